@@ -1,0 +1,1 @@
+//! Runs shader tests on Vulkan devices and checks what they compute.

@@ -1,0 +1,26 @@
+//! Bounds on input, far above real use. Past one, the compiler reports an error that names it.
+
+/// Bytes of source text in one compilation, includes counted.
+pub const SOURCE_BYTES: usize = 256 << 20;
+/// Nesting of brackets, blocks and unary operators in a parser, and of `#if` and macro arguments.
+pub const NESTING: usize = 256;
+/// Height of one expression. `a + b + c + ...` grows tall without nesting.
+pub const EXPRESSION_HEIGHT: usize = 10_000;
+/// Nesting of `#include`.
+pub const INCLUDE_DEPTH: usize = 200;
+/// Tokens that macro expansion may produce in one unit.
+pub const MACRO_TOKENS: usize = 4 << 20;
+/// Scalars in one constant.
+pub const CONSTANT_COMPONENTS: usize = 1 << 20;
+/// Scalars in all the constants of one compilation.
+pub const CONSTANT_POOL: usize = 16 << 20;
+/// Nesting of structures and arrays in one type.
+pub const TYPE_DEPTH: usize = 255;
+/// Nesting of HLSL template instantiations.
+pub const TEMPLATE_DEPTH: usize = 64;
+/// Instructions that inlining, unrolling and member-wise copies may add to a module.
+pub const EXPANDED_INSTRUCTIONS: usize = 2 << 20;
+/// Iterations of a loop that must be unrolled.
+pub const UNROLLED_ITERATIONS: usize = 1024;
+/// Errors reported for one compilation.
+pub const ERRORS: usize = 1000;

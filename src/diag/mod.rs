@@ -1,0 +1,73 @@
+//! Diagnostics as records. Rendering is elsewhere.
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// A stable kebab-case name for the kind of fault, such as `undeclared-name`.
+    pub code: &'static str,
+    pub span: Span,
+    pub message: String,
+    /// Related places.
+    pub labels: Vec<(Span, String)>,
+    pub notes: Vec<String>,
+    /// What to change.
+    pub help: Option<String>,
+    /// Only follows from an earlier error, so it is hidden unless cascading errors are asked for.
+    pub follow_on: bool,
+}
+
+impl Diagnostic {
+    pub fn label(&mut self, span: Span, text: impl Into<String>) -> &mut Self {
+        self.labels.push((span, text.into()));
+        self
+    }
+
+    pub fn note(&mut self, text: impl Into<String>) -> &mut Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    pub fn help(&mut self, text: impl Into<String>) -> &mut Self {
+        self.help = Some(text.into());
+        self
+    }
+
+    pub fn follow_on(&mut self, follows: bool) -> &mut Self {
+        self.follow_on = follows;
+        self
+    }
+}
+
+#[derive(Default, Debug)]
+pub struct Diagnostics {
+    records: Vec<Diagnostic>,
+    errors: usize,
+}
+
+impl Diagnostics {
+    pub fn error(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
+        self.errors += 1;
+        self.add(Severity::Error, span, code, message.into())
+    }
+
+    pub fn warning(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
+        self.add(Severity::Warning, span, code, message.into())
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    fn add(&mut self, severity: Severity, span: Span, code: &'static str, message: String) -> &mut Diagnostic {
+        let (labels, notes) = (Vec::new(), Vec::new());
+        self.records.push_mut(Diagnostic { severity, code, span, message, labels, notes, help: None, follow_on: false })
+    }
+}

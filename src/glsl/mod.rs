@@ -1,0 +1,1 @@
+//! The GLSL and ESSL front end.

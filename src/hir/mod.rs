@@ -1,0 +1,41 @@
+//! The typed tree that both languages produce. It is shaped like the source, with every conversion explicit.
+
+mod expr;
+mod modes;
+mod stmt;
+mod unit;
+
+pub use expr::*;
+pub use modes::*;
+pub use stmt::*;
+pub use unit::*;
+
+pub use crate::consts::{BinaryOp, UnaryOp};
+pub use crate::types::ExprId;
+
+use crate::base::{Arena, Lists, Names, define_id};
+use crate::consts::Constants;
+use crate::diag::Diagnostics;
+use crate::source::Sources;
+use crate::types::Types;
+
+define_id!(StmtId);
+define_id!(VariableId);
+define_id!(FunctionId);
+define_id!(InstructionId);
+
+/// What all units of one compilation share, so that linking needs no translation of handles.
+#[derive(Default, Debug)]
+pub struct Context {
+    pub names: Names,
+    pub sources: Sources,
+    pub diagnostics: Diagnostics,
+    pub types: Types,
+    pub constants: Constants,
+    pub exprs: Arena<ExprId, Expr>,
+    pub expr_lists: Lists<ExprId>,
+    pub stmts: Arena<StmtId, Stmt>,
+    pub instructions: Arena<InstructionId, Instruction>,
+    pub variables: Arena<VariableId, Variable>,
+    pub functions: Arena<FunctionId, Function>,
+}

@@ -1,0 +1,1 @@
+//! Merges units, matches stages, and assigns bindings and locations.

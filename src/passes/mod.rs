@@ -1,0 +1,1 @@
+//! Legalization and optimization of the IR.

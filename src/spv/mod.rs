@@ -1,0 +1,1 @@
+//! SPIR-V words: reading, grammar and disassembly.
