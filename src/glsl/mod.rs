@@ -1,1 +1,4 @@
-//! The GLSL and ESSL front end.
+//! GLSL and ESSL: tokens to a syntax tree, and that to the typed tree.
+
+mod check;
+mod syntax;

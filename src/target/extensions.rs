@@ -241,7 +241,6 @@ extensions! {
     GL_OES_tessellation_point_size,
     GL_OES_tessellation_shader,
     GL_OES_texture_3D,
-    GL_OES_texture_3GL_OES_standard_dard_derivativesGL_EXT_frag_deptGL_OES_geometry_metry_point_sizeGL_OES_gpu_shadeGL_OES_primitiveive_bounding_boxGL_OES_shader_ioGL_OES_tessellatsellation_shaderation_point_sizeGL_OES_texture_bGL_OES_texture_ce_cube_map_arrayGL_EXT_shader_inader_integer_mixGL_EXT_device_grGL_EXT_multiviewGL_EXT_shader_rer_realtime_clockGL_EXT_ray_traciGL_EXT_ray_queryGL_EXT_ray_flags_primitive_culliGL_EXT_ray_cull_GL_EXT_blend_funnd_func_extendedGL_EXT_shader_implicit_conversioGL_EXT_fragment_ent_shading_rateader_image_int64GL_EXT_terminateinate_invocationGL_EXT_shared_mered_memory_blockGL_EXT_spirv_intGL_EXT_mesh_shadGL_EXT_opacity_micromap_ray_querGL_EXT_shader_quder_quad_controlng_position_fetcGL_EXT_shader_tiGL_EXT_texture_sxture_shadow_lodGL_EXT_draw_instGL_EXT_texture_aGL_EXT_texture_ooffset_non_constGL_EXT_nontemportemporal_keywordGL_EXT_float_e4mGL_EXT_float_e5mGL_EXT_uniform_buffer_unsized_arGL_EXT_shader_64r_64bit_indexingGL_EXT_conservatnservative_depthGL_EXT_long_vectGL_EXT_float_e2mGL_EXT_float_e3mGL_EXT_float_ue8GL_EXT_float_mxiGL_EXT_optional_input_attachmentGL_EXT_cooperative_matrix_mainteGL_OVR_multiviewGL_EXT_shader_explicit_arithmetimetic_types_int8etic_types_int16etic_types_int32etic_types_int64ic_types_float16ic_types_float32ic_types_float64GL_EXT_shader_subgroup_extended_ended_types_int8nded_types_int16nded_types_int64ed_types_float16GL_EXT_shader_atder_atomic_floater_atomic_float2GL_EXT_integer_deger_dot_productvocation_reorderGL_ARB_bindless_000102030405060708091011121314151617181920212223242526272829303132333435363738394041424344454647484950515253545556575859606162636465666768697071727374757677787980818283848586878889909192939495293949596979899,
     GL_OES_texture_buffer,
     GL_OES_texture_cube_map_array,
     GL_OES_texture_storage_multisample_2d_array,
@@ -296,6 +295,81 @@ impl ExtensionSet {
 
     pub fn iter(&self) -> impl Iterator<Item = Extension> {
         Extension::ALL.iter().copied().filter(|&extension| self.contains(extension))
+    }
+}
+
+impl Extension {
+    /// The extensions whose `#extension` line this one stands for as well.
+    fn implies(self) -> &'static [Extension] {
+        use Extension::*;
+        match self {
+            GL_ANDROID_extension_pack_es31a => &[
+                GL_KHR_blend_equation_advanced,
+                GL_OES_sample_variables,
+                GL_OES_shader_image_atomic,
+                GL_OES_shader_multisample_interpolation,
+                GL_OES_texture_storage_multisample_2d_array,
+                GL_EXT_geometry_shader,
+                GL_EXT_gpu_shader5,
+                GL_EXT_primitive_bounding_box,
+                GL_EXT_tessellation_shader,
+                GL_EXT_texture_buffer,
+                GL_EXT_texture_cube_map_array,
+            ],
+            GL_EXT_geometry_shader | GL_EXT_tessellation_shader => &[GL_EXT_shader_io_blocks],
+            GL_OES_geometry_shader | GL_OES_tessellation_shader => &[GL_OES_shader_io_blocks],
+            GL_GOOGLE_include_directive | GL_ARB_shading_language_include => &[GL_GOOGLE_cpp_style_line_directive],
+            GL_KHR_shader_subgroup_arithmetic
+            | GL_KHR_shader_subgroup_ballot
+            | GL_KHR_shader_subgroup_clustered
+            | GL_KHR_shader_subgroup_quad
+            | GL_KHR_shader_subgroup_rotate
+            | GL_KHR_shader_subgroup_shuffle
+            | GL_KHR_shader_subgroup_shuffle_relative
+            | GL_KHR_shader_subgroup_vote
+            | GL_NV_shader_subgroup_partitioned => &[GL_KHR_shader_subgroup_basic],
+            GL_EXT_buffer_reference2 | GL_EXT_buffer_reference_uvec2 => &[GL_EXT_buffer_reference],
+            GL_NV_integer_cooperative_matrix => &[GL_NV_cooperative_matrix],
+            GL_NV_cooperative_matrix2 => &[GL_KHR_cooperative_matrix],
+            GL_NV_cooperative_matrix_decode_vector => &[GL_NV_cooperative_matrix2],
+            GL_EXT_structured_descriptor_heap => &[GL_EXT_descriptor_heap],
+            GL_EXT_shader_subgroup_extended_types_int8 => &[GL_EXT_shader_explicit_arithmetic_types_int8],
+            GL_EXT_shader_subgroup_extended_types_int16 => &[GL_EXT_shader_explicit_arithmetic_types_int16],
+            GL_EXT_shader_subgroup_extended_types_int64 => &[GL_EXT_shader_explicit_arithmetic_types_int64],
+            GL_EXT_shader_subgroup_extended_types_float16 => &[GL_EXT_shader_explicit_arithmetic_types_float16],
+            _ => &[],
+        }
+    }
+}
+
+/// What the `#extension` lines so far amount to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ExtensionStates {
+    /// Required, enabled or set to warn.
+    pub on: ExtensionSet,
+    pub warns: ExtensionSet,
+    /// Turned on by name at some point.
+    pub requested: ExtensionSet,
+}
+
+impl ExtensionStates {
+    /// Sets an extension and those that it implies; `None` is `all`.
+    pub fn set(&mut self, extension: Option<Extension>, on: bool, warns: bool) {
+        let Some(extension) = extension else {
+            for &extension in Extension::ALL {
+                self.on.set(extension, on);
+                self.warns.set(extension, warns);
+            }
+            return;
+        };
+        self.on.set(extension, on);
+        self.warns.set(extension, warns);
+        if on {
+            self.requested.set(extension, true);
+        }
+        for &implied in extension.implies() {
+            self.set(Some(implied), on, warns);
+        }
     }
 }
 

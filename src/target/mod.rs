@@ -4,7 +4,7 @@ mod extensions;
 mod resources;
 mod settings;
 
-pub use extensions::{Extension, ExtensionSet};
+pub use extensions::{Extension, ExtensionSet, ExtensionStates};
 pub use resources::{Resource, ResourceLimits};
 pub use settings::*;
 

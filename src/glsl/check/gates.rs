@@ -1,0 +1,169 @@
+//! Whether a feature exists in this version, profile, stage and API.
+//!
+//! `feature` is a singular noun phrase, such as "a switch statement". Each `require_*` says whether it is available.
+
+use std::fmt::{Display, Write};
+
+use super::Checker;
+use crate::source::Span;
+use crate::target::{Extension, Profile, Stage};
+
+impl Checker<'_> {
+    pub(super) fn is_es(&self) -> bool {
+        self.version.is_es()
+    }
+
+    pub(super) fn is_vulkan(&self) -> bool {
+        self.settings.client.is_vulkan()
+    }
+
+    pub(super) fn is_spirv(&self) -> bool {
+        self.settings.client.is_spirv()
+    }
+
+    pub(super) fn has(&self, extension: Extension) -> bool {
+        self.extensions.on.contains(extension)
+    }
+
+    pub(super) fn has_any(&self, extensions: &[Extension]) -> bool {
+        self.extensions.on.contains_any(extensions)
+    }
+
+    /// Needs GLSL `desktop` or ESSL `es`, where zero means never, or else one of `extensions`.
+    pub(super) fn require(
+        &mut self,
+        span: Span,
+        feature: impl Display,
+        desktop: u32,
+        es: u32,
+        extensions: &[Extension],
+    ) -> bool {
+        self.version.at_least(desktop, es)
+            || self.require_alternative(span, &feature, if self.is_es() { es } else { desktop }, extensions)
+    }
+
+    /// As [`Self::require`], but asks nothing of ESSL.
+    pub(super) fn require_on_desktop(
+        &mut self,
+        span: Span,
+        feature: impl Display,
+        first: u32,
+        extensions: &[Extension],
+    ) -> bool {
+        self.require(span, feature, first, 1, extensions)
+    }
+
+    /// As [`Self::require`], but asks nothing of desktop GLSL.
+    pub(super) fn require_on_es(
+        &mut self,
+        span: Span,
+        feature: impl Display,
+        first: u32,
+        extensions: &[Extension],
+    ) -> bool {
+        self.require(span, feature, 1, first, extensions)
+    }
+
+    pub(super) fn require_extension(&mut self, span: Span, feature: impl Display, extensions: &[Extension]) -> bool {
+        self.require_alternative(span, &feature, 0, extensions)
+    }
+
+    /// For a feature that this version lacks: it came with version `first`, or comes with `extensions`.
+    fn require_alternative(&mut self, span: Span, feature: &dyn Display, first: u32, extensions: &[Extension]) -> bool {
+        if extensions.iter().any(|&extension| self.has(extension) && !self.extensions.warns.contains(extension)) {
+            return true;
+        }
+        if let Some(extension) = extensions.iter().find(|&&extension| self.has(extension)) {
+            self.warning(span, "extension-used", format!("{feature} uses the extension {}", extension.name()));
+            return true;
+        }
+        let (language, suffix) = if self.is_es() { ("ESSL", " es") } else { ("GLSL", "") };
+        let Some((best, others)) = extensions.split_first() else {
+            if first == 0 {
+                self.error(span, "wrong-profile", format!("{feature} is not available in {language}"));
+            } else {
+                self.error(span, "needs-version", format!("{feature} needs {language} {first} or later"))
+                    .help(format!("begin the shader with `#version {first}{suffix}`"));
+            }
+            return false;
+        };
+        let mut help = format!("add `#extension {} : require`", best.name());
+        let message = if first == 0 {
+            format!("{feature} needs the extension {}", best.name())
+        } else {
+            let _ = write!(help, ", or use `#version {first}{suffix}`");
+            format!("{feature} needs {language} {first} or the extension {}", best.name())
+        };
+        let diagnostic = self.relaxable_error(span, "needs-extension", message).help(help);
+        if !others.is_empty() {
+            let names: Vec<_> = others.iter().map(|extension| extension.name()).collect();
+            diagnostic.note(format!("it also comes with {}", names.join(", ")));
+        }
+        self.settings.glsl.relaxed_errors
+    }
+
+    pub(super) fn require_stage(&mut self, span: Span, feature: impl Display, stages: &[Stage]) -> bool {
+        let allowed = stages.contains(&self.stage);
+        if !allowed {
+            let names: Vec<_> = stages.iter().map(|&stage| stage_name(stage)).collect();
+            self.error(span, "wrong-stage", format!("{feature} is not allowed in {} shaders", stage_name(self.stage)))
+                .note(format!("it belongs in {} shaders", names.join(", ")));
+        }
+        allowed
+    }
+
+    pub(super) fn require_vulkan(&mut self, span: Span, feature: impl Display) -> bool {
+        if !self.is_vulkan() {
+            self.error(span, "needs-vulkan", format!("{feature} exists only in GLSL for Vulkan"))
+                .help("compile with `-V`");
+        }
+        self.is_vulkan()
+    }
+
+    pub(super) fn require_spirv(&mut self, span: Span, feature: impl Display) -> bool {
+        if !self.is_spirv() {
+            self.error(span, "needs-spirv", format!("{feature} exists only when compiling to SPIR-V"))
+                .help("compile with `-V` for Vulkan or `-G` for OpenGL");
+        }
+        self.is_spirv()
+    }
+
+    pub(super) fn forbid_in_vulkan(&mut self, span: Span, feature: impl Display) {
+        if self.is_vulkan() && !self.settings.glsl.relaxed_vulkan {
+            self.error(span, "not-in-vulkan", format!("{feature} does not exist in GLSL for Vulkan"));
+        }
+    }
+
+    pub(super) fn forbid_in_spirv(&mut self, span: Span, feature: impl Display) {
+        if self.is_spirv() {
+            self.error(span, "not-in-spirv", format!("{feature} cannot be compiled to SPIR-V"));
+        }
+    }
+
+    /// For a feature that is gone from the core profile since `core`, and from ESSL since `es`. Zero means never.
+    pub(super) fn forbid_since(&mut self, span: Span, feature: impl Display, core: u32, es: u32, instead: &str) {
+        if matches!(self.version.profile, Profile::Core | Profile::Es) && self.version.at_least(core, es) {
+            let since = if self.is_es() { format!("ESSL {es}") } else { format!("the core profile of GLSL {core}") };
+            self.error(span, "removed-feature", format!("{feature} was removed in {since}")).help(instead);
+        }
+    }
+}
+
+pub(super) fn stage_name(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Vertex => "vertex",
+        Stage::TessControl => "tessellation control",
+        Stage::TessEvaluation => "tessellation evaluation",
+        Stage::Geometry => "geometry",
+        Stage::Fragment => "fragment",
+        Stage::Compute => "compute",
+        Stage::RayGeneration => "ray generation",
+        Stage::Intersection => "intersection",
+        Stage::AnyHit => "any-hit",
+        Stage::ClosestHit => "closest-hit",
+        Stage::Miss => "miss",
+        Stage::Callable => "callable",
+        Stage::Task => "task",
+        Stage::Mesh => "mesh",
+    }
+}
