@@ -3,6 +3,7 @@
 //! Layout, storage and precision are no part of a type's identity.
 
 mod image;
+mod interface;
 pub mod layout;
 mod qualifiers;
 mod scalar;
