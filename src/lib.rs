@@ -44,3 +44,12 @@ mod compat;
 mod driver;
 
 mod cli;
+
+pub use diag::Severity;
+pub use driver::{
+    Artifact, Diagnostic, Error, Label, Location, Module, Options, Source, Warnings, compile, compile_program,
+};
+pub use source::{Include, IncludeKind, IncludeRequest};
+pub use target::{
+    DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass, SpirvVersion, Stage, TargetEnv,
+};

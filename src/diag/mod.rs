@@ -2,10 +2,20 @@
 
 use crate::source::Span;
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+/// How serious a diagnostic is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
 pub enum Severity {
+    /// The shader does not compile.
     Error,
+    /// The shader compiles.
     Warning,
+}
+
+impl Severity {
+    pub(crate) fn name(self) -> &'static str {
+        if self == Severity::Error { "error" } else { "warning" }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +74,11 @@ impl Diagnostics {
 
     pub fn error_count(&self) -> usize {
         self.errors
+    }
+
+    /// Hands over the records so far. The count of errors stays.
+    pub fn take(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.records)
     }
 
     fn add(&mut self, severity: Severity, span: Span, code: &'static str, message: String) -> &mut Diagnostic {

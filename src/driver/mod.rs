@@ -1,1 +1,109 @@
-//! The public API.
+//! The public API, and the pipeline behind it and the command lines.
+
+mod message;
+mod options;
+
+pub use message::{Diagnostic, Error, Label, Location};
+pub use options::{Options, Warnings};
+
+use crate::target::{Language, Stage};
+
+/// One shader's name and text.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub(crate) name: String,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) stage: Option<Stage>,
+    pub(crate) language: Option<Language>,
+}
+
+impl Source {
+    /// `content` is UTF-8, or UTF-16 with a byte-order mark. `name` appears in messages, and its suffixes give the
+    /// stage and language where nothing else does: `a.frag`, `a.frag.glsl`, `a.frag.hlsl`.
+    pub fn new(name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), bytes: content.into(), stage: None, language: None }
+    }
+
+    /// Sets the stage, whatever the name and the options say.
+    #[must_use]
+    pub fn with_stage(self, stage: Stage) -> Self {
+        Self { stage: Some(stage), ..self }
+    }
+
+    /// Sets the language, whatever the name and the options say.
+    #[must_use]
+    pub fn with_language(self, language: Language) -> Self {
+        Self { language: Some(language), ..self }
+    }
+}
+
+/// The SPIR-V of one stage.
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub(crate) stage: Stage,
+    pub(crate) words: Vec<u32>,
+}
+
+impl Module {
+    /// The stage of the module's entry point; for an HLSL library, of its first.
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    /// The module, as `vkCreateShaderModule` takes it.
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// The module as a `.spv` file holds it.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+}
+
+/// What a successful compilation gives.
+#[derive(Clone, Debug)]
+pub struct Artifact {
+    modules: Vec<Module>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Artifact {
+    /// One module for each stage, in pipeline order. There is at least one.
+    pub fn modules(&self) -> &[Module] {
+        &self.modules
+    }
+
+    /// The words of the first module, which after [`compile`] is the only one.
+    pub fn words(&self) -> &[u32] {
+        self.modules[0].words()
+    }
+
+    /// The first module as a `.spv` file holds it.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.modules[0].to_bytes()
+    }
+
+    /// The warnings, in source order.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}
+
+/// Compiles one shader to SPIR-V.
+///
+/// # Errors
+/// When the shader is not valid. The error holds every diagnostic.
+pub fn compile(source: Source, options: &Options) -> Result<Artifact, Error> {
+    compile_program(vec![source], options)
+}
+
+/// Compiles and links several shaders. Sources of one stage become one module, and the stages are matched with each
+/// other and share their automatic bindings.
+///
+/// # Errors
+/// When a shader is not valid, or the shaders do not link.
+pub fn compile_program(sources: Vec<Source>, options: &Options) -> Result<Artifact, Error> {
+    let _ = (sources, options);
+    Err(Error::usage("this build cannot compile shaders yet".into()))
+}

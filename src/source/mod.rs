@@ -1,5 +1,12 @@
 //! Source files, and places in them.
 
+mod decode;
+mod include;
+mod sources;
+
+pub use include::*;
+pub use sources::*;
+
 /// A range in the one address space that all files and macro expansions of a compilation share.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Span {
@@ -20,7 +27,3 @@ impl Span {
         Span { start: self.start, end: self.end.max(last.end) }
     }
 }
-
-/// Owns the text of every file, and turns spans into places.
-#[derive(Default, Debug)]
-pub struct Sources {}

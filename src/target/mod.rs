@@ -39,7 +39,40 @@ pub enum Stage {
     Mesh,
 }
 
+/// Each stage with its file suffix and its name in messages.
+const STAGES: [(Stage, &str, &str); 14] = [
+    (Stage::Vertex, "vert", "vertex"),
+    (Stage::TessControl, "tesc", "tessellation control"),
+    (Stage::TessEvaluation, "tese", "tessellation evaluation"),
+    (Stage::Geometry, "geom", "geometry"),
+    (Stage::Fragment, "frag", "fragment"),
+    (Stage::Compute, "comp", "compute"),
+    (Stage::RayGeneration, "rgen", "ray-generation"),
+    (Stage::Intersection, "rint", "intersection"),
+    (Stage::AnyHit, "rahit", "any-hit"),
+    (Stage::ClosestHit, "rchit", "closest-hit"),
+    (Stage::Miss, "rmiss", "miss"),
+    (Stage::Callable, "rcall", "callable"),
+    (Stage::Task, "task", "task"),
+    (Stage::Mesh, "mesh", "mesh"),
+];
+
 impl Stage {
+    /// The stage that a file suffix such as `frag` stands for, in either case.
+    pub fn from_suffix(suffix: &str) -> Option<Stage> {
+        STAGES.iter().find(|row| row.1.eq_ignore_ascii_case(suffix)).map(|row| row.0)
+    }
+
+    /// The stage's usual file suffix, such as `frag`.
+    pub fn suffix(self) -> &'static str {
+        STAGES[self as usize].1
+    }
+
+    /// The stage's name in messages, such as `tessellation control`.
+    pub fn name(self) -> &'static str {
+        STAGES[self as usize].2
+    }
+
     /// This stage's bit in a mask of stages.
     pub(crate) const fn bit(self) -> u16 {
         1 << self as u16
@@ -105,6 +138,48 @@ impl Client {
     }
 }
 
+/// Where a module will run.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[non_exhaustive]
+pub enum TargetEnv {
+    #[default]
+    Vulkan1_0,
+    Vulkan1_1,
+    Vulkan1_2,
+    Vulkan1_3,
+    Vulkan1_4,
+    OpenGl4_5,
+}
+
+impl TargetEnv {
+    /// Reads a name such as `vulkan1.2` or `opengl`.
+    pub fn from_name(name: &str) -> Option<TargetEnv> {
+        Some(match name {
+            "vulkan" | "vulkan1.0" => TargetEnv::Vulkan1_0,
+            "vulkan1.1" => TargetEnv::Vulkan1_1,
+            "vulkan1.2" => TargetEnv::Vulkan1_2,
+            "vulkan1.3" => TargetEnv::Vulkan1_3,
+            "vulkan1.4" => TargetEnv::Vulkan1_4,
+            "opengl" | "opengl4.5" => TargetEnv::OpenGl4_5,
+            _ => return None,
+        })
+    }
+
+    /// The newest SPIR-V that every implementation of this environment takes.
+    pub fn spirv_version(self) -> SpirvVersion {
+        match self {
+            TargetEnv::Vulkan1_0 | TargetEnv::OpenGl4_5 => SpirvVersion::V1_0,
+            TargetEnv::Vulkan1_1 => SpirvVersion::V1_3,
+            TargetEnv::Vulkan1_2 => SpirvVersion::V1_5,
+            TargetEnv::Vulkan1_3 | TargetEnv::Vulkan1_4 => SpirvVersion::V1_6,
+        }
+    }
+
+    pub(crate) fn client(self) -> Client {
+        if self == TargetEnv::OpenGl4_5 { Client::OpenGl } else { Client::Vulkan { minor: self as u8 } }
+    }
+}
+
 /// A version of SPIR-V.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 #[non_exhaustive]
@@ -120,6 +195,13 @@ pub enum SpirvVersion {
 }
 
 impl SpirvVersion {
+    /// Reads a number such as `1.4`.
+    pub fn from_name(name: &str) -> Option<SpirvVersion> {
+        use SpirvVersion::*;
+        let [b'1', b'.', minor] = name.as_bytes() else { return None };
+        [V1_0, V1_1, V1_2, V1_3, V1_4, V1_5, V1_6].get(usize::from(minor.wrapping_sub(b'0'))).copied()
+    }
+
     pub(crate) fn minor(self) -> u8 {
         self as u8
     }

@@ -66,9 +66,12 @@ pub enum BlockBacking {
 
 /// Whose conventions HLSL follows where glslang and DXC differ.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[non_exhaustive]
 pub enum HlslFlavor {
+    /// As `glslang -D` and glslc.
     #[default]
     Glslang,
+    /// As `dxc -spirv`.
     Dxc,
 }
 

@@ -1,0 +1,95 @@
+//! Diagnostics as plain data that outlives the compilation.
+
+use std::fmt;
+
+use crate::diag::Severity;
+
+/// A place in a source file, after `#line`.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file's name.
+    pub file: String,
+    /// From 1.
+    pub line: i32,
+    /// In bytes, from 1.
+    pub column: u32,
+}
+
+/// A place that bears on a diagnostic: an earlier declaration, a macro's definition, an `#include` line.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Label {
+    /// The place.
+    pub location: Location,
+    /// What is there.
+    pub message: String,
+}
+
+/// One error or warning. It prints as `file:line: error: text`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Error or warning.
+    pub severity: Severity,
+    /// A stable name for the kind of fault, such as `undeclared-name`.
+    pub code: &'static str,
+    /// What is wrong.
+    pub message: String,
+    /// Where, unless it concerns the whole program.
+    pub location: Option<Location>,
+    /// Related places.
+    pub labels: Vec<Label>,
+    /// Background, such as the candidate overloads.
+    pub notes: Vec<String>,
+    /// What to change.
+    pub help: Option<String>,
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(location) = &self.location {
+            write!(formatter, "{}:{}: ", location.file, location.line)?;
+        }
+        write!(formatter, "{}: {}", self.severity.name(), self.message)?;
+        self.help.iter().try_for_each(|help| write!(formatter, " ({help})"))
+    }
+}
+
+/// Why a compilation failed. It prints as its diagnostics, one to a line.
+#[derive(Clone)]
+pub struct Error {
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Error {
+    /// At least one error, and any warnings, in source order.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// A fault in the options, not in a shader.
+    pub(crate) fn usage(message: String) -> Self {
+        let (severity, labels, notes) = (Severity::Error, Vec::new(), Vec::new());
+        let diagnostic = Diagnostic { severity, code: "usage", message, location: None, labels, notes, help: None };
+        Self { diagnostics: vec![diagnostic] }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        for (index, diagnostic) in self.diagnostics.iter().enumerate() {
+            write!(formatter, "{}{diagnostic}", if index == 0 { "" } else { "\n" })?;
+        }
+        Ok(())
+    }
+}
+
+// `unwrap` and a `main` that returns this error print it with `Debug`, where people want to read the messages.
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,49 @@
+//! How the compiler asks its caller for the files that `#include` names.
+
+use std::sync::Arc;
+
+/// The two spellings of `#include`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum IncludeKind {
+    /// `#include "name"`
+    Quoted,
+    /// `#include <name>`
+    Angled,
+}
+
+/// One `#include` line, as given to an include callback.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct IncludeRequest<'a> {
+    /// The name between the quotes or brackets, with each `\` turned into `/`.
+    pub name: &'a str,
+    /// Which spelling the line used.
+    pub kind: IncludeKind,
+    /// The names of the files being read, from the shader itself to the one that holds the line.
+    pub includers: &'a [String],
+}
+
+impl IncludeRequest<'_> {
+    /// The name of the file that holds the line.
+    pub fn includer(&self) -> &str {
+        self.includers.last().map_or("", String::as_str)
+    }
+}
+
+/// An include callback's answer.
+#[derive(Clone, Debug)]
+pub struct Include {
+    pub(crate) name: String,
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Include {
+    /// `name` appears in messages, and is the file's identity for `#pragma once`.
+    /// `content` is UTF-8, or UTF-16 with a byte-order mark.
+    pub fn new(name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), bytes: content.into() }
+    }
+}
+
+/// Finds an included file, or says why it cannot.
+pub type IncludeCallback = Arc<dyn Fn(&IncludeRequest) -> Result<Include, String> + Send + Sync>;

@@ -1,0 +1,205 @@
+//! The address space of a compilation: each reading of a file and each macro expansion has a range in it.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use super::Span;
+use crate::base::{Arena, Name, define_id};
+
+define_id! {
+    /// A file. One that is included many times has one id.
+    FileId
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub name: String,
+    /// Decoded, with `\n` line ends.
+    pub text: String,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl File {
+    /// The zero-based line that holds `offset`, and the offset at which that line starts.
+    pub fn line_at(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let breaks = self.text.bytes().enumerate().filter(|&(_, byte)| byte == b'\n');
+            std::iter::once(0).chain(breaks.map(|(at, _)| at as u32 + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start as usize <= offset) - 1;
+        (line, starts[line] as usize)
+    }
+}
+
+/// A place as messages and debug information name it, after `#line`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Place<'a> {
+    /// The file that really holds the text.
+    pub file: FileId,
+    /// That file's name, or the one that `#line` gave.
+    pub name: &'a str,
+    /// Whether the source itself gave the name, by `#include` or `#line`.
+    pub named: bool,
+    /// GLSL's source-string number: 0 unless `#line` set it.
+    pub string: i32,
+    pub line: i32,
+    /// In bytes, from 1.
+    pub column: u32,
+}
+
+/// What a `#line` directive says about the lines after it.
+#[derive(Clone, Debug)]
+pub struct LineMark {
+    /// The address of the first line that it governs.
+    pub start: u32,
+    pub line: i32,
+    pub string: i32,
+    pub name: Option<Arc<str>>,
+}
+
+/// One pass over a file.
+#[derive(Debug)]
+struct Reading {
+    start: u32,
+    file: FileId,
+    included_at: Span,
+    marks: Vec<LineMark>,
+}
+
+/// One use of a macro. Its addresses mirror those of the macro's body.
+#[derive(Clone, Copy, Debug)]
+pub struct Expansion {
+    start: u32,
+    body: u32,
+    /// The outermost call, which is in a file.
+    root: Span,
+    pub call: Span,
+    pub name: Name,
+}
+
+/// Files lie below this address, and expansions from it on.
+const EXPANSIONS: u32 = 1 << 30;
+
+/// Owns the text of every file, and turns spans into places.
+#[derive(Default, Debug)]
+pub struct Sources {
+    files: Arena<FileId, Arc<File>>,
+    readings: Vec<Reading>,
+    expansions: Vec<Expansion>,
+    bytes_read: u32,
+    bytes_expanded: u32,
+}
+
+impl Sources {
+    pub fn add_file(&mut self, name: String, bytes: Vec<u8>) -> FileId {
+        self.files.push(Arc::new(File { name, text: super::decode::decode(bytes), line_starts: OnceLock::new() }))
+    }
+
+    pub fn file(&self, id: FileId) -> &Arc<File> {
+        &self.files[id]
+    }
+
+    /// Gives addresses to one pass over `file` and returns the first, unless that would pass the limit on source size.
+    pub fn start_reading(&mut self, file: FileId, included_at: Span) -> Option<u32> {
+        let start = self.bytes_read + 1;
+        let end = start as usize + self.files[file].text.len();
+        (end <= crate::base::limits::SOURCE_BYTES).then(|| {
+            self.bytes_read = end as u32;
+            self.readings.push(Reading { start, file, included_at, marks: Vec::new() });
+            start
+        })
+    }
+
+    pub fn mark_line(&mut self, mark: LineMark) {
+        let index = self.reading_index(mark.start);
+        self.readings[index].marks.push(mark);
+    }
+
+    /// Gives addresses to a use of the macro `name`. Returns what to add to an address in `body` to get its mirror:
+    /// zero once the address space is spent.
+    pub fn start_expansion(&mut self, name: Name, body: Span, call: Span) -> u32 {
+        let start = EXPANSIONS + self.bytes_expanded;
+        let Some(end) = start.checked_add(body.end - body.start + 1) else { return 0 };
+        self.bytes_expanded = end - EXPANSIONS;
+        let root = self.in_file(call);
+        self.expansions.push(Expansion { start, body: body.start, root, call, name });
+        start - body.start
+    }
+
+    /// The expansion that produced the start of `span`, and where that text is in the macro's definition.
+    pub fn expansion(&self, span: Span) -> Option<(&Expansion, Span)> {
+        if span.start < EXPANSIONS {
+            return None;
+        }
+        let index = self.expansion_index(span.start);
+        let expansion = &self.expansions[index];
+        let limit = self.expansions.get(index + 1).map_or(EXPANSIONS + self.bytes_expanded, |next| next.start);
+        let unmirror = |address: u32| address - expansion.start + expansion.body;
+        Some((expansion, Span { start: unmirror(span.start), end: unmirror(span.end.clamp(span.start, limit - 1)) }))
+    }
+
+    /// `span`, with each end that lies in a macro moved to the outermost call.
+    pub fn in_file(&self, span: Span) -> Span {
+        let root = |address: u32| self.expansions[self.expansion_index(address)].root;
+        let first = if span.start < EXPANSIONS { span } else { root(span.start) };
+        let end = if span.end < EXPANSIONS { span.end } else { root(span.end).end };
+        Span { start: first.start, end: end.max(first.start) }
+    }
+
+    /// Where `span` starts. Text from a macro is at the outermost call. `None` for [`Span::NONE`].
+    pub fn locate(&self, span: Span) -> Option<Place<'_>> {
+        let (reading, span) = self.reading(span)?;
+        let file = &self.files[reading.file];
+        let offset = (span.start - reading.start) as usize;
+        let (line, line_start) = file.line_at(offset);
+        let mut place = Place {
+            file: reading.file,
+            name: &file.name,
+            named: !reading.included_at.is_none(),
+            string: 0,
+            line: line as i32 + 1,
+            column: (offset - line_start) as u32 + 1,
+        };
+        if let Some(mark) = reading.marks[..reading.marks.partition_point(|mark| mark.start <= span.start)].last() {
+            let first_line = file.line_at((mark.start - reading.start) as usize).0;
+            place.line = mark.line.wrapping_add((line - first_line) as i32);
+            place.string = mark.string;
+            if let Some(name) = &mark.name {
+                (place.name, place.named) = (name, true);
+            }
+        }
+        Some(place)
+    }
+
+    /// The file that holds the start of `span`, and the bytes of it that the span covers.
+    pub fn extent(&self, span: Span) -> Option<(&File, Range<usize>)> {
+        let (reading, span) = self.reading(span)?;
+        let file = &self.files[reading.file];
+        let (start, end) = ((span.start - reading.start) as usize, (span.end - reading.start) as usize);
+        let end = if end <= file.text.len() { end } else { start };
+        Some((file, file.text.floor_char_boundary(start)..file.text.ceil_char_boundary(end)))
+    }
+
+    /// The `#include` lines that led to `span`, innermost first.
+    pub fn includers(&self, span: Span) -> impl Iterator<Item = Span> {
+        let includer = |&span: &Span| self.reading(span).map(|(reading, _)| reading.included_at);
+        std::iter::successors(includer(&span), includer).take_while(|span| !span.is_none())
+    }
+
+    fn reading(&self, span: Span) -> Option<(&Reading, Span)> {
+        let span = self.in_file(span);
+        (!span.is_none()).then(|| (&self.readings[self.reading_index(span.start)], span))
+    }
+
+    fn reading_index(&self, address: u32) -> usize {
+        self.readings.partition_point(|reading| reading.start <= address) - 1
+    }
+
+    fn expansion_index(&self, address: u32) -> usize {
+        // While preprocessing, the answer is nearly always the newest.
+        match self.expansions.last() {
+            Some(last) if last.start <= address => self.expansions.len() - 1,
+            _ => self.expansions.partition_point(|expansion| expansion.start <= address) - 1,
+        }
+    }
+}
