@@ -46,3 +46,30 @@ pub enum BinaryOp {
     LogicalOr,
     LogicalXor,
 }
+
+impl UnaryOp {
+    /// Whether it stores to its operand.
+    pub fn writes(self) -> bool {
+        !matches!(self, UnaryOp::Negate | UnaryOp::Not | UnaryOp::BitNot)
+    }
+}
+
+impl BinaryOp {
+    /// Whether it gives one boolean for each component.
+    pub fn compares_components(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Less | LessEqual | Greater | GreaterEqual | Equal | NotEqual)
+    }
+
+    pub fn compares_whole_values(self) -> bool {
+        matches!(self, BinaryOp::AllEqual | BinaryOp::AnyNotEqual)
+    }
+
+    pub fn is_logical(self) -> bool {
+        matches!(self, BinaryOp::LogicalAnd | BinaryOp::LogicalOr | BinaryOp::LogicalXor)
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, BinaryOp::ShiftLeft | BinaryOp::ShiftRight)
+    }
+}

@@ -15,22 +15,24 @@ pub struct Expr {
     pub span: Span,
     pub precision: Precision,
     pub flags: ExprFlags,
+    /// The longest path down to a leaf. [`Context::add_expr`](super::Context::add_expr) sets it.
+    pub height: u16,
 }
 
 impl Expr {
     pub fn new(kind: ExprKind, ty: TypeId, span: Span) -> Self {
-        Self { kind, ty, span, precision: Precision::None, flags: ExprFlags::empty() }
+        Self { kind, ty, span, precision: Precision::None, flags: ExprFlags::empty(), height: 0 }
     }
 }
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
-    pub struct ExprFlags: u8 {
+    pub struct ExprFlags: u16 {
         /// Made only of constants and specialization constants, by operations that `OpSpecConstantOp` has.
         const SPECIALIZED = 1 << 0;
         /// May differ between invocations: `nonuniformEXT`, `NonUniformResourceIndex`.
         const NONUNIFORM = 1 << 1;
-        /// A stand-in for something that had an error.
+        /// A stand-in for something that had an error, or made from one.
         const POISONED = 1 << 2;
     }
 }

@@ -1,20 +1,23 @@
 //! The typed tree that both languages produce. It is shaped like the source, with every conversion explicit.
 
+mod build;
 mod expr;
 mod modes;
 mod stmt;
 mod unit;
+mod visit;
 
 pub use expr::*;
 pub use modes::*;
 pub use stmt::*;
 pub use unit::*;
+pub use visit::Node;
 
 pub use crate::consts::{BinaryOp, UnaryOp};
 pub use crate::types::ExprId;
 
-use crate::base::{Arena, Lists, Names, define_id};
-use crate::consts::Constants;
+use crate::base::{Arena, HashMap, Lists, Names, define_id};
+use crate::consts::{Constant, Constants};
 use crate::diag::Diagnostics;
 use crate::source::Sources;
 use crate::types::Types;
@@ -38,4 +41,6 @@ pub struct Context {
     pub instructions: Arena<InstructionId, Instruction>,
     pub variables: Arena<VariableId, Variable>,
     pub functions: Arena<FunctionId, Function>,
+    /// What [`ExprFlags::SPECIALIZED`] operations give before any specialization.
+    pub defaults: HashMap<ExprId, Constant>,
 }

@@ -1,0 +1,160 @@
+//! Conversions between kinds of scalar, and their bit patterns.
+
+use super::Value;
+use crate::types::Scalar;
+
+/// A binary floating-point format of at most 16 bits.
+#[derive(Clone, Copy)]
+struct SmallFloat {
+    exponent_bits: u32,
+    fraction_bits: u32,
+    /// Without infinities, the top exponent holds numbers, and only all ones is NaN.
+    has_infinity: bool,
+}
+
+impl SmallFloat {
+    fn of(scalar: Scalar) -> Option<Self> {
+        let (exponent_bits, fraction_bits, has_infinity) = match scalar {
+            Scalar::F16 => (5, 10, true),
+            Scalar::BFloat16 => (8, 7, true),
+            Scalar::FloatE5M2 => (5, 2, true),
+            Scalar::FloatE4M3 => (4, 3, false),
+            _ => return None,
+        };
+        Some(Self { exponent_bits, fraction_bits, has_infinity })
+    }
+
+    fn sign_bit(self) -> u64 {
+        1 << (self.exponent_bits + self.fraction_bits)
+    }
+
+    fn lowest_exponent(self) -> i32 {
+        2 - (1 << (self.exponent_bits - 1))
+    }
+
+    /// The first magnitude that is not a finite number.
+    fn overflow(self) -> u64 {
+        self.sign_bit() - if self.has_infinity { 1 << self.fraction_bits } else { 1 }
+    }
+
+    /// Rounds once, to nearest and ties to even.
+    fn encode(self, value: f64) -> u64 {
+        if value.is_nan() {
+            return self.overflow() | 1 << (self.fraction_bits - 1);
+        }
+        let sign = if value.is_sign_negative() { self.sign_bit() } else { 0 };
+        let exponent = ((value.abs().to_bits() >> 52) as i32 - 1023).max(self.lowest_exponent());
+        let steps = libm::scalbn(value.abs(), self.fraction_bits as i32 - exponent).round_ties_even() as u64;
+        // The leading one of a normal number carries into the exponent field.
+        let magnitude = (((exponent - self.lowest_exponent()) as u64) << self.fraction_bits).saturating_add(steps);
+        sign | magnitude.min(self.overflow())
+    }
+
+    fn decode(self, bits: u64) -> f64 {
+        let magnitude = bits & (self.sign_bit() - 1);
+        let value = if magnitude < self.overflow() {
+            let binade = (magnitude >> self.fraction_bits).saturating_sub(1);
+            let steps = magnitude - (binade << self.fraction_bits);
+            libm::scalbn(steps as f64, binade as i32 + self.lowest_exponent() - self.fraction_bits as i32)
+        } else if magnitude == self.overflow() && self.has_infinity {
+            f64::INFINITY
+        } else {
+            f64::NAN
+        };
+        if bits & self.sign_bit() == 0 { value } else { -value }
+    }
+}
+
+/// The bits of `value` as a `scalar`, in the low end of the result, with zeros above them.
+pub fn to_bits(value: Value, scalar: Scalar) -> u64 {
+    match (scalar, value) {
+        (Scalar::Bool, _) => value.as_bool().into(),
+        (Scalar::F64, _) => value.as_f64().to_bits(),
+        (Scalar::F32, Value::Int(number)) => (number as f32).to_bits().into(),
+        (Scalar::F32, Value::Uint(number)) => (number as f32).to_bits().into(),
+        (Scalar::F32, _) => (value.as_f64() as f32).to_bits().into(),
+        _ => match SmallFloat::of(scalar) {
+            Some(format) => format.encode(value.as_f64()),
+            None => integer_bits(value, scalar) & u64::MAX >> (64 - scalar.bits()),
+        },
+    }
+}
+
+/// A float beyond an integer's range gives the nearest end of the range, as it does on most devices.
+fn integer_bits(value: Value, scalar: Scalar) -> u64 {
+    let unused = 64 - scalar.bits();
+    match value {
+        Value::Float(_) if scalar.is_signed_integer() => {
+            value.as_i64().clamp(i64::MIN >> unused, i64::MAX >> unused) as u64
+        }
+        Value::Float(number) if number >= 0.0 => value.as_u64().min(u64::MAX >> unused),
+        _ => value.as_u64(),
+    }
+}
+
+/// The value that the low bits of `bits` encode.
+pub fn from_bits(bits: u64, scalar: Scalar) -> Value {
+    let unused = 64 - scalar.bits();
+    match scalar {
+        Scalar::Bool => Value::Bool(bits != 0),
+        Scalar::F64 => Value::Float(f64::from_bits(bits)),
+        Scalar::F32 => Value::Float(f32::from_bits(bits as u32).into()),
+        _ if scalar.is_signed_integer() => Value::Int((bits << unused) as i64 >> unused),
+        _ => match SmallFloat::of(scalar) {
+            Some(format) => Value::Float(format.decode(bits)),
+            None => Value::Uint(bits << unused >> unused),
+        },
+    }
+}
+
+/// The value as a `scalar`: integers wrap, floats round to nearest, and a float becomes an integer toward zero.
+pub fn convert(value: Value, scalar: Scalar) -> Value {
+    from_bits(to_bits(value, scalar), scalar)
+}
+
+/// A result of arithmetic on `scalar`s. As [`convert`], except that a 32-bit float keeps its further digits.
+pub fn round(value: Value, scalar: Scalar) -> Value {
+    let narrow = convert(value, scalar);
+    match value {
+        Value::Float(_) if scalar == Scalar::F32 => value,
+        _ => narrow,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SMALL: [Scalar; 4] = [Scalar::F16, Scalar::BFloat16, Scalar::FloatE5M2, Scalar::FloatE4M3];
+
+    #[test]
+    fn every_small_float_survives_a_round_trip() {
+        for scalar in SMALL {
+            for bits in 0..1u64 << scalar.bits() {
+                let value = from_bits(bits, scalar);
+                assert!(value.as_f64().is_nan() || to_bits(value, scalar) == bits, "{scalar:?} {bits:#x}");
+            }
+        }
+    }
+
+    #[test]
+    fn small_floats_round_to_nearest_even() {
+        let half = |value| to_bits(Value::Float(value), Scalar::F16);
+        assert_eq!([half(1.0), half(0.1), half(65504.0), half(65520.0)], [0x3c00, 0x2e66, 0x7bff, 0x7c00]);
+        assert_eq!([half(2049.0), half(2051.0), half(2049.000001)], [0x6800, 0x6802, 0x6801]);
+        assert_eq!([half(6e-8), half(2e-8), half(-0.0), half(f64::NAN)], [1, 0, 0x8000, 0x7e00]);
+        assert_eq!(to_bits(Value::Float(2.7), Scalar::BFloat16), 0x402d);
+        assert_eq!(to_bits(Value::Float(448.0), Scalar::FloatE4M3), 0x7e);
+        assert_eq!(to_bits(Value::Float(1000.0), Scalar::FloatE4M3), 0x7f);
+        assert_eq!(to_bits(Value::Float(f64::NEG_INFINITY), Scalar::FloatE5M2), 0xfc);
+    }
+
+    #[test]
+    fn integers_wrap_and_floats_truncate() {
+        assert_eq!(convert(Value::Int(200), Scalar::I8), Value::Int(-56));
+        assert_eq!(convert(Value::Int(-1), Scalar::U16), Value::Uint(0xffff));
+        assert_eq!(convert(Value::Float(-2.9), Scalar::I32), Value::Int(-2));
+        assert_eq!(convert(Value::Float(1e20), Scalar::I32), Value::Int(i32::MAX.into()));
+        assert_eq!(convert(Value::Int(16_777_217), Scalar::F32), Value::Float(16_777_216.0));
+    }
+}

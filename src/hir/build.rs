@@ -1,0 +1,172 @@
+//! Making nodes, and simple questions about them. Nothing here folds: see `sema` for that.
+
+use super::*;
+use crate::base::{Name, limits};
+use crate::consts::{Value, round};
+use crate::source::Span;
+use crate::types::{Flags, Qualifiers, Scalar, Storage, Type, TypeId};
+
+impl Context {
+    /// Adds a node, which is poisoned if an operand is. One that is too tall is reported and replaced.
+    pub fn add_expr(&mut self, mut expr: Expr) -> ExprId {
+        self.each_operand(expr.kind, &mut |operand| {
+            let operand = &self.exprs[operand];
+            expr.height = expr.height.max(operand.height + 1);
+            expr.flags |= operand.flags & ExprFlags::POISONED;
+        });
+        if usize::from(expr.height) > limits::EXPRESSION_HEIGHT {
+            let message =
+                format!("this expression is deeper than the limit of {} operations", limits::EXPRESSION_HEIGHT);
+            let error = self.diagnostics.error(expr.span, "limit-exceeded", message);
+            error.help("keep parts of it in variables").follow_on(expr.flags.contains(ExprFlags::POISONED));
+            return self.error_expr(expr.ty, expr.span);
+        }
+        self.exprs.push(expr)
+    }
+
+    pub fn expr(&mut self, kind: ExprKind, ty: TypeId, span: Span) -> ExprId {
+        self.add_expr(Expr::new(kind, ty, span))
+    }
+
+    /// A poisoned stand-in for a value of type `ty`.
+    pub fn error_expr(&mut self, ty: TypeId, span: Span) -> ExprId {
+        self.exprs.push(Expr { flags: ExprFlags::POISONED, ..Expr::new(ExprKind::Error, ty, span) })
+    }
+
+    /// A constant of type `ty`, from values that already have its scalars.
+    pub fn constant_expr(&mut self, values: impl IntoIterator<Item = Value>, ty: TypeId, span: Span) -> ExprId {
+        let constant = self.constants.add(values);
+        self.expr(ExprKind::Constant(constant), ty, span)
+    }
+
+    /// `value` as a `scalar`.
+    pub fn scalar(&mut self, value: Value, scalar: Scalar, span: Span) -> ExprId {
+        let ty = self.types.scalar(scalar);
+        self.constant_expr([round(value, scalar)], ty, span)
+    }
+
+    pub fn bool(&mut self, value: bool, span: Span) -> ExprId {
+        self.constant_expr([Value::Bool(value)], TypeId::BOOL, span)
+    }
+
+    pub fn int(&mut self, value: i32, span: Span) -> ExprId {
+        self.constant_expr([Value::Int(value.into())], TypeId::I32, span)
+    }
+
+    pub fn uint(&mut self, value: u32, span: Span) -> ExprId {
+        self.constant_expr([Value::Uint(value.into())], TypeId::U32, span)
+    }
+
+    pub fn float(&mut self, value: f64, span: Span) -> ExprId {
+        self.constant_expr([Value::Float(value)], TypeId::F32, span)
+    }
+
+    /// A `Variable` node with the variable's type, precision and flags. `sema::variable` also folds constants.
+    pub fn variable_expr(&mut self, id: VariableId, span: Span) -> ExprId {
+        let Variable { ty, qualifiers, initializer, .. } = &self.variables[id];
+        let mut expr = Expr { precision: qualifiers.precision, ..Expr::new(ExprKind::Variable(id), *ty, span) };
+        expr.flags.set(ExprFlags::NONUNIFORM, qualifiers.flags.contains(Flags::NONUNIFORM));
+        expr.flags.set(ExprFlags::POISONED, *ty == TypeId::ERROR);
+        let specialized = qualifiers.storage == Storage::Const
+            && (qualifiers.layout().constant_id.is_some()
+                || initializer.is_some_and(|value| self.is_specialized(value)));
+        expr.flags.set(ExprFlags::SPECIALIZED, specialized);
+        let default = initializer.filter(|_| specialized).and_then(|value| self.default_value(value));
+        let node = self.exprs.push(expr);
+        self.defaults.extend(default.map(|default| (node, default)));
+        node
+    }
+
+    /// A new local variable for a checker's own use.
+    pub fn temporary(&mut self, name: Name, ty: TypeId, span: Span) -> VariableId {
+        self.variables.push(Variable { name, span, ty, qualifiers: Qualifiers::default(), initializer: None })
+    }
+
+    /// `target = value`, where the types are equal.
+    pub fn assign(&mut self, target: ExprId, value: ExprId, span: Span) -> ExprId {
+        let Expr { ty, precision, .. } = self.exprs[target];
+        self.add_expr(Expr { precision, ..Expr::new(ExprKind::Assign { op: None, target, value }, ty, span) })
+    }
+
+    /// Evaluates each in order and gives the last.
+    pub fn sequence(&mut self, steps: &[ExprId], span: Span) -> ExprId {
+        let kind = ExprKind::Sequence(self.expr_lists.add(steps.iter().copied()));
+        let last = steps.last().map(|&last| self.exprs[last]);
+        let precision = last.map(|last| last.precision).unwrap_or_default();
+        self.add_expr(Expr { precision, ..Expr::new(kind, last.map_or(TypeId::VOID, |last| last.ty), span) })
+    }
+
+    /// `value` in a form that may be used several times; see [`ExprKind::Once`].
+    pub fn once(&mut self, value: ExprId) -> ExprId {
+        match self.exprs[value].kind {
+            ExprKind::Constant(_) | ExprKind::Once(_) | ExprKind::Error => value,
+            _ if self.is_specialized(value) => value,
+            _ => self.add_expr(Expr { kind: ExprKind::Once(value), ..self.exprs[value] }),
+        }
+    }
+
+    /// `place` in a form that may be used several times; see [`ExprKind::OncePlace`].
+    pub fn once_place(&mut self, place: ExprId) -> ExprId {
+        match self.exprs[place].kind {
+            ExprKind::Variable(_) | ExprKind::OncePlace(_) | ExprKind::Error => place,
+            _ => self.add_expr(Expr { kind: ExprKind::OncePlace(place), ..self.exprs[place] }),
+        }
+    }
+
+    pub fn instruction(&mut self, opcode: Opcode, operands: Vec<Operand>, ty: TypeId, span: Span) -> ExprId {
+        let id = self.instructions.push(Instruction { opcode, operands });
+        self.expr(ExprKind::Instruction(id), ty, span)
+    }
+
+    pub fn stmt(&mut self, kind: StmtKind, span: Span) -> StmtId {
+        self.stmts.push(Stmt { kind, span })
+    }
+
+    pub fn ty(&self, expr: ExprId) -> TypeId {
+        self.exprs[expr].ty
+    }
+
+    pub fn type_of(&self, expr: ExprId) -> Type {
+        self.types[self.ty(expr)]
+    }
+
+    pub fn scalar_of(&self, expr: ExprId) -> Option<Scalar> {
+        self.types.scalar_of(self.ty(expr))
+    }
+
+    /// The value of a `Constant` node.
+    pub fn constant(&self, expr: ExprId) -> Option<Constant> {
+        if let ExprKind::Constant(constant) = self.exprs[expr].kind { Some(constant) } else { None }
+    }
+
+    pub fn constant_values(&self, expr: ExprId) -> Option<&[Value]> {
+        self.constant(expr).map(|constant| &self.constants[constant])
+    }
+
+    /// The value of a constant integer scalar. One above `i64::MAX` saturates.
+    pub fn constant_integer(&self, expr: ExprId) -> Option<i64> {
+        match (self.type_of(expr), self.constant_values(expr)?) {
+            (Type::Scalar(_), &[Value::Int(value)]) => Some(value),
+            (Type::Scalar(_), &[Value::Uint(value)]) => Some(value.try_into().unwrap_or(i64::MAX)),
+            _ => None,
+        }
+    }
+
+    /// The value of a constant, or of a specialization expression before any specialization.
+    pub fn default_value(&self, expr: ExprId) -> Option<Constant> {
+        self.constant(expr).or_else(|| self.defaults.get(&expr).copied())
+    }
+
+    pub fn is_specialized(&self, expr: ExprId) -> bool {
+        self.exprs[expr].flags.contains(ExprFlags::SPECIALIZED)
+    }
+
+    /// Whether it is a constant or a specialization expression.
+    pub fn is_constant_expression(&self, expr: ExprId) -> bool {
+        self.constant(expr).is_some() || self.is_specialized(expr)
+    }
+
+    pub fn is_poisoned(&self, expr: ExprId) -> bool {
+        self.exprs[expr].flags.contains(ExprFlags::POISONED)
+    }
+}
