@@ -1,1 +1,75 @@
-//! Merges units, matches stages, and assigns bindings and locations.
+//! Merges the units of each stage, matches the stages, and assigns bindings and locations.
+
+mod arrays;
+mod assign;
+mod calls;
+mod compare;
+mod merge;
+mod modes;
+mod rewrite;
+mod rules;
+mod stages;
+mod usage;
+
+pub use assign::assign;
+
+use crate::base::{IndexMap, Name};
+use crate::hir::{Context, Unit, VariableId};
+use crate::source::Span;
+use crate::target::{Settings, Stage};
+use crate::types::StructId;
+
+/// What merging and matching have found to be one thing. It takes effect once everything has been compared.
+struct Linker<'a> {
+    cx: &'a mut Context,
+    settings: &'a Settings,
+    lengths: arrays::SharedLengths,
+    rewrites: rewrite::Rewrites,
+}
+
+/// Gives one unit for each stage, in pipeline order. An HLSL library stays a unit of its own.
+pub fn link(cx: &mut Context, units: Vec<Unit>, settings: &Settings) -> Vec<Unit> {
+    let mut linker = Linker { cx, settings, lengths: Default::default(), rewrites: Default::default() };
+    linker.check_profiles(&units);
+    let mut groups: IndexMap<Option<Stage>, Vec<Unit>> = IndexMap::default();
+    for unit in units {
+        groups.entry(stage_of(&unit)).or_default().push(unit);
+    }
+    groups.sort_by(|a, _, b, _| a.map(stages::pipeline_position).cmp(&b.map(stages::pipeline_position)));
+    let mut stages: Vec<Unit> = groups.into_values().filter_map(|units| linker.merge(units)).collect();
+    linker.match_stages(&stages);
+
+    let Linker { mut lengths, rewrites, .. } = linker;
+    rewrites.apply(cx, &mut stages);
+    arrays::finish(cx, &mut lengths, &stages, settings);
+    for unit in &mut stages {
+        calls::resolve(cx, unit, settings);
+        modes::finish(cx, unit, settings);
+        rules::check(cx, unit, settings);
+    }
+    stages
+}
+
+/// `None` for a library.
+fn stage_of(unit: &Unit) -> Option<Stage> {
+    if let [entry] = unit.entry_points.as_slice() { Some(entry.stage) } else { None }
+}
+
+/// The interface block that a variable is, or is an array of.
+fn block_of(cx: &Context, variable: VariableId) -> Option<StructId> {
+    cx.types.innermost_struct(cx.variables[variable].ty).filter(|&id| cx.types[id].block.is_some())
+}
+
+/// What other units and stages know a variable by: for a block, the block's name.
+fn external_name(cx: &Context, variable: VariableId) -> Name {
+    block_of(cx, variable).map_or(cx.variables[variable].name, |block| cx.types[block].name)
+}
+
+fn is_builtin(cx: &Context, variable: VariableId) -> bool {
+    cx.variables[variable].qualifiers.builtin.is_some() || cx.names[external_name(cx, variable)].starts_with("gl_")
+}
+
+/// The place for a message about a unit as a whole.
+fn entry_span(cx: &Context, unit: &Unit) -> Span {
+    unit.entry_points.iter().find_map(|entry| entry.function).map_or(Span::NONE, |id| cx.functions[id].span)
+}
