@@ -29,7 +29,7 @@ mod hlsl;
 
 mod link;
 
-mod reflect;
+pub mod reflect;
 
 mod ir;
 

@@ -1,11 +1,13 @@
 //! Index arenas, interned names and the compiler's limits.
 
 mod arena;
+mod json;
 pub mod limits;
 mod names;
 
 pub(crate) use arena::define_id;
 pub use arena::{Arena, Id, List, Lists};
+pub use json::Json;
 pub use names::{Name, Names};
 pub use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 

@@ -1,1 +1,3 @@
 //! The text formats of glslang.
+
+pub mod reflection;

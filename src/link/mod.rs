@@ -12,6 +12,7 @@ mod stages;
 mod usage;
 
 pub use assign::assign;
+pub use usage::{live_variables, walk_item};
 
 use crate::base::{IndexMap, Name};
 use crate::hir::{Context, Unit, VariableId};
@@ -51,21 +52,21 @@ pub fn link(cx: &mut Context, units: Vec<Unit>, settings: &Settings) -> Vec<Unit
 }
 
 /// `None` for a library.
-fn stage_of(unit: &Unit) -> Option<Stage> {
+pub fn stage_of(unit: &Unit) -> Option<Stage> {
     if let [entry] = unit.entry_points.as_slice() { Some(entry.stage) } else { None }
 }
 
 /// The interface block that a variable is, or is an array of.
-fn block_of(cx: &Context, variable: VariableId) -> Option<StructId> {
+pub fn block_of(cx: &Context, variable: VariableId) -> Option<StructId> {
     cx.types.innermost_struct(cx.variables[variable].ty).filter(|&id| cx.types[id].block.is_some())
 }
 
 /// What other units and stages know a variable by: for a block, the block's name.
-fn external_name(cx: &Context, variable: VariableId) -> Name {
+pub fn external_name(cx: &Context, variable: VariableId) -> Name {
     block_of(cx, variable).map_or(cx.variables[variable].name, |block| cx.types[block].name)
 }
 
-fn is_builtin(cx: &Context, variable: VariableId) -> bool {
+pub fn is_builtin(cx: &Context, variable: VariableId) -> bool {
     cx.variables[variable].qualifiers.builtin.is_some() || cx.names[external_name(cx, variable)].starts_with("gl_")
 }
 

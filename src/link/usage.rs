@@ -54,12 +54,12 @@ pub fn named_outputs(cx: &Context, unit: &Unit) -> HashMap<Name, Span> {
     named
 }
 
-/// The variables named by code that can run: a constant condition rules out the other branches.
-pub fn live_variables(cx: &Context, unit: &Unit) -> HashSet<VariableId> {
+/// The variables named by code that can run from `roots`: a constant condition rules out the other branches.
+pub fn live_variables(cx: &Context, unit: &Unit, roots: impl IntoIterator<Item = FunctionId>) -> HashSet<VariableId> {
     let (mut live, mut entered, mut shared) = (HashSet::default(), HashSet::default(), HashSet::default());
     let mut pending = Vec::new();
     let body = |function: FunctionId| cx.functions[function].body.map(Node::Stmt);
-    pending.extend(unit.entry_points.iter().filter_map(|entry| body(entry.function?)));
+    pending.extend(roots.into_iter().filter_map(body));
     for &item in &unit.items {
         match item {
             Item::Initialize(stmt) => pending.push(Node::Stmt(stmt)),

@@ -32,7 +32,8 @@ pub fn assign(cx: &mut Context, unit: &Unit, settings: &Settings) {
     let mut resources: Vec<_> = unit.globals.iter().filter_map(|&id| rules.resource(cx, id)).collect();
     resources.sort_by_key(|resource| (resource.binding.is_none(), !resource.has_set));
     let automatic = settings.bindings.auto_bindings && resources.iter().any(|resource| resource.binding.is_none());
-    let live = if automatic && !dxc { usage::live_variables(cx, unit) } else { Default::default() };
+    let roots = unit.entry_points.iter().filter_map(|entry| entry.function);
+    let live = if automatic && !dxc { usage::live_variables(cx, unit, roots) } else { Default::default() };
     let mut sets: HashMap<u32, Slots> = HashMap::default();
     // A descriptor heap is one variable for each type that is read from it, all at one binding.
     let mut heaps = HashMap::default();
