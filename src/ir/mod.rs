@@ -1,1 +1,311 @@
 //! Structured SSA.
+//!
+//! An instruction is a SPIR-V opcode with operands. Types, constants and global variables are instructions too,
+//! and are written to the module only if something reaches them. Control flow is a tree of blocks, so it keeps the
+//! structure that SPIR-V demands.
+//!
+//! A value that holds a resource *floats*: it stands in no block, equal ones are the same [`Value`], and it is
+//! computed anew beside each use. So a handle never crosses control flow.
+
+mod builder;
+mod effects;
+mod flow;
+mod globals;
+mod text;
+mod verify;
+
+pub use builder::Builder;
+pub use effects::Effect;
+pub use flow::*;
+pub use verify::verify;
+
+use std::ops::{Index, IndexMut};
+
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+use spirv::Op;
+
+use crate::base::{Arena, HashMap, IndexMap, IndexSet, List, Lists, Name, define_id};
+use crate::source::Span;
+use crate::target::{Language, Version};
+
+define_id! {
+    /// An instruction, and its result if it has one.
+    Value
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Operand {
+    Id(Value),
+    Literal(u32),
+}
+
+pub type Operands = SmallVec<[Operand; 6]>;
+pub type Values = SmallVec<[Value; 4]>;
+
+impl From<Value> for Operand {
+    fn from(value: Value) -> Self {
+        Operand::Id(value)
+    }
+}
+
+impl From<u32> for Operand {
+    fn from(literal: u32) -> Self {
+        Operand::Literal(literal)
+    }
+}
+
+impl Operand {
+    pub fn id(self) -> Option<Value> {
+        if let Operand::Id(value) = self { Some(value) } else { None }
+    }
+
+    pub fn literal(self) -> Option<u32> {
+        if let Operand::Literal(literal) = self { Some(literal) } else { None }
+    }
+}
+
+pub fn ids(values: &[Value]) -> Operands {
+    values.iter().map(|&value| Operand::Id(value)).collect()
+}
+
+/// A string as SPIR-V packs it: four bytes to a word, with a terminating zero.
+pub fn string_words(text: &str) -> impl Iterator<Item = u32> {
+    let bytes = text.as_bytes();
+    (0..=bytes.len() / 4)
+        .map(|word| bytes[word * 4..].iter().take(4).rev().fold(0, |word, &byte| word << 8 | u32::from(byte)))
+}
+
+/// A SPIR-V opcode, which may be newer than the `spirv` crate.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Opcode {
+    /// `Op::Nop` for one that the crate does not know.
+    known: Op,
+    number: u16,
+}
+
+impl From<Op> for Opcode {
+    fn from(op: Op) -> Self {
+        Self { known: op, number: op as u16 }
+    }
+}
+
+impl From<u32> for Opcode {
+    fn from(number: u32) -> Self {
+        Self { known: Op::from_u32(number).unwrap_or(Op::Nop), number: number as u16 }
+    }
+}
+
+impl Opcode {
+    pub fn number(self) -> u32 {
+        self.number.into()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    pub opcode: Opcode,
+    pub flags: InstFlags,
+    /// `None` for a type, and for an instruction without a result.
+    pub ty: Option<Value>,
+    pub operands: List<Operand>,
+    pub span: Span,
+}
+
+impl Inst {
+    pub fn op(&self) -> Op {
+        self.opcode.known
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+    pub struct InstFlags: u16 {
+        const RELAXED = 1 << 0;
+        /// Contributes to a `precise` value. On a store, the target is `precise`.
+        const PRECISE = 1 << 1;
+        const NONUNIFORM = 1 << 2;
+        const VOLATILE = 1 << 3;
+        /// Stands at module scope.
+        const GLOBAL = 1 << 4;
+        const FLOATING = 1 << 5;
+        /// A type that is or holds a resource, or a pointer to one.
+        const RESOURCE = 1 << 6;
+        /// A structure that is an interface block.
+        const BLOCK = 1 << 7;
+        /// A variable that nothing writes.
+        const READ_ONLY = 1 << 8;
+        /// A type that is or holds the small scalar.
+        const HOLDS_INT8 = 1 << 9;
+        const HOLDS_INT16 = 1 << 10;
+        const HOLDS_FLOAT16 = 1 << 11;
+
+        const DECORATIONS = Self::RELAXED.bits() | Self::PRECISE.bits() | Self::NONUNIFORM.bits();
+        const HOLDS_SMALL = Self::HOLDS_INT8.bits() | Self::HOLDS_INT16.bits() | Self::HOLDS_FLOAT16.bits();
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Decoration {
+    pub member: Option<u32>,
+    pub number: u32,
+    pub operands: SmallVec<[Operand; 2]>,
+    /// The operands are strings, which take another instruction.
+    pub strings: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Name,
+    /// The name that tells overloads apart.
+    pub linkage_name: Name,
+    pub span: Span,
+    pub result: Value,
+    pub control: spirv::FunctionControl,
+    pub parameters: Vec<Value>,
+    pub locals: Vec<Value>,
+    /// `None` for an imported function.
+    pub body: Option<Block>,
+    /// Its calls are not valid SPIR-V.
+    pub must_inline: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct EntryPoint {
+    pub model: spirv::ExecutionModel,
+    pub name: Name,
+    pub function: Value,
+    pub modes: Vec<(u32, Operands)>,
+    /// Variables that are listed even if no code reaches them.
+    pub interface: Vec<Value>,
+}
+
+#[derive(Debug, Default)]
+pub struct Module {
+    insts: Arena<Value, Inst>,
+    operand_lists: Lists<Operand>,
+    interned: HashTable<Value>,
+    edges: u32,
+    pub functions: IndexMap<Value, Function>,
+    pub entry_points: Vec<EntryPoint>,
+    /// Globals and functions that are written even if no entry point reaches them.
+    pub kept: Vec<Value>,
+    pub names: HashMap<Value, Name>,
+    pub member_names: HashMap<Value, Vec<(Name, Span)>>,
+    pub decorations: HashMap<Value, Vec<Decoration>>,
+    /// Beyond those that the instructions imply.
+    pub capabilities: IndexSet<u32>,
+    pub extensions: IndexSet<String>,
+    pub vulkan_memory_model: bool,
+    /// Holds something that only the passes can make valid.
+    pub needs_legalizing: bool,
+    pub source: SourceInfo,
+}
+
+#[derive(Debug, Default)]
+pub struct SourceInfo {
+    pub language: Language,
+    pub version: Version,
+    pub extensions: Vec<&'static str>,
+}
+
+impl Module {
+    /// A new instruction that stands nowhere yet.
+    pub fn create(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand], flags: InstFlags) -> Value {
+        let operands = self.operand_lists.add(operands.iter().copied());
+        self.insts.push(Inst { opcode, flags, ty, operands, span: Span::NONE })
+    }
+
+    pub fn value_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    pub fn operands(&self, value: Value) -> &[Operand] {
+        &self.operand_lists[self[value].operands]
+    }
+
+    pub fn set_operands(&mut self, value: Value, operands: &[Operand]) {
+        self[value].operands = self.operand_lists.add(operands.iter().copied());
+    }
+
+    pub fn id_operands(&self, value: Value) -> impl Iterator<Item = Value> {
+        self.operands(value).iter().filter_map(|operand| operand.id())
+    }
+
+    pub fn id_at(&self, value: Value, index: usize) -> Option<Value> {
+        self.operands(value).get(index)?.id()
+    }
+
+    pub fn literal_at(&self, value: Value, index: usize) -> Option<u32> {
+        self.operands(value).get(index)?.literal()
+    }
+
+    pub fn op_of(&self, value: Value) -> Op {
+        self[value].op()
+    }
+
+    pub fn has(&self, value: Value, flags: InstFlags) -> bool {
+        self[value].flags.intersects(flags)
+    }
+
+    /// The type of a value. What has none, after an error, counts as `void`.
+    pub fn type_of(&self, value: Value) -> Value {
+        self[value].ty.unwrap_or(Value::VOID)
+    }
+
+    pub fn decorate(&mut self, target: Value, decoration: spirv::Decoration, literals: &[u32]) {
+        self.decorate_member(target, None, decoration, literals);
+    }
+
+    pub fn decorate_member(&mut self, on: Value, member: Option<u32>, decoration: spirv::Decoration, literals: &[u32]) {
+        let operands = literals.iter().map(|&literal| literal.into()).collect();
+        self.add_decoration(on, Decoration { member, number: decoration as u32, operands, strings: false });
+    }
+
+    pub fn add_decoration(&mut self, target: Value, decoration: Decoration) {
+        self.decorations.entry(target).or_default().push(decoration);
+    }
+
+    pub fn decorations_of(&self, target: Value) -> &[Decoration] {
+        self.decorations.get(&target).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_decorated(&self, target: Value, decoration: spirv::Decoration) -> bool {
+        self.decorations_of(target).iter().any(|found| found.number == decoration as u32)
+    }
+
+    pub fn require(&mut self, capability: spirv::Capability) {
+        self.capabilities.insert(capability as u32);
+    }
+
+    pub fn require_extension(&mut self, name: &str) {
+        self.extensions.insert(name.to_owned());
+    }
+
+    pub fn new_edge(&mut self) -> Edge {
+        self.edges += 1;
+        Edge(self.edges)
+    }
+
+    /// The variable or other pointer that a chain of accesses starts from.
+    pub fn root(&self, mut pointer: Value) -> Value {
+        while let (Op::AccessChain | Op::CopyObject, Some(base)) = (self.op_of(pointer), self.id_at(pointer, 0)) {
+            pointer = base;
+        }
+        pointer
+    }
+}
+
+impl Index<Value> for Module {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value]
+    }
+}
+
+impl IndexMut<Value> for Module {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value]
+    }
+}

@@ -1,1 +1,151 @@
-//! From the typed tree to the IR.
+//! From the typed tree to the IR. Variables stay in memory, so the result has no phis.
+
+mod builtins;
+mod call;
+mod constants;
+mod convert;
+mod decorations;
+mod entry;
+mod expr;
+mod memory;
+mod operators;
+mod place;
+mod precise;
+mod stmt;
+mod types;
+mod variables;
+
+use place::Place;
+use types::Form;
+
+use crate::base::{HashMap, HashSet, IndexMap, limits};
+use crate::hir::{Context, ExprId, FunctionId, Item, Unit, VariableId};
+use crate::ir::{self, Builder, Exit, Value};
+use crate::source::Span;
+use crate::target::{Optimization, Settings, SpirvVersion, Stage};
+use crate::types::TypeId;
+use crate::types::layout::Layouts;
+
+/// Lowers a linked stage. After an error, the module is of no use.
+pub fn lower(cx: &mut Context, unit: &Unit, settings: &Settings) -> ir::Module {
+    let mut lowerer = Lowerer::new(cx, unit, settings);
+    for entry in &unit.entry_points {
+        lowerer.entry_point(entry);
+    }
+    lowerer.keep_declarations();
+    let mut module = lowerer.ir.finish();
+    precise::propagate(&mut module);
+    module
+}
+
+struct Lowerer<'a> {
+    cx: &'a mut Context,
+    unit: &'a Unit,
+    settings: &'a Settings,
+    ir: Builder,
+    /// Of the entry point being lowered.
+    stage: Stage,
+    layouts: Layouts,
+    types: HashMap<(TypeId, Form), Value>,
+    strided_arrays: HashMap<(Value, Option<Value>, u64), Value>,
+    /// Large constants, by their expression.
+    constants: HashMap<ExprId, Value>,
+    /// The variables that hold constants which are indexed at run time.
+    tables: HashMap<Value, Value>,
+    globals: HashMap<VariableId, Value>,
+    functions: HashMap<FunctionId, Value>,
+    pending_functions: Vec<FunctionId>,
+    used_builtins: HashSet<spirv::BuiltIn>,
+    /// Instructions made by taking aggregates apart.
+    expanded: usize,
+    body: BodyState,
+}
+
+/// What holds only within one function.
+#[derive(Default)]
+struct BodyState {
+    locals: HashMap<VariableId, Value>,
+    /// The results of `Once` and `OncePlace` nodes in the current statement.
+    shared: IndexMap<ExprId, place::Access>,
+    /// What `break` does, innermost last.
+    breaks: Vec<Exit>,
+    nonuniform_locals: HashSet<Value>,
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(cx: &'a mut Context, unit: &'a Unit, settings: &'a Settings) -> Self {
+        let mut module = ir::Module::new();
+        let requirements = &unit.requirements;
+        module.capabilities.extend(&requirements.capabilities);
+        module.extensions.extend(requirements.extensions.iter().map(|&name| cx.names[name].to_owned()));
+        module.vulkan_memory_model = requirements.vulkan_memory_model;
+        if requirements.variable_pointers {
+            module.require(spirv::Capability::VariablePointers);
+        }
+        let extensions = unit.extensions.iter().map(|extension| extension.name()).collect();
+        module.source = ir::SourceInfo { language: unit.language, version: unit.version, extensions };
+        Self {
+            cx,
+            unit,
+            settings,
+            ir: Builder::new(module),
+            stage: unit.entry_points.first().map_or(Stage::Compute, |entry| entry.stage),
+            layouts: Layouts::default(),
+            types: HashMap::default(),
+            strided_arrays: HashMap::default(),
+            constants: HashMap::default(),
+            tables: HashMap::default(),
+            globals: HashMap::default(),
+            functions: HashMap::default(),
+            pending_functions: Vec::new(),
+            used_builtins: HashSet::default(),
+            expanded: 0,
+            body: BodyState::default(),
+        }
+    }
+
+    /// Adds what the source declares and no entry point reaches, where that belongs in the module.
+    fn keep_declarations(&mut self) {
+        for &item in &self.unit.items {
+            if let Item::Function(id) = item
+                && (self.cx.functions[id].exported || self.settings.keep_uncalled || self.settings.no_link)
+            {
+                self.keep_function(id);
+            }
+        }
+        self.lower_pending_functions();
+        if !self.unit.requirements.legalize || self.settings.output.optimization == Optimization::None {
+            for &variable in &self.unit.globals {
+                self.keep_variable(variable);
+            }
+        }
+    }
+
+    fn spirv_at_least(&self, version: SpirvVersion) -> bool {
+        self.settings.spirv >= version
+    }
+
+    /// Reports what cannot be expressed, at the expression being lowered.
+    fn unsupported(&mut self, message: impl Into<String>) {
+        self.cx.diagnostics.error(self.ir.span, "not-expressible", message);
+    }
+
+    /// Counts `instructions` against the limit on expansion, and says whether they may be made.
+    fn may_expand(&mut self, instructions: usize) -> bool {
+        let was_within = self.expanded <= limits::EXPANDED_INSTRUCTIONS;
+        self.expanded = self.expanded.saturating_add(instructions);
+        let within = self.expanded <= limits::EXPANDED_INSTRUCTIONS;
+        if was_within && !within {
+            let limit = limits::EXPANDED_INSTRUCTIONS;
+            let message = format!("handling this value member by member passes the limit of {limit} instructions");
+            self.cx.diagnostics.error(self.ir.span, "limit-exceeded", message);
+        }
+        within
+    }
+
+    fn locate(&mut self, span: Span) {
+        if !span.is_none() {
+            self.ir.span = span;
+        }
+    }
+}

@@ -1,6 +1,8 @@
 //! The kinds of scalar.
 
+/// A kind of scalar: a boolean, or a signed (`I`), unsigned (`U`) or floating-point (`F`) number of that many bits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[non_exhaustive]
 pub enum Scalar {
     Bool,
     I8,
@@ -20,19 +22,19 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    pub fn is_integer(self) -> bool {
+    pub(crate) fn is_integer(self) -> bool {
         (Scalar::I8..=Scalar::U64).contains(&self)
     }
 
-    pub fn is_signed_integer(self) -> bool {
+    pub(crate) fn is_signed_integer(self) -> bool {
         matches!(self, Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64)
     }
 
-    pub fn is_unsigned_integer(self) -> bool {
+    pub(crate) fn is_unsigned_integer(self) -> bool {
         matches!(self, Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64)
     }
 
-    pub fn is_float(self) -> bool {
+    pub(crate) fn is_float(self) -> bool {
         self >= Scalar::F16
     }
 
@@ -47,7 +49,7 @@ impl Scalar {
     }
 
     /// The integer of this width and the given signedness.
-    pub fn to_integer(self, signed: bool) -> Scalar {
+    pub(crate) fn to_integer(self, signed: bool) -> Scalar {
         match (self.bits(), signed) {
             (8, true) => Scalar::I8,
             (8, false) => Scalar::U8,

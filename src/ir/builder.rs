@@ -1,0 +1,344 @@
+//! Appends instructions and constructs to a function's body.
+
+use std::ops::{Deref, DerefMut};
+
+use spirv::{GlslStd450Op, Op, StorageClass};
+
+use super::effects::{is_pure, is_terminator};
+use super::{Block, Exit, If, InstFlags, Loop, Module, Node, Opcode, Operand, Operands, Value, ids};
+use crate::source::Span;
+
+#[derive(Debug)]
+pub struct Builder {
+    module: Module,
+    current: OpenBlock,
+    /// The variables of the function being built.
+    pub locals: Vec<Value>,
+    /// Given to each new instruction.
+    pub span: Span,
+    /// Given to each new instruction that they suit.
+    pub flags: InstFlags,
+    /// Operations on constants become specialization constants where SPIR-V allows it.
+    pub specializing: bool,
+}
+
+/// A block under construction.
+#[derive(Debug, Default)]
+pub struct OpenBlock {
+    nodes: Vec<Node>,
+    exit: Option<Exit>,
+}
+
+impl Builder {
+    pub fn new(module: Module) -> Self {
+        let (span, flags) = (Span::NONE, InstFlags::empty());
+        Self { module, current: OpenBlock::default(), locals: Vec::new(), span, flags, specializing: false }
+    }
+
+    pub fn finish(self) -> Module {
+        self.module
+    }
+
+    /// Starts a nested block. Hand the result to [`Self::close`].
+    pub fn open(&mut self) -> OpenBlock {
+        std::mem::take(&mut self.current)
+    }
+
+    pub fn close(&mut self, outer: OpenBlock) -> Block {
+        let OpenBlock { nodes, exit } = std::mem::replace(&mut self.current, outer);
+        Block { nodes, exit: exit.unwrap_or(Exit::Next), edge: self.module.new_edge() }
+    }
+
+    pub fn empty_block(&mut self, exit: Exit) -> Block {
+        Block { nodes: Vec::new(), exit, edge: self.module.new_edge() }
+    }
+
+    /// Whether control can get here. Whatever is appended where it cannot is dropped.
+    pub fn is_reachable(&self) -> bool {
+        self.current.exit.is_none()
+    }
+
+    pub fn exit(&mut self, exit: Exit) {
+        self.current.exit.get_or_insert(exit);
+    }
+
+    pub fn push(&mut self, node: Node) {
+        if self.is_reachable() {
+            if !node.completes() {
+                self.exit(Exit::Unreachable);
+            }
+            self.current.nodes.push(node);
+        }
+    }
+
+    /// Appends a block's content to the current one.
+    pub fn splice(&mut self, block: Block) {
+        if self.is_reachable() {
+            self.current.nodes.extend(block.nodes);
+            self.current.exit = Some(block.exit).filter(|&exit| exit != Exit::Next);
+        }
+    }
+
+    pub fn push_if(&mut self, condition: Value, accept: Block, reject: Block) {
+        let (control, span) = (spirv::SelectionControl::NONE, self.span);
+        self.push(Node::If(Box::new(If { condition, accept, reject, control, span })));
+    }
+
+    /// A loop that never repeats, for a body that leaves early.
+    pub fn loop_once(&mut self, body: Block) -> Loop {
+        Loop {
+            entry: self.module.new_edge(),
+            phis: Vec::new(),
+            body,
+            continuing: self.empty_block(Exit::Unreachable),
+            repeat_if: None,
+            control: spirv::LoopControl::NONE,
+            control_parameters: Vec::new(),
+            span: self.span,
+        }
+    }
+
+    pub fn local(&mut self, ty: Value) -> Value {
+        let class = StorageClass::Function as u32;
+        let pointer = self.pointer_type(class, ty);
+        let variable = self.create(Op::Variable.into(), Some(pointer), &[class.into()], InstFlags::empty());
+        self.module[variable].span = self.span;
+        self.module.needs_legalizing |= self.has(ty, InstFlags::RESOURCE);
+        self.locals.push(variable);
+        variable
+    }
+
+    /// An instruction with a result.
+    pub fn op(&mut self, opcode: impl Into<Opcode>, ty: Value, operands: &[Operand]) -> Value {
+        self.add(opcode.into(), Some(ty), operands)
+    }
+
+    /// An instruction without a result.
+    pub fn effect_op(&mut self, opcode: impl Into<Opcode>, operands: &[Operand]) -> Value {
+        self.add(opcode.into(), None, operands)
+    }
+
+    pub fn unary(&mut self, op: Op, ty: Value, operand: Value) -> Value {
+        self.op(op, ty, &[operand.into()])
+    }
+
+    pub fn binary(&mut self, op: Op, ty: Value, left: Value, right: Value) -> Value {
+        self.op(op, ty, &[left.into(), right.into()])
+    }
+
+    pub fn glsl(&mut self, op: GlslStd450Op, ty: Value, arguments: &[Value]) -> Value {
+        self.extended("GLSL.std.450", op as u32, ty, &ids(arguments))
+    }
+
+    pub fn extended(&mut self, set: &str, number: u32, ty: Value, arguments: &[Operand]) -> Value {
+        let mut operands = Operands::from_slice(&[self.instruction_set(set).into(), number.into()]);
+        operands.extend_from_slice(arguments);
+        self.op(Op::ExtInst, ty, &operands)
+    }
+
+    pub fn add(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand]) -> Value {
+        let op = opcode.known;
+        let ty = ty.map(|ty| self.derived_type(op, operands).unwrap_or(ty));
+        let flags = self.flags_for(op, ty, operands);
+        if let Some(ty) = ty {
+            if self.specializing && is_specializable(op) && self.all_constants(operands) {
+                let operands: Operands = [opcode.number().into()].into_iter().chain(operands.iter().copied()).collect();
+                return self.global(Op::SpecConstantOp, ty, &operands);
+            }
+            if self.has(ty, InstFlags::RESOURCE) && self.can_float(op, operands) {
+                return self.intern(opcode, Some(ty), operands, flags | InstFlags::FLOATING);
+            }
+        }
+        let value = self.create(opcode, ty, operands, flags);
+        self.module[value].span = self.span;
+        if is_terminator(op) {
+            self.exit(Exit::End(value));
+        } else {
+            self.push(Node::Inst(value));
+        }
+        value
+    }
+
+    /// The type of a handle comes from the variable that it leads back to, which alone knows its format.
+    fn derived_type(&mut self, op: Op, operands: &[Operand]) -> Option<Value> {
+        if !matches!(op, Op::SampledImage | Op::Image) {
+            return None;
+        }
+        let source = self.type_of(operands.first()?.id()?);
+        Some(if op == Op::Image {
+            self.part_type(source, 0)
+        } else {
+            self.intern_type(Op::TypeSampledImage, &[source.into()])
+        })
+    }
+
+    fn all_constants(&self, operands: &[Operand]) -> bool {
+        operands.iter().filter_map(|operand| operand.id()).all(|operand| self.is_any_constant(operand))
+    }
+
+    fn can_float(&self, op: Op, operands: &[Operand]) -> bool {
+        match (op, operands) {
+            (Op::Load, [Operand::Id(pointer), ..]) => self.holds_resource(*pointer),
+            _ => is_pure(op),
+        }
+    }
+
+    fn flags_for(&self, op: Op, ty: Option<Value>, operands: &[Operand]) -> InstFlags {
+        let mut flags = self.flags;
+        if flags.contains(InstFlags::RELAXED) && !ty.is_some_and(|ty| self.can_relax(ty)) {
+            flags.remove(InstFlags::RELAXED);
+        }
+        let selects_resource = matches!(op, Op::AccessChain | Op::ImageTexelPointer | Op::SampledImage | Op::Image)
+            || matches!(op, Op::Bitcast | Op::IAdd | Op::ISub | Op::IMul | Op::UConvert | Op::SConvert | Op::Load);
+        let mut inputs = operands.iter().filter_map(|operand| operand.id());
+        if selects_resource && inputs.any(|input| self.has(input, InstFlags::NONUNIFORM)) {
+            flags |= InstFlags::NONUNIFORM;
+        }
+        flags
+    }
+
+    /// Whether `RelaxedPrecision` means anything for a value of this type.
+    pub fn can_relax(&self, ty: Value) -> bool {
+        use crate::types::Scalar::{F32, I32, U32};
+        matches!(self.scalar_of(ty), Some(F32 | I32 | U32))
+            || matches!(self.op_of(self.innermost(ty)), Op::TypeImage | Op::TypeSampledImage)
+    }
+
+    pub fn load(&mut self, pointer: Value) -> Value {
+        self.unary(Op::Load, self.pointee(pointer), pointer)
+    }
+
+    pub fn store(&mut self, pointer: Value, value: Value) {
+        self.effect_op(Op::Store, &[pointer.into(), value.into()]);
+    }
+
+    /// A pointer to a part of what `base` points to. A structure's index must be a constant.
+    pub fn access(&mut self, base: Value, indices: &[Value]) -> Value {
+        let Some((class, pointee)) = self.pointer_parts(base).filter(|_| !indices.is_empty()) else { return base };
+        let part = indices.iter().fold(pointee, |ty, &index| self.part_type(ty, self.constant_u32(index).unwrap_or(0)));
+        let ty = self.pointer_type(class, part);
+        let operands: Operands = [base].iter().chain(indices).map(|&value| value.into()).collect();
+        self.op(Op::AccessChain, ty, &operands)
+    }
+
+    /// A part of a composite, without an instruction where the composite was just made from its parts.
+    pub fn extract(&mut self, composite: Value, index: u32) -> Value {
+        let whole = self.type_of(composite);
+        let ty = self.part_type(whole, index);
+        let has_parts = Some(self.operands(composite).len() as u32) == self.part_count(whole);
+        match (self.op_of(composite), self.id_at(composite, index as usize)) {
+            (Op::ConstantNull, _) => self.null(ty),
+            (Op::Undef, _) => self.undefined(ty),
+            (Op::ConstantComposite | Op::SpecConstantComposite | Op::CompositeConstruct, Some(part)) if has_parts => {
+                part
+            }
+            (Op::Load, _) if self.has(composite, InstFlags::FLOATING) => {
+                let index = self.uint(index);
+                self.extract_dynamic(composite, index)
+            }
+            _ => self.op(Op::CompositeExtract, ty, &[composite.into(), index.into()]),
+        }
+    }
+
+    /// A component of a vector, or an element of an array of resources.
+    pub fn extract_dynamic(&mut self, composite: Value, index: Value) -> Value {
+        if let (Op::Load, Some(pointer)) = (self.op_of(composite), self.id_at(composite, 0))
+            && self.has(composite, InstFlags::FLOATING)
+        {
+            let element = self.access(pointer, &[index]);
+            return self.load(element);
+        }
+        let ty = self.part_type(self.type_of(composite), 0);
+        self.binary(Op::VectorExtractDynamic, ty, composite, index)
+    }
+
+    pub fn insert(&mut self, composite: Value, index: u32, part: Value) -> Value {
+        self.op(Op::CompositeInsert, self.type_of(composite), &[part.into(), composite.into(), index.into()])
+    }
+
+    /// A composite of the given parts; a constant if they are. One part of the type itself is just that.
+    pub fn construct(&mut self, ty: Value, parts: &[Value]) -> Value {
+        if let [only] = *parts
+            && self.type_of(only) == ty
+        {
+            return only;
+        }
+        let is_vector = matches!(self.op_of(ty), Op::TypeVector | Op::TypeVectorIdEXT);
+        let one_for_each = !is_vector || self.part_count(ty) == Some(parts.len() as u32);
+        if one_for_each && parts.iter().all(|&part| self.is_any_constant(part)) && !self.has(ty, InstFlags::RESOURCE) {
+            let fixed = parts.iter().all(|&part| self.is_constant(part));
+            return self.global(if fixed { Op::ConstantComposite } else { Op::SpecConstantComposite }, ty, &ids(parts));
+        }
+        self.op(Op::CompositeConstruct, ty, &ids(parts))
+    }
+
+    /// `value` in every component of `ty`; itself if it already has as many.
+    pub fn splat(&mut self, ty: Value, value: Value) -> Value {
+        if self.op_of(self.type_of(value)) == self.op_of(ty) {
+            return value;
+        }
+        let component = self.type_of(value);
+        let ty = self.with_component(ty, component);
+        match (self.op_of(ty), self.part_count(ty)) {
+            (_, Some(size)) if size <= 16 => self.construct(ty, &super::Values::from_elem(value, size as usize)),
+            (Op::TypeVectorIdEXT, _) => self.replicate(ty, value),
+            _ => self.construct(ty, &[value]),
+        }
+    }
+
+    /// A composite with `value` as every part, by `SPV_EXT_replicated_composites`.
+    pub fn replicate(&mut self, ty: Value, value: Value) -> Value {
+        if self.is_constant(value) {
+            self.global(Op::ConstantCompositeReplicateEXT, ty, &[value.into()])
+        } else if self.is_any_constant(value) {
+            self.global(Op::SpecConstantCompositeReplicateEXT, ty, &[value.into()])
+        } else {
+            self.unary(Op::CompositeConstructReplicateEXT, ty, value)
+        }
+    }
+
+    /// The given components of a vector or scalar.
+    pub fn shuffle(&mut self, vector: Value, components: &[u8]) -> Value {
+        let whole = self.type_of(vector);
+        let is_scalar = !matches!(self.op_of(whole), Op::TypeVector | Op::TypeVectorIdEXT);
+        let component = if is_scalar { whole } else { self.part_type(whole, 0) };
+        let ty = self.vector_type(component, components.len() as u32);
+        match components {
+            _ if is_scalar => self.splat(ty, vector),
+            [only] => self.extract(vector, (*only).into()),
+            _ if ty == whole && components.iter().copied().eq(0..components.len() as u8) => vector,
+            _ => {
+                let mut operands = ids(&[vector, vector]);
+                operands.extend(components.iter().map(|&component| Operand::Literal(component.into())));
+                self.op(Op::VectorShuffle, ty, &operands)
+            }
+        }
+    }
+}
+
+/// The opcodes that `OpSpecConstantOp` takes in a shader. `UConvert` needs SPIR-V 1.4, which lowering minds.
+fn is_specializable(op: Op) -> bool {
+    use Op::*;
+    let between = |first: Op, last: Op| (first as u32..=last as u32).contains(&(op as u32));
+    between(LogicalEqual, SLessThanEqual)
+        || between(ShiftRightLogical, Not)
+        || matches!(
+            op,
+            SConvert | UConvert | FConvert | SNegate | IAdd | ISub | IMul | UDiv | SDiv | UMod | SRem | SMod
+        )
+        || matches!(op, VectorShuffle | CompositeExtract | CompositeInsert | QuantizeToF16 | CooperativeMatrixLengthNV)
+}
+
+impl Deref for Builder {
+    type Target = Module;
+
+    fn deref(&self) -> &Module {
+        &self.module
+    }
+}
+
+impl DerefMut for Builder {
+    fn deref_mut(&mut self) -> &mut Module {
+        &mut self.module
+    }
+}

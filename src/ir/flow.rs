@@ -1,0 +1,155 @@
+//! Structured control flow.
+
+use super::Value;
+use crate::source::Span;
+
+/// One way into a place where control joins. A phi's operands are pairs of a value and an edge's number.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Edge(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// Phis come first in a case or a continuing block, and otherwise right after the construct that they merge.
+    pub nodes: Vec<Node>,
+    pub exit: Exit,
+    /// The edge by which control leaves.
+    pub edge: Edge,
+}
+
+#[derive(Clone, Debug)]
+pub enum Node {
+    Inst(Value),
+    If(Box<If>),
+    Loop(Box<Loop>),
+    Switch(Box<Switch>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Exit {
+    /// To what follows: the merge, the next case, the continuing block, or the loop's header.
+    Next,
+    /// Out of the innermost switch, with no loop in between.
+    LeaveSwitch,
+    /// Out of the innermost loop.
+    LeaveLoop,
+    /// To the innermost loop's continuing block.
+    Continue,
+    /// An instruction that ends the function or the invocation.
+    End(Value),
+    Unreachable,
+}
+
+#[derive(Clone, Debug)]
+pub struct If {
+    pub condition: Value,
+    pub accept: Block,
+    pub reject: Block,
+    pub control: spirv::SelectionControl,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub entry: Edge,
+    /// Over `entry` and the continuing block's edge.
+    pub phis: Vec<Value>,
+    pub body: Block,
+    /// Its exit is `Next`, or `Unreachable` in a loop that never repeats.
+    pub continuing: Block,
+    /// Tested after the continuing block, whose edge leaves the loop when this is false.
+    pub repeat_if: Option<Value>,
+    pub control: spirv::LoopControl,
+    pub control_parameters: Vec<u32>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Switch {
+    pub selector: Value,
+    /// From the selector to each case, and past the switch where there is no default.
+    pub entry: Edge,
+    pub cases: Vec<Case>,
+    pub control: spirv::SelectionControl,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// The bits of each label, as a constant of the selector's type holds them.
+    pub labels: Vec<u64>,
+    pub default: bool,
+    pub body: Block,
+}
+
+impl Node {
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &Block> {
+        let (pair, cases) = match self {
+            Node::Inst(_) => (None, &[][..]),
+            Node::If(branch) => (Some([&branch.accept, &branch.reject]), &[][..]),
+            Node::Loop(looped) => (Some([&looped.body, &looped.continuing]), &[][..]),
+            Node::Switch(switch) => (None, &switch.cases[..]),
+        };
+        pair.into_iter().flatten().chain(cases.iter().map(|case| &case.body))
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let (pair, cases) = match self {
+            Node::Inst(_) => (None, &mut [][..]),
+            Node::If(branch) => (Some([&mut branch.accept, &mut branch.reject]), &mut [][..]),
+            Node::Loop(looped) => (Some([&mut looped.body, &mut looped.continuing]), &mut [][..]),
+            Node::Switch(switch) => (None, &mut switch.cases[..]),
+        };
+        pair.into_iter().flatten().chain(cases.iter_mut().map(|case| &mut case.body))
+    }
+
+    /// The value that a construct branches on.
+    pub fn condition(&self) -> Option<Value> {
+        match self {
+            Node::Inst(_) => None,
+            Node::If(branch) => Some(branch.condition),
+            Node::Loop(looped) => looped.repeat_if,
+            Node::Switch(switch) => Some(switch.selector),
+        }
+    }
+
+    /// Whether control can reach what follows this node.
+    pub fn completes(&self) -> bool {
+        match self {
+            Node::Inst(_) => true,
+            Node::If(branch) => branch.accept.exit == Exit::Next || branch.reject.exit == Exit::Next,
+            Node::Loop(looped) => looped.repeat_if.is_some() || looped.body.takes(Exit::LeaveLoop),
+            Node::Switch(switch) => {
+                !switch.cases.iter().any(|case| case.default)
+                    || switch.cases.last().is_some_and(|case| case.body.exit == Exit::Next)
+                    || switch.cases.iter().any(|case| case.body.takes(Exit::LeaveSwitch))
+            }
+        }
+    }
+}
+
+impl Block {
+    /// Whether this block or one inside takes `exit` to a construct outside it.
+    pub fn takes(&self, exit: Exit) -> bool {
+        self.exit == exit
+            || self.nodes.iter().any(|node| match node {
+                Node::Loop(_) => false,
+                Node::Switch(_) if exit == Exit::LeaveSwitch => false,
+                _ => node.blocks().any(|block| block.takes(exit)),
+            })
+    }
+
+    /// Visits every instruction in order, with phis and those that end a block.
+    pub fn each_inst(&self, visit: &mut dyn FnMut(Value)) {
+        for node in &self.nodes {
+            match node {
+                Node::Inst(value) => visit(*value),
+                Node::Loop(looped) => looped.phis.iter().for_each(|&phi| visit(phi)),
+                _ => {}
+            }
+            node.blocks().for_each(|block| block.each_inst(visit));
+        }
+        if let Exit::End(value) = self.exit {
+            visit(value);
+        }
+    }
+}

@@ -1,0 +1,325 @@
+//! Making types, constants and global variables, and asking about them.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+use spirv::{FPEncoding, Op, StorageClass};
+
+use super::{InstFlags, Module, Opcode, Operand, Operands, Value, ids, string_words};
+use crate::types::Scalar;
+
+impl Value {
+    pub const VOID: Value = Value::at(0);
+    pub const BOOL: Value = Value::at(1);
+    pub const U32: Value = Value::at(2);
+    pub const I32: Value = Value::at(3);
+    pub const F32: Value = Value::at(4);
+}
+
+impl Module {
+    pub fn new() -> Self {
+        let mut module = Self::default();
+        module.intern_type(Op::TypeVoid, &[]);
+        for scalar in [Scalar::Bool, Scalar::U32, Scalar::I32, Scalar::F32] {
+            module.scalar_type(scalar);
+        }
+        module
+    }
+
+    /// The one instruction with this opcode, type, operands and flags.
+    pub fn intern(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand], flags: InstFlags) -> Value {
+        let hash = FxBuildHasher.hash_one((opcode.number, ty, operands));
+        let same = |&found: &Value| {
+            let inst = &self[found];
+            inst.opcode == opcode && inst.ty == ty && inst.flags == flags && self.operands(found) == operands
+        };
+        if let Some(&found) = self.interned.find(hash, same) {
+            return found;
+        }
+        let value = self.create(opcode, ty, operands, flags);
+        let Self { interned, insts, operand_lists, .. } = self;
+        interned.insert_unique(hash, value, |&other| {
+            let inst = &insts[other];
+            FxBuildHasher.hash_one((inst.opcode.number, inst.ty, &operand_lists[inst.operands]))
+        });
+        value
+    }
+
+    pub fn intern_type(&mut self, opcode: impl Into<Opcode>, operands: &[Operand]) -> Value {
+        let opcode = opcode.into();
+        self.intern(opcode, None, operands, self.type_flags(opcode.known, operands))
+    }
+
+    /// A type distinct from all others, so that it can have decorations of its own.
+    pub fn declare_type(&mut self, op: Op, operands: &[Operand]) -> Value {
+        self.create(op.into(), None, operands, self.type_flags(op, operands))
+    }
+
+    /// Gives its members to a structure that was declared first, so that they could refer to it.
+    pub fn define_struct(&mut self, structure: Value, members: &[Value]) {
+        let members = ids(members);
+        let flags = self.type_flags(Op::TypeStruct, &members);
+        self[structure].flags |= flags;
+        self.set_operands(structure, &members);
+    }
+
+    fn type_flags(&self, op: Op, operands: &[Operand]) -> InstFlags {
+        use Operand::{Id, Literal};
+        let own = match (op, operands) {
+            (Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR, _) => {
+                InstFlags::RESOURCE
+            }
+            (Op::TypeInt, [Literal(8), _]) => InstFlags::HOLDS_INT8,
+            (Op::TypeInt, [Literal(16), _]) => InstFlags::HOLDS_INT16,
+            (Op::TypeFloat, [Literal(16)]) => InstFlags::HOLDS_FLOAT16,
+            (Op::TypePointer, &[Literal(class), Id(pointee)]) => match StorageClass::from_u32(class) {
+                Some(StorageClass::UniformConstant) => InstFlags::RESOURCE,
+                Some(StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant)
+                    if self.has(self.innermost(pointee), InstFlags::BLOCK) =>
+                {
+                    InstFlags::RESOURCE
+                }
+                _ => InstFlags::empty(),
+            },
+            (Op::TypeFunction, _) => InstFlags::empty(),
+            _ => {
+                let parts = operands.iter().filter_map(|operand| operand.id());
+                parts.fold(InstFlags::empty(), |flags, part| flags | self[part].flags)
+                    & (InstFlags::RESOURCE | InstFlags::HOLDS_SMALL)
+            }
+        };
+        own | InstFlags::GLOBAL
+    }
+
+    pub fn scalar_type(&mut self, scalar: Scalar) -> Value {
+        let bits = scalar.bits().into();
+        let encoded = |encoding: FPEncoding| [bits, (encoding as u32).into()];
+        match scalar {
+            Scalar::Bool => self.intern_type(Op::TypeBool, &[]),
+            Scalar::BFloat16 => self.intern_type(Op::TypeFloat, &encoded(FPEncoding::BFloat16KHR)),
+            Scalar::FloatE5M2 => self.intern_type(Op::TypeFloat, &encoded(FPEncoding::Float8E5M2EXT)),
+            Scalar::FloatE4M3 => self.intern_type(Op::TypeFloat, &encoded(FPEncoding::Float8E4M3EXT)),
+            _ if scalar.is_float() => self.intern_type(Op::TypeFloat, &[bits]),
+            _ => self.intern_type(Op::TypeInt, &[bits, u32::from(scalar.is_signed_integer()).into()]),
+        }
+    }
+
+    /// A vector type, or for one component the component.
+    pub fn vector_type(&mut self, component: Value, size: u32) -> Value {
+        if size == 1 { component } else { self.intern_type(Op::TypeVector, &[component.into(), size.into()]) }
+    }
+
+    /// The shape of `ty`, a scalar, vector or cooperative type, with another component.
+    pub fn with_component(&mut self, ty: Value, component: Value) -> Value {
+        let mut operands = Operands::from_slice(self.operands(ty));
+        let Some(Operand::Id(first)) = operands.first_mut() else { return component };
+        *first = component;
+        self.intern_type(self[ty].opcode, &operands)
+    }
+
+    pub fn struct_type(&mut self, members: &[Value]) -> Value {
+        self.intern_type(Op::TypeStruct, &ids(members))
+    }
+
+    pub fn pointer_type(&mut self, class: u32, pointee: Value) -> Value {
+        self.intern_type(Op::TypePointer, &[class.into(), pointee.into()])
+    }
+
+    /// The storage class and pointee of a pointer *value*.
+    pub fn pointer_parts(&self, pointer: Value) -> Option<(u32, Value)> {
+        let ty = self[pointer].ty.filter(|&ty| self.op_of(ty) == Op::TypePointer)?;
+        Some((self.literal_at(ty, 0)?, self.id_at(ty, 1)?))
+    }
+
+    pub fn storage_class(&self, pointer: Value) -> Option<StorageClass> {
+        let ty =
+            self[pointer].ty.filter(|&ty| matches!(self.op_of(ty), Op::TypePointer | Op::TypeUntypedPointerKHR))?;
+        StorageClass::from_u32(self.literal_at(ty, 0)?)
+    }
+
+    pub fn pointee(&self, pointer: Value) -> Value {
+        self.pointer_parts(pointer).map_or(Value::VOID, |(_, pointee)| pointee)
+    }
+
+    /// The type of a composite's part. `index` matters only for a structure.
+    pub fn part_type(&self, ty: Value, index: u32) -> Value {
+        self.id_at(ty, if self.op_of(ty) == Op::TypeStruct { index as usize } else { 0 }).unwrap_or(Value::VOID)
+    }
+
+    /// The parts of a composite type, where their number is fixed.
+    pub fn part_count(&self, ty: Value) -> Option<u32> {
+        match self.op_of(ty) {
+            Op::TypeVector | Op::TypeMatrix => self.literal_at(ty, 1),
+            Op::TypeArray | Op::TypeVectorIdEXT => self.constant_u32(self.id_at(ty, 1)?),
+            Op::TypeStruct => Some(self.operands(ty).len() as u32),
+            _ => None,
+        }
+    }
+
+    /// The type with every array dimension taken off.
+    pub fn innermost(&self, mut ty: Value) -> Value {
+        while matches!(self.op_of(ty), Op::TypeArray | Op::TypeRuntimeArray) {
+            ty = self.part_type(ty, 0);
+        }
+        ty
+    }
+
+    /// The scalar that a numeric type or an array of one is made of.
+    pub fn scalar_of(&self, ty: Value) -> Option<Scalar> {
+        let literal = |index| self.literal_at(ty, index);
+        Some(match self.op_of(ty) {
+            Op::TypeBool => Scalar::Bool,
+            Op::TypeInt => [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64]
+                .into_iter()
+                .find(|scalar| Some(scalar.bits()) == literal(0))?
+                .to_integer(literal(1) == Some(1)),
+            Op::TypeFloat => match (literal(0)?, literal(1).map(FPEncoding::from_u32)) {
+                (16, None) => Scalar::F16,
+                (32, None) => Scalar::F32,
+                (64, None) => Scalar::F64,
+                (_, Some(Some(FPEncoding::BFloat16KHR))) => Scalar::BFloat16,
+                (_, Some(Some(FPEncoding::Float8E5M2EXT))) => Scalar::FloatE5M2,
+                (_, Some(Some(FPEncoding::Float8E4M3EXT))) => Scalar::FloatE4M3,
+                _ => return None,
+            },
+            Op::TypeVector
+            | Op::TypeMatrix
+            | Op::TypeArray
+            | Op::TypeRuntimeArray
+            | Op::TypeVectorIdEXT
+            | Op::TypeCooperativeMatrixKHR
+            | Op::TypeCooperativeMatrixNV => return self.scalar_of(self.id_at(ty, 0)?),
+            _ => return None,
+        })
+    }
+
+    pub fn holds_resource(&self, value: Value) -> bool {
+        self[value].ty.is_some_and(|ty| self.has(ty, InstFlags::RESOURCE))
+    }
+
+    pub fn global(&mut self, op: Op, ty: Value, operands: &[Operand]) -> Value {
+        self.intern(op.into(), Some(ty), operands, InstFlags::GLOBAL)
+    }
+
+    /// The words of a scalar's literal. Narrow signed integers are sign-extended, as SPIR-V demands.
+    pub fn literal_words(scalar: Scalar, bits: u64) -> Operands {
+        let unused = 64 - scalar.bits();
+        let bits = if scalar.is_signed_integer() {
+            ((bits << unused) as i64 >> unused) as u64
+        } else {
+            bits << unused >> unused
+        };
+        [bits as u32, (bits >> 32) as u32]
+            .into_iter()
+            .take(scalar.bits().div_ceil(32) as usize)
+            .map(Into::into)
+            .collect()
+    }
+
+    pub fn scalar_constant(&mut self, scalar: Scalar, bits: u64) -> Value {
+        if scalar == Scalar::Bool {
+            return self.bool(bits != 0);
+        }
+        let ty = self.scalar_type(scalar);
+        self.global(Op::Constant, ty, &Self::literal_words(scalar, bits))
+    }
+
+    pub fn bool(&mut self, value: bool) -> Value {
+        self.global(if value { Op::ConstantTrue } else { Op::ConstantFalse }, Value::BOOL, &[])
+    }
+
+    pub fn uint(&mut self, value: u32) -> Value {
+        self.global(Op::Constant, Value::U32, &[value.into()])
+    }
+
+    pub fn int(&mut self, value: i32) -> Value {
+        self.global(Op::Constant, Value::I32, &[(value as u32).into()])
+    }
+
+    pub fn float(&mut self, value: f32) -> Value {
+        self.global(Op::Constant, Value::F32, &[value.to_bits().into()])
+    }
+
+    pub fn null(&mut self, ty: Value) -> Value {
+        match (self.op_of(ty), self.scalar_of(ty)) {
+            (Op::TypeBool | Op::TypeInt | Op::TypeFloat, Some(scalar)) => self.scalar_constant(scalar, 0),
+            _ => self.global(Op::ConstantNull, ty, &[]),
+        }
+    }
+
+    pub fn undefined(&mut self, ty: Value) -> Value {
+        self.global(Op::Undef, ty, &[])
+    }
+
+    pub fn string(&mut self, text: &str) -> Value {
+        self.named_global(Op::String, text)
+    }
+
+    /// The import of an extended instruction set.
+    pub fn instruction_set(&mut self, name: &str) -> Value {
+        self.named_global(Op::ExtInstImport, name)
+    }
+
+    fn named_global(&mut self, op: Op, text: &str) -> Value {
+        let words: Operands = string_words(text).map(Into::into).collect();
+        self.intern(op.into(), None, &words, InstFlags::GLOBAL)
+    }
+
+    /// The text of a string or an instruction set.
+    pub fn text_of(&self, value: Value) -> String {
+        let words = self.operands(value).iter().filter_map(|operand| operand.literal());
+        let bytes: Vec<u8> = words.flat_map(u32::to_le_bytes).take_while(|&byte| byte != 0).collect();
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    /// The `GLSL.std.450` instruction that a value is.
+    pub fn glsl_op(&self, value: Value) -> Option<spirv::GlslStd450Op> {
+        let set = self.id_at(value, 0).filter(|_| self.op_of(value) == Op::ExtInst)?;
+        let is_glsl = self.operands(set).iter().copied().eq(string_words("GLSL.std.450").map(Operand::Literal));
+        spirv::GlslStd450Op::from_u32(self.literal_at(value, 1).filter(|_| is_glsl)?)
+    }
+
+    pub fn global_variable(&mut self, class: u32, pointee: Value, initializer: Option<Value>) -> Value {
+        let ty = self.pointer_type(class, pointee);
+        let operands: Operands = [class.into()].into_iter().chain(initializer.map(Into::into)).collect();
+        self.create(Op::Variable.into(), Some(ty), &operands, InstFlags::GLOBAL)
+    }
+
+    /// Whether a value is known now, whatever the specialization.
+    pub fn is_constant(&self, value: Value) -> bool {
+        use Op::*;
+        matches!(self.op_of(value), Constant | ConstantTrue | ConstantFalse | ConstantComposite | ConstantNull)
+    }
+
+    /// Whether a value is a constant or a specialization constant.
+    pub fn is_any_constant(&self, value: Value) -> bool {
+        use Op::*;
+        self.is_constant(value)
+            || matches!(
+                self.op_of(value),
+                SpecConstant
+                    | SpecConstantTrue
+                    | SpecConstantFalse
+                    | SpecConstantComposite
+                    | SpecConstantOp
+                    | ConstantCompositeReplicateEXT
+                    | SpecConstantCompositeReplicateEXT
+            )
+    }
+
+    /// The bits of a scalar constant.
+    pub fn constant_bits(&self, value: Value) -> Option<u64> {
+        match self.op_of(value) {
+            Op::ConstantTrue => Some(1),
+            Op::ConstantFalse => Some(0),
+            Op::Constant => {
+                Some(u64::from(self.literal_at(value, 0)?) | u64::from(self.literal_at(value, 1).unwrap_or(0)) << 32)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn constant_u32(&self, value: Value) -> Option<u32> {
+        self.constant_bits(value)?.try_into().ok()
+    }
+}

@@ -1,0 +1,230 @@
+//! Functions, calls, and instructions that the tree spells out.
+
+use spirv::{Decoration, LinkageType, Op, StorageClass};
+
+use super::memory::Lent;
+use super::{BodyState, Lowerer};
+use crate::base::List;
+use crate::hir::{self, ExprId, FunctionId, InstructionId, Opcode, StmtId, VariableId};
+use crate::ir::{self, InstFlags, Operand, Operands, Value, string_words};
+use crate::types::{Flags, Storage, Type, TypeId};
+
+/// How an argument reaches a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Passing {
+    Value,
+    /// A pointer to a variable of the caller, which is copied in and out where it must be.
+    Copy,
+    /// A pointer to the original, which cannot be copied.
+    Original(StorageClass),
+}
+
+impl Lowerer<'_> {
+    fn passing(&self, parameter: VariableId) -> Passing {
+        let (ty, storage) = (self.cx.variables[parameter].ty, self.cx.variables[parameter].qualifiers.storage);
+        if self.is_stateful(ty) {
+            Passing::Original(StorageClass::Private)
+        } else if storage != Storage::ParamIn {
+            Passing::Copy
+        } else if !self.unit.requirements.legalize && self.cx.types.contains(ty, &Type::is_opaque) {
+            Passing::Original(self.opaque_class(ty))
+        } else {
+            Passing::Value
+        }
+    }
+
+    /// The IR's function, whose body is lowered later.
+    pub(super) fn function(&mut self, id: FunctionId) -> Value {
+        if let Some(&known) = self.functions.get(&id) {
+            return known;
+        }
+        let source = self.cx.functions[id].clone();
+        let result = self.ty(source.result);
+        let parameters: Vec<Value> = source.parameters.iter().map(|&parameter| self.parameter(parameter)).collect();
+        let carries_resource = |&parameter: &Value| match self.ir.storage_class(parameter) {
+            Some(StorageClass::UniformConstant) => false,
+            _ => self.ir.holds_resource(parameter) || self.ir.has(self.ir.pointee(parameter), InstFlags::RESOURCE),
+        };
+        let must_inline = self.ir.has(result, InstFlags::RESOURCE) || parameters.iter().any(carries_resource);
+        self.ir.needs_legalizing |= must_inline;
+        let value = self.ir.create(Op::Function.into(), Some(result), &[], InstFlags::GLOBAL);
+        if source.result_precision.is_relaxed() && self.ir.can_relax(result) {
+            self.ir[value].flags |= InstFlags::RELAXED;
+        }
+        let hir::Function { name, signature: linkage_name, span, control, .. } = source;
+        let (locals, body) = (Vec::new(), None);
+        let function =
+            ir::Function { name, linkage_name, span, result, control, parameters, locals, body, must_inline };
+        self.ir.functions.insert(value, function);
+        self.functions.insert(id, value);
+        match source.body {
+            Some(_) => self.pending_functions.push(id),
+            None => self.link_function(id, value, LinkageType::Import),
+        }
+        value
+    }
+
+    fn parameter(&mut self, id: VariableId) -> Value {
+        let variable = &self.cx.variables[id];
+        let (name, span, ty, precision) = (variable.name, variable.span, variable.ty, variable.qualifiers.precision);
+        let (flags, pointee) = (variable.qualifiers.flags, self.type_in(ty, self.variable_form(id)));
+        let lowered = match self.passing(id) {
+            Passing::Value => pointee,
+            Passing::Copy => self.ir.pointer_type(StorageClass::Function as u32, pointee),
+            Passing::Original(class) => self.ir.pointer_type(class as u32, pointee),
+        };
+        let parameter = self.ir.create(Op::FunctionParameter.into(), Some(lowered), &[], InstFlags::empty());
+        let relaxed = precision.is_relaxed() && self.ir.can_relax(pointee);
+        self.ir[parameter].flags.set(InstFlags::RELAXED, relaxed);
+        self.ir[parameter].span = span;
+        self.ir.names.insert(parameter, name);
+        if lowered != pointee {
+            self.decorate_address_holder(parameter, pointee, flags);
+        } else if matches!(self.cx.types[self.cx.types.innermost(ty)], Type::Reference(_)) {
+            let decoration = if flags.contains(Flags::RESTRICT) { Decoration::Restrict } else { Decoration::Aliased };
+            self.ir.decorate(parameter, decoration, &[]);
+        }
+        parameter
+    }
+
+    pub(super) fn keep_function(&mut self, id: FunctionId) {
+        let function = self.function(id);
+        if self.ir.functions[&function].must_inline {
+            return;
+        }
+        self.ir.kept.push(function);
+        let is_entry = self.ir.entry_points.iter().any(|entry| entry.function == function);
+        if (self.cx.functions[id].exported || self.settings.no_link) && !is_entry {
+            self.link_function(id, function, LinkageType::Export);
+        }
+    }
+
+    fn link_function(&mut self, id: FunctionId, function: Value, linkage: LinkageType) {
+        let name = &self.cx.names[self.cx.functions[id].name];
+        let literals: Vec<u32> = string_words(name).chain([linkage as u32]).collect();
+        self.ir.decorate(function, Decoration::LinkageAttributes, &literals);
+    }
+
+    pub(super) fn lower_pending_functions(&mut self) {
+        while let Some(id) = self.pending_functions.pop() {
+            self.function_body(id, &[]);
+        }
+    }
+
+    /// Lowers a function's body, after the statements of `prologue`.
+    pub(super) fn function_body(&mut self, id: FunctionId, prologue: &[StmtId]) {
+        let (source, value) = (self.cx.functions[id].clone(), self.functions[&id]);
+        self.body = BodyState::default();
+        self.ir.span = source.span;
+        let outer = self.ir.open();
+        for (index, &variable) in source.parameters.iter().enumerate() {
+            let parameter = self.ir.functions[&value].parameters[index];
+            if self.passing(variable) == Passing::Value {
+                let mut copy = self.variable_place(variable);
+                self.store(&mut copy, parameter);
+            } else {
+                self.body.locals.insert(variable, parameter);
+            }
+        }
+        prologue.iter().copied().chain(source.body).for_each(|stmt| self.statement(stmt));
+        // Running off the end of a function with a result is allowed, and gives no particular value.
+        let result = (source.result != TypeId::VOID && self.ir.is_reachable()).then(|| self.undefined(source.result));
+        self.return_with(result);
+        let (body, locals) = (self.ir.close(outer), std::mem::take(&mut self.ir.locals));
+        let function = &mut self.ir.functions[&value];
+        (function.body, function.locals) = (Some(body), locals);
+    }
+
+    pub(super) fn return_with(&mut self, result: Option<Value>) {
+        match result.filter(|&result| self.ir.type_of(result) != Value::VOID) {
+            Some(result) => self.ir.effect_op(Op::ReturnValue, &[result.into()]),
+            None => self.ir.effect_op(Op::Return, &[]),
+        };
+    }
+
+    pub(super) fn call(&mut self, id: FunctionId, arguments: List<ExprId>) -> Value {
+        let function = self.function(id);
+        let mut operands = Operands::from_slice(&[function.into()]);
+        let mut lent = Vec::new();
+        for index in 0..arguments.len().min(self.cx.functions[id].parameters.len()) {
+            let (argument, parameter) = (self.cx.expr_lists[arguments][index], self.cx.functions[id].parameters[index]);
+            let passing = self.passing(parameter);
+            if passing == Passing::Value {
+                operands.push(self.value(argument).into());
+                continue;
+            }
+            let loan = self.lend_argument(argument, parameter, passing, &operands);
+            let is_whole = matches!(self.ir.op_of(loan.pointer), Op::Variable | Op::FunctionParameter)
+                || self.ir.storage_class(loan.pointer) == Some(StorageClass::UniformConstant);
+            let expected = self.ir.type_of(self.ir.functions[&function].parameters[index]);
+            if !is_whole || self.ir.type_of(loan.pointer) != expected {
+                self.ir.functions[&function].must_inline = true;
+                self.ir.needs_legalizing = true;
+            }
+            operands.push(loan.pointer.into());
+            lent.push(loan);
+        }
+        let ty = self.ir.type_of(function);
+        let result = self.ir.op(Op::FunctionCall, ty, &operands);
+        lent.into_iter().for_each(|loan| self.give_back(loan));
+        result
+    }
+
+    fn lend_argument(
+        &mut self,
+        argument: ExprId,
+        parameter: VariableId,
+        passing: Passing,
+        earlier: &[Operand],
+    ) -> Lent {
+        let mut place = self.place(argument);
+        let (ty, qualifiers) = (self.cx.ty(argument), &self.cx.variables[parameter].qualifiers);
+        let (by_reference, copies_in) =
+            (qualifiers.flags.contains(Flags::BY_REFERENCE), qualifiers.storage != Storage::ParamOut);
+        let is_direct = match self.ir.storage_class(place.base) {
+            _ if passing != Passing::Copy => true,
+            _ if place.swizzle.is_some() => false,
+            // The callee cannot see a local by any other name, so copying it would change nothing.
+            Some(StorageClass::Function) => {
+                place.indices.is_empty()
+                    && matches!(self.ir.op_of(place.base), Op::Variable | Op::FunctionParameter)
+                    && (by_reference || !earlier.contains(&place.base.into()))
+            }
+            Some(StorageClass::Private | StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT) => {
+                by_reference
+            }
+            _ => false,
+        };
+        if is_direct {
+            Lent { pointer: self.pointer(&mut place), write_back: None }
+        } else {
+            self.lend_copy(place, ty, copies_in)
+        }
+    }
+
+    pub(super) fn instruction(&mut self, id: InstructionId, ty: TypeId) -> Value {
+        let instruction = self.cx.instructions[id].clone();
+        let mut lent = Vec::new();
+        let lower = |&operand: &hir::Operand| match operand {
+            hir::Operand::Value(expr) => self.value(expr).into(),
+            hir::Operand::Pointer(expr) => lent.push_mut(self.lend(expr)).pointer.into(),
+            hir::Operand::TexelPointer { image, coordinate, sample } => {
+                let (image, coordinate) = (self.value(image), self.value(coordinate));
+                let sample = sample.map(|sample| self.value(sample));
+                self.texel_pointer(image, coordinate, sample).into()
+            }
+            hir::Operand::Literal(literal) => literal.into(),
+            hir::Operand::Number(number) => self.ir.uint(number).into(),
+            hir::Operand::Type(ty) => self.ty(ty).into(),
+        };
+        let operands: Operands = instruction.operands.iter().map(lower).collect();
+        let lowered = self.ty(ty);
+        let result = match instruction.opcode {
+            Opcode::Core(number) => self.ir.add(number.into(), (ty != TypeId::VOID).then_some(lowered), &operands),
+            Opcode::Glsl(number) => self.ir.extended("GLSL.std.450", number, lowered, &operands),
+            Opcode::Extended { set, number } => self.ir.extended(&self.cx.names[set], number, lowered, &operands),
+        };
+        lent.into_iter().for_each(|loan| self.give_back(loan));
+        result
+    }
+}

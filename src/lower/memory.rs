@@ -1,0 +1,237 @@
+//! Reading and writing places.
+
+use spirv::{MemoryAccess, Op, Scope, StorageClass};
+
+use super::{Form, Lowerer, Place};
+use crate::hir::ExprId;
+use crate::ir::{InstFlags, Operands, Value, Values};
+use crate::target::SpirvVersion;
+use crate::types::{Flags, Scalar, Type, TypeId};
+
+/// A pointer for an instruction or call, and what must be copied back after it.
+pub(super) struct Lent {
+    pub pointer: Value,
+    pub write_back: Option<Place>,
+}
+
+impl Lowerer<'_> {
+    /// The pointer to a place, without its swizzle. Later uses of the place share it.
+    pub(super) fn pointer(&mut self, place: &mut Place) -> Value {
+        // A buffer's handle is a value of its own, which the passes may replace.
+        let flags = std::mem::take(&mut self.ir.flags);
+        let pointer = self.ir.access(place.base, &place.indices);
+        self.ir.flags = flags;
+        (place.base, place.indices) = (pointer, Values::new());
+        pointer
+    }
+
+    pub(super) fn load(&mut self, place: &mut Place) -> Value {
+        if self.is_stateful(place.ty) {
+            self.unsupported("a ray query or hit object cannot be copied");
+        }
+        let pointer = self.pointer(place);
+        let mut operands = Operands::from_slice(&[pointer.into()]);
+        operands.extend(self.memory_operands(place, false));
+        let ty = self.ir.pointee(pointer);
+        if self.ir.op_of(ty) == Op::TypeRuntimeArray {
+            self.unsupported("an array without a size cannot be copied");
+        }
+        let flags = self.ir.flags;
+        self.ir.flags.set(InstFlags::VOLATILE, place.flags.contains(Flags::VOLATILE));
+        if place.flags.contains(Flags::NONUNIFORM) {
+            self.ir.flags |= InstFlags::NONUNIFORM;
+        }
+        let stored = self.ir.op(Op::Load, ty, &operands);
+        self.ir.flags = flags;
+        let value = self.reform(stored, place.ty, place.form, Form::default());
+        let value = self.invert_if(place, value);
+        place.swizzle.map_or(value, |swizzle| self.swizzle_value(value, place.ty, swizzle))
+    }
+
+    pub(super) fn store(&mut self, place: &mut Place, value: Value) {
+        if let Some(swizzle) = place.swizzle {
+            // One store for each component, since another invocation may own the others.
+            for (index, &component) in swizzle.as_slice().iter().enumerate() {
+                let part = self.ir.extract(value, index as u32);
+                let mut target = self.component(Place { swizzle: None, ..place.clone() }, component);
+                self.store(&mut target, part);
+            }
+            return;
+        }
+        if self.unit.requirements.legalize
+            && self.ir.has(value, InstFlags::NONUNIFORM)
+            && !self.ir.holds_resource(value)
+        {
+            self.body.nonuniform_locals.insert(self.ir.root(place.base));
+        }
+        let value = self.invert_if(place, value);
+        let stored = self.reform(value, place.ty, Form::default(), place.form);
+        let mut operands = Operands::from_slice(&[self.pointer(place).into(), stored.into()]);
+        operands.extend(self.memory_operands(place, true));
+        let store = self.ir.effect_op(Op::Store, &operands);
+        self.ir[store].flags.set(InstFlags::PRECISE, place.flags.contains(Flags::PRECISE));
+    }
+
+    fn invert_if(&mut self, place: &Place, value: Value) -> Value {
+        match self.cx.types[place.ty] {
+            Type::Scalar(_) if place.inverted => self.ir.unary(Op::FNegate, Value::F32, value),
+            Type::Vector(..) if place.inverted => {
+                let y = self.ir.extract(value, 1);
+                let y = self.ir.unary(Op::FNegate, Value::F32, y);
+                self.ir.insert(value, 1, y)
+            }
+            _ => value,
+        }
+    }
+
+    /// The memory operands of a load or store: a mask and its parameters, or nothing.
+    pub(super) fn memory_operands(&mut self, place: &Place, writes: bool) -> Operands {
+        use StorageClass::*;
+        let mut mask = MemoryAccess::NONE;
+        let mut parameters = Operands::new();
+        mask.set(MemoryAccess::NONTEMPORAL, place.flags.contains(Flags::NONTEMPORAL));
+        if let Some(alignment) = place.alignment {
+            mask |= MemoryAccess::ALIGNED;
+            parameters.push((1u32 << alignment.trailing_zeros().min(31)).max(self.widest_scalar(place.ty)).into());
+        }
+        let class = self.ir.storage_class(place.base);
+        if self.ir.vulkan_memory_model && class != Some(UniformConstant) {
+            mask.set(MemoryAccess::VOLATILE, place.flags.contains(Flags::VOLATILE));
+            if matches!(class, Some(Uniform | StorageBuffer | PhysicalStorageBuffer | Workgroup)) {
+                if let Some(scope) = self.coherence_scope(place.flags) {
+                    mask |=
+                        if writes { MemoryAccess::MAKE_POINTER_AVAILABLE } else { MemoryAccess::MAKE_POINTER_VISIBLE };
+                    parameters.push(self.ir.uint(scope as u32).into());
+                }
+                let is_shared = place.flags.intersects(Flags::ANY_COHERENT | Flags::VOLATILE | Flags::NONPRIVATE);
+                mask.set(MemoryAccess::NON_PRIVATE_POINTER, is_shared);
+            }
+        }
+        if mask != MemoryAccess::NONE {
+            parameters.insert(0, mask.bits().into());
+        }
+        parameters
+    }
+
+    fn widest_scalar(&self, ty: TypeId) -> u32 {
+        let holds = |bytes: u32| {
+            self.cx.types.contains(ty, &|ty| match ty {
+                Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => {
+                    scalar.bits() == bytes * 8
+                }
+                Type::LongVector { scalar, .. } => scalar.bits() == bytes * 8,
+                Type::Reference(_) => bytes == 8,
+                _ => false,
+            })
+        };
+        [8, 4, 2].into_iter().find(|&bytes| holds(bytes)).unwrap_or(1)
+    }
+
+    /// The scope at which the Vulkan memory model makes accesses with these qualifiers coherent.
+    pub(super) fn coherence_scope(&self, flags: Flags) -> Option<Scope> {
+        let scopes = [
+            (Flags::COHERENT | Flags::VOLATILE | Flags::QUEUE_FAMILY_COHERENT, Scope::QueueFamily),
+            (Flags::DEVICE_COHERENT, Scope::Device),
+            (Flags::WORKGROUP_COHERENT, Scope::Workgroup),
+            (Flags::SUBGROUP_COHERENT, Scope::Subgroup),
+            (Flags::SHADER_CALL_COHERENT, Scope::ShaderCallKHR),
+        ];
+        scopes.into_iter().find(|&(any, _)| flags.intersects(any)).map(|(_, scope)| scope)
+    }
+
+    /// Spells a value in another form: with another layout, or with booleans as integers.
+    fn reform(&mut self, value: Value, ty: TypeId, from: Form, to: Form) -> Value {
+        if from == to || self.ir.holds_resource(value) {
+            return value;
+        }
+        let (source, target) = (self.ir.type_of(value), self.type_in(ty, to));
+        if source == target {
+            return value;
+        }
+        if !matches!(self.cx.types[ty], Type::Struct(_) | Type::Array { .. } | Type::Matrix { .. }) {
+            return self.convert_value(value, target);
+        }
+        let is_bool = |ty| {
+            matches!(ty, Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _))
+                || matches!(
+                    ty,
+                    Type::Matrix { scalar: Scalar::Bool, .. } | Type::LongVector { scalar: Scalar::Bool, .. }
+                )
+        };
+        if self.spirv_at_least(SpirvVersion::V1_4) && !self.cx.types.contains(ty, &is_bool) {
+            return self.ir.unary(Op::CopyLogical, target, value);
+        }
+        self.reform_parts(value, ty, from, to)
+    }
+
+    fn reform_parts(&mut self, value: Value, ty: TypeId, from: Form, to: Form) -> Value {
+        let target = self.type_in(ty, to);
+        if self.ir.op_of(target) == Op::TypeArray && self.ir.part_count(target).is_none() {
+            return self.reform_in_loop(value, ty, from, to);
+        }
+        let Some(parts) = self.parts(ty, from) else {
+            if self.cx.diagnostics.error_count() == 0 {
+                self.unsupported("a value that ends in an array without a size cannot be copied");
+            }
+            return self.ir.undefined(target);
+        };
+        let convert = |(index, (part, from)): (usize, (TypeId, Form))| {
+            let (piece, (_, to)) = (self.ir.extract(value, index as u32), self.part(ty, to, index as u32));
+            self.reform(piece, part, from, to)
+        };
+        let parts: Values = parts.into_iter().enumerate().map(convert).collect();
+        self.ir.construct(target, &parts)
+    }
+
+    /// For an array whose length is a specialization constant.
+    fn reform_in_loop(&mut self, value: Value, ty: TypeId, from: Form, to: Form) -> Value {
+        let (source, target) = (self.ir.type_of(value), self.type_in(ty, to));
+        let [original, copy] = [source, target].map(|ty| self.ir.local(ty));
+        self.ir.store(original, value);
+        let (element, _) = self.part(ty, from, 0);
+        self.for_each_element(target, |this, index| {
+            let [from_pointer, to_pointer] = [original, copy].map(|array| this.ir.access(array, &[index]));
+            let part = this.ir.load(from_pointer);
+            let part = this.reform(part, element, from, to);
+            this.ir.store(to_pointer, part);
+        });
+        self.ir.load(copy)
+    }
+
+    /// A pointer to a place for an instruction that takes one. Pass the result to [`Self::give_back`] after it.
+    pub(super) fn lend(&mut self, expr: ExprId) -> Lent {
+        let mut place = self.place(expr);
+        if place.swizzle.is_none() && !place.inverted {
+            Lent { pointer: self.pointer(&mut place), write_back: None }
+        } else {
+            self.lend_copy(place, self.cx.ty(expr), true)
+        }
+    }
+
+    pub(super) fn lend_copy(&mut self, mut place: Place, ty: TypeId, copy_in: bool) -> Lent {
+        let pointer = self.temporary(ty);
+        if copy_in {
+            let value = self.load(&mut place);
+            self.ir.store(pointer, value);
+        }
+        let is_constant = self.ir.has(self.ir.root(place.base), InstFlags::READ_ONLY)
+            || self.ir.storage_class(place.base) == Some(StorageClass::Input)
+            || place.flags.contains(Flags::READONLY);
+        Lent { pointer, write_back: (!is_constant).then_some(place) }
+    }
+
+    pub(super) fn give_back(&mut self, lent: Lent) {
+        if let Some(mut place) = lent.write_back {
+            let value = self.ir.load(lent.pointer);
+            self.store(&mut place, value);
+        }
+    }
+
+    /// A pointer to one texel, for an atomic operation. The writer replaces the image with its variable.
+    pub(super) fn texel_pointer(&mut self, image: Value, coordinate: Value, sample: Option<Value>) -> Value {
+        let texel = self.ir.part_type(self.ir.type_of(image), 0);
+        let ty = self.ir.pointer_type(StorageClass::Image as u32, texel);
+        let sample = sample.unwrap_or_else(|| self.ir.uint(0));
+        self.ir.op(Op::ImageTexelPointer, ty, &[image.into(), coordinate.into(), sample.into()])
+    }
+}
