@@ -22,7 +22,7 @@ pub fn unary(cx: &mut Context, op: UnaryOp, operand: ExprId, span: Span) -> Expr
 }
 
 pub fn binary(cx: &mut Context, op: BinaryOp, left: ExprId, right: ExprId, span: Span) -> ExprId {
-    let ty = binary_type(cx, op, cx.ty(left), cx.ty(right));
+    let ty = binary_type(cx, op, left, right);
     let precision = highest_precision(cx, ty, &[left, if op.is_shift() { left } else { right }]);
     let expr = Expr { precision, ..Expr::new(ExprKind::Binary { op, left, right }, ty, span) };
     let operands = cx.type_of(left);
@@ -55,7 +55,8 @@ fn all_equal(scalar: Option<Scalar>, first: &[Value], second: &[Value]) -> bool 
     })
 }
 
-fn binary_type(cx: &mut Context, op: BinaryOp, left: TypeId, right: TypeId) -> TypeId {
+pub fn binary_type(cx: &mut Context, op: BinaryOp, left: ExprId, right: ExprId) -> TypeId {
+    let (left, right) = (cx.ty(left), cx.ty(right));
     let types = &mut cx.types;
     if op.compares_whole_values() || op.is_logical() {
         return TypeId::BOOL;

@@ -1,0 +1,158 @@
+//! Members, swizzles and `.length()`.
+
+use super::symbols::did_you_mean;
+use crate::base::{List, Name};
+use crate::glsl::check::Checker;
+use crate::glsl::syntax as ast;
+use crate::hir::{ExprId, ExprKind, Swizzle};
+use crate::sema;
+use crate::source::Span;
+use crate::target::Extension;
+use crate::types::{ArrayLength, Extent, Scalar, StructId, Type, TypeId};
+
+const COMPONENT_SETS: [&str; 3] = ["xyzw", "rgba", "stpq"];
+/// Structures with more members are searched through a table.
+const FEW_MEMBERS: usize = 16;
+
+impl Checker<'_> {
+    pub(super) fn field(&mut self, base: ast::ExprId, name: Name, span: Span) -> ExprId {
+        let base = self.expression(base);
+        let base = self.dereferenced(base);
+        let help = match self.cx.type_of(base) {
+            Type::Error => return base,
+            Type::Struct(id) => return self.member(base, id, name, span),
+            _ if self.text(name) == "length" => Some("call it: `.length()`"),
+            Type::Scalar(_) => {
+                self.require_420pack(span, "a swizzle of a scalar");
+                return self.swizzle(base, 1, name, span);
+            }
+            Type::Vector(_, size) => return self.swizzle(base, size.into(), name, span),
+            Type::LongVector { length: Extent::Fixed(size @ ..=4), .. } => return self.swizzle(base, size, name, span),
+            Type::Array { .. } | Type::Matrix { .. } => Some("index it first"),
+            _ => None,
+        };
+        let message = format!("{} has no member `{}`", self.quoted_type(base), self.text(name));
+        self.fault(&[base], span, "unknown-member", message).help = help.map(String::from);
+        self.poisoned(base)
+    }
+
+    pub(super) fn require_420pack(&mut self, span: Span, feature: &str) {
+        self.require(
+            span,
+            feature,
+            420,
+            0,
+            if self.is_es() { &[] } else { &[Extension::GL_ARB_shading_language_420pack] },
+        );
+    }
+
+    fn member(&mut self, base: ExprId, id: StructId, name: Name, span: Span) -> ExprId {
+        if let Some(index) = self.member_index(id, name) {
+            if self.text(name).starts_with("gl_") {
+                self.check_builtin_use(name, span);
+            }
+            let member = sema::member(self.cx, base, index, span);
+            if self.cx.types.innermost(self.cx.ty(member)) == TypeId::ERROR {
+                return self.poisoned(member);
+            }
+            return member;
+        }
+        let message = format!("{} has no member `{}`", self.quoted_type(base), self.text(name));
+        let help = did_you_mean(self.text(name), self.cx.types[id].members.iter().map(|member| self.text(member.name)));
+        self.fault(&[base], span, "unknown-member", message).help = help;
+        self.poisoned(base)
+    }
+
+    fn member_index(&mut self, id: StructId, name: Name) -> Option<u32> {
+        let members = &self.cx.types[id].members;
+        if members.len() <= FEW_MEMBERS {
+            return members.iter().position(|member| member.name == name).map(|index| index as u32);
+        }
+        let table = || members.iter().map(|member| member.name).zip(0..).collect();
+        self.body.member_indices.entry(id).or_insert_with(table).get(&name).copied()
+    }
+
+    fn swizzle(&mut self, base: ExprId, size: u32, name: Name, span: Span) -> ExprId {
+        let (components, fault) = parse_swizzle(self.text(name), size);
+        let base = match fault {
+            Some(fault) => {
+                let message = format!("`.{}` is no swizzle of {}: {fault}", self.text(name), self.quoted_type(base));
+                self.fault(&[base], span, "bad-swizzle", message);
+                self.poisoned(base)
+            }
+            None => base,
+        };
+        match (components.as_slice().len(), self.cx.type_of(base)) {
+            (1, Type::Scalar(_)) => return base,
+            (1, _) => {}
+            _ => self.require_arithmetic(span, "a swizzle of several components", self.cx.ty(base)),
+        }
+        sema::swizzle(self.cx, base, components, span)
+    }
+
+    pub(super) fn method(&mut self, base: ast::ExprId, name: Name, arguments: List<ast::ExprId>, span: Span) -> ExprId {
+        let base = self.expression(base);
+        let arguments = self.arguments(arguments);
+        let result = if self.text(name) != "length" {
+            Err(format!("{} has no method `{}`", self.quoted_type(base), self.text(name)))
+        } else if !arguments.is_empty() {
+            Err("`.length()` takes no arguments".into())
+        } else {
+            self.length(base, span)
+        };
+        result.unwrap_or_else(|message| {
+            if !self.any_untyped(&[base]) {
+                self.fault(&[base], span, "bad-method", message);
+            }
+            let one = self.cx.int(1, span);
+            self.poisoned(one)
+        })
+    }
+
+    fn length(&mut self, base: ExprId, span: Span) -> Result<ExprId, String> {
+        let ty = self.settled(self.cx.ty(base));
+        let extent = match self.cx.types[ty] {
+            Type::Array { length, .. } => {
+                self.require_array_values(span, "`.length()`");
+                match length {
+                    ArrayLength::Sized(extent) => Some(extent),
+                    _ if length == ArrayLength::Runtime || self.is_runtime_array(base) => None,
+                    _ => return Err(format!("{} has no size yet, so its length is unknown", self.place_name(base))),
+                }
+            }
+            Type::Vector(_, size) | Type::Matrix { columns: size, .. } => {
+                self.require_420pack(span, "`.length()` of a vector or a matrix");
+                Some(Extent::Fixed(size.into()))
+            }
+            Type::LongVector { length, .. } | Type::CooperativeVector { length, .. } => Some(length),
+            Type::CooperativeMatrix { .. } => None,
+            _ => return Err(format!("{} has no length", self.quoted_type(base))),
+        };
+        Ok(match extent {
+            Some(Extent::Fixed(length)) => self.cx.int(length as i32, span),
+            Some(Extent::Specialized { expr, .. }) => sema::convert(self.cx, expr, Scalar::I32, span),
+            None => self.cx.expr(ExprKind::Length(base), TypeId::I32, span),
+        })
+    }
+}
+
+/// The components that are right, at least one, and what is wrong with the rest.
+fn parse_swizzle(text: &str, size: u32) -> (Swizzle, Option<String>) {
+    let set = COMPONENT_SETS.into_iter().find(|set| text.starts_with(|first| set.contains(first))).unwrap_or("");
+    let mut components = smallvec::SmallVec::<[u8; 4]>::new();
+    let fault = text.chars().find_map(|letter| match set.find(letter) {
+        _ if components.len() == 4 => Some("a swizzle has at most four components".into()),
+        Some(at) if at < size as usize => {
+            components.push(at as u8);
+            None
+        }
+        None if COMPONENT_SETS.iter().any(|set| set.contains(letter)) => {
+            Some("it mixes the sets `xyzw`, `rgba` and `stpq`".into())
+        }
+        _ => Some(format!("there is no component `{letter}`")),
+    });
+    if components.is_empty() {
+        components.push(0);
+    }
+    (Swizzle::new(components), fault)
+}

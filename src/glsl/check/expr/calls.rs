@@ -1,0 +1,260 @@
+//! Calls of the shader's own functions and of built-in ones.
+
+use super::overloads::{ArgumentTypes, Choice, Slot, Slots};
+use super::{Arguments, Symbol};
+use crate::base::{List, Name};
+use crate::builtins::Overload;
+use crate::glsl::check::Checker;
+use crate::glsl::syntax as ast;
+use crate::hir::{Expr, ExprId, ExprKind, FunctionId, VariableId};
+use crate::sema::{self, Root};
+use crate::source::Span;
+use crate::types::{Flags, Storage, Type, TypeId};
+
+const LISTED_CANDIDATES: usize = 8;
+
+enum Callee {
+    User(FunctionId),
+    Builtin(Overload),
+}
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, name: Name, arguments: List<ast::ExprId>, span: Span) -> ExprId {
+        let (tree, symbol) = (self.tree, self.scopes.get(name).copied());
+        let arguments: Arguments = tree[arguments].iter().map(|&argument| self.argument(argument, symbol)).collect();
+        match symbol {
+            Some(Symbol::Type(ty)) => return self.constructor(ty, &arguments, span),
+            Some(Symbol::Variable(variable)) if !self.body.undeclared.contains(&variable) => {
+                return self.not_callable(name, span);
+            }
+            Some(Symbol::Member { .. }) => return self.not_callable(name, span),
+            _ if self.any_untyped(&arguments) => return self.cx.error_expr(TypeId::ERROR, span),
+            _ => {}
+        }
+        match self.resolve(name, symbol == Some(Symbol::Functions), &arguments, span) {
+            Some(Callee::User(function)) => self.user_call(function, arguments, span),
+            Some(Callee::Builtin(overload)) => self.builtin_call(&overload, arguments, span),
+            None => self.stand_in(span),
+        }
+    }
+
+    /// A built-in function may take the name of a function, which is kept as a call without arguments or result.
+    fn argument(&mut self, id: ast::ExprId, callee: Option<Symbol>) -> ExprId {
+        if let ast::Expr { kind: ast::ExprKind::Name(name), span } = self.tree[id]
+            && callee.is_none()
+            && self.scopes.get(name) == Some(&Symbol::Functions)
+            && let &[function] = self.overloads.named(name)
+        {
+            return self.cx.expr(ExprKind::Call { function, arguments: List::EMPTY }, TypeId::VOID, span);
+        }
+        self.expression(id)
+    }
+
+    fn not_callable(&mut self, name: Name, span: Span) -> ExprId {
+        let message = format!("`{}` is a variable here, not a function", self.text(name));
+        self.error(span, "not-a-function", message);
+        self.stand_in(span)
+    }
+
+    /// An exact match comes first; after that, the shader's own functions come before the built-in ones.
+    fn resolve(&mut self, name: Name, declared: bool, arguments: &[ExprId], span: Span) -> Option<Callee> {
+        let types: ArgumentTypes = arguments.iter().map(|&argument| self.settled(self.cx.ty(argument))).collect();
+        if let Some(function) = self.find_overload(name, &types).filter(|_| declared) {
+            return Some(Callee::User(function));
+        }
+        let mut builtins = self.builtin_candidates(name, &types);
+        let is_exact = |overload: &Overload| overload.parameters.iter().map(|slot| slot.ty).eq(types.iter().copied());
+        if let Some(at) = builtins.iter().position(is_exact) {
+            return Some(Callee::Builtin(builtins.swap_remove(at)));
+        }
+        let functions = if declared { self.similar_overloads(name, &types) } else { Vec::new() };
+        let slots: Vec<_> = functions.iter().map(|&function| self.slots_for_call(function, &types)).collect();
+        if let Some(at) = self.pick(name, arguments, &types, &slots, span) {
+            return Some(Callee::User(functions[at]));
+        }
+        let slots: Vec<_> = builtins.iter().map(builtin_slots).collect();
+        if let Some(at) = self.pick(name, arguments, &types, &slots, span) {
+            return Some(Callee::Builtin(builtins.swap_remove(at)));
+        }
+        self.no_overload(name, declared, arguments, &types, span);
+        None
+    }
+
+    /// One slot for each argument, if default arguments or `...` can make the counts agree.
+    fn slots_for_call(&self, function: FunctionId, types: &[TypeId]) -> Slots {
+        let mut slots = self.slots(function);
+        if slots.len() <= types.len() + self.default_arguments(function).len() {
+            slots.truncate(types.len());
+        }
+        if self.is_variadic(function) {
+            let further = types.iter().skip(slots.len());
+            slots.extend(further.map(|&ty| Slot { ty, storage: Storage::ParamIn, exact: true }));
+        }
+        slots
+    }
+
+    fn pick(
+        &mut self,
+        name: Name,
+        arguments: &[ExprId],
+        types: &[TypeId],
+        slots: &[Slots],
+        span: Span,
+    ) -> Option<usize> {
+        match self.choose(types, slots) {
+            Choice::None => None,
+            Choice::One(best) => Some(best),
+            Choice::Ambiguous(best, rival) => {
+                let message = format!("the call {} is ambiguous", self.call_text(name, types));
+                let [first, second] = [best, rival].map(|at| self.overload_text(name, &slots[at]));
+                self.fault(arguments, span, "ambiguous-call", message)
+                    .note(format!("{first} and {second} fit equally well"))
+                    .help("convert the arguments with constructors");
+                Some(best)
+            }
+        }
+    }
+
+    fn no_overload(&mut self, name: Name, declared: bool, arguments: &[ExprId], types: &[TypeId], span: Span) {
+        if !declared && !self.is_builtin_function(name) {
+            let message = format!("no function `{}` is declared", self.text(name));
+            let help = self.suggestion(name, |symbol| matches!(symbol, Symbol::Functions | Symbol::Type(_)));
+            self.error(span, "undeclared-name", message).help = help;
+            return;
+        }
+        let own = self.overloads.named(name).iter().take(LISTED_CANDIDATES * 8);
+        let mut candidates: Vec<_> = own.map(|&function| self.slots(function)).collect();
+        candidates.extend(self.builtin_overloads(name).iter().map(builtin_slots));
+        candidates.sort_by_key(|slots| {
+            let misses = slots.iter().zip(types).filter(|&(slot, &ty)| slot.ty != ty).count();
+            misses + 2 * slots.len().abs_diff(types.len())
+        });
+        let listed = candidates.iter().take(LISTED_CANDIDATES).map(|slots| self.overload_text(name, slots));
+        let listed = listed.collect::<Vec<_>>().join("\n");
+        let message = format!("no overload matches the call {}", self.call_text(name, types));
+        let error = self.fault(arguments, span, "no-matching-overload", message);
+        match candidates.len() {
+            0 => error,
+            1 => error.note(format!("the function is {listed}")),
+            _ => error.note(format!("the closest overloads are:\n{listed}")),
+        };
+    }
+
+    fn call_text(&self, name: Name, types: &[TypeId]) -> String {
+        let slots: Slots = types.iter().map(|&ty| Slot { ty, storage: Storage::ParamIn, exact: true }).collect();
+        self.overload_text(name, &slots)
+    }
+
+    fn overload_text(&self, name: Name, slots: &[Slot]) -> String {
+        let parameter = |slot: &Slot| match slot.storage {
+            Storage::ParamOut => format!("out {}", self.type_name(slot.ty)),
+            Storage::ParamInOut => format!("inout {}", self.type_name(slot.ty)),
+            _ => self.type_name(slot.ty),
+        };
+        format!("`{}({})`", self.text(name), slots.iter().map(parameter).collect::<Vec<_>>().join(", "))
+    }
+
+    /// Converts the arguments that are read, and checks those that are written.
+    fn pass_arguments(&mut self, slots: &[Slot], arguments: &mut [ExprId], span: Span) {
+        for (slot, argument) in slots.iter().zip(arguments) {
+            if !matches!(slot.storage, Storage::ParamOut | Storage::ParamInOut) {
+                *argument = self.convert_implicitly(*argument, slot.ty).unwrap_or(*argument);
+            } else if !self.cx.type_of(*argument).is_opaque() || sema::place_root(self.cx, *argument).is_none() {
+                self.check_write(*argument, span);
+            }
+        }
+    }
+
+    fn builtin_call(&mut self, overload: &Overload, mut arguments: Arguments, span: Span) -> ExprId {
+        self.pass_arguments(&builtin_slots(overload), &mut arguments, span);
+        self.finish_builtin_call(overload, &arguments, span)
+    }
+
+    fn user_call(&mut self, function: FunctionId, mut arguments: Arguments, span: Span) -> ExprId {
+        let slots = self.slots(function);
+        let defaults = self.default_arguments(function);
+        let missing = slots.len().saturating_sub(arguments.len());
+        arguments.extend_from_slice(&defaults[defaults.len().saturating_sub(missing)..]);
+        self.pass_arguments(&slots, &mut arguments, span);
+        for (at, &argument) in arguments.iter().enumerate().take(slots.len()) {
+            self.check_resource_argument(self.cx.functions[function].parameters[at], argument, span);
+        }
+        if let Some(instruction) = self.spirv_instruction_call(function, &arguments, span) {
+            return instruction;
+        }
+        if self.body.function.is_none() {
+            self.require_on_es(span, "a call outside any function", 0, &[]);
+        }
+        let write_backs = self.redirect_outputs(&slots, &mut arguments, span);
+        let (result, precision) = (self.cx.functions[function].result, self.cx.functions[function].result_precision);
+        let kind = ExprKind::Call { function, arguments: self.cx.expr_lists.add(arguments) };
+        let call = self.cx.add_expr(Expr { precision, ..Expr::new(kind, result, span) });
+        if write_backs.is_empty() { call } else { self.call_then(call, write_backs, span) }
+    }
+
+    /// Puts a temporary in place of each `out` argument of another type, and gives the assignments from them.
+    fn redirect_outputs(&mut self, slots: &[Slot], arguments: &mut [ExprId], span: Span) -> Vec<ExprId> {
+        let mut write_backs = Vec::new();
+        for (slot, argument) in slots.iter().zip(arguments) {
+            let ty = self.cx.ty(*argument);
+            if slot.storage == Storage::ParamOut && !self.same_type(slot.ty, ty) {
+                let [written, read] = self.temporary_uses("tempArg", slot.ty, span);
+                let value = self.convert_implicitly(read, ty).unwrap_or(read);
+                write_backs.push(self.cx.assign(*argument, value, span));
+                *argument = written;
+            }
+        }
+        write_backs
+    }
+
+    /// The call, then `steps`, with the call's result.
+    fn call_then(&mut self, call: ExprId, mut steps: Vec<ExprId>, span: Span) -> ExprId {
+        if self.cx.ty(call) == TypeId::VOID {
+            steps.insert(0, call);
+        } else {
+            let [written, read] = self.temporary_uses("tempReturn", self.cx.ty(call), span);
+            steps.insert(0, self.cx.assign(written, call, span));
+            steps.push(read);
+        }
+        let kind = ExprKind::Sequence(self.cx.expr_lists.add(steps));
+        self.cx.add_expr(Expr { kind, ..self.cx.exprs[call] })
+    }
+
+    fn temporary_uses(&mut self, name: &str, ty: TypeId, span: Span) -> [ExprId; 2] {
+        let name = self.cx.names.intern(name);
+        let variable = self.cx.temporary(name, ty, span);
+        [(); 2].map(|()| self.cx.variable_expr(variable, span))
+    }
+
+    /// A parameter must promise all that an image's or a reference's own qualifiers do.
+    fn check_resource_argument(&mut self, parameter: VariableId, argument: ExprId, span: Span) {
+        let ty = self.cx.types[self.cx.types.innermost(self.cx.ty(argument))];
+        if !ty.is_opaque() && !matches!(ty, Type::Reference(_)) {
+            return;
+        }
+        self.forbid_sampler_constructor(argument, span);
+        let Some(Root::Variable(variable)) = sema::place_root(self.cx, argument) else { return };
+        let (given, wanted) = (&self.cx.variables[variable].qualifiers, &self.cx.variables[parameter].qualifiers);
+        if !ty.is_opaque() && !matches!(self.cx.exprs[argument].kind, ExprKind::Variable(_)) {
+            return;
+        }
+        let mut dropped = given.flags.difference(wanted.flags) & Flags::MEMORY.difference(Flags::RESTRICT);
+        if wanted.flags.intersects(Flags::ANY_COHERENT) {
+            dropped.remove(Flags::NONPRIVATE);
+        }
+        let formats = (given.layout().format, wanted.layout().format);
+        let any_format = wanted.flags.contains(Flags::WRITEONLY) && (formats.0.is_none() || formats.1.is_none());
+        let reason = match dropped.iter_names().next() {
+            Some((flag, _)) => format!("the parameter is not `{}`", flag.replace('_', "").to_lowercase()),
+            None if formats.0 != formats.1 && !any_format => "the parameter has another format".into(),
+            None => return,
+        };
+        let (message, declaration) =
+            (format!("{} cannot be passed: {reason}", self.place_name(argument)), self.cx.variables[parameter].span);
+        self.fault(&[argument], span, "qualifier-mismatch", message).label(declaration, "the parameter");
+    }
+}
+
+fn builtin_slots(overload: &Overload) -> Slots {
+    overload.parameters.iter().map(|it| Slot { ty: it.ty, storage: it.storage, exact: it.exact }).collect()
+}

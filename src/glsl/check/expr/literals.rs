@@ -1,0 +1,96 @@
+//! Numbers and strings.
+
+use crate::base::Name;
+use crate::consts::{Value, convert};
+use crate::glsl::check::Checker;
+use crate::hir::{ExprId, ExprKind};
+use crate::pp::{self, Number, NumberValue, Suffix};
+use crate::source::Span;
+use crate::target::Extension::*;
+use crate::target::Language;
+use crate::types::{Scalar, Type};
+
+impl Checker<'_> {
+    pub(super) fn number(&mut self, text: Name, span: Span) -> ExprId {
+        let number = match pp::number(self.text(text), Language::Glsl) {
+            Ok(number) => number,
+            Err(message) => {
+                self.error(span, "bad-literal", message);
+                return self.stand_in(span);
+            }
+        };
+        let scalar = self.literal_scalar(number, span);
+        let value = match number.value {
+            NumberValue::Int(value) => {
+                // Narrower literals wrap, as their constructors do.
+                if number.overflow || (scalar.bits() < 64 && value > u32::MAX.into()) {
+                    let message = format!("`{}` does not fit in {} bits", self.text(text), scalar.bits());
+                    self.error(span, "bad-literal", message);
+                }
+                Value::Uint(value)
+            }
+            NumberValue::Float(value) => {
+                if number.lacks_point {
+                    self.error(span, "bad-literal", "a floating-point literal needs a point or an exponent");
+                }
+                Value::Float(if self.is_es() { flush_to_range(value, scalar) } else { value })
+            }
+        };
+        self.cx.scalar(value, scalar, span)
+    }
+
+    fn literal_scalar(&mut self, number: Number, span: Span) -> Scalar {
+        let all = GL_EXT_shader_explicit_arithmetic_types;
+        let signed = matches!(number.suffix, Suffix::Long | Suffix::Short);
+        match number.suffix {
+            Suffix::None if matches!(number.value, NumberValue::Int(_)) => Scalar::I32,
+            Suffix::None => Scalar::F32,
+            Suffix::Unsigned => {
+                self.require(span, "an unsigned literal", 130, 300, &[]);
+                Scalar::U32
+            }
+            Suffix::Float => {
+                if !self.settings.glsl.relaxed_errors || self.is_es() {
+                    self.require(span, "the suffix `f`", 120, 300, &[]);
+                }
+                Scalar::F32
+            }
+            Suffix::Double => {
+                let extensions = [GL_ARB_gpu_shader_fp64, GL_ARB_vertex_attrib_64bit, GL_NV_gpu_shader5];
+                self.require(span, "a `double` literal", 400, 0, if self.is_es() { &[] } else { &extensions });
+                Scalar::F64
+            }
+            Suffix::Half => {
+                let extensions = [GL_EXT_shader_explicit_arithmetic_types_float16, all, GL_AMD_gpu_shader_half_float];
+                self.require_extension(span, "a `float16_t` literal", &extensions);
+                Scalar::F16
+            }
+            Suffix::Long | Suffix::UnsignedLong => {
+                let extensions =
+                    [GL_EXT_shader_explicit_arithmetic_types_int64, all, GL_ARB_gpu_shader_int64, GL_NV_gpu_shader5];
+                self.require_extension(span, "a 64-bit integer literal", &extensions);
+                Scalar::I64.to_integer(signed)
+            }
+            Suffix::Short | Suffix::UnsignedShort => {
+                let extensions = [GL_EXT_shader_explicit_arithmetic_types_int16, all, GL_AMD_gpu_shader_int16];
+                self.require_extension(span, "a 16-bit integer literal", &extensions);
+                Scalar::I16.to_integer(signed)
+            }
+        }
+    }
+
+    pub(super) fn string(&mut self, text: Name, span: Span) -> ExprId {
+        self.require_extension(span, "a string", &[GL_EXT_debug_printf, GL_EXT_spirv_intrinsics, GL_EXT_abort]);
+        let ty = self.cx.types.intern(Type::String);
+        self.cx.expr(ExprKind::String(text), ty, span)
+    }
+}
+
+/// In ESSL, a literal that is too large is infinite, and one that is too small is zero.
+fn flush_to_range(value: f64, scalar: Scalar) -> f64 {
+    match convert(Value::Float(value), scalar).as_f64() {
+        stored if stored.is_infinite() => stored,
+        stored if stored < f32::MIN_POSITIVE.into() => 0.0,
+        _ => value,
+    }
+}

@@ -1,0 +1,39 @@
+//! Precision. An operation has the highest precision of its operands; one whose operands have none takes it
+//! from what consumes its result.
+
+use crate::glsl::check::Checker;
+use crate::hir::{ExprId, ExprKind};
+use crate::types::{Precision, Scalar};
+
+impl Checker<'_> {
+    /// Gives `precision` to `value` and to what it is computed from, as far as they have none.
+    pub fn propagate_precision(&mut self, value: ExprId, precision: Precision) {
+        if precision == Precision::None || self.cx.exprs[value].precision != Precision::None {
+            return;
+        }
+        let (mut next, mut pending) = (Some(value), Vec::new());
+        while let Some(id) = next {
+            let expr = self.cx.exprs[id];
+            let scalar = self.cx.types.scalar_of(self.cx.types.innermost(expr.ty));
+            if expr.precision == Precision::None && matches!(scalar, Some(Scalar::I32 | Scalar::U32 | Scalar::F32)) {
+                self.cx.exprs[id].precision = precision;
+                self.cx.each_operand(expr.kind, &mut |operand| pending.push(operand));
+            }
+            next = pending.pop();
+        }
+    }
+
+    /// Passes an operation's precision to its operands.
+    pub(super) fn share_precision(&mut self, operation: ExprId) -> ExprId {
+        let precision = self.cx.exprs[operation].precision;
+        let mut operands = super::Arguments::new();
+        match self.cx.exprs[operation].kind {
+            ExprKind::Binary { op, .. } | ExprKind::Assign { op: Some(op), .. } if op.is_shift() => {}
+            kind => self.cx.each_operand(kind, &mut |operand| operands.push(operand)),
+        }
+        for operand in operands {
+            self.propagate_precision(operand, precision);
+        }
+        operation
+    }
+}

@@ -1,0 +1,101 @@
+//! What a name in an expression means.
+
+use crate::base::Name;
+use crate::glsl::check::Checker;
+use crate::hir::{ExprFlags, ExprId, ExprKind, VariableId};
+use crate::sema;
+use crate::source::Span;
+use crate::types::{Storage, TypeId};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Symbol {
+    Variable(VariableId),
+    /// A member of a block that has no instance name.
+    Member {
+        variable: VariableId,
+        index: u32,
+    },
+    Type(TypeId),
+    /// The overloads are in [`super::Overloads`].
+    Functions,
+    BlockName,
+}
+
+impl Checker<'_> {
+    pub(super) fn name(&mut self, name: Name, span: Span) -> ExprId {
+        let declared = self.scopes.get(name).copied();
+        let symbol = declared.or_else(|| {
+            let builtin = self.builtin_symbol(name)?;
+            let variable = builtin.variable;
+            Some(builtin.member.map_or(Symbol::Variable(variable), |index| Symbol::Member { variable, index }))
+        });
+        if symbol.is_some() && self.text(name).starts_with("gl_") {
+            self.check_builtin_use(name, span);
+        }
+        let what = match symbol {
+            Some(Symbol::Variable(variable)) => return self.use_variable(variable, declared.is_none(), span),
+            Some(Symbol::Member { variable, index }) => {
+                let block = self.use_variable(variable, declared.is_none(), span);
+                return sema::member(self.cx, block, index, span);
+            }
+            Some(Symbol::Type(_)) => "a type",
+            Some(Symbol::Functions) => "a function",
+            Some(Symbol::BlockName) => "the name of a block's type",
+            None => return self.undeclared(name, span),
+        };
+        let message = format!("`{}` is {what}, not a variable", self.text(name));
+        self.error(span, "not-a-variable", message);
+        self.stand_in(span)
+    }
+
+    fn use_variable(&mut self, variable: VariableId, builtin: bool, span: Span) -> ExprId {
+        if builtin || matches!(self.cx.variables[variable].qualifiers.storage, Storage::Input | Storage::Output) {
+            self.use_global(variable);
+        }
+        let value = sema::variable(self.cx, variable, span);
+        if self.body.undeclared.contains(&variable) {
+            self.cx.exprs[value].flags |= ExprFlags::POISONED;
+        }
+        value
+    }
+
+    /// Reports the name once, and declares it as a `float`.
+    fn undeclared(&mut self, name: Name, span: Span) -> ExprId {
+        let text = self.text(name);
+        let message = format!("`{text}` is not declared");
+        let help = match text {
+            "gl_VertexID" if self.is_vulkan() => Some("Vulkan has `gl_VertexIndex` in its place".into()),
+            "gl_InstanceID" if self.is_vulkan() => Some("Vulkan has `gl_InstanceIndex` in its place".into()),
+            "gl_FragColor" | "gl_FragData" => Some("declare an output: `layout(location = 0) out vec4 color;`".into()),
+            _ => self.suggestion(name, |symbol| matches!(symbol, Symbol::Variable(_) | Symbol::Member { .. })),
+        };
+        self.error(span, "undeclared-name", message).help = help;
+        let variable = self.cx.temporary(name, TypeId::F32, span);
+        self.body.undeclared.insert(variable);
+        self.scopes.declare(name, Symbol::Variable(variable));
+        self.use_variable(variable, false, span)
+    }
+
+    /// Names the nearest symbol in scope that is `wanted`.
+    pub(super) fn suggestion(&self, wrong: Name, wanted: fn(Symbol) -> bool) -> Option<String> {
+        let is_real = |symbol| !matches!(symbol, Symbol::Variable(id) if self.body.undeclared.contains(&id));
+        let symbols = self.scopes.visible().filter(|&(_, &symbol)| wanted(symbol) && is_real(symbol));
+        did_you_mean(self.text(wrong), symbols.map(|(name, _)| self.text(name)))
+    }
+
+    /// How a message names the variable or member that `place` is in.
+    pub(super) fn place_name(&self, place: ExprId) -> String {
+        let name = sema::access_path(self.cx, place).find_map(|step| match self.cx.exprs[step].kind {
+            ExprKind::Variable(variable) => Some(self.cx.variables[variable].name),
+            ExprKind::Member { base, index } => {
+                Some(self.cx.types[self.cx.types.innermost_struct(self.cx.ty(base))?].members[index as usize].name)
+            }
+            _ => None,
+        });
+        name.map_or_else(|| "this value".into(), |name| format!("`{}`", self.text(name)))
+    }
+}
+
+pub(super) fn did_you_mean<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    sema::nearest(wrong, candidates).map(|name| format!("did you mean `{name}`?"))
+}

@@ -1,0 +1,112 @@
+//! `switch` and its labels.
+
+use crate::base::{HashMap, List};
+use crate::glsl::check::Checker;
+use crate::glsl::syntax as ast;
+use crate::hir::{ExprId, StmtId, StmtKind};
+use crate::sema;
+use crate::source::Span;
+use crate::types::{Scalar, Type};
+
+/// Where each value has its label. `None` is `default`.
+type Labels = HashMap<Option<u64>, Span>;
+
+impl Checker<'_> {
+    pub(super) fn switch(
+        &mut self,
+        attributes: List<ast::Attribute>,
+        selector: ast::ExprId,
+        body: List<ast::StmtId>,
+        span: Span,
+    ) -> StmtKind {
+        self.require(span, "`switch`", 130, 300, &[]);
+        let control = self.selection_control(attributes);
+        let selector = self.expression(selector);
+        let scalar = match self.cx.type_of(selector) {
+            Type::Scalar(scalar) if scalar.is_integer() => scalar,
+            _ => {
+                let message = format!("`switch` needs an integer, but this is {}", self.quoted_type(selector));
+                self.fault(&[selector], span, "type-mismatch", message);
+                Scalar::I32
+            }
+        };
+        self.push_scope();
+        self.body.nesting += 1;
+        self.body.switches += 1;
+        let mut body = self.switch_body(body, scalar);
+        self.body.switches -= 1;
+        self.body.nesting -= 1;
+        self.pop_scope();
+        self.close_last_case(&mut body, span);
+        StmtKind::Switch { selector, body, control }
+    }
+
+    fn switch_body(&mut self, body: List<ast::StmtId>, scalar: Scalar) -> Vec<StmtId> {
+        let (tree, mut labels, mut checked) = (self.tree, Labels::default(), Vec::with_capacity(body.len()));
+        for &statement in &tree[body] {
+            let ast::Stmt { kind: ast::StmtKind::Case(value), span } = tree[statement] else {
+                self.append_statement(statement, &mut checked);
+                continue;
+            };
+            if labels.is_empty() && checked.iter().any(|&earlier| !self.does_nothing(earlier)) {
+                self.error(span, "unreachable-statement", "statements before the first label of a switch never run");
+            }
+            let value = value.map(|value| self.label_value(value, scalar, span));
+            let key = value.and_then(|value| self.first_default(value)).map(|value| value.as_u64());
+            if let Some(earlier) = labels.insert(key, span).filter(|_| key.is_some() || value.is_none()) {
+                self.fault(value.as_slice(), span, "duplicate-label", "the switch already has this label")
+                    .label(earlier, "the first one");
+            }
+            checked.push(self.cx.stmt(StmtKind::Case(value), span));
+        }
+        if labels.is_empty()
+            && let Some(&first) = checked.iter().find(|&&statement| !self.does_nothing(statement))
+        {
+            self.error(self.cx.stmts[first].span, "unreachable-statement", "a switch without labels runs nothing");
+        }
+        checked
+    }
+
+    fn does_nothing(&self, statement: StmtId) -> bool {
+        matches!(&self.cx.stmts[statement].kind, StmtKind::Declare(variables) if variables.iter().all(|it| it.value.is_none()))
+    }
+
+    fn label_value(&mut self, value: ast::ExprId, scalar: Scalar, span: Span) -> ExprId {
+        let value = self.expression(value);
+        if self.cx.constant_integer(value).is_some() {
+            return sema::convert(self.cx, value, scalar, self.cx.exprs[value].span);
+        }
+        let message = if self.cx.is_specialized(value) {
+            "a `case` label cannot be a specialization constant"
+        } else {
+            "a `case` label must be a constant integer"
+        };
+        self.fault(&[value], span, "not-constant", message);
+        self.cx.error_expr(self.cx.ty(value), span)
+    }
+
+    /// A last label without a statement is an error in the versions whose specifications say so.
+    fn close_last_case(&mut self, body: &mut Vec<StmtId>, span: Span) {
+        let Some(&last) = body.last().filter(|&&last| matches!(self.cx.stmts[last].kind, StmtKind::Case(_))) else {
+            return;
+        };
+        let (message, label) = ("the last label of this switch has no statement", self.cx.stmts[last].span);
+        let diagnostic = match self.version.number {
+            310 | 440 | 450 => self.warning(span, "empty-case", message),
+            _ => self.relaxable_error(span, "empty-case", message),
+        };
+        diagnostic.label(label, "add `break;` after it");
+        body.push(self.cx.stmt(StmtKind::Break, span));
+    }
+
+    pub(super) fn misplaced_label(&mut self, value: Option<ast::ExprId>, span: Span) {
+        if let Some(value) = value {
+            self.expression(value);
+        }
+        let message = match self.body.switches {
+            0 => "a label must be inside a switch",
+            _ => "a label must be directly in its switch, not in a nested statement",
+        };
+        self.error(span, "misplaced-label", message);
+    }
+}
