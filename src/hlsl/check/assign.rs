@@ -1,0 +1,192 @@
+//! Stores: assignments, increments, and the places that have no address.
+
+use super::resources::Texel;
+use super::types::BitRange;
+use super::{Access, Base, Checked, Checker, Reported, Ty, TyKind, Value};
+use crate::consts::{BinaryOp, UnaryOp};
+use crate::hir::{Expr, ExprId, ExprKind};
+use crate::sema::{self, Root, WriteFault};
+use crate::source::Span;
+use crate::types::Storage;
+
+/// Something that is read and written like a place, but by instructions.
+#[derive(Clone, Copy, Debug)]
+pub enum Proxy {
+    Texel(Texel),
+    BitField { storage: Value, range: BitRange },
+}
+
+/// A true place that stands for a target while it is changed.
+pub(super) struct Loan {
+    pub before: Vec<Value>,
+    pub place: Value,
+    pub after: Vec<Value>,
+}
+
+impl Checker<'_> {
+    /// Makes the node that reads a proxy assignable.
+    pub fn proxy(&mut self, read: Value, proxy: Proxy) -> Value {
+        self.proxies.insert(read.expr, (proxy, read.ty));
+        Value { access: Access::Writable, ..read }
+    }
+
+    pub fn proxy_of(&self, value: Value) -> Option<Proxy> {
+        self.proxies.get(&value.expr).map(|entry| entry.0)
+    }
+
+    /// The proxy that a value is, or is a part of, and the value that reads it.
+    fn proxy_root(&self, value: Value) -> Option<(Proxy, Value)> {
+        let expr = sema::access_path(self.cx, value.expr).find(|step| self.proxies.contains_key(step))?;
+        let (proxy, ty) = self.proxies[&expr];
+        Some((proxy, Value { expr, ty, access: Access::Writable }))
+    }
+
+    pub fn require_writable(&mut self, target: Value) -> Checked<()> {
+        let (span, root) = (self.span_of(target), sema::place_root(self.cx, target.expr));
+        let repeats = |step| match self.cx.exprs[step].kind {
+            ExprKind::Swizzle { components, .. } => {
+                let components = components.as_slice();
+                (1..components.len()).any(|at| components[..at].contains(&components[at]))
+            }
+            _ => false,
+        };
+        let reason = match (target.access, sema::write_fault(self.cx, target.expr)) {
+            _ if sema::access_path(self.cx, target.expr).any(repeats) => "its swizzle names a component twice",
+            (Access::Writable, _) if self.is_place(target) || self.proxy_root(target).is_some() => {
+                self.body.writes_this |= self.body.this.is_some_and(|(this, _)| root == Some(Root::Variable(this)));
+                return Ok(());
+            }
+            (_, Some(WriteFault::Storage(Storage::Uniform | Storage::PushConstant))) => {
+                "it is a uniform, as is every global variable that is not `static` or `groupshared`"
+            }
+            (_, Some(WriteFault::Const)) => "it is constant",
+            (Access::ReadOnly, _) => "it is read-only",
+            _ => "it is not a variable or a part of one",
+        };
+        let declared = if let Some(Root::Variable(id)) = root { self.cx.variables[id].span } else { Span::NONE };
+        let error = self.error(span, "not-assignable", format!("this cannot be changed: {reason}"));
+        if !declared.is_none() {
+            error.label(declared, "declared here");
+        }
+        Err(Reported)
+    }
+
+    /// With `reads`, the place starts with the target's value.
+    pub(super) fn lend(&mut self, target: Value, reads: bool, span: Span) -> Checked<Loan> {
+        let mut before = Vec::new();
+        let target = self.stored_place(target, &mut before);
+        self.require_writable(target)?;
+        let Some((proxy, read)) = self.proxy_root(target) else {
+            return Ok(Loan { before, place: target, after: Vec::new() });
+        };
+        let copy = self.temporary(read.ty, span);
+        if reads || read.expr != target.expr {
+            before.push(self.store(copy, read, span));
+        }
+        let place = Value { expr: self.rebased(target.expr, read.expr, copy.expr), ..target };
+        Ok(Loan { before, place, after: vec![self.store_proxy(proxy, copy, span)?] })
+    }
+
+    /// `a = b` and `++a` stand for `a` once they have run.
+    fn stored_place(&mut self, value: Value, before: &mut Vec<Value>) -> Value {
+        let mut node = self.cx.exprs[value.expr];
+        let (ExprKind::Assign { target, .. }
+        | ExprKind::Unary { op: UnaryOp::PreIncrement | UnaryOp::PreDecrement, operand: target }) = &mut node.kind
+        else {
+            return value;
+        };
+        *target = self.cx.once_place(*target);
+        let place = Value { expr: *target, access: Access::Writable, ..value };
+        before.push(Value { expr: self.cx.add_expr(node), ..value });
+        place
+    }
+
+    /// The access path `expr`, from `new` on instead of `old`.
+    fn rebased(&mut self, expr: ExprId, old: ExprId, new: ExprId) -> ExprId {
+        let mut node = self.cx.exprs[expr];
+        match &mut node.kind {
+            ExprKind::Index { base, .. } | ExprKind::Member { base, .. } | ExprKind::Swizzle { base, .. }
+                if expr != old =>
+            {
+                *base = self.rebased(*base, old, new);
+                self.cx.add_expr(node)
+            }
+            _ => new,
+        }
+    }
+
+    /// Runs `action` between `before` and `after`, and gives its value.
+    pub(super) fn between(&mut self, mut before: Vec<Value>, action: Value, after: Vec<Value>, span: Span) -> Value {
+        if after.is_empty() {
+            before.push(action);
+        } else {
+            let gives = action.ty != Ty::VOID;
+            let action = if gives { self.once(action) } else { action };
+            before.push(action);
+            before.extend(after);
+            before.push(if gives { action } else { self.sequence(&[], span) });
+        }
+        self.sequence(&before, span)
+    }
+
+    /// `place = value`, where nothing is left to check.
+    pub fn store(&mut self, place: Value, value: Value, span: Span) -> Value {
+        let expr = self.cx.assign(place.expr, value.expr, span);
+        self.made(expr, place.ty)
+    }
+
+    fn store_proxy(&mut self, proxy: Proxy, value: Value, span: Span) -> Checked<Value> {
+        match proxy {
+            Proxy::Texel(texel) => self.store_texel(texel, value, span),
+            Proxy::BitField { storage, range } => {
+                let merged = self.insert_bits(storage, value, range, span)?;
+                self.assign(storage, merged, span)
+            }
+        }
+    }
+
+    pub fn assign(&mut self, target: Value, value: Value, span: Span) -> Checked<Value> {
+        if let TyKind::Array { .. } = self.kind(target.ty) {
+            self.require_complete(target.ty, span)?;
+        }
+        let value = self.convert(value, target.ty)?;
+        if let Some(proxy @ Proxy::Texel(_)) = self.proxy_of(target) {
+            let value = self.once(value);
+            let stored = self.store_proxy(proxy, value, span)?;
+            return Ok(self.sequence(&[value, stored, value], span));
+        }
+        let Loan { before, place, after } = self.lend(target, false, span)?;
+        let stored = self.store(place, value, span);
+        Ok(self.between(before, stored, after, span))
+    }
+
+    /// `target op= value`.
+    pub(super) fn compound_assign(&mut self, op: BinaryOp, target: Value, value: Value, span: Span) -> Checked<Value> {
+        let Loan { before, place: target, after } = self.lend(target, true, span)?;
+        let place = self.once_place(target);
+        let result = self.binary(op, place, value, span)?;
+        let result = self.convert_back(result, place.ty, span)?;
+        let stored = match self.cx.exprs[result.expr] {
+            Expr { kind: ExprKind::Binary { op, left, right }, .. } if left == place.expr => {
+                self.node(ExprKind::Assign { op: Some(op), target: target.expr, value: right }, place.ty, span)
+            }
+            _ => self.store(place, result, span),
+        };
+        Ok(self.between(before, stored, after, span))
+    }
+
+    /// Arithmetic on an enumeration gives an integer, which goes back without a cast.
+    fn convert_back(&mut self, result: Value, ty: Ty, span: Span) -> Checked<Value> {
+        if let TyKind::Enum(_) = self.kind(ty) { self.cast(result, ty, span) } else { self.convert(result, ty) }
+    }
+
+    /// `++` or `--`.
+    pub(super) fn increment(&mut self, op: UnaryOp, target: Value, span: Span) -> Checked<Value> {
+        if self.common_type(&[target], span)?.base == Base::Bool {
+            return self.fail(span, "operand-type", "a boolean cannot be incremented or decremented");
+        }
+        let Loan { before, place, after } = self.lend(target, true, span)?;
+        let changed = self.node(ExprKind::Unary { op, operand: place.expr }, place.ty, span);
+        Ok(self.between(before, changed, after, span))
+    }
+}

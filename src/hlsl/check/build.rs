@@ -1,0 +1,242 @@
+//! Makes nodes of the typed tree from operands that are known to fit.
+
+use smallvec::SmallVec;
+
+use super::{Access, Base, Checker, Ident, Shape, Ty, TyKind, Value};
+use crate::base::Name;
+use crate::consts;
+use crate::hir::{self, ExprId, ExprKind, Opcode, Operand, StmtId, StmtKind, Swizzle, VariableId};
+use crate::sema;
+use crate::source::Span;
+use crate::types::{Qualifiers, Storage};
+
+fn exprs(values: &[Value]) -> SmallVec<[ExprId; 4]> {
+    values.iter().map(|value| value.expr).collect()
+}
+
+impl Checker<'_> {
+    /// Gives a new node its HLSL type.
+    pub fn made(&mut self, expr: ExprId, ty: Ty) -> Value {
+        self.cx.exprs[expr].precision = self.precision(ty);
+        Value { expr, ty: self.plain(ty), access: Access::Computed }
+    }
+
+    pub fn node(&mut self, kind: ExprKind, ty: Ty, span: Span) -> Value {
+        let expr = self.cx.expr(kind, self.shared(ty), span);
+        self.made(expr, ty)
+    }
+
+    /// The value as another type that has the same shared type.
+    pub fn retyped(&self, value: Value, ty: Ty) -> Value {
+        Value { ty: self.plain(ty), ..value }
+    }
+
+    pub fn constant(&mut self, ty: Ty, values: &[consts::Value], span: Span) -> Value {
+        let expr = self.cx.constant_expr(values.iter().copied(), self.shared(ty), span);
+        self.made(expr, ty)
+    }
+
+    /// A constant of a numeric type with this value in each component.
+    pub fn filled(&mut self, ty: Ty, value: consts::Value, span: Span) -> Value {
+        let Some(numeric) = self.numeric(ty) else { return self.zero(ty, span) };
+        let values = [consts::convert(value, numeric.base.scalar()); 16];
+        self.constant(ty, &values[..numeric.shape.count().into()], span)
+    }
+
+    pub fn number(&mut self, ty: Ty, value: f64, span: Span) -> Value {
+        self.filled(ty, consts::Value::Float(value), span)
+    }
+
+    pub fn uint(&mut self, value: u32, span: Span) -> Value {
+        self.constant(Ty::UINT, &[consts::Value::Uint(value.into())], span)
+    }
+
+    pub fn int(&mut self, value: i32, span: Span) -> Value {
+        self.constant(Ty::INT, &[consts::Value::Int(value.into())], span)
+    }
+
+    pub fn boolean(&mut self, value: bool, span: Span) -> Value {
+        self.constant(Ty::BOOL, &[consts::Value::Bool(value)], span)
+    }
+
+    /// Zero in every scalar. Objects in it are left unset.
+    pub fn zero(&mut self, ty: Ty, span: Span) -> Value {
+        if let Some(expr) = sema::zero(self.cx, self.shared(ty), span) {
+            return self.made(expr, ty);
+        }
+        let parts: Vec<Value> = match self.kind(ty) {
+            _ if !self.holds_opaque(ty) => return self.core(spirv::Op::ConstantNull, &[], ty, span),
+            TyKind::Record(id) => self.member_types(id).into_iter().map(|member| self.zero(member, span)).collect(),
+            TyKind::Array { element, length } if self.record_of(self.innermost(element)).is_some() => {
+                let element = self.zero(element, span);
+                let length = self.cx.types.length(length).unwrap_or(0) as usize;
+                vec![self.once(element); length.min(crate::base::limits::CONSTANT_COMPONENTS)]
+            }
+            _ => return Value { access: Access::Computed, ..self.temporary(ty, span) },
+        };
+        self.construct(ty, &parts, span)
+    }
+
+    pub fn constant_of(&self, value: Value) -> Option<&[consts::Value]> {
+        self.cx.constant_values(value.expr)
+    }
+
+    pub fn integer_of(&self, value: Value) -> Option<i64> {
+        self.cx.constant_integer(value.expr)
+    }
+
+    /// A variable that is not a function's own is also listed among the unit's globals.
+    pub fn add_variable(&mut self, ident: Ident, ty: Ty, mut qualifiers: Qualifiers) -> VariableId {
+        use Storage::{Local, ParamIn, ParamInOut, ParamOut};
+        let is_global = !matches!(qualifiers.storage, Local | ParamIn | ParamOut | ParamInOut);
+        qualifiers.precision = self.precision(ty);
+        let (Ident { name, span }, ty) = (ident, self.shared(ty));
+        let id = self.cx.variables.push(hir::Variable { name, span, ty, qualifiers, initializer: None });
+        self.unit.globals.extend(is_global.then_some(id));
+        id
+    }
+
+    pub fn variable(&mut self, id: VariableId, ty: Ty, access: Access, span: Span) -> Value {
+        let expr = sema::variable(self.cx, id, span);
+        Value { expr, ty: self.plain(ty), access }
+    }
+
+    pub fn temporary(&mut self, ty: Ty, span: Span) -> Value {
+        let id = self.add_variable(Ident { name: Name::EMPTY, span }, ty, Qualifiers::default());
+        self.variable(id, ty, Access::Writable, span)
+    }
+
+    pub fn is_place(&self, value: Value) -> bool {
+        sema::place_root(self.cx, value.expr).is_some()
+    }
+
+    /// The value in a form that is computed only where a statement first uses it.
+    pub fn once(&mut self, value: Value) -> Value {
+        Value { expr: self.cx.once(value.expr), access: Access::Computed, ..value }
+    }
+
+    /// A place in a form whose indices are computed only once. Any other value is computed only once.
+    pub fn once_place(&mut self, value: Value) -> Value {
+        if self.is_place(value) && !self.cx.is_constant_expression(value.expr) {
+            Value { expr: self.cx.once_place(value.expr), ..value }
+        } else {
+            self.once(value)
+        }
+    }
+
+    /// Evaluates each in order and gives the last; nothing, if there is none.
+    pub fn sequence(&mut self, steps: &[Value], span: Span) -> Value {
+        if let [only] = *steps {
+            return only;
+        }
+        let expr = self.cx.sequence(&exprs(steps), span);
+        self.made(expr, steps.last().map_or(Ty::VOID, |last| last.ty))
+    }
+
+    pub fn instruction(&mut self, opcode: Opcode, operands: Vec<Operand>, ty: Ty, span: Span) -> Value {
+        let expr = self.cx.instruction(opcode, operands, self.shared(ty), span);
+        self.made(expr, ty)
+    }
+
+    fn folded_instruction(&mut self, opcode: Opcode, operands: &[Value], ty: Ty, span: Span) -> Value {
+        let operands = exprs(operands);
+        let foldable = !operands.is_empty();
+        match foldable.then(|| sema::fold_operation(self.cx, opcode, &operands, self.shared(ty), span)).flatten() {
+            Some(expr) => self.made(expr, ty),
+            None => self.instruction(opcode, operands.into_iter().map(Operand::Value).collect(), ty, span),
+        }
+    }
+
+    /// A core instruction, or the constant that it gives.
+    pub fn core(&mut self, op: spirv::Op, operands: &[Value], ty: Ty, span: Span) -> Value {
+        self.folded_instruction(Opcode::Core(op as u32), operands, ty, span)
+    }
+
+    /// An instruction of `GLSL.std.450`, or the constant that it gives.
+    pub fn glsl(&mut self, op: spirv::GlslStd450Op, operands: &[Value], ty: Ty, span: Span) -> Value {
+        self.folded_instruction(Opcode::Glsl(op as u32), operands, ty, span)
+    }
+
+    /// See [`ExprKind::Construct`] for what the parts must be.
+    pub fn construct(&mut self, ty: Ty, parts: &[Value], span: Span) -> Value {
+        match *parts {
+            [] => self.zero(ty, span),
+            [only] if self.shared(only.ty) == self.shared(ty) => {
+                Value { access: Access::Computed, ..self.retyped(only, ty) }
+            }
+            _ => {
+                let expr = sema::construct(self.cx, self.shared(ty), &exprs(parts), span);
+                self.made(expr, ty)
+            }
+        }
+    }
+
+    fn part(&mut self, whole: Value, expr: ExprId, ty: Ty) -> Value {
+        Value { access: whole.access, ..self.made(expr, ty) }
+    }
+
+    /// Components of a scalar or vector, or of a matrix row by row.
+    pub fn swizzle(&mut self, value: Value, components: &[u8], span: Span) -> Value {
+        let Some(numeric) = self.numeric(value.ty) else { return value };
+        let ty = self.vector(numeric.base, components.len() as u8);
+        if !numeric.shape.is_true_matrix() && components.iter().copied().eq(0..numeric.shape.count()) {
+            return self.retyped(value, ty);
+        }
+        let expr = sema::swizzle(self.cx, value.expr, Swizzle::new(components.iter().copied()), span);
+        self.part(value, expr, ty)
+    }
+
+    /// What indexing gives: an array's element, a matrix's row or a vector's component.
+    pub fn element_type(&mut self, ty: Ty) -> Option<Ty> {
+        match self.kind(ty) {
+            TyKind::Array { element, .. } => Some(element),
+            TyKind::Numeric(numeric) => match numeric.shape {
+                Shape::Scalar => None,
+                Shape::Vector(_) => Some(self.scalar(numeric.base)),
+                Shape::Matrix { columns, .. } => Some(self.numeric_type(numeric.base, Shape::Vector(columns))),
+            },
+            _ => None,
+        }
+    }
+
+    /// `index` is an integer scalar. A scalar is its own only element.
+    pub fn element_at(&mut self, value: Value, index: Value, span: Span) -> Value {
+        let ty = self.element_type(value.ty).unwrap_or(value.ty);
+        if self.shared(ty) == self.shared(value.ty) {
+            return self.retyped(value, ty);
+        }
+        let expr = sema::index(self.cx, value.expr, index.expr, span);
+        self.part(value, expr, ty)
+    }
+
+    pub fn element(&mut self, value: Value, index: u32, span: Span) -> Value {
+        let index = self.int(index as i32, span);
+        self.element_at(value, index, span)
+    }
+
+    /// A member of the shared structure.
+    pub fn member(&mut self, value: Value, index: u32, ty: Ty, span: Span) -> Value {
+        let expr = sema::member(self.cx, value.expr, index, span);
+        self.part(value, expr, ty)
+    }
+
+    /// The same shape with another base.
+    pub fn with_base(&mut self, value: Value, base: Base) -> Value {
+        let Some(from) = self.numeric(value.ty) else { return value };
+        let (ty, span) = (self.numeric_type(base, from.shape), self.span_of(value));
+        let expr = match self.cx.exprs[value.expr].kind {
+            // Converting each side keeps the 64 bits of a literal out of the module.
+            ExprKind::Conditional { condition, accept, reject } if from.base.is_literal() && from.base != base => {
+                let [accept, reject] = [accept, reject].map(|expr| self.with_base(Value { expr, ..value }, base).expr);
+                sema::conditional(self.cx, condition, accept, reject, span)
+            }
+            _ if from.base.scalar() == base.scalar() => return self.retyped(value, ty),
+            _ => sema::convert(self.cx, value.expr, base.scalar(), span),
+        };
+        self.made(expr, ty)
+    }
+
+    pub fn statement(&mut self, kind: StmtKind, span: Span) -> StmtId {
+        self.cx.stmt(kind, span)
+    }
+}

@@ -1,0 +1,298 @@
+//! Calls of functions, methods and overloaded operators.
+
+use smallvec::SmallVec;
+
+use super::assign::Loan;
+use super::overloads::SetId;
+use super::scope::{Found, ScopeId, Symbol};
+use super::{Access, Call, Checked, Checker, FunctionRef, Ident, Parameter, Reported, TyKind, Value, ast};
+use crate::base::limits;
+use crate::hir::ExprKind;
+use crate::sema::{self, Root};
+use crate::source::Span;
+use crate::types::Storage;
+
+type Sets = SmallVec<[SetId; 1]>;
+
+fn sets_of(found: &[Symbol]) -> Sets {
+    found.iter().filter_map(|&symbol| if let Symbol::Functions(set) = symbol { Some(set) } else { None }).collect()
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn call(&mut self, callee: &'a ast::Expr, arguments: &'a [ast::Expr]) -> Checked<Value> {
+        let span = callee.span;
+        let (found, name, segment) = match &callee.kind {
+            &ast::ExprKind::Name(name) => (self.callable_named(name), name, None),
+            ast::ExprKind::Path(path) => (self.find_path(path, Symbol::is_any)?, self.joined(path), Some(&path.last)),
+            ast::ExprKind::Member(object, path) => return self.method_call(object, path, arguments),
+            _ => {
+                let callee = self.expr(callee)?;
+                return self.call_value(callee, arguments, span);
+            }
+        };
+        match (found.first(), segment) {
+            (None | Some(Symbol::Functions(_)), _) => {}
+            (Some(&Symbol::Type(ty)), _) => return self.constructor(ty, arguments, span),
+            (Some(&symbol), _) => {
+                let callee = self.symbol_value(symbol, Ident { name, span })?;
+                return self.call_value(callee, arguments, span);
+            }
+        }
+        let template_arguments =
+            segment.map(|segment| self.template_arguments(segment)).transpose()?.unwrap_or_default();
+        let arguments = self.exprs(arguments)?;
+        self.call_by_name(
+            sets_of(&found),
+            &Call { name, template_arguments: &template_arguments, arguments: &arguments, span },
+        )
+    }
+
+    /// A variable that cannot be called does not hide a function, as in `float length = length(v)`.
+    fn callable_named(&self, name: crate::base::Name) -> Found {
+        let found = self.scopes.find(name, Symbol::is_any).map(|found| found.0).unwrap_or_default();
+        let ty = match found.first() {
+            Some(&(Symbol::Variable(_, ty, _) | Symbol::Value(Value { ty, .. }))) => ty,
+            Some(&Symbol::Field(record, index)) => self.records[record].fields[index].declaration.ty,
+            _ => return found,
+        };
+        let has_operator =
+            |(record, name)| !self.scopes.find_in(self.records[record].scope, name, Symbol::is_any).is_empty();
+        if self.record_of(ty).zip(self.cx.names.find("operator()")).is_some_and(has_operator) {
+            return found;
+        }
+        self.scopes.find(name, |symbol| matches!(symbol, Symbol::Functions(_))).map(|found| found.0).unwrap_or_default()
+    }
+
+    fn call_value(&mut self, callee: Value, arguments: &'a [ast::Expr], span: Span) -> Checked<Value> {
+        let arguments = self.exprs(arguments)?;
+        self.overloaded_operator("()", callee, &arguments, span).unwrap_or_else(|| {
+            self.fail(span, "not-callable", format!("a value of type {} cannot be called", self.type_name(callee.ty)))
+        })
+    }
+
+    /// Adds the functions that are declared beside the types of the arguments.
+    fn add_associated(&self, sets: &mut Sets, call: &Call) {
+        for record in call.arguments.iter().filter_map(|argument| self.record_of(argument.ty)) {
+            let mut outward = self.scopes.outward(self.records[record].scope);
+            let home = outward.find(|&scope| self.scopes.all[scope].kind == super::scope::ScopeKind::Namespace);
+            if let Some((Symbol::Functions(set), _)) =
+                self.scopes.own(home.unwrap_or(ScopeId::GLOBAL), call.name, false)
+                && !sets.contains(&set)
+            {
+                sets.push(set);
+            }
+        }
+    }
+
+    fn call_by_name(&mut self, mut sets: Sets, call: &Call) -> Checked<Value> {
+        let global = self.scopes.own(ScopeId::GLOBAL, call.name, false).map(|own| own.0);
+        let beside_intrinsics =
+            sets.iter().all(|&set| matches!(global, Some(Symbol::Functions(other)) if other == set));
+        self.add_associated(&mut sets, call);
+        if sets.is_empty() {
+            let ident = Ident { name: call.name, span: call.span };
+            return self.call_intrinsic(call).unwrap_or_else(|| self.undeclared(ident, "function"));
+        }
+        let choice = self.choose(&sets, call, None);
+        if (choice.best.is_empty() || choice.cost > 0 && beside_intrinsics)
+            && self.quietly(|checker| checker.call_intrinsic(call).unwrap_or(Err(Reported))).is_some()
+            && let Some(result) = self.call_intrinsic(call)
+        {
+            return result;
+        }
+        let function = self.chosen(&choice, &sets, call)?;
+        let this = self.functions[function].this.map(|_| self.this(call.span)).transpose()?;
+        self.call_function(function, this, call.arguments, call.span)
+    }
+
+    fn method_call(
+        &mut self,
+        object: &'a ast::Expr,
+        path: &'a ast::Path,
+        arguments: &'a [ast::Expr],
+    ) -> Checked<Value> {
+        let (ident, object) = (path.last.ident, self.expr(object)?);
+        let object = self.object_contents(object).unwrap_or(object);
+        let sets = match self.kind(object.ty) {
+            TyKind::Object(_) => None,
+            TyKind::Record(id) => Some(sets_of(&self.find_member(id, path)?)),
+            _ => return self.no_member(object.ty, ident, None),
+        };
+        if sets.as_ref().is_some_and(Sets::is_empty) {
+            let callee = self.member_access(object, path)?;
+            return self.call_value(callee, arguments, ident.span);
+        }
+        let (template_arguments, arguments) = (self.template_arguments(&path.last)?, self.exprs(arguments)?);
+        let call =
+            Call { name: ident.name, template_arguments: &template_arguments, arguments: &arguments, span: ident.span };
+        match sets {
+            Some(sets) => self.call_among(&sets, Some(object), &call),
+            None => self.call_method(object, &call),
+        }
+    }
+
+    fn call_among(&mut self, sets: &[SetId], object: Option<Value>, call: &Call) -> Checked<Value> {
+        let choice = self.choose(sets, call, object);
+        let function = self.chosen(&choice, sets, call)?;
+        self.call_function(function, object, call.arguments, call.span)
+    }
+
+    /// `None` unless an operand is a structure for which the operator is declared.
+    pub(super) fn overloaded_operator(
+        &mut self,
+        symbol: &str,
+        first: Value,
+        rest: &[Value],
+        span: Span,
+    ) -> Option<Checked<Value>> {
+        if self.record_of(first.ty).is_none() && rest.iter().all(|operand| self.record_of(operand.ty).is_none()) {
+            return None;
+        }
+        let name = self.cx.names.find(&format!("operator{symbol}"))?;
+        let call = Call { name, template_arguments: &[], arguments: rest, span };
+        let members = self
+            .record_of(first.ty)
+            .map(|id| sets_of(&self.scopes.find_in(self.records[id].scope, name, Symbol::is_any)));
+        if let Some(sets) = members.filter(|sets| !sets.is_empty()) {
+            return Some(self.call_among(&sets, Some(first), &call));
+        }
+        let call = Call { arguments: &[&[first], rest].concat(), ..call };
+        let mut sets = sets_of(&self.scopes.find_in(ScopeId::GLOBAL, name, Symbol::is_any));
+        self.add_associated(&mut sets, &call);
+        (!sets.is_empty()).then(|| self.call_among(&sets, None, &call))
+    }
+
+    /// Converts the arguments and adds the defaults. `this` is ignored unless the function has one.
+    pub fn call_function(
+        &mut self,
+        function: FunctionRef,
+        this: Option<Value>,
+        arguments: &[Value],
+        span: Span,
+    ) -> Checked<Value> {
+        self.want_body(function);
+        let mut loans = Vec::new();
+        if let (Some((record, _)), Some(object)) = (self.functions[function].this, this) {
+            let Some(object) = self.as_base(object, record, span) else {
+                return self.fail(
+                    span,
+                    "no-object",
+                    format!("this method does not belong to {}", self.type_name(object.ty)),
+                );
+            };
+            loans.push((self.pass_object(function, object, span)?, true));
+        }
+        for (index, parameter) in self.functions[function].parameters.clone().into_iter().enumerate() {
+            let argument = match arguments.get(index) {
+                Some(&argument) => argument,
+                None => self.default_argument(function, parameter, span)?,
+            };
+            let storage = self.cx.variables[parameter.variable].qualifiers.storage;
+            loans.push((self.pass(argument, parameter, storage, span)?, storage != Storage::ParamIn));
+        }
+        let (mut before, mut passed, mut after) = (Vec::new(), Vec::new(), Vec::new());
+        let has_setup = loans.iter().any(|(loan, _)| !loan.before.is_empty());
+        for (mut loan, is_place) in loans {
+            before.append(&mut loan.before);
+            // Setting one argument up must not overtake the evaluation of an earlier one.
+            if has_setup && !is_place {
+                loan.place = self.once(loan.place);
+                before.push(loan.place);
+            }
+            passed.push(loan.place);
+            after.append(&mut loan.after);
+        }
+        let result = self.invoke(function, &passed, span)?;
+        Ok(self.between(before, result, after, span))
+    }
+
+    fn invoke(&mut self, function: FunctionRef, passed: &[Value], span: Span) -> Checked<Value> {
+        let callee = &self.functions[function];
+        let (id, result) = (callee.id, callee.result);
+        if !callee.has_body()
+            && !result.attributes.is_empty()
+            && let Some(result) = self.call_declared_instruction(function, passed, span)
+        {
+            return result;
+        }
+        if self.record_of(result.ty).is_some() {
+            self.require_complete(result.ty, span)?;
+        }
+        let arguments = self.cx.expr_lists.add(passed.iter().map(|value| value.expr));
+        Ok(self.node(ExprKind::Call { function: id, arguments }, result.ty, span))
+    }
+
+    fn default_argument(&mut self, function: FunctionRef, parameter: Parameter<'a>, span: Span) -> Checked<Value> {
+        let Some(default) = parameter.declaration.initializer else {
+            return self.fail(span, "no-overload", "this call lacks an argument");
+        };
+        if self.body.default_depth >= limits::TEMPLATE_DEPTH {
+            return self.fail(default.span, "recursion", "this default argument depends on itself");
+        }
+        self.body.default_depth += 1;
+        let value = self
+            .within(self.functions[function].scope, |checker| checker.initializer(parameter.declaration.ty, default));
+        self.body.default_depth -= 1;
+        value
+    }
+
+    /// A method that changes nothing, or whose object cannot be changed, works on a copy of any object that is not
+    /// the invocation's own. So nothing is ever written back to a buffer without need.
+    fn pass_object(&mut self, function: FunctionRef, object: Value, span: Span) -> Checked<Loan> {
+        let is_own = match sema::place_root(self.cx, object.expr) {
+            Some(Root::Variable(id)) => {
+                !matches!(self.cx.variables[id].qualifiers.storage, Storage::Buffer | Storage::Shared)
+            }
+            _ => false,
+        };
+        match (object.access, self.functions[function].writes_this) {
+            (Access::Writable, true) => self.lend(object, true, span),
+            (Access::Writable, false) if is_own => Ok(Loan { before: Vec::new(), place: object, after: Vec::new() }),
+            _ => {
+                let place = self.temporary(object.ty, span);
+                Ok(Loan { before: vec![self.store(place, object, span)], place, after: Vec::new() })
+            }
+        }
+    }
+
+    fn pass(&mut self, argument: Value, parameter: Parameter, storage: Storage, span: Span) -> Checked<Loan> {
+        let ty = self.plain(parameter.declaration.ty);
+        if storage == Storage::ParamIn {
+            return Ok(Loan { before: Vec::new(), place: self.convert(argument, ty)?, after: Vec::new() });
+        }
+        let reads = storage == Storage::ParamInOut;
+        // A resource may be named by an `inout` parameter though it cannot be assigned to.
+        if argument.access != Access::Writable && self.holds_opaque(ty) && reads {
+            let (place, value) = (self.temporary(ty, span), self.convert(argument, ty)?);
+            return Ok(Loan { before: vec![self.store(place, value, span)], place, after: Vec::new() });
+        }
+        let mut loan = self.lend(argument, reads, span)?;
+        if self.leaf_count(ty) < self.leaf_count(argument.ty)
+            && self.numeric(ty).is_none_or(|numeric| numeric.shape.count() > 1 || reads)
+        {
+            // The parameter stands for the first components, or for a base.
+            let part = self.cast_shape(loan.place, ty, span)?;
+            loan.place = if self.is_place(part) { part } else { loan.place };
+        }
+        if self.shared(loan.place.ty) == self.shared(ty) {
+            return Ok(loan);
+        }
+        let (target, copy) = (self.once_place(loan.place), self.temporary(ty, span));
+        if reads {
+            let value = self.convert(target, ty)?;
+            loan.before.push(self.store(copy, value, span));
+        }
+        let result = self.convert(copy, target.ty)?;
+        loan.after.insert(0, self.store(target, result, span));
+        Ok(Loan { place: copy, ..loan })
+    }
+
+    /// A cast to `ty` that keeps the value's scalar, and so keeps a place a place where it can.
+    fn cast_shape(&mut self, value: Value, ty: super::Ty, span: Span) -> Checked<Value> {
+        let ty = match (self.numeric(value.ty), self.numeric(ty)) {
+            (Some(from), Some(to)) => self.numeric_type(from.base, to.shape),
+            _ => ty,
+        };
+        self.cast(value, ty, span)
+    }
+}

@@ -1,0 +1,229 @@
+//! Implicit conversions and casts, and what each costs when overloads are ranked.
+
+use super::{Access, Base, Checked, Checker, Numeric, Reported, Shape, Ty, TyKind, Value};
+use crate::source::Span;
+
+/// A sum of the steps below. One step outweighs any number of those before it.
+pub type Cost = u128;
+
+const fn step(rank: u32) -> Cost {
+    1 << (rank * 12)
+}
+
+const NUDGE: Cost = step(0);
+const SPLAT: Cost = step(1);
+const PROMOTION: Cost = step(2);
+const SIGN_CHANGE: Cost = step(3);
+const NARROWING: Cost = step(4);
+const TO_FLOAT: Cost = step(5);
+const CHANGE_OF_KIND: Cost = step(6);
+const TO_BOOL: Cost = step(7);
+const AGGREGATE: Cost = step(8);
+const TRUNCATION: Cost = step(9);
+
+fn base_cost(from: Base, to: Base) -> Cost {
+    let distance = NUDGE * Cost::from((from.concrete() as u8).abs_diff(to as u8));
+    let same_kind = from.is_float() == to.is_float() && from != Base::Bool;
+    distance
+        + match (from, to) {
+            _ if from.concrete() == to || from == to => return 0,
+            (_, Base::Bool) => TO_BOOL,
+            _ if same_kind && from.is_literal() => 0,
+            _ if same_kind && from.unsigned().is_some() && from.unsigned() == to.unsigned() => SIGN_CHANGE,
+            _ if same_kind && from < to => PROMOTION,
+            _ if same_kind => NARROWING,
+            (Base::Bool, _) if to.is_integer() => NARROWING + Cost::from(to != Base::I32) * SPLAT,
+            // Of the floats, `float` is the nearest to any integer.
+            _ if to.is_float() => TO_FLOAT + Cost::from(to != Base::F32) * SPLAT,
+            _ => CHANGE_OF_KIND + Cost::from(to != Base::I32) * SPLAT,
+        }
+}
+
+fn shape_cost(from: Shape, to: Shape) -> Option<Cost> {
+    match (from, to) {
+        _ if from == to => Some(0),
+        _ if from.count() == 1 => Some(if to.count() == 1 { NUDGE } else { SPLAT }),
+        (Shape::Matrix { rows, columns }, Shape::Matrix { rows: kept_rows, columns: kept_columns }) => {
+            (kept_rows <= rows && kept_columns <= columns).then_some(truncation(from, to))
+        }
+        _ if from.count() == to.count() => Some(NUDGE),
+        _ if to.count() == 1 => Some(truncation(from, to)),
+        _ if from.is_true_matrix() || to.is_true_matrix() => None,
+        _ => (to.count() < from.count()).then(|| truncation(from, to)),
+    }
+}
+
+fn truncation(from: Shape, to: Shape) -> Cost {
+    TRUNCATION + NUDGE * Cost::from(from.count().saturating_sub(to.count()))
+}
+
+impl Checker<'_> {
+    /// `None` if the value does not convert implicitly.
+    pub(super) fn conversion_cost(&mut self, value: Value, to: Ty) -> Option<Cost> {
+        let to = self.plain(to);
+        match self.kind(value.ty) {
+            _ if value.ty == to => Some(0),
+            TyKind::Object(_) => match self.convert_object(value, to) {
+                Some(_) => Some(PROMOTION),
+                None => self.object_contents(value).and_then(|contents| self.conversion_cost(contents, to)),
+            },
+            TyKind::Record(id) if self.conversion_operator(id, to).is_some() => Some(AGGREGATE),
+            _ => self.type_cost(value.ty, to),
+        }
+    }
+
+    pub(super) fn type_cost(&mut self, from: Ty, to: Ty) -> Option<Cost> {
+        match (self.kind(from), self.kind(to)) {
+            _ if from == to => Some(0),
+            (TyKind::Numeric(from), TyKind::Numeric(to)) => {
+                Some(shape_cost(from.shape, to.shape)? + base_cost(from.base, to.base))
+            }
+            (TyKind::Enum(id), TyKind::Numeric(_)) => {
+                let underlying = self.scalar(self.enums[id].underlying);
+                Some(self.type_cost(underlying, to)? + PROMOTION)
+            }
+            (TyKind::Record(from), TyKind::Record(to)) => Some(PROMOTION * self.path_to_base(from, to)?.len() as Cost),
+            (TyKind::Array { element: from, length }, TyKind::Array { element: to, length: wanted }) => {
+                let alike = length == wanted && self.leaf_count(from) == self.leaf_count(to);
+                let same_object = self.object(from).is_some() && self.shared(from) == self.shared(to);
+                alike
+                    .then(|| if same_object { Some(0) } else { self.type_cost(from, to) })?
+                    .map(|cost| cost + AGGREGATE)
+            }
+            _ => None,
+        }
+    }
+
+    /// The implicit conversion.
+    pub fn convert(&mut self, value: Value, to: Ty) -> Checked<Value> {
+        let (to, span) = (self.plain(to), self.span_of(value));
+        if value.ty == to {
+            return Ok(value);
+        }
+        let Some(cost) = self.conversion_cost(value, to) else {
+            let castable = self.numeric(value.ty).is_some() && self.leaf_count(value.ty) >= self.leaf_count(to);
+            let (from, to) = (self.type_name(value.ty), self.type_name(to));
+            let error = self.error(span, "type-mismatch", format!("a value of type {from} cannot become {to}"));
+            if castable && to != "void" {
+                error.help(format!("if that is meant, cast it: `({to})`"));
+            }
+            return Err(Reported);
+        };
+        if cost >= TRUNCATION {
+            let (from, to) = (self.type_name(value.ty), self.type_name(to));
+            self.warn(span, "truncation", format!("{from} is cut down to {to}"))
+                .help("say so with a swizzle or a cast");
+        }
+        self.cast(value, to, span)
+    }
+
+    /// The explicit conversion, which also goes between any types with enough scalars.
+    pub fn cast(&mut self, value: Value, to: Ty, span: Span) -> Checked<Value> {
+        let to = self.plain(to);
+        if value.ty == to {
+            return Ok(value);
+        }
+        if to == Ty::VOID {
+            let steps = [self.concrete(value), self.sequence(&[], span)];
+            return Ok(self.sequence(&steps, span));
+        }
+        if let (Some(from), Some(wanted)) = (self.numeric(value.ty), self.numeric(to))
+            && shape_cost(from.shape, wanted.shape).is_some()
+        {
+            let converted = self.convert_numeric(value, wanted, span);
+            return Ok(self.retyped(converted, to));
+        }
+        match (self.kind(value.ty), self.kind(to)) {
+            (TyKind::Object(_), _) => {
+                if let Some(converted) = self.convert_object(value, to) {
+                    return Ok(converted);
+                } else if let Some(contents) = self.object_contents(value) {
+                    return self.cast(contents, to, span);
+                }
+            }
+            (TyKind::Record(id), kind) => {
+                if let Some(function) = self.conversion_operator(id, to) {
+                    let result = self.call_function(function, Some(value), &[], span)?;
+                    return self.cast(result, to, span);
+                } else if let TyKind::Record(base) = kind
+                    && let Some(part) = self.as_base(value, base, span)
+                {
+                    return Ok(part);
+                }
+            }
+            (TyKind::Array { .. }, _) if self.shared(value.ty) == self.shared(to) => return Ok(self.retyped(value, to)),
+            _ => {}
+        }
+        self.flat_cast(value, to, span)
+    }
+
+    /// Splats, truncates or reshapes, and changes the base. The shapes are known to allow it.
+    pub fn convert_numeric(&mut self, value: Value, to: Numeric, span: Span) -> Value {
+        let splats = self.leaf_count(value.ty) == 1;
+        let value = if splats { self.with_base(value, to.base) } else { value };
+        let value = self.reshape(value, to.shape, span);
+        self.with_base(value, to.base)
+    }
+
+    fn reshape(&mut self, value: Value, to: Shape, span: Span) -> Value {
+        let Some(Numeric { base, shape: from }) = self.numeric(value.ty) else { return value };
+        let ty = self.numeric_type(base, to);
+        let reshaped = match (from, to) {
+            _ if self.shared(ty) == self.shared(value.ty) => value,
+            (_, Shape::Matrix { rows, columns }) if from.count() == 1 && to.is_true_matrix() => {
+                let row = self.reshape(value, Shape::Vector(columns), span);
+                let row = self.once(row);
+                self.construct(ty, &[row; 4][..rows.into()], span)
+            }
+            _ if from.count() == 1 || to.is_true_matrix() => self.construct(ty, &[value], span),
+            (Shape::Matrix { columns: stride, .. }, Shape::Matrix { rows: 2.., .. }) => {
+                let column = [0, stride, 2 * stride, 3 * stride];
+                self.swizzle(value, &column[..to.count().into()], span)
+            }
+            _ => self.swizzle(value, &[0, 1, 2, 3][..to.count().into()], span),
+        };
+        self.retyped(reshaped, ty)
+    }
+
+    /// The value of a condition.
+    pub(super) fn truth(&mut self, value: Value) -> Checked<Value> {
+        let span = self.span_of(value);
+        match self.numeric(value.ty) {
+            Some(numeric) if numeric.shape.count() > 1 => {
+                let name = self.type_name(value.ty);
+                self.error(span, "condition-not-scalar", format!("a condition must be a scalar, not {name}"))
+                    .help("use `any()` or `all()`");
+                Err(Reported)
+            }
+            _ => Ok(Value { access: Access::Computed, ..self.convert(value, Ty::BOOL)? }),
+        }
+    }
+
+    /// The type that the operands of an operation are all converted to. Its base may be a literal's.
+    pub fn common_type(&mut self, values: &[Value], span: Span) -> Checked<Numeric> {
+        let mut common = Numeric { base: Base::Bool, shape: Shape::Scalar };
+        for &value in values {
+            let Some(Numeric { base, shape }) = self.numeric(value.ty) else {
+                let message = format!("a scalar, vector or matrix is needed here, not {}", self.type_name(value.ty));
+                return self.fail(self.span_of(value), "type-mismatch", message);
+            };
+            let Some(shape) = common_shape(common.shape, shape) else {
+                let names = values.iter().map(|value| self.type_name(value.ty)).collect::<Vec<_>>().join(" and ");
+                return self.fail(span, "type-mismatch", format!("the shapes of {names} do not go together"));
+            };
+            common = Numeric { base: common.base.max(base), shape };
+        }
+        Ok(common)
+    }
+}
+
+fn common_shape(left: Shape, right: Shape) -> Option<Shape> {
+    match (left, right) {
+        (Shape::Scalar, _) => Some(right),
+        _ if right.count() == 1 => Some(left),
+        _ if left.count() == 1 => Some(right),
+        (Shape::Vector(_), Shape::Matrix { .. }) if left.count() == right.count() => Some(right),
+        _ if shape_cost(right, left).is_some() => Some(left),
+        _ => shape_cost(left, right).map(|_| right),
+    }
+}

@@ -1,0 +1,146 @@
+//! The declarations of a file, namespace, structure or block.
+
+use super::scope::{ScopeKind, Symbol};
+use super::{Adornments, Checked, Checker, Declaration, Ident, Modifiers, ast};
+use crate::base::{Name, limits};
+
+impl<'a> Checker<'a> {
+    /// The bodies of methods and of template instances are checked after the outermost declaration around them.
+    pub(super) fn global_items(&mut self, items: &'a [ast::Item]) {
+        for item in items {
+            if self.cx.diagnostics.error_count() >= limits::ERRORS {
+                return;
+            }
+            self.item(item).ok();
+            self.check_pending_bodies();
+        }
+    }
+
+    pub(super) fn items(&mut self, items: &'a [ast::Item]) {
+        for item in items {
+            self.item(item).ok();
+        }
+    }
+
+    pub(super) fn item(&mut self, item: &'a ast::Item) -> Checked<()> {
+        match item {
+            ast::Item::Variables(variables) => self.each_declaration(variables, &mut Self::declare_variable),
+            ast::Item::Typedef(names) => self.each_declaration(names, &mut Self::declare_alias),
+            ast::Item::Function(function) => self.declare_function(function)?,
+            ast::Item::Buffer(buffer) => self.buffer(buffer)?,
+            ast::Item::Namespace(ident, items) => self.namespace(*ident, items)?,
+            ast::Item::UsingNamespace(path) => self.use_namespace(path)?,
+            ast::Item::Using(path) => self.use_name(path)?,
+            ast::Item::Template(template) => self.declare_template(template)?,
+            ast::Item::StaticAssert { condition, message } => {
+                if self.constant_integer(condition)? == 0 {
+                    let reason = message.map(|text| format!(": {}", self.text(text))).unwrap_or_default();
+                    return self.fail(condition.span, "static-assertion", format!("this assertion fails{reason}"));
+                }
+            }
+            &ast::Item::PackMatrix(order) => self.pack_matrix = Some(order),
+        }
+        Ok(())
+    }
+
+    /// A name whose declaration fails is still declared, so that its uses are not reported too.
+    fn each_declaration(
+        &mut self,
+        variables: &'a ast::Variables,
+        declare: &mut dyn FnMut(&mut Self, Declaration<'a>, &'a ast::Declarator) -> Checked<()>,
+    ) {
+        let ty = self.specified_type(&variables.specifier);
+        for declarator in &variables.declarators {
+            let declaration =
+                ty.and_then(|ty| self.declaration(&variables.attributes, &variables.specifier, ty, declarator));
+            if declaration.and_then(|declaration| declare(self, declaration, declarator)).is_err() {
+                self.declare_broken(declarator.ident);
+            }
+        }
+    }
+
+    pub(super) fn declare_broken(&mut self, ident: Ident) {
+        if self.scopes.own(self.scopes.current, ident.name, false).is_none() {
+            self.declare(ident, Symbol::Broken);
+        }
+    }
+
+    pub(super) fn local_variables(&mut self, variables: &'a ast::Variables) {
+        self.each_declaration(variables, &mut Self::declare_variable);
+    }
+
+    fn declare_alias(&mut self, declaration: Declaration<'a>, _: &'a ast::Declarator) -> Checked<()> {
+        let constant = declaration.modifiers.contains(Modifiers::CONST);
+        let ty = self.adorned(declaration.ty, Adornments { constant, ..self.adornments(declaration.ty) });
+        if let Some(id) = self.record_of(ty).filter(|&id| self.records[id].name == Name::EMPTY) {
+            self.records[id].name = declaration.ident.name;
+            self.cx.types[self.records[id].shared].name = declaration.ident.name;
+        }
+        self.declare(declaration.ident, Symbol::Type(ty));
+        Ok(())
+    }
+
+    pub(super) fn require_namespace_scope(&mut self, ident: Ident, what: &str) -> Checked<()> {
+        if self.scopes.all[self.scopes.current].kind == ScopeKind::Namespace {
+            return Ok(());
+        }
+        self.fail(ident.span, "misplaced-declaration", format!("{what} cannot be declared in a function or structure"))
+    }
+
+    fn buffer(&mut self, buffer: &'a ast::Buffer) -> Checked<()> {
+        self.require_namespace_scope(buffer.ident, "a buffer")?;
+        let mut members = Vec::new();
+        for item in &buffer.members {
+            match item {
+                ast::Item::Variables(variables)
+                    if !variables.specifier.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED) =>
+                {
+                    self.each_declaration(variables, &mut |checker, declaration, _| {
+                        checker.require_complete(checker.innermost(declaration.ty), declaration.ident.span)?;
+                        members.push(declaration);
+                        Ok(())
+                    });
+                }
+                _ => self.item(item).unwrap_or_default(),
+            }
+        }
+        let values = self.declare_buffer(buffer, &members).unwrap_or_default();
+        for (index, member) in members.iter().enumerate() {
+            self.declare(member.ident, values.get(index).copied().map_or(Symbol::Broken, Symbol::Value));
+        }
+        Ok(())
+    }
+
+    fn namespace(&mut self, ident: Ident, items: &'a [ast::Item]) -> Checked<()> {
+        self.require_namespace_scope(ident, "a namespace")?;
+        let scope = match self.scopes.own(self.scopes.current, ident.name, true) {
+            Some((Symbol::Namespace(scope), _)) => scope,
+            _ if ident.name == Name::EMPTY => self.scopes.current,
+            _ => {
+                let scope = self.scopes.add(self.scopes.current, ScopeKind::Namespace, ident.name);
+                self.declare(ident, Symbol::Namespace(scope));
+                scope
+            }
+        };
+        self.within(scope, |checker| checker.global_items(items));
+        Ok(())
+    }
+
+    fn use_namespace(&mut self, path: &'a ast::Path) -> Checked<()> {
+        match self.find_path(path, |symbol| matches!(symbol, Symbol::Namespace(_)))?.first() {
+            Some(&Symbol::Namespace(scope)) => self.scopes.all[self.scopes.current].imports.push(scope),
+            _ if matches!(self.text(path.last.ident.name), "hlsl" | "vk" | "dx") => {}
+            _ => return self.undeclared(path.last.ident, "namespace"),
+        }
+        Ok(())
+    }
+
+    fn use_name(&mut self, path: &'a ast::Path) -> Checked<()> {
+        match self.find_path(path, Symbol::is_any)?.first() {
+            Some(&Symbol::Functions(set)) => self.import_overloads(path.last.ident, set),
+            Some(&symbol) => self.declare(path.last.ident, symbol),
+            None => return self.undeclared(path.last.ident, "declaration"),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+//! Expressions.
+
+use super::{Access, Base, Checked, Checker, Ident, Ty, Value, ast};
+use crate::consts::{BinaryOp, UnaryOp};
+use crate::hir::ExprKind;
+use crate::hlsl::syntax::spelling;
+use crate::source::Span;
+use crate::types::layout::{Layouts, Rules};
+use crate::types::{MatrixOrder, Packing};
+
+impl<'a> Checker<'a> {
+    pub fn expr(&mut self, expr: &'a ast::Expr) -> Checked<Value> {
+        let span = expr.span;
+        match &expr.kind {
+            &ast::ExprKind::Number(text) => self.number_literal(text, span),
+            &ast::ExprKind::Bool(value) => Ok(self.boolean(value, span)),
+            &ast::ExprKind::Character(code) => Ok(self.uint(code, span)),
+            &ast::ExprKind::String(text) => Ok(self.node(ExprKind::String(text), Ty::STRING, span)),
+            &ast::ExprKind::Name(name) => self.name_value(Ident { name, span }),
+            ast::ExprKind::Path(path) => self.path_value(path),
+            ast::ExprKind::This => self.this(span),
+            ast::ExprKind::Unary(op, operand) => self.unary_expr(*op, operand, span),
+            ast::ExprKind::Chain(first, operations) => self.chain(first, operations),
+            ast::ExprKind::Assign { op, target, value } => self.assignment(*op, target, value, span),
+            ast::ExprKind::Conditional(parts) => {
+                let values = self.exprs(&parts[..])?;
+                self.ternary(values[0], values[1], values[2], span)
+            }
+            ast::ExprKind::Comma(parts) => {
+                let steps: Vec<Value> = self.exprs(parts)?.into_iter().map(|step| self.concrete(step)).collect();
+                Ok(self.sequence(&steps, span))
+            }
+            ast::ExprKind::Cast(name, operand) => self.cast_expr(name, operand, span),
+            ast::ExprKind::Construct(specifier, arguments) => {
+                let ty = self.specified_type(specifier)?;
+                Ok(Value { access: Access::Computed, ..self.constructor(ty, arguments, span)? })
+            }
+            ast::ExprKind::Call(callee, arguments) => self.call(callee, arguments),
+            ast::ExprKind::Index(base, index) => {
+                let (base, index) = (self.expr(base), self.expr(index));
+                self.overloaded_operator("[]", base?, &[index?], span)
+                    .unwrap_or_else(|| self.index(base?, index?, span))
+            }
+            ast::ExprKind::Member(base, path) => {
+                let base = self.expr(base)?;
+                self.member_access(base, path)
+            }
+            ast::ExprKind::SizeOf(operand) => self.size_of(operand, span),
+            ast::ExprKind::List(_) => {
+                self.fail(span, "misplaced-list", "a list in braces can only initialize something")
+            }
+        }
+    }
+
+    /// Checks every one, even after one has failed.
+    pub(super) fn exprs(&mut self, exprs: &'a [ast::Expr]) -> Checked<Vec<Value>> {
+        let checked: Vec<Checked<Value>> = exprs.iter().map(|expr| self.expr(expr)).collect();
+        checked.into_iter().collect()
+    }
+
+    pub(super) fn this(&mut self, span: Span) -> Checked<Value> {
+        match self.body.this {
+            Some((variable, ty)) => Ok(self.variable(variable, ty, Access::Writable, span)),
+            None => self.fail(span, "no-object", "this needs an object, so it must be in a method that is not static"),
+        }
+    }
+
+    fn unary_expr(&mut self, op: Option<UnaryOp>, operand: &'a ast::Expr, span: Span) -> Checked<Value> {
+        let operand = self.expr(operand)?;
+        let symbol = match op {
+            None => "+",
+            Some(UnaryOp::Negate) => "-",
+            Some(UnaryOp::Not) => "!",
+            Some(UnaryOp::BitNot) => "~",
+            Some(op) => return self.increment(op, operand, span),
+        };
+        self.overloaded_operator(symbol, operand, &[], span).unwrap_or_else(|| match op {
+            Some(op) => self.unary(op, operand, span),
+            None => {
+                let base = self.common_type(&[operand], span)?.base;
+                let promoted = self.with_base(operand, if base == Base::Bool { Base::I32 } else { base });
+                Ok(Value { access: Access::Computed, ..promoted })
+            }
+        })
+    }
+
+    fn chain(&mut self, first: &'a ast::Expr, operations: &'a [ast::Operation]) -> Checked<Value> {
+        let mut left = self.expr(first);
+        for ast::Operation { op, span, right } in operations {
+            let right = self.expr(right);
+            left = left.and_then(|left| self.binary_expr(*op, left, right?, *span));
+        }
+        left
+    }
+
+    fn binary_expr(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Checked<Value> {
+        self.overloaded_operator(spelling(op), left, &[right], span)
+            .unwrap_or_else(|| self.binary(op, left, right, span))
+    }
+
+    fn assignment(
+        &mut self,
+        op: Option<BinaryOp>,
+        target: &'a ast::Expr,
+        value: &'a ast::Expr,
+        span: Span,
+    ) -> Checked<Value> {
+        let target = self.expr(target);
+        let value = match value.kind {
+            ast::ExprKind::List(_) => self.initializer(target?.ty, value)?,
+            _ => self.expr(value)?,
+        };
+        match op {
+            None => self.assign(target?, value, span),
+            Some(op) => self.compound_assign(op, target?, value, span),
+        }
+    }
+
+    fn cast_expr(&mut self, name: &'a ast::TypeName, operand: &'a ast::Expr, span: Span) -> Checked<Value> {
+        let ty = self.named_type(name)?;
+        if let ast::ExprKind::List(_) = operand.kind {
+            return self.initializer(ty, operand);
+        }
+        let operand = self.expr(operand)?;
+        self.cast(operand, ty, span)
+    }
+
+    fn size_of(&mut self, operand: &'a ast::TemplateArgument, span: Span) -> Checked<Value> {
+        let ty = match operand {
+            ast::TemplateArgument::Type(name) => self.named_type(name)?,
+            ast::TemplateArgument::Value(expr) => self.expr(expr).map(|value| self.concrete_type(value))?,
+        };
+        self.require_complete(ty, span)?;
+        let rules = Rules { packing: Packing::DirectXStructured, order: MatrixOrder::default() };
+        let size = Layouts::default().of_type(&self.cx.types, self.shared(ty), rules).size;
+        match u32::try_from(size) {
+            Ok(size) if ty != Ty::STRING && !self.holds_opaque(ty) => Ok(self.uint(size, span)),
+            _ => self.fail(span, "no-size", format!("{} has no size that `sizeof` can give", self.type_name(ty))),
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! Initializer lists, constructors and flat casts, which all see a value as a row of scalars.
+
+use super::{Checked, Checker, Numeric, Shape, Ty, TyKind, Value, ast};
+use crate::base::limits;
+use crate::source::Span;
+use crate::types::ArrayLength;
+
+/// The values that are still to be used, the next one last. Each is taken apart only as far as needed.
+type Supply = Vec<Value>;
+
+impl<'a> Checker<'a> {
+    /// An array's elements, a structure's fields, a matrix's rows or a vector's components; `None` for a leaf.
+    fn parts(&mut self, value: Value) -> Option<Vec<Value>> {
+        let span = self.span_of(value);
+        let count = match self.kind(value.ty) {
+            TyKind::Record(id) => {
+                let whole = self.once_place(value);
+                return Some(self.named_fields(id).into_iter().map(|index| self.field(whole, index, span)).collect());
+            }
+            TyKind::Array { length, .. } => self.cx.types.length(length)?,
+            TyKind::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix { rows: count, .. }, .. }) => {
+                count.into()
+            }
+            _ => return None,
+        };
+        let whole = self.once_place(value);
+        Some((0..count).map(|index| self.element(whole, index, span)).collect())
+    }
+
+    /// The scalars and objects of a value, in order.
+    pub fn components(&mut self, value: Value) -> Vec<Value> {
+        let (mut leaves, mut supply) = (Vec::new(), vec![value]);
+        while let Some(next) = supply.pop() {
+            match self.parts(next) {
+                Some(parts) => supply.extend(parts.into_iter().rev()),
+                None => leaves.push(next),
+            }
+        }
+        leaves
+    }
+
+    /// As [`Self::components`], for a value that may be too large.
+    pub fn flatten(&mut self, value: Value) -> Checked<Vec<Value>> {
+        self.require_flat(value.ty, self.span_of(value))?;
+        Ok(self.components(value))
+    }
+
+    fn require_flat(&mut self, ty: Ty, span: Span) -> Checked<()> {
+        let limit = limits::CONSTANT_COMPONENTS;
+        if self.part_count(ty) > limit {
+            let message = format!("{} has more parts than the limit of {limit} for one value", self.type_name(ty));
+            return self.fail(span, "limit-exceeded", message);
+        }
+        self.require_complete(ty, span)
+    }
+
+    /// A value of `ty` from the scalars of `values`, of which there must be just enough.
+    pub fn assemble(&mut self, ty: Ty, values: &[Value], span: Span) -> Checked<Value> {
+        let ty = self.plain(ty);
+        let (needed, given) = (self.leaf_count(ty), self.total_leaves(values));
+        if given != needed {
+            let message = format!("{} takes {needed} components, but is given {given}", self.type_name(ty));
+            return self.fail(span, "component-count", message);
+        }
+        self.require_flat(ty, span)?;
+        for value in values {
+            self.require_flat(value.ty, self.span_of(*value))?;
+        }
+        self.take(ty, &mut values.iter().rev().copied().collect(), span)
+    }
+
+    fn total_leaves(&self, values: &[Value]) -> usize {
+        values.iter().fold(0, |sum, value| sum.saturating_add(self.leaf_count(value.ty)))
+    }
+
+    fn take(&mut self, ty: Ty, supply: &mut Supply, span: Span) -> Checked<Value> {
+        let ty = self.plain(ty);
+        if let Some(whole) = supply.pop_if(|next| next.ty == ty) {
+            return Ok(whole);
+        }
+        match self.kind(ty) {
+            TyKind::Array { element, length } => {
+                let length = self.cx.types.length(length).unwrap_or(0);
+                let elements = (0..length).map(|_| self.take(element, supply, span)).collect::<Checked<Vec<_>>>()?;
+                Ok(self.construct(ty, &elements, span))
+            }
+            TyKind::Record(id) => {
+                let mut fields = Vec::new();
+                for index in self.named_fields(id) {
+                    fields.push((index, self.take(self.records[id].fields[index].declaration.ty, supply, span)?));
+                }
+                self.record_from_fields(id, &fields, span)
+            }
+            TyKind::Numeric(numeric) => self.take_numeric(ty, numeric, supply, span),
+            _ => {
+                let leaf = self.take_piece(supply, 1, span)?;
+                self.cast(leaf, ty, span)
+            }
+        }
+    }
+
+    fn take_numeric(&mut self, ty: Ty, numeric: Numeric, supply: &mut Supply, span: Span) -> Checked<Value> {
+        let (mut pieces, mut missing) = (Vec::new(), numeric.shape.count());
+        while missing > 0 {
+            let piece = self.take_piece(supply, missing, span)?;
+            let Some(Numeric { shape, .. }) = self.numeric(piece.ty) else {
+                let message = format!("a value of type {} cannot be part of {numeric}", self.type_name(piece.ty));
+                return self.fail(self.span_of(piece), "type-mismatch", message);
+            };
+            missing -= shape.count();
+            pieces.push(self.with_base(piece, numeric.base));
+        }
+        Ok(self.construct(ty, &pieces, span))
+    }
+
+    /// The next leaf, or the next vector if it has at most `room` components.
+    fn take_piece(&mut self, supply: &mut Supply, room: u8, span: Span) -> Checked<Value> {
+        while let Some(next) = supply.pop() {
+            let fits = |numeric: Numeric| !numeric.shape.is_true_matrix() && numeric.shape.count() <= room;
+            match (!self.numeric(next.ty).is_some_and(fits)).then(|| self.parts(next)).flatten() {
+                Some(parts) => supply.extend(parts.into_iter().rev()),
+                None => return Ok(next),
+            }
+        }
+        self.fail(span, "component-count", "there are too few components")
+    }
+
+    pub(super) fn flat_cast(&mut self, value: Value, to: Ty, span: Span) -> Checked<Value> {
+        let is_data = |ty| {
+            matches!(self.kind(ty), TyKind::Numeric(_) | TyKind::Enum(_) | TyKind::Array { .. } | TyKind::Record(_))
+        };
+        let (given, needed) = (self.leaf_count(value.ty), self.leaf_count(to));
+        let splats = given == 1 && self.numeric(value.ty).is_some();
+        if !is_data(value.ty) || !is_data(to) || given < needed && !splats {
+            let (from, to) = (self.type_name(value.ty), self.type_name(to));
+            return self.fail(span, "invalid-cast", format!("a value of type {from} cannot be cast to {to}"));
+        }
+        self.require_complete(to, span)?;
+        if splats && self.constant_of(value).is_some_and(|values| values[0].as_f64().to_bits() == 0) {
+            return Ok(self.zero(to, span));
+        }
+        self.require_flat(to, span)?;
+        self.require_flat(value.ty, span)?;
+        let value = self.settled(value);
+        let mut supply = if splats { vec![self.once(value); needed] } else { vec![value] };
+        self.take(to, &mut supply, span)
+    }
+
+    /// `type(arguments)`.
+    pub(super) fn constructor(&mut self, ty: Ty, arguments: &'a [ast::Expr], span: Span) -> Checked<Value> {
+        match *self.list_values(arguments)? {
+            [only] => self.cast(only, ty, span),
+            [] if self.numeric(ty).is_some() => Ok(self.zero(ty, span)),
+            ref values => self.assemble(ty, values, span),
+        }
+    }
+
+    /// An expression converted to `ty`, or a list that fills it. The list gives an array without a length its length.
+    pub fn initializer(&mut self, ty: Ty, expr: &'a ast::Expr) -> Checked<Value> {
+        let unsized_element = match self.kind(ty) {
+            TyKind::Array { element, length: ArrayLength::Runtime } => Some(self.plain(element)),
+            _ => None,
+        };
+        let ast::ExprKind::List(items) = &expr.kind else {
+            let value = self.expr(expr)?;
+            return match self.kind(value.ty) {
+                TyKind::Array { element, .. } if Some(element) == unsized_element => Ok(value),
+                _ => self.convert(value, ty),
+            };
+        };
+        let values = self.list_values(items)?;
+        let given = self.total_leaves(&values);
+        if let Some(element) = unsized_element {
+            let length = given.div_ceil(self.leaf_count(element).max(1)).clamp(1, u32::MAX as usize);
+            let ty = self.array(element, ArrayLength::fixed(length as u32));
+            return self.assemble(ty, &values, expr.span);
+        }
+        if given < self.leaf_count(ty) && !self.is_dxc() {
+            return self.padded(ty, items, &mut values.into_iter(), expr.span);
+        }
+        self.assemble(ty, &values, expr.span)
+    }
+
+    /// The values of a list. Inner braces mean nothing.
+    fn list_values(&mut self, items: &'a [ast::Expr]) -> Checked<Vec<Value>> {
+        let mut values = Vec::with_capacity(items.len());
+        for item in items {
+            if let ast::ExprKind::List(inner) = &item.kind {
+                values.append(&mut self.list_values(inner)?);
+                continue;
+            }
+            let value = self.expr(item)?;
+            if value.ty == Ty::VOID {
+                return self.fail(item.span, "type-mismatch", "this gives no value");
+            }
+            values.push(self.object_contents(value).unwrap_or(value));
+        }
+        Ok(values)
+    }
+
+    /// glslang fills up a short list with zeros, and each inner list on its own. `values` are those of `items`.
+    fn padded(
+        &mut self,
+        ty: Ty,
+        items: &[ast::Expr],
+        values: &mut dyn Iterator<Item = Value>,
+        span: Span,
+    ) -> Checked<Value> {
+        self.require_flat(ty, span)?;
+        let part_types: Vec<Ty> = match (self.kind(ty), self.element_type(ty)) {
+            (TyKind::Record(id), _) => {
+                self.named_fields(id).into_iter().map(|index| self.records[id].fields[index].declaration.ty).collect()
+            }
+            (_, Some(element)) => vec![element; self.leaf_count(ty) / self.leaf_count(element).max(1)],
+            _ => vec![ty],
+        };
+        let mut given = Vec::new();
+        for (position, item) in items.iter().enumerate() {
+            match (&item.kind, part_types.get(position)) {
+                (ast::ExprKind::List(inner), Some(&part)) => given.push(self.padded(part, inner, values, item.span)?),
+                (ast::ExprKind::List(_), None) => {
+                    return self.fail(item.span, "component-count", "this list is one too many");
+                }
+                _ => given.extend(values.next()),
+            }
+        }
+        let (mut filled, zero) = (self.total_leaves(&given), self.int(0, span));
+        for part in part_types {
+            let size = self.leaf_count(part);
+            match filled {
+                0 => given.push(self.zero(part, span)),
+                _ => given.extend(std::iter::repeat_n(zero, size.saturating_sub(filled))),
+            }
+            filled = filled.saturating_sub(size);
+        }
+        self.assemble(ty, &given, span)
+    }
+}

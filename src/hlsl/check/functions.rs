@@ -1,0 +1,341 @@
+//! Declares functions and methods, and checks their bodies.
+
+use std::collections::VecDeque;
+
+use super::scope::{ScopeId, ScopeKind, Symbol};
+use super::stmt::Body;
+use super::{Access, Checked, Checker, Declaration, Ident, Modifiers, RecordId, Reported, Ty, TyKind, ast};
+use crate::base::{HashSet, Name, define_id, limits};
+use crate::hir::{self, FunctionId, StmtId, StmtKind, VariableId};
+use crate::source::Span;
+use crate::types::{Flags, Qualifiers, Storage, Type};
+
+define_id!(FunctionRef);
+
+#[derive(Debug)]
+pub struct Function<'a> {
+    pub id: FunctionId,
+    /// The function's name and attributes, with the type and semantic of its result.
+    pub result: Declaration<'a>,
+    /// Without `this`.
+    pub parameters: Vec<Parameter<'a>>,
+    /// The definition, or until then the first declaration.
+    pub syntax: &'a ast::Function,
+    /// Where names in the body and in default arguments are looked up.
+    pub scope: ScopeId,
+    /// The structure of a method that is not static, and its first parameter.
+    pub this: Option<(RecordId, VariableId)>,
+    /// Assumed until the body has been checked.
+    pub writes_this: bool,
+    pub(super) progress: Progress,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Progress {
+    /// Part of a template: its body is checked only if something calls it.
+    Dormant,
+    /// Its body is checked as soon as it has one, this deep in instances of templates.
+    Wanted {
+        depth: usize,
+    },
+    Checked,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter<'a> {
+    pub declaration: Declaration<'a>,
+    pub variable: VariableId,
+}
+
+#[derive(Debug, Default)]
+pub struct Bodies {
+    pending: VecDeque<FunctionRef>,
+    signatures: HashSet<Name>,
+}
+
+impl Function<'_> {
+    pub fn has_body(&self) -> bool {
+        self.syntax.body.is_some()
+    }
+}
+
+/// A function's result and parameters, before anything is declared.
+pub(super) struct Signature<'a> {
+    pub result: Declaration<'a>,
+    pub parameters: Vec<Declaration<'a>>,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_function(&mut self, syntax: &'a ast::Function) -> Checked<()> {
+        let ident = syntax.declarator.ident;
+        if self.scopes.all[self.scopes.current].kind == ScopeKind::Block {
+            return self.fail(ident.span, "misplaced-declaration", "a function cannot be declared inside another");
+        }
+        let scope =
+            syntax.declarator.owner.as_ref().map_or(Ok(self.scopes.current), |owner| self.owner_scope(owner))?;
+        let signature = self.signature(syntax, scope).inspect_err(|_| self.declare_broken(ident))?;
+        self.within(scope, |checker| {
+            let set = checker.overload_set(ident);
+            let key = checker.overload_key(set, syntax, &signature);
+            match checker.overloads.exact.get(&key) {
+                Some(&earlier) => checker.redeclare_function(earlier, syntax, signature),
+                None if syntax.declarator.owner.is_some() => checker.fail(
+                    ident.span,
+                    "undeclared-name",
+                    "no such function with these parameters is declared there",
+                ),
+                None => {
+                    let function = checker.new_function(syntax, signature, ident.name);
+                    checker.add_overload(key, function);
+                    Ok(())
+                }
+            }
+        })
+    }
+
+    /// The scope that the `S` of `S::name` stands for.
+    pub(super) fn owner_scope(&mut self, owner: &'a ast::Path) -> Checked<ScopeId> {
+        let wanted =
+            if owner.last.arguments.is_some() { super::names::is_template } else { Symbol::is_type_or_namespace };
+        match self.find_path(owner, wanted)?.first() {
+            Some(&symbol) => self.scope_of(symbol, &owner.last),
+            None => self.undeclared(owner.last.ident, "namespace or type"),
+        }
+    }
+
+    /// The parameters are looked up in `scope`.
+    pub(super) fn signature(&mut self, syntax: &'a ast::Function, scope: ScopeId) -> Checked<Signature<'a>> {
+        let result = self.specified_type(&syntax.result);
+        let result = result.and_then(|ty| self.declaration(&syntax.attributes, &syntax.result, ty, &syntax.declarator));
+        let parameters: Vec<_> =
+            self.within(scope, |checker| syntax.parameters.iter().map(|syntax| checker.parameter(syntax)).collect());
+        Ok(Signature { result: result?, parameters: parameters.into_iter().collect::<Checked<_>>()? })
+    }
+
+    fn parameter(&mut self, syntax: &'a ast::Parameter) -> Checked<Declaration<'a>> {
+        let ty = self.specified_type(&syntax.specifier)?;
+        let declaration = self.declaration(&syntax.attributes, &syntax.specifier, ty, &syntax.declarator)?;
+        if self.record_of(declaration.ty).is_none() && self.object(self.innermost(ty)).is_none() {
+            self.require_complete(declaration.ty, syntax.specifier.span)?;
+        }
+        Ok(declaration)
+    }
+
+    fn parameter_qualifiers(&self, declaration: &Declaration) -> Qualifiers {
+        let (modifiers, has) =
+            (declaration.modifiers, |name| self.attribute(declaration.attributes, "vk", name).is_some());
+        let is_query = self.cx.types[self.shared(self.innermost(declaration.ty))] == Type::RayQuery;
+        let is_alias = is_query || modifiers.contains(Modifiers::GROUPSHARED) || has("ext_reference");
+        let storage = match modifiers & Modifiers::INOUT {
+            _ if is_alias => Storage::ParamInOut,
+            Modifiers::INOUT => Storage::ParamInOut,
+            Modifiers::OUT => Storage::ParamOut,
+            _ => Storage::ParamIn,
+        };
+        let mut qualifiers = self.qualifiers(declaration, storage);
+        let is_mesh_data =
+            modifiers.intersects(Modifiers::VERTICES | Modifiers::INDICES | Modifiers::PRIMITIVES | Modifiers::PAYLOAD);
+        qualifiers.flags.set(Flags::BY_REFERENCE, is_alias || is_mesh_data);
+        qualifiers.flags.set(Flags::CONST, modifiers.contains(Modifiers::CONST) && storage == Storage::ParamIn);
+        qualifiers.flags.set(Flags::LITERAL, has("ext_literal"));
+        qualifiers
+    }
+
+    /// A function in the current scope that no name stands for yet. `name` is what the module calls it.
+    pub(super) fn new_function(
+        &mut self,
+        syntax: &'a ast::Function,
+        signature: Signature<'a>,
+        name: Name,
+    ) -> FunctionRef {
+        let Signature { result, parameters } = signature;
+        let this = match self.scopes.all[self.scopes.home()].kind {
+            ScopeKind::Record(id) if !result.modifiers.contains(Modifiers::STATIC) => {
+                Some((id, self.this_parameter(id, result.ident.span)))
+            }
+            _ => None,
+        };
+        let parameters: Vec<Parameter> = (parameters.into_iter())
+            .map(|declaration| {
+                let qualifiers = self.parameter_qualifiers(&declaration);
+                Parameter { declaration, variable: self.add_variable(declaration.ident, declaration.ty, qualifiers) }
+            })
+            .collect();
+        let variables =
+            this.map(|this| this.1).into_iter().chain(parameters.iter().map(|parameter| parameter.variable));
+        let ident = Ident { name: self.qualified(name), span: result.ident.span };
+        let types: String = parameters.iter().map(|parameter| self.type_name(parameter.declaration.ty) + ";").collect();
+        let id = self.new_shared_function(ident, &types, result.ty, variables.collect());
+        let scope = self.scopes.current;
+        let is_instance = self.scopes.outward(scope).any(|scope| self.scopes.all[scope].kind == ScopeKind::Auxiliary);
+        let function =
+            Function { id, result, parameters, syntax, scope, this, writes_this: true, progress: Progress::Dormant };
+        let function = self.functions.push(function);
+        if !is_instance {
+            self.want_body(function);
+        }
+        function
+    }
+
+    fn this_parameter(&mut self, record: RecordId, span: Span) -> VariableId {
+        let (ty, name) = (self.intern(TyKind::Record(record)), self.cx.names.intern("this"));
+        let mut qualifiers = Qualifiers::new(Storage::ParamInOut);
+        qualifiers.flags |= Flags::BY_REFERENCE;
+        self.add_variable(Ident { name, span }, ty, qualifiers)
+    }
+
+    fn new_shared_function(
+        &mut self,
+        ident: Ident,
+        types: &str,
+        result: Ty,
+        parameters: Vec<VariableId>,
+    ) -> FunctionId {
+        let text = format!("{}({types}", self.text(ident.name));
+        let mut signature = self.cx.names.intern(&text);
+        // Types in different scopes can have one name.
+        if !self.bodies.signatures.insert(signature) {
+            signature = self.cx.names.intern(&format!("{text}{}", self.cx.functions.len()));
+        }
+        self.cx.functions.push(hir::Function {
+            name: ident.name,
+            signature,
+            span: ident.span,
+            result: self.shared(result),
+            result_precision: self.precision(result),
+            parameters,
+            body: None,
+            control: spirv::FunctionControl::NONE,
+            exported: false,
+        })
+    }
+
+    /// A function that the compiler makes up.
+    pub fn add_function(
+        &mut self,
+        name: &str,
+        result: Ty,
+        parameters: Vec<VariableId>,
+        body: Option<StmtId>,
+        span: Span,
+    ) -> FunctionId {
+        let ident = Ident { name: self.cx.names.intern(name), span };
+        let id = self.new_shared_function(ident, "", result, parameters);
+        self.cx.functions[id].body = body;
+        self.unit.items.push(hir::Item::Function(id));
+        id
+    }
+
+    pub(super) fn redeclare_function(
+        &mut self,
+        function: FunctionRef,
+        syntax: &'a ast::Function,
+        signature: Signature<'a>,
+    ) -> Checked<()> {
+        let earlier = &self.functions[function];
+        let is_out = |declaration: &Declaration| declaration.modifiers.contains(Modifiers::OUT);
+        let mut pairs = earlier.parameters.iter().zip(&signature.parameters);
+        let fault = if earlier.has_body() && syntax.body.is_some() {
+            Some("already has a body")
+        } else if self.plain(earlier.result.ty) != self.plain(signature.result.ty) {
+            Some("is already declared with these parameters and another result")
+        } else {
+            pairs
+                .any(|(old, new)| is_out(&old.declaration) != is_out(new))
+                .then_some("is already declared with other `out` parameters")
+        };
+        if let Some(fault) = fault {
+            let (Ident { name, span }, first) = (signature.result.ident, earlier.result.ident.span);
+            let message = format!("'{}' {fault}", self.text(name));
+            self.error(span, "redeclaration", message).label(first, "declared here");
+            return Err(Reported);
+        }
+        if syntax.body.is_some() {
+            self.adopt_definition(function, syntax, signature);
+        }
+        Ok(())
+    }
+
+    /// The definition's names and semantics replace the prototype's. Default arguments stay.
+    fn adopt_definition(&mut self, function: FunctionRef, syntax: &'a ast::Function, signature: Signature<'a>) {
+        for (index, new) in signature.parameters.into_iter().enumerate() {
+            let qualifiers = self.parameter_qualifiers(&new);
+            let Parameter { declaration, variable } = &mut self.functions[function].parameters[index];
+            *declaration = Declaration { initializer: new.initializer.or(declaration.initializer), ..new };
+            let variable = &mut self.cx.variables[*variable];
+            (variable.name, variable.span, variable.qualifiers) = (new.ident.name, new.ident.span, qualifiers);
+        }
+        let entry = &mut self.functions[function];
+        let attributes = if syntax.attributes.is_empty() { entry.result.attributes } else { &syntax.attributes };
+        entry.result = Declaration { attributes, ..signature.result };
+        (entry.syntax, entry.scope) = (syntax, self.scopes.current);
+        self.cx.functions[entry.id].span = entry.result.ident.span;
+        if entry.progress != Progress::Dormant {
+            self.bodies.pending.push_back(function);
+        }
+    }
+
+    pub(super) fn want_body(&mut self, function: FunctionRef) {
+        if self.functions[function].progress == Progress::Dormant {
+            self.functions[function].progress = Progress::Wanted { depth: self.templates.depth + 1 };
+            self.bodies.pending.push_back(function);
+        }
+    }
+
+    pub(super) fn check_pending_bodies(&mut self) {
+        while let Some(function) = self.bodies.pending.pop_front() {
+            let Function { progress: Progress::Wanted { depth }, syntax, scope, .. } = self.functions[function] else {
+                continue;
+            };
+            let Some(block) = &syntax.body else { continue };
+            self.functions[function].progress = Progress::Checked;
+            if self.cx.diagnostics.error_count() >= limits::ERRORS
+                || self.require_template_depth(depth, block.end).is_err()
+            {
+                return self.bodies.pending.clear();
+            }
+            let outer = std::mem::replace(&mut self.templates.depth, depth);
+            self.within(scope, |checker| checker.in_block(|checker| checker.check_body(function, block)));
+            self.templates.depth = outer;
+        }
+    }
+
+    fn check_body(&mut self, function: FunctionRef, block: &'a ast::Block) {
+        let Function { id, result, this, .. } = self.functions[function];
+        let errors = self.cx.diagnostics.error_count();
+        let this = this.map(|(record, variable)| (variable, self.intern(TyKind::Record(record))));
+        let outer = std::mem::take(&mut self.body);
+        (self.body.scope, self.body.result, self.body.this) =
+            (Some(self.scopes.current), Some(self.plain(result.ty)), this);
+        for Parameter { declaration, variable } in self.functions[function].parameters.clone() {
+            if self.record_of(declaration.ty).is_some() {
+                self.require_complete(declaration.ty, declaration.ident.span).ok();
+            }
+            let access =
+                if declaration.modifiers.contains(Modifiers::CONST) { Access::ReadOnly } else { Access::Writable };
+            self.declare(declaration.ident, Symbol::Variable(variable, declaration.ty, access));
+        }
+        let statements = self.statements(&block.statements);
+        let Body { writes_this, has_return, .. } = std::mem::replace(&mut self.body, outer);
+        self.functions[function].writes_this = writes_this;
+        if self.plain(result.ty) != Ty::VOID
+            && self.require_complete(result.ty, result.ident.span).is_ok()
+            && !has_return
+        {
+            let follows = self.cx.diagnostics.error_count() > errors || !self.skipped_names.is_empty();
+            let message = format!(
+                "'{}' must return {}, but has no `return`",
+                self.text(result.ident.name),
+                self.type_name(result.ty)
+            );
+            self.error(block.end, "missing-return", message).follow_on(follows);
+        }
+        let body = Some(self.statement(StmtKind::Block(statements), result.ident.span));
+        let keeps_calls = self.attribute(result.attributes, "", "noinline").is_some();
+        let shared = &mut self.cx.functions[id];
+        shared.body = body;
+        shared.control.set(spirv::FunctionControl::DONT_INLINE, keeps_calls);
+        shared.exported = result.modifiers.contains(Modifiers::EXPORT) && self.settings.hlsl.library;
+        self.unit.items.push(hir::Item::Function(id));
+    }
+}

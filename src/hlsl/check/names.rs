@@ -1,0 +1,203 @@
+//! Declares names and looks them up.
+
+use super::scope::{Found, ScopeId, ScopeKind, Symbol};
+use super::{Checked, Checker, Ident, Reported, TyKind, Value, ast};
+use crate::base::Name;
+use crate::hir::{Expr, ExprKind};
+use crate::sema;
+use crate::types::Storage;
+
+/// Past this many errors, no time goes into suggestions.
+const SUGGESTED_ERRORS: usize = 20;
+
+impl<'a> Checker<'a> {
+    pub(super) fn within<T>(&mut self, scope: ScopeId, action: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scopes.current, scope);
+        let result = action(self);
+        self.scopes.current = outer;
+        result
+    }
+
+    pub(super) fn in_block<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = self.scopes.add(self.scopes.current, ScopeKind::Block, Name::EMPTY);
+        self.within(scope, action)
+    }
+
+    /// Declares a name in the current scope, where it must be new.
+    pub(super) fn declare(&mut self, ident: Ident, symbol: Symbol) {
+        if ident.name == Name::EMPTY {
+            return;
+        }
+        match (self.scopes.bind(self.scopes.current, ident.name, symbol, ident.span), symbol) {
+            (None | Some((Symbol::Broken, _)), _) | (_, Symbol::Broken) => {}
+            (Some((Symbol::Type(earlier), _)), Symbol::Type(ty)) if earlier == ty => {}
+            // The variable of a `for` that outlives its loop has no place, and gives way.
+            (Some((_, earlier)), _) if earlier.is_none() => {}
+            (Some((_, earlier)), _) => {
+                let message = format!("'{}' is already declared in this scope", self.text(ident.name));
+                self.error(ident.span, "redeclaration", message).label(earlier, "declared here");
+            }
+        }
+    }
+
+    /// The name with those of the namespaces and structures around the current scope.
+    pub(super) fn qualified(&mut self, name: Name) -> Name {
+        let outward = self.scopes.outward(self.scopes.current).map(|scope| self.scopes.all[scope].name);
+        let mut parts: Vec<&str> = outward.filter(|&part| part != Name::EMPTY).map(|part| self.text(part)).collect();
+        if parts.is_empty() || name == Name::EMPTY {
+            return name;
+        }
+        parts.reverse();
+        let text = format!("{}::{}", parts.join("::"), self.text(name));
+        self.cx.names.intern(&text)
+    }
+
+    /// The path as one name, by which the built-in ones are known: `vk::RawBufferLoad`.
+    pub(super) fn joined(&mut self, path: &ast::Path) -> Name {
+        let qualifiers = path.qualifiers.iter().map(|segment| self.text(segment.ident.name));
+        let qualifiers: String = qualifiers.filter(|&text| text != "hlsl").flat_map(|text| [text, "::"]).collect();
+        if qualifiers.is_empty() {
+            return path.last.ident.name;
+        }
+        let text = qualifiers + self.text(path.last.ident.name);
+        self.cx.names.intern(&text)
+    }
+
+    /// The scope that the qualifiers of a path name; `None` without any, or for a namespace of built-in names.
+    pub(super) fn qualifier_scope(&mut self, path: &'a ast::Path) -> Checked<Option<ScopeId>> {
+        let mut scope = path.absolute.then_some(ScopeId::GLOBAL);
+        for segment in &path.qualifiers {
+            let wanted = if segment.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
+            let Some(&symbol) = self.find_from(scope, segment.ident.name, wanted).first() else {
+                let is_builtin = matches!(self.text(path.qualifiers[0].ident.name), "vk" | "dx" | "hlsl");
+                return if is_builtin { Ok(None) } else { self.undeclared(segment.ident, "namespace or type") };
+            };
+            scope = Some(self.scope_of(symbol, segment)?);
+        }
+        Ok(scope)
+    }
+
+    pub(super) fn scope_of(&mut self, symbol: Symbol, segment: &'a ast::Segment) -> Checked<ScopeId> {
+        if let Symbol::Namespace(scope) = symbol {
+            return Ok(scope);
+        }
+        let ty = self.symbol_type(symbol, segment)?;
+        match self.kind(ty) {
+            TyKind::Record(id) => Ok(self.records[id].scope),
+            TyKind::Enum(id) => Ok(self.enums[id].scope),
+            _ => self.fail(segment.ident.span, "no-such-member", format!("{} has no members", self.type_name(ty))),
+        }
+    }
+
+    fn find_from(&self, scope: Option<ScopeId>, name: Name, wanted: fn(Symbol) -> bool) -> Found {
+        match scope {
+            Some(scope) => self.scopes.find_in(scope, name, wanted),
+            None => self.scopes.find(name, wanted).map(|found| found.0).unwrap_or_default(),
+        }
+    }
+
+    /// Empty if the shader declares no such name.
+    pub(super) fn find_path(&mut self, path: &'a ast::Path, wanted: fn(Symbol) -> bool) -> Checked<Found> {
+        Ok(match self.qualifier_scope(path)? {
+            None if path.is_qualified() => Found::new(),
+            scope => self.find_from(scope, path.last.ident.name, wanted),
+        })
+    }
+
+    pub(super) fn undeclared<T>(&mut self, ident: Ident, what: &str) -> Checked<T> {
+        let broken = self.scopes.find(ident.name, |symbol| matches!(symbol, Symbol::Broken)).is_some();
+        let follows = broken || self.skipped_names.contains(&ident.name);
+        let suggests = !follows && self.cx.diagnostics.error_count() < SUGGESTED_ERRORS;
+        let (text, visible) = (self.text(ident.name), if suggests { self.scopes.visible() } else { Vec::new() });
+        let others = visible.into_iter().filter(|&name| name != ident.name).map(|name| self.text(name));
+        let help = match glsl_equivalent(text) {
+            Some(equivalent) => Some(format!("that is GLSL's name; HLSL's is `{equivalent}`")),
+            None => sema::nearest(text, others).map(|nearest| format!("did you mean `{nearest}`?")),
+        };
+        let message = format!("there is no {what} named '{text}'");
+        self.error(ident.span, "undeclared-name", message).follow_on(follows).help = help;
+        Err(Reported)
+    }
+
+    pub(super) fn name_value(&mut self, ident: Ident) -> Checked<Value> {
+        let Some((found, scope)) = self.scopes.find(ident.name, Symbol::is_any) else {
+            return self.builtin_name(ident);
+        };
+        if let Symbol::Variable(id, ..) = found[0]
+            && self.body.scope.is_some_and(|body| scope < body)
+            && self.scopes.all[scope].kind == ScopeKind::Block
+            && !matches!(self.cx.variables[id].qualifiers.storage, Storage::Const | Storage::Private)
+        {
+            return self.fail(
+                ident.span,
+                "enclosing-local",
+                "a method cannot use a variable of the function around it",
+            );
+        }
+        self.symbol_value(found[0], ident)
+    }
+
+    pub(super) fn path_value(&mut self, path: &'a ast::Path) -> Checked<Value> {
+        let ident = path.last.ident;
+        match self.find_path(path, Symbol::is_any)?.first() {
+            Some(&Symbol::Template(template)) if path.last.arguments.is_some() => {
+                let symbol = self.instantiate_segment(template, &path.last)?;
+                self.symbol_value(symbol, ident)
+            }
+            Some(&symbol) => self.symbol_value(symbol, ident),
+            None => {
+                let name = self.joined(path);
+                self.builtin_name(Ident { name, ..ident })
+            }
+        }
+    }
+
+    fn builtin_name(&mut self, ident: Ident) -> Checked<Value> {
+        self.builtin_value(ident.name, ident.span).unwrap_or_else(|| self.undeclared(ident, "variable"))
+    }
+
+    pub(super) fn symbol_value(&mut self, symbol: Symbol, ident: Ident) -> Checked<Value> {
+        let what = match symbol {
+            Symbol::Variable(id, ty, access) => return Ok(self.variable(id, ty, access, ident.span)),
+            Symbol::Value(value) => return Ok(self.mention(value, ident)),
+            Symbol::Field(owner, index) => {
+                let this = self.this(ident.span)?;
+                return self.inherited_field(this, owner, index, ident);
+            }
+            Symbol::Broken => return Err(Reported),
+            Symbol::Functions(_) => "a function, which must be called",
+            Symbol::Type(_) => "a type, not a value",
+            Symbol::Template(_) => "a template, not a value",
+            Symbol::Namespace(_) => "a namespace, not a value",
+        };
+        self.fail(ident.span, "not-a-value", format!("'{}' is {what}", self.text(ident.name)))
+    }
+
+    /// A named expression, placed where the name stands.
+    fn mention(&mut self, value: Value, ident: Ident) -> Value {
+        let node = self.cx.exprs[value.expr];
+        let has_identity =
+            matches!(node.kind, ExprKind::Once(_) | ExprKind::OncePlace(_)) || self.cx.is_specialized(value.expr);
+        if has_identity { value } else { Value { expr: self.cx.add_expr(Expr { span: ident.span, ..node }), ..value } }
+    }
+}
+
+pub(super) fn is_template(symbol: Symbol) -> bool {
+    matches!(symbol, Symbol::Template(_))
+}
+
+fn glsl_equivalent(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "vec2" => "float2",
+        "vec3" => "float3",
+        "vec4" => "float4",
+        "mat3" => "float3x3",
+        "mat4" => "float4x4",
+        "mix" => "lerp",
+        "fract" => "frac",
+        "inversesqrt" => "rsqrt",
+        "dFdx" => "ddx",
+        "dFdy" => "ddy",
+        _ => return None,
+    })
+}

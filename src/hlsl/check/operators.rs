@@ -1,0 +1,185 @@
+//! Unary, binary and conditional operators on scalars, vectors and matrices.
+
+use super::{Base, Checked, Checker, Numeric, Reported, Shape, Ty, Value};
+use crate::consts::{self, BinaryOp, UnaryOp};
+use crate::hlsl::syntax::spelling;
+use crate::sema;
+use crate::source::Span;
+
+fn is_bitwise(op: BinaryOp) -> bool {
+    op.is_shift() || matches!(op, BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor)
+}
+
+impl Checker<'_> {
+    /// `op` does not store to its operand.
+    pub fn unary(&mut self, op: UnaryOp, operand: Value, span: Span) -> Checked<Value> {
+        let operand = self.settled(operand);
+        let base = match (op, self.common_type(&[operand], span)?.base) {
+            (UnaryOp::Not, _) => Base::Bool,
+            (_, Base::Bool) => Base::I32,
+            (UnaryOp::BitNot, base) if base.is_float() => {
+                return self.fail(
+                    span,
+                    "operand-type",
+                    format!("'~' takes integers, not {}", self.type_name(operand.ty)),
+                );
+            }
+            (_, base) => base,
+        };
+        let operand = self.with_base(operand, base);
+        let expr = sema::unary(self.cx, op, operand.expr, span);
+        Ok(self.made(expr, operand.ty))
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Checked<Value> {
+        let numerics = self.numeric(left.ty).zip(self.numeric(right.ty));
+        if !numerics.is_some_and(|(left, right)| !is_bitwise(op) || !(left.base.is_float() || right.base.is_float())) {
+            let (symbol, left, right) = (spelling(op), self.type_name(left.ty), self.type_name(right.ty));
+            let takes = if is_bitwise(op) { "integers" } else { "scalars, vectors and matrices" };
+            return self.fail(span, "operand-type", format!("'{symbol}' takes {takes}, not {left} and {right}"));
+        }
+        let Numeric { base, shape } = self.common_type(&[left, right], span)?;
+        if op.is_logical() {
+            return self.logical(op, left, right, shape, span);
+        }
+        let base = self.operation_base(op, base, left, right);
+        let left = self.operand(left, base, shape)?;
+        let mut right = self.operand(right, base, shape)?;
+        if op.is_shift() {
+            // Direct3D uses only the low bits of a count, where SPIR-V leaves a large one undefined.
+            let scalar = self.scalar(base);
+            let mask = self.filled(scalar, consts::Value::Uint((base.scalar().bits() - 1).into()), span);
+            right = self.apply(BinaryOp::BitAnd, right, mask, right.ty, span);
+        }
+        let divides = matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && base.is_integer();
+        if divides && self.constant_of(right).is_some_and(|values| values.iter().any(|value| !value.as_bool())) {
+            self.warn(span, "division-by-zero", "this divides an integer by zero");
+        }
+        let ty = self.numeric_type(if op.compares_components() { Base::Bool } else { base }, shape);
+        Ok(self.apply(op, left, right, ty, span))
+    }
+
+    pub(super) fn apply(&mut self, op: BinaryOp, left: Value, right: Value, ty: Ty, span: Span) -> Value {
+        let expr = sema::binary(self.cx, op, left.expr, right.expr, span);
+        self.made(expr, ty)
+    }
+
+    /// The base that an operation is done in, where `common` is the higher of its operands'.
+    fn operation_base(&mut self, op: BinaryOp, common: Base, left: Value, right: Value) -> Base {
+        let constant = self.constant_of(left).is_some() && self.constant_of(right).is_some();
+        let own = |checker: &Self, ty| checker.numeric(ty).map_or(common, |numeric| numeric.base);
+        let base = match own(self, left.ty) {
+            Base::LiteralInt if op.is_shift() && common.scalar().bits() == 64 => common,
+            base if op.is_shift() => base,
+            _ => common,
+        };
+        match base {
+            Base::Bool if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) => base,
+            Base::Bool => Base::I32,
+            Base::LiteralInt if !constant => {
+                let types = [left, if op.is_shift() { left } else { right }].map(|value| self.concrete_type(value));
+                own(self, types[0]).max(own(self, types[1]))
+            }
+            _ if !constant => base.concrete(),
+            _ => base,
+        }
+    }
+
+    /// One component stays a scalar, which the typed tree applies to every component.
+    fn operand(&mut self, value: Value, base: Base, shape: Shape) -> Checked<Value> {
+        let ty = self.numeric_type(base, if self.leaf_count(value.ty) == 1 { Shape::Scalar } else { shape });
+        self.convert(value, ty)
+    }
+
+    fn logical(&mut self, op: BinaryOp, left: Value, right: Value, shape: Shape, span: Span) -> Checked<Value> {
+        let is_and = op == BinaryOp::LogicalAnd;
+        if self.is_2021() && shape.count() > 1 {
+            self.error(span, "operand-type", format!("in HLSL 2021, '{}' takes only scalars", spelling(op)))
+                .help(if is_and { "use `and(a, b)`" } else { "use `or(a, b)`" });
+            return Err(Reported);
+        }
+        let (left, right) = (self.operand(left, Base::Bool, shape)?, self.operand(right, Base::Bool, shape)?);
+        let op = match is_and {
+            _ if self.is_2021() => op,
+            true => BinaryOp::BitAnd,
+            false => BinaryOp::BitOr,
+        };
+        let ty = self.numeric_type(Base::Bool, shape);
+        Ok(self.apply(op, left, right, ty, span))
+    }
+
+    /// `?:`, by the rules of the language version.
+    pub(super) fn ternary(&mut self, condition: Value, accept: Value, reject: Value, span: Span) -> Checked<Value> {
+        if !self.is_2021() {
+            return self.select(condition, accept, reject, span);
+        }
+        if self.numeric(condition.ty).is_some_and(|numeric| numeric.shape.count() > 1) {
+            self.error(span, "condition-not-scalar", "in HLSL 2021, the condition of '?:' must be a scalar")
+                .help("use `select(condition, a, b)`");
+            return Err(Reported);
+        }
+        self.conditional(condition, accept, reject, span)
+    }
+
+    /// Evaluates only the side that a scalar condition chooses.
+    pub fn conditional(&mut self, condition: Value, accept: Value, reject: Value, span: Span) -> Checked<Value> {
+        let condition = self.truth(condition)?;
+        let (accept, reject) = self.same_type(accept, reject, span)?;
+        let expr = sema::conditional(self.cx, condition.expr, accept.expr, reject.expr, span);
+        Ok(self.made(expr, accept.ty))
+    }
+
+    fn same_type(&mut self, accept: Value, reject: Value, span: Span) -> Checked<(Value, Value)> {
+        let ty = if accept.ty == reject.ty {
+            accept.ty
+        } else if self.numeric(accept.ty).is_some() && self.numeric(reject.ty).is_some() {
+            let Numeric { base, shape } = self.common_type(&[accept, reject], span)?;
+            let is_literal = |value: Value| self.numeric(value.ty).is_some_and(|numeric| numeric.base.is_literal());
+            self.numeric_type(if is_literal(accept) && is_literal(reject) { base } else { base.concrete() }, shape)
+        } else if self.conversion_cost(reject, accept.ty).is_some() {
+            accept.ty
+        } else {
+            reject.ty
+        };
+        Ok((self.convert(accept, ty)?, self.convert(reject, ty)?))
+    }
+
+    /// Evaluates both sides, and chooses for each component of the condition.
+    pub fn select(&mut self, condition: Value, accept: Value, reject: Value, span: Span) -> Checked<Value> {
+        if self.leaf_count(condition.ty) == 1 {
+            let condition = self.truth(condition)?;
+            let (accept, reject) = self.same_type(accept, reject, span)?;
+            let is_fixed = |value: Value| self.cx.is_constant_expression(value.expr);
+            let is_literal = self.numeric(accept.ty).is_some_and(|numeric| numeric.base.is_literal());
+            if is_literal || is_fixed(accept) && is_fixed(reject) {
+                return self.conditional(condition, accept, reject, span);
+            } else if accept.ty == Ty::VOID {
+                return Ok(self.sequence(&[condition, accept, reject], span));
+            } else if self.numeric(accept.ty).is_none_or(|numeric| numeric.shape.is_true_matrix()) {
+                let [condition, accept, reject] = [condition, accept, reject].map(|value| self.once(value));
+                let chosen = self.conditional(condition, accept, reject, span)?;
+                return Ok(self.sequence(&[condition, accept, reject, chosen], span));
+            }
+            let chosen = self.select_components(condition, accept, reject, span)?;
+            return Ok(self.retyped(chosen, accept.ty));
+        }
+        self.select_components(condition, accept, reject, span)
+    }
+
+    fn select_components(&mut self, condition: Value, accept: Value, reject: Value, span: Span) -> Checked<Value> {
+        let base = self.common_type(&[accept, reject], span)?.base.concrete();
+        let shape = self.common_type(&[accept, reject, condition], span)?.shape;
+        let (ty, mask) = (self.numeric_type(base, shape), self.numeric_type(Base::Bool, shape));
+        let operands = [self.convert(condition, mask)?, self.convert(accept, ty)?, self.convert(reject, ty)?];
+        let (Shape::Matrix { rows, .. }, true) = (shape, shape.is_true_matrix()) else {
+            return Ok(self.core(spirv::Op::Select, &operands, ty, span));
+        };
+        let operands = operands.map(|operand| self.once(operand));
+        let mut chosen = Vec::new();
+        for row in 0..rows {
+            let operands = operands.map(|operand| self.element(operand, row.into(), span));
+            chosen.push(self.core(spirv::Op::Select, &operands, operands[1].ty, span));
+        }
+        Ok(self.construct(ty, &chosen, span))
+    }
+}

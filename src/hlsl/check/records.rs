@@ -1,0 +1,284 @@
+//! Structures, with their bases and bit-fields, and enumerations.
+
+use super::scope::{ScopeKind, Symbol};
+use super::types::{BitRange, Enum, Record};
+use super::{Base, Checked, Checker, Declaration, Field, Ident, RecordId, Shape, Ty, TyKind, Value, ast};
+use crate::base::{HashSet, Name};
+use crate::consts;
+use crate::source::Span;
+use crate::types::{Member, Storage, Struct};
+
+impl<'a> Checker<'a> {
+    /// A structure without members yet, inside the current scope.
+    pub(super) fn new_record(&mut self, ident: Ident) -> (RecordId, Ty) {
+        let (name, id) = (self.qualified(ident.name), RecordId::at(self.records.len()));
+        let (shared, _) = self.cx.types.add_struct(Struct { name, span: ident.span, members: Vec::new(), block: None });
+        let scope = self.scopes.add(self.scopes.current, ScopeKind::Record(id), ident.name);
+        let fields = Vec::new();
+        self.records.push(Record {
+            name,
+            shared,
+            fields,
+            scope,
+            complete: false,
+            instance: None,
+            depth: 1,
+            leaves: 0,
+            parts: 0,
+            is_interface: false,
+        });
+        (id, self.intern(TyKind::Record(id)))
+    }
+
+    /// A structure that the language itself declares.
+    pub fn add_record(&mut self, name: &str, fields: &[(&str, Ty)]) -> Ty {
+        let ident = Ident { name: self.cx.names.intern(name), span: Span::NONE };
+        let (id, ty) = self.within(super::scope::ScopeId::GLOBAL, |checker| checker.new_record(ident));
+        for &(name, ty) in fields {
+            let ident = Ident { name: self.cx.names.intern(name), span: Span::NONE };
+            self.within(self.records[id].scope, |checker| {
+                checker.push_field(id, Declaration::bare(ident, ty), None, false)
+            });
+        }
+        self.records[id].complete = true;
+        ty
+    }
+
+    pub(super) fn record(&mut self, syntax: &'a ast::Record) -> Checked<Ty> {
+        if syntax.specialization.is_some() {
+            return self.fail(syntax.ident.span, "not-a-template", "a specialization needs `template<>` before it");
+        }
+        let earlier = match self.scopes.own(self.scopes.current, syntax.ident.name, true) {
+            Some((Symbol::Type(ty), _)) => self.record_of(ty).map(|id| (id, ty)),
+            _ => None,
+        };
+        let (id, ty) = match earlier {
+            Some((id, ty)) if syntax.members.is_none() || !self.records[id].complete => (id, ty),
+            _ => self.new_record(syntax.ident),
+        };
+        self.declare(syntax.ident, Symbol::Type(ty));
+        self.define_record(id, syntax);
+        Ok(ty)
+    }
+
+    pub(super) fn define_record(&mut self, id: RecordId, syntax: &'a ast::Record) {
+        let Some(members) = &syntax.members else { return };
+        self.records[id].is_interface = syntax.is_interface;
+        self.within(self.records[id].scope, |checker| {
+            let ty = checker.intern(TyKind::Record(id));
+            checker.declare(syntax.ident, Symbol::Type(ty));
+            for base in &syntax.bases {
+                checker.inherit(id, base).ok();
+            }
+            checker.items(members);
+        });
+        self.records[id].complete = true;
+    }
+
+    fn inherit(&mut self, id: RecordId, path: &'a ast::Path) -> Checked<()> {
+        let (ty, span) = (self.path_type(path)?, path.last.ident.span);
+        let Some(base) = self.record_of(ty) else {
+            return self.fail(
+                span,
+                "invalid-base",
+                format!("{} is not a structure, so it cannot be a base", self.type_name(ty)),
+            );
+        };
+        self.require_complete(ty, span)?;
+        self.require_shallow(self.type_depth(ty), span)?;
+        if !self.records[base].is_interface {
+            self.scopes.all[self.records[id].scope].imports.push(self.records[base].scope);
+            self.push_field(id, Declaration::bare(Ident { name: Name::EMPTY, span }, ty), None, true);
+        }
+        Ok(())
+    }
+
+    pub(super) fn declare_field(
+        &mut self,
+        id: RecordId,
+        declaration: Declaration<'a>,
+        width: Option<&'a ast::Expr>,
+    ) -> Checked<()> {
+        let Declaration { ident, ty, .. } = declaration;
+        self.require_complete(ty, ident.span)?;
+        self.require_shallow(self.type_depth(ty), ident.span)?;
+        if ty == Ty::STRING {
+            return self.fail(ident.span, "misplaced-string", "a structure cannot hold a string");
+        } else if let Some(initializer) = declaration.initializer {
+            return self.fail(initializer.span, "member-initializer", "only a `static` member can have an initializer");
+        }
+        let width = width.map(|width| self.bit_width(ty, ident, width)).transpose()?;
+        let offset = self.attribute_number(self.attribute(declaration.attributes, "vk", "offset"))?;
+        self.push_field(id, declaration, width, false);
+        if let (Some(offset), Some(member)) = (offset, self.cx.types[self.records[id].shared].members.last_mut()) {
+            member.qualifiers.layout_mut().offset = Some(offset);
+        }
+        Ok(())
+    }
+
+    fn bit_width(&mut self, ty: Ty, ident: Ident, expr: &'a ast::Expr) -> Checked<u32> {
+        let Some(numeric) =
+            self.numeric(ty).filter(|numeric| numeric.shape == Shape::Scalar && !numeric.base.is_float())
+        else {
+            return self.fail(
+                ident.span,
+                "bit-field",
+                format!("a bit-field must be an integer, not {}", self.type_name(ty)),
+            );
+        };
+        let (width, most) = (self.constant_u32(expr)?, numeric.base.scalar().bits());
+        if width > most || width == 0 && ident.name != Name::EMPTY {
+            return self.fail(
+                expr.span,
+                "bit-field",
+                format!("a bit-field of {numeric} must be from 1 to {most} bits wide"),
+            );
+        }
+        Ok(width)
+    }
+
+    /// Where a bit-field starts, if it fits in the member that the previous one is in.
+    fn shared_bit_offset(&self, id: RecordId, ty: Ty, width: u32) -> Option<u32> {
+        let (previous, size) = (self.records[id].fields.last()?, self.numeric(ty)?.base.scalar().bits());
+        let end = previous.bits.map(|bits| bits.offset + bits.width)?;
+        (self.numeric(previous.declaration.ty)?.base.scalar().bits() == size && end + width <= size).then_some(end)
+    }
+
+    fn push_field(&mut self, id: RecordId, declaration: Declaration<'a>, width: Option<u32>, is_base: bool) {
+        let (Declaration { ident, ty, .. }, shared) = (declaration, self.records[id].shared);
+        let offset = width.and_then(|width| self.shared_bit_offset(id, ty, width));
+        let bits = match (width, offset) {
+            (Some(0), None) => return,
+            // A width of zero uses up the rest of the member.
+            (Some(0), Some(offset)) => {
+                self.numeric(ty).map(|numeric| BitRange { offset, width: numeric.base.scalar().bits() - offset })
+            }
+            _ => width.map(|width| BitRange { offset: offset.unwrap_or(0), width }),
+        };
+        let member = self.cx.types[shared].members.len() as u32 - u32::from(offset.is_some());
+        let field = Field { declaration, member, bits, is_base };
+        if offset.is_none() {
+            let (ty, qualifiers) = (self.storage_type(field), self.qualifiers(&declaration, Storage::Local));
+            let member = Member { name: ident.name, span: ident.span, ty: self.shared(ty), qualifiers };
+            self.cx.types[shared].members.push(member);
+        }
+        self.declare(ident, Symbol::Field(id, self.records[id].fields.len()));
+        let leaves = if field.is_padding() { 0 } else { self.leaf_count(ty) };
+        let (depth, parts) = (self.type_depth(ty) + 1, self.part_count(ty));
+        let record = &mut self.records[id];
+        record.depth = record.depth.max(depth);
+        record.leaves = record.leaves.saturating_add(leaves);
+        record.parts = record.parts.saturating_add(parts);
+        record.fields.push(field);
+    }
+
+    /// The type of the member that a field begins.
+    fn storage_type(&mut self, field: Field) -> Ty {
+        match self.numeric(field.declaration.ty).filter(|_| field.bits.is_some()) {
+            Some(numeric) => self.scalar(if numeric.base == Base::Bool { Base::U32 } else { numeric.base }),
+            None => self.plain(field.declaration.ty),
+        }
+    }
+
+    /// The types of the shared structure's members.
+    pub fn member_types(&mut self, id: RecordId) -> Vec<Ty> {
+        let firsts = self.records[id].fields.iter().filter(|field| field.bits.is_none_or(|bits| bits.offset == 0));
+        firsts.copied().collect::<Vec<_>>().into_iter().map(|field| self.storage_type(field)).collect()
+    }
+
+    /// The fields that hold a value.
+    pub(super) fn named_fields(&self, id: RecordId) -> Vec<usize> {
+        let fields = &self.records[id].fields;
+        (0..fields.len()).filter(|&index| !fields[index].is_padding()).collect()
+    }
+
+    pub fn field(&mut self, value: Value, index: usize, span: Span) -> Value {
+        let Some(id) = self.record_of(value.ty) else { return value };
+        let fields = &self.records[id].fields;
+        let field = fields[index];
+        let first = fields[..=index].iter().rev().take_while(|other| other.member == field.member).last();
+        let ty = self.storage_type(first.copied().unwrap_or(field));
+        let member = self.member(value, field.member, ty, span);
+        field.bits.map_or(member, |range| self.bit_field(member, range, field.declaration.ty, span))
+    }
+
+    /// A structure from a value for each of its [`Self::named_fields`].
+    pub(super) fn record_from_fields(&mut self, id: RecordId, values: &[(usize, Value)], span: Span) -> Checked<Value> {
+        let types = self.member_types(id);
+        let mut members = vec![None; types.len()];
+        for &(index, value) in values {
+            let Field { member, bits, .. } = self.records[id].fields[index];
+            let slot = &mut members[member as usize];
+            *slot = Some(match bits {
+                None => value,
+                Some(range) => {
+                    let word = slot.unwrap_or_else(|| self.zero(types[member as usize], span));
+                    self.insert_bits(word, value, range, span)?
+                }
+            });
+        }
+        let members = members.into_iter().zip(types).map(|(member, ty)| member.unwrap_or_else(|| self.zero(ty, span)));
+        let (members, ty) = (members.collect::<Vec<_>>(), self.intern(TyKind::Record(id)));
+        Ok(self.construct(ty, &members, span))
+    }
+
+    /// The fields that lead from a structure to one of its bases; none if they are the same.
+    pub(super) fn path_to_base(&self, from: RecordId, to: RecordId) -> Option<Vec<usize>> {
+        let (mut pending, mut seen) = (vec![(from, Vec::new())], HashSet::default());
+        while let Some((record, path)) = pending.pop() {
+            if record == to {
+                return Some(path);
+            }
+            for (index, field) in self.records[record].fields.iter().take_while(|field| field.is_base).enumerate() {
+                let base = self.record_of(field.declaration.ty).filter(|&base| seen.insert(base));
+                pending.extend(base.map(|base| (base, [&path[..], &[index]].concat())));
+            }
+        }
+        None
+    }
+
+    pub(super) fn as_base(&mut self, value: Value, base: RecordId, span: Span) -> Option<Value> {
+        let record = self.record_of(value.ty)?;
+        let path = if record == base { Vec::new() } else { self.path_to_base(record, base)? };
+        Some(path.into_iter().fold(value, |part, index| self.field(part, index, span)))
+    }
+
+    pub(super) fn enumeration(&mut self, syntax: &'a ast::Enum) -> Checked<Ty> {
+        let mut underlying = Base::I32;
+        if let Some(specifier) = &syntax.underlying {
+            let ty = self.specified_type(specifier)?;
+            match self.numeric(ty) {
+                Some(numeric) if numeric.shape == Shape::Scalar && !numeric.base.is_float() => {
+                    underlying = numeric.base
+                }
+                _ => return self.fail(specifier.span, "invalid-base", "an enumeration must be based on an integer"),
+            }
+        }
+        let (name, scope) = (
+            self.qualified(syntax.ident.name),
+            self.scopes.add(self.scopes.current, ScopeKind::Auxiliary, Name::EMPTY),
+        );
+        let id = self.enums.push(Enum { name, underlying, scope });
+        let (ty, mut next) = (self.intern(TyKind::Enum(id)), 0);
+        self.declare(syntax.ident, Symbol::Type(ty));
+        for (ident, value) in &syntax.enumerators {
+            let given =
+                value.as_ref().and_then(|value| self.within(scope, |checker| checker.constant_integer(value)).ok());
+            let number = given.unwrap_or(next);
+            let symbol = Symbol::Value(self.filled(ty, consts::Value::Int(number), ident.span));
+            self.within(if syntax.scoped { scope } else { self.scopes.current }, |checker| {
+                checker.declare(*ident, symbol)
+            });
+            self.scopes.bind(scope, ident.name, symbol, ident.span);
+            next = number.wrapping_add(1);
+        }
+        Ok(ty)
+    }
+}
+
+impl Field<'_> {
+    /// Whether it is a bit-field without a name.
+    pub fn is_padding(&self) -> bool {
+        self.bits.is_some() && self.declaration.ident.name == Name::EMPTY
+    }
+}

@@ -1,0 +1,143 @@
+//! Scopes. They outlive their braces, since a namespace is reopened and a template is checked again later.
+
+use smallvec::SmallVec;
+
+use super::overloads::SetId;
+use super::templates::TemplateId;
+use super::{Access, RecordId, Ty, Value};
+use crate::base::{Arena, HashMap, HashSet, Name, define_id};
+use crate::hir::VariableId;
+use crate::source::Span;
+
+define_id!(ScopeId);
+
+impl ScopeId {
+    pub const GLOBAL: ScopeId = ScopeId::at(0);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Symbol {
+    Variable(VariableId, Ty, Access),
+    /// A name for an expression: an enumerator, a template's argument, a resource or a member of a buffer.
+    Value(Value),
+    Field(RecordId, usize),
+    Functions(SetId),
+    Type(Ty),
+    Template(TemplateId),
+    Namespace(ScopeId),
+    /// Its declaration had an error.
+    Broken,
+}
+
+impl Symbol {
+    pub fn is_any(self) -> bool {
+        true
+    }
+
+    /// Such names live beside those of variables and functions, so that `Light Light;` hides nothing.
+    pub fn is_type_or_namespace(self) -> bool {
+        matches!(self, Symbol::Type(_) | Symbol::Template(_) | Symbol::Namespace(_))
+    }
+}
+
+pub type Found = SmallVec<[Symbol; 1]>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum ScopeKind {
+    /// Also the file.
+    Namespace,
+    Record(RecordId),
+    Block,
+    /// Holds a template's arguments, or enumerators.
+    Auxiliary,
+}
+
+#[derive(Debug)]
+pub struct Scope {
+    pub parent: Option<ScopeId>,
+    pub kind: ScopeKind,
+    /// Empty unless it is a part of qualified names.
+    pub name: Name,
+    /// The bases of a structure, or the namespaces in use.
+    pub imports: Vec<ScopeId>,
+}
+
+#[derive(Debug)]
+pub struct Scopes {
+    pub all: Arena<ScopeId, Scope>,
+    pub current: ScopeId,
+    /// By scope, name, and whether it is a type or namespace.
+    symbols: HashMap<(ScopeId, Name, bool), (Symbol, Span)>,
+}
+
+impl Default for Scopes {
+    fn default() -> Self {
+        let mut all = Arena::default();
+        let current =
+            all.push(Scope { parent: None, kind: ScopeKind::Namespace, name: Name::EMPTY, imports: Vec::new() });
+        Self { all, current, symbols: HashMap::default() }
+    }
+}
+
+impl Scopes {
+    pub fn add(&mut self, parent: ScopeId, kind: ScopeKind, name: Name) -> ScopeId {
+        self.all.push(Scope { parent: Some(parent), kind, name, imports: Vec::new() })
+    }
+
+    /// Gives what the name stood for in that scope until now.
+    pub fn bind(&mut self, scope: ScopeId, name: Name, symbol: Symbol, span: Span) -> Option<(Symbol, Span)> {
+        self.symbols.insert((scope, name, symbol.is_type_or_namespace()), (symbol, span))
+    }
+
+    pub fn own(&self, scope: ScopeId, name: Name, is_type: bool) -> Option<(Symbol, Span)> {
+        self.symbols.get(&(scope, name, is_type)).copied()
+    }
+
+    fn own_wanted(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool) -> Option<Symbol> {
+        [false, true]
+            .into_iter()
+            .find_map(|is_type| self.own(scope, name, is_type).map(|own| own.0).filter(|&own| wanted(own)))
+    }
+
+    /// In a scope and what it imports. There are several only where namespaces or bases share the name.
+    pub fn find_in(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool) -> Found {
+        if self.all[scope].imports.is_empty() {
+            return Found::from_iter(self.own_wanted(scope, name, wanted));
+        }
+        let (mut found, mut pending, mut seen) = (Found::new(), vec![scope], HashSet::default());
+        while let Some(scope) = pending.pop() {
+            let own = self.own_wanted(scope, name, wanted);
+            found.extend(own);
+            if own.is_none() || self.all[scope].kind == ScopeKind::Namespace {
+                pending.extend(self.all[scope].imports.iter().filter(|&&import| seen.insert(import)));
+            }
+        }
+        found
+    }
+
+    /// `scope`, then each one around it.
+    pub fn outward(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self.all[scope].parent)
+    }
+
+    /// In the innermost scope that has the name, which is also given.
+    pub fn find(&self, name: Name, wanted: fn(Symbol) -> bool) -> Option<(Found, ScopeId)> {
+        self.outward(self.current)
+            .map(|scope| (self.find_in(scope, name, wanted), scope))
+            .find(|found| !found.0.is_empty())
+    }
+
+    /// The innermost scope that is not a template's own.
+    pub fn home(&self) -> ScopeId {
+        let mut outward = self.outward(self.current);
+        outward.find(|&scope| self.all[scope].kind != ScopeKind::Auxiliary).unwrap_or(ScopeId::GLOBAL)
+    }
+
+    /// The names that can be written without a qualifier, for suggestions.
+    pub fn visible(&self) -> Vec<Name> {
+        let open: HashSet<ScopeId> = self.outward(self.current).collect();
+        let mut names: Vec<Name> = self.symbols.keys().filter(|key| open.contains(&key.0)).map(|key| key.1).collect();
+        names.sort_unstable();
+        names
+    }
+}

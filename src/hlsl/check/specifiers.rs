@@ -1,0 +1,220 @@
+//! From the spelling of a type to the type.
+
+use super::names::is_template;
+use super::scope::Symbol;
+use super::{
+    Base, Checked, Checker, Declaration, Ident, Modifiers, Normalization, Numeric, Shape, TemplateArgument, Ty, TyKind,
+    ast,
+};
+use crate::base::limits;
+use crate::hir::ExprKind;
+use crate::source::Span;
+use crate::types::{ArrayLength, Extent, Flags, MatrixOrder, Qualifiers, Storage};
+
+impl<'a> Checker<'a> {
+    pub(super) fn specified_type(&mut self, specifier: &'a ast::TypeSpecifier) -> Checked<Ty> {
+        let ty = match &specifier.kind {
+            ast::TypeKind::Named(path) => self.path_type(path)?,
+            ast::TypeKind::Record(record) => self.record(record)?,
+            ast::TypeKind::Enum(definition) => self.enumeration(definition)?,
+        };
+        self.modified(ty, specifier.modifiers, specifier.span)
+    }
+
+    pub(super) fn named_type(&mut self, name: &'a ast::TypeName) -> Checked<Ty> {
+        let ty = self.specified_type(&name.specifier)?;
+        self.with_dimensions(ty, &name.dimensions)
+    }
+
+    fn modified(&mut self, mut ty: Ty, modifiers: Modifiers, span: Span) -> Checked<Ty> {
+        let (numeric, mut adornments) = (self.numeric(self.innermost(ty)), self.adornments(ty));
+        if modifiers.contains(Modifiers::UNSIGNED) {
+            let Some((base, shape)) =
+                self.numeric(ty).and_then(|numeric| Some((numeric.base.unsigned()?, numeric.shape)))
+            else {
+                return self.fail(span, "invalid-modifier", format!("{} cannot be unsigned", self.type_name(ty)));
+            };
+            ty = self.numeric_type(base, shape);
+        }
+        for pair in [Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR, Modifiers::SNORM | Modifiers::UNORM] {
+            if modifiers.contains(pair) {
+                return self.fail(span, "invalid-modifier", "this type has two modifiers that contradict each other");
+            }
+        }
+        if modifiers.intersects(Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR) {
+            let by_rows = modifiers.contains(Modifiers::ROW_MAJOR);
+            adornments.order = Some(if by_rows { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor });
+        } else if let Some(Numeric { shape: Shape::Matrix { .. }, .. }) = numeric {
+            adornments.order = adornments.order.or(self.pack_matrix);
+        }
+        if modifiers.intersects(Modifiers::SNORM | Modifiers::UNORM) {
+            if !numeric.is_some_and(|numeric| numeric.base.is_float()) {
+                return self.fail(span, "invalid-modifier", "only floats can be `snorm` or `unorm`");
+            }
+            let is_signed = modifiers.contains(Modifiers::SNORM);
+            adornments.normalization = Some(if is_signed { Normalization::Signed } else { Normalization::Unsigned });
+        }
+        Ok(self.adorned(ty, adornments))
+    }
+
+    pub(super) fn path_type(&mut self, path: &'a ast::Path) -> Checked<Ty> {
+        let wanted = if path.last.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
+        if let Some(&symbol) = self.find_path(path, wanted)?.first() {
+            return self.symbol_type(symbol, &path.last);
+        }
+        let ident = Ident { name: self.joined(path), span: path.last.ident.span };
+        let arguments = self.template_arguments(&path.last)?;
+        let (ty, takes_arguments) = match (self.text(ident.name), Numeric::from_name(self.text(ident.name))) {
+            (_, Some(Numeric { base, shape })) => {
+                let base = self.available_base(base, ident)?;
+                (self.numeric_type(base, shape), false)
+            }
+            ("void", _) => (Ty::VOID, false),
+            ("string", _) => (Ty::STRING, false),
+            (text @ ("vector" | "matrix"), _) => {
+                (self.spelled_numeric(text == "matrix", &arguments, ident.span)?, true)
+            }
+            _ => match self.object_type(ident.name, &arguments, ident.span) {
+                Some(ty) => (ty?, true),
+                None => return self.undeclared(ident, "type"),
+            },
+        };
+        if path.last.arguments.is_some() && !takes_arguments {
+            return self.fail(ident.span, "not-a-template", format!("{} takes no arguments", self.type_name(ty)));
+        }
+        Ok(ty)
+    }
+
+    fn available_base(&mut self, base: Base, ident: Ident) -> Checked<Base> {
+        match base {
+            _ if self.settings.hlsl.native_16bit_types => Ok(base.native()),
+            Base::F16 | Base::I16 | Base::U16 if self.is_dxc() => {
+                self.fail(ident.span, "needs-16bit-types", format!("{} needs -enable-16bit-types", base.name()))
+            }
+            Base::Half if !self.is_dxc() => Ok(Base::F32),
+            _ => Ok(base),
+        }
+    }
+
+    /// `vector<T, N>` or `matrix<T, R, C>`.
+    fn spelled_numeric(&mut self, is_matrix: bool, arguments: &[TemplateArgument], span: Span) -> Checked<Ty> {
+        let element = match arguments.first() {
+            None => Some(Ty::FLOAT),
+            Some(&TemplateArgument::Type(ty)) => Some(ty).filter(|&ty| self.leaf_count(ty) == 1),
+            Some(TemplateArgument::Integer(_)) => None,
+        };
+        let size = |position: usize| match arguments.get(position) {
+            None => Some(4),
+            Some(&TemplateArgument::Integer(size @ 1..=4)) => Some(size as u8),
+            Some(_) => None,
+        };
+        let shape = match (size(1), size(2)) {
+            (Some(rows), Some(columns)) if is_matrix && arguments.len() <= 3 => Some(Shape::Matrix { rows, columns }),
+            (Some(size), _) if !is_matrix && arguments.len() <= 2 => Some(Shape::Vector(size)),
+            _ => None,
+        };
+        let (Some(element), Some(numeric), Some(shape)) = (element, element.and_then(|ty| self.numeric(ty)), shape)
+        else {
+            let form = if is_matrix { "matrix<scalar, rows, columns>" } else { "vector<scalar, size>" };
+            return self.fail(span, "template-arguments", format!("write {form}, with sizes from 1 to 4"));
+        };
+        let ty = self.numeric_type(numeric.base, shape);
+        Ok(self.adorned(ty, self.adornments(element)))
+    }
+
+    pub(super) fn symbol_type(&mut self, symbol: Symbol, segment: &'a ast::Segment) -> Checked<Ty> {
+        let symbol = if let Symbol::Template(id) = symbol { self.instantiate_segment(id, segment)? } else { symbol };
+        match symbol {
+            Symbol::Type(ty) => Ok(ty),
+            Symbol::Broken => Err(super::Reported),
+            _ => self.fail(
+                segment.ident.span,
+                "not-a-type",
+                format!("'{}' is not a type", self.text(segment.ident.name)),
+            ),
+        }
+    }
+
+    pub(super) fn with_dimensions(&mut self, mut ty: Ty, dimensions: &'a [ast::Dimension]) -> Checked<Ty> {
+        for dimension in dimensions.iter().rev() {
+            self.require_complete(ty, dimension.span)?;
+            self.require_shallow(self.type_depth(ty), dimension.span)?;
+            let length =
+                dimension.length.as_ref().map_or(Ok(ArrayLength::Runtime), |length| self.array_length(length))?;
+            ty = self.array(ty, length);
+        }
+        Ok(ty)
+    }
+
+    /// Whether one more level may go around a type of this depth.
+    pub(super) fn require_shallow(&mut self, depth: usize, span: Span) -> Checked<()> {
+        if depth < limits::TYPE_DEPTH {
+            return Ok(());
+        }
+        self.fail(
+            span,
+            "limit-exceeded",
+            format!("this type is nested deeper than the limit of {}", limits::TYPE_DEPTH),
+        )
+    }
+
+    fn array_length(&mut self, expr: &'a ast::Expr) -> Checked<ArrayLength> {
+        let value = self.expr(expr)?;
+        let is_integer =
+            self.numeric(value.ty).is_some_and(|numeric| numeric.base.is_integer() && numeric.shape.count() == 1);
+        let default = self.cx.default_value(value.expr).filter(|_| is_integer && self.cx.is_specialized(value.expr));
+        let length = match default {
+            Some(default) => self.cx.constants[default][0].as_i64(),
+            None => self.require_integer(value, expr.span)?,
+        };
+        let Some(length) = i32::try_from(length).ok().filter(|&length| length > 0).map(i32::cast_unsigned) else {
+            return self.fail(expr.span, "array-length", format!("an array's length cannot be {length}"));
+        };
+        let expr = match self.cx.exprs[value.expr].kind {
+            _ if default.is_none() => return Ok(ArrayLength::fixed(length)),
+            ExprKind::Variable(id) => *self.lengths.entry(id).or_insert(value.expr),
+            _ => value.expr,
+        };
+        Ok(ArrayLength::Sized(Extent::Specialized { expr, default: length }))
+    }
+
+    /// Whether a value can have this type.
+    pub fn require_complete(&mut self, ty: Ty, span: Span) -> Checked<()> {
+        let fault = match self.kind(ty) {
+            TyKind::Void => "has no values",
+            TyKind::Array { length: ArrayLength::Runtime, .. } => "needs a length here",
+            TyKind::Record(id) if !self.records[id].complete => "is not yet defined here",
+            _ => return Ok(()),
+        };
+        self.fail(span, "incomplete-type", format!("{} {fault}", self.type_name(ty)))
+    }
+
+    /// `ty` is the specifier's.
+    pub(super) fn declaration(
+        &mut self,
+        attributes: &'a [ast::Attribute],
+        specifier: &ast::TypeSpecifier,
+        ty: Ty,
+        declarator: &'a ast::Declarator,
+    ) -> Checked<Declaration<'a>> {
+        let ast::Declarator { ident, annotations, initializer, .. } = declarator;
+        let mut modifiers = specifier.modifiers;
+        if self.adornments(ty).constant {
+            modifiers |= Modifiers::CONST;
+        }
+        let ty = self.with_dimensions(ty, &declarator.dimensions)?;
+        Ok(Declaration { ident: *ident, ty, modifiers, attributes, annotations, initializer: initializer.as_ref() })
+    }
+
+    /// What a declaration says wherever it stands: precision, `precise` and the order of matrices.
+    pub fn qualifiers(&self, declaration: &Declaration, storage: Storage) -> Qualifiers {
+        let mut qualifiers = Qualifiers::new(storage);
+        qualifiers.precision = self.precision(declaration.ty);
+        qualifiers.flags.set(Flags::PRECISE, declaration.modifiers.contains(Modifiers::PRECISE));
+        if self.numeric(self.innermost(declaration.ty)).is_some_and(|numeric| numeric.shape.is_true_matrix()) {
+            let default = if self.settings.hlsl.row_major { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor };
+            qualifiers.layout_mut().matrix_order = Some(self.adornments(declaration.ty).order.unwrap_or(default));
+        }
+        qualifiers
+    }
+}

@@ -1,0 +1,261 @@
+//! Statements.
+
+use spirv::{LoopControl, SelectionControl};
+
+use super::scope::{ScopeId, Symbol};
+use super::{Base, Checked, Checker, Ty, Value, ast};
+use crate::base::{HashMap, limits};
+use crate::hir::{self, Halt, LoopForm, StmtId, StmtKind, VariableId};
+use crate::source::Span;
+
+/// The state of the function body that is being checked.
+#[derive(Debug, Default)]
+pub struct Body {
+    /// The scope of the parameters.
+    pub scope: Option<ScopeId>,
+    pub result: Option<Ty>,
+    pub this: Option<(VariableId, Ty)>,
+    pub writes_this: bool,
+    pub has_return: bool,
+    /// Those of the innermost block, so far.
+    pub statements: Vec<StmtId>,
+    /// How many default arguments are being checked inside one another.
+    pub default_depth: usize,
+    in_loop: bool,
+    in_switch: bool,
+}
+
+impl<'a> Checker<'a> {
+    /// The statements that `check` adds.
+    fn gather(&mut self, check: impl FnOnce(&mut Self)) -> Vec<StmtId> {
+        let outer = std::mem::take(&mut self.body.statements);
+        check(self);
+        std::mem::replace(&mut self.body.statements, outer)
+    }
+
+    fn emit(&mut self, kind: StmtKind, span: Span) {
+        let statement = self.statement(kind, span);
+        self.body.statements.push(statement);
+    }
+
+    /// In the current scope.
+    pub(super) fn statements(&mut self, statements: &'a [ast::Stmt]) -> Vec<StmtId> {
+        self.gather(|checker| statements.iter().for_each(|statement| checker.stmt(statement).unwrap_or_default()))
+    }
+
+    fn one_statement(&mut self, statements: Vec<StmtId>, span: Span) -> Option<StmtId> {
+        if statements.len() > 1 {
+            Some(self.statement(StmtKind::Block(statements), span))
+        } else {
+            statements.first().copied()
+        }
+    }
+
+    fn substatement(&mut self, statement: &'a ast::Stmt) -> Option<StmtId> {
+        let statements = self.in_block(|checker| checker.statements(std::slice::from_ref(statement)));
+        self.one_statement(statements, statement.span)
+    }
+
+    fn stmt(&mut self, statement: &'a ast::Stmt) -> Checked<()> {
+        let ast::Stmt { attributes, kind, span } = statement;
+        if self.cx.diagnostics.error_count() >= limits::ERRORS {
+            return Ok(());
+        }
+        let kind = match kind {
+            ast::StmtKind::Empty => return Ok(()),
+            ast::StmtKind::Item(item) => return self.item(item),
+            ast::StmtKind::Block(block) => {
+                StmtKind::Block(self.in_block(|checker| checker.statements(&block.statements)))
+            }
+            ast::StmtKind::Expr(expr) => StmtKind::Expr(self.effect(expr)?),
+            ast::StmtKind::If { arms, otherwise } => {
+                self.in_block(|checker| checker.if_statement(attributes, arms, otherwise.as_deref()))
+            }
+            ast::StmtKind::Loop(syntax) => self.loop_statement(attributes, syntax, *span),
+            ast::StmtKind::Switch { selector, body } => {
+                self.in_block(|checker| checker.switch(attributes, selector, body))?
+            }
+            ast::StmtKind::Case(_) => {
+                return self.fail(*span, "misplaced-label", "a label must stand directly in a `switch`");
+            }
+            ast::StmtKind::Break if self.body.in_loop || self.body.in_switch => StmtKind::Break,
+            ast::StmtKind::Break => {
+                return self.fail(*span, "misplaced-jump", "`break` must be in a loop or a `switch`");
+            }
+            ast::StmtKind::Continue if self.body.in_loop => StmtKind::Continue,
+            ast::StmtKind::Continue => return self.fail(*span, "misplaced-jump", "`continue` must be in a loop"),
+            ast::StmtKind::Discard => StmtKind::Halt(Halt::Discard),
+            ast::StmtKind::Return(value) => self.return_statement(value.as_ref(), *span)?,
+        };
+        self.emit(kind, *span);
+        Ok(())
+    }
+
+    /// An expression whose value is not used.
+    fn effect(&mut self, expr: &'a ast::Expr) -> Checked<hir::ExprId> {
+        let value = self.expr(expr)?;
+        Ok(if value.ty == Ty::STRING { self.sequence(&[], expr.span) } else { self.concrete(value) }.expr)
+    }
+
+    fn return_statement(&mut self, value: Option<&'a ast::Expr>, span: Span) -> Checked<StmtKind> {
+        self.body.has_return = true;
+        match (self.body.result.unwrap_or(Ty::VOID), value) {
+            (Ty::VOID, None) => {}
+            (Ty::VOID, Some(value)) => {
+                let value = self.expr(value)?;
+                if value.ty != Ty::VOID {
+                    return self.fail(span, "return-value", "this function is `void`, so it cannot return a value");
+                }
+                self.emit(StmtKind::Expr(value.expr), span);
+            }
+            (ty, None) => {
+                return self.fail(span, "return-value", format!("this function must return {}", self.type_name(ty)));
+            }
+            (ty, Some(value)) => return Ok(StmtKind::Return(Some(self.initializer(ty, value)?.expr))),
+        }
+        Ok(StmtKind::Return(None))
+    }
+
+    /// A declaration becomes an assignment, so that it runs each time that the condition does.
+    fn tested_value(&mut self, condition: &'a ast::Condition) -> Checked<Value> {
+        let variables = match condition {
+            ast::Condition::Expr(expr) => return self.expr(expr),
+            ast::Condition::Declaration(variables) => variables,
+        };
+        let declared = self.gather(|checker| checker.local_variables(variables));
+        let place = self.name_value(variables.declarators[0].ident)?;
+        Ok(match declared.first().map(|&statement| &self.cx.stmts[statement].kind) {
+            Some(StmtKind::Declare(declarators)) if let Some(expr) = declarators[0].value => {
+                self.store(place, Value { expr, ..place }, declarators[0].span)
+            }
+            _ => place,
+        })
+    }
+
+    /// After an error, a stand-in, so that the statement's other parts are checked too.
+    fn condition(&mut self, condition: &'a ast::Condition) -> hir::ExprId {
+        let value = self.tested_value(condition).and_then(|value| self.truth(value));
+        value.unwrap_or_else(|_| self.boolean(false, Span::NONE)).expr
+    }
+
+    fn has_hint(&self, attributes: &[ast::Attribute], names: &[&str]) -> bool {
+        names.iter().any(|name| self.attribute(attributes, "", name).is_some())
+    }
+
+    fn selection_control(&self, attributes: &[ast::Attribute]) -> SelectionControl {
+        if self.has_hint(attributes, &["branch", "forcecase", "call"]) {
+            SelectionControl::DONT_FLATTEN
+        } else if self.has_hint(attributes, &["flatten"]) {
+            SelectionControl::FLATTEN
+        } else {
+            SelectionControl::NONE
+        }
+    }
+
+    fn if_statement(
+        &mut self,
+        attributes: &[ast::Attribute],
+        arms: &'a [ast::IfArm],
+        otherwise: Option<&'a ast::Stmt>,
+    ) -> StmtKind {
+        let arms = arms.iter().enumerate().map(|(index, arm)| hir::IfArm {
+            condition: self.condition(&arm.condition),
+            body: self.substatement(&arm.body),
+            control: self.selection_control(if index == 0 { attributes } else { &arm.attributes }),
+            span: arm.span,
+        });
+        StmtKind::If { arms: arms.collect(), otherwise: otherwise.and_then(|statement| self.substatement(statement)) }
+    }
+
+    fn loop_statement(&mut self, attributes: &[ast::Attribute], syntax: &'a ast::Loop, span: Span) -> StmtKind {
+        let control = if self.has_hint(attributes, &["unroll"]) {
+            LoopControl::UNROLL
+        } else if self.has_hint(attributes, &["loop", "fastopt"]) {
+            LoopControl::DONT_UNROLL
+        } else {
+            LoopControl::NONE
+        };
+        let outer = self.scopes.current;
+        self.in_block(|checker| {
+            let init = checker.statements(syntax.init.as_slice());
+            let init = checker.one_statement(init, span);
+            let head = |checker: &mut Self| syntax.condition.as_ref().map(|condition| checker.condition(condition));
+            let first = (syntax.form != LoopForm::DoWhile).then(|| head(checker));
+            let step = syntax.step.as_ref().and_then(|step| checker.effect(step).ok());
+            let in_loop = std::mem::replace(&mut checker.body.in_loop, true);
+            let body = checker.substatement(&syntax.body);
+            checker.body.in_loop = in_loop;
+            let condition = first.unwrap_or_else(|| head(checker));
+            checker.leak_loop_variables(syntax, outer);
+            let (form, control_parameters) = (syntax.form, Vec::new());
+            StmtKind::Loop(Box::new(hir::Loop { form, init, condition, step, body, control, control_parameters }))
+        })
+    }
+
+    /// Before HLSL 2021, the variables of a `for` belong to the scope around it.
+    fn leak_loop_variables(&mut self, syntax: &ast::Loop, outer: ScopeId) {
+        let Some(ast::StmtKind::Item(item)) = syntax.init.as_ref().map(|init| &init.kind) else { return };
+        let (ast::Item::Variables(variables), true) = (&**item, self.is_dxc() && !self.is_2021()) else { return };
+        for name in variables.declarators.iter().map(|declarator| declarator.ident.name) {
+            if let Some((symbol @ Symbol::Variable(..), _)) = self.scopes.own(self.scopes.current, name, false) {
+                self.scopes.bind(outer, name, symbol, Span::NONE);
+            }
+        }
+    }
+
+    fn switch(
+        &mut self,
+        attributes: &[ast::Attribute],
+        selector: &'a ast::Condition,
+        body: &'a [ast::Stmt],
+    ) -> Checked<StmtKind> {
+        let selector = self.tested_value(selector).and_then(|value| self.selector(value));
+        let in_switch = std::mem::replace(&mut self.body.in_switch, true);
+        let ty = selector.map_or(Ty::INT, |selector| selector.ty);
+        let mut body = self.gather(|checker| checker.cases(body, ty, &mut HashMap::default()));
+        self.body.in_switch = in_switch;
+        let first_label = body.iter().position(|&statement| matches!(self.cx.stmts[statement].kind, StmtKind::Case(_)));
+        body.drain(..first_label.unwrap_or(body.len()));
+        Ok(StmtKind::Switch { selector: selector?.expr, body, control: self.selection_control(attributes) })
+    }
+
+    fn selector(&mut self, value: Value) -> Checked<Value> {
+        let value = self.concrete(value);
+        let base = self.numeric(value.ty).map(|numeric| numeric.base).filter(|base| base.is_integer());
+        let ty = self.scalar(base.unwrap_or(Base::I32));
+        self.convert(value, ty)
+    }
+
+    /// `labels` are the values so far, with `None` for `default`.
+    fn cases(&mut self, statements: &'a [ast::Stmt], ty: Ty, labels: &mut HashMap<Option<i64>, Span>) {
+        let is_label = |statement: &ast::Stmt| matches!(statement.kind, ast::StmtKind::Case(_));
+        for statement in statements {
+            match &statement.kind {
+                ast::StmtKind::Case(value) => {
+                    self.case_label(value.as_ref(), ty, labels, statement.span).unwrap_or_default()
+                }
+                ast::StmtKind::Block(block) if block.statements.iter().any(is_label) => {
+                    self.in_block(|checker| checker.cases(&block.statements, ty, labels));
+                }
+                _ => self.stmt(statement).unwrap_or_default(),
+            }
+        }
+    }
+
+    fn case_label(
+        &mut self,
+        value: Option<&'a ast::Expr>,
+        ty: Ty,
+        labels: &mut HashMap<Option<i64>, Span>,
+        span: Span,
+    ) -> Checked<()> {
+        let number = value.map(|value| self.constant_integer(value)).transpose()?;
+        let value = number.map(|number| self.filled(ty, crate::consts::Value::Int(number), span));
+        let key = value.and_then(|value| self.constant_of(value)).map(|values| values[0].as_i64());
+        if let Some(earlier) = labels.insert(key, span) {
+            self.error(span, "duplicate-case", "this `switch` already has this label").label(earlier, "first here");
+        }
+        self.emit(StmtKind::Case(value.map(|value| value.expr)), span);
+        Ok(())
+    }
+}

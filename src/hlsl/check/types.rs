@@ -1,0 +1,308 @@
+//! HLSL's types, each with the shared type that stands for it in the typed tree.
+//!
+//! One-element vectors become scalars and matrices of one row or column become vectors. A row of any other matrix
+//! becomes a SPIR-V column, so that `m[i]` keeps its meaning.
+
+use super::resources::Object;
+use super::scope::ScopeId;
+use super::templates::Instance;
+use super::{Base, Checker, Declaration, Numeric, Shape};
+use crate::base::{Arena, HashMap, Name, define_id};
+use crate::types::{ArrayLength, MatrixOrder, Precision, StructId, Type, TypeId};
+
+define_id! {
+    /// An interned HLSL type. The type of a [`super::Value`] has no [`Adornments`], so `==` compares those.
+    Ty
+}
+define_id!(RecordId);
+define_id!(EnumId);
+
+impl Ty {
+    pub const VOID: Ty = Ty::at(0);
+    pub const STRING: Ty = Ty::at(1);
+    pub const BOOL: Ty = Ty::at(2);
+    pub const INT: Ty = Ty::at(3);
+    pub const UINT: Ty = Ty::at(4);
+    pub const FLOAT: Ty = Ty::at(5);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum TyKind {
+    Void,
+    String,
+    Numeric(Numeric),
+    Enum(EnumId),
+    /// One written `[]` has the length `Runtime`, unless an initializer sized it.
+    Array {
+        element: Ty,
+        length: ArrayLength,
+    },
+    Record(RecordId),
+    Object(Object),
+}
+
+/// What a declared type says without becoming another type. An array has those of its elements.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub struct Adornments {
+    /// In SPIR-V's sense, where a keyword or `#pragma pack_matrix` gave one.
+    pub order: Option<MatrixOrder>,
+    pub normalization: Option<Normalization>,
+    /// From a `typedef const`.
+    pub constant: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Normalization {
+    Signed,
+    Unsigned,
+}
+
+/// A structure or class.
+#[derive(Debug)]
+pub struct Record<'a> {
+    pub name: Name,
+    pub shared: StructId,
+    /// The bases, then the data members, in order.
+    pub fields: Vec<Field<'a>>,
+    pub scope: ScopeId,
+    /// False until the closing brace.
+    pub complete: bool,
+    pub instance: Option<Instance>,
+    /// The structures and arrays nested in it, itself included.
+    pub depth: usize,
+    /// The scalars and objects in it; saturates.
+    pub leaves: usize,
+    /// See [`Checker::part_count`].
+    pub parts: usize,
+    pub is_interface: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Field<'a> {
+    pub declaration: Declaration<'a>,
+    /// The member of the shared structure. Neighbouring bit-fields share one.
+    pub member: u32,
+    pub bits: Option<BitRange>,
+    pub is_base: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BitRange {
+    pub offset: u32,
+    pub width: u32,
+}
+
+#[derive(Debug)]
+pub struct Enum {
+    pub name: Name,
+    pub underlying: Base,
+    pub scope: ScopeId,
+}
+
+#[derive(Debug)]
+struct Entry {
+    kind: TyKind,
+    adornments: Adornments,
+    plain: Ty,
+    shared: TypeId,
+}
+
+#[derive(Debug, Default)]
+pub struct TypeTable {
+    entries: Arena<Ty, Entry>,
+    interned: HashMap<(TyKind, Adornments), Ty>,
+}
+
+impl Checker<'_> {
+    pub(super) fn intern_basic_types(&mut self) {
+        self.intern(TyKind::Void);
+        self.intern(TyKind::String);
+        for base in [Base::Bool, Base::I32, Base::U32, Base::F32] {
+            self.scalar(base);
+        }
+    }
+
+    pub fn intern(&mut self, kind: TyKind) -> Ty {
+        let adornments = match kind {
+            TyKind::Array { element, .. } => self.adornments(element),
+            _ => Adornments::default(),
+        };
+        self.intern_adorned(kind, adornments)
+    }
+
+    fn intern_adorned(&mut self, kind: TyKind, adornments: Adornments) -> Ty {
+        if let Some(&ty) = self.types.interned.get(&(kind, adornments)) {
+            return ty;
+        }
+        let plain = (adornments != Adornments::default()).then(|| match kind {
+            TyKind::Array { element, length } => self.array(self.plain(element), length),
+            _ => self.intern(kind),
+        });
+        let shared = self.shared_type_of(kind);
+        let plain = plain.unwrap_or(Ty::at(self.types.entries.len()));
+        let ty = self.types.entries.push(Entry { kind, adornments, plain, shared });
+        self.types.interned.insert((kind, adornments), ty);
+        ty
+    }
+
+    fn shared_type_of(&mut self, kind: TyKind) -> TypeId {
+        match kind {
+            TyKind::Void => TypeId::VOID,
+            TyKind::String => self.cx.types.intern(Type::String),
+            TyKind::Numeric(Numeric { base, shape }) => match shape {
+                Shape::Matrix { rows, columns } if rows > 1 && columns > 1 => {
+                    self.cx.types.matrix(base.scalar(), rows, columns)
+                }
+                _ => self.cx.types.vector(base.scalar(), shape.count()),
+            },
+            TyKind::Enum(id) => self.cx.types.scalar(self.enums[id].underlying.scalar()),
+            TyKind::Array { element, length } => self.cx.types.array(self.shared(element), length),
+            TyKind::Record(id) => self.cx.types.intern(Type::Struct(self.records[id].shared)),
+            TyKind::Object(object) => self.object_shared_type(object),
+        }
+    }
+
+    pub fn adorned(&mut self, ty: Ty, adornments: Adornments) -> Ty {
+        match self.kind(ty) {
+            _ if adornments == self.adornments(ty) => ty,
+            TyKind::Array { element, length } => {
+                let element = self.adorned(element, adornments);
+                self.array(element, length)
+            }
+            kind => self.intern_adorned(kind, adornments),
+        }
+    }
+
+    pub fn kind(&self, ty: Ty) -> TyKind {
+        self.types.entries[ty].kind
+    }
+
+    pub fn shared(&self, ty: Ty) -> TypeId {
+        self.types.entries[ty].shared
+    }
+
+    pub fn adornments(&self, ty: Ty) -> Adornments {
+        self.types.entries[ty].adornments
+    }
+
+    /// The type without its adornments.
+    pub fn plain(&self, ty: Ty) -> Ty {
+        self.types.entries[ty].plain
+    }
+
+    pub fn numeric_type(&mut self, base: Base, shape: Shape) -> Ty {
+        self.intern(TyKind::Numeric(Numeric { base, shape }))
+    }
+
+    pub fn scalar(&mut self, base: Base) -> Ty {
+        self.numeric_type(base, Shape::Scalar)
+    }
+
+    /// A vector, or for one component the scalar.
+    pub fn vector(&mut self, base: Base, size: u8) -> Ty {
+        self.numeric_type(base, if size == 1 { Shape::Scalar } else { Shape::Vector(size) })
+    }
+
+    pub fn matrix(&mut self, base: Base, rows: u8, columns: u8) -> Ty {
+        self.numeric_type(base, Shape::Matrix { rows, columns })
+    }
+
+    pub fn array(&mut self, element: Ty, length: ArrayLength) -> Ty {
+        self.intern(TyKind::Array { element, length })
+    }
+
+    /// A scalar, vector or matrix. An enumeration counts as its integer.
+    pub fn numeric(&self, ty: Ty) -> Option<Numeric> {
+        match self.kind(ty) {
+            TyKind::Numeric(numeric) => Some(numeric),
+            TyKind::Enum(id) => Some(Numeric { base: self.enums[id].underlying, shape: Shape::Scalar }),
+            _ => None,
+        }
+    }
+
+    pub fn object(&self, ty: Ty) -> Option<Object> {
+        if let TyKind::Object(object) = self.kind(ty) { Some(object) } else { None }
+    }
+
+    pub fn record_of(&self, ty: Ty) -> Option<RecordId> {
+        if let TyKind::Record(id) = self.kind(ty) { Some(id) } else { None }
+    }
+
+    /// The type with every array dimension taken off.
+    pub fn innermost(&self, mut ty: Ty) -> Ty {
+        while let TyKind::Array { element, .. } = self.kind(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    /// Whether the type is or holds a resource or another value without bytes of its own.
+    pub fn holds_opaque(&self, ty: Ty) -> bool {
+        self.cx.types.contains(self.shared(ty), &Type::is_opaque)
+    }
+
+    /// The scalars and objects in a value, which is how many an initializer list must give. Saturates.
+    pub fn leaf_count(&self, ty: Ty) -> usize {
+        match self.kind(ty) {
+            TyKind::Void => 0,
+            TyKind::Numeric(numeric) => numeric.shape.count().into(),
+            TyKind::Array { element, length } => {
+                self.leaf_count(element).saturating_mul(self.cx.types.length(length).unwrap_or(0) as usize)
+            }
+            TyKind::Record(id) => self.records[id].leaves,
+            TyKind::String | TyKind::Enum(_) | TyKind::Object(_) => 1,
+        }
+    }
+
+    /// The work of taking a value apart: as `leaf_count`, but a vector or matrix counts as one, and so does an empty
+    /// structure.
+    pub fn part_count(&self, ty: Ty) -> usize {
+        match self.kind(ty) {
+            TyKind::Array { element, length } => {
+                self.part_count(element).saturating_mul(self.cx.types.length(length).unwrap_or(0) as usize)
+            }
+            TyKind::Record(id) => self.records[id].parts.max(1),
+            _ => 1,
+        }
+    }
+
+    /// The structures and arrays nested in a type.
+    pub fn type_depth(&self, ty: Ty) -> usize {
+        match self.kind(ty) {
+            TyKind::Array { element, .. } => self.type_depth(element) + 1,
+            TyKind::Record(id) => self.records[id].depth,
+            _ => 0,
+        }
+    }
+
+    pub fn precision(&self, ty: Ty) -> Precision {
+        match self.kind(self.innermost(ty)) {
+            TyKind::Numeric(numeric) if numeric.base.is_minimum_precision() => Precision::Medium,
+            _ => Precision::None,
+        }
+    }
+
+    /// The type as a message spells it.
+    pub fn type_name(&self, ty: Ty) -> String {
+        let named = |name: Name, anonymous: &str| match &self.cx.names[name] {
+            "" => anonymous.to_owned(),
+            text => text.to_owned(),
+        };
+        match self.kind(ty) {
+            TyKind::Void => "void".to_owned(),
+            TyKind::String => "string".to_owned(),
+            TyKind::Numeric(numeric) => numeric.to_string(),
+            TyKind::Enum(id) => named(self.enums[id].name, "anonymous enum"),
+            TyKind::Record(id) => named(self.records[id].name, "anonymous struct"),
+            TyKind::Object(object) => self.object_name(object),
+            TyKind::Array { .. } => {
+                let (mut text, mut inner) = (self.type_name(self.innermost(ty)), ty);
+                while let TyKind::Array { element, length } = self.kind(inner) {
+                    text += &self.cx.types.length(length).map_or("[]".to_owned(), |length| format!("[{length}]"));
+                    inner = element;
+                }
+                text
+            }
+        }
+    }
+}

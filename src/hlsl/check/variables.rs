@@ -1,0 +1,203 @@
+//! Variables: local, static, shared and constant. Uniforms and resources are in `resources`.
+
+use super::scope::{ScopeKind, Symbol};
+use super::{Access, Checked, Checker, Declaration, Ident, Modifiers, Ty, Value, ast};
+use crate::hir::{self, Declarator, IfArm, StmtId, StmtKind, VariableId};
+use crate::types::{Flags, Qualifiers, Storage};
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_variable(
+        &mut self,
+        declaration: Declaration<'a>,
+        declarator: &'a ast::Declarator,
+    ) -> Checked<()> {
+        let Declaration { ident, ty, modifiers, .. } = declaration;
+        if let Some(owner) = &declarator.owner {
+            return self.define_static_member(declaration, owner);
+        }
+        let is_static = modifiers.contains(Modifiers::STATIC);
+        match (self.scopes.all[self.scopes.home()].kind, &declarator.bit_width) {
+            (ScopeKind::Record(id), width) if !is_static => self.declare_field(id, declaration, width.as_deref()),
+            (_, Some(width)) => self.fail(width.span, "bit-field", "only a member of a structure can be a bit-field"),
+            _ if self.plain(ty) == Ty::STRING => self.declare_string(declaration),
+            _ if self.innermost(ty) == Ty::VOID => self.require_complete(Ty::VOID, ident.span),
+            (ScopeKind::Block, _) => self.declare_local(declaration),
+            _ => self.declare_outside_functions(declaration),
+        }
+    }
+
+    fn declare_string(&mut self, declaration: Declaration<'a>) -> Checked<()> {
+        let value = declaration.initializer.map(|text| self.initializer(Ty::STRING, text)).transpose()?;
+        let empty = hir::ExprKind::String(crate::base::Name::EMPTY);
+        let value = value.unwrap_or_else(|| self.node(empty, Ty::STRING, declaration.ident.span));
+        self.declare(declaration.ident, Symbol::Value(value));
+        Ok(())
+    }
+
+    fn declare_local(&mut self, declaration: Declaration<'a>) -> Checked<()> {
+        let Declaration { ident, modifiers, .. } = declaration;
+        if modifiers.intersects(Modifiers::GROUPSHARED | Modifiers::EXTERN) && !modifiers.contains(Modifiers::STATIC) {
+            return self.fail(ident.span, "invalid-modifier", "a `groupshared` or `extern` variable must be global");
+        }
+        let is_static = modifiers.contains(Modifiers::STATIC);
+        let storage = match is_static {
+            _ if modifiers.contains(Modifiers::GROUPSHARED) => Storage::Shared,
+            true => Storage::Private,
+            false => Storage::Local,
+        };
+        let (variable, value) = self.define_variable(declaration, storage)?;
+        let statement = match value {
+            Some(value) if is_static && self.cx.is_constant_expression(value.expr) => {
+                self.initialize_global(variable, value, ident);
+                return Ok(());
+            }
+            Some(value) if is_static => self.initialize_on_first_pass(variable, value, ident),
+            None if self.cx.variables[variable].qualifiers.storage != Storage::Local => return Ok(()),
+            _ => self.declare_statement(variable, value, ident),
+        };
+        self.body.statements.push(statement);
+        Ok(())
+    }
+
+    fn declare_outside_functions(&mut self, declaration: Declaration<'a>) -> Checked<()> {
+        let Declaration { ident, modifiers, attributes, .. } = declaration;
+        let id =
+            self.attribute(attributes, "vk", "constant_id").or(self.attribute(attributes, "layout", "constant_id"));
+        if let Some(id) = self.attribute_number(id)? {
+            return self.declare_specialization_constant(declaration, id);
+        }
+        let is_builtin = ["ext_builtin_input", "ext_builtin_output"]
+            .iter()
+            .any(|name| self.attribute(attributes, "vk", name).is_some());
+        // DXC takes a `const` global for a uniform with a default, and glslang for a constant.
+        let is_constant = !self.is_dxc()
+            && modifiers & (Modifiers::CONST | Modifiers::UNIFORM) == Modifiers::CONST
+            && declaration.initializer.is_some();
+        let storage = if modifiers.contains(Modifiers::GROUPSHARED) {
+            Storage::Shared
+        } else if (modifiers.contains(Modifiers::STATIC) || is_constant) && !is_builtin {
+            Storage::Private
+        } else {
+            self.require_complete(self.innermost(declaration.ty), ident.span)?;
+            let value = self.declare_global(&declaration)?;
+            self.declare(ident, Symbol::Value(value));
+            return Ok(());
+        };
+        if let (variable, Some(value)) = self.define_variable(declaration, storage)? {
+            self.initialize_global(variable, value, ident);
+        }
+        Ok(())
+    }
+
+    /// Declares the variable, and gives the value that is still to be stored in it. A constant has none.
+    fn define_variable(
+        &mut self,
+        mut declaration: Declaration<'a>,
+        storage: Storage,
+    ) -> Checked<(VariableId, Option<Value>)> {
+        let Declaration { ident, modifiers, mut initializer, .. } = declaration;
+        if let Some(ignored) = initializer.take_if(|_| storage == Storage::Shared) {
+            self.warn(
+                ignored.span,
+                "ignored-initializer",
+                "a `groupshared` variable cannot be initialized; this is ignored",
+            );
+        }
+        let is_const = modifiers.contains(Modifiers::CONST);
+        // A variable is visible in its own initializer, though glslang looks past it to an outer one.
+        let sees_itself =
+            !is_const && self.scopes.find(ident.name, Symbol::is_any).is_none() && self.leaf_count(declaration.ty) > 0;
+        let early = sees_itself.then(|| self.bind_variable(&declaration, storage)).transpose()?;
+        let value = initializer.map(|initializer| self.initializer(declaration.ty, initializer));
+        if let Some(Ok(value)) = value {
+            declaration.ty = self.adorned(value.ty, self.adornments(declaration.ty));
+        }
+        let value = value.transpose()?;
+        let is_fixed = is_const && value.is_some_and(|value| self.cx.is_constant_expression(value.expr));
+        let variable = early
+            .map_or_else(|| self.bind_variable(&declaration, if is_fixed { Storage::Const } else { storage }), Ok)?;
+        if is_fixed {
+            self.cx.variables[variable].initializer = value.map(|value| value.expr);
+            return Ok((variable, None));
+        }
+        if storage == Storage::Private && value.is_none() && !self.holds_opaque(declaration.ty) {
+            self.cx.variables[variable].qualifiers.flags |= Flags::NULL_INITIALIZED;
+        }
+        Ok((variable, value))
+    }
+
+    fn bind_variable(&mut self, declaration: &Declaration<'a>, storage: Storage) -> Checked<VariableId> {
+        let Declaration { ident, ty, modifiers, .. } = *declaration;
+        self.require_complete(ty, ident.span)?;
+        let is_const = modifiers.contains(Modifiers::CONST);
+        let mut qualifiers = self.qualifiers(declaration, storage);
+        qualifiers.flags.set(Flags::CONST, is_const);
+        let name = if storage == Storage::Local { ident.name } else { self.qualified(ident.name) };
+        let variable = self.add_variable(Ident { name, ..ident }, ty, qualifiers);
+        self.declare(ident, Symbol::Variable(variable, ty, if is_const { Access::ReadOnly } else { Access::Writable }));
+        Ok(variable)
+    }
+
+    fn declare_specialization_constant(&mut self, declaration: Declaration<'a>, id: u32) -> Checked<()> {
+        let Declaration { ident, ty, .. } = declaration;
+        let value = declaration.initializer.map(|initializer| self.initializer(ty, initializer)).transpose()?;
+        let Some(value) =
+            value.filter(|&value| self.numeric(ty).is_some() && matches!(self.constant_of(value), Some([_])))
+        else {
+            return self.fail(
+                ident.span,
+                "specialization-constant",
+                "a specialization constant must be a scalar with a constant default",
+            );
+        };
+        let modifiers = declaration.modifiers | Modifiers::CONST;
+        let variable = self.bind_variable(&Declaration { modifiers, ..declaration }, Storage::Const)?;
+        self.cx.variables[variable].qualifiers.layout_mut().constant_id = Some(id);
+        self.cx.variables[variable].initializer = Some(value.expr);
+        Ok(())
+    }
+
+    /// `const int S::member = 1;`
+    fn define_static_member(&mut self, declaration: Declaration<'a>, owner: &'a ast::Path) -> Checked<()> {
+        let (ident, scope) = (declaration.ident, self.owner_scope(owner)?);
+        let Some((Symbol::Variable(variable, ty, access), _)) = self.scopes.own(scope, ident.name, false) else {
+            return self.undeclared(ident, "static member");
+        };
+        let Some(initializer) = declaration.initializer else { return Ok(()) };
+        let value = self.within(scope, |checker| checker.initializer(ty, initializer))?;
+        self.cx.variables[variable].qualifiers.flags -= Flags::NULL_INITIALIZED;
+        self.initialize_global(variable, value, ident);
+        if access == Access::ReadOnly && self.constant_of(value).is_some() {
+            self.scopes.bind(scope, ident.name, Symbol::Value(value), ident.span);
+        }
+        Ok(())
+    }
+
+    fn declare_statement(&mut self, variable: VariableId, value: Option<Value>, ident: Ident) -> StmtId {
+        let declarator = Declarator { variable, value: value.map(|value| value.expr), span: ident.span };
+        self.statement(StmtKind::Declare(vec![declarator]), ident.span)
+    }
+
+    fn initialize_global(&mut self, variable: VariableId, value: Value, ident: Ident) {
+        let statement = self.declare_statement(variable, Some(value), ident);
+        self.unit.items.push(hir::Item::Initialize(statement));
+    }
+
+    /// `if (pending) { variable = value; pending = false; }`
+    fn initialize_on_first_pass(&mut self, variable: VariableId, value: Value, ident: Ident) -> StmtId {
+        let (span, text) = (ident.span, format!("{}.pending", self.text(ident.name)));
+        let name = self.cx.names.intern(&text);
+        let flag = self.add_variable(Ident { name, span }, Ty::BOOL, Qualifiers::new(Storage::Private));
+        let [yes, no] = [true, false].map(|value| self.boolean(value, span));
+        self.initialize_global(flag, yes, ident);
+        let (pending, target) = (
+            self.variable(flag, Ty::BOOL, Access::Writable, span),
+            self.variable(variable, value.ty, Access::Writable, span),
+        );
+        let steps = [self.store(target, value, span), self.store(pending, no, span)];
+        let steps = self.sequence(&steps, span);
+        let body = Some(self.statement(StmtKind::Expr(steps.expr), span));
+        let arm = IfArm { condition: pending.expr, body, control: spirv::SelectionControl::NONE, span };
+        self.statement(StmtKind::If { arms: vec![arm], otherwise: None }, span)
+    }
+}

@@ -1,0 +1,142 @@
+//! Attributes before a declaration, and semantics, registers and offsets after its name.
+
+use super::ast::*;
+use super::{Checked, Parser};
+use crate::base::Name;
+use crate::pp::{Punct, TokenKind};
+
+impl Parser<'_> {
+    pub(super) fn attributes(&mut self) -> Checked<Vec<Attribute>> {
+        let mut attributes = Vec::new();
+        while self.eat(Punct::LeftBracket) {
+            let doubled = self.eat(Punct::LeftBracket);
+            attributes.append(&mut self.separated(Punct::RightBracket, "']'", Self::attribute)?);
+            if doubled {
+                self.expect(Punct::RightBracket, "']]'")?;
+            }
+        }
+        Ok(attributes)
+    }
+
+    fn attribute(&mut self) -> Checked<Attribute> {
+        let (mut namespace, mut ident) = (None, self.any_word("an attribute's name")?);
+        if self.eat(Punct::ColonColon) {
+            namespace = Some(ident.name);
+            ident = self.any_word("an attribute's name")?;
+        }
+        let arguments = if self.eat(Punct::LeftParen) { self.arguments()? } else { Vec::new() };
+        Ok(Attribute { namespace, name: self.lower_case(ident.name), arguments, span: ident.span })
+    }
+
+    fn lower_case(&mut self, name: Name) -> Name {
+        let text = self.cx.names[name].to_ascii_lowercase();
+        self.cx.names.intern(&text)
+    }
+
+    pub(super) fn sees_layout(&mut self) -> bool {
+        self.is_punct_at(self.at + 1, Punct::LeftParen) && self.sees_word("layout")
+    }
+
+    pub(super) fn layout(&mut self, attributes: &mut Vec<Attribute>) -> Checked<()> {
+        self.at += 2;
+        attributes.append(&mut self.separated(Punct::RightParen, "',' or ')'", |parser| {
+            let Ident { name, span } = parser.any_word("a layout qualifier")?;
+            let value = parser.eat(Punct::Equal).then(|| parser.conditional()).transpose()?;
+            let namespace = Some(parser.cx.names.intern("layout"));
+            Ok(Attribute { namespace, name: parser.lower_case(name), arguments: Vec::from_iter(value), span })
+        })?);
+        Ok(())
+    }
+
+    pub(super) fn annotations(&mut self, declarator: &mut Declarator) -> Checked<()> {
+        loop {
+            if self.sees(Punct::Less) {
+                self.skip_balanced(Punct::Less, Punct::Greater)?;
+            } else if self.eat(Punct::Colon) {
+                self.annotation(declarator)?;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    fn annotation(&mut self, declarator: &mut Declarator) -> Checked<()> {
+        let annotations = &mut declarator.annotations;
+        let takes_arguments = self.is_punct_at(self.at + 1, Punct::LeftParen);
+        if self.sees_word("register") {
+            annotations.registers.push(self.register()?);
+        } else if self.sees_word("packoffset") {
+            annotations.packoffset = Some(self.packoffset()?);
+        } else if self.sees_layout() {
+            self.layout(&mut annotations.layout)?;
+        } else if takes_arguments && (self.sees_word("read") || self.sees_word("write")) {
+            // Which stages use a ray payload's field is only a hint.
+            self.at += 1;
+            self.skip_balanced(Punct::LeftParen, Punct::RightParen)?;
+        } else if matches!(self.peek(), TokenKind::Number(_) | TokenKind::Punct(Punct::LeftParen)) {
+            declarator.bit_width = Some(Box::new(self.conditional()?));
+        } else {
+            annotations.semantic = Some(self.any_word("a semantic, register or packoffset")?);
+        }
+        Ok(())
+    }
+
+    fn register(&mut self) -> Checked<Register> {
+        let mut register = Register { profile: None, slot: None, space: None, span: self.advance() };
+        self.expect(Punct::LeftParen, "'('")?;
+        loop {
+            let ident = self.any_word("a register such as t0, or a space such as space1")?;
+            let text = self.cx.names[ident.name].to_ascii_lowercase();
+            let stem = text.trim_end_matches(|c: char| c.is_ascii_digit());
+            let (number, is_first) = (text[stem.len()..].parse::<u32>().ok(), register.slot.is_none());
+            match (stem.as_bytes(), number) {
+                (b"space", Some(space)) => register.space = Some(space),
+                (&[letter], _) if is_first && (number.is_some() || stem == text) => {
+                    let index = number.unwrap_or(0).saturating_add(self.register_subscript()?);
+                    register.slot = Some((letter.into(), index));
+                }
+                _ if is_first && self.sees(Punct::Comma) => register.profile = Some(ident),
+                _ => return self.fail(ident.span, "expected a register such as t0, or a space such as space1"),
+            }
+            if !self.eat(Punct::Comma) {
+                self.expect(Punct::RightParen, "')'")?;
+                return Ok(register);
+            }
+        }
+    }
+
+    fn register_subscript(&mut self) -> Checked<u32> {
+        if !self.eat(Punct::LeftBracket) {
+            return Ok(0);
+        }
+        let number = if let TokenKind::Number(text) = self.peek() { self.cx.names[text].parse().ok() } else { None };
+        let Some(number) = number else { return self.expected("a decimal number") };
+        self.at += 1;
+        self.expect(Punct::RightBracket, "']'")?;
+        Ok(number)
+    }
+
+    fn packoffset(&mut self) -> Checked<PackOffset> {
+        let span = self.advance();
+        self.expect(Punct::LeftParen, "'('")?;
+        let ident = self.any_word("a register such as c0")?;
+        let number = match self.cx.names[ident.name].strip_prefix(['c', 'C']) {
+            Some("") => Some(0),
+            digits => digits.and_then(|digits| digits.parse::<u16>().ok()),
+        };
+        let Some(number) = number else { return self.fail(ident.span, "expected a register from c0 to c65535") };
+        let mut component = 0;
+        if self.eat(Punct::Dot) {
+            let ident = self.any_word("x, y, z or w")?;
+            component = match &self.cx.names[ident.name] {
+                "x" | "r" => 0,
+                "y" | "g" => 1,
+                "z" | "b" => 2,
+                "w" | "a" => 3,
+                _ => return self.fail(ident.span, "expected x, y, z or w"),
+            };
+        }
+        self.expect(Punct::RightParen, "')'")?;
+        Ok(PackOffset { bytes: u32::from(number) * 16 + component * 4, span })
+    }
+}

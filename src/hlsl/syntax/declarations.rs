@@ -1,0 +1,323 @@
+//! Declarations.
+
+use super::ast::*;
+use super::{Checked, Keyword, Meaning, Parser};
+use crate::base::Name;
+use crate::pp::{Punct, TokenKind};
+
+/// The words that begin a declaration of the effect framework, which has no bearing on a shader.
+const EFFECT_WORDS: &str = "technique Technique technique10 technique11 fxgroup BlendState DepthStencilState \
+    RasterizerState VertexShader vertexshader PixelShader pixelshader GeometryShader HullShader DomainShader \
+    ComputeShader RenderTargetView DepthStencilView stateblock";
+
+impl Parser<'_> {
+    /// Declarations up to a `}` or the end of the file.
+    pub(super) fn items(&mut self) -> Vec<Item> {
+        let mut items = Vec::new();
+        while !self.at_end() && !self.sees(Punct::RightBrace) {
+            while let Some(pragma) = self.due_pragma() {
+                items.push(pragma);
+            }
+            let start = self.at;
+            let item = if self.eat(Punct::Semicolon) {
+                Ok(None)
+            } else if self.sees_effect() {
+                self.skip_effect().map(|()| None)
+            } else {
+                self.attributes().and_then(|attributes| self.item(attributes)).map(Some)
+            };
+            match item {
+                Ok(item) => items.extend(item),
+                Err(_) => self.recover(start),
+            }
+        }
+        items
+    }
+
+    /// With `encloses`, the values declared inside are not visible after it.
+    pub(super) fn braced_items(&mut self, encloses: bool) -> Checked<Vec<Item>> {
+        self.expect(Punct::LeftBrace, "'{'")?;
+        let mark = self.vocabulary.mark();
+        let items = self.nested(|parser| parser.bracketed(|parser| Ok(parser.items())))?;
+        if encloses {
+            self.vocabulary.forget_unless(mark, |_, meaning| meaning != Meaning::Value);
+        }
+        self.expect(Punct::RightBrace, "'}'")?;
+        Ok(items)
+    }
+
+    fn sees_effect(&mut self) -> bool {
+        let TokenKind::Word(name) = self.peek() else { return false };
+        self.vocabulary.meaning(&self.cx.names, name) == Meaning::Value
+            && EFFECT_WORDS.split(' ').any(|word| word == &self.cx.names[name])
+    }
+
+    fn skip_effect(&mut self) -> Checked<()> {
+        self.ignore_effect_syntax();
+        loop {
+            match self.peek() {
+                TokenKind::End => return self.expected("';'"),
+                TokenKind::Punct(Punct::Semicolon) => return Ok(()),
+                TokenKind::Punct(Punct::LeftBrace) => return self.skip_balanced(Punct::LeftBrace, Punct::RightBrace),
+                TokenKind::Punct(Punct::Less) => self.skip_balanced(Punct::Less, Punct::Greater)?,
+                _ => self.at += 1,
+            }
+        }
+    }
+
+    fn ignore_effect_syntax(&mut self) {
+        let span = self.span();
+        self.diagnostics().warning(span, "effect-syntax", "this belongs to the effect framework, and is ignored");
+    }
+
+    pub(super) fn item(&mut self, mut attributes: Vec<Attribute>) -> Checked<Item> {
+        match self.keyword() {
+            Some(Keyword::Namespace) => return self.namespace(),
+            Some(Keyword::Using) => return self.using(),
+            Some(Keyword::Template) => return self.nested(|parser| parser.template(attributes)),
+            Some(Keyword::StaticAssert) => return self.static_assertion(),
+            _ => {}
+        }
+        let mut modifiers = self.modifiers(&mut attributes)?;
+        match self.keyword() {
+            Some(Keyword::Cbuffer | Keyword::Tbuffer) => self.buffer(attributes, modifiers),
+            Some(Keyword::Typedef) => {
+                self.at += 1;
+                modifiers |= self.modifiers(&mut attributes)?;
+                let specifier = self.type_after(modifiers)?;
+                self.variables(attributes, specifier, None, Meaning::Type).map(Item::Typedef)
+            }
+            Some(Keyword::Operator) => self.conversion_operator(attributes),
+            _ => {
+                let specifier = self.type_after(modifiers)?;
+                self.function_or_variables(attributes, specifier)
+            }
+        }
+    }
+
+    fn function_or_variables(&mut self, attributes: Vec<Attribute>, specifier: TypeSpecifier) -> Checked<Item> {
+        if self.eat(Punct::Semicolon) {
+            return Ok(Item::Variables(Variables { attributes, specifier, declarators: Vec::new() }));
+        }
+        let (declarator, specialization) = self.declared_name()?;
+        if self.sees(Punct::LeftParen) {
+            return self.function(attributes, specifier, declarator, specialization);
+        }
+        self.variables(attributes, specifier, Some(declarator), Meaning::Value).map(Item::Variables)
+    }
+
+    /// A declarator's name, and the template arguments after it.
+    fn declared_name(&mut self) -> Checked<(Declarator, Option<Vec<TemplateArgument>>)> {
+        if self.sees(Punct::Colon) {
+            return Ok((Declarator::of(self.optional_ident()), None));
+        }
+        let is_path = self.keyword() == Some(Keyword::Operator)
+            || self.is_punct_at(self.at + 1, Punct::ColonColon)
+            || self.path_ahead(self.at).is_some_and(|path| path.end > self.at + 1);
+        if !is_path {
+            return Ok((Declarator::of(self.ident("a name")?), None));
+        }
+        let Path { absolute, mut qualifiers, last } = self.path(false)?;
+        let owner = qualifiers.pop().map(|last| Box::new(Path { absolute, qualifiers, last }));
+        Ok((Declarator { owner, ..Declarator::of(last.ident) }, last.arguments))
+    }
+
+    fn variables(
+        &mut self,
+        attributes: Vec<Attribute>,
+        specifier: TypeSpecifier,
+        mut first: Option<Declarator>,
+        meaning: Meaning,
+    ) -> Checked<Variables> {
+        let mut declarators = Vec::new();
+        loop {
+            let mut declarator = first.take().map_or_else(|| self.declared_name().map(|named| named.0), Ok)?;
+            let has_state = self.declarator_tail(&mut declarator)?;
+            self.declare(declarator.ident, meaning);
+            declarators.push(declarator);
+            if self.eat(Punct::Comma) {
+                continue;
+            }
+            if !has_state {
+                self.expect_semicolon()?;
+            }
+            return Ok(Variables { attributes, specifier, declarators });
+        }
+    }
+
+    /// What follows a variable's name. Tells whether it ended with a block of sampler states.
+    pub(super) fn declarator_tail(&mut self, declarator: &mut Declarator) -> Checked<bool> {
+        declarator.dimensions = self.dimensions()?;
+        self.annotations(declarator)?;
+        if self.eat(Punct::Equal) {
+            if !self.sees_word("sampler_state") {
+                declarator.initializer = Some(self.initializer()?);
+                return Ok(false);
+            }
+            self.at += 1;
+        }
+        let has_state = self.sees(Punct::LeftBrace);
+        if has_state {
+            self.ignore_effect_syntax();
+            self.skip_balanced(Punct::LeftBrace, Punct::RightBrace)?;
+        }
+        Ok(has_state)
+    }
+
+    fn conversion_operator(&mut self, attributes: Vec<Attribute>) -> Checked<Item> {
+        let ident = Ident { name: self.cx.names.intern("operator"), span: self.advance() };
+        let result = self.type_specifier()?;
+        let mut item = self.function(attributes, result, Declarator::of(ident), None)?;
+        if let Item::Function(function) = &mut item {
+            function.is_conversion = true;
+        }
+        Ok(item)
+    }
+
+    fn function(
+        &mut self,
+        attributes: Vec<Attribute>,
+        result: TypeSpecifier,
+        mut declarator: Declarator,
+        specialization: Option<Vec<TemplateArgument>>,
+    ) -> Checked<Item> {
+        if std::mem::take(&mut self.after_template_header) {
+            self.declare(declarator.ident, Meaning::FunctionTemplate);
+        }
+        self.scoped(|parser| {
+            parser.expect(Punct::LeftParen, "'('")?;
+            if parser.sees_word("void") && parser.is_punct_at(parser.at + 1, Punct::RightParen) {
+                parser.at += 1;
+            }
+            let parameters = parser.separated(Punct::RightParen, "',' or ')'", Self::parameter)?;
+            declarator.dimensions = parser.dimensions()?;
+            let is_const = parser.sees_word("const");
+            parser.at += usize::from(is_const);
+            parser.annotations(&mut declarator)?;
+            let body = if parser.eat(Punct::Semicolon) { None } else { Some(parser.block()?) };
+            let is_conversion = false;
+            Ok(Function { attributes, result, declarator, specialization, is_conversion, is_const, parameters, body })
+        })
+        .map(|function| Item::Function(Box::new(function)))
+    }
+
+    fn parameter(&mut self) -> Checked<Parameter> {
+        let mut attributes = Vec::new();
+        let modifiers = self.modifiers(&mut attributes)?;
+        let specifier = self.type_after(modifiers)?;
+        if self.sees(Punct::Amp) || self.sees(Punct::Star) {
+            let span = self.span();
+            self.diagnostics().error(span, "syntax", "HLSL has no references or pointers").help("use `inout`");
+            self.at += 1;
+        }
+        let mut declarator = Declarator::of(self.optional_ident());
+        self.declarator_tail(&mut declarator)?;
+        self.declare(declarator.ident, Meaning::Value);
+        Ok(Parameter { attributes, specifier, declarator })
+    }
+
+    fn buffer(&mut self, attributes: Vec<Attribute>, modifiers: Modifiers) -> Checked<Item> {
+        let is_texture_buffer = self.keyword() == Some(Keyword::Tbuffer);
+        self.at += 1;
+        let mut declarator = Declarator::of(self.optional_ident());
+        self.annotations(&mut declarator)?;
+        let Declarator { ident, annotations, .. } = declarator;
+        let members = self.braced_items(false)?;
+        Ok(Item::Buffer(Box::new(Buffer { attributes, modifiers, is_texture_buffer, ident, annotations, members })))
+    }
+
+    fn namespace(&mut self) -> Checked<Item> {
+        self.at += 1;
+        let ident = self.optional_ident();
+        let items =
+            if self.sees(Punct::ColonColon) { vec![self.nested(Self::namespace)?] } else { self.braced_items(true)? };
+        Ok(Item::Namespace(ident, items))
+    }
+
+    fn using(&mut self) -> Checked<Item> {
+        self.at += 1;
+        let item = if self.eat_keyword(Keyword::Namespace) {
+            Item::UsingNamespace(self.path(true)?)
+        } else if self.is_punct_at(self.at + 1, Punct::Equal) {
+            let ident = self.ident("a name")?;
+            self.at += 1;
+            let TypeName { specifier, dimensions } = self.type_name()?;
+            self.declare(ident, Meaning::Type);
+            let declarators = vec![Declarator { dimensions, ..Declarator::of(ident) }];
+            Item::Typedef(Variables { attributes: Vec::new(), specifier, declarators })
+        } else {
+            Item::Using(self.path(false)?)
+        };
+        self.expect_semicolon()?;
+        Ok(item)
+    }
+
+    fn static_assertion(&mut self) -> Checked<Item> {
+        self.at += 1;
+        self.expect(Punct::LeftParen, "'('")?;
+        let condition = self.conditional()?;
+        let mut message = None;
+        if self.eat(Punct::Comma) {
+            let TokenKind::String(text) = self.peek() else { return self.expected("a message") };
+            message = Some(text);
+            self.at += 1;
+        }
+        self.expect(Punct::RightParen, "')'")?;
+        self.expect_semicolon()?;
+        Ok(Item::StaticAssert { condition, message })
+    }
+
+    fn template(&mut self, mut attributes: Vec<Attribute>) -> Checked<Item> {
+        let (span, mark) = (self.advance(), self.vocabulary.mark());
+        let parameters = self.angled(Self::template_parameter)?;
+        attributes.append(&mut self.attributes()?);
+        let names_type = matches!(self.keyword(), Some(Keyword::Struct | Keyword::Using));
+        let declared = match self.ahead(1) {
+            TokenKind::Word(name) if names_type => name,
+            _ => Name::EMPTY,
+        };
+        self.vocabulary.declare(&self.cx.names, declared, Meaning::TypeTemplate);
+        self.after_template_header = !names_type;
+        let item = self.item(attributes);
+        self.after_template_header = false;
+        self.vocabulary.declare(&self.cx.names, declared, Meaning::TypeTemplate);
+        let is_parameter = |name| parameters.iter().any(|parameter| parameter.ident.name == name);
+        self.vocabulary.forget_unless(mark, |name, _| !is_parameter(name));
+        Ok(Item::Template(Box::new(Template { parameters, item: item?, span })))
+    }
+
+    fn template_parameter(&mut self) -> Checked<TemplateParameter> {
+        let is_type = matches!(self.keyword(), Some(Keyword::Typename | Keyword::Struct))
+            && !matches!(self.ahead(2), TokenKind::Punct(Punct::ColonColon | Punct::Less));
+        self.at += usize::from(is_type);
+        let value_type = (!is_type).then(|| self.type_specifier()).transpose()?;
+        let ident = self.optional_ident();
+        self.declare(ident, if is_type { Meaning::Type } else { Meaning::Value });
+        let default = self.eat(Punct::Equal).then(|| self.template_argument()).transpose()?;
+        Ok(TemplateParameter { ident, value_type, default })
+    }
+
+    /// `operator+` and its like, as one name.
+    pub(super) fn operator_name(&mut self) -> Checked<Ident> {
+        let span = self.advance();
+        let (spelling, tokens) = match (self.peek(), self.ahead(1)) {
+            (TokenKind::Punct(Punct::LeftParen), TokenKind::Punct(Punct::RightParen)) => (Some("()"), 2),
+            (TokenKind::Punct(Punct::LeftBracket), TokenKind::Punct(Punct::RightBracket)) => (Some("[]"), 2),
+            (TokenKind::Punct(Punct::Bang), _) => (Some("!"), 1),
+            (TokenKind::Punct(Punct::Tilde), _) => (Some("~"), 1),
+            (TokenKind::Punct(Punct::Comma), _) => (Some(","), 1),
+            (TokenKind::Punct(punct), _) => (super::expr::binary_operator(punct).map(|(op, _)| super::spelling(op)), 1),
+            _ => (None, 1),
+        };
+        let Some(spelling) = spelling else { return self.fail(self.span(), "HLSL cannot overload this operator") };
+        self.at += tokens;
+        Ok(Ident { name: self.cx.names.intern(&format!("operator{spelling}")), span })
+    }
+}
+
+impl Declarator {
+    pub(super) fn of(ident: Ident) -> Self {
+        let annotations = Annotations::default();
+        Self { ident, owner: None, dimensions: Vec::new(), annotations, bit_width: None, initializer: None }
+    }
+}

@@ -1,0 +1,273 @@
+//! Expressions.
+
+use super::ast::*;
+use super::{Checked, Keyword, Parser, Word};
+use crate::consts::{BinaryOp, UnaryOp};
+use crate::pp::{Punct, TokenKind};
+
+/// The operator and how tightly it binds.
+pub(super) fn binary_operator(punct: Punct) -> Option<(BinaryOp, u8)> {
+    Some(match punct {
+        Punct::PipePipe => (BinaryOp::LogicalOr, 1),
+        Punct::AmpAmp => (BinaryOp::LogicalAnd, 2),
+        Punct::Pipe => (BinaryOp::BitOr, 3),
+        Punct::Caret => (BinaryOp::BitXor, 4),
+        Punct::Amp => (BinaryOp::BitAnd, 5),
+        Punct::EqualEqual => (BinaryOp::Equal, 6),
+        Punct::BangEqual => (BinaryOp::NotEqual, 6),
+        Punct::Less => (BinaryOp::Less, 7),
+        Punct::LessEqual => (BinaryOp::LessEqual, 7),
+        Punct::Greater => (BinaryOp::Greater, 7),
+        Punct::GreaterEqual => (BinaryOp::GreaterEqual, 7),
+        Punct::ShiftLeft => (BinaryOp::ShiftLeft, 8),
+        Punct::ShiftRight => (BinaryOp::ShiftRight, 8),
+        Punct::Plus => (BinaryOp::Add, 9),
+        Punct::Minus => (BinaryOp::Subtract, 9),
+        Punct::Star => (BinaryOp::Multiply, 10),
+        Punct::Slash => (BinaryOp::Divide, 10),
+        Punct::Percent => (BinaryOp::Remainder, 10),
+        _ => return None,
+    })
+}
+
+pub fn spelling(op: BinaryOp) -> &'static str {
+    match op {
+        BinaryOp::Add => "+",
+        BinaryOp::Subtract => "-",
+        BinaryOp::Multiply | BinaryOp::MatrixProduct => "*",
+        BinaryOp::Divide => "/",
+        BinaryOp::Modulo | BinaryOp::Remainder => "%",
+        BinaryOp::ShiftLeft => "<<",
+        BinaryOp::ShiftRight => ">>",
+        BinaryOp::BitAnd => "&",
+        BinaryOp::BitOr => "|",
+        BinaryOp::BitXor | BinaryOp::LogicalXor => "^",
+        BinaryOp::Less => "<",
+        BinaryOp::LessEqual => "<=",
+        BinaryOp::Greater => ">",
+        BinaryOp::GreaterEqual => ">=",
+        BinaryOp::Equal | BinaryOp::AllEqual => "==",
+        BinaryOp::NotEqual | BinaryOp::AnyNotEqual => "!=",
+        BinaryOp::LogicalAnd => "&&",
+        BinaryOp::LogicalOr => "||",
+    }
+}
+
+fn assignment_operator(punct: Punct) -> Option<Option<BinaryOp>> {
+    Some(Some(match punct {
+        Punct::Equal => return Some(None),
+        Punct::PlusEqual => BinaryOp::Add,
+        Punct::MinusEqual => BinaryOp::Subtract,
+        Punct::StarEqual => BinaryOp::Multiply,
+        Punct::SlashEqual => BinaryOp::Divide,
+        Punct::PercentEqual => BinaryOp::Remainder,
+        Punct::ShiftLeftEqual => BinaryOp::ShiftLeft,
+        Punct::ShiftRightEqual => BinaryOp::ShiftRight,
+        Punct::AmpEqual => BinaryOp::BitAnd,
+        Punct::PipeEqual => BinaryOp::BitOr,
+        Punct::CaretEqual => BinaryOp::BitXor,
+        _ => return None,
+    }))
+}
+
+impl Parser<'_> {
+    fn punct(&self) -> Option<Punct> {
+        if let TokenKind::Punct(punct) = self.peek() { Some(punct) } else { None }
+    }
+
+    pub(super) fn expression(&mut self) -> Checked<Expr> {
+        let first = self.assignment()?;
+        if !self.sees(Punct::Comma) {
+            return Ok(first);
+        }
+        let (span, mut all) = (self.span(), vec![first]);
+        while self.eat(Punct::Comma) {
+            all.push(self.assignment()?);
+        }
+        Ok(Expr { kind: ExprKind::Comma(all), span })
+    }
+
+    pub(super) fn initializer(&mut self) -> Checked<Expr> {
+        if !self.sees(Punct::LeftBrace) {
+            return self.assignment();
+        }
+        let span = self.advance();
+        let items = self.nested(|parser| parser.separated(Punct::RightBrace, "',' or '}'", Self::initializer))?;
+        Ok(Expr { kind: ExprKind::List(items), span })
+    }
+
+    fn assignment(&mut self) -> Checked<Expr> {
+        let target = self.conditional()?;
+        let Some(op) = self.punct().and_then(assignment_operator) else { return Ok(target) };
+        let span = self.advance();
+        let value = Box::new(self.nested(Self::initializer)?);
+        Ok(Expr { kind: ExprKind::Assign { op, target: Box::new(target), value }, span })
+    }
+
+    pub(super) fn conditional(&mut self) -> Checked<Expr> {
+        let condition = self.chain(1)?;
+        if !self.sees(Punct::Question) {
+            return Ok(condition);
+        }
+        let span = self.advance();
+        self.nested(|parser| {
+            let accept = parser.expression()?;
+            parser.expect(Punct::Colon, "':'")?;
+            Ok(Expr { kind: ExprKind::Conditional(Box::new([condition, accept, parser.assignment()?])), span })
+        })
+    }
+
+    fn chain(&mut self, weakest: u8) -> Checked<Expr> {
+        let first = self.unary()?;
+        let mut operations = Vec::new();
+        while let Some((op, strength)) = self.punct().and_then(binary_operator) {
+            let closes = self.in_template_arguments && matches!(op, BinaryOp::Greater | BinaryOp::ShiftRight);
+            if strength < weakest || closes {
+                break;
+            }
+            let span = self.advance();
+            operations.push(Operation { op, span, right: self.chain(strength + 1)? });
+        }
+        Ok(match operations.last() {
+            Some(last) => Expr { span: last.span, kind: ExprKind::Chain(Box::new(first), operations) },
+            None => first,
+        })
+    }
+
+    fn unary(&mut self) -> Checked<Expr> {
+        let op = match self.punct() {
+            Some(Punct::Plus) => None,
+            Some(Punct::Minus) => Some(UnaryOp::Negate),
+            Some(Punct::Bang) => Some(UnaryOp::Not),
+            Some(Punct::Tilde) => Some(UnaryOp::BitNot),
+            Some(Punct::PlusPlus) => Some(UnaryOp::PreIncrement),
+            Some(Punct::MinusMinus) => Some(UnaryOp::PreDecrement),
+            Some(Punct::LeftParen) if self.sees_cast() => return self.nested(Self::cast),
+            _ => return self.postfix(),
+        };
+        let span = self.advance();
+        Ok(Expr { kind: ExprKind::Unary(op, Box::new(self.nested(Self::unary)?)), span })
+    }
+
+    fn sees_cast(&mut self) -> bool {
+        if self.is_type_at(self.at + 1) {
+            return true;
+        }
+        // Only a cast can stand right before an operand, even where a variable has taken the type's name.
+        self.path_ahead(self.at + 1).is_some_and(|path| {
+            let operand = match self.token_at(path.end + 1).kind {
+                TokenKind::Word(_) => !matches!(self.word_at(path.end + 1), Some(Word::Keyword(Keyword::Else))),
+                kind => matches!(kind, TokenKind::Number(_)),
+            };
+            operand && self.is_punct_at(path.end, Punct::RightParen)
+        })
+    }
+
+    fn cast(&mut self) -> Checked<Expr> {
+        let span = self.advance();
+        let ty = self.type_name()?;
+        self.expect(Punct::RightParen, "')'")?;
+        let operand = if self.sees(Punct::LeftBrace) { self.initializer()? } else { self.unary()? };
+        Ok(Expr { kind: ExprKind::Cast(Box::new(ty), Box::new(operand)), span })
+    }
+
+    fn postfix(&mut self) -> Checked<Expr> {
+        let depth = self.depth;
+        let expr = self.primary().and_then(|primary| self.suffixes(primary));
+        self.depth = depth;
+        expr
+    }
+
+    fn suffixes(&mut self, mut expr: Expr) -> Checked<Expr> {
+        use Punct::{Dot, LeftBracket, LeftParen, MinusMinus, PlusPlus};
+        while let Some(punct @ (Dot | LeftBracket | LeftParen | PlusPlus | MinusMinus)) = self.punct() {
+            self.deepen()?;
+            let (base_span, span) = (expr.span, self.advance());
+            let base = Box::new(expr);
+            let (kind, span) = match punct {
+                Dot => {
+                    let span = self.span();
+                    (ExprKind::Member(base, Box::new(self.path(false)?)), span)
+                }
+                LeftBracket => {
+                    let index = self.bracketed(Self::expression)?;
+                    self.expect(Punct::RightBracket, "']'")?;
+                    (ExprKind::Index(base, Box::new(index)), span)
+                }
+                LeftParen => (ExprKind::Call(base, self.arguments()?), base_span),
+                PlusPlus => (ExprKind::Unary(Some(UnaryOp::PostIncrement), base), span),
+                _ => (ExprKind::Unary(Some(UnaryOp::PostDecrement), base), span),
+            };
+            expr = Expr { kind, span };
+        }
+        Ok(expr)
+    }
+
+    /// After the `(`.
+    pub(super) fn arguments(&mut self) -> Checked<Vec<Expr>> {
+        self.nested(|parser| parser.separated(Punct::RightParen, "',' or ')'", Self::initializer))
+    }
+
+    fn primary(&mut self) -> Checked<Expr> {
+        let span = self.span();
+        let kind = match (self.peek(), self.keyword()) {
+            (TokenKind::Number(text), _) => ExprKind::Number(text),
+            (TokenKind::Character(code), _) => ExprKind::Character(code),
+            (TokenKind::String(_), _) => return Ok(Expr { kind: self.string(), span }),
+            (_, Some(Keyword::True)) => ExprKind::Bool(true),
+            (_, Some(Keyword::False)) => ExprKind::Bool(false),
+            (_, Some(Keyword::This)) => ExprKind::This,
+            (_, Some(Keyword::Sizeof)) => return Ok(Expr { kind: self.nested(Self::size_of)?, span }),
+            (_, Some(Keyword::Reserved)) => return self.fail(span, "this word is reserved in HLSL"),
+            (TokenKind::Punct(Punct::LeftParen), _) => {
+                self.at += 1;
+                let inner = self.nested(|parser| parser.bracketed(Self::expression))?;
+                self.expect(Punct::RightParen, "')'")?;
+                return Ok(inner);
+            }
+            _ => return Ok(Expr { kind: self.named()?, span }),
+        };
+        self.at += 1;
+        Ok(Expr { kind, span })
+    }
+
+    /// Neighbouring literals are one string.
+    fn string(&mut self) -> ExprKind {
+        let mut text = String::new();
+        while let TokenKind::String(part) = self.peek() {
+            text += &self.cx.names[part];
+            self.at += 1;
+        }
+        ExprKind::String(self.cx.names.intern(&text))
+    }
+
+    fn size_of(&mut self) -> Checked<ExprKind> {
+        self.at += 1;
+        if !(self.sees(Punct::LeftParen) && self.is_type_at(self.at + 1)) {
+            return Ok(ExprKind::SizeOf(Box::new(TemplateArgument::Value(self.unary()?))));
+        }
+        self.at += 1;
+        let ty = self.type_name()?;
+        self.expect(Punct::RightParen, "')'")?;
+        Ok(ExprKind::SizeOf(Box::new(TemplateArgument::Type(ty))))
+    }
+
+    /// A name, or a constructor.
+    fn named(&mut self) -> Checked<ExprKind> {
+        let is_builtin_type = self.word_at(self.at) == Some(Word::BuiltinType);
+        let constructs = match self.path_ahead(self.at) {
+            Some(path) => path.is_type && self.is_punct_at(path.end, Punct::LeftParen),
+            None if self.is_type_keyword_at(self.at) => true,
+            None if is_builtin_type || self.is_ident_at(self.at) || self.keyword() == Some(Keyword::Operator) => false,
+            None => return self.expected("an expression"),
+        };
+        if constructs {
+            let specifier = self.nested(Self::type_specifier)?;
+            self.expect(Punct::LeftParen, "'('")?;
+            return Ok(ExprKind::Construct(Box::new(specifier), self.arguments()?));
+        }
+        let path = self.path(false)?;
+        let is_simple = !path.is_qualified() && path.last.arguments.is_none();
+        Ok(if is_simple { ExprKind::Name(path.last.ident.name) } else { ExprKind::Path(Box::new(path)) })
+    }
+}

@@ -1,0 +1,335 @@
+//! HLSL's parser: recursive descent, which resumes at the next statement or declaration after an error.
+
+mod annotations;
+pub mod ast;
+mod declarations;
+mod expr;
+mod stmt;
+mod types;
+mod words;
+
+use ast::{Ident, Item};
+pub use expr::spelling;
+use words::{Keyword, Meaning, Vocabulary, Word};
+
+use super::{Checked, Reported};
+use crate::base::{HashSet, Name, limits};
+use crate::diag::Diagnostics;
+use crate::hir::Context;
+use crate::pp::{Directive, Preprocessed, Punct, Token, TokenKind};
+use crate::source::Span;
+use crate::types::MatrixOrder;
+
+#[derive(Debug)]
+pub struct File {
+    pub items: Vec<Item>,
+    /// The names in text that was skipped after a syntax error. It may have declared them.
+    pub skipped_names: HashSet<Name>,
+}
+
+struct Parser<'p> {
+    cx: &'p mut Context,
+    tokens: Vec<Token>,
+    at: usize,
+    vocabulary: Vocabulary,
+    /// Each `#pragma pack_matrix` still ahead with the position of the token after it, the last one first.
+    matrix_pragmas: Vec<(usize, MatrixOrder)>,
+    depth: usize,
+    /// Directly inside `<...>`, where `>` ends an expression.
+    in_template_arguments: bool,
+    /// Between `template<...>` and the name of the function that it declares.
+    after_template_header: bool,
+    skipped_names: HashSet<Name>,
+}
+
+/// `is_object_name` tells the built-in types that are not scalars, vectors or matrices.
+pub fn parse(cx: &mut Context, source: Preprocessed, is_object_name: fn(&str) -> bool) -> File {
+    let Preprocessed { mut tokens, directives, .. } = source;
+    let (mut matrix_pragmas, mut kept) = (Vec::new(), 0);
+    tokens.retain(|token| {
+        let TokenKind::Directive(index) = token.kind else {
+            kept += 1;
+            return true;
+        };
+        matrix_pragmas.extend(pack_matrix(cx, &directives[index as usize]).map(|order| (kept, order)));
+        false
+    });
+    matrix_pragmas.reverse();
+    let mut parser = Parser {
+        cx,
+        tokens,
+        at: 0,
+        vocabulary: Vocabulary::new(is_object_name),
+        matrix_pragmas,
+        depth: 0,
+        in_template_arguments: false,
+        after_template_header: false,
+        skipped_names: HashSet::default(),
+    };
+    let mut items = parser.items();
+    while !parser.at_end() {
+        parser.cx.diagnostics.error(parser.span(), "syntax", "this '}' closes nothing");
+        parser.at += 1;
+        items.append(&mut parser.items());
+    }
+    File { items, skipped_names: parser.skipped_names }
+}
+
+fn pack_matrix(cx: &mut Context, directive: &Directive) -> Option<MatrixOrder> {
+    let Directive::Pragma { tokens, span } = directive else { return None };
+    let word = |index: usize| match tokens.get(index)?.kind {
+        TokenKind::Word(name) => Some(cx.names[name].to_ascii_lowercase()),
+        _ => None,
+    };
+    if word(0)? != "pack_matrix" {
+        return None;
+    }
+    match word(2).as_deref() {
+        Some("row_major") => Some(MatrixOrder::ColumnMajor),
+        Some("column_major") => Some(MatrixOrder::RowMajor),
+        _ => {
+            cx.diagnostics.warning(*span, "pragma", "pack_matrix takes (row_major) or (column_major); ignored");
+            None
+        }
+    }
+}
+
+impl Parser<'_> {
+    fn token_at(&self, position: usize) -> Token {
+        self.tokens[position.min(self.tokens.len() - 1)]
+    }
+
+    fn peek(&self) -> TokenKind {
+        self.ahead(0)
+    }
+
+    fn ahead(&self, distance: usize) -> TokenKind {
+        self.token_at(self.at + distance).kind
+    }
+
+    fn span(&self) -> Span {
+        self.token_at(self.at).span
+    }
+
+    fn previous_span(&self) -> Span {
+        self.token_at(self.at.saturating_sub(1)).span
+    }
+
+    /// The end of the file, or of what is worth reading after too many errors.
+    fn at_end(&self) -> bool {
+        self.peek() == TokenKind::End || self.cx.diagnostics.error_count() >= limits::ERRORS
+    }
+
+    fn advance(&mut self) -> Span {
+        self.at += 1;
+        self.previous_span()
+    }
+
+    fn sees(&self, punct: Punct) -> bool {
+        self.peek() == TokenKind::Punct(punct)
+    }
+
+    fn is_punct_at(&self, position: usize, punct: Punct) -> bool {
+        self.token_at(position).kind == TokenKind::Punct(punct)
+    }
+
+    fn eat(&mut self, punct: Punct) -> bool {
+        let found = self.sees(punct);
+        self.at += usize::from(found);
+        found
+    }
+
+    fn expect(&mut self, punct: Punct, what: &str) -> Checked<Span> {
+        if self.sees(punct) { Ok(self.advance()) } else { self.expected(what) }
+    }
+
+    /// A missing `;` is reported where it belongs, after the previous token, and parsing goes on if a new
+    /// line's first word follows.
+    fn expect_semicolon(&mut self) -> Checked<()> {
+        if self.eat(Punct::Semicolon) {
+            return Ok(());
+        }
+        let line = |span| self.cx.sources.locate(span).map(|place| place.line);
+        let resumable = matches!(self.peek(), TokenKind::Word(_) | TokenKind::Punct(Punct::RightBrace));
+        if !resumable || line(self.previous_span()) == line(self.span()) {
+            return self.expected("';'");
+        }
+        let span = self.previous_span();
+        self.diagnostics().error(span, "syntax", "expected ';' after this");
+        Ok(())
+    }
+
+    fn diagnostics(&mut self) -> &mut Diagnostics {
+        &mut self.cx.diagnostics
+    }
+
+    fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Checked<T> {
+        self.diagnostics().error(span, "syntax", message);
+        Err(Reported)
+    }
+
+    fn expected<T>(&mut self, what: &str) -> Checked<T> {
+        match self.peek() {
+            TokenKind::End => {
+                let span = self.previous_span();
+                let follows = self.cx.diagnostics.error_count() > 0;
+                self.diagnostics()
+                    .error(span, "syntax", format!("expected {what}, but the file ends"))
+                    .follow_on(follows);
+                Err(Reported)
+            }
+            _ => self.fail(self.span(), format!("expected {what}")),
+        }
+    }
+
+    fn word_at(&mut self, position: usize) -> Option<Word> {
+        let TokenKind::Word(name) = self.token_at(position).kind else { return None };
+        Some(self.vocabulary.word(&self.cx.names, name))
+    }
+
+    fn keyword(&mut self) -> Option<Keyword> {
+        if let Word::Keyword(keyword) = self.word_at(self.at)? { Some(keyword) } else { None }
+    }
+
+    fn eat_keyword(&mut self, keyword: Keyword) -> bool {
+        let found = self.keyword() == Some(keyword);
+        self.at += usize::from(found);
+        found
+    }
+
+    /// Whether the next token is this word, which is a keyword only in this place.
+    fn sees_word(&self, text: &str) -> bool {
+        matches!(self.peek(), TokenKind::Word(name) if &self.cx.names[name] == text)
+    }
+
+    fn is_ident_at(&mut self, position: usize) -> bool {
+        self.word_at(position).is_some_and(Word::can_be_name)
+    }
+
+    fn ident(&mut self, what: &str) -> Checked<Ident> {
+        match self.peek() {
+            TokenKind::Word(name) if self.is_ident_at(self.at) => Ok(Ident { name, span: self.advance() }),
+            TokenKind::Word(name) => {
+                self.fail(self.span(), format!("expected {what}, but '{}' is a keyword", &self.cx.names[name]))
+            }
+            _ => self.expected(what),
+        }
+    }
+
+    /// Empty where no name stands.
+    fn optional_ident(&mut self) -> Ident {
+        match self.peek() {
+            TokenKind::Word(name) if self.is_ident_at(self.at) => Ident { name, span: self.advance() },
+            _ => Ident { name: Name::EMPTY, span: self.previous_span() },
+        }
+    }
+
+    /// Any word, keywords too.
+    fn any_word(&mut self, what: &str) -> Checked<Ident> {
+        let TokenKind::Word(name) = self.peek() else { return self.expected(what) };
+        Ok(Ident { name, span: self.advance() })
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        self.deepen()?;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+
+    /// Past the limit, the rest of the file is given up.
+    fn deepen(&mut self) -> Checked<()> {
+        if self.depth >= limits::NESTING {
+            let span = self.span();
+            self.diagnostics().error(span, "limit", format!("nesting is deeper than the limit of {}", limits::NESTING));
+            self.at = self.tokens.len() - 1;
+            return Err(Reported);
+        }
+        self.depth += 1;
+        Ok(())
+    }
+
+    /// Names that `parse` declares are forgotten after it.
+    fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        let mark = self.vocabulary.mark();
+        let parsed = self.nested(parse);
+        self.vocabulary.forget(mark);
+        parsed
+    }
+
+    /// Items up to `close`, with commas between them and perhaps after the last.
+    fn separated<T>(&mut self, close: Punct, what: &str, item: fn(&mut Self) -> Checked<T>) -> Checked<Vec<T>> {
+        self.bracketed(|parser| {
+            let mut items = Vec::new();
+            while !parser.eat(close) {
+                items.push(item(parser)?);
+                if !parser.eat(Punct::Comma) {
+                    parser.expect(close, what)?;
+                    break;
+                }
+                if close != Punct::RightBrace && parser.sees(close) {
+                    return parser.expected("something after the ','");
+                }
+            }
+            Ok(items)
+        })
+    }
+
+    /// Inside brackets, where `>` is an operator again.
+    fn bracketed<T>(&mut self, parse: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        let outer = std::mem::replace(&mut self.in_template_arguments, false);
+        let parsed = parse(self);
+        self.in_template_arguments = outer;
+        parsed
+    }
+
+    /// Skips from `open` to its `close`.
+    fn skip_balanced(&mut self, open: Punct, close: Punct) -> Checked<()> {
+        let (start, mut depth) = (self.span(), 0_usize);
+        loop {
+            match self.peek() {
+                TokenKind::End => return self.fail(start, "this bracket is never closed"),
+                TokenKind::Punct(punct) if punct == open => depth += 1,
+                TokenKind::Punct(punct) if punct == close => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            self.at += 1;
+            if depth == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Skips the rest of the statement or declaration that began at `start`.
+    fn recover(&mut self, start: usize) {
+        let step = |kind| match kind {
+            TokenKind::Punct(Punct::LeftBrace) => 1,
+            TokenKind::Punct(Punct::RightBrace) => -1,
+            _ => 0,
+        };
+        self.at = self.at.min(self.tokens.len() - 1);
+        let mut open = self.tokens[start..self.at].iter().map(|token| step(token.kind)).sum::<isize>().max(0);
+        while !self.at_end() && (open > 0 || !self.sees(Punct::RightBrace)) {
+            let kind = self.peek();
+            open += step(kind);
+            self.at += 1;
+            if open == 0 && matches!(kind, TokenKind::Punct(Punct::Semicolon | Punct::RightBrace)) {
+                break;
+            }
+        }
+        for token in &self.tokens[start..self.at] {
+            if let TokenKind::Word(name) = token.kind {
+                self.skipped_names.insert(name);
+            }
+        }
+    }
+
+    fn due_pragma(&mut self) -> Option<Item> {
+        let at = self.at;
+        self.matrix_pragmas.pop_if(|(position, _)| *position <= at).map(|(_, order)| Item::PackMatrix(order))
+    }
+
+    fn declare(&mut self, ident: Ident, meaning: Meaning) {
+        self.vocabulary.declare(&self.cx.names, ident.name, meaning);
+    }
+}
