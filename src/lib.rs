@@ -47,9 +47,12 @@ mod cli;
 
 pub use diag::Severity;
 pub use driver::{
-    Artifact, Diagnostic, Error, Label, Location, Module, Options, Source, Warnings, compile, compile_program,
+    Artifact, Diagnostic, Error, Label, Location, Module, Options, Source, Warnings, compile, compile_program, preprocess, validate,
 };
 pub use source::{Include, IncludeKind, IncludeRequest};
 pub use target::{
     DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass, SpirvVersion, Stage, TargetEnv,
 };
+
+#[doc(hidden)]
+pub use cli::main as command_line;

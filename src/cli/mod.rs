@@ -1,21 +1,125 @@
 //! The three command lines. Only this module touches files or the terminal.
 
-use crate::driver::{Error, Options};
+mod arguments;
+mod batch;
+mod dxc;
+mod files;
+mod glslang;
+mod glslc;
+mod help;
+mod limits;
+mod links;
+mod output;
+mod render;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use self::arguments::Arguments;
+use crate::driver::{Error, Options, stack};
+
+/// A fault in the command line, or in reading or writing a file, as a whole message.
+type Result<T> = std::result::Result<T, String>;
+
+/// What a command has to say, kept until it is that command's turn to speak.
+#[derive(Default)]
+struct Transcript {
+    stdout: Vec<u8>,
+    stderr: String,
+    status: u8,
+}
+
+impl Transcript {
+    fn say(&mut self, text: &str) {
+        self.stdout.extend_from_slice(text.as_bytes());
+    }
+
+    fn saying(text: &str) -> Transcript {
+        Transcript { stdout: text.into(), ..Transcript::default() }
+    }
+
+    fn fail(&mut self, message: &str) {
+        self.stderr.push_str(&format!("shaderproof: error: {message}\n"));
+        self.status = self.status.max(1);
+    }
+
+    /// Returns the exit status. A reader that has gone away, as `head` does, is no failure.
+    fn print(self) -> u8 {
+        let _ = std::io::stderr().write_all(self.stderr.as_bytes());
+        if self.stdout.is_empty() {
+            return self.status;
+        }
+        let mut stdout = std::io::stdout().lock();
+        match stdout.write_all(&self.stdout).and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                let mut failure = Transcript { status: self.status, ..Transcript::default() };
+                failure.fail(&format!("cannot write to standard output: {error}"));
+                failure.print()
+            }
+            _ => self.status,
+        }
+    }
+}
+
+/// Runs the program on this process's arguments.
+pub fn main() -> ExitCode {
+    let run = || {
+        dispatch().unwrap_or_else(|message| {
+            let mut transcript = Transcript::default();
+            transcript.fail(&message);
+            transcript.print()
+        })
+    };
+    let main_stack_will_do = cfg!(unix) && !cfg!(debug_assertions);
+    ExitCode::from(if main_stack_will_do { run() } else { stack::on_usual_stack(run) })
+}
+
+fn dispatch() -> Result<u8> {
+    let mut words = std::env::args_os();
+    let program = words.next().unwrap_or_default();
+    let program = Path::new(&program).file_stem().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let words = words.map(|word| word.into_string().map_err(|word| format!("`{}` is not UTF-8", word.display())));
+    let mut arguments = Arguments::new(words.collect::<Result<_>>()?);
+    match program.as_str() {
+        "glslang" | "glslangvalidator" => glslang::main(arguments, true),
+        "glslc" => glslc::main(arguments),
+        "dxc" => dxc::main(arguments),
+        _ if arguments.take("glslang") => glslang::main(arguments, true),
+        _ if arguments.take("glslc") => glslc::main(arguments),
+        _ if arguments.take("dxc") => dxc::main(arguments),
+        _ if arguments.take("install-links") => links::main(arguments),
+        _ => glslang::main(arguments, false),
+    }
+}
 
 impl Options {
     /// The options that DXC's flags stand for, such as `-T cs_6_2 -E main -enable-16bit-types`.
+    /// File names and flags that only concern files or the terminal are passed over.
     ///
     /// # Errors
     /// When a flag is unknown or malformed.
-    pub fn from_dxc_flags(flags: &[impl AsRef<str>]) -> Result<Options, Error> {
-        Err(Error::usage(format!("this build cannot read flags yet ({} given)", flags.len())))
+    pub fn from_dxc_flags(flags: &[impl AsRef<str>]) -> std::result::Result<Options, Error> {
+        dxc::parse(Arguments::from(flags)).map(|command| command.common.options).map_err(Error::usage)
     }
 
-    /// The options that glslang's flags stand for, such as `--target-env vulkan1.2 -DFAST=1 --amb`.
+    /// The options that glslang's flags stand for, such as `--target-env vulkan1.2 -DFAST=1 --amb`. `-V` is implied.
+    /// File names and flags that only concern files or the terminal are passed over.
     ///
     /// # Errors
     /// When a flag is unknown or malformed.
-    pub fn from_glslang_flags(flags: &[impl AsRef<str>]) -> Result<Options, Error> {
-        Self::from_dxc_flags(flags)
+    pub fn from_glslang_flags(flags: &[impl AsRef<str>]) -> std::result::Result<Options, Error> {
+        let mut options = glslang::parse(Arguments::from(flags)).map_err(Error::usage)?.common.options;
+        if !options.settings.client.is_spirv() {
+            options.settings.client = Options::default().settings.client;
+        }
+        Ok(options)
+    }
+
+    /// Lets `#include` read the file system: beside the including file for `"name"`, then in each of `folders`.
+    /// This is the only way in which the library ever opens a file.
+    pub fn set_include_folders(&mut self, folders: &[impl AsRef<Path>]) -> &mut Self {
+        let folders: Vec<_> = folders.iter().map(|folder| folder.as_ref().to_owned()).collect();
+        self.set_include_callback(move |request| files::find_include(request, &folders))
     }
 }

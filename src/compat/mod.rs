@@ -1,3 +1,4 @@
 //! The text formats of glslang.
 
 pub mod reflection;
+pub mod messages;

@@ -1,5 +1,6 @@
 //! Diagnostics as records. Rendering is elsewhere.
 
+use crate::base::limits;
 use crate::source::Span;
 
 /// How serious a diagnostic is.
@@ -82,6 +83,13 @@ impl Diagnostics {
     }
 
     fn add(&mut self, severity: Severity, span: Span, code: &'static str, message: String) -> &mut Diagnostic {
+        // Past a bound, each record replaces the one before, so that a flood of errors takes no memory.
+        let flooded = |count| count > 8 * limits::ERRORS;
+        if self.records.last().is_some_and(|last| last.severity == severity)
+            && flooded(if severity == Severity::Error { self.errors } else { self.records.len() })
+        {
+            self.records.pop();
+        }
         let (labels, notes) = (Vec::new(), Vec::new());
         self.records.push_mut(Diagnostic { severity, code, span, message, labels, notes, help: None, follow_on: false })
     }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::diag::Severity;
+use crate::diag::{self, Severity};
+use crate::hir::Context;
+use crate::source::Span;
 
 /// A place in a source file, after `#line`.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -44,6 +46,34 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     /// What to change.
     pub help: Option<String>,
+}
+
+impl Diagnostic {
+    pub(crate) fn resolve(record: &diag::Diagnostic, cx: &Context) -> Self {
+        let locate = |span| {
+            let place = cx.sources.locate(span)?;
+            Some(Location { file: place.name.into(), line: place.line, column: place.column })
+        };
+        let related = record.labels.iter().cloned().chain(origins(record.span, cx));
+        Self {
+            severity: record.severity,
+            code: record.code,
+            message: record.message.clone(),
+            location: locate(record.span),
+            labels: related.filter_map(|(span, message)| Some(Label { location: locate(span)?, message })).collect(),
+            notes: record.notes.clone(),
+            help: record.help.clone(),
+        }
+    }
+}
+
+/// How the text at `span` got there: the macros that made it, then the lines that included it, innermost first.
+pub fn origins(span: Span, cx: &Context) -> impl Iterator<Item = (Span, String)> {
+    /// Longer chains explain nothing more.
+    const SHOWN: usize = 8;
+    let macros = std::iter::successors(cx.sources.expansion(span), |(inner, _)| cx.sources.expansion(inner.call));
+    let macros = macros.take(SHOWN).map(|(used, text)| (text, format!("from the macro `{}`", &cx.names[used.name])));
+    macros.chain(cx.sources.includers(span).take(SHOWN).map(|line| (line, "included from here".into())))
 }
 
 impl fmt::Display for Diagnostic {

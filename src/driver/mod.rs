@@ -1,12 +1,15 @@
 //! The public API, and the pipeline behind it and the command lines.
 
-mod message;
+pub(crate) mod message;
 mod options;
+pub(crate) mod pipeline;
+pub(crate) mod stack;
 
 pub use message::{Diagnostic, Error, Label, Location};
 pub use options::{Options, Warnings};
 
-use crate::target::{Language, Stage};
+use self::pipeline::{Outcome, Request, Step};
+use crate::target::{Client, Language, Stage};
 
 /// One shader's name and text.
 #[derive(Clone, Debug)]
@@ -34,6 +37,15 @@ impl Source {
     #[must_use]
     pub fn with_language(self, language: Language) -> Self {
         Self { language: Some(language), ..self }
+    }
+
+    /// What a file's suffixes say. They may be in either case.
+    pub(crate) fn classify(name: &str) -> (Option<Stage>, Language) {
+        let mut suffixes = name.rsplit('.').take(name.matches('.').count());
+        let last = suffixes.next().unwrap_or_default();
+        let hlsl = last.eq_ignore_ascii_case("hlsl");
+        let stage = if hlsl || last.eq_ignore_ascii_case("glsl") { suffixes.next() } else { Some(last) };
+        (stage.and_then(Stage::from_suffix), if hlsl { Language::Hlsl } else { Language::Glsl })
     }
 }
 
@@ -104,6 +116,36 @@ pub fn compile(source: Source, options: &Options) -> Result<Artifact, Error> {
 /// # Errors
 /// When a shader is not valid, or the shaders do not link.
 pub fn compile_program(sources: Vec<Source>, options: &Options) -> Result<Artifact, Error> {
-    let _ = (sources, options);
-    Err(Error::usage("this build cannot compile shaders yet".into()))
+    let (outcome, warnings) = run(sources, options, Step::Generate)?;
+    Ok(Artifact { modules: outcome.modules, warnings })
+}
+
+/// Checks a shader without linking it or making SPIR-V, and returns its warnings. GLSL is checked by OpenGL's rules
+/// for source text, so every version is allowed and the target environment plays no part.
+///
+/// # Errors
+/// When the shader is not valid.
+pub fn validate(source: Source, options: &Options) -> Result<Vec<Diagnostic>, Error> {
+    let mut options = options.clone();
+    options.settings.client = Client::None;
+    Ok(run(vec![source], &options, Step::Check)?.1)
+}
+
+/// Runs only the preprocessor, and returns the text that it leaves.
+///
+/// # Errors
+/// When a directive or a macro call is wrong.
+pub fn preprocess(source: Source, options: &Options) -> Result<String, Error> {
+    let (outcome, _) = run(vec![source], options, Step::Preprocess)?;
+    Ok(outcome.units.into_iter().map(|unit| unit.text).collect())
+}
+
+fn run(sources: Vec<Source>, options: &Options, last_step: Step) -> Result<(Outcome, Vec<Diagnostic>), Error> {
+    if sources.is_empty() {
+        return Err(Error::usage("there is no source to compile".into()));
+    }
+    let request = Request { last_step, reflection: last_step == Step::Generate, ..Request::default() };
+    let outcome = stack::on_usual_stack(|| pipeline::run(sources, options, &request));
+    let diagnostics = outcome.diagnostics().map(|record| Diagnostic::resolve(record, &outcome.cx)).collect();
+    if outcome.failed_in.is_some() { Err(Error { diagnostics }) } else { Ok((outcome, diagnostics)) }
 }

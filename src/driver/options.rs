@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::source::{Include, IncludeCallback, IncludeRequest};
 use crate::target::{
-    BindingShift, DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, Profile, ResourceClass, Settings,
+    BindingShift, DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass, Settings,
     SpirvVersion, Stage, TargetEnv, Version,
 };
 
@@ -127,12 +127,7 @@ impl Options {
 
     /// Overrides each GLSL source's `#version`. 100, 300, 310 and 320 are ESSL; the rest are the core profile.
     pub fn set_forced_version(&mut self, number: u32) -> &mut Self {
-        let profile = match number {
-            100 | 300 | 310 | 320 => Profile::Es,
-            150.. => Profile::Core,
-            _ => Profile::None,
-        };
-        self.settings.glsl.forced_version = Some(Version { number, profile });
+        self.settings.glsl.forced_version = Some(Version::from_number(number));
         self
     }
 

@@ -2,7 +2,7 @@
 
 use crate::base::Name;
 use crate::source::Span;
-use crate::target::Version;
+use crate::target::{Stage, Version};
 
 /// One unit after preprocessing.
 #[derive(Debug, Default)]
@@ -12,6 +12,12 @@ pub struct Preprocessed {
     pub directives: Vec<Directive>,
     /// The version in force: checked, corrected and defaulted.
     pub version: Version,
+    /// The `#version` line, if there is one.
+    pub version_span: Span,
+    /// What `#pragma shader_stage` says.
+    pub pragma_stage: Option<Stage>,
+    /// A limit was passed, so the tokens are not worth parsing.
+    pub abandoned: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -36,57 +42,84 @@ pub enum TokenKind {
     End,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Punct {
-    LeftParen,
-    RightParen,
-    LeftBracket,
-    RightBracket,
-    LeftBrace,
-    RightBrace,
-    Dot,
-    Ellipsis,
-    Comma,
-    Colon,
-    ColonColon,
-    Semicolon,
-    Question,
-    Plus,
-    Minus,
-    Star,
-    Slash,
-    Percent,
-    PlusPlus,
-    MinusMinus,
-    Bang,
-    Tilde,
-    Less,
-    Greater,
-    LessEqual,
-    GreaterEqual,
-    EqualEqual,
-    BangEqual,
-    ShiftLeft,
-    ShiftRight,
-    Amp,
-    Pipe,
-    Caret,
-    AmpAmp,
-    PipePipe,
-    CaretCaret,
-    Equal,
-    PlusEqual,
-    MinusEqual,
-    StarEqual,
-    SlashEqual,
-    PercentEqual,
-    ShiftLeftEqual,
-    ShiftRightEqual,
-    AmpEqual,
-    PipeEqual,
-    CaretEqual,
-    Hash,
-    HashHash,
+macro_rules! punctuation {
+    ($($name:ident = $text:literal [$($byte:literal),+],)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+        pub enum Punct {
+            $($name,)*
+        }
+
+        impl Punct {
+            /// As it is spelled.
+            pub fn text(self) -> &'static str {
+                match self {
+                    $(Punct::$name => $text,)*
+                }
+            }
+
+            /// The longest one that starts `bytes`, and its length.
+            #[inline]
+            pub(super) fn scan(bytes: &[u8]) -> Option<(Punct, usize)> {
+                match bytes {
+                    $([$($byte,)+ ..] => Some((Punct::$name, $text.len())),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+// Longest first.
+punctuation! {
+    Ellipsis = "..." [b'.', b'.', b'.'],
+    ShiftLeftEqual = "<<=" [b'<', b'<', b'='],
+    ShiftRightEqual = ">>=" [b'>', b'>', b'='],
+    ColonColon = "::" [b':', b':'],
+    PlusPlus = "++" [b'+', b'+'],
+    MinusMinus = "--" [b'-', b'-'],
+    LessEqual = "<=" [b'<', b'='],
+    GreaterEqual = ">=" [b'>', b'='],
+    EqualEqual = "==" [b'=', b'='],
+    BangEqual = "!=" [b'!', b'='],
+    ShiftLeft = "<<" [b'<', b'<'],
+    ShiftRight = ">>" [b'>', b'>'],
+    AmpAmp = "&&" [b'&', b'&'],
+    PipePipe = "||" [b'|', b'|'],
+    CaretCaret = "^^" [b'^', b'^'],
+    PlusEqual = "+=" [b'+', b'='],
+    MinusEqual = "-=" [b'-', b'='],
+    StarEqual = "*=" [b'*', b'='],
+    SlashEqual = "/=" [b'/', b'='],
+    PercentEqual = "%=" [b'%', b'='],
+    AmpEqual = "&=" [b'&', b'='],
+    PipeEqual = "|=" [b'|', b'='],
+    CaretEqual = "^=" [b'^', b'='],
+    HashHash = "##" [b'#', b'#'],
+    LeftParen = "(" [b'('],
+    RightParen = ")" [b')'],
+    LeftBracket = "[" [b'['],
+    RightBracket = "]" [b']'],
+    LeftBrace = "{" [b'{'],
+    RightBrace = "}" [b'}'],
+    Dot = "." [b'.'],
+    Comma = "," [b','],
+    Colon = ":" [b':'],
+    Semicolon = ";" [b';'],
+    Question = "?" [b'?'],
+    Plus = "+" [b'+'],
+    Minus = "-" [b'-'],
+    Star = "*" [b'*'],
+    Slash = "/" [b'/'],
+    Percent = "%" [b'%'],
+    Bang = "!" [b'!'],
+    Tilde = "~" [b'~'],
+    Less = "<" [b'<'],
+    Greater = ">" [b'>'],
+    Amp = "&" [b'&'],
+    Pipe = "|" [b'|'],
+    Caret = "^" [b'^'],
+    Equal = "=" [b'='],
+    Hash = "#" [b'#'],
 }
 
 /// A directive that the checker acts on. The preprocessor has checked only its syntax.
@@ -110,4 +143,13 @@ pub enum Behavior {
     Enable,
     Warn,
     Disable,
+}
+
+impl Behavior {
+    pub(super) const ALL: [Behavior; 4] = [Behavior::Require, Behavior::Enable, Behavior::Warn, Behavior::Disable];
+
+    /// As it is spelled.
+    pub fn text(self) -> &'static str {
+        ["require", "enable", "warn", "disable"][self as usize]
+    }
 }

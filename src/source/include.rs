@@ -35,13 +35,24 @@ impl IncludeRequest<'_> {
 pub struct Include {
     pub(crate) name: String,
     pub(crate) bytes: Vec<u8>,
+    pub(crate) identity: Identity,
+}
+
+/// What tells that two answers are the same file.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub enum Identity {
+    Name(String),
+    /// A device and an inode.
+    #[cfg(unix)]
+    Inode(u64, u64),
 }
 
 impl Include {
     /// `name` appears in messages, and is the file's identity for `#pragma once`.
     /// `content` is UTF-8, or UTF-16 with a byte-order mark.
     pub fn new(name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: content.into() }
+        let name = name.into();
+        Self { identity: Identity::Name(name.clone()), name, bytes: content.into() }
     }
 }
 

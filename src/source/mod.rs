@@ -4,6 +4,7 @@ mod decode;
 mod include;
 mod sources;
 
+pub use decode::decode;
 pub use include::*;
 pub use sources::*;
 

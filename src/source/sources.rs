@@ -40,6 +40,8 @@ pub struct Place<'a> {
     pub name: &'a str,
     /// Whether the source itself gave the name, by `#include` or `#line`.
     pub named: bool,
+    /// Whether `#line` gave a source-string number in place of a name.
+    pub numbered: bool,
     /// GLSL's source-string number: 0 unless `#line` set it.
     pub string: i32,
     pub line: i32,
@@ -54,8 +56,20 @@ pub struct LineMark {
     pub start: u32,
     pub line: i32,
     pub string: i32,
-    pub name: Option<Arc<str>>,
+    pub name: LineName,
 }
+
+/// What messages call a file after `#line`.
+#[derive(Clone, Debug)]
+pub enum LineName {
+    Own,
+    Given(Arc<str>),
+    /// Its source-string number.
+    Number,
+}
+
+/// The name of the text made from the caller's macros and preamble.
+pub const PREAMBLE: &str = "<command line>";
 
 /// One pass over a file.
 #[derive(Debug)]
@@ -63,6 +77,8 @@ struct Reading {
     start: u32,
     file: FileId,
     included_at: Span,
+    /// The source-string number, which an included file inherits.
+    string: i32,
     marks: Vec<LineMark>,
 }
 
@@ -99,13 +115,21 @@ impl Sources {
         &self.files[id]
     }
 
+    /// Every file, in the order in which they were first read.
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &File)> {
+        self.files.iter().map(|(id, file)| (id, &**file))
+    }
+
     /// Gives addresses to one pass over `file` and returns the first, unless that would pass the limit on source size.
     pub fn start_reading(&mut self, file: FileId, included_at: Span) -> Option<u32> {
         let start = self.bytes_read + 1;
+        let string = self.reading(included_at).map_or(0, |(reading, _)| {
+            reading.marks.last().map_or(reading.string, |mark| mark.string)
+        });
         let end = start as usize + self.files[file].text.len();
         (end <= crate::base::limits::SOURCE_BYTES).then(|| {
             self.bytes_read = end as u32;
-            self.readings.push(Reading { start, file, included_at, marks: Vec::new() });
+            self.readings.push(Reading { start, file, included_at, string, marks: Vec::new() });
             start
         })
     }
@@ -113,6 +137,11 @@ impl Sources {
     pub fn mark_line(&mut self, mark: LineMark) {
         let index = self.reading_index(mark.start);
         self.readings[index].marks.push(mark);
+    }
+
+    /// The name that the latest `#line` gave to the file being read at `span`.
+    pub fn line_name(&self, span: Span) -> LineName {
+        self.reading(span).and_then(|(reading, _)| reading.marks.last()).map_or(LineName::Own, |mark| mark.name.clone())
     }
 
     /// Gives addresses to a use of the macro `name`. Returns what to add to an address in `body` to get its mirror:
@@ -156,7 +185,8 @@ impl Sources {
             file: reading.file,
             name: &file.name,
             named: !reading.included_at.is_none(),
-            string: 0,
+            numbered: false,
+            string: reading.string,
             line: line as i32 + 1,
             column: (offset - line_start) as u32 + 1,
         };
@@ -164,8 +194,10 @@ impl Sources {
             let first_line = file.line_at((mark.start - reading.start) as usize).0;
             place.line = mark.line.wrapping_add((line - first_line) as i32);
             place.string = mark.string;
-            if let Some(name) = &mark.name {
-                (place.name, place.named) = (name, true);
+            match &mark.name {
+                LineName::Own => {}
+                LineName::Given(name) => (place.name, place.named) = (name, true),
+                LineName::Number => (place.named, place.numbered) = (false, true),
             }
         }
         Some(place)
@@ -184,6 +216,13 @@ impl Sources {
     pub fn includers(&self, span: Span) -> impl Iterator<Item = Span> {
         let includer = |&span: &Span| self.reading(span).map(|(reading, _)| reading.included_at);
         std::iter::successors(includer(&span), includer).take_while(|span| !span.is_none())
+    }
+
+    /// A key that sorts spans in the order in which their text is read.
+    pub fn order(&self, span: Span) -> Vec<u32> {
+        let mut key: Vec<u32> = std::iter::once(self.in_file(span)).chain(self.includers(span)).map(|span| span.start).collect();
+        key.reverse();
+        key
     }
 
     fn reading(&self, span: Span) -> Option<(&Reading, Span)> {

@@ -63,6 +63,25 @@ impl Stage {
         STAGES.iter().find(|row| row.1.eq_ignore_ascii_case(suffix)).map(|row| row.0)
     }
 
+    /// Reads a name from glslc's `-fshader-stage` or `#pragma shader_stage`.
+    pub(crate) fn from_glslc_name(name: &str) -> Option<Stage> {
+        Stage::from_suffix(match name {
+            "vertex" => "vert",
+            "tesscontrol" => "tesc",
+            "tesseval" => "tese",
+            "geometry" => "geom",
+            "fragment" => "frag",
+            "compute" => "comp",
+            "raygen" => "rgen",
+            "intersect" => "rint",
+            "anyhit" => "rahit",
+            "closest" => "rchit",
+            "miss" => "rmiss",
+            "callable" => "rcall",
+            suffix => suffix,
+        })
+    }
+
     /// The stage's usual file suffix, such as `frag`.
     pub fn suffix(self) -> &'static str {
         STAGES[self as usize].1
@@ -105,6 +124,31 @@ pub struct Version {
 }
 
 impl Version {
+    pub const ES: [u32; 4] = [100, 300, 310, 320];
+    pub const DESKTOP: [u32; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
+
+    /// Reads a name such as `450`, `450core` or `310es`.
+    pub fn from_name(name: &str) -> Option<Version> {
+        let (digits, profile) = name.split_at_checked(3)?;
+        let number = digits.parse().ok().filter(|number| Self::ES.contains(number) || Self::DESKTOP.contains(number))?;
+        let version = Version::from_number(number);
+        match (profile, version.profile) {
+            ("", _) | ("es", Profile::Es) | ("core", Profile::Core) => Some(version),
+            ("compatibility", Profile::Core) => Some(Version { number, profile: Profile::Compatibility }),
+            _ => None,
+        }
+    }
+
+    /// The version with this number, in its usual profile.
+    pub fn from_number(number: u32) -> Version {
+        let profile = match number {
+            100 | 300 | 310 | 320 => Profile::Es,
+            150.. => Profile::Core,
+            _ => Profile::None,
+        };
+        Version { number, profile }
+    }
+
     pub fn is_es(self) -> bool {
         self.profile == Profile::Es
     }

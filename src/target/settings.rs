@@ -112,6 +112,12 @@ pub struct HlslSettings {
     pub reflect_decorations: bool,
     /// Every operation is `precise`.
     pub ieee_strict: bool,
+    /// Entry points get the execution mode `MaximallyReconvergesKHR`.
+    pub maximal_reconvergence: bool,
+    /// Matrices in raw buffers are loaded and stored row by row.
+    pub legacy_buffer_matrix_order: bool,
+    /// The module uses the Vulkan memory model.
+    pub vulkan_memory_model: bool,
     pub flatten_uniform_arrays: bool,
     /// Textures become combined samplers, and samplers go.
     pub auto_sampled_textures: bool,
@@ -168,6 +174,10 @@ pub struct BindingSettings {
     pub auto_locations: bool,
     /// HLSL resources are classed by their register letter.
     pub hlsl_iomap: bool,
+    /// Each class of resource counts its automatic bindings from 0.
+    pub per_class: bool,
+    /// The set and binding of HLSL's `$Globals` block.
+    pub globals: Option<(u32, u32)>,
     pub shifts: Vec<BindingShift>,
     pub registers: Vec<RegisterBinding>,
     /// The set of resources that name none, for one stage or all.
@@ -212,6 +222,8 @@ pub enum DebugInfo {
 pub struct OutputSettings {
     pub optimization: Optimization,
     pub debug: DebugInfo,
+    /// Resources stay in the module even if nothing uses them.
+    pub keep_resources: bool,
     /// The position's y is negated on the way out.
     pub invert_y: bool,
     /// `min`, `max` and `clamp` prefer the operand that is not NaN.

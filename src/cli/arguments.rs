@@ -1,0 +1,144 @@
+//! A cursor over command-line words, and the flags that all three command lines share.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::render::Style;
+use super::{Result, files};
+use crate::driver::Options;
+use crate::target::{BindingShift, RegisterBinding, ResourceClass, Stage};
+
+pub struct Arguments(VecDeque<String>);
+
+impl<T: AsRef<str>> From<&[T]> for Arguments {
+    fn from(words: &[T]) -> Self {
+        Self(words.iter().map(|word| word.as_ref().into()).collect())
+    }
+}
+
+impl Arguments {
+    pub fn new(words: Vec<String>) -> Self {
+        Self(words.into())
+    }
+
+    pub fn next(&mut self) -> Option<String> {
+        self.0.pop_front()
+    }
+
+    /// Takes the next word if `read` makes something of it.
+    pub fn next_if<T>(&mut self, read: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        let value = read(self.0.front()?)?;
+        self.0.pop_front();
+        Some(value)
+    }
+
+    pub fn take(&mut self, word: &str) -> bool {
+        self.next_if(|next| (next == word).then_some(())).is_some()
+    }
+
+    pub fn value(&mut self, flag: &str) -> Result<String> {
+        self.next().ok_or_else(|| format!("`{flag}` needs a value"))
+    }
+
+    /// The value of `flag` in `word`, written as `-Ivalue` or `-I value`.
+    pub fn attached(&mut self, word: &str, flag: &str) -> Result<String> {
+        if word.len() > flag.len() { Ok(word[flag.len()..].into()) } else { self.value(flag) }
+    }
+
+    pub fn number<T: FromStr>(&mut self, flag: &str) -> Result<T> {
+        number(&self.value(flag)?, flag)
+    }
+
+    /// Reads `[stage] N` or `[stage] N SET [N SET]...`.
+    pub fn shifts(&mut self, flag: &str, class: ResourceClass, options: &mut Options) -> Result<()> {
+        let stage = self.next_if(Stage::from_glslc_name);
+        let mut next = Some(self.number(flag)?);
+        while let Some(amount) = next {
+            let set = self.next_if(|word| word.parse().ok());
+            options.settings.bindings.shifts.push(BindingShift { class, stage, set, amount });
+            next = self.next_if(|word| word.parse().ok());
+        }
+        Ok(())
+    }
+
+    /// Reads `[stage] SET` or `[stage] REGISTER SET BINDING [REGISTER SET BINDING]...`.
+    pub fn resource_sets(&mut self, flag: &str, options: &mut Options) -> Result<()> {
+        let (stage, bindings) = (self.next_if(Stage::from_glslc_name), &mut options.settings.bindings);
+        let known = bindings.registers.len();
+        while let Some((kind, index)) = self.next_if(register) {
+            let (set, binding) = (self.number(flag)?, self.number(flag)?);
+            bindings.registers.push(RegisterBinding { stage, kind, index, space: None, set, binding });
+        }
+        if bindings.registers.len() == known {
+            bindings.default_sets.push((stage, self.number(flag)?));
+        }
+        Ok(())
+    }
+}
+
+pub fn number<T: FromStr>(text: &str, flag: &str) -> Result<T> {
+    text.parse().map_err(|_| invalid(flag, text, "a number"))
+}
+
+/// Reads a register such as `t3`.
+pub fn register(word: &str) -> Option<(char, u32)> {
+    let kind = word.chars().next()?.to_ascii_lowercase();
+    "bstu".contains(kind).then(|| Some((kind, word[1..].parse().ok()?)))?
+}
+
+pub fn invalid(flag: &str, value: &str, wanted: &str) -> String {
+    format!("`{flag}` takes {wanted}, not `{value}`")
+}
+
+pub fn unknown(flag: &str) -> String {
+    format!("`{flag}` is not a known flag (see --help)")
+}
+
+/// What every command line gathers.
+#[derive(Default)]
+pub struct Common {
+    pub options: Options,
+    pub include_folders: Vec<PathBuf>,
+    pub output: Option<String>,
+    pub style: Option<Style>,
+    pub reflection_file: Option<String>,
+    /// Runs `spirv-val` on each module.
+    pub validate: bool,
+}
+
+impl Common {
+    /// Handles the flags that are shaderproof's own. Any other is unknown.
+    pub fn own_flag(&mut self, word: &str, arguments: &mut Arguments) -> Result<()> {
+        let (flag, attached) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
+        let mut value = || attached.map_or_else(|| arguments.value(flag), |value| Ok(value.into()));
+        match flag {
+            "--diagnostics" => {
+                let name = value()?;
+                self.style = Some(Style::from_name(&name).ok_or_else(|| invalid(flag, &name, "rich, short or json"))?);
+            }
+            "--reflect-json" => self.reflection_file = Some(value()?),
+            "--spirv-val" if attached.is_none() => self.validate = true,
+            "--glsl-gather-offsets" if attached.is_none() => self.options.settings.hlsl.glsl_gather_offsets = true,
+            _ => return Err(unknown(word)),
+        }
+        Ok(())
+    }
+
+    /// Reads `NAME` or `NAME=VALUE`.
+    pub fn define(&mut self, text: &str, default: &str) {
+        let (name, value) = text.split_once('=').unwrap_or((text, default));
+        self.options.add_macro_definition(name, Some(value));
+    }
+
+    pub fn undefine(&mut self, name: String) {
+        self.options.settings.macros.push((name, None));
+    }
+
+    /// Lets `#include` read files.
+    pub fn enable_includes(&mut self) {
+        let folders = std::mem::take(&mut self.include_folders);
+        self.options.include = Some(Arc::new(move |request| files::find_include(request, &folders)));
+    }
+}

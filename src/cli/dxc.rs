@@ -1,0 +1,268 @@
+//! DXC's command line, for `-spirv`.
+
+use std::path::Path;
+
+use super::arguments::{Arguments, Common, invalid, number, register};
+use super::output::Format;
+use super::{Result, Transcript, batch, files, glslc, help};
+use crate::driver::Warnings;
+use crate::driver::pipeline::{self, Outcome, Step};
+use crate::target::{
+    DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, RegisterBinding, ResourceClass, SpirvVersion, Stage,
+    TargetEnv,
+};
+
+#[derive(Default)]
+pub struct Command {
+    pub common: Common,
+    inputs: Vec<String>,
+    /// Text to print in place of compiling.
+    answer: Option<String>,
+    spirv: bool,
+    /// The entry point's name in the module, where it is not the function's.
+    module_entry_point: Option<String>,
+    assembly_file: Option<String>,
+    header_file: Option<String>,
+    header_variable: Option<String>,
+    preprocess_only: bool,
+    preprocessed_file: Option<String>,
+    /// `-M`
+    dependencies_only: bool,
+    /// `-MD`
+    dependencies_too: bool,
+    depfile: Option<String>,
+}
+
+pub fn main(arguments: Arguments) -> Result<u8> {
+    let mut command = parse(arguments)?;
+    if let Some(answer) = &command.answer {
+        return Ok(Transcript::saying(answer).print());
+    }
+    let compiles = !command.preprocess_only && !command.dependencies_only;
+    if command.inputs.len() != 1 {
+        return Err(format!("exactly one input file is needed, not {} (see --help)", command.inputs.len()));
+    } else if compiles && !command.spirv {
+        return Err("only SPIR-V can be written, not DXIL: add `-spirv`".into());
+    } else if compiles && command.common.options.settings.hlsl.shader_model.is_none() {
+        return Err("a profile is needed, such as `-T ps_6_0`".into());
+    }
+    command.common.include_folders.push(".".into());
+    command.common.enable_includes();
+    let last_step = if compiles { Step::Generate } else { Step::Preprocess };
+    Ok(batch::run(1, &|_, transcript| command.compile(last_step, transcript)))
+}
+
+pub fn parse(mut arguments: Arguments) -> Result<Command> {
+    let mut command = Command::default();
+    let options = &mut command.common.options;
+    options.set_source_language(Language::Hlsl).set_hlsl_flavor(HlslFlavor::Dxc);
+    options.set_auto_bind_uniforms(true).set_auto_map_locations(true).set_hlsl_io_mapping(true);
+    while let Some(word) = arguments.next() {
+        // Flags may start with `/`, which paths also do.
+        match word.strip_prefix('/').filter(|rest| !rest.contains(['/', '.'])) {
+            Some(rest) => command.flag(&format!("-{rest}"), &mut arguments)?,
+            None if word.starts_with('-') && word != files::STANDARD_STREAM => command.flag(&word, &mut arguments)?,
+            None => command.inputs.push(word),
+        }
+    }
+    let settings = &mut command.common.options.settings;
+    if let Some(name) = command.module_entry_point.take() {
+        settings.source_entry_point = Some(settings.entry_point.replace(name).unwrap_or_else(|| "main".into()));
+    }
+    Ok(command)
+}
+
+impl Command {
+    fn switch(&mut self, flag: &str) -> Option<&mut bool> {
+        let settings = &mut self.common.options.settings;
+        Some(match flag {
+            "-spirv" => &mut self.spirv,
+            "-P" => &mut self.preprocess_only,
+            "-M" => &mut self.dependencies_only,
+            "-MD" => &mut self.dependencies_too,
+            "-Gis" => &mut settings.hlsl.ieee_strict,
+            "-enable-16bit-types" => &mut settings.hlsl.native_16bit_types,
+            "-fspv-enable-maximal-reconvergence" => &mut settings.hlsl.maximal_reconvergence,
+            "-fspv-flatten-resource-arrays" => &mut settings.hlsl.flatten_uniform_arrays,
+            "-fspv-preserve-bindings" => &mut settings.output.keep_resources,
+            "-fspv-reflect" => &mut settings.hlsl.reflect_decorations,
+            "-fspv-use-legacy-buffer-matrix-order" => &mut settings.hlsl.legacy_buffer_matrix_order,
+            "-fspv-use-unknown-image-format" => &mut settings.output.no_storage_format,
+            "-fspv-use-vulkan-memory-model" => &mut settings.hlsl.vulkan_memory_model,
+            "-fvk-invert-y" => &mut settings.output.invert_y,
+            "-fvk-use-dx-position-w" => &mut settings.hlsl.dx_position_w,
+            _ => return None,
+        })
+    }
+
+    fn flag(&mut self, word: &str, arguments: &mut Arguments) -> Result<()> {
+        if let Some(switch) = self.switch(word) {
+            *switch = true;
+            return Ok(());
+        }
+        let options = &mut self.common.options;
+        let settings = &mut options.settings;
+        match word {
+            "-help" | "--help" | "-h" | "-?" => self.answer = Some(help::dxc()),
+            "--version" | "-version" => self.answer = Some(help::version()),
+            "-Od" | "-O0" | "-fcgl" => settings.output.optimization = Optimization::None,
+            "-O1" | "-O2" | "-O3" => settings.output.optimization = Optimization::Performance,
+            "-Zi" => settings.output.debug = settings.output.debug.max(DebugInfo::Lines),
+            "-Zpr" | "-Zpc" => settings.hlsl.row_major = word == "-Zpr",
+            "-WX" | "-Werror" => options.warnings = Warnings::AsErrors,
+            "-no-warnings" | "-w" => options.warnings = Warnings::Suppress,
+            "-fvk-use-dx-layout" => settings.hlsl.layout = HlslLayout::DirectX,
+            "-fvk-use-gl-layout" => settings.hlsl.layout = HlslLayout::OpenGl,
+            "-fvk-use-scalar-layout" => settings.hlsl.layout = HlslLayout::Scalar,
+            "-fvk-b-shift" => self.shift(word, ResourceClass::UniformBuffer, arguments)?,
+            "-fvk-t-shift" => self.shift(word, ResourceClass::Texture, arguments)?,
+            "-fvk-s-shift" => self.shift(word, ResourceClass::Sampler, arguments)?,
+            "-fvk-u-shift" => self.shift(word, ResourceClass::UnorderedAccess, arguments)?,
+            "-fvk-bind-globals" => {
+                let (binding, set) = (arguments.number(word)?, arguments.number(word)?);
+                settings.bindings.globals = Some((set, binding));
+            }
+            "-fvk-bind-register" => {
+                let name = arguments.value(word)?;
+                let (kind, index) = register(&name).ok_or_else(|| invalid(word, &name, "a register such as t0"))?;
+                let (space, binding, set) = (arguments.number(word)?, arguments.number(word)?, arguments.number(word)?);
+                settings.bindings.registers.push(RegisterBinding { stage: None, kind, index, space: Some(space), set, binding });
+            }
+            "-auto-binding-space" => settings.bindings.default_sets.push((None, arguments.number(word)?)),
+            // These ask for what is always so, or concern only DXIL, banners and single warnings.
+            "-nologo" | "-Vd" | "-Ges" | "-Qembed_debug" | "-all-resources-bound" | "-all_resources_bound"
+            | "-fvk-stage-io-order=decl" | "-Wall" => {}
+            _ if word.starts_with("-Wno-") => {}
+            _ => self.flag_with_value(word, arguments)?,
+        }
+        Ok(())
+    }
+
+    fn flag_with_value(&mut self, word: &str, arguments: &mut Arguments) -> Result<()> {
+        const FLAGS: [&str; 12] = ["-T", "-E", "-D", "-U", "-I", "-HV", "-Fo", "-Fc", "-Fh", "-Fi", "-Vn", "-MF"];
+        let Some(flag) = FLAGS.into_iter().find(|flag| word.starts_with(flag)) else {
+            return self.flag_with_equals(word, arguments);
+        };
+        let (value, settings) = (arguments.attached(word, flag)?, &mut self.common.options.settings);
+        match flag {
+            "-T" => self.profile(&value).ok_or_else(|| invalid(flag, &value, "a profile such as ps_6_0 or lib_6_3"))?,
+            "-E" => settings.entry_point = Some(value),
+            "-D" => self.common.define(&value, "1"),
+            "-U" => self.common.undefine(value),
+            "-I" => self.common.include_folders.push(value.into()),
+            "-HV" => {
+                settings.hlsl.language_version = Some(match value.as_str() {
+                    "2016" | "2017" | "2018" | "2021" => number(&value, flag)?,
+                    // The number that DXC gives to the version in the making.
+                    "202x" => 2029,
+                    _ => return Err(invalid(flag, &value, "2016, 2017, 2018, 2021 or 202x")),
+                });
+            }
+            "-Fo" => self.common.output = Some(value),
+            "-Fc" => self.assembly_file = Some(value),
+            "-Fh" => self.header_file = Some(value),
+            "-Fi" => self.preprocessed_file = Some(value),
+            "-Vn" => self.header_variable = Some(value),
+            _ => self.depfile = Some(value),
+        }
+        Ok(())
+    }
+
+    fn flag_with_equals(&mut self, word: &str, arguments: &mut Arguments) -> Result<()> {
+        let options = &mut self.common.options;
+        let (flag, value) = word.split_once('=').unwrap_or_default();
+        match (flag, value) {
+            ("-fspv-target-env", "vulkan1.1spirv1.4") => {
+                options.set_target_env(TargetEnv::Vulkan1_1).set_target_spirv(SpirvVersion::V1_4);
+            }
+            ("-fspv-target-env", _) => {
+                let environment = TargetEnv::from_name(value).filter(|&environment| environment != TargetEnv::OpenGl4_5);
+                options.set_target_env(environment.ok_or_else(|| invalid(flag, value, "vulkan1.0 to vulkan1.4"))?);
+            }
+            ("-fspv-extension", _) => options.settings.hlsl.allowed_extensions.get_or_insert_default().push(value.into()),
+            ("-fspv-entrypoint-name", _) => self.module_entry_point = Some(value.into()),
+            ("-fspv-debug", _) => {
+                let level = match value {
+                    "file" | "source" | "line" | "tool" => DebugInfo::Lines,
+                    "vulkan" => DebugInfo::NonSemantic,
+                    "vulkan-with-source" => DebugInfo::NonSemanticWithSource,
+                    _ => return Err(invalid(flag, value, "line, source, file, tool, vulkan or vulkan-with-source")),
+                };
+                options.set_debug_info(options.settings.output.debug.max(level));
+            }
+            _ => self.common.own_flag(word, arguments)?,
+        }
+        Ok(())
+    }
+
+    fn profile(&mut self, name: &str) -> Option<()> {
+        let (kind, model) = name.split_once('_')?;
+        let (major, minor) = model.split_once('_')?;
+        let model = (major.parse().ok()?, if (kind, minor) == ("lib", "x") { 9 } else { minor.parse().ok()? });
+        let options = &mut self.common.options;
+        options.stage = match kind {
+            "vs" => Some(Stage::Vertex),
+            "hs" => Some(Stage::TessControl),
+            "ds" => Some(Stage::TessEvaluation),
+            "gs" => Some(Stage::Geometry),
+            "ps" => Some(Stage::Fragment),
+            "cs" => Some(Stage::Compute),
+            "ms" => Some(Stage::Mesh),
+            "as" => Some(Stage::Task),
+            "lib" => None,
+            _ => return None,
+        };
+        options.settings.hlsl.library = options.stage.is_none();
+        options.settings.hlsl.shader_model = Some(model);
+        (4..=6).contains(&model.0).then_some(())
+    }
+
+    /// Reads `AMOUNT SPACE`, where the space may be `all`.
+    fn shift(&mut self, flag: &str, class: ResourceClass, arguments: &mut Arguments) -> Result<()> {
+        let amount = arguments.number(flag)?;
+        let space = if arguments.take("all") { None } else { Some(arguments.number(flag)?) };
+        self.common.options.add_binding_shift(class, space, amount);
+        Ok(())
+    }
+
+    fn compile(&self, last_step: Step, transcript: &mut Transcript) -> Result<Outcome> {
+        let source = files::read_source(&self.inputs[0])?;
+        let outcome = pipeline::run(vec![source], &self.common.options, &self.common.request(last_step));
+        if glslc::report(&outcome, self.common.style, true, transcript) {
+            self.common.finish(&outcome, transcript)?;
+            self.write(&outcome, transcript)?;
+        }
+        Ok(outcome)
+    }
+
+    fn write(&self, outcome: &Outcome, transcript: &mut Transcript) -> Result<()> {
+        let input = Path::new(&self.inputs[0]);
+        let beside_input = |suffix| input.with_extension(suffix).to_string_lossy().into_owned();
+        if let Some(module) = outcome.modules.first() {
+            let entry_point = self.common.options.settings.entry_point.as_deref().unwrap_or("main");
+            let variable = self.header_variable.clone().unwrap_or_else(|| format!("g_{entry_point}"));
+            let outputs = [
+                (&self.common.output, Format::Binary),
+                (&self.assembly_file, Format::Assembly),
+                (&self.header_file, Format::ByteArray(variable)),
+            ];
+            if outputs.iter().all(|(path, _)| path.is_none()) {
+                transcript.write(files::STANDARD_STREAM, &Format::Assembly.encode(module)?)?;
+            }
+            for (path, format) in outputs {
+                path.iter().try_for_each(|path| transcript.write(path, &format.encode(module)?))?;
+            }
+        } else if self.preprocess_only {
+            let path = self.preprocessed_file.clone().unwrap_or_else(|| beside_input("i"));
+            transcript.write(&path, outcome.units[0].text.as_bytes())?;
+        }
+        let depfile = match &self.depfile {
+            Some(path) => path.clone(),
+            None if self.dependencies_too => beside_input("d"),
+            None if self.dependencies_only => files::STANDARD_STREAM.into(),
+            None => return Ok(()),
+        };
+        let target = self.common.output.as_ref().or(self.header_file.as_ref()).unwrap_or(&self.inputs[0]);
+        transcript.write(&depfile, files::dependency_rule(&files::escape(target), &outcome.cx.sources).as_bytes())
+    }
+}

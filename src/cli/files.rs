@@ -1,0 +1,137 @@
+//! Reading sources and writing results.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::{Result, Transcript};
+use crate::base::limits;
+use crate::driver::Source;
+use crate::source::{Include, IncludeKind, IncludeRequest, PREAMBLE, Sources};
+
+/// What stands for standard input or output in place of a path.
+pub const STANDARD_STREAM: &str = "-";
+const STANDARD_INPUT: &str = "<stdin>";
+
+/// Stops just past the limit on source size, since a device may never end.
+fn read_bounded(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let limit = limits::SOURCE_BYTES as u64;
+    let too_large = || io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20));
+    if expected > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(expected as usize + 1);
+    if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn read_file(path: &Path) -> io::Result<(Vec<u8>, fs::Metadata)> {
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    Ok((read_bounded(file, metadata.len())?, metadata))
+}
+
+pub fn read(path: &str) -> Result<Vec<u8>> {
+    let bytes = match path {
+        STANDARD_STREAM => read_bounded(io::stdin(), 0),
+        _ => read_file(path.as_ref()).map(|(bytes, _)| bytes),
+    };
+    bytes.map_err(|error| format!("cannot read `{path}`: {error}"))
+}
+
+pub fn read_source(path: &str) -> Result<Source> {
+    Ok(Source::new(if path == STANDARD_STREAM { STANDARD_INPUT } else { path }, read(path)?))
+}
+
+/// Looks beside each open file from the innermost outward (for `"name"` only), then in `folders`.
+pub fn find_include(request: &IncludeRequest, folders: &[PathBuf]) -> Result<Include> {
+    let beside = request.includers.iter().rev().filter(|_| request.kind == IncludeKind::Quoted);
+    let beside = beside.map(|includer| Path::new(includer).parent().unwrap_or(Path::new("")));
+    let mut searched: Vec<&Path> = Vec::new();
+    for folder in beside.chain(folders.iter().map(PathBuf::as_path)) {
+        if searched.contains(&folder) {
+            continue;
+        }
+        searched.push(folder);
+        let path = folder.join(request.name);
+        match read_file(&path) {
+            Ok((bytes, metadata)) => return Ok(identified(&path, bytes, &metadata)),
+            Err(error) if is_absent(&error) => {}
+            Err(error) => return Err(format!("{}: {error}", path.display())),
+        }
+    }
+    let shown = |folder: &&Path| format!("`{}`", if folder.as_os_str().is_empty() { Path::new(".") } else { folder }.display());
+    match searched.iter().map(shown).collect::<Vec<_>>().join(", ") {
+        list if list.is_empty() => Err("<name> is looked for only in include folders, and none is given".into()),
+        list => Err(format!("there is no such file in {list}")),
+    }
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::IsADirectory)
+}
+
+/// One file may be reached by several paths, and `#pragma once` must know it by each.
+fn identified(path: &Path, bytes: Vec<u8>, metadata: &fs::Metadata) -> Include {
+    use crate::source::Identity;
+    #[cfg(unix)]
+    let identity = {
+        use std::os::unix::fs::MetadataExt;
+        Identity::Inode(metadata.dev(), metadata.ino())
+    };
+    #[cfg(not(unix))]
+    let identity = {
+        let _ = metadata;
+        Identity::Name(fs::canonicalize(path).as_deref().unwrap_or(path).to_string_lossy().into())
+    };
+    Include { name: path.to_string_lossy().into(), bytes, identity }
+}
+
+impl Transcript {
+    /// Writes a whole file or leaves it as it was. [`STANDARD_STREAM`] is standard output.
+    pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
+        if path == STANDARD_STREAM {
+            self.stdout.extend_from_slice(bytes);
+            return Ok(());
+        }
+        replace(path, bytes).map_err(|error| format!("cannot write `{path}`: {error}"))
+    }
+}
+
+fn replace(path: &str, bytes: &[u8]) -> io::Result<()> {
+    // Renaming onto a device, a pipe or a link would replace the thing itself.
+    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let name = format!(".shaderproof-{}-{:?}.tmp", std::process::id(), std::thread::current().id());
+    let scratch = Path::new(path).with_file_name(name);
+    match fs::write(&scratch, bytes).and_then(|()| fs::rename(&scratch, path)) {
+        Ok(()) => Ok(()),
+        Err(error) => {
+            let _ = fs::remove_file(&scratch);
+            // The file may be writable in a folder that is not.
+            if error.kind() == io::ErrorKind::PermissionDenied { fs::write(path, bytes) } else { Err(error) }
+        }
+    }
+}
+
+/// A rule for Make or Ninja: `target` depends on every file that was read. `target` is already escaped.
+pub fn dependency_rule(target: &str, sources: &Sources) -> String {
+    let names = sources.files().map(|(_, file)| &file.name).filter(|name| ![PREAMBLE, STANDARD_INPUT].contains(&name.as_str()));
+    let names: crate::base::IndexSet<_> = names.collect();
+    names.iter().fold(format!("{target}:"), |rule, name| rule + " " + &escape(name)) + "\n"
+}
+
+pub fn escape(path: &str) -> String {
+    let mut escaped = String::new();
+    for (at, character) in path.char_indices() {
+        match character {
+            ' ' | '\t' | '#' => escaped.push('\\'),
+            // The colon of a drive letter is understood as it is.
+            ':' if at != 1 => escaped.push('\\'),
+            '$' => escaped.push('$'),
+            _ => {}
+        }
+        escaped.push(character);
+    }
+    escaped
+}

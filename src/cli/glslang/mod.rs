@@ -1,0 +1,167 @@
+//! glslang's command line, with its exit statuses and its choice of streams.
+
+mod flags;
+
+pub use flags::parse;
+
+use self::flags::{Command, Query};
+use super::output::Format;
+use super::render::{Presenter, Style};
+use super::{Arguments, Result, Transcript, batch, files, help, limits};
+use crate::compat::{self, messages};
+use crate::diag::Severity;
+use crate::driver::Source;
+use crate::driver::pipeline::{self, Outcome, Request, Step};
+
+const COMPILE_FAILED: u8 = 2;
+const LINK_FAILED: u8 = 3;
+/// The release whose flags and habits these are. Builds such as Mesa's check it.
+const GLSLANG_VERSION: &str = "11:16.6.0";
+
+pub fn main(arguments: Arguments, as_glslang: bool) -> Result<u8> {
+    let mut command = parse(arguments)?;
+    let answer = match command.query {
+        Some(Query::Help) => Some(help::glslang()),
+        Some(Query::Version) if as_glslang => Some(format!("Glslang Version: {GLSLANG_VERSION}\n{}", help::version())),
+        Some(Query::Version) => Some(help::version()),
+        Some(Query::BareVersion) => Some(format!("{GLSLANG_VERSION}\n")),
+        Some(Query::Limits) => Some(limits::defaults()),
+        None => None,
+    };
+    if let Some(answer) = answer {
+        let status = Transcript::saying(&answer).print();
+        if command.inputs.is_empty() || command.query == Some(Query::Help) {
+            return Ok(status);
+        }
+    }
+    let request = command.checked_request()?;
+    for path in &command.limit_files {
+        limits::apply_file(path, &mut command.common.options)?;
+    }
+    command.common.enable_includes();
+    let groups: Vec<&[String]> =
+        if request.last_step >= Step::Link { vec![&command.inputs] } else { command.inputs.chunks(1).collect() };
+    Ok(batch::run(groups.len(), &|index, transcript| command.compile(groups[index], &request, transcript)))
+}
+
+impl Command {
+    fn checked_request(&self) -> Result<Request> {
+        let spirv = self.common.options.settings.client.is_spirv();
+        let last_step = match () {
+            () if self.preprocess_only => Step::Preprocess,
+            () if spirv => Step::Generate,
+            () if self.link || self.common.reflection_file.is_some() => Step::Link,
+            () => Step::Check,
+        };
+        let writes_module = self.common.output.is_some() || self.format != Format::Binary || self.depfile.is_some();
+        let fault = if self.inputs.is_empty() {
+            "no input file is given (see --help)"
+        } else if self.preprocess_only && self.link {
+            "`-E` cannot be used with `-l`"
+        } else if last_step < Step::Link && self.reflection_text {
+            "`-q` needs `-l`"
+        } else if last_step < Step::Link && (self.request.prune_io || self.request.validate_io) {
+            "`--lto` and `--validate-io` need `-l`"
+        } else if last_step != Step::Generate && (writes_module || self.disassembly || self.common.validate) {
+            "the flags that write, print or validate a module need `-V`, `-G` or `--target-env`, and no `-E`"
+        } else if self.common.options.settings.glsl.relaxed_vulkan && !self.common.options.settings.client.is_vulkan() {
+            "`-R` needs `-V`"
+        } else {
+            return Ok(Request { last_step, reflection: self.common.reflection_file.is_some(), ..self.request.clone() });
+        };
+        Err(fault.into())
+    }
+
+    fn read(&self, path: &str) -> Result<Source> {
+        let mut source = files::read_source(path)?;
+        source.stage = self.common.options.stage.or(Source::classify(path).0);
+        if source.stage.is_none() && !self.preprocess_only {
+            return Err(format!("nothing says which stage `{}` is for: use -S, or a suffix such as `.frag`", source.name));
+        }
+        if self.absolute_paths && path != files::STANDARD_STREAM {
+            let absolute = std::path::absolute(path).map_err(|error| format!("cannot locate `{path}`: {error}"))?;
+            source.name = absolute.to_string_lossy().into();
+        }
+        Ok(source)
+    }
+
+    fn compile(&self, paths: &[String], request: &Request, transcript: &mut Transcript) -> Result<Outcome> {
+        let sources = paths.iter().map(|path| self.read(path)).collect::<Result<_>>()?;
+        let outcome = pipeline::run(sources, &self.common.options, request);
+        self.report(&outcome, request.last_step, transcript);
+        //REFLECT
+        match outcome.failed_in {
+            Some(step) => {
+                transcript.status = if step == Step::Link { LINK_FAILED } else { COMPILE_FAILED };
+                if request.last_step == Step::Generate && !self.quiet && !self.silent && self.common.style != Some(Style::Json) {
+                    transcript.say("No SPIR-V was written.\n");
+                }
+            }
+            None if request.last_step == Step::Preprocess => transcript.say(&outcome.units[0].text),
+            None => self.write(&outcome, transcript)?,
+        }
+        Ok(outcome)
+    }
+
+    /// Messages and trees go to stdout when glslang only validates, and otherwise to stderr.
+    fn report(&self, outcome: &Outcome, last_step: Step, transcript: &mut Transcript) {
+        if self.silent {
+            return;
+        }
+        let to_stdout = last_step == Step::Check;
+        let presenter = match outcome.diagnostics().next() {
+            None => None,
+            Some(_) if to_stdout => Some(Presenter::new(self.common.style, &std::io::stdout())),
+            Some(_) => Some(Presenter::new(self.common.style, &std::io::stderr())),
+        };
+        let style = messages::Style { file_names: !to_stdout || self.absolute_paths, columns: self.columns };
+        let show = |records: &[crate::diag::Diagnostic], counted: bool, text: &mut String| match presenter {
+            Some(presenter) if presenter.style != Style::Short => *text += &presenter.show(records.iter(), &outcome.cx, false),
+            _ => {
+                records.iter().for_each(|record| messages::line(record, &outcome.cx.sources, style, text));
+                match records.iter().filter(|record| record.severity == Severity::Error).count() {
+                    errors @ 1.. if counted => messages::count(errors, text),
+                    _ => {}
+                }
+            }
+        };
+        let echoes_names = !self.quiet && presenter.map_or(self.common.style, |p| Some(p.style)).is_none_or(|style| style == Style::Short);
+        let mut text = String::new();
+        for unit in &outcome.units {
+            let tree = if last_step == Step::Preprocess { "" } else { &unit.text };
+            if echoes_names && (last_step >= Step::Link || to_stdout && !(unit.diagnostics.is_empty() && tree.is_empty())) {
+                text += &unit.name;
+                text.push('\n');
+            }
+            show(&unit.diagnostics, true, &mut text);
+            text += tree;
+        }
+        show(&outcome.program_diagnostics, outcome.failed_in == Some(Step::Generate), &mut text);
+        text += &outcome.linked_trees;
+        if to_stdout { transcript.say(&text) } else { transcript.stderr += &text }
+    }
+
+    fn write(&self, outcome: &Outcome, transcript: &mut Transcript) -> Result<()> {
+        self.common.finish(outcome, transcript)?;
+        let mut targets = crate::base::IndexSet::default();
+        for module in &outcome.modules {
+            let path = self.common.output.clone().unwrap_or_else(|| format!("{}.spv", module.stage().suffix()));
+            transcript.write(&path, &self.format.encode(module)?)?;
+            targets.insert(files::escape(&path));
+            if self.readable {
+                transcript.say(&compat::listing::text(module.words())?);
+            }
+            if self.disassembly {
+                transcript.stdout.append(&mut Format::Assembly.encode(module)?);
+            }
+        }
+        if targets.len() < outcome.modules.len() && !self.quiet && self.common.style != Some(Style::Json) {
+            transcript.stderr += "WARNING: -o names one file for several stages, so it holds only the last\n";
+        }
+        if let Some(path) = &self.depfile {
+            let rules: String = targets.iter().map(|target| files::dependency_rule(target, &outcome.cx.sources)).collect();
+            transcript.write(path, rules.as_bytes())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! The forms in which a module is written, and what all command lines do with a finished compilation.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::process::{Command, Stdio};
+
+use super::arguments::Common;
+use super::{Result, Transcript};
+use crate::driver::Module;
+use crate::driver::pipeline::{Outcome, Request, Step};
+use crate::target::{Client, HlslLayout, Settings};
+
+#[derive(Clone, PartialEq, Eq, Default)]
+pub enum Format {
+    #[default]
+    Binary,
+    /// Text for `spirv-as`.
+    Assembly,
+    /// Words with commas between them.
+    Numbers,
+    /// The same in braces.
+    Initializer,
+    /// A C header with an array of words that has this name.
+    WordArray(String),
+    /// A C array of bytes that has this name.
+    ByteArray(String),
+}
+
+impl Format {
+    pub fn encode(&self, module: &Module) -> Result<Vec<u8>> {
+        let words = || rows(module.words(), 8);
+        let text = match self {
+            Format::Binary => return Ok(module.to_bytes()),
+            Format::Assembly => crate::spv::disassemble(module.words())?,
+            Format::Numbers => words(),
+            Format::Initializer => format!("{{\n{}}}\n", words()),
+            Format::WordArray(name) => format!("#pragma once\nconst uint32_t {name}[] = {{\n{}}};\n", words()),
+            Format::ByteArray(name) => {
+                let bytes: Vec<u32> = module.to_bytes().into_iter().map(u32::from).collect();
+                format!("const unsigned char {name}[] = {{\n{}}};\n", rows(&bytes, 2))
+            }
+        };
+        Ok(text.into())
+    }
+}
+
+fn rows(values: &[u32], digits: usize) -> String {
+    let mut text = String::new();
+    for (index, value) in values.iter().enumerate() {
+        let before = match index {
+            0 => "\t",
+            _ if index % 8 == 0 => ",\n\t",
+            _ => ",",
+        };
+        let _ = write!(text, "{before}0x{value:0digits$x}");
+    }
+    text + "\n"
+}
+
+impl Common {
+    pub fn request(&self, last_step: Step) -> Request {
+        Request { last_step, reflection: self.reflection_file.is_some(), ..Request::default() }
+    }
+
+    /// Validates the modules and writes the reflection, where asked. It comes before any module is written.
+    pub fn finish(&self, outcome: &Outcome, transcript: &mut Transcript) -> Result<()> {
+        if self.validate {
+            outcome.modules.iter().try_for_each(|module| validate(module, &self.options.settings))?;
+        }
+        //REFLECT
+        Ok(())
+    }
+}
+
+fn validate(module: &Module, settings: &Settings) -> Result<()> {
+    let environment = match (settings.client, settings.spirv.minor()) {
+        (Client::Vulkan { minor: 1 }, 4) => "vulkan1.1spv1.4".into(),
+        (Client::Vulkan { minor }, spirv) if spirv <= [0, 3, 5, 6][usize::from(minor.min(3))] => format!("vulkan1.{minor}"),
+        (Client::OpenGl, 0) => "opengl4.5".into(),
+        (_, spirv) => format!("spv1.{spirv}"),
+    };
+    let mut command = Command::new("spirv-val");
+    // Whether a device takes tighter layouts is a matter of its features, which the shader has asked for.
+    command.args(["--target-env", &environment, "--scalar-block-layout", "--workgroup-scalar-block-layout"]);
+    if settings.hlsl.layout == HlslLayout::DirectX {
+        command.arg("--skip-block-layout");
+    }
+    let run = |command: &mut Command| {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+        child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(&module.to_bytes()))?;
+        child.wait_with_output()
+    };
+    match run(command.arg("-")) {
+        Ok(output) if output.status.success() => Ok(()),
+        Ok(output) => Err(format!("spirv-val rejects the module: {}", String::from_utf8_lossy(&output.stderr).trim())),
+        Err(error) => Err(format!("`--spirv-val` cannot run spirv-val, which SPIRV-Tools installs: {error}")),
+    }
+}

@@ -1,0 +1,138 @@
+//! Diagnostics for people (with source lines), for editors (one line each) and for programs (JSON).
+
+use std::fmt::Write;
+use std::io::IsTerminal;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::diag::{Diagnostic, Severity};
+use crate::driver::{self, message};
+use crate::hir::Context;
+use crate::source::Span;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Rich,
+    Short,
+    Json,
+}
+
+impl Style {
+    pub fn from_name(name: &str) -> Option<Style> {
+        Some(match name {
+            "rich" => Style::Rich,
+            "short" => Style::Short,
+            "json" => Style::Json,
+            _ => return None,
+        })
+    }
+}
+
+/// How one stream shows diagnostics.
+#[derive(Clone, Copy)]
+pub struct Presenter {
+    pub style: Style,
+    color: bool,
+}
+
+impl Presenter {
+    pub fn new(asked: Option<Style>, stream: &dyn IsTerminal) -> Self {
+        let terminal = stream.is_terminal();
+        let color = terminal
+            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            && std::env::var_os("TERM").is_none_or(|value| value != "dumb");
+        Self { style: asked.unwrap_or(if terminal { Style::Rich } else { Style::Short }), color }
+    }
+
+    /// The short style here is `file:line: error: text`; glslang's is in `compat`.
+    pub fn show<'a>(self, records: impl Iterator<Item = &'a Diagnostic>, cx: &Context, columns: bool) -> String {
+        let mut text = String::new();
+        for record in records {
+            match self.style {
+                Style::Rich => text += &self.rich(record, cx),
+                Style::Short => short(&driver::Diagnostic::resolve(record, cx), columns, &mut text),
+                Style::Json => json(&driver::Diagnostic::resolve(record, cx), &mut text),
+            }
+            text.push('\n');
+        }
+        text
+    }
+
+    fn rich(self, record: &Diagnostic, cx: &Context) -> String {
+        let level = if record.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(&record.message).id(record.code));
+        group = group.elements(snippet(record.span, AnnotationKind::Primary, None, cx));
+        for (span, label) in record.labels.iter().cloned().chain(message::origins(record.span, cx)) {
+            group = group.elements(snippet(span, AnnotationKind::Context, Some(label), cx));
+        }
+        group = group.elements(record.notes.iter().map(|note| Level::NOTE.message(printable(note))));
+        group = group.elements(record.help.iter().map(|help| Level::HELP.message(printable(help))));
+        let renderer = if self.color { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group]) + "\n"
+    }
+}
+
+/// Text from a shader must not reach the terminal as control codes.
+fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\n', " ")
+}
+
+/// The first line of `span`, marked.
+fn snippet<'a>(
+    span: Span,
+    kind: AnnotationKind,
+    label: Option<String>,
+    cx: &'a Context,
+) -> Option<Snippet<'a, annotate_snippets::Annotation<'a>>> {
+    /// Of a longer line, only this much after the mark's start is looked at.
+    const REACH: usize = 400;
+    let (place, (file, range)) = (cx.sources.locate(span)?, cx.sources.extent(span)?);
+    let line_start = file.line_at(range.start).1;
+    let start = if range.start - line_start > 16 * REACH { file.text.floor_char_boundary(range.start - REACH) } else { line_start };
+    let rest = &file.text[range.start..file.text.floor_char_boundary(range.start + REACH)];
+    let end = range.start + rest.find('\n').unwrap_or(rest.len());
+    let mark = kind.span(range.start - start..range.end.min(end) - start).label(label);
+    let line = usize::try_from(place.line).unwrap_or(0);
+    Some(Snippet::source(&file.text[start..end]).path(place.name).line_start(line).fold(false).annotation(mark))
+}
+
+fn short(diagnostic: &driver::Diagnostic, columns: bool, text: &mut String) {
+    if let Some(location) = &diagnostic.location {
+        let _ = write!(text, "{}:{}:", location.file, location.line);
+        let _ = if columns { write!(text, "{}: ", location.column) } else { write!(text, " ") };
+    }
+    let bare = driver::Diagnostic { location: None, ..diagnostic.clone() };
+    text.push_str(&printable(&bare.to_string()));
+}
+
+fn json(diagnostic: &driver::Diagnostic, text: &mut String) {
+    let location = |location: &driver::Location| {
+        format!(r#"{{"file":{},"line":{},"column":{}}}"#, quoted(&location.file), location.line, location.column)
+    };
+    let label = |label: &driver::Label| {
+        format!(r#"{{"location":{},"message":{}}}"#, location(&label.location), quoted(&label.message))
+    };
+    let _ = write!(
+        text,
+        r#"{{"version":1,"severity":"{}","code":"{}","message":{},"location":{},"labels":[{}],"notes":[{}],"help":{}}}"#,
+        diagnostic.severity.name(),
+        diagnostic.code,
+        quoted(&diagnostic.message),
+        diagnostic.location.as_ref().map_or("null".into(), location),
+        diagnostic.labels.iter().map(label).collect::<Vec<_>>().join(","),
+        diagnostic.notes.iter().map(|note| quoted(note)).collect::<Vec<_>>().join(","),
+        diagnostic.help.as_deref().map_or("null".into(), quoted),
+    );
+}
+
+fn quoted(text: &str) -> String {
+    let mut out = String::from('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => out.extend(['\\', character]),
+            ..' ' => out += &format!("\\u{:04x}", u32::from(character)),
+            _ => out.push(character),
+        }
+    }
+    out + "\""
+}

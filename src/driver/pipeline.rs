@@ -1,0 +1,223 @@
+//! Runs the compiler's steps in order, for the library and the command lines alike.
+
+use super::{Module, Options, Source, Warnings, stack};
+use crate::base::{HashSet, limits};
+use crate::diag::{Diagnostic, Severity};
+use crate::hir::{Context, Unit};
+use crate::pp::Preprocessed;
+use crate::source::Span;
+use crate::target::{Language, Stage};
+use crate::{link, pp};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+pub enum Step {
+    Preprocess,
+    #[default]
+    Check,
+    Link,
+    Generate,
+}
+
+/// How far to go, and what to report on the way.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub last_step: Step,
+    /// Print each tree, before and after linking.
+    pub trees: bool,
+    /// List the built-in symbols that each unit can see.
+    pub builtin_symbols: bool,
+    pub reflection: bool,
+    /// Report outputs that the next stage does not match.
+    pub validate_io: bool,
+    /// Drop outputs that the next stage does not read.
+    pub prune_io: bool,
+}
+
+/// What concerns one source.
+#[derive(Default)]
+pub struct UnitOutcome {
+    pub name: String,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The preprocessed text or the tree.
+    pub text: String,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub cx: Context,
+    pub units: Vec<UnitOutcome>,
+    /// From linking and the steps after it.
+    pub program_diagnostics: Vec<Diagnostic>,
+    pub linked_trees: String,
+    pub modules: Vec<Module>,
+    pub failed_in: Option<Step>,
+}
+
+impl Outcome {
+    pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.units.iter().flat_map(|unit| &unit.diagnostics).chain(&self.program_diagnostics)
+    }
+}
+
+struct Tokens {
+    source: Preprocessed,
+    language: Language,
+    stage: Option<Stage>,
+}
+
+/// The caller's stack must be of [`stack::USUAL`] size.
+pub fn run(sources: Vec<Source>, options: &Options, request: &Request) -> Outcome {
+    let mut pipeline = Pipeline { options, request, outcome: Outcome::default() };
+    let tokens: Vec<Tokens> = sources.into_iter().map(|source| pipeline.preprocess(source)).collect();
+    if request.last_step > Step::Preprocess {
+        let shallow = tokens.iter().all(|tokens| stack::is_shallow(&tokens.source));
+        stack::on_stack_for(shallow, || pipeline.compile(tokens));
+    }
+    pipeline.outcome
+}
+
+struct Pipeline<'a> {
+    options: &'a Options,
+    request: &'a Request,
+    outcome: Outcome,
+}
+
+impl Pipeline<'_> {
+    fn preprocess(&mut self, source: Source) -> Tokens {
+        let (options, cx) = (self.options, &mut self.outcome.cx);
+        let (named_stage, named_language) = Source::classify(&source.name);
+        let language = source.language.or(options.language).unwrap_or(named_language);
+        let given_stage = source.stage.or(options.stage);
+        let named_stage = named_stage.filter(|_| !options.settings.hlsl.library);
+        let mut unit = UnitOutcome { name: source.name.clone(), ..UnitOutcome::default() };
+        let input = pp::Input {
+            file: cx.sources.add_file(source.name, source.bytes),
+            language,
+            stage: given_stage.or(named_stage),
+            settings: &options.settings,
+            include: options.include.as_ref(),
+        };
+        let source = pp::preprocess(input, &mut cx.names, &mut cx.sources, &mut cx.diagnostics);
+        unit.diagnostics = cx.diagnostics.take();
+        if self.request.last_step == Step::Preprocess {
+            unit.text = pp::print(&source, language, &cx.names, &cx.sources);
+            unit.diagnostics = self.settle(unit.diagnostics, Step::Preprocess);
+        }
+        self.outcome.units.push(unit);
+        Tokens { stage: given_stage.or(source.pragma_stage).or(named_stage), source, language }
+    }
+
+    fn compile(&mut self, tokens: Vec<Tokens>) {
+        let count = tokens.len();
+        let units: Vec<Unit> = (0..).zip(tokens).filter_map(|(index, tokens)| self.check(index, tokens)).collect();
+        // The linked tree is shown even for a shader with errors.
+        let can_link = units.len() == count && (self.outcome.failed_in.is_none() || self.request.trees);
+        if self.request.last_step < Step::Link || !can_link {
+            return;
+        }
+        let stages = self.link(units);
+        if self.request.last_step == Step::Generate {
+            for unit in &stages {
+                if self.outcome.failed_in.is_none() {
+                    self.generate(unit);
+                }
+            }
+        }
+    }
+
+    fn check(&mut self, index: usize, tokens: Tokens) -> Option<Unit> {
+        let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
+        let Tokens { source, language, stage } = tokens;
+        let unit: Option<Unit> = match (language, stage) {
+            _ if source.abandoned => None,
+            //GLSL
+            //HLSL
+            (_, Some(_)) => {
+                cx.diagnostics.error(Span::NONE, "unsupported", "this build cannot check this language yet");
+                None
+            }
+            (_, None) => {
+                let name = &self.outcome.units[index].name;
+                cx.diagnostics
+                    .error(Span::NONE, "unknown-stage", format!("nothing says which stage `{name}` is for"))
+                    .help("give the stage as an option, use a suffix such as `.frag`, or add `#pragma shader_stage`");
+                None
+            }
+        };
+        //TREE
+        let mut records = std::mem::take(&mut self.outcome.units[index].diagnostics);
+        records.append(&mut self.outcome.cx.diagnostics.take());
+        self.outcome.units[index].diagnostics = self.settle(records, Step::Check);
+        unit
+    }
+
+    fn link(&mut self, units: Vec<Unit>) -> Vec<Unit> {
+        let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
+        let mut stages = link::link(cx, units, settings);
+        //LINKED
+        if self.outcome.failed_in.is_some() {
+            return stages;
+        }
+        if cx.diagnostics.error_count() == 0 && settings.client.is_spirv() {
+            link::assign(cx, &mut stages, settings);
+        }
+        self.settle_program(Step::Link);
+        stages
+    }
+
+    fn generate(&mut self, unit: &Unit) {
+        let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
+        let _ = (settings, unit);
+        cx.diagnostics.error(Span::NONE, "unsupported", "this build cannot write SPIR-V yet");
+        self.settle_program(Step::Generate);
+    }
+
+    fn settle_program(&mut self, step: Step) {
+        let records = self.outcome.cx.diagnostics.take();
+        let mut records = self.settle(records, step);
+        self.outcome.program_diagnostics.append(&mut records);
+    }
+
+    /// Turns a step's records into what the user sees, and notes whether the step failed.
+    fn settle(&mut self, mut records: Vec<Diagnostic>, step: Step) -> Vec<Diagnostic> {
+        match self.options.warnings {
+            Warnings::Report => {}
+            Warnings::Suppress => records.retain(|record| is_error(record) || record.code == "extension-warn"),
+            Warnings::AsErrors => records.iter_mut().for_each(|record| record.severity = Severity::Error),
+        }
+        if records.iter().any(is_error) {
+            self.outcome.failed_in.get_or_insert(step);
+        }
+        let has_cause = records.iter().any(|record| is_error(record) && !record.follow_on);
+        if has_cause && !self.options.settings.cascading_errors {
+            records.retain(|record| !record.follow_on);
+        }
+        let sources = &self.outcome.cx.sources;
+        let mut seen = HashSet::default();
+        records.retain(|record| seen.insert((sources.in_file(record.span).start, record.message.clone())));
+        records.sort_by_cached_key(|record| (record.span.is_none() && record.code != "version", sources.order(record.span)));
+        cap(&mut records);
+        records
+    }
+}
+
+fn is_error(record: &Diagnostic) -> bool {
+    record.severity == Severity::Error
+}
+
+/// Keeps at most the limit of errors, and as many warnings.
+fn cap(records: &mut Vec<Diagnostic>) {
+    let mut counts = [0, 0];
+    records.retain_mut(|record| {
+        let count = &mut counts[usize::from(is_error(record))];
+        *count += 1;
+        if *count == limits::ERRORS + 1 {
+            let kind = record.severity.name();
+            record.message = format!("further {kind}s are not shown, as they pass the limit of {}", limits::ERRORS);
+            (record.code, record.help) = ("limit", None);
+            record.labels.clear();
+            record.notes.clear();
+        }
+        *count <= limits::ERRORS + 1
+    });
+}

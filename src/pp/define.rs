@@ -1,0 +1,228 @@
+//! The macro table: `#define` and `#undef`.
+
+use super::lexer::{Kind, Lexeme};
+use super::{Preprocessor, Punct};
+use crate::base::{HashMap, Id, Name};
+use crate::source::Span;
+use crate::target::Extension;
+
+/// What a name stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Meaning {
+    None,
+    /// An index into the definitions.
+    Macro(u32),
+    /// A predefined number.
+    Constant(u32),
+    /// `__LINE__`
+    Line,
+    /// `__FILE__`
+    File,
+    /// `__COUNTER__`
+    Counter,
+    /// `_Pragma`
+    Pragma,
+}
+
+pub struct Macro {
+    pub name: Name,
+    pub span: Span,
+    /// `None` for an object-like macro.
+    pub parameters: Option<Box<[Name]>>,
+    /// The last parameter takes all remaining arguments.
+    pub variadic: bool,
+    pub body: Box<[Lexeme]>,
+    /// The body has a `#` or `##` operator.
+    pub has_operators: bool,
+    /// Its replacement is being read.
+    pub active: bool,
+}
+
+impl Macro {
+    /// How a redefinition differs, if it does.
+    fn difference(&self, other: &Macro) -> Option<&'static str> {
+        let same = |(a, b): (&Lexeme, &Lexeme)| a.kind == b.kind && a.space_before == b.space_before;
+        if self.parameters != other.parameters || self.variadic != other.variadic {
+            Some("parameters")
+        } else if self.body.len() != other.body.len() || !self.body.iter().zip(&other.body).all(same) {
+            Some("text")
+        } else {
+            None
+        }
+    }
+}
+
+impl Preprocessor<'_> {
+    #[inline]
+    pub(super) fn meaning(&mut self, name: Name) -> Meaning {
+        while self.meanings.len() <= name.index() {
+            let meaning = self.predefined(&self.lexicon.names[Name::new(self.meanings.len())]);
+            self.meanings.push(meaning);
+        }
+        self.meanings[name.index()]
+    }
+
+    pub(super) fn define(&mut self) {
+        let Some((name, span)) = self.macro_name("#define") else { return };
+        let mut definition = Macro {
+            name,
+            span,
+            parameters: None,
+            variadic: false,
+            body: Box::default(),
+            has_operators: false,
+            active: false,
+        };
+        let mut indices = HashMap::default();
+        let mut next = self.next_raw();
+        if next.is(Punct::LeftParen) && !next.space_before {
+            if !self.parameters(&mut definition, &mut indices) {
+                return;
+            }
+            next = self.next_raw();
+        } else if next.kind != Kind::End && !next.space_before {
+            self.lexicon.diagnostics.warning(next.span, "macro-syntax", "a space should follow the macro's name");
+        }
+        next.space_before = false;
+        let mut body = self.expansion.buffer();
+        while next.kind != Kind::End {
+            if let Kind::Word(word) = next.kind
+                && let Some(&index) = indices.get(&word)
+            {
+                next.kind = Kind::Parameter(index);
+            }
+            // A run of `##` pastes once.
+            if !(next.is(Punct::HashHash) && body.last().is_some_and(|last| last.is(Punct::HashHash))) {
+                body.push(next);
+            }
+            next = self.next_raw();
+        }
+        definition.body = body[..].into();
+        self.expansion.recycle(body);
+        self.check_operators(&mut definition);
+        self.install(definition);
+    }
+
+    pub(super) fn undefine(&mut self) {
+        if let Some((name, _)) = self.macro_name("#undef") {
+            self.meaning(name);
+            self.meanings[name.index()] = Meaning::None;
+            self.expect_line_end("#undef");
+        }
+    }
+
+    fn macro_name(&mut self, directive: &str) -> Option<(Name, Span)> {
+        let (name, span) = self.expect_name(directive)?;
+        let text = &self.lexicon.names[name];
+        if text == "defined" {
+            self.error(span, "reserved-macro", "`defined` cannot be the name of a macro");
+            return None;
+        }
+        if self.lexicon.hlsl || self.extensions.contains(Extension::GL_EXT_spirv_intrinsics) {
+            return Some((name, span));
+        }
+        let version = self.output.version;
+        if text.starts_with("GL_") {
+            self.error(span, "reserved-macro", "macro names that start with `GL_` are reserved");
+        } else if version.at_least(0, 300) && matches!(text, "__LINE__" | "__FILE__" | "__VERSION__") {
+            self.error(span, "reserved-macro", format!("`{directive}` cannot change a predefined macro"));
+            return None;
+        } else if text.contains("__") {
+            let message = "macro names that contain `__` are reserved";
+            if version.is_es() && version.number < 300 {
+                self.lexicon.relaxable_error(span, "reserved-macro", message);
+            } else {
+                self.lexicon.diagnostics.warning(span, "reserved-macro", message);
+            }
+        }
+        Some((name, span))
+    }
+
+    /// Reads the list after its `(`.
+    fn parameters(&mut self, definition: &mut Macro, indices: &mut HashMap<Name, u32>) -> bool {
+        let mut names = Vec::new();
+        let mut next = self.next_raw();
+        while !(names.is_empty() && next.is(Punct::RightParen)) {
+            let name = match next.kind {
+                Kind::Word(name) => name,
+                Kind::Punct(Punct::Ellipsis) if self.lexicon.hlsl => {
+                    definition.variadic = true;
+                    self.lexicon.names.intern("__VA_ARGS__")
+                }
+                _ => {
+                    let note = next.is(Punct::Ellipsis).then(|| "GLSL has no variadic macros".into());
+                    self.error(next.span, "macro-syntax", "expected the name of a macro parameter").notes.extend(note);
+                    return false;
+                }
+            };
+            if indices.insert(name, names.len() as u32).is_some() {
+                self.error(next.span, "macro-syntax", "the macro already has a parameter of this name");
+                return false;
+            }
+            names.push(name);
+            next = self.next_raw();
+            if next.is(Punct::Ellipsis) && self.lexicon.hlsl && !definition.variadic {
+                definition.variadic = true;
+                next = self.next_raw();
+            }
+            if next.is(Punct::RightParen) {
+                break;
+            }
+            if !next.is(Punct::Comma) || definition.variadic {
+                self.error(next.span, "macro-syntax", "expected `)` after the macro's parameters");
+                return false;
+            }
+            next = self.next_raw();
+        }
+        definition.parameters = Some(names.into());
+        true
+    }
+
+    /// Checks where `#` and `##` stand. A misplaced one is dropped, so that uses of the macro give no further errors.
+    fn check_operators(&mut self, definition: &mut Macro) {
+        let stringizes = definition.parameters.is_some() || !self.lexicon.hlsl;
+        let is_operator = |lexeme: &Lexeme| lexeme.is(Punct::HashHash) || stringizes && lexeme.is(Punct::Hash);
+        let body = &definition.body;
+        for (index, lexeme) in body.iter().enumerate().filter(|(_, lexeme)| is_operator(lexeme)) {
+            definition.has_operators = true;
+            let next = body.get(index + 1).map(|next| next.kind);
+            let fault = match (lexeme.is(Punct::Hash), next) {
+                (true, Some(Kind::Parameter(_))) => {
+                    self.check_operator_version(lexeme.span, "#");
+                    continue;
+                }
+                (true, _) => "`#` must be followed by a parameter of the macro",
+                (false, None) => "`##` cannot end a macro",
+                (false, Some(Kind::Punct(Punct::Hash))) if !self.lexicon.hlsl => "`#` cannot directly follow `##`",
+                // One at the start is reported where the macro is used.
+                (false, _) => continue,
+            };
+            self.error(lexeme.span, "macro-syntax", fault);
+            definition.body = body.iter().filter(|lexeme| !is_operator(lexeme)).copied().collect();
+            break;
+        }
+    }
+
+    pub(super) fn check_operator_version(&mut self, span: Span, operator: &str) {
+        if !self.lexicon.hlsl && !self.output.version.at_least(130, 0) {
+            self.error(span, "version-needed", format!("the `{operator}` operator needs desktop GLSL 130 or later"));
+        }
+    }
+
+    fn install(&mut self, definition: Macro) {
+        if let Meaning::Macro(index) = self.meaning(definition.name) {
+            let earlier = &self.macros[index as usize];
+            let Some(difference) = earlier.difference(&definition) else { return };
+            let name = &self.lexicon.names[definition.name];
+            let message = format!("the macro `{name}` is defined again with different {difference}");
+            let diagnostic = if self.follows_c() {
+                self.lexicon.diagnostics.warning(definition.span, "macro-redefined", message)
+            } else {
+                self.lexicon.diagnostics.error(definition.span, "macro-redefined", message)
+            };
+            diagnostic.label(earlier.span, "the earlier definition");
+        }
+        self.meanings[definition.name.index()] = Meaning::Macro(self.macros.len() as u32);
+        self.macros.push(definition);
+    }
+}

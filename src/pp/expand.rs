@@ -1,0 +1,363 @@
+//! Macro expansion. Replacements wait on one stack, last token first, and are read again from there.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::define::Meaning;
+use super::lexer::{Kind, Lexeme, TOKEN_BYTES, scan};
+use super::{Preprocessor, Punct};
+use crate::base::limits;
+use crate::source::Span;
+
+#[derive(Default)]
+pub struct State {
+    /// Read, from the back, before the file is.
+    pub pending: Vec<Lexeme>,
+    spare_buffers: Vec<Vec<Lexeme>>,
+    /// How many arguments are being expanded, one inside another.
+    depth: usize,
+    tokens_made: usize,
+    counter: u32,
+    /// A directive's line ended inside a macro call.
+    pub call_cut_short: bool,
+}
+
+impl State {
+    pub fn buffer(&mut self) -> Vec<Lexeme> {
+        self.spare_buffers.pop().unwrap_or_default()
+    }
+
+    pub fn recycle(&mut self, mut buffer: Vec<Lexeme>) {
+        buffer.clear();
+        self.spare_buffers.push(buffer);
+    }
+}
+
+#[derive(Clone, Default)]
+struct Argument {
+    written: Range<usize>,
+    /// Made on first use.
+    expanded: Option<Range<usize>>,
+}
+
+/// One use of a macro.
+struct Call {
+    index: usize,
+    span: Span,
+    /// What the arguments' ranges refer to.
+    lexemes: Vec<Lexeme>,
+    arguments: SmallVec<[Argument; 6]>,
+}
+
+impl Preprocessor<'_> {
+    /// The next token, with directives obeyed but macros left alone.
+    #[inline]
+    pub(super) fn next_raw(&mut self) -> Lexeme {
+        while let Some(&lexeme) = self.expansion.pending.last() {
+            if lexeme.kind == Kind::End {
+                return lexeme;
+            }
+            self.expansion.pending.pop();
+            match lexeme.kind {
+                Kind::EndOfMacro(index) => self.macros[index as usize].active = false,
+                _ => return lexeme,
+            }
+        }
+        while !self.output.abandoned {
+            let lexeme = self.lexer.next(&mut self.lexicon);
+            match lexeme.kind {
+                _ if self.lexicon.in_directive => return lexeme,
+                Kind::Punct(Punct::Hash | Punct::HashHash) if lexeme.starts_line => self.directive(lexeme),
+                Kind::End if self.close_file(lexeme.span) => {}
+                _ => return lexeme,
+            }
+        }
+        Lexeme::new(Kind::End, Span::NONE)
+    }
+
+    pub(super) fn put_back(&mut self, lexeme: Lexeme) {
+        if lexeme.kind != Kind::End {
+            self.expansion.pending.push(lexeme);
+        }
+    }
+
+    #[inline]
+    pub(super) fn next_expanded(&mut self) -> Lexeme {
+        loop {
+            let mut lexeme = self.next_raw();
+            let Kind::Word(name) = lexeme.kind else { return lexeme };
+            match self.meaning(name) {
+                Meaning::None => return lexeme,
+                Meaning::Macro(index) => {
+                    lexeme.frozen |= self.macros[index as usize].active;
+                    if lexeme.frozen || !self.expand(index as usize, lexeme) {
+                        return lexeme;
+                    }
+                }
+                Meaning::Pragma => self.pragma_operator(lexeme.span),
+                meaning => return Lexeme { kind: self.predefined_value(meaning, lexeme.span), ..lexeme },
+            }
+        }
+    }
+
+    fn predefined_value(&mut self, meaning: Meaning, span: Span) -> Kind {
+        let place = || self.sources.locate(span);
+        let value = match meaning {
+            Meaning::Constant(value) => i64::from(value),
+            Meaning::Line => place().map_or(0, |place| place.line.into()),
+            Meaning::File => match place() {
+                Some(place) if self.follows_c() || self.has_line_names() && place.named => {
+                    return Kind::String(self.lexicon.names.intern(place.name));
+                }
+                place => place.map_or(0, |place| place.string.into()),
+            },
+            _ => {
+                self.expansion.counter += 1;
+                i64::from(self.expansion.counter - 1)
+            }
+        };
+        Kind::Number(self.lexicon.names.intern(&value.max(0).to_string()))
+    }
+
+    /// Replaces a use of a macro. Returns false for a function-like macro's name without arguments.
+    fn expand(&mut self, index: usize, name: Lexeme) -> bool {
+        let takes_arguments = self.macros[index].parameters.is_some();
+        if takes_arguments {
+            let next = self.next_raw();
+            if !next.is(Punct::LeftParen) {
+                self.put_back(next);
+                return false;
+            }
+        }
+        let mut call = Call { index, span: name.span, lexemes: self.expansion.buffer(), arguments: SmallVec::new() };
+        if !takes_arguments || self.collect_arguments(&mut call) {
+            let mut replacement = self.expansion.buffer();
+            self.substitute(&mut call, &mut replacement);
+            if let Some(first) = replacement.first_mut() {
+                first.space_before = name.space_before;
+            }
+            if self.spend(replacement.len() + 1, call.span) {
+                self.macros[index].active = true;
+                self.expansion.pending.push(Lexeme::new(Kind::EndOfMacro(index as u32), Span::NONE));
+                self.expansion.pending.extend(replacement.iter().rev());
+            }
+            self.expansion.recycle(replacement);
+        }
+        self.expansion.recycle(call.lexemes);
+        true
+    }
+
+    /// Counts work against the limit, and says whether to go on.
+    fn spend(&mut self, tokens: usize, span: Span) -> bool {
+        self.expansion.tokens_made += tokens;
+        if self.expansion.tokens_made > limits::MACRO_TOKENS {
+            self.abandon(span, format!("macros expand to more than the limit of {} tokens", limits::MACRO_TOKENS));
+        }
+        !self.output.abandoned
+    }
+
+    /// Reads up to and including the call's `)`.
+    fn collect_arguments(&mut self, call: &mut Call) -> bool {
+        let definition = &self.macros[call.index];
+        let wanted = definition.parameters.as_ref().map_or(0, |parameters| parameters.len());
+        let last_split = if definition.variadic { wanted - 1 } else { usize::MAX };
+        let braces_nest = self.lexicon.hlsl && !self.follows_c();
+        let (mut parentheses, mut braces, mut start) = (0usize, 0usize, 0);
+        loop {
+            let mut lexeme = self.next_raw();
+            match lexeme.kind {
+                Kind::End => return self.unclosed_call(call),
+                Kind::Punct(Punct::LeftParen) => parentheses += 1,
+                Kind::Punct(Punct::RightParen) if parentheses > 0 => parentheses -= 1,
+                Kind::Punct(Punct::LeftBrace) if braces_nest => braces += 1,
+                Kind::Punct(Punct::RightBrace) => braces = braces.saturating_sub(1),
+                Kind::Punct(Punct::Comma) if parentheses + braces > 0 || call.arguments.len() == last_split => {}
+                Kind::Punct(punct @ (Punct::Comma | Punct::RightParen)) => {
+                    call.arguments.push(Argument { written: start..call.lexemes.len(), expanded: None });
+                    start = call.lexemes.len();
+                    if punct == Punct::Comma {
+                        continue;
+                    }
+                    call.span = call.span.to(lexeme.span);
+                    break;
+                }
+                Kind::Word(name) => {
+                    if let Meaning::Macro(index) = self.meaning(name) {
+                        lexeme.frozen |= self.macros[index as usize].active;
+                    }
+                }
+                _ => {}
+            }
+            call.lexemes.push(lexeme);
+        }
+        self.check_argument_count(call, wanted);
+        self.expansion.depth == 0 || self.spend(call.lexemes.len(), call.span)
+    }
+
+    #[cold]
+    fn unclosed_call(&mut self, call: &Call) -> bool {
+        if !self.output.abandoned {
+            self.expansion.call_cut_short = self.lexicon.in_directive && self.expansion.depth == 0;
+            let name = &self.lexicon.names[self.macros[call.index].name];
+            self.error(call.span, "macro-call", format!("this call of the macro `{name}` has no closing `)`"));
+        }
+        false
+    }
+
+    fn check_argument_count(&mut self, call: &mut Call, wanted: usize) {
+        let (definition, given) = (&self.macros[call.index], call.arguments.len());
+        let omits_the_rest = definition.variadic && given + 1 == wanted;
+        if given != wanted && !omits_the_rest && !(wanted == 0 && given == 1 && call.lexemes.is_empty()) {
+            let (name, plural) = (&self.lexicon.names[definition.name], if wanted == 1 { "" } else { "s" });
+            let message = format!("the macro `{name}` takes {wanted} argument{plural}, not {given}");
+            self.lexicon.diagnostics.error(call.span, "macro-call", message).label(definition.span, "its definition");
+            self.spend(wanted, call.span);
+        }
+        call.arguments.resize(wanted, Argument::default());
+    }
+
+    /// The argument with its own macros replaced.
+    fn expanded_argument(&mut self, call: &mut Call, index: usize) -> Range<usize> {
+        let Argument { written, expanded } = call.arguments[index].clone();
+        if let Some(expanded) = expanded {
+            return expanded;
+        }
+        let is_plain = call.lexemes[written.clone()].iter().all(|lexeme| match lexeme.kind {
+            Kind::Word(name) => self.meaning(name) == Meaning::None,
+            _ => true,
+        });
+        let mut expanded = written.clone();
+        if !is_plain && self.check_nesting(self.expansion.depth, call.span, "macro calls") {
+            self.expansion.depth += 1;
+            self.expansion.pending.push(Lexeme::new(Kind::End, call.span));
+            self.expansion.pending.extend(call.lexemes[written].iter().rev());
+            expanded.start = call.lexemes.len();
+            call.lexemes.extend(std::iter::from_fn(|| Some(self.next_expanded())).take_while(|l| l.kind != Kind::End));
+            expanded.end = call.lexemes.len();
+            self.expansion.pending.pop();
+            self.expansion.depth -= 1;
+        }
+        call.arguments[index].expanded = Some(expanded.clone());
+        expanded
+    }
+
+    fn substitute(&mut self, call: &mut Call, replacement: &mut Vec<Lexeme>) {
+        let definition = &self.macros[call.index];
+        let (Some(first), Some(last)) = (definition.body.first(), definition.body.last()) else { return };
+        let shift = self.sources.start_expansion(definition.name, first.span.to(last.span), call.span);
+        let (length, has_operators) = (definition.body.len(), definition.has_operators);
+        // Where the tokens of the operand to the left of a `##` start.
+        let mut left = 0;
+        let mut at = 0;
+        while at < length && replacement.len() <= limits::MACRO_TOKENS {
+            let lexeme = self.body_lexeme(call, at, shift);
+            let start = replacement.len();
+            if has_operators && lexeme.is(Punct::HashHash) {
+                if at == 0 {
+                    self.error(lexeme.span, "macro-syntax", "`##` cannot start a macro");
+                }
+                at = self.operand(call, at + 1, shift, replacement);
+                self.paste(call, replacement, left..start, at - 1, lexeme.span);
+            } else {
+                left = start;
+                at = self.operand(call, at, shift, replacement);
+            }
+        }
+    }
+
+    #[inline]
+    fn body_lexeme(&self, call: &Call, at: usize, shift: u32) -> Lexeme {
+        let lexeme = self.macros[call.index].body[at];
+        Lexeme { span: Span { start: lexeme.span.start + shift, end: lexeme.span.end + shift }, ..lexeme }
+    }
+
+    /// Appends what the body's token `at` stands for, and returns the index of the next.
+    #[inline]
+    fn operand(&mut self, call: &mut Call, at: usize, shift: u32, replacement: &mut Vec<Lexeme>) -> usize {
+        let lexeme = self.body_lexeme(call, at, shift);
+        let definition = &self.macros[call.index];
+        let kind_at = |at: usize| definition.body.get(at).filter(|_| definition.has_operators).map(|next| next.kind);
+        match lexeme.kind {
+            Kind::Parameter(index) => {
+                let pasted = [at.wrapping_sub(1), at + 1].map(kind_at).contains(&Some(Kind::Punct(Punct::HashHash)));
+                let range = if pasted {
+                    call.arguments[index as usize].written.clone()
+                } else {
+                    self.expanded_argument(call, index as usize)
+                };
+                let start = replacement.len();
+                replacement.extend_from_slice(&call.lexemes[range]);
+                if let Some(first) = replacement.get_mut(start) {
+                    first.space_before = lexeme.space_before;
+                }
+            }
+            Kind::Punct(Punct::Hash) if let Some(Kind::Parameter(index)) = kind_at(at + 1) => {
+                replacement.push(Lexeme { kind: self.stringize(call, index as usize), ..lexeme });
+                return at + 2;
+            }
+            _ => replacement.push(lexeme),
+        }
+        at + 1
+    }
+
+    /// GLSL has no rule for `#`, so there it is glslang's: the argument is expanded, and strings lose their quotes.
+    fn stringize(&mut self, call: &mut Call, index: usize) -> Kind {
+        let hlsl = self.lexicon.hlsl;
+        let range = if hlsl { call.arguments[index].written.clone() } else { self.expanded_argument(call, index) };
+        let mut text = String::new();
+        for lexeme in &call.lexemes[range] {
+            let start = text.len();
+            if lexeme.space_before && !text.is_empty() {
+                text.push(' ');
+            }
+            match lexeme.kind {
+                Kind::String(name) if !hlsl => text.push_str(&self.lexicon.names[name]),
+                _ => self.spell(lexeme, &mut text),
+            }
+            if !self.spend(text.len() - start, call.span) {
+                break;
+            }
+        }
+        Kind::String(self.lexicon.names.intern(&text))
+    }
+
+    /// Joins the last token of `left` with the one after it. `right_at` is the right operand's place in the body.
+    fn paste(&mut self, call: &Call, replacement: &mut Vec<Lexeme>, left: Range<usize>, right_at: usize, span: Span) {
+        self.check_operator_version(span, "##");
+        let seam = left.end;
+        if left.is_empty() {
+            return;
+        }
+        let definition = &self.macros[call.index];
+        let rest = Kind::Parameter((call.arguments.len() as u32).wrapping_sub(1));
+        if definition.variadic && definition.body[right_at].kind == rest && replacement[seam - 1].is(Punct::Comma) {
+            // `, ## __VA_ARGS__` drops the comma when nothing follows it.
+            if seam == replacement.len() {
+                replacement.pop();
+            }
+            return;
+        }
+        let Some(right) = replacement.get(seam) else { return };
+        let mut text = String::new();
+        self.spell(&replacement[seam - 1], &mut text);
+        self.spell(right, &mut text);
+        if text.len() > TOKEN_BYTES {
+            self.error(span, "token-length", format!("`##` makes a token longer than the limit of {TOKEN_BYTES}"));
+            replacement.remove(seam);
+            return;
+        }
+        self.spend(text.len() / 8, span);
+        match scan(&text, self.lexicon.hlsl, self.lexicon.names) {
+            (kind, length) if length == text.len() => {
+                replacement[seam - 1] = Lexeme { kind, frozen: false, span, ..replacement[seam - 1] };
+            }
+            // Shaders for Direct3D paste freely, as in `object.##member`, and expect the tokens to stay apart.
+            _ if self.lexicon.hlsl => return,
+            _ => {
+                self.error(span, "invalid-paste", format!("`##` makes `{text}`, which is not one token"));
+            }
+        }
+        replacement.remove(seam);
+    }
+}
