@@ -47,7 +47,7 @@ mod cli;
 
 pub use diag::Severity;
 pub use driver::{
-    Artifact, Diagnostic, Error, Label, Location, Module, Options, Source, Warnings, compile, compile_program, preprocess, validate,
+    Artifact, Diagnostic, Error, Label, Location, Module, Options, Source, Warnings, compile, compile_program, disassemble, preprocess, validate,
 };
 pub use source::{Include, IncludeKind, IncludeRequest};
 pub use target::{

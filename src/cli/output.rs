@@ -67,7 +67,9 @@ impl Common {
         if self.validate {
             outcome.modules.iter().try_for_each(|module| validate(module, &self.options.settings))?;
         }
-        //REFLECT
+        if let (Some(path), Some(reflection)) = (&self.reflection_file, &outcome.reflection) {
+            transcript.write(path, (reflection.to_json().trim_end().to_owned() + "\n").as_bytes())?;
+        }
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+use crate::base::Json;
 use crate::diag::{Diagnostic, Severity};
 use crate::driver::{self, message};
 use crate::hir::Context;
@@ -106,33 +107,23 @@ fn short(diagnostic: &driver::Diagnostic, columns: bool, text: &mut String) {
 }
 
 fn json(diagnostic: &driver::Diagnostic, text: &mut String) {
+    let string = |text: &String| Json::Text(text.clone());
     let location = |location: &driver::Location| {
-        format!(r#"{{"file":{},"line":{},"column":{}}}"#, quoted(&location.file), location.line, location.column)
+        let (line, column) = (Json::Bare(location.line.to_string()), Json::Bare(location.column.to_string()));
+        Json::Object(vec![("file", string(&location.file)), ("line", line), ("column", column)])
     };
     let label = |label: &driver::Label| {
-        format!(r#"{{"location":{},"message":{}}}"#, location(&label.location), quoted(&label.message))
+        Json::Object(vec![("location", location(&label.location)), ("message", string(&label.message))])
     };
-    let _ = write!(
-        text,
-        r#"{{"version":1,"severity":"{}","code":"{}","message":{},"location":{},"labels":[{}],"notes":[{}],"help":{}}}"#,
-        diagnostic.severity.name(),
-        diagnostic.code,
-        quoted(&diagnostic.message),
-        diagnostic.location.as_ref().map_or("null".into(), location),
-        diagnostic.labels.iter().map(label).collect::<Vec<_>>().join(","),
-        diagnostic.notes.iter().map(|note| quoted(note)).collect::<Vec<_>>().join(","),
-        diagnostic.help.as_deref().map_or("null".into(), quoted),
-    );
-}
-
-fn quoted(text: &str) -> String {
-    let mut out = String::from('"');
-    for character in text.chars() {
-        match character {
-            '"' | '\\' => out.extend(['\\', character]),
-            ..' ' => out += &format!("\\u{:04x}", u32::from(character)),
-            _ => out.push(character),
-        }
-    }
-    out + "\""
+    let object = Json::Object(vec![
+        ("version", Json::Bare("1".into())),
+        ("severity", Json::Text(diagnostic.severity.name().into())),
+        ("code", Json::Text(diagnostic.code.into())),
+        ("message", string(&diagnostic.message)),
+        ("location", diagnostic.location.as_ref().map_or(Json::Null, location)),
+        ("labels", Json::array(diagnostic.labels.iter().map(label))),
+        ("notes", Json::array(diagnostic.notes.iter().map(string))),
+        ("help", diagnostic.help.as_ref().map_or(Json::Null, string)),
+    ]);
+    let _ = write!(text, "{object}");
 }

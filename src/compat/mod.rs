@@ -2,3 +2,4 @@
 
 pub mod reflection;
 pub mod messages;
+pub mod listing;

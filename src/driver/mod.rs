@@ -9,6 +9,7 @@ pub use message::{Diagnostic, Error, Label, Location};
 pub use options::{Options, Warnings};
 
 use self::pipeline::{Outcome, Request, Step};
+use crate::reflect::Reflection;
 use crate::target::{Client, Language, Stage};
 
 /// One shader's name and text.
@@ -77,6 +78,7 @@ impl Module {
 #[derive(Clone, Debug)]
 pub struct Artifact {
     modules: Vec<Module>,
+    reflection: Reflection,
     warnings: Vec<Diagnostic>,
 }
 
@@ -94,6 +96,11 @@ impl Artifact {
     /// The first module as a `.spv` file holds it.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.modules[0].to_bytes()
+    }
+
+    /// The bindings, offsets, inputs and outputs of all stages. They always agree with the modules.
+    pub fn reflection(&self) -> &Reflection {
+        &self.reflection
     }
 
     /// The warnings, in source order.
@@ -117,7 +124,7 @@ pub fn compile(source: Source, options: &Options) -> Result<Artifact, Error> {
 /// When a shader is not valid, or the shaders do not link.
 pub fn compile_program(sources: Vec<Source>, options: &Options) -> Result<Artifact, Error> {
     let (outcome, warnings) = run(sources, options, Step::Generate)?;
-    Ok(Artifact { modules: outcome.modules, warnings })
+    Ok(Artifact { modules: outcome.modules, reflection: outcome.reflection.unwrap_or_default(), warnings })
 }
 
 /// Checks a shader without linking it or making SPIR-V, and returns its warnings. GLSL is checked by OpenGL's rules
@@ -138,6 +145,14 @@ pub fn validate(source: Source, options: &Options) -> Result<Vec<Diagnostic>, Er
 pub fn preprocess(source: Source, options: &Options) -> Result<String, Error> {
     let (outcome, _) = run(vec![source], options, Step::Preprocess)?;
     Ok(outcome.units.into_iter().map(|unit| unit.text).collect())
+}
+
+/// Writes a module as the text that `spirv-as` reads.
+///
+/// # Errors
+/// When the words are not a SPIR-V module.
+pub fn disassemble(words: &[u32]) -> Result<String, Error> {
+    crate::spv::disassemble(words).map_err(Error::usage)
 }
 
 fn run(sources: Vec<Source>, options: &Options, last_step: Step) -> Result<(Outcome, Vec<Diagnostic>), Error> {

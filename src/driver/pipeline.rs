@@ -7,7 +7,8 @@ use crate::hir::{Context, Unit};
 use crate::pp::Preprocessed;
 use crate::source::Span;
 use crate::target::{Language, Stage};
-use crate::{link, pp};
+use crate::reflect::{self, Reflection};
+use crate::{compat, link, pp};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum Step {
@@ -27,6 +28,7 @@ pub struct Request {
     /// List the built-in symbols that each unit can see.
     pub builtin_symbols: bool,
     pub reflection: bool,
+    pub reflection_text: Option<compat::reflection::Options>,
     /// Report outputs that the next stage does not match.
     pub validate_io: bool,
     /// Drop outputs that the next stage does not read.
@@ -49,6 +51,8 @@ pub struct Outcome {
     /// From linking and the steps after it.
     pub program_diagnostics: Vec<Diagnostic>,
     pub linked_trees: String,
+    pub reflection: Option<Reflection>,
+    pub reflection_text: String,
     pub modules: Vec<Module>,
     pub failed_in: Option<Step>,
 }
@@ -161,8 +165,22 @@ impl Pipeline<'_> {
         if cx.diagnostics.error_count() == 0 && settings.client.is_spirv() {
             link::assign(cx, &mut stages, settings);
         }
+        if cx.diagnostics.error_count() == 0 {
+            self.reflect(&stages);
+        }
         self.settle_program(Step::Link);
         stages
+    }
+
+    fn reflect(&mut self, stages: &[Unit]) {
+        let cx = &mut self.outcome.cx;
+        self.outcome.reflection = self.request.reflection.then(|| reflect::reflect(cx, stages));
+        if let Some(options) = self.request.reflection_text {
+            match compat::reflection::text(cx, stages, &self.options.settings, options) {
+                Ok(text) => self.outcome.reflection_text = text,
+                Err(message) => _ = cx.diagnostics.error(Span::NONE, "limit", message),
+            }
+        }
     }
 
     fn generate(&mut self, unit: &Unit) {

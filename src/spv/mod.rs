@@ -1,1 +1,8 @@
-//! SPIR-V words: reading, grammar and disassembly.
+//! Reads SPIR-V words back, and writes them as text.
+
+mod assembly;
+mod grammar;
+mod reader;
+
+pub use assembly::{disassemble, quote};
+pub use reader::{Instruction, Module, Operand};

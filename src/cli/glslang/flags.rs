@@ -3,6 +3,7 @@
 use crate::cli::arguments::{Arguments, Common, invalid, number};
 use crate::cli::output::Format;
 use crate::cli::{Result, files};
+use crate::compat::reflection;
 use crate::driver::Warnings;
 use crate::driver::pipeline::Request;
 use crate::target::{
@@ -31,6 +32,7 @@ pub struct Command {
     pub preprocess_only: bool,
     pub link: bool,
     pub reflection_text: bool,
+    pub reflection_options: reflection::Options,
     /// `-H`
     pub readable: bool,
     /// `--spirv-dis`
@@ -88,6 +90,10 @@ fn shifted_class(name: &str) -> Option<ResourceClass> {
         (Some("as"), _) | (_, "sab") => ResourceClass::AccelerationStructure,
         _ => return None,
     })
+}
+
+fn reflection_option(name: &str) -> Option<reflection::Options> {
+    reflection::Options::from_name(&name.strip_prefix("reflect-")?.replace('-', "_").to_ascii_uppercase())
 }
 
 impl Command {
@@ -171,7 +177,7 @@ impl Command {
             "target-env" => self.target_env(&arguments.value(flag)?)?,
             "uniform-base" => settings.bindings.uniform_location_base = arguments.number(flag)?,
             "variable-name" | "vn" => self.format = Format::WordArray(arguments.value(flag)?),
-            //REFLECT
+            _ if let Some(option) = reflection_option(name) => self.reflection_options |= option,
             _ => self.common.own_flag(flag, arguments)?,
         }
         Ok(())

@@ -67,7 +67,9 @@ impl Command {
         } else if self.common.options.settings.glsl.relaxed_vulkan && !self.common.options.settings.client.is_vulkan() {
             "`-R` needs `-V`"
         } else {
-            return Ok(Request { last_step, reflection: self.common.reflection_file.is_some(), ..self.request.clone() });
+            let reflection = self.common.reflection_file.is_some();
+            let reflection_text = self.reflection_text.then_some(self.reflection_options);
+            return Ok(Request { last_step, reflection, reflection_text, ..self.request.clone() });
         };
         Err(fault.into())
     }
@@ -89,7 +91,7 @@ impl Command {
         let sources = paths.iter().map(|path| self.read(path)).collect::<Result<_>>()?;
         let outcome = pipeline::run(sources, &self.common.options, request);
         self.report(&outcome, request.last_step, transcript);
-        //REFLECT
+        transcript.say(&outcome.reflection_text);
         match outcome.failed_in {
             Some(step) => {
                 transcript.status = if step == Step::Link { LINK_FAILED } else { COMPILE_FAILED };
