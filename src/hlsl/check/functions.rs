@@ -109,6 +109,11 @@ impl<'a> Checker<'a> {
         let result = result.and_then(|ty| self.declaration(&syntax.attributes, &syntax.result, ty, &syntax.declarator));
         let parameters: Vec<_> =
             self.within(scope, |checker| syntax.parameters.iter().map(|syntax| checker.parameter(syntax)).collect());
+        let has_default = |parameter: &&ast::Parameter| parameter.declarator.initializer.is_some();
+        if let Some(late) = syntax.parameters.iter().skip_while(|first| !has_default(first)).find(|late| !has_default(late)) {
+            let message = "this parameter needs a default, since an earlier one has one";
+            return self.fail(late.declarator.ident.span, "missing-default", message);
+        }
         Ok(Signature { result: result?, parameters: parameters.into_iter().collect::<Checked<_>>()? })
     }
 

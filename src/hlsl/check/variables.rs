@@ -15,6 +15,9 @@ impl<'a> Checker<'a> {
         if let Some(owner) = &declarator.owner {
             return self.define_static_member(declaration, owner);
         }
+        if modifiers.intersects(Modifiers::INOUT) && self.scopes.all[self.scopes.home()].kind == ScopeKind::Namespace {
+            return self.fail(ident.span, "invalid-modifier", "only a parameter can be `in` or `out`");
+        }
         let is_static = modifiers.contains(Modifiers::STATIC);
         match (self.scopes.all[self.scopes.home()].kind, &declarator.bit_width) {
             (ScopeKind::Record(id), width) if !is_static => self.declare_field(id, declaration, width.as_deref()),
