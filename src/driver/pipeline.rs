@@ -5,9 +5,9 @@ use crate::base::{HashSet, limits};
 use crate::diag::{Diagnostic, Severity};
 use crate::hir::{Context, Unit};
 use crate::pp::Preprocessed;
+use crate::reflect::{self, Reflection};
 use crate::source::Span;
 use crate::target::{Language, Stage};
-use crate::reflect::{self, Reflection};
 use crate::{compat, link, pp};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
@@ -135,7 +135,9 @@ impl Pipeline<'_> {
         let unit: Option<Unit> = match (language, stage) {
             _ if source.abandoned => None,
             //GLSL
-            //HLSL
+            (Language::Hlsl, _) if stage.is_some() || settings.hlsl.library => {
+                Some(crate::hlsl::check(cx, source, stage, settings))
+            }
             (_, Some(_)) => {
                 cx.diagnostics.error(Span::NONE, "unsupported", "this build cannot check this language yet");
                 None
@@ -213,7 +215,9 @@ impl Pipeline<'_> {
         let sources = &self.outcome.cx.sources;
         let mut seen = HashSet::default();
         records.retain(|record| seen.insert((sources.in_file(record.span).start, record.message.clone())));
-        records.sort_by_cached_key(|record| (record.span.is_none() && record.code != "version", sources.order(record.span)));
+        records.sort_by_cached_key(|record| {
+            (record.span.is_none() && record.code != "version", sources.order(record.span))
+        });
         cap(&mut records);
         records
     }

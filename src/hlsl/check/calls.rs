@@ -170,7 +170,7 @@ impl<'a> Checker<'a> {
         arguments: &[Value],
         span: Span,
     ) -> Checked<Value> {
-        self.want_body(function);
+        self.want_body(function, Some(span));
         let mut loans = Vec::new();
         if let (Some((record, _)), Some(object)) = (self.functions[function].this, this) {
             let Some(object) = self.as_base(object, record, span) else {

@@ -37,6 +37,7 @@ pub(super) enum Progress {
     /// Its body is checked as soon as it has one, this deep in instances of templates.
     Wanted {
         depth: usize,
+        origin: Option<Span>,
     },
     Checked,
 }
@@ -110,7 +111,9 @@ impl<'a> Checker<'a> {
         let parameters: Vec<_> =
             self.within(scope, |checker| syntax.parameters.iter().map(|syntax| checker.parameter(syntax)).collect());
         let has_default = |parameter: &&ast::Parameter| parameter.declarator.initializer.is_some();
-        if let Some(late) = syntax.parameters.iter().skip_while(|first| !has_default(first)).find(|late| !has_default(late)) {
+        if let Some(late) =
+            syntax.parameters.iter().skip_while(|first| !has_default(first)).find(|late| !has_default(late))
+        {
             let message = "this parameter needs a default, since an earlier one has one";
             return self.fail(late.declarator.ident.span, "missing-default", message);
         }
@@ -177,7 +180,7 @@ impl<'a> Checker<'a> {
             Function { id, result, parameters, syntax, scope, this, writes_this: true, progress: Progress::Dormant };
         let function = self.functions.push(function);
         if !is_instance {
-            self.want_body(function);
+            self.want_body(function, None);
         }
         function
     }
@@ -280,16 +283,19 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn want_body(&mut self, function: FunctionRef) {
+    /// `origin` is the call that needs an instance of a template.
+    pub(super) fn want_body(&mut self, function: FunctionRef, origin: Option<Span>) {
+        let origin = self.templates.origin.or(origin);
         if self.functions[function].progress == Progress::Dormant {
-            self.functions[function].progress = Progress::Wanted { depth: self.templates.depth + 1 };
+            self.functions[function].progress = Progress::Wanted { depth: self.templates.depth + 1, origin };
             self.bodies.pending.push_back(function);
         }
     }
 
     pub(super) fn check_pending_bodies(&mut self) {
         while let Some(function) = self.bodies.pending.pop_front() {
-            let Function { progress: Progress::Wanted { depth }, syntax, scope, .. } = self.functions[function] else {
+            let Function { progress: Progress::Wanted { depth, origin }, syntax, scope, .. } = self.functions[function]
+            else {
                 continue;
             };
             let Some(block) = &syntax.body else { continue };
@@ -299,9 +305,9 @@ impl<'a> Checker<'a> {
             {
                 return self.bodies.pending.clear();
             }
-            let outer = std::mem::replace(&mut self.templates.depth, depth);
+            (self.templates.depth, self.templates.origin) = (depth, origin);
             self.within(scope, |checker| checker.in_block(|checker| checker.check_body(function, block)));
-            self.templates.depth = outer;
+            (self.templates.depth, self.templates.origin) = (0, None);
         }
     }
 

@@ -162,7 +162,11 @@ pub fn check(cx: &mut Context, file: &File, unit: hir::Unit, stage: Option<Stage
 impl Checker<'_> {
     /// Reports an error, to which labels and help can be added.
     pub fn error(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
-        self.cx.diagnostics.error(span, code, message)
+        let error = self.cx.diagnostics.error(span, code, message);
+        if let Some(origin) = self.templates.origin {
+            error.label(origin, "in the instance of a template that is needed here");
+        }
+        error
     }
 
     /// Reports an error and gives up.

@@ -36,6 +36,8 @@ pub struct Templates<'a> {
     pub functions: HashMap<Instance, FunctionRef>,
     /// How many instances are being made inside one another.
     pub depth: usize,
+    /// What asked for the outermost instance that is being checked.
+    pub origin: Option<Span>,
     /// A limit has been passed, so no more instances are made.
     exhausted: bool,
 }
@@ -266,10 +268,12 @@ impl<'a> Checker<'a> {
             span,
         )?;
         let body = std::mem::take(&mut self.body);
+        let origin = self.templates.origin;
+        self.templates.origin = origin.or(Some(span));
         self.templates.depth += 1;
         let result = self.within(scope, action);
         self.templates.depth -= 1;
-        self.body = body;
+        (self.body, self.templates.origin) = (body, origin);
         result
     }
 
