@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::source::{Include, IncludeCallback, IncludeRequest};
 use crate::target::{
-    BindingShift, DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass, Settings,
-    SpirvVersion, Stage, TargetEnv, Version,
+    BindingShift, DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass, Settings, SpirvVersion,
+    Stage, TargetEnv, Version,
 };
 
 /// The options of a compilation. One value can serve many compilations on many threads.
@@ -36,7 +36,8 @@ pub enum Warnings {
 
 impl Default for Options {
     fn default() -> Self {
-        let settings = Settings { client: TargetEnv::default().client(), ..Settings::default() };
+        let mut settings = Settings { client: TargetEnv::default().client(), ..Settings::default() };
+        settings.bindings.per_program = true;
         Self { settings, language: None, stage: None, include: None, warnings: Warnings::Report }
     }
 }

@@ -29,10 +29,6 @@ pub struct Request {
     pub builtin_symbols: bool,
     pub reflection: bool,
     pub reflection_text: Option<compat::reflection::Options>,
-    /// Report outputs that the next stage does not match.
-    pub validate_io: bool,
-    /// Drop outputs that the next stage does not read.
-    pub prune_io: bool,
 }
 
 /// What concerns one source.

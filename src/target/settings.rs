@@ -21,6 +21,10 @@ pub struct Settings {
     pub keep_uncalled: bool,
     /// Export every function, and need no entry point.
     pub no_link: bool,
+    /// Report inputs that the stage before does not write.
+    pub validate_io: bool,
+    /// Drop outputs that the next stage does not read.
+    pub prune_io: bool,
     pub glsl: GlslSettings,
     pub hlsl: HlslSettings,
     pub bindings: BindingSettings,
@@ -176,6 +180,8 @@ pub struct BindingSettings {
     pub hlsl_iomap: bool,
     /// Each class of resource counts its automatic bindings from 0.
     pub per_class: bool,
+    /// Automatic bindings and locations agree between the linked stages: the same name gets the same number.
+    pub per_program: bool,
     /// The set and binding of HLSL's `$Globals` block.
     pub globals: Option<(u32, u32)>,
     pub shifts: Vec<BindingShift>,

@@ -55,6 +55,8 @@ struct Target {
 
 pub fn parse(mut arguments: Arguments) -> Result<Command> {
     let mut command = Command::default();
+    // glslang numbers each stage alone.
+    command.common.options.settings.bindings.per_program = false;
     while let Some(word) = arguments.next() {
         if let Some(name) = word.strip_prefix("--") {
             let name = name.to_ascii_lowercase();
@@ -78,7 +80,8 @@ pub fn parse(mut arguments: Arguments) -> Result<Command> {
 }
 
 fn shifted_class(name: &str) -> Option<ResourceClass> {
-    let kind = name.strip_prefix("shift-").and_then(|rest| rest.strip_suffix("-binding").or(rest.strip_suffix("-bindings")));
+    let kind =
+        name.strip_prefix("shift-").and_then(|rest| rest.strip_suffix("-binding").or(rest.strip_suffix("-bindings")));
     Some(match (kind, name) {
         (Some("sampler"), _) | (_, "ssb") => ResourceClass::Sampler,
         (Some("texture"), _) | (_, "stb") => ResourceClass::Texture,
@@ -117,7 +120,7 @@ impl Command {
             "hlsl-offsets" => &mut settings.glsl.hlsl_offsets,
             "invert-y" | "iy" => &mut settings.output.invert_y,
             "keep-uncalled" | "ku" => &mut settings.keep_uncalled,
-            "lto" => &mut self.request.prune_io,
+            "lto" => &mut settings.prune_io,
             "nan-clamp" => &mut settings.output.nan_clamp,
             "no-link" => &mut settings.no_link,
             "no-storage-format" | "nsf" => &mut settings.output.no_storage_format,
@@ -125,7 +128,7 @@ impl Command {
             "relax-set-binding-limits" => &mut settings.glsl.relaxed_binding_limits,
             "relaxed-errors" => &mut settings.glsl.relaxed_errors,
             "spirv-dis" => &mut self.disassembly,
-            "validate-io" => &mut self.request.validate_io,
+            "validate-io" => &mut settings.validate_io,
             _ => return None,
         })
     }
@@ -148,12 +151,15 @@ impl Command {
             "source-entrypoint" | "sep" => settings.source_entry_point = Some(arguments.value(flag)?),
             "glsl-version" => {
                 let text = arguments.value(flag)?;
-                let version = Version::from_name(&text).ok_or_else(|| invalid(flag, &text, "a version such as 450 or 310es"));
+                let version =
+                    Version::from_name(&text).ok_or_else(|| invalid(flag, &text, "a version such as 450 or 310es"));
                 settings.glsl.forced_version = Some(version?);
             }
             "help" => self.query = Some(Query::Help),
             "version" => self.query = Some(Query::Version),
-            "resource-set-binding" | "resource-set-bindings" | "rsb" => arguments.resource_sets(flag, &mut self.common.options)?,
+            "resource-set-binding" | "resource-set-bindings" | "rsb" => {
+                arguments.resource_sets(flag, &mut self.common.options)?
+            }
             "set-atomic-counter-block" | "sacb" => {
                 let (name, set) = (arguments.value(flag)?, arguments.number(flag)?);
                 settings.glsl.atomic_counter_block = Some(BlockPlacement { name, set, binding: None });
@@ -197,7 +203,8 @@ impl Command {
             "-R" => settings.glsl.relaxed_vulkan = true,
             "-S" => {
                 let name = arguments.value(word)?;
-                let stage = Stage::from_suffix(&name).ok_or_else(|| invalid(word, &name, "a stage such as vert or frag"));
+                let stage =
+                    Stage::from_suffix(&name).ok_or_else(|| invalid(word, &name, "a stage such as vert or frag"));
                 options.stage = Some(stage?);
             }
             "-c" => self.query = Some(Query::Limits),

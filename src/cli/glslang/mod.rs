@@ -46,10 +46,10 @@ pub fn main(arguments: Arguments, as_glslang: bool) -> Result<u8> {
 
 impl Command {
     fn checked_request(&self) -> Result<Request> {
-        let spirv = self.common.options.settings.client.is_spirv();
+        let settings = &self.common.options.settings;
         let last_step = match () {
             () if self.preprocess_only => Step::Preprocess,
-            () if spirv => Step::Generate,
+            () if settings.client.is_spirv() => Step::Generate,
             () if self.link || self.common.reflection_file.is_some() => Step::Link,
             () => Step::Check,
         };
@@ -60,11 +60,11 @@ impl Command {
             "`-E` cannot be used with `-l`"
         } else if last_step < Step::Link && self.reflection_text {
             "`-q` needs `-l`"
-        } else if last_step < Step::Link && (self.request.prune_io || self.request.validate_io) {
+        } else if last_step < Step::Link && (settings.prune_io || settings.validate_io) {
             "`--lto` and `--validate-io` need `-l`"
         } else if last_step != Step::Generate && (writes_module || self.disassembly || self.common.validate) {
             "the flags that write, print or validate a module need `-V`, `-G` or `--target-env`, and no `-E`"
-        } else if self.common.options.settings.glsl.relaxed_vulkan && !self.common.options.settings.client.is_vulkan() {
+        } else if settings.glsl.relaxed_vulkan && !settings.client.is_vulkan() {
             "`-R` needs `-V`"
         } else {
             let reflection = self.common.reflection_file.is_some();
@@ -78,7 +78,10 @@ impl Command {
         let mut source = files::read_source(path)?;
         source.stage = self.common.options.stage.or(Source::classify(path).0);
         if source.stage.is_none() && !self.preprocess_only {
-            return Err(format!("nothing says which stage `{}` is for: use -S, or a suffix such as `.frag`", source.name));
+            return Err(format!(
+                "nothing says which stage `{}` is for: use -S, or a suffix such as `.frag`",
+                source.name
+            ));
         }
         if self.absolute_paths && path != files::STANDARD_STREAM {
             let absolute = std::path::absolute(path).map_err(|error| format!("cannot locate `{path}`: {error}"))?;
@@ -95,7 +98,11 @@ impl Command {
         match outcome.failed_in {
             Some(step) => {
                 transcript.status = if step == Step::Link { LINK_FAILED } else { COMPILE_FAILED };
-                if request.last_step == Step::Generate && !self.quiet && !self.silent && self.common.style != Some(Style::Json) {
+                if request.last_step == Step::Generate
+                    && !self.quiet
+                    && !self.silent
+                    && self.common.style != Some(Style::Json)
+                {
                     transcript.say("No SPIR-V was written.\n");
                 }
             }
@@ -118,7 +125,9 @@ impl Command {
         };
         let style = messages::Style { file_names: !to_stdout || self.absolute_paths, columns: self.columns };
         let show = |records: &[crate::diag::Diagnostic], counted: bool, text: &mut String| match presenter {
-            Some(presenter) if presenter.style != Style::Short => *text += &presenter.show(records.iter(), &outcome.cx, false),
+            Some(presenter) if presenter.style != Style::Short => {
+                *text += &presenter.show(records.iter(), &outcome.cx, false)
+            }
             _ => {
                 records.iter().for_each(|record| messages::line(record, &outcome.cx.sources, style, text));
                 match records.iter().filter(|record| record.severity == Severity::Error).count() {
@@ -127,11 +136,14 @@ impl Command {
                 }
             }
         };
-        let echoes_names = !self.quiet && presenter.map_or(self.common.style, |p| Some(p.style)).is_none_or(|style| style == Style::Short);
+        let echoes_names = !self.quiet
+            && presenter.map_or(self.common.style, |p| Some(p.style)).is_none_or(|style| style == Style::Short);
         let mut text = String::new();
         for unit in &outcome.units {
             let tree = if last_step == Step::Preprocess { "" } else { &unit.text };
-            if echoes_names && (last_step >= Step::Link || to_stdout && !(unit.diagnostics.is_empty() && tree.is_empty())) {
+            if echoes_names
+                && (last_step >= Step::Link || to_stdout && !(unit.diagnostics.is_empty() && tree.is_empty()))
+            {
                 text += &unit.name;
                 text.push('\n');
             }
@@ -161,7 +173,8 @@ impl Command {
             transcript.stderr += "WARNING: -o names one file for several stages, so it holds only the last\n";
         }
         if let Some(path) = &self.depfile {
-            let rules: String = targets.iter().map(|target| files::dependency_rule(target, &outcome.cx.sources)).collect();
+            let rules: String =
+                targets.iter().map(|target| files::dependency_rule(target, &outcome.cx.sources)).collect();
             transcript.write(path, rules.as_bytes())?;
         }
         Ok(())

@@ -1,0 +1,1 @@
+inner_in __FILE__

@@ -1,0 +1,2 @@
+#include "inner.h"
+outer_at __LINE__
