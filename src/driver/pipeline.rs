@@ -160,6 +160,12 @@ impl Pipeline<'_> {
         if self.outcome.failed_in.is_some() {
             return stages;
         }
+        if settings.validate_io {
+            link::check_inputs(cx, &stages);
+        }
+        if settings.prune_io {
+            link::prune_interfaces(cx, &mut stages);
+        }
         if cx.diagnostics.error_count() == 0 && settings.client.is_spirv() {
             link::assign(cx, &mut stages, settings);
         }

@@ -51,6 +51,9 @@ impl Linker<'_> {
         for unit in &units {
             self.bind_prototypes(&symbols, unit, &places);
         }
+        if let Some(stage) = stage {
+            super::rules::check_locations(self.cx, &units, stage);
+        }
         units.into_iter().reduce(|mut merged, unit| {
             self.append(&mut merged, unit);
             merged

@@ -4,6 +4,7 @@ mod arrays;
 mod assign;
 mod calls;
 mod compare;
+mod interfaces;
 mod merge;
 mod modes;
 mod rewrite;
@@ -12,13 +13,14 @@ mod stages;
 mod usage;
 
 pub use assign::assign;
+pub use interfaces::{check_inputs, prune_interfaces};
 pub use usage::{live_variables, walk_item};
 
 use crate::base::{IndexMap, Name};
 use crate::hir::{Context, Unit, VariableId};
 use crate::source::Span;
 use crate::target::{Settings, Stage};
-use crate::types::StructId;
+use crate::types::{Storage, StructId};
 
 /// What merging and matching have found to be one thing. It takes effect once everything has been compared.
 struct Linker<'a> {
@@ -68,6 +70,15 @@ pub fn external_name(cx: &Context, variable: VariableId) -> Name {
 
 pub fn is_builtin(cx: &Context, variable: VariableId) -> bool {
     cx.variables[variable].qualifiers.builtin.is_some() || cx.names[external_name(cx, variable)].starts_with("gl_")
+}
+
+fn with_storage(cx: &Context, unit: &Unit, storage: Storage) -> Vec<VariableId> {
+    unit.globals.iter().copied().filter(|&id| cx.variables[id].qualifiers.storage == storage).collect()
+}
+
+/// Without the built-in ones.
+fn own_globals(cx: &Context, unit: &Unit, storage: Storage) -> Vec<VariableId> {
+    with_storage(cx, unit, storage).into_iter().filter(|&id| !is_builtin(cx, id)).collect()
 }
 
 /// The place for a message about a unit as a whole.

@@ -2,9 +2,9 @@
 
 use super::compare::Meeting;
 use super::merge::global_key;
-use super::{Linker, block_of, external_name, is_builtin, stage_of};
+use super::{Linker, block_of, external_name, is_builtin, stage_of, with_storage};
 use crate::base::HashMap;
-use crate::hir::{Unit, VariableId};
+use crate::hir::{Context, Unit, VariableId};
 use crate::target::{Language, Stage};
 use crate::types::Storage;
 
@@ -18,7 +18,7 @@ pub fn pipeline_position(stage: Stage) -> (u8, Stage) {
 }
 
 /// Whether the outputs of one stage are the inputs of another, when no stage is between them.
-fn feeds(producer: Stage, consumer: Stage) -> bool {
+pub fn feeds(producer: Stage, consumer: Stage) -> bool {
     match consumer {
         Stage::Fragment => producer != Stage::Task,
         Stage::TessControl | Stage::TessEvaluation | Stage::Geometry => true,
@@ -64,9 +64,7 @@ impl Linker<'_> {
 
     fn match_varyings(&mut self, producer: (Stage, &Unit), consumer: (Stage, &Unit)) {
         let places = between(producer.0, consumer.0);
-        let outputs: HashMap<_, _> = self.varyings(producer.1, Storage::Output).into_iter().collect();
-        for (key, input) in self.varyings(consumer.1, Storage::Input) {
-            let Some(&output) = outputs.get(&key) else { continue };
+        for (output, input) in namesakes(self.cx, producer.1, consumer.1) {
             let pair = [(output, producer.0), (input, consumer.0)].map(|(id, stage)| {
                 let variable = &self.cx.variables[id];
                 (id, self.cx.types.per_vertex(variable.ty, &variable.qualifiers, stage))
@@ -74,12 +72,13 @@ impl Linker<'_> {
             self.match_variables(pair, Meeting::Varying, &places);
         }
     }
+}
 
-    /// Each with its name, and whether it is a block. Built-in variables match by their meaning instead.
-    fn varyings(&self, unit: &Unit, storage: Storage) -> Vec<((crate::base::Name, bool), VariableId)> {
-        let cx = &*self.cx;
-        let globals = unit.globals.iter().copied().filter(|&id| cx.variables[id].qualifiers.storage == storage);
-        let keyed = globals.map(|id| ((external_name(cx, id), block_of(cx, id).is_some()), id));
-        keyed.filter(|&((_, is_block), id)| is_block || !is_builtin(cx, id)).collect()
-    }
+/// Each output with the input of the same name. Built-in variables outside blocks match by their meaning instead.
+pub fn namesakes(cx: &Context, producer: &Unit, consumer: &Unit) -> Vec<(VariableId, VariableId)> {
+    let key = |id: VariableId| (external_name(cx, id), block_of(cx, id).is_some());
+    let outputs: HashMap<_, _> =
+        with_storage(cx, producer, Storage::Output).into_iter().map(|id| (key(id), id)).collect();
+    let inputs = with_storage(cx, consumer, Storage::Input).into_iter().filter(|&id| key(id).1 || !is_builtin(cx, id));
+    inputs.filter_map(|input| Some((*outputs.get(&key(input))?, input))).collect()
 }

@@ -1,7 +1,7 @@
 //! Descriptor sets and bindings, by glslang's rules or DXC's.
 
 use super::slots::Slots;
-use crate::base::HashMap;
+use crate::base::{HashMap, Name};
 use crate::hir::{Context, Unit, VariableId};
 use crate::link::{block_of, external_name, stage_of, usage};
 use crate::target::{HlslFlavor, Language, ResourceClass, Settings, Stage};
@@ -9,6 +9,12 @@ use crate::types::{Dim, Flags, ImageKind, Layout, Storage, Type};
 
 struct Resource {
     variable: VariableId,
+    /// What other stages know it by.
+    name: Name,
+    unit: usize,
+    class: ResourceClass,
+    /// Gets a free binding if it has none.
+    wants_binding: bool,
     set: u32,
     /// The source or an option names the set.
     has_set: bool,
@@ -24,31 +30,33 @@ struct Rules<'a> {
     stage: Option<Stage>,
     /// Every resource gets a binding of its own, and only registers are shifted.
     dxc: bool,
+    language: Language,
+    unit: usize,
 }
 
-pub fn assign(cx: &mut Context, unit: &Unit, settings: &Settings) {
-    let dxc = unit.language == Language::Hlsl && settings.hlsl.flavor == HlslFlavor::Dxc;
-    let rules = Rules { settings, stage: stage_of(unit), dxc };
-    let mut resources: Vec<_> = unit.globals.iter().filter_map(|&id| rules.resource(cx, id)).collect();
-    resources.sort_by_key(|resource| (resource.binding.is_none(), !resource.has_set));
-    let automatic = settings.bindings.auto_bindings && resources.iter().any(|resource| resource.binding.is_none());
-    let roots = unit.entry_points.iter().filter_map(|entry| entry.function);
-    let live = if automatic && !dxc { usage::live_variables(cx, unit, roots) } else { Default::default() };
-    let mut sets: HashMap<u32, Slots> = HashMap::default();
-    // A descriptor heap is one variable for each type that is read from it, all at one binding.
-    let mut heaps = HashMap::default();
+/// The units share one numbering, in which a resource that several of them declare has one binding.
+pub fn assign(cx: &mut Context, units: &[Unit], settings: &Settings) {
+    let mut resources: Vec<_> =
+        units.iter().enumerate().flat_map(|(index, unit)| collect(cx, unit, index, settings)).collect();
+    resources.sort_by_key(|resource| (resource.binding.is_none(), !resource.wants_binding, !resource.has_set));
+    let mut numberings: HashMap<_, Slots> = HashMap::default();
+    let mut given = HashMap::default();
     for resource in resources {
-        let slots = sets.entry(resource.set).or_default();
-        let name = cx.variables[resource.variable].name;
-        let mut next_free = || slots.take_free(resource.shift.max(0).unsigned_abs(), resource.count);
-        let binding = match resource.binding {
-            Some(binding) => Some(shifted(cx, &resource, binding)).inspect(|&at| slots.take(at, resource.count)),
-            None if cx.names[name].ends_with("DescriptorHeap") && unit.language == Language::Hlsl => {
-                Some(*heaps.entry(name).or_insert_with(next_free))
-            }
-            None if dxc || live.contains(&resource.variable) => Some(next_free()),
-            None => None,
+        let slots =
+            numberings.entry((resource.set, settings.bindings.per_class.then_some(resource.class))).or_default();
+        let key = (resource.name, resource.class, resource.set);
+        // A descriptor heap is one variable for each type that is read from it, all at one binding.
+        let is_heap =
+            cx.names[resource.name].ends_with("DescriptorHeap") && units[resource.unit].language == Language::Hlsl;
+        let key = if is_heap { (resource.name, ResourceClass::Texture, 0) } else { key };
+        let binding = match (resource.binding, given.get(&key)) {
+            (Some(binding), _) => Some(shifted(cx, &resource, binding)).inspect(|&at| slots.take(at, resource.count)),
+            (None, Some(&(unit, binding))) if is_heap || unit != resource.unit => Some(binding),
+            _ => resource.wants_binding.then(|| slots.take_free(resource.shift.max(0).unsigned_abs(), resource.count)),
         };
+        if let Some(binding) = binding {
+            given.entry(key).or_insert((resource.unit, binding));
+        }
         let vulkan = settings.client.is_vulkan();
         let layout = cx.variables[resource.variable].qualifiers.layout_mut();
         layout.set = (vulkan || resource.has_set).then_some(resource.set);
@@ -56,9 +64,21 @@ pub fn assign(cx: &mut Context, unit: &Unit, settings: &Settings) {
     }
 }
 
+/// glslang numbers only the resources that reachable code names, and only when asked; DXC numbers all.
+fn collect(cx: &Context, unit: &Unit, index: usize, settings: &Settings) -> Vec<Resource> {
+    let dxc = unit.language == Language::Hlsl && settings.hlsl.flavor == HlslFlavor::Dxc;
+    let rules = Rules { settings, stage: stage_of(unit), dxc, language: unit.language, unit: index };
+    let mut resources: Vec<_> = unit.globals.iter().filter_map(|&id| rules.resource(cx, id)).collect();
+    if !dxc && settings.bindings.auto_bindings && resources.iter().any(|resource| resource.binding.is_none()) {
+        let live = usage::live_variables(cx, unit, unit.entry_points.iter().filter_map(|entry| entry.function));
+        resources.iter_mut().for_each(|resource| resource.wants_binding = live.contains(&resource.variable));
+    }
+    resources
+}
+
 fn shifted(cx: &mut Context, resource: &Resource, binding: u32) -> u32 {
     binding.checked_add_signed(resource.shift).unwrap_or_else(|| {
-        let name = &cx.names[external_name(cx, resource.variable)];
+        let name = &cx.names[resource.name];
         let message = format!("a shift of {} moves binding {binding} of `{name}` out of range", resource.shift);
         cx.diagnostics.error(cx.variables[resource.variable].span, "binding-out-of-range", message);
         binding
@@ -70,7 +90,10 @@ impl Rules<'_> {
         let variable = &cx.variables[id];
         let layout = variable.qualifiers.layout();
         let class = self.class(cx, id)?;
-        let mapped = self.mapped_register(layout);
+        let by_instance = self.language == Language::Hlsl && variable.name != Name::EMPTY;
+        let name = if by_instance { variable.name } else { external_name(cx, id) };
+        let globals = self.settings.bindings.globals.filter(|_| cx.names[name].starts_with("$Global"));
+        let mapped = globals.or(self.mapped_register(layout));
         let set = (mapped.map(|mapped| mapped.0).or(layout.set))
             .or(layout.register.and_then(|register| register.space))
             .or_else(|| self.default_set());
@@ -83,8 +106,12 @@ impl Rules<'_> {
         };
         Some(Resource {
             variable: id,
+            name,
+            unit: self.unit,
+            class,
+            wants_binding: self.dxc,
             set: set.unwrap_or(0),
-            has_set: set.is_some() && !self.dxc || set.is_some_and(|set| set != 0),
+            has_set: set.is_some(),
             binding: chosen.or(register),
             shift: if is_shifted { self.shift(class, set.unwrap_or(0)) } else { 0 },
             count,

@@ -2,23 +2,32 @@
 
 use super::slots::Slots;
 use crate::hir::{Context, Unit, VariableId};
-use crate::link::{block_of, is_builtin, stage_of};
+use crate::link::{block_of, interfaces, own_globals, stage_of, stages};
 use crate::target::{Settings, Stage};
 use crate::types::{Storage, Type};
 
-pub fn assign(cx: &mut Context, unit: &Unit, settings: &Settings) {
-    if let Some(stage) = stage_of(unit) {
-        assign_varyings(cx, unit, stage, Storage::Input);
-        assign_varyings(cx, unit, stage, Storage::Output);
-    }
-    if !settings.client.is_vulkan() {
-        assign_uniforms(cx, unit, settings);
+/// An output and the next stage's input of the same name get one location.
+pub fn assign(cx: &mut Context, units: &[Unit], settings: &Settings) {
+    for (index, unit) in units.iter().enumerate() {
+        if let Some(stage) = stage_of(unit) {
+            let next =
+                units.get(index + 1).filter(|next| stage_of(next).is_some_and(|next| stages::feeds(stage, next)));
+            let pairs = next.map(|next| stages::namesakes(cx, unit, next)).unwrap_or_default();
+            assign_varyings(cx, unit, stage, Storage::Input);
+            pairs.iter().for_each(|&(output, input)| inherit_location(cx, output, input));
+            assign_varyings(cx, unit, stage, Storage::Output);
+            pairs.iter().for_each(|&(output, input)| inherit_location(cx, input, output));
+        }
+        if !settings.client.is_vulkan() {
+            assign_uniforms(cx, unit, settings);
+        }
     }
 }
 
-fn own_globals(cx: &Context, unit: &Unit, storage: Storage) -> Vec<VariableId> {
-    let globals = unit.globals.iter().copied();
-    globals.filter(|&id| cx.variables[id].qualifiers.storage == storage && !is_builtin(cx, id)).collect()
+fn inherit_location(cx: &mut Context, heir: VariableId, from: VariableId) {
+    if let Some(location) = cx.variables[from].qualifiers.layout().location {
+        cx.variables[heir].qualifiers.layout_mut().location.get_or_insert(location);
+    }
 }
 
 /// In the order of declaration, around the locations that are taken.
@@ -26,20 +35,12 @@ fn assign_varyings(cx: &mut Context, unit: &Unit, stage: Stage, storage: Storage
     let (mut slots, mut pending) = (Slots::default(), Vec::new());
     for id in own_globals(cx, unit, storage) {
         let variable = &cx.variables[id];
+        let taken = interfaces::locations(cx, id, stage);
         let members = cx.types.innermost_struct(variable.ty).map_or(&[][..], |id| &cx.types[id].members);
-        let mut placed = members.iter().any(|member| member.qualifiers.builtin.is_some());
-        for member in members {
-            if let Some(location) = member.qualifiers.layout().location {
-                slots.take(location, cx.types.location_count(member.ty));
-                placed = true;
-            }
+        if taken.is_empty() && members.iter().all(|member| member.qualifiers.builtin.is_none()) {
+            pending.push((id, cx.types.location_count(cx.types.per_vertex(variable.ty, &variable.qualifiers, stage))));
         }
-        let count = cx.types.location_count(cx.types.per_vertex(variable.ty, &variable.qualifiers, stage));
-        match variable.qualifiers.layout().location {
-            _ if placed => {}
-            Some(location) => slots.take(location, count),
-            None => pending.push((id, count)),
-        }
+        taken.into_iter().for_each(|range| slots.take(range.start, range.end - range.start));
     }
     let mut next = 0;
     for (id, count) in pending {

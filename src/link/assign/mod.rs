@@ -4,15 +4,18 @@ mod bindings;
 mod locations;
 mod slots;
 
+pub use slots::Slots;
+
 use crate::hir::{Context, Unit};
 use crate::target::Settings;
 
 /// Afterwards every Vulkan resource has a set and a binding.
 pub fn assign(cx: &mut Context, stages: &mut [Unit], settings: &Settings) {
-    for unit in stages.iter().filter(|_| settings.client.is_spirv()) {
-        bindings::assign(cx, unit, settings);
+    let together = if settings.bindings.per_program { stages.len().max(1) } else { 1 };
+    for units in stages.chunks(together).filter(|_| settings.client.is_spirv()) {
+        bindings::assign(cx, units, settings);
         if settings.bindings.auto_locations {
-            locations::assign(cx, unit, settings);
+            locations::assign(cx, units, settings);
         }
     }
 }

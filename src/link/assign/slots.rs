@@ -16,6 +16,10 @@ impl Slots {
         self.0.insert(start, end);
     }
 
+    pub fn overlaps(&self, range: std::ops::Range<u32>) -> bool {
+        self.0.range(..range.end).next_back().is_some_and(|(_, &end)| end > range.start)
+    }
+
     /// Takes the first `count` free slots in a row, from `start` on.
     pub fn take_free(&mut self, mut start: u32, count: u32) -> u32 {
         while let Some((_, &end)) =
