@@ -73,10 +73,8 @@ impl<'a> Checker<'a> {
     /// Adds the functions that are declared beside the types of the arguments.
     fn add_associated(&self, sets: &mut Sets, call: &Call) {
         for record in call.arguments.iter().filter_map(|argument| self.record_of(argument.ty)) {
-            let mut outward = self.scopes.outward(self.records[record].scope);
-            let home = outward.find(|&scope| self.scopes.all[scope].kind == super::scope::ScopeKind::Namespace);
-            if let Some((Symbol::Functions(set), _)) =
-                self.scopes.own(home.unwrap_or(ScopeId::GLOBAL), call.name, false)
+            let home = self.scopes.namespace_around(self.records[record].scope);
+            if let Some((Symbol::Functions(set), _)) = self.scopes.own(home, call.name, false)
                 && !sets.contains(&set)
             {
                 sets.push(set);

@@ -1,7 +1,7 @@
 //! Finds a template's arguments from the types in a call, and the specialization that fits given ones.
 
 use super::overloads::SetId;
-use super::templates::{Instance, TemplateId, record_of};
+use super::templates::{Instance, TemplateId, specialization_of};
 use super::{Call, Checked, Checker, FunctionRef, Numeric, Reported, Shape, TemplateArgument, Ty, TyKind, ast};
 use crate::base::Name;
 
@@ -133,6 +133,7 @@ impl<'a> Checker<'a> {
     /// `template<> int f<int>(int x) {}`
     pub(super) fn specialize_function(&mut self, set: SetId, syntax: &'a ast::Function) -> Checked<()> {
         let given = syntax
+            .declarator
             .specialization
             .iter()
             .flatten()
@@ -171,7 +172,7 @@ impl<'a> Checker<'a> {
         syntax: &'a ast::Template,
         instance: &Instance,
     ) -> Checked<(Vec<TemplateArgument>, usize)> {
-        let patterns = record_of(syntax).and_then(|record| record.specialization.as_ref()).ok_or(Reported)?;
+        let patterns = specialization_of(syntax).ok_or(Reported)?;
         let mut found = Findings::new(syntax, &[]);
         for (pattern, &argument) in patterns.iter().zip(&instance.arguments) {
             found.bare += usize::from(self.match_argument(pattern, argument, &mut found));

@@ -69,11 +69,15 @@ pub(super) struct Signature<'a> {
 impl<'a> Checker<'a> {
     pub(super) fn declare_function(&mut self, syntax: &'a ast::Function) -> Checked<()> {
         let ident = syntax.declarator.ident;
-        if self.scopes.all[self.scopes.current].kind == ScopeKind::Block {
-            return self.fail(ident.span, "misplaced-declaration", "a function cannot be declared inside another");
+        let is_local = self.scopes.all[self.scopes.current].kind == ScopeKind::Block;
+        if is_local && syntax.body.is_some() {
+            return self.fail(ident.span, "misplaced-declaration", "a function cannot be defined inside another");
         }
-        let scope =
-            syntax.declarator.owner.as_ref().map_or(Ok(self.scopes.current), |owner| self.owner_scope(owner))?;
+        let scope = match &syntax.declarator.owner {
+            Some(owner) => self.owner_scope(owner)?,
+            None if is_local => self.scopes.namespace_around(self.scopes.current),
+            None => self.scopes.current,
+        };
         let signature = self.signature(syntax, scope).inspect_err(|_| self.declare_broken(ident))?;
         self.within(scope, |checker| {
             let set = checker.overload_set(ident);

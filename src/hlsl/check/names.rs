@@ -33,6 +33,10 @@ impl<'a> Checker<'a> {
             (Some((Symbol::Type(earlier), _)), Symbol::Type(ty)) if earlier == ty => {}
             // The variable of a `for` that outlives its loop has no place, and gives way.
             (Some((_, earlier)), _) if earlier.is_none() => {}
+            (Some((first @ Symbol::Field(..), earlier)), Symbol::Field(..)) if !self.is_dxc() => {
+                self.scopes.bind(self.scopes.current, ident.name, first, earlier);
+                self.warn(ident.span, "redeclaration", "an earlier member has this name, so this one cannot be named");
+            }
             (Some((_, earlier)), _) => {
                 let message = format!("'{}' is already declared in this scope", self.text(ident.name));
                 self.error(ident.span, "redeclaration", message).label(earlier, "declared here");

@@ -1,6 +1,6 @@
 //! Unary, binary and conditional operators on scalars, vectors and matrices.
 
-use super::{Base, Checked, Checker, Numeric, Reported, Shape, Ty, Value};
+use super::{Base, Checked, Checker, Numeric, Reported, Shape, Ty, TyKind, Value};
 use crate::consts::{self, BinaryOp, UnaryOp};
 use crate::hlsl::syntax::spelling;
 use crate::sema;
@@ -33,6 +33,18 @@ impl Checker<'_> {
 
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Checked<Value> {
         let numerics = self.numeric(left.ty).zip(self.numeric(right.ty));
+        // Only glslang compares whole structures and arrays.
+        if numerics.is_none()
+            && matches!(op, BinaryOp::Equal | BinaryOp::NotEqual)
+            && left.ty == right.ty
+            && !self.is_dxc()
+            && matches!(self.kind(left.ty), TyKind::Record(_) | TyKind::Array { .. })
+            && !self.holds_opaque(left.ty)
+        {
+            self.require_complete(left.ty, span)?;
+            let op = if op == BinaryOp::Equal { BinaryOp::AllEqual } else { BinaryOp::AnyNotEqual };
+            return Ok(self.apply(op, left, right, Ty::BOOL, span));
+        }
         if !numerics.is_some_and(|(left, right)| !is_bitwise(op) || !(left.base.is_float() || right.base.is_float())) {
             let (symbol, left, right) = (spelling(op), self.type_name(left.ty), self.type_name(right.ty));
             let takes = if is_bitwise(op) { "integers" } else { "scalars, vectors and matrices" };

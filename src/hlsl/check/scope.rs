@@ -133,6 +133,10 @@ impl Scopes {
         outward.find(|&scope| self.all[scope].kind != ScopeKind::Auxiliary).unwrap_or(ScopeId::GLOBAL)
     }
 
+    pub fn namespace_around(&self, scope: ScopeId) -> ScopeId {
+        self.outward(scope).find(|&scope| self.all[scope].kind == ScopeKind::Namespace).unwrap_or(ScopeId::GLOBAL)
+    }
+
     /// The names that can be written without a qualifier, for suggestions.
     pub fn visible(&self) -> Vec<Name> {
         let open: HashSet<ScopeId> = self.outward(self.current).collect();

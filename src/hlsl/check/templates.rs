@@ -42,7 +42,7 @@ pub struct Templates<'a> {
     exhausted: bool,
 }
 
-pub(super) fn record_of(template: &ast::Template) -> Option<&ast::Record> {
+fn record_of(template: &ast::Template) -> Option<&ast::Record> {
     match &template.item {
         ast::Item::Variables(ast::Variables {
             specifier: ast::TypeSpecifier { kind: ast::TypeKind::Record(record), .. },
@@ -58,6 +58,14 @@ fn declarator_of(item: &ast::Item) -> Option<&ast::Declarator> {
         ast::Item::Variables(variables) | ast::Item::Typedef(variables) => variables.declarators.first(),
         ast::Item::Template(inner) => declarator_of(&inner.item),
         _ => None,
+    }
+}
+
+/// The patterns after the name, if the template specializes another.
+pub(super) fn specialization_of(template: &ast::Template) -> Option<&[ast::TemplateArgument]> {
+    match record_of(template) {
+        Some(record) => record.specialization.as_deref(),
+        None => declarator_of(&template.item)?.specialization.as_deref(),
     }
 }
 
@@ -99,7 +107,7 @@ impl<'a> Checker<'a> {
 
     fn declare_named_template(&mut self, syntax: &'a ast::Template, ident: Ident) -> Checked<()> {
         let is_forward = |template| record_of(template).is_some_and(|record| record.members.is_none());
-        let specializes = record_of(syntax).is_some_and(|record| record.specialization.is_some());
+        let specializes = specialization_of(syntax).is_some();
         match self.scopes.own(self.scopes.current, ident.name, true) {
             Some((Symbol::Template(id), _)) if specializes => self.templates.all[id].specializations.push(syntax),
             _ if specializes => return self.undeclared(ident, "template"),

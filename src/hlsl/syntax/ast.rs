@@ -196,6 +196,8 @@ pub struct Declarator {
     pub ident: Ident,
     /// The `S` of `S::name`, where a member is defined outside its structure.
     pub owner: Option<Box<Path>>,
+    /// The arguments that this definition specializes a template for.
+    pub specialization: Option<Vec<TemplateArgument>>,
     pub dimensions: Vec<Dimension>,
     pub annotations: Annotations,
     pub bit_width: Option<Box<Expr>>,
@@ -208,8 +210,6 @@ pub struct Function {
     pub result: TypeSpecifier,
     /// The name (`operator+` for an operator), the result's array dimensions and its semantic.
     pub declarator: Declarator,
-    /// The arguments that this definition specializes a template for.
-    pub specialization: Option<Vec<TemplateArgument>>,
     /// `operator T()`, where `result` is the `T`.
     pub is_conversion: bool,
     pub is_const: bool,

@@ -99,27 +99,31 @@ impl Parser<'_> {
         if self.eat(Punct::Semicolon) {
             return Ok(Item::Variables(Variables { attributes, specifier, declarators: Vec::new() }));
         }
-        let (declarator, specialization) = self.declared_name()?;
-        if self.sees(Punct::LeftParen) {
-            return self.function(attributes, specifier, declarator, specialization);
+        let declarator = self.declared_name()?;
+        if std::mem::take(&mut self.after_template_header) {
+            self.declare(declarator.ident, Meaning::ValueTemplate);
         }
-        self.variables(attributes, specifier, Some(declarator), Meaning::Value).map(Item::Variables)
+        let is_template = self.vocabulary.meaning(&self.cx.names, declarator.ident.name) == Meaning::ValueTemplate;
+        if self.sees(Punct::LeftParen) {
+            return self.function(attributes, specifier, declarator);
+        }
+        let meaning = if is_template { Meaning::ValueTemplate } else { Meaning::Value };
+        self.variables(attributes, specifier, Some(declarator), meaning).map(Item::Variables)
     }
 
-    /// A declarator's name, and the template arguments after it.
-    fn declared_name(&mut self) -> Checked<(Declarator, Option<Vec<TemplateArgument>>)> {
+    fn declared_name(&mut self) -> Checked<Declarator> {
         if self.sees(Punct::Colon) {
-            return Ok((Declarator::of(self.optional_ident()), None));
+            return Ok(Declarator::of(self.optional_ident()));
         }
         let is_path = self.keyword() == Some(Keyword::Operator)
             || self.is_punct_at(self.at + 1, Punct::ColonColon)
             || self.path_ahead(self.at).is_some_and(|path| path.end > self.at + 1);
         if !is_path {
-            return Ok((Declarator::of(self.ident("a name")?), None));
+            return self.ident("a name").map(Declarator::of);
         }
         let Path { absolute, mut qualifiers, last } = self.path(false)?;
         let owner = qualifiers.pop().map(|last| Box::new(Path { absolute, qualifiers, last }));
-        Ok((Declarator { owner, ..Declarator::of(last.ident) }, last.arguments))
+        Ok(Declarator { owner, specialization: last.arguments, ..Declarator::of(last.ident) })
     }
 
     fn variables(
@@ -131,7 +135,7 @@ impl Parser<'_> {
     ) -> Checked<Variables> {
         let mut declarators = Vec::new();
         loop {
-            let mut declarator = first.take().map_or_else(|| self.declared_name().map(|named| named.0), Ok)?;
+            let mut declarator = first.take().map_or_else(|| self.declared_name(), Ok)?;
             let has_state = self.declarator_tail(&mut declarator)?;
             self.declare(declarator.ident, meaning);
             declarators.push(declarator);
@@ -167,7 +171,7 @@ impl Parser<'_> {
     fn conversion_operator(&mut self, attributes: Vec<Attribute>) -> Checked<Item> {
         let ident = Ident { name: self.cx.names.intern("operator"), span: self.advance() };
         let result = self.type_specifier()?;
-        let mut item = self.function(attributes, result, Declarator::of(ident), None)?;
+        let mut item = self.function(attributes, result, Declarator::of(ident))?;
         if let Item::Function(function) = &mut item {
             function.is_conversion = true;
         }
@@ -179,11 +183,7 @@ impl Parser<'_> {
         attributes: Vec<Attribute>,
         result: TypeSpecifier,
         mut declarator: Declarator,
-        specialization: Option<Vec<TemplateArgument>>,
     ) -> Checked<Item> {
-        if std::mem::take(&mut self.after_template_header) {
-            self.declare(declarator.ident, Meaning::FunctionTemplate);
-        }
         self.scoped(|parser| {
             parser.expect(Punct::LeftParen, "'('")?;
             if parser.sees_word("void") && parser.is_punct_at(parser.at + 1, Punct::RightParen) {
@@ -196,7 +196,7 @@ impl Parser<'_> {
             parser.annotations(&mut declarator)?;
             let body = if parser.eat(Punct::Semicolon) { None } else { Some(parser.block()?) };
             let is_conversion = false;
-            Ok(Function { attributes, result, declarator, specialization, is_conversion, is_const, parameters, body })
+            Ok(Function { attributes, result, declarator, is_conversion, is_const, parameters, body })
         })
         .map(|function| Item::Function(Box::new(function)))
     }
@@ -318,6 +318,14 @@ impl Parser<'_> {
 impl Declarator {
     pub(super) fn of(ident: Ident) -> Self {
         let annotations = Annotations::default();
-        Self { ident, owner: None, dimensions: Vec::new(), annotations, bit_width: None, initializer: None }
+        Self {
+            ident,
+            owner: None,
+            specialization: None,
+            dimensions: Vec::new(),
+            annotations,
+            bit_width: None,
+            initializer: None,
+        }
     }
 }

@@ -37,7 +37,7 @@ struct Parser<'p> {
     depth: usize,
     /// Directly inside `<...>`, where `>` ends an expression.
     in_template_arguments: bool,
-    /// Between `template<...>` and the name of the function that it declares.
+    /// Between `template<...>` and the name of the function or constant that it declares.
     after_template_header: bool,
     skipped_names: HashSet<Name>,
 }

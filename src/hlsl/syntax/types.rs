@@ -48,8 +48,7 @@ impl Parser<'_> {
             }
             let meaning = self.meaning_at(at);
             at += 1;
-            if self.is_punct_at(at, Punct::Less) && matches!(meaning, Meaning::TypeTemplate | Meaning::FunctionTemplate)
-            {
+            if self.is_punct_at(at, Punct::Less) && matches!(meaning, Meaning::TypeTemplate | Meaning::ValueTemplate) {
                 at = self.after_angles(at)?;
             }
             if !self.is_punct_at(at, Punct::ColonColon) {
@@ -105,7 +104,7 @@ impl Parser<'_> {
     }
 
     fn segment(&mut self, always_template: bool, what: &str) -> Checked<Segment> {
-        let is_template = matches!(self.meaning_at(self.at), Meaning::TypeTemplate | Meaning::FunctionTemplate);
+        let is_template = matches!(self.meaning_at(self.at), Meaning::TypeTemplate | Meaning::ValueTemplate);
         let is_operator = self.keyword() == Some(Keyword::Operator);
         let ident = if is_operator { self.operator_name()? } else { self.ident(what)? };
         let has_arguments = self.sees(Punct::Less)

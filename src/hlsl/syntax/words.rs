@@ -61,7 +61,8 @@ pub enum Meaning {
     Value,
     Type,
     TypeTemplate,
-    FunctionTemplate,
+    /// Of a function or a constant.
+    ValueTemplate,
 }
 
 pub struct Vocabulary {
