@@ -24,7 +24,7 @@ const SCALARS: [(&str, &str); 15] = [
 
 /// The flags of `Words`.
 const WORDS: &str = "in out inout uniform const aside readonly writeonly flat plain patch volatile perprimitive perview \
-                     transposed nop";
+                     transposed mask nop";
 
 pub fn scalar(word: &str) -> Option<String> {
     SCALARS.iter().find(|(short, _)| *short == word).map(|(_, name)| format!("Scalar::{name}"))

@@ -37,10 +37,6 @@ impl Formal {
         self.pattern.words.intersects(words)
     }
 
-    pub fn precision(&self) -> Precision {
-        self.pattern.precision
-    }
-
     /// Whether it is one that only some shapes of image take.
     pub(super) fn is_conditional(&self) -> bool {
         matches!(self.role, Role::Compare | Role::Sample)
@@ -87,6 +83,8 @@ pub enum Recipe {
     MatrixLoad,
     MatrixStore,
     MatrixMulAdd,
+    /// A change of a matrix's use, decorated as a transposition.
+    MatrixTranspose,
     TensorLoad,
     TensorStore,
     /// An instruction without operands: the arguments only make its type.
@@ -119,7 +117,6 @@ pub enum Check {
     PerDimension,
     ArrayBitcast,
     SubArray,
-    VectorMultiply,
     OuterProduct,
     TensorAccess,
     TensorSize,
@@ -199,6 +196,8 @@ bitflags::bitflags! {
         const EFFECT = 1 << 2;
         /// Also takes cooperative vectors.
         const COOPVEC = 1 << 3;
+        /// A call with constant arguments becomes a constant wherever it stands.
+        const FOLD = 1 << 4;
     }
 }
 
@@ -272,6 +271,12 @@ impl FunctionId {
     /// The position of the argument with `role`, among `count`.
     pub fn position(self, role: Role, count: usize) -> Option<usize> {
         self.formals(count).position(|formal| formal.role == role)
+    }
+
+    /// The precision at which the operation runs, given that of each argument, where precision counts.
+    pub fn operation_precision(self, arguments: impl ExactSizeIterator<Item = Precision>) -> Precision {
+        let counted = self.formals(arguments.len()).zip(arguments).filter(|(formal, _)| !formal.is(Words::ASIDE));
+        counted.map(|(formal, argument)| formal.pattern.precision.max(argument)).max().unwrap_or_default()
     }
 
     pub fn has_side_effects(self) -> bool {

@@ -7,7 +7,7 @@ use super::function::{Formal, FunctionId, Recipe, Role, Traits};
 use super::gate::{Conditions, Environment};
 use super::pattern::{Element, Number, Pattern, Sampled, Size, Words, image_exists};
 use super::table::{FUNCTIONS, bit, named};
-use crate::types::{ArrayLength, Dim, Extent, Flags, Image, Precision, Scalar, SpirvType, Storage, Type, TypeId, Types};
+use crate::types::{ArrayLength, Dim, Extent, Flags, Image, Precision, Scalar, Storage, Type, TypeId, Types};
 
 /// One signature of a built-in function, with concrete types.
 #[derive(Clone, Debug)]
@@ -34,11 +34,6 @@ const SCALARS: [Scalar; 15] = {
     use Scalar::*;
     [F32, I32, U32, Bool, F64, F16, I8, U8, I16, U16, I64, U64, BFloat16, FloatE5M2, FloatE4M3]
 };
-
-/// The type of a function's name, where a built-in takes one as an argument.
-pub fn function_type(types: &mut Types) -> TypeId {
-    types.spirv_type(SpirvType { opcode: Op::TypeFunction as u32, operands: Vec::new(), size_and_alignment: None })
-}
 
 fn visible_rows(name: &str, environment: &Environment) -> impl Iterator<Item = FunctionId> {
     let rows = named(&FUNCTIONS, name, |function| function.name).flat_map(|function| {
@@ -270,7 +265,8 @@ impl<'a> Bindings<'a> {
     fn unshaped(&self, element: Element, argument: Option<Type>, types: &Types) -> Option<Type> {
         let opcode = if let Some(Type::Spirv(id)) = argument { Op::from_u32(types[id].opcode) } else { None };
         let fits = match (element, argument) {
-            (Element::Void, _) => return Some(Type::Void),
+            // A function's name is an argument without a type.
+            (Element::Void | Element::Function, _) => return Some(Type::Void),
             (Element::String, _) => return Some(Type::String),
             (Element::Counter, _) if self.environment.holds(Conditions::RELAXED) => return Some(Type::Scalar(Scalar::U32)),
             (Element::Counter, _) => return Some(Type::AtomicCounter),
@@ -290,15 +286,14 @@ impl<'a> Bindings<'a> {
                     && shapes.admit(image)
                     && image_exists(image, self.environment)
             }
-            (Element::Any | Element::Rest, Some(ty)) => ty != Type::Void && opcode != Some(Op::TypeFunction),
+            (Element::Any | Element::Rest, Some(ty)) => ty != Type::Void,
             (Element::Coopmat, Some(Type::CooperativeMatrix { usage, .. })) => usage.is_some(),
             (Element::CoopmatNv, Some(Type::CooperativeMatrix { usage, .. })) => usage.is_none(),
-            (Element::Coopvec, Some(Type::CooperativeVector { .. } | Type::LongVector { .. } | Type::Vector(..))) => true,
+            (Element::Coopvec, Some(Type::CooperativeVector { .. } | Type::LongVector { .. })) => true,
             (Element::Footprint, Some(Type::Struct(id))) => {
                 let anchor = Type::Vector(Scalar::U32, self.size(Size::D)?);
                 matches!(&types[id].members[..], [first, _, _, _, _] if types[first.ty] == anchor)
             }
-            (Element::Function, _) => opcode == Some(Op::TypeFunction),
             (Element::Tensor, _) => opcode == Some(Op::TypeTensorARM),
             (Element::TensorLayout, _) => opcode == Some(Op::TypeTensorLayoutNV),
             (Element::TensorView, _) => opcode == Some(Op::TypeTensorViewNV),

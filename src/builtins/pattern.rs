@@ -120,6 +120,8 @@ bitflags::bitflags! {
         const PERVIEW = 1 << 13;
         /// The transpose of the SPIR-V built-in.
         const TRANSPOSED = 1 << 14;
+        /// The low half of the SPIR-V built-in, which is a vector of four words.
+        const MASK = 1 << 17;
         /// Has no precision, even in ESSL.
         const NOP = 1 << 15;
         /// The precision counts in ESSL alone.

@@ -1,0 +1,144 @@
+//! Atomic operations, and the memory semantics that they and barriers take.
+
+use smallvec::SmallVec;
+use spirv::{ImageFormat, MemorySemantics, Op};
+
+use super::Call;
+use crate::builtins::Role;
+use crate::glsl::check::Checker;
+use crate::hir::{ExprId, ExprKind};
+use crate::sema;
+use crate::target::Extension;
+use crate::types::{Scalar, Storage, Type};
+
+const ACQUIRES: MemorySemantics = MemorySemantics::ACQUIRE.union(MemorySemantics::ACQUIRE_RELEASE);
+const RELEASES: MemorySemantics = MemorySemantics::RELEASE.union(MemorySemantics::ACQUIRE_RELEASE);
+const ORDERS: MemorySemantics = ACQUIRES.union(RELEASES);
+const STORAGE: MemorySemantics = MemorySemantics::UNIFORM_MEMORY
+    .union(MemorySemantics::WORKGROUP_MEMORY)
+    .union(MemorySemantics::IMAGE_MEMORY)
+    .union(MemorySemantics::OUTPUT_MEMORY);
+
+impl Call<'_> {
+    fn op(self) -> Option<Op> {
+        Op::from_u32(self.function.opcode(None))
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn check_atomic(&mut self, call: Call) {
+        let target = call.arguments[0];
+        let (data, is_image) = match self.cx.type_of(target) {
+            Type::AtomicCounter => return,
+            Type::Image(image) => {
+                let vector = call.arguments.last().map(|&last| self.cx.type_of(last));
+                let vector = vector.filter(|ty| matches!(ty, Type::Vector(Scalar::F16, _)));
+                (vector.unwrap_or(Type::Scalar(image.sampled)), true)
+            }
+            ty => (ty, false),
+        };
+        if is_image {
+            self.check_atomic_format(call, target, data);
+        } else {
+            let is_shared = matches!(self.storage_of(target), Some(Storage::Buffer | Storage::Shared | Storage::TaskPayload));
+            self.require_argument(call, is_shared, "works only on a member of a storage block or on shared memory");
+        }
+        let extensions: &[Extension] = match (data, call.op()) {
+            (Type::Vector(..), _) => &[Extension::GL_NV_shader_atomic_fp16_vector],
+            (Type::Scalar(Scalar::I64 | Scalar::U64), _) if !is_image => {
+                &[Extension::GL_EXT_shader_atomic_int64, Extension::GL_NV_shader_atomic_int64]
+            }
+            (Type::Scalar(scalar), _) if scalar.is_integer() => return,
+            (_, Some(Op::AtomicExchange)) if is_image => return,
+            (Type::Scalar(Scalar::F16), _) | (_, Some(Op::AtomicFMinEXT | Op::AtomicFMaxEXT)) => {
+                &[Extension::GL_EXT_shader_atomic_float2]
+            }
+            _ => &[Extension::GL_EXT_shader_atomic_float],
+        };
+        let ty = self.cx.types.intern(data);
+        let feature = format!("`{}` on `{}`", call.function.name(), self.type_name(ty));
+        self.require_extension(call.span, feature, extensions);
+    }
+
+    fn check_atomic_format(&mut self, call: Call, image: ExprId, data: Type) {
+        let (wanted, word) = match data {
+            Type::Scalar(Scalar::I32) => (ImageFormat::R32i, "r32i"),
+            Type::Scalar(Scalar::U32) => (ImageFormat::R32ui, "r32ui"),
+            Type::Scalar(Scalar::I64) => (ImageFormat::R64i, "r64i"),
+            Type::Scalar(Scalar::U64) => (ImageFormat::R64ui, "r64ui"),
+            Type::Vector(_, 2) => (ImageFormat::Rg16f, "rg16f"),
+            Type::Vector(..) => (ImageFormat::Rgba16f, "rgba16f"),
+            _ => (ImageFormat::R32f, "r32f"),
+        };
+        let format = sema::access_path(self.cx, image).find_map(|step| match self.cx.exprs[step].kind {
+            ExprKind::Variable(variable) => self.cx.variables[variable].qualifiers.layout().format,
+            ExprKind::Member { base, index } => {
+                let members = &self.cx.types[self.cx.types.innermost_struct(self.cx.ty(base))?].members;
+                members.get(index as usize)?.qualifiers.layout().format
+            }
+            _ => None,
+        });
+        let any_will_do = wanted == ImageFormat::R32f && !self.is_es() && !self.is_vulkan();
+        self.require_argument(call, any_will_do || format == Some(wanted), format_args!("needs an image with `layout({word})`"));
+    }
+
+    pub(super) fn check_semantics(&mut self, call: Call) {
+        let formals = call.function.formals(call.arguments.len());
+        let mut words = SmallVec::<[MemorySemantics; 4]>::new();
+        for (at, formal) in formals.enumerate() {
+            if matches!(formal.role, Role::Scope | Role::StorageSemantics | Role::Semantics) {
+                self.require_constant(call, at);
+            }
+            if matches!(formal.role, Role::StorageSemantics | Role::Semantics) {
+                let Some(bits) = self.cx.constant_integer(call.arguments[at]) else { return };
+                words.push(MemorySemantics::from_bits_retain(bits as u32));
+            }
+        }
+        let fault = match words[..] {
+            [storage, semantics] => semantics_fault(call.op(), storage, semantics),
+            [storage, semantics, unequal_storage, unequal] => semantics_fault(call.op(), storage, semantics)
+                .or(semantics_fault(Some(Op::AtomicLoad), unequal_storage, unequal))
+                .or(unequal_fault(storage | semantics, unequal_storage | unequal)),
+            _ => None,
+        };
+        if let Some(rule) = fault {
+            self.bad_call(call, "bad-semantics", rule);
+        }
+    }
+}
+
+/// The rule of the Vulkan memory model that one pair of semantics arguments breaks.
+fn semantics_fault(op: Option<Op>, storage: MemorySemantics, semantics: MemorySemantics) -> Option<&'static str> {
+    use MemorySemantics as S;
+    let is_barrier = matches!(
+        op,
+        Some(Op::MemoryBarrier | Op::ControlBarrier | Op::ControlBarrierArriveINTEL | Op::ControlBarrierWaitINTEL)
+    );
+    let (order, known) = (semantics & ORDERS, ORDERS | S::MAKE_AVAILABLE | S::MAKE_VISIBLE | S::VOLATILE);
+    let only_writes = matches!(op, Some(Op::AtomicStore | Op::ControlBarrierArriveINTEL));
+    let only_reads = matches!(op, Some(Op::AtomicLoad | Op::ControlBarrierWaitINTEL));
+    let rules = [
+        (!known.contains(semantics), "takes only `gl_Semantics` flags as its semantics"),
+        (!STORAGE.contains(storage), "takes only `gl_StorageSemantics` flags as its storage semantics"),
+        (order.bits().count_ones() > 1, "takes only one of acquire, release and acquire-release"),
+        (only_writes && order.intersects(ACQUIRES), "cannot acquire"),
+        (only_reads && order.intersects(RELEASES), "cannot release where it only reads"),
+        (op == Some(Op::MemoryBarrier) && order.is_empty(), "must acquire or release"),
+        (!order.is_empty() && storage.is_empty(), "needs storage semantics to acquire or release"),
+        (order.is_empty() && !storage.is_empty(), "must acquire or release if it has storage semantics"),
+        (semantics.contains(S::MAKE_AVAILABLE) && !order.intersects(RELEASES), "must release to make writes available"),
+        (semantics.contains(S::MAKE_VISIBLE) && !order.intersects(ACQUIRES), "must acquire to make writes visible"),
+        (is_barrier && semantics.contains(S::VOLATILE), "cannot be volatile"),
+    ];
+    rules.into_iter().find(|&(broken, _)| broken).map(|(_, rule)| rule)
+}
+
+/// A comparison that fails may not ask for more than one that succeeds.
+fn unequal_fault(equal: MemorySemantics, unequal: MemorySemantics) -> Option<&'static str> {
+    if (equal ^ unequal).contains(MemorySemantics::VOLATILE) {
+        return Some("must be volatile for both outcomes or for neither");
+    }
+    let acquires_more = unequal.intersects(ACQUIRES) && !equal.intersects(ACQUIRES);
+    (acquires_more || !equal.contains(unequal.difference(ORDERS)))
+        .then_some("cannot have stronger semantics for unequal values than for equal ones")
+}
