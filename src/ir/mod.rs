@@ -287,6 +287,50 @@ impl Module {
         Edge(self.edges)
     }
 
+    /// Makes `value` another name for `original`, everywhere that it is used.
+    pub fn alias(&mut self, value: Value, original: Value) {
+        (self[value].opcode, self[value].flags) = (Op::CopyObject.into(), InstFlags::FLOATING);
+        self.set_operands(value, &[original.into()]);
+    }
+
+    pub fn unaliased(&self, mut value: Value) -> Value {
+        while let (Op::CopyObject, InstFlags::FLOATING, Some(original)) =
+            (self.op_of(value), self[value].flags, self.id_at(value, 0))
+        {
+            value = original;
+        }
+        value
+    }
+
+    /// Where an instruction that reads or writes an image has its mask of optional operands, if it has any.
+    pub fn image_operands_position(&self, value: Value) -> Option<usize> {
+        use Op::*;
+        match self.op_of(value) {
+            ImageSampleImplicitLod
+            | ImageSampleExplicitLod
+            | ImageSampleProjImplicitLod
+            | ImageSampleProjExplicitLod
+            | ImageFetch
+            | ImageRead
+            | ImageSparseSampleImplicitLod
+            | ImageSparseSampleExplicitLod
+            | ImageSparseFetch
+            | ImageSparseRead => Some(2),
+            ImageSampleDrefImplicitLod
+            | ImageSampleDrefExplicitLod
+            | ImageSampleProjDrefImplicitLod
+            | ImageSampleProjDrefExplicitLod
+            | ImageGather
+            | ImageDrefGather
+            | ImageWrite
+            | ImageSparseSampleDrefImplicitLod
+            | ImageSparseSampleDrefExplicitLod
+            | ImageSparseGather
+            | ImageSparseDrefGather => Some(3),
+            _ => None,
+        }
+    }
+
     /// The variable or other pointer that a chain of accesses starts from.
     pub fn root(&self, mut pointer: Value) -> Value {
         while let (Op::AccessChain | Op::CopyObject, Some(base)) = (self.op_of(pointer), self.id_at(pointer, 0)) {

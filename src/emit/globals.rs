@@ -1,0 +1,165 @@
+//! Types, constants and global variables, with their names and decorations.
+
+use spirv::{Decoration, Op, StorageClass};
+
+use super::{Section, Words, Writer};
+use crate::base::{Id, Name};
+use crate::ir::{InstFlags, Value, string_words};
+use crate::target::{DebugInfo, SpirvVersion};
+
+const MAX_MEMBERS: usize = 16_383;
+const MAX_GLOBAL_VARIABLES: usize = 65_535;
+
+impl Writer<'_> {
+    /// Writes a global that has just been given its id.
+    pub(super) fn global(&mut self, value: Value) {
+        let id = self.ids[value.index()];
+        let section = match self.module.op_of(value) {
+            Op::Function => {
+                self.reach.insert(value, Default::default());
+                return;
+            }
+            // Its block may hold addresses of this very type, so it is only announced here.
+            Op::TypePointer if self.is_block_address(value) => {
+                let class = StorageClass::PhysicalStorageBuffer as u32;
+                self.unfinished_pointers.push(value);
+                return self.write(Section::Globals, Op::TypeForwardPointer as u32, &[id, class]);
+            }
+            Op::ExtInstImport => Section::Imports,
+            Op::String => Section::Strings,
+            _ => Section::Globals,
+        };
+        let outer = self.span;
+        self.at(value);
+        self.check_global_limits(value);
+        self.instruction(section, value, id);
+        if self.module.op_of(value) == Op::Variable {
+            self.describe_global_variable(value);
+        }
+        self.span = outer;
+    }
+
+    fn is_block_address(&self, pointer_type: Value) -> bool {
+        self.module.literal_at(pointer_type, 0) == Some(StorageClass::PhysicalStorageBuffer as u32)
+            && self.module.id_at(pointer_type, 1).is_some_and(|pointee| self.module.has(pointee, InstFlags::BLOCK))
+    }
+
+    /// Defines the announced device-address types. Only types may refer to one before that.
+    pub(super) fn finish_pointers(&mut self) {
+        while let Some(pointer) = self.unfinished_pointers.pop() {
+            self.instruction(Section::Globals, pointer, self.ids[pointer.index()]);
+        }
+    }
+
+    fn check_global_limits(&mut self, value: Value) {
+        match self.module.op_of(value) {
+            Op::TypeStruct if self.module.operands(value).len() > MAX_MEMBERS => {
+                self.over_limit(&format!("{MAX_MEMBERS} members in a structure"));
+            }
+            Op::Variable => {
+                self.variable_count += 1;
+                if self.variable_count == MAX_GLOBAL_VARIABLES + 1 {
+                    self.over_limit(&format!("{MAX_GLOBAL_VARIABLES} global variables"));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn at(&mut self, value: Value) {
+        if !self.module[value].span.is_none() {
+            self.span = self.module[value].span;
+        }
+    }
+
+    /// Writes any instruction, after what it refers to. `id` is 0 for one without a result.
+    pub(super) fn instruction(&mut self, section: Section, value: Value, id: u32) {
+        let inst = self.module[value];
+        let mut words = Words::new();
+        if let Some(ty) = inst.ty {
+            words.push(self.id(ty));
+            self.finish_pointers();
+        }
+        words.extend((id != 0).then_some(id));
+        for index in 0..inst.operands.len() {
+            let mut operand = self.module.operands(value)[index];
+            if let (Op::ImageTexelPointer, 0, Some(image)) = (inst.op(), index, operand.id()) {
+                operand = self.module.id_at(self.module.unaliased(image), 0).map_or(operand, Into::into);
+            }
+            if let (Section::Code, Some(used)) = (section, operand.id()) {
+                self.note_use(used);
+            }
+            words.push(self.word(operand));
+        }
+        self.write(section, inst.opcode.number(), &words);
+        self.instruction_needs(value);
+        if id != 0 {
+            self.annotate(value, id);
+        }
+    }
+
+    pub(super) fn annotate(&mut self, value: Value, id: u32) {
+        let inst = self.module[value];
+        if inst.flags.intersects(InstFlags::DECORATIONS) {
+            let flagged = [
+                (inst.flags.contains(InstFlags::RELAXED), Decoration::RelaxedPrecision),
+                (inst.flags.contains(InstFlags::NONUNIFORM), Decoration::NonUniform),
+                (inst.flags.contains(InstFlags::PRECISE) && can_contract(inst.op()), Decoration::NoContraction),
+            ];
+            for (_, decoration) in flagged.into_iter().filter(|&(applies, _)| applies) {
+                self.write(Section::Annotations, Op::Decorate as u32, &[id, decoration as u32]);
+            }
+        }
+        if inst.flags.contains(InstFlags::GLOBAL) || matches!(inst.op(), Op::Variable | Op::FunctionParameter) {
+            self.write_names(value, id);
+            self.write_decorations(value, id);
+        }
+    }
+
+    fn write_names(&mut self, value: Value, id: u32) {
+        if self.settings.output.debug == DebugInfo::Stripped {
+            return;
+        }
+        let function = self.module.functions.get(&value).map(|function| function.linkage_name);
+        if let Some(name) = function.or_else(|| self.module.names.get(&value).copied()) {
+            self.write_name(Op::Name, &[id], name);
+        }
+        for index in 0..self.module.member_names.get(&value).map_or(0, Vec::len) {
+            self.write_name(Op::MemberName, &[id, index as u32], self.module.member_names[&value][index].0);
+        }
+    }
+
+    fn write_name(&mut self, op: Op, target: &[u32], name: Name) {
+        let words: Words = target.iter().copied().chain(string_words(&self.names[name])).collect();
+        self.write(Section::Names, op as u32, &words);
+    }
+
+    fn write_decorations(&mut self, value: Value, id: u32) {
+        for index in 0..self.module.decorations_of(value).len() {
+            let decoration = self.module.decorations_of(value)[index].clone();
+            let has_ids = decoration.operands.iter().any(|operand| operand.id().is_some());
+            let op = match (decoration.member.is_some(), decoration.strings, has_ids) {
+                (false, true, _) => Op::DecorateString,
+                (true, true, _) => Op::MemberDecorateString,
+                (false, _, true) => Op::DecorateId,
+                (true, _, true) => Op::MemberDecorateIdEXT,
+                (false, ..) => Op::Decorate,
+                (true, ..) => Op::MemberDecorate,
+            };
+            if decoration.strings {
+                self.needs.extension("SPV_GOOGLE_decorate_string");
+            } else if has_ids && self.settings.spirv < SpirvVersion::V1_2 {
+                self.needs.extension("SPV_GOOGLE_hlsl_functionality1");
+            }
+            let mut words: Words = [id].into_iter().chain(decoration.member).chain([decoration.number]).collect();
+            words.extend(decoration.operands.iter().map(|&operand| self.word(operand)));
+            self.write(Section::Annotations, op as u32, &words);
+            self.decoration_needs(&decoration);
+        }
+    }
+}
+
+/// Whether `NoContraction` applies to an instruction.
+fn can_contract(op: Op) -> bool {
+    (Op::SNegate as u32..=Op::Dot as u32).contains(&(op as u32))
+}

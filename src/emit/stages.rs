@@ -1,0 +1,183 @@
+//! What each entry point reaches, and whether its stage may do all of it.
+
+use spirv::{ExecutionMode, ExecutionModel, GlslStd450Op, Op, Scope, StorageClass};
+
+use super::Writer;
+use crate::base::{IndexMap, IndexSet};
+use crate::ir::{EntryPoint, InstFlags, Operands, Value};
+use crate::source::Span;
+use crate::target::SpirvVersion;
+
+/// What one function refers to.
+#[derive(Default)]
+pub(super) struct Reach {
+    globals: IndexSet<Value>,
+    /// The first place that does each restricted thing.
+    restrictions: IndexMap<Restriction, Span>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Restriction {
+    Derivatives,
+    Fragment,
+    Geometry,
+    Barrier,
+    SharedMemory,
+    TraceRay,
+    CallShader,
+    Intersection,
+    AnyHit,
+    Mesh,
+    Task,
+}
+
+impl Restriction {
+    /// The stages that may do this, and how to say so.
+    fn rule(self) -> (&'static [ExecutionModel], &'static str) {
+        use ExecutionModel::*;
+        match self {
+            Self::Derivatives => {
+                (&[Fragment], "this takes derivatives, which exist only between the fragments of a quad")
+            }
+            Self::Fragment => (&[Fragment], "only a fragment shader can do this"),
+            Self::Geometry => (&[Geometry], "only a geometry shader can emit vertices and primitives"),
+            Self::Barrier => (
+                &[GLCompute, TessellationControl, TaskNV, TaskEXT, MeshNV, MeshEXT],
+                "this synchronizes a workgroup or patch, which this stage does not have",
+            ),
+            Self::SharedMemory => (WORKGROUP_STAGES, "this uses shared memory, which only workgroups have"),
+            Self::TraceRay => (
+                &[RayGenerationKHR, ClosestHitKHR, MissKHR],
+                "only ray-generation, closest-hit and miss shaders can trace rays",
+            ),
+            Self::CallShader => {
+                (&[RayGenerationKHR, ClosestHitKHR, MissKHR, CallableKHR], "this stage cannot run a callable shader")
+            }
+            Self::Intersection => (&[IntersectionKHR], "only an intersection shader can report a hit"),
+            Self::AnyHit => (&[AnyHitKHR], "only an any-hit shader can ignore or accept a hit"),
+            Self::Mesh => (&[MeshEXT], "only a mesh shader can set its output counts"),
+            Self::Task => (&[TaskEXT], "only a task shader can launch mesh shaders"),
+        }
+    }
+}
+
+const WORKGROUP_STAGES: &[ExecutionModel] = {
+    use ExecutionModel::*;
+    &[GLCompute, TaskNV, TaskEXT, MeshNV, MeshEXT]
+};
+
+impl Writer<'_> {
+    pub(super) fn note_use(&mut self, value: Value) {
+        if self.module.has(value, InstFlags::GLOBAL)
+            && matches!(self.module.op_of(value), Op::Variable | Op::UntypedVariableKHR | Op::Function)
+            && self.body.reach.globals.insert(value)
+            && self.module.storage_class(value) == Some(StorageClass::Workgroup)
+        {
+            self.body.reach.restrictions.entry(Restriction::SharedMemory).or_insert(self.span);
+        }
+    }
+
+    pub(super) fn note_restrictions(&mut self, value: Value) {
+        if let Some(restriction) = self.restriction(value) {
+            self.body.reach.restrictions.entry(restriction).or_insert(self.span);
+        }
+    }
+
+    fn restriction(&self, value: Value) -> Option<Restriction> {
+        use Op::*;
+        let module = &self.module;
+        let scope_at = |index| module.id_at(value, index).and_then(|scope| module.constant_u32(scope));
+        let is_workgroup = |index| scope_at(index) == Some(Scope::Workgroup as u32);
+        Some(match module.op_of(value) {
+            DPdx
+            | DPdy
+            | Fwidth
+            | DPdxFine
+            | DPdyFine
+            | FwidthFine
+            | DPdxCoarse
+            | DPdyCoarse
+            | FwidthCoarse
+            | ImageSampleImplicitLod
+            | ImageSampleDrefImplicitLod
+            | ImageSampleProjImplicitLod
+            | ImageSampleProjDrefImplicitLod
+            | ImageSparseSampleImplicitLod
+            | ImageSparseSampleDrefImplicitLod
+            | ImageQueryLod => Restriction::Derivatives,
+            Kill
+            | TerminateInvocation
+            | DemoteToHelperInvocation
+            | IsHelperInvocationEXT
+            | BeginInvocationInterlockEXT
+            | EndInvocationInterlockEXT => Restriction::Fragment,
+            ImageRead
+                if module.literal_at(module.type_of(module.id_at(value, 0)?), 1)?
+                    == spirv::Dim::DimSubpassData as u32 =>
+            {
+                Restriction::Fragment
+            }
+            ExtInst if is_interpolation(module.glsl_op(value)?) => Restriction::Fragment,
+            EmitVertex | EndPrimitive | EmitStreamVertex | EndStreamPrimitive => Restriction::Geometry,
+            ControlBarrier if self.settings.spirv < SpirvVersion::V1_3 || is_workgroup(0) || is_workgroup(1) => {
+                Restriction::Barrier
+            }
+            MemoryBarrier if is_workgroup(0) && self.settings.client.is_vulkan() => Restriction::Barrier,
+            TraceRayKHR | TraceNV | TraceRayMotionNV => Restriction::TraceRay,
+            ExecuteCallableKHR | ExecuteCallableNV => Restriction::CallShader,
+            ReportIntersectionKHR => Restriction::Intersection,
+            IgnoreIntersectionKHR | IgnoreIntersectionNV | TerminateRayKHR | TerminateRayNV => Restriction::AnyHit,
+            SetMeshOutputsEXT => Restriction::Mesh,
+            EmitMeshTasksEXT => Restriction::Task,
+            _ => return None,
+        })
+    }
+
+    /// Reports what the entry point's stage cannot do, and gives the variables that it reaches.
+    pub(super) fn check_stage(&mut self, entry: &EntryPoint, modes: &mut Vec<(u32, Operands)>) -> IndexSet<Value> {
+        let mut reached = IndexSet::from_iter([entry.function]);
+        let mut restrictions = IndexMap::default();
+        let mut next = 0;
+        while let Some(&value) = reached.get_index(next) {
+            if let Some(reach) = self.reach.get(&value) {
+                reached.extend(&reach.globals);
+                for (&restriction, &span) in &reach.restrictions {
+                    restrictions.entry(restriction).or_insert(span);
+                }
+            }
+            next += 1;
+        }
+        for (restriction, span) in restrictions {
+            let (stages, mut message) = restriction.rule();
+            if restriction == Restriction::Derivatives && WORKGROUP_STAGES.contains(&entry.model) {
+                if group_for_derivatives(modes) {
+                    continue;
+                }
+                message = "this takes derivatives, so the workgroup's size must be a multiple of four";
+            }
+            if !stages.contains(&entry.model) {
+                self.diagnostics.error(span, "wrong-stage", message).label(self.span, "reached from this entry point");
+            }
+        }
+        reached.retain(|&value| self.module.op_of(value) != Op::Function);
+        reached
+    }
+}
+
+pub(super) fn is_interpolation(op: GlslStd450Op) -> bool {
+    use GlslStd450Op::*;
+    matches!(op, InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset)
+}
+
+/// Makes sure that a workgroup's invocations are grouped into quads, and says whether its size allows that.
+fn group_for_derivatives(modes: &mut Vec<(u32, Operands)>) -> bool {
+    let [quads, linear] =
+        [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR].map(|m| m as u32);
+    if modes.iter().any(|(mode, _)| [quads, linear].contains(mode)) {
+        return true;
+    }
+    let size = modes.iter().find(|(mode, _)| *mode == ExecutionMode::LocalSize as u32);
+    let [x, y, z] = [0, 1, 2].map(|axis| size.and_then(|(_, size)| size.get(axis)?.literal()).unwrap_or(2));
+    modes.push((if x % 2 == 0 && y % 2 == 0 { quads } else { linear }, Operands::new()));
+    x.wrapping_mul(y).wrapping_mul(z) % 4 == 0
+}
