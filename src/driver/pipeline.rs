@@ -130,7 +130,7 @@ impl Pipeline<'_> {
         let Tokens { source, language, stage } = tokens;
         let unit: Option<Unit> = match (language, stage) {
             _ if source.abandoned => None,
-            //GLSL
+            (Language::Glsl, Some(stage)) => Some(crate::glsl::check(cx, source, stage, settings)),
             (Language::Hlsl, _) if stage.is_some() || settings.hlsl.library => {
                 Some(crate::hlsl::check(cx, source, stage, settings))
             }

@@ -2,3 +2,5 @@
 
 mod check;
 mod syntax;
+
+pub use check::check;

@@ -2,6 +2,9 @@
 
 use super::{ExprId, VariableId};
 
+pub const BLEND_EQUATIONS: &str = "multiply screen overlay darken lighten colordodge colorburn hardlight softlight \
+    difference exclusion hsl_hue hsl_saturation hsl_color hsl_luminosity all_equations";
+
 #[derive(Clone, Debug, Default)]
 pub struct Modes {
     pub flags: ModeFlags,
@@ -22,6 +25,10 @@ pub struct Modes {
     pub spacing: Option<Spacing>,
     pub winding: Option<Winding>,
     pub depth: Option<DepthLayout>,
+    /// `num_views`.
+    pub views: Option<u32>,
+    /// A bit for each `blend_support_*`, in the order of [`BLEND_EQUATIONS`].
+    pub blend_equations: u16,
     /// The `xfb_stride` of each buffer that declares one.
     pub xfb_strides: Vec<(u32, u32)>,
     /// Execution modes that are passed to SPIR-V as they are.

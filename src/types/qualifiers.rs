@@ -117,6 +117,8 @@ bitflags::bitflags! {
         const LITERAL = 1 << 28;
         /// Initialized to zero with `= {}`.
         const NULL_INITIALIZED = 1 << 29;
+        /// The linker gave it binding 0 for want of any other.
+        const DEFAULT_BINDING = 1 << 30;
 
         const INTERPOLATION = Self::SMOOTH.bits() | Self::FLAT.bits() | Self::NOPERSPECTIVE.bits()
             | Self::EXPLICIT_INTERPOLATION.bits();

@@ -64,6 +64,17 @@ impl Checker<'_> {
         self.require(span, feature, 1, first, extensions)
     }
 
+    /// As [`Self::require`], where each profile has its own first version and extensions.
+    pub(super) fn require_by_profile(
+        &mut self,
+        span: Span,
+        feature: impl Display,
+        desktop: (u32, &[Extension]),
+        es: (u32, &[Extension]),
+    ) -> bool {
+        self.require(span, feature, desktop.0, es.0, if self.is_es() { es.1 } else { desktop.1 })
+    }
+
     pub(super) fn require_extension(&mut self, span: Span, feature: impl Display, extensions: &[Extension]) -> bool {
         self.require_alternative(span, &feature, 0, extensions)
     }
@@ -105,8 +116,8 @@ impl Checker<'_> {
     pub(super) fn require_stage(&mut self, span: Span, feature: impl Display, stages: &[Stage]) -> bool {
         let allowed = stages.contains(&self.stage);
         if !allowed {
-            let names: Vec<_> = stages.iter().map(|&stage| stage_name(stage)).collect();
-            self.error(span, "wrong-stage", format!("{feature} is not allowed in {} shaders", stage_name(self.stage)))
+            let names: Vec<_> = stages.iter().map(|&stage| stage.name()).collect();
+            self.error(span, "wrong-stage", format!("{feature} is not allowed in {} shaders", self.stage.name()))
                 .note(format!("it belongs in {} shaders", names.join(", ")));
         }
         allowed
@@ -149,21 +160,3 @@ impl Checker<'_> {
     }
 }
 
-pub(super) fn stage_name(stage: Stage) -> &'static str {
-    match stage {
-        Stage::Vertex => "vertex",
-        Stage::TessControl => "tessellation control",
-        Stage::TessEvaluation => "tessellation evaluation",
-        Stage::Geometry => "geometry",
-        Stage::Fragment => "fragment",
-        Stage::Compute => "compute",
-        Stage::RayGeneration => "ray generation",
-        Stage::Intersection => "intersection",
-        Stage::AnyHit => "any-hit",
-        Stage::ClosestHit => "closest-hit",
-        Stage::Miss => "miss",
-        Stage::Callable => "callable",
-        Stage::Task => "task",
-        Stage::Mesh => "mesh",
-    }
-}

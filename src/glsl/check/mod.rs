@@ -1,15 +1,23 @@
 //! The GLSL checker: one pass over the syntax tree that builds the typed tree.
 
+mod builtins;
+mod decl;
+mod expr;
 mod gates;
+mod stmt;
 
+use self::decl::Symbol;
 use super::syntax as ast;
 use crate::base::Name;
 use crate::diag::Diagnostic;
-use crate::hir::{Context, Item, Modes, Requirements, VariableId};
+use crate::hir::{Context, EntryPoint, Item, Modes, Requirements, Unit, VariableId};
 use crate::source::Span;
-use crate::target::{ExtensionStates, Settings, Stage, Version};
+use crate::target::{ExtensionStates, Language, Settings, Stage, Version};
+use crate::pp::Preprocessed;
+use crate::sema::Scopes;
+use crate::types::Storage;
 
-pub struct Checker<'a> {
+struct Checker<'a> {
     cx: &'a mut Context,
     /// Copy the reference out (`let tree = self.tree;`) to walk it while checking.
     tree: &'a ast::Tree,
@@ -21,9 +29,56 @@ pub struct Checker<'a> {
     requirements: Requirements,
     items: Vec<Item>,
     globals: Vec<VariableId>,
+    scopes: Scopes<Symbol>,
+    overloads: expr::Overloads,
+    declarations: decl::Declarations,
+    builtins: builtins::Builtins,
+    body: stmt::BodyState,
+}
+
+/// Parses and checks one unit. Its errors go to `cx.diagnostics`.
+pub fn check(cx: &mut Context, source: Preprocessed, stage: Stage, settings: &Settings) -> Unit {
+    let version = source.version;
+    let tree = ast::parse(source, stage, settings.client.is_vulkan(), &cx.names, &mut cx.diagnostics);
+    let mut checker = Checker {
+        cx,
+        tree: &tree,
+        settings,
+        version,
+        stage,
+        extensions: Default::default(),
+        modes: Default::default(),
+        requirements: Default::default(),
+        items: Vec::new(),
+        globals: Vec::new(),
+        scopes: Default::default(),
+        overloads: Default::default(),
+        declarations: Default::default(),
+        builtins: Default::default(),
+        body: Default::default(),
+    };
+    tree.items.iter().for_each(|&item| checker.item(item));
+    checker.finish_declarations();
+    checker.into_unit()
 }
 
 impl Checker<'_> {
+    fn into_unit(self) -> Unit {
+        let is_io = |&id: &VariableId| matches!(self.cx.variables[id].qualifiers.storage, Storage::Input | Storage::Output);
+        let interface = self.globals.iter().copied().filter(is_io).collect();
+        let name = self.cx.names.intern(self.settings.entry_point.as_deref().unwrap_or("main"));
+        let function = self.declarations.entry_point;
+        Unit {
+            language: Language::Glsl,
+            version: self.version,
+            extensions: self.extensions.requested,
+            items: self.items,
+            globals: self.globals,
+            entry_points: vec![EntryPoint { stage: self.stage, name, function, modes: self.modes, interface }],
+            requirements: self.requirements,
+        }
+    }
+
     fn error(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
         self.cx.diagnostics.error(span, code, message)
     }

@@ -16,6 +16,8 @@ define_id!(DeclarationId);
 #[derive(Default, Debug)]
 pub struct Tree {
     pub items: Vec<Item>,
+    /// The end of the file.
+    pub end: Span,
     pub directives: Vec<Directive>,
     pub exprs: Arena<ExprId, Expr>,
     pub stmts: Arena<StmtId, Stmt>,
@@ -132,15 +134,18 @@ pub enum ExprKind {
     /// `name(arguments)`: a function, or the constructor of a structure or a buffer reference.
     Call {
         name: Name,
+        /// The closing parenthesis.
+        end: Span,
         arguments: List<ExprId>,
     },
     /// A constructor whose type is a keyword or has dimensions: `vec2(..)`, `Light[2](..)`.
     Construct {
         ty: TypeSpecId,
+        end: Span,
         arguments: List<ExprId>,
     },
     /// `nonuniformEXT(arguments)`.
-    NonUniform(List<ExprId>),
+    NonUniform { arguments: List<ExprId>, end: Span },
     /// `(type) operand`, of `GL_NV_explicit_typecast`.
     Cast {
         ty: TypeSpecId,
@@ -271,8 +276,6 @@ pub enum Generic {
     TensorLayout,
     TensorView,
     Tensor,
-    /// `__function`, the type of a callback parameter.
-    Function,
 }
 
 #[derive(Clone, Debug)]

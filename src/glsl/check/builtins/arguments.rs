@@ -71,7 +71,7 @@ impl Checker<'_> {
                 self.bad_call(call, "not-constant", format_args!("cannot take a specialization constant as argument {}", at + 1));
             }
             Role::Buffer | Role::Array => {
-                let is_shared = matches!(self.storage_of(argument), Some(Storage::Buffer | Storage::Shared));
+                let is_shared = matches!(self.argument_storage(argument), Some(Storage::Buffer | Storage::Shared));
                 self.require_argument(call, is_shared, "needs an array in a storage block or in shared memory");
                 let element = self.cx.types.element(self.cx.ty(argument)).map(|element| self.cx.types[element]);
                 let is_plain = matches!(element, Some(Type::Scalar(_) | Type::Vector(..)));
@@ -83,7 +83,7 @@ impl Checker<'_> {
     }
 
     /// Where a place is. A parameter that is passed by reference may be anywhere, so it counts as a buffer.
-    pub(super) fn storage_of(&self, place: ExprId) -> Option<Storage> {
+    pub(super) fn argument_storage(&self, place: ExprId) -> Option<Storage> {
         let Root::Variable(variable) = sema::place_root(self.cx, place)? else { return Some(Storage::Buffer) };
         let qualifiers = &self.cx.variables[variable].qualifiers;
         Some(if qualifiers.flags.contains(Flags::BY_REFERENCE) { Storage::Buffer } else { qualifiers.storage })
@@ -98,7 +98,7 @@ impl Checker<'_> {
             }
             _ => true,
         };
-        let is_input = self.storage_of(interpolant) == Some(Storage::Input);
+        let is_input = self.argument_storage(interpolant) == Some(Storage::Input);
         let is_whole = sema::access_path(self.cx, interpolant).all(is_allowed);
         self.require_argument(call, is_input && is_whole, "needs an input variable, or an element of one");
         if call.function.recipe() == Recipe::AmdVertex {

@@ -40,7 +40,7 @@ impl Checker<'_> {
         if is_image {
             self.check_atomic_format(call, target, data);
         } else {
-            let is_shared = matches!(self.storage_of(target), Some(Storage::Buffer | Storage::Shared | Storage::TaskPayload));
+            let is_shared = matches!(self.argument_storage(target), Some(Storage::Buffer | Storage::Shared | Storage::TaskPayload));
             self.require_argument(call, is_shared, "works only on a member of a storage block or on shared memory");
         }
         let extensions: &[Extension] = match (data, call.op()) {

@@ -24,6 +24,8 @@ impl Checker<'_> {
         let arguments: Arguments = tree[arguments].iter().map(|&argument| self.argument(argument, symbol)).collect();
         match symbol {
             Some(Symbol::Type(ty)) => return self.constructor(ty, &arguments, span),
+            Some(Symbol::Error) => return self.cx.error_expr(TypeId::ERROR, span),
+            Some(Symbol::Variable(_) | Symbol::Member { .. }) if self.separates_functions() => {}
             Some(Symbol::Variable(variable)) if !self.body.undeclared.contains(&variable) => {
                 return self.not_callable(name, span);
             }
@@ -31,7 +33,7 @@ impl Checker<'_> {
             _ if self.any_untyped(&arguments) => return self.cx.error_expr(TypeId::ERROR, span),
             _ => {}
         }
-        match self.resolve(name, symbol == Some(Symbol::Functions), &arguments, span) {
+        match self.resolve(name, symbol == Some(Symbol::Functions) || self.separates_functions() && !self.overloads.named(name).is_empty(), &arguments, span) {
             Some(Callee::User(function)) => self.user_call(function, arguments, span),
             Some(Callee::Builtin(overload)) => self.builtin_call(&overload, arguments, span),
             None => self.stand_in(span),
@@ -68,7 +70,7 @@ impl Checker<'_> {
             return Some(Callee::Builtin(builtins.swap_remove(at)));
         }
         let functions = if declared { self.similar_overloads(name, &types) } else { Vec::new() };
-        let slots: Vec<_> = functions.iter().map(|&function| self.slots_for_call(function, &types)).collect();
+        let slots: Vec<_> = functions.iter().map(|&function| self.slots(function)).collect();
         if let Some(at) = self.pick(name, arguments, &types, &slots, span) {
             return Some(Callee::User(functions[at]));
         }
@@ -78,19 +80,6 @@ impl Checker<'_> {
         }
         self.no_overload(name, declared, arguments, &types, span);
         None
-    }
-
-    /// One slot for each argument, if default arguments or `...` can make the counts agree.
-    fn slots_for_call(&self, function: FunctionId, types: &[TypeId]) -> Slots {
-        let mut slots = self.slots(function);
-        if slots.len() <= types.len() + self.default_arguments(function).len() {
-            slots.truncate(types.len());
-        }
-        if self.is_variadic(function) {
-            let further = types.iter().skip(slots.len());
-            slots.extend(further.map(|&ty| Slot { ty, storage: Storage::ParamIn, exact: true }));
-        }
-        slots
     }
 
     fn pick(
@@ -172,9 +161,6 @@ impl Checker<'_> {
 
     fn user_call(&mut self, function: FunctionId, mut arguments: Arguments, span: Span) -> ExprId {
         let slots = self.slots(function);
-        let defaults = self.default_arguments(function);
-        let missing = slots.len().saturating_sub(arguments.len());
-        arguments.extend_from_slice(&defaults[defaults.len().saturating_sub(missing)..]);
         self.pass_arguments(&slots, &mut arguments, span);
         for (at, &argument) in arguments.iter().enumerate().take(slots.len()) {
             self.check_resource_argument(self.cx.functions[function].parameters[at], argument, span);

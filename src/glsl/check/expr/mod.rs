@@ -18,11 +18,10 @@ mod references;
 mod symbols;
 
 pub use overloads::Overloads;
-pub use symbols::Symbol;
 
 use smallvec::SmallVec;
 
-use super::Checker;
+use super::{Checker, Symbol};
 use crate::base::List;
 use crate::consts::Value;
 use crate::diag::Diagnostic;

@@ -60,12 +60,7 @@ impl Checker<'_> {
     /// The overloads that may take these arguments.
     pub(super) fn similar_overloads(&mut self, name: Name, types: &[TypeId]) -> Vec<FunctionId> {
         let shapes = self.shapes(types);
-        let mut similar = self.overloads.by_shapes.get(&(name, shapes)).cloned().unwrap_or_default();
-        if similar.is_empty() {
-            let flexible = |&&function: &&_| self.is_variadic(function) || !self.default_arguments(function).is_empty();
-            similar.extend(self.overloads.named(name).iter().filter(flexible));
-        }
-        similar
+        self.overloads.by_shapes.get(&(name, shapes)).cloned().unwrap_or_default()
     }
 
     fn shapes(&mut self, types: &[TypeId]) -> ArgumentTypes {

@@ -1,43 +1,25 @@
 //! What a name in an expression means.
 
 use crate::base::Name;
-use crate::glsl::check::Checker;
+use crate::glsl::check::{Checker, Symbol};
 use crate::hir::{ExprFlags, ExprId, ExprKind, VariableId};
 use crate::sema;
 use crate::source::Span;
-use crate::types::{Storage, TypeId};
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Symbol {
-    Variable(VariableId),
-    /// A member of a block that has no instance name.
-    Member {
-        variable: VariableId,
-        index: u32,
-    },
-    Type(TypeId),
-    /// The overloads are in [`super::Overloads`].
-    Functions,
-    BlockName,
-}
+use crate::types::TypeId;
 
 impl Checker<'_> {
     pub(super) fn name(&mut self, name: Name, span: Span) -> ExprId {
-        let declared = self.scopes.get(name).copied();
-        let symbol = declared.or_else(|| {
-            let builtin = self.builtin_symbol(name)?;
-            let variable = builtin.variable;
-            Some(builtin.member.map_or(Symbol::Variable(variable), |index| Symbol::Member { variable, index }))
-        });
-        if symbol.is_some() && self.text(name).starts_with("gl_") {
-            self.check_builtin_use(name, span);
-        }
+        let symbol = self.lookup_variable(name, span);
         let what = match symbol {
-            Some(Symbol::Variable(variable)) => return self.use_variable(variable, declared.is_none(), span),
+            Some(Symbol::Variable(variable)) => {
+                let value = self.use_variable(variable, span);
+                return self.adapt_builtin(name, value, span);
+            }
             Some(Symbol::Member { variable, index }) => {
-                let block = self.use_variable(variable, declared.is_none(), span);
+                let block = self.use_variable(variable, span);
                 return sema::member(self.cx, block, index, span);
             }
+            Some(Symbol::Error) => return self.cx.error_expr(TypeId::ERROR, span),
             Some(Symbol::Type(_)) => "a type",
             Some(Symbol::Functions) => "a function",
             Some(Symbol::BlockName) => "the name of a block's type",
@@ -48,10 +30,7 @@ impl Checker<'_> {
         self.stand_in(span)
     }
 
-    fn use_variable(&mut self, variable: VariableId, builtin: bool, span: Span) -> ExprId {
-        if builtin || matches!(self.cx.variables[variable].qualifiers.storage, Storage::Input | Storage::Output) {
-            self.use_global(variable);
-        }
+    fn use_variable(&mut self, variable: VariableId, span: Span) -> ExprId {
         let value = sema::variable(self.cx, variable, span);
         if self.body.undeclared.contains(&variable) {
             self.cx.exprs[value].flags |= ExprFlags::POISONED;
@@ -73,7 +52,7 @@ impl Checker<'_> {
         let variable = self.cx.temporary(name, TypeId::F32, span);
         self.body.undeclared.insert(variable);
         self.scopes.declare(name, Symbol::Variable(variable));
-        self.use_variable(variable, false, span)
+        self.use_variable(variable, span)
     }
 
     /// Names the nearest symbol in scope that is `wanted`.

@@ -1,0 +1,386 @@
+//! Interface blocks and buffer references.
+
+use super::super::{Checker, ast};
+use super::layout_items::Marks;
+use super::qualifiers::Written;
+use super::slots::Ranges;
+use super::spelling::storage_name;
+use super::types::WrittenMember;
+use super::{Contents, Symbol};
+use crate::base::Name;
+use crate::hir::{Variable, VariableId};
+use crate::source::Span;
+use crate::target::Extension::{self, *};
+use crate::target::{BlockBacking, SpirvVersion, Stage};
+use crate::types::layout::{Rules, round_up};
+use crate::types::{ArrayLength, Flags, Packing, Qualifiers, Storage, Struct, StructId, Type, TypeId};
+
+pub const IO_BLOCKS: [Extension; 2] = [GL_EXT_shader_io_blocks, GL_OES_shader_io_blocks];
+
+/// What a member takes over from its block.
+const INHERITED: Flags = Flags::MEMORY.union(Flags::PER_PRIMITIVE).union(Flags::PER_VIEW).union(Flags::PER_TASK);
+
+fn has_offsets(qualifiers: &Qualifiers) -> bool {
+    !matches!(qualifiers.layout().packing, None | Some(Packing::Shared | Packing::Packed))
+}
+
+impl Checker<'_> {
+    pub(super) fn block_declaration(&mut self, block: &ast::Block) {
+        if !self.scopes.is_global() {
+            self.error(block.name.span, "nested-definition", "a block cannot be declared inside a function");
+            return;
+        }
+        let mut written = self.written(block.qualifiers, false);
+        self.resolve_storage(&mut written);
+        self.apply_block_backing(block.name.name, &mut written);
+        self.forbid_stage_items(&written);
+        self.check_block_kind(&written);
+        let is_reference = written.qualifiers.layout().buffer_reference;
+        let reference = is_reference.then(|| self.declare_reference(block.name, &written.qualifiers)).flatten();
+        let mut members = self.members(&block.members);
+        self.declarations.in_members = true;
+        let count = members.len();
+        for (index, member) in members.iter_mut().enumerate() {
+            self.check_block_member(&written, member, index + 1 == count);
+        }
+        self.declarations.in_members = false;
+        if self.is_builtin_name(block.name.name) && !self.has(GL_EXT_spirv_intrinsics) || self.is_builtin_block(block.name.name) {
+            return self.redeclare_block(block, written, members);
+        }
+        let names = [block.name].into_iter().chain(block.instance.map(|instance| instance.name));
+        names.chain(members.iter().map(|member| member.name)).for_each(|name| self.check_reserved_name(name));
+        self.lay_out_block(&mut written, &mut members);
+        let has_member_locations = members.iter().any(|member| member.written.qualifiers.layout().location.is_some());
+        let members = members.into_iter().map(WrittenMember::finish).collect();
+        let definition = Struct { name: block.name.name, span: block.name.span, members, block: Some(written.qualifiers.clone()) };
+        let id = match reference {
+            Some(id) => {
+                self.cx.types[id] = definition;
+                id
+            }
+            None => self.cx.types.add_struct(definition).0,
+        };
+        self.check_offsets(id);
+        if !is_reference {
+            self.declare_block_name(block.name, written.qualifiers.storage, written.span);
+        }
+        let ty = self.cx.types.intern(Type::Struct(id));
+        let ty = self.instance_type(block, &written, ty, has_member_locations);
+        self.check_layout_object(&written, ty, written.span);
+        if !is_reference || block.instance.is_some() {
+            self.declare_instance(block, &written, ty);
+        }
+    }
+
+    /// `--set-block-storage` turns one kind of block into another.
+    pub(super) fn apply_block_backing(&self, name: Name, written: &mut Written) {
+        let backings = &self.settings.glsl.block_backings;
+        let Some((_, backing)) = backings.iter().rfind(|(block, _)| block == self.text(name)) else { return };
+        written.qualifiers.storage = if *backing == BlockBacking::Buffer { Storage::Buffer } else { Storage::Uniform };
+        written.marks.set(Marks::PUSH_CONSTANT, *backing == BlockBacking::PushConstant);
+        let layout = written.qualifiers.layout_mut();
+        match backing {
+            BlockBacking::PushConstant => (layout.set, layout.binding) = (None, None),
+            BlockBacking::Uniform if layout.packing == Some(Packing::Std430) => layout.packing = Some(Packing::Std140),
+            _ => {}
+        }
+    }
+
+    fn check_block_kind(&mut self, written: &Written) {
+        use Stage::*;
+        let (span, storage, is_task) = (written.span, written.qualifiers.storage, written.has(Flags::PER_TASK));
+        match storage {
+            Storage::Uniform => {
+                self.require_by_profile(span, "a uniform block", (140, &[GL_ARB_uniform_buffer_object]), (300, &[]));
+                if written.qualifiers.layout().packing == Some(Packing::Std430) && !written.marks.contains(Marks::PUSH_CONSTANT) {
+                    self.require_extension(span, "`std430` on a uniform block", &[GL_EXT_scalar_block_layout]);
+                }
+            }
+            Storage::Input | Storage::Output => {
+                self.require_on_desktop(span, "an input or output block", 150, &[GL_ARB_separate_shader_objects]);
+                let (feature, stages): (_, &[_]) = match (storage, is_task) {
+                    (Storage::Input, true) => ("a `taskNV` input block", &[Mesh]),
+                    (Storage::Input, false) => ("an input block", &[TessControl, TessEvaluation, Geometry, Fragment]),
+                    (_, true) => ("a `taskNV` output block", &[Task]),
+                    (_, false) => ("an output block", &[Vertex, TessControl, TessEvaluation, Geometry, Mesh]),
+                };
+                if self.require_stage(span, feature, stages) && matches!(self.stage, Vertex | Fragment) {
+                    self.require_on_es(span, feature, 320, &IO_BLOCKS);
+                }
+            }
+            Storage::Shared => {
+                self.require_spirv_version(span, "a shared block", SpirvVersion::V1_4);
+                self.require_extension(span, "a shared block", &[GL_EXT_shared_memory_block]);
+            }
+            Storage::Local | Storage::Private | Storage::Const | Storage::TaskPayload | Storage::TileImage => {
+                self.error(span, "misplaced-qualifier", format!("there are no {} blocks", storage_name(storage)))
+                    .help("a block is `uniform`, `buffer`, `in` or `out`; for a type, write `struct`");
+            }
+            _ => {}
+        }
+        if written.has(Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::INVARIANT) {
+            self.error(span, "misplaced-qualifier", "interpolation qualifiers and `invariant` belong on the members, not the block");
+        }
+    }
+
+    fn check_block_member(&mut self, block: &Written, member: &mut WrittenMember, is_last: bool) {
+        let (span, storage, written) = (member.name.span, block.qualifiers.storage, &mut member.written);
+        if written.storage.is_some() || written.qualifiers.storage != Storage::Local {
+            self.resolve_storage(written);
+            if written.qualifiers.storage != storage {
+                let message = format!("a member of this {} block cannot be {}", storage_name(storage), storage_name(written.qualifiers.storage));
+                self.error(span, "conflicting-qualifiers", message);
+            }
+        }
+        written.qualifiers.storage = storage;
+        written.qualifiers.flags |= block.qualifiers.flags & INHERITED;
+        if written.has(Flags::INVARIANT) {
+            self.check_invariant(storage, span);
+        }
+        if matches!(storage, Storage::Uniform | Storage::Buffer) && written.has(Flags::INTERPOLATION | Flags::AUXILIARY) {
+            self.error(span, "misplaced-qualifier", "only inputs and outputs are interpolated");
+        }
+        if written.has(Flags::PER_VIEW) && !self.is_builtin_name(member.name.name) {
+            member.ty = self.size_view_dimension(member.ty, true, span);
+        }
+        self.check_dimensions(member.ty, &written.qualifiers, span, is_last);
+        if written.qualifiers.layout().offset.is_some() && !self.is_spirv() {
+            self.require_enhanced_layouts(span, "an offset on a member of a block");
+        }
+        let mut forbidden = Contents::OPAQUE | Contents::COOPERATIVE;
+        forbidden.set(Contents::SAMPLER, !self.has(GL_ARB_bindless_texture) || self.is_spirv());
+        if self.contents(member.ty).intersects(forbidden) {
+            self.error(span, "misplaced-type", format!("a block cannot hold `{}`", self.type_name(member.ty)))
+                .help("declare it on its own, outside the block");
+        } else if matches!(storage, Storage::Input | Storage::Output) && self.is_spirv() && !self.is_builtin_name(member.name.name) {
+            let mut with_block = written.clone();
+            with_block.qualifiers.flags |= block.qualifiers.flags;
+            self.check_io_type(&with_block, member.ty, span);
+        }
+        if is_last
+            && let Type::Array { element, length: ArrayLength::Implicit(_) } = self.cx.types[member.ty]
+            && block.qualifiers.layout().buffer_reference
+        {
+            member.ty = self.cx.types.array(element, ArrayLength::Runtime);
+        }
+    }
+
+    /// Fills in the block's defaults, and hands its layout down to the members.
+    pub(super) fn lay_out_block(&mut self, block: &mut Written, members: &mut [WrittenMember]) {
+        let defaults = self.block_defaults(block.qualifiers.storage);
+        let is_tight = block.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD | Marks::HIT_OBJECT_RECORD) || block.has(Flags::PER_TASK);
+        if is_tight {
+            block.qualifiers.layout_mut().packing.get_or_insert(Packing::Std430);
+        }
+        if let Some((packing, order)) = defaults {
+            let layout = block.qualifiers.layout_mut();
+            layout.matrix_order.get_or_insert(order);
+            layout.packing = Some(match layout.packing.unwrap_or(packing) {
+                Packing::Std140 if self.settings.glsl.hlsl_offsets => Packing::RelaxedStd140,
+                Packing::Std430 if self.settings.glsl.hlsl_offsets => Packing::RelaxedStd430,
+                packing => packing,
+            });
+        }
+        if members.iter().any(|member| member.written.qualifiers.layout().xfb_offset.is_some()) && block.qualifiers.storage == Storage::Output {
+            block.qualifiers.layout_mut().xfb_buffer.get_or_insert(self.declarations.defaults.xfb_buffer);
+        }
+        self.inherit_output_defaults(&mut block.qualifiers);
+        if block.qualifiers.layout().align.is_some() && !has_offsets(&block.qualifiers) {
+            self.report_no_offsets(block.span);
+            block.qualifiers.layout_mut().align = None;
+        }
+        for member in members.iter_mut() {
+            self.inherit_block_layout(&block.qualifiers, member);
+        }
+        self.assign_member_locations(block, members);
+        self.assign_feedback_offsets(block, members);
+        for member in members {
+            self.check_layout_type(&member.written, member.ty, member.name.span, true);
+        }
+    }
+
+    fn report_no_offsets(&mut self, span: Span) {
+        self.error(span, "misplaced-layout", "`offset` and `align` need a block that is `std140`, `std430` or `scalar`");
+    }
+
+    pub(super) fn inherit_block_layout(&mut self, block: &Qualifiers, member: &mut WrittenMember) {
+        let (span, outer) = (member.name.span, block.layout());
+        let own = member.written.qualifiers.layout();
+        let buffer = outer.xfb_buffer.unwrap_or(self.declarations.defaults.xfb_buffer);
+        if own.stream.is_some_and(|stream| Some(stream) != outer.stream) || own.xfb_buffer.is_some_and(|own| own != buffer) {
+            self.error(span, "conflicting-layout", "a member must have the same `stream` and `xfb_buffer` as its block");
+        }
+        if own.packing.is_some() || own.binding.is_some() {
+            self.error(span, "misplaced-layout", "a packing or a binding belongs on the block, not on a member");
+        }
+        if own.offset.or(own.align).is_some() && !has_offsets(block) {
+            self.report_no_offsets(span);
+        }
+        if own.location.is_some() {
+            if matches!(block.storage, Storage::Input | Storage::Output) {
+                self.require_by_profile(span, "a location on a member of a block", (440, &[GL_ARB_enhanced_layouts]), (320, &IO_BLOCKS));
+            } else {
+                self.error(span, "misplaced-layout", "only members of input and output blocks have locations");
+            }
+        }
+        let captures = own.xfb_stride.or(own.xfb_offset).or(outer.xfb_buffer).is_some() && block.storage == Storage::Output;
+        if outer.packing.is_some() || outer.matrix_order.is_some() || outer.stream.is_some() || captures {
+            let layout = member.written.qualifiers.layout_mut();
+            layout.packing = outer.packing;
+            layout.matrix_order = layout.matrix_order.or(outer.matrix_order);
+            layout.align = layout.align.or(outer.align);
+            layout.stream = layout.stream.or(outer.stream);
+            layout.xfb_buffer = layout.xfb_buffer.or(captures.then_some(buffer));
+        }
+    }
+
+    /// Once one member names its location, each gets its own and the block keeps none.
+    fn assign_member_locations(&mut self, block: &mut Written, members: &mut [WrittenMember]) {
+        let is_located = |member: &WrittenMember| member.written.qualifiers.layout().location.is_some();
+        if !members.iter().any(is_located) {
+            return;
+        }
+        let layout = block.qualifiers.layout_mut();
+        if layout.location.is_none() && !members.iter().all(is_located) {
+            self.error(block.span, "needs-layout", "only some members of this block have a location")
+                .help("give a location to the block, or to every member");
+            return;
+        }
+        if layout.component.take().or(layout.index.take()).is_some() {
+            self.error(block.span, "misplaced-layout", "a block has no `component` or `index`");
+        }
+        let mut next = layout.location.take().unwrap_or(0);
+        for member in members {
+            let location = *member.written.qualifiers.layout_mut().location.get_or_insert(next);
+            next = location.saturating_add(self.io_location_count(member.ty, &member.written.qualifiers));
+        }
+    }
+
+    /// A block with an `xfb_offset` has all its members captured.
+    pub(super) fn assign_feedback_offsets(&mut self, block: &mut Written, members: &mut [WrittenMember]) {
+        if block.qualifiers.layout().xfb_offset.is_none() {
+            return;
+        }
+        let mut next = block.qualifiers.layout_mut().xfb_offset.take().unwrap_or(0);
+        for member in members {
+            let (size, align) = self.cx.types.captured_size(member.ty);
+            let aligned = round_up(next.into(), align).try_into().unwrap_or(u32::MAX);
+            next = member.written.qualifiers.layout_mut().xfb_offset.get_or_insert(aligned).saturating_add(size);
+        }
+    }
+
+    /// Explicit offsets must be aligned, and must not overlap. OpenGL also wants them in order.
+    fn check_offsets(&mut self, id: StructId) {
+        let Some(block) = self.cx.types[id].block.as_ref().filter(|block| has_offsets(block)) else { return };
+        let rules = Rules::of_block(block);
+        let placed = self.declarations.layouts.of_struct(&self.cx.types, id, rules);
+        if placed.end > u32::MAX.into() {
+            self.error(self.cx.types[id].span, "limit-exceeded", "this block is larger than the limit of 4 GiB");
+        }
+        if self.cx.types[id].members.iter().all(|member| member.qualifiers.layout().offset.is_none()) {
+            return;
+        }
+        let (mut taken, mut next) = (Ranges::default(), 0);
+        for (index, &offset) in placed.offsets.iter().enumerate() {
+            let member = &self.cx.types[id].members[index];
+            let (span, ty, rules) = (member.span, member.ty, rules.for_member(&member.qualifiers));
+            let written = member.qualifiers.layout().offset.map(u64::from);
+            let footprint = self.declarations.layouts.of_type(&self.cx.types, ty, rules);
+            let end = offset.saturating_add(footprint.size.max(1));
+            if let Some(written) = written
+                && let fitting = crate::types::layout::place(self.cx.types[ty], footprint, written, rules)
+                && fitting != written
+            {
+                let message = format!("`{}` cannot start at offset {written}: its alignment is {}", self.type_name(ty), footprint.align);
+                self.error(span, "bad-layout-value", message).help(format!("the next offset that fits is {fitting}"));
+            } else if !self.is_spirv() && written.is_some_and(|written| written < next) {
+                self.error(span, "overlap", format!("the members before this one reach to offset {next}"));
+            } else if self.is_spirv() && let Err((shared, earlier)) = taken.claim(offset..end, span) {
+                self.error(span, "overlap", format!("offset {shared} is already in use")).label(earlier, "used by this member");
+            }
+            next = offset.max(next).saturating_add(footprint.size);
+        }
+    }
+
+    /// Makes a block's name a reference type, unless a forward declaration has. Gives the block to be defined.
+    pub(super) fn declare_reference(&mut self, name: ast::Ident, qualifiers: &Qualifiers) -> Option<StructId> {
+        if let Some(&Symbol::Type(ty)) = self.scopes.get(name.name)
+            && let Type::Reference(id) = self.cx.types[ty]
+            && self.cx.types[id].members.is_empty()
+        {
+            return Some(id);
+        }
+        let definition = Struct { name: name.name, span: name.span, members: Vec::new(), block: Some(qualifiers.clone()) };
+        let (id, _) = self.cx.types.add_struct(definition);
+        let ty = self.cx.types.intern(Type::Reference(id));
+        self.declare(name, Symbol::Type(ty)).then_some(id)
+    }
+
+    /// Blocks of different storage may share a name, but nothing else may have it.
+    fn declare_block_name(&mut self, name: ast::Ident, storage: Storage, span: Span) {
+        if let Some(earlier) = self.declarations.block_names.insert((name.name, storage), name.span) {
+            let message = format!("there is already a {} block named `{}`", storage_name(storage), self.text(name.name));
+            self.error(span, "redefinition", message).label(earlier, "first declared here");
+        } else if self.scopes.get(name.name) != Some(&Symbol::BlockName) {
+            self.declare(name, Symbol::BlockName);
+        }
+    }
+
+    fn instance_type(&mut self, block: &ast::Block, written: &Written, ty: TypeId, has_member_locations: bool) -> TypeId {
+        let span = written.span;
+        let ty = block.instance.map_or(ty, |instance| self.with_dimensions(ty, instance.dimensions));
+        self.check_dimensions(ty, &written.qualifiers, span, false);
+        let dimensions = self.dimensions_of(ty).count();
+        if dimensions > 1 {
+            self.require_on_es(span, "an array of arrays of blocks", 0, &[]);
+        }
+        if has_member_locations && dimensions > usize::from(written.qualifiers.is_arrayed_io(self.stage)) {
+            self.error(span, "misplaced-layout", "the members of an array of blocks cannot have their own locations");
+        }
+        if matches!(written.qualifiers.storage, Storage::Input | Storage::Output) {
+            let name = block.instance.map_or(block.name, |instance| instance.name);
+            self.check_io_variable(ast::Ident { span, ..name }, written, ty);
+        }
+        ty
+    }
+
+    fn declare_instance(&mut self, block: &ast::Block, written: &Written, ty: TypeId) {
+        let span = written.span;
+        let name = block.instance.map_or(Name::EMPTY, |instance| instance.name.name);
+        let place = block.instance.map_or(block.name.span, |instance| instance.name.span);
+        let variable = self.cx.variables.push(Variable { name, span: place, ty, qualifiers: written.qualifiers.clone(), initializer: None });
+        let declared = match self.cx.types.innermost_struct(ty).filter(|_| block.instance.is_none()) {
+            Some(id) => (0..self.cx.types[id].members.len()).fold(true, |all, index| {
+                let name = ast::Ident { name: self.cx.types[id].members[index].name, span };
+                self.declare(name, Symbol::Member { variable, index: index as u32 }) && all
+            }),
+            None => self.declare(ast::Ident { name, span }, Symbol::Variable(variable)),
+        };
+        if declared {
+            self.globals.push(variable);
+            self.apply_invariant_all(variable);
+            self.size_io_array(variable, span);
+            self.choose_storage_class(variable, written);
+        }
+    }
+
+    /// Push constants and shader records are written as uniforms and buffers, but have storage of their own.
+    pub(super) fn choose_storage_class(&mut self, variable: VariableId, written: &Written) {
+        let Variable { ty, span, .. } = self.cx.variables[variable];
+        let storage = match written.marks {
+            marks if marks.contains(Marks::PUSH_CONSTANT) => Storage::PushConstant,
+            marks if marks.contains(Marks::SHADER_RECORD) => Storage::ShaderRecord,
+            marks if marks.contains(Marks::TILE_ATTACHMENT) => Storage::Spirv(spirv::StorageClass::TileAttachmentQCOM as u32),
+            marks if marks.contains(Marks::DESCRIPTOR_HEAP) && self.is_array(ty) => {
+                self.error(span, "unsupported", "descriptor heaps are not supported");
+                return;
+            }
+            _ => return,
+        };
+        self.cx.variables[variable].qualifiers.storage = storage;
+        if let Some(id) = self.cx.types.innermost_struct(ty) {
+            let Struct { members, block, .. } = &mut self.cx.types[id];
+            members.iter_mut().map(|member| &mut member.qualifiers).chain(block).for_each(|qualifiers| qualifiers.storage = storage);
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Types with arguments: cooperative matrices and vectors, long vectors, and tensors.
+
+use super::super::{Checker, ast};
+use super::Contents;
+use crate::base::List;
+use crate::source::Span;
+use crate::target::Extension::*;
+use crate::types::{Extent, Scalar, SpirvType, Type, TypeId, TypeOperand};
+use ast::Generic;
+
+const MOST_TENSOR_DIMENSIONS: u32 = 5;
+
+fn usage(generic: Generic) -> &'static str {
+    match generic {
+        Generic::CooperativeMatrix => "<type, scope, rows, columns, use>",
+        Generic::CooperativeMatrixNv(_) => "<bits, scope, rows, columns>",
+        Generic::CooperativeVector | Generic::LongVector => "<type, components>",
+        Generic::TensorLayout => "<dimensions, clamp mode>",
+        Generic::TensorView => "<dimensions, has dimensions, permutation...>",
+        Generic::Tensor => "<type, rank>",
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn generic_type(
+        &mut self,
+        generic: Generic,
+        element: Option<ast::TypeSpecId>,
+        arguments: List<ast::ExprId>,
+        word: ast::Ident,
+    ) -> TypeId {
+        let (tree, span) = (self.tree, word.span);
+        let (has_element, counts) = match generic {
+            Generic::CooperativeMatrix => (true, 4..=4),
+            Generic::CooperativeMatrixNv(_) => (false, 4..=4),
+            Generic::CooperativeVector | Generic::LongVector | Generic::Tensor => (true, 1..=1),
+            Generic::TensorLayout => (false, 1..=2),
+            Generic::TensorView => (false, 1..=2 + MOST_TENSOR_DIMENSIONS as usize),
+        };
+        if element.is_some() != has_element || !counts.contains(&arguments.len()) {
+            let name = self.text(word.name);
+            let (message, help) = (format!("`{name}` has the wrong arguments"), format!("write `{name}{}`", usage(generic)));
+            self.error(span, "bad-type-argument", message).help(help);
+            return TypeId::ERROR;
+        }
+        let arguments = &tree[arguments];
+        let ty = match (generic, element) {
+            (Generic::CooperativeMatrixNv(kind), _) => self.cooperative_matrix_nv(kind, arguments, span),
+            (Generic::TensorLayout, _) => self.tensor_layout(arguments, span),
+            (_, Some(element)) => self.type_with_element(generic, element, arguments, span),
+            (_, None) => self.tensor_view(arguments, span),
+        };
+        ty.unwrap_or(TypeId::ERROR)
+    }
+
+    fn positive_extent(&mut self, argument: ast::ExprId, what: &str) -> Option<Extent> {
+        let extent = self.extent(argument)?;
+        if extent == Extent::Fixed(0) {
+            self.error(self.tree[argument].span, "bad-type-argument", format!("{what} must be at least 1"));
+            return None;
+        }
+        Some(extent)
+    }
+
+    fn type_with_element(&mut self, generic: Generic, element: ast::TypeSpecId, arguments: &[ast::ExprId], span: Span) -> Option<TypeId> {
+        let element = self.resolve_type(element);
+        let takes_bool = matches!(generic, Generic::LongVector | Generic::Tensor);
+        let scalar = match self.cx.types[element] {
+            Type::Scalar(scalar) if scalar != Scalar::Bool || takes_bool => scalar,
+            Type::Error => return None,
+            _ => {
+                let kinds = if takes_bool { "a scalar" } else { "an integer or floating-point scalar" };
+                self.error(span, "bad-type-argument", format!("the component type must be {kinds}, not `{}`", self.type_name(element)));
+                return None;
+            }
+        };
+        if generic == Generic::CooperativeMatrix {
+            let usage = self.extent(arguments[3])?;
+            if matches!(usage, Extent::Fixed(3..)) {
+                self.error(span, "bad-type-argument", "the use must be `gl_MatrixUseA`, `gl_MatrixUseB` or `gl_MatrixUseAccumulator`");
+            }
+            return self.cooperative_matrix(scalar, arguments, Some(usage));
+        }
+        let length = self.positive_extent(arguments[0], if generic == Generic::Tensor { "the rank" } else { "the number of components" })?;
+        Some(match (generic, length) {
+            (Generic::Tensor, _) => {
+                self.require_tensor_element(element, scalar, span);
+                self.opaque_spirv_type(spirv::Op::TypeTensorARM, vec![TypeOperand::Type(element), TypeOperand::Number(length)])
+            }
+            (Generic::CooperativeVector, _) => self.cx.types.intern(Type::CooperativeVector { scalar, length }),
+            (_, Extent::Fixed(size @ 2..=4)) => self.cx.types.vector(scalar, size as u8),
+            _ => self.cx.types.intern(Type::LongVector { scalar, length }),
+        })
+    }
+
+    fn require_tensor_element(&mut self, element: TypeId, scalar: Scalar, span: Span) {
+        if self.contents(element).contains(Contents::EXOTIC_FLOAT) {
+            let extension = match scalar {
+                Scalar::FloatE5M2 => GL_ARM_tensors_float_e5m2,
+                Scalar::FloatE4M3 => GL_ARM_tensors_float_e4m3,
+                _ => GL_ARM_tensors_bfloat16,
+            };
+            self.require_extension(span, format!("a tensor of `{}`", self.type_name(element)), &[extension]);
+        }
+    }
+
+    fn cooperative_matrix(&mut self, scalar: Scalar, arguments: &[ast::ExprId], usage: Option<Extent>) -> Option<TypeId> {
+        let scope = self.extent(arguments[0])?;
+        let rows = self.positive_extent(arguments[1], "the number of rows")?;
+        let columns = self.positive_extent(arguments[2], "the number of columns")?;
+        Some(self.cx.types.intern(Type::CooperativeMatrix { scalar, scope, rows, columns, usage }))
+    }
+
+    fn cooperative_matrix_nv(&mut self, kind: Scalar, arguments: &[ast::ExprId], span: Span) -> Option<TypeId> {
+        let choices = match kind {
+            Scalar::I32 => [Scalar::I8, Scalar::I16, Scalar::I32],
+            Scalar::U32 => [Scalar::U8, Scalar::U16, Scalar::U32],
+            _ => [Scalar::F16, Scalar::F32, Scalar::F64],
+        };
+        let bits = self.extent(arguments[0])?;
+        let Some(scalar) = choices.into_iter().find(|scalar| bits == Extent::Fixed(scalar.bits())) else {
+            let [small, medium, large] = choices.map(Scalar::bits);
+            self.error(span, "bad-type-argument", format!("the components must have {small}, {medium} or {large} bits"));
+            return None;
+        };
+        self.cooperative_matrix(scalar, &arguments[1..], None)
+    }
+
+    fn tensor_dimensions(&mut self, argument: ast::ExprId, span: Span) -> Option<Extent> {
+        let dimensions = self.positive_extent(argument, "the number of dimensions")?;
+        if dimensions.value() > MOST_TENSOR_DIMENSIONS {
+            self.error(span, "bad-type-argument", format!("a tensor has at most {MOST_TENSOR_DIMENSIONS} dimensions"));
+            return None;
+        }
+        Some(dimensions)
+    }
+
+    fn tensor_layout(&mut self, arguments: &[ast::ExprId], span: Span) -> Option<TypeId> {
+        let dimensions = self.tensor_dimensions(arguments[0], span)?;
+        let clamp = arguments.get(1).map_or(Some(Extent::Fixed(0)), |&argument| self.extent(argument))?;
+        Some(self.opaque_spirv_type(spirv::Op::TypeTensorLayoutNV, [dimensions, clamp].map(TypeOperand::Number).into()))
+    }
+
+    fn tensor_view(&mut self, arguments: &[ast::ExprId], span: Span) -> Option<TypeId> {
+        let dimensions = self.tensor_dimensions(arguments[0], span)?;
+        let has_dimensions = match arguments.get(1).map(|&argument| self.expression(argument)) {
+            None => TypeOperand::Bool(false),
+            Some(value) if let Some(&[constant]) = self.cx.constant_values(value) => TypeOperand::Bool(constant.as_bool()),
+            Some(value) if self.cx.is_specialized(value) && self.cx.ty(value) == TypeId::BOOL => TypeOperand::Constant(value),
+            Some(_) => {
+                self.error(span, "bad-type-argument", "the second argument must be a constant `bool`");
+                return None;
+            }
+        };
+        let mut operands = vec![TypeOperand::Number(dimensions), has_dimensions];
+        for position in 0..dimensions.value() {
+            let given = arguments.get(position as usize + 2);
+            operands.push(TypeOperand::Number(given.map_or(Some(Extent::Fixed(position)), |&argument| self.extent(argument))?));
+        }
+        let is_missing = |position| !operands[2..].contains(&TypeOperand::Number(Extent::Fixed(position)));
+        let all_fixed = operands[2..].iter().all(|operand| matches!(operand, TypeOperand::Number(Extent::Fixed(_))));
+        if all_fixed && (0..dimensions.value()).any(is_missing) {
+            self.error(span, "bad-type-argument", "the permutation must name each dimension once");
+        }
+        Some(self.opaque_spirv_type(spirv::Op::TypeTensorViewNV, operands))
+    }
+
+    fn opaque_spirv_type(&mut self, opcode: spirv::Op, operands: Vec<TypeOperand>) -> TypeId {
+        self.cx.types.spirv_type(SpirvType { opcode: opcode as u32, operands, size_and_alignment: None })
+    }
+}

@@ -1,0 +1,108 @@
+//! What the inputs and outputs of each stage may be.
+
+use super::super::{Checker, ast};
+use super::Contents;
+use super::layout_items::Marks;
+use super::qualifiers::Written;
+use crate::source::Span;
+use crate::target::Extension::*;
+use crate::target::Stage;
+use crate::types::{Flags, Storage, Type, TypeId};
+
+impl Checker<'_> {
+    fn forbid_io(&mut self, span: Span, applies: bool, message: &str) {
+        if applies {
+            self.error(span, "bad-interface", message);
+        }
+    }
+
+    /// The rules for the qualifiers and type that all variables of one `in` or `out` declaration share.
+    pub(super) fn check_io_declaration(&mut self, written: &Written, ty: TypeId) {
+        let (span, is_input) = (written.span, written.qualifiers.storage == Storage::Input);
+        let (contents, element) = (self.contents(ty), self.cx.types[self.cx.types.innermost(ty)]);
+        if self.cx.types.scalar_of(self.cx.types.innermost(ty)).is_some_and(|scalar| !scalar.is_float()) && !contents.contains(Contents::BOOL) {
+            self.require(span, "an integer input or output", 130, 300, &[]);
+        }
+        self.check_io_type(written, ty, span);
+        self.forbid_io(span, written.has(Flags::PATCH) && written.has(Flags::INTERPOLATION), "a `patch` variable is not interpolated");
+        self.forbid_io(span, written.has(Flags::PER_TASK), "only a block can be `taskNV`");
+        let is_struct = matches!(element, Type::Struct(_));
+        match (self.stage, is_input) {
+            (Stage::Vertex, true) => {
+                self.forbid_io(span, is_struct, "a vertex input cannot be a structure");
+                if contents.contains(Contents::DOUBLE) {
+                    self.require_on_desktop(span, "a double-precision vertex input", 410, &[GL_ARB_vertex_attrib_64bit]);
+                }
+                let further = Flags::AUXILIARY | Flags::INTERPOLATION | Flags::MEMORY | Flags::INVARIANT;
+                self.forbid_io(span, written.has(further), "a vertex input can have only a layout and a precision");
+            }
+            (Stage::Vertex, false) | (Stage::Fragment, true) if is_struct => {
+                self.require(span, "a structure between stages", 150, 300, &[]);
+                if self.member_contents(ty).intersects(Contents::STRUCT | Contents::ARRAY) {
+                    self.require_on_es(span, "a structure between stages that holds a structure or an array", 0, &[]);
+                }
+            }
+            (Stage::Fragment, false) => {
+                self.require_on_es(span, "a fragment output", 300, &[]);
+                let is_aggregate = is_struct || matches!(element, Type::Matrix { .. });
+                self.forbid_io(span, is_aggregate, "a fragment output cannot be a structure or a matrix");
+                self.forbid_io(span, written.has(Flags::AUXILIARY | Flags::INTERPOLATION), "a fragment output is not interpolated");
+                self.forbid_io(span, contents.intersects(Contents::DOUBLE | Contents::INT64), "a fragment output cannot be 64 bits wide");
+            }
+            (Stage::TessControl, true) | (Stage::TessEvaluation, false) => {
+                self.forbid_io(span, written.has(Flags::PATCH), "`patch` is for outputs of the control stage and inputs of the evaluation stage");
+            }
+            (Stage::Vertex | Stage::TessControl | Stage::TessEvaluation | Stage::Geometry | Stage::Fragment, _) | (Stage::Mesh, false) => {}
+            (stage, _) => {
+                let kind = if is_input { "`in`" } else { "`out`" };
+                self.error(span, "bad-interface", format!("{} shaders cannot declare {kind} variables", stage.name()));
+            }
+        }
+    }
+
+    /// The rules that hold for members of blocks too.
+    pub(super) fn check_io_type(&mut self, written: &Written, ty: TypeId, span: Span) {
+        let contents = self.contents(ty);
+        if contents.contains(Contents::BOOL) && written.qualifiers.builtin.is_none() && !written.has(Flags::PER_TASK) {
+            if self.is_spirv() || !contents.contains(Contents::STRUCT) && !self.declarations.in_members {
+                self.error(span, "bad-interface", "an input or output cannot be a `bool`").help("pass a `flat uint`");
+            }
+            return;
+        }
+        let is_unfit = contents.intersects(Contents::EXOTIC_FLOAT | Contents::COOPERATIVE | Contents::LONG_VECTOR);
+        self.forbid_io(span, is_unfit, "this type cannot be an input or output");
+        if contents.contains(Contents::REFERENCE | Contents::STRUCT) {
+            self.error(span, "bad-interface", "a structure between stages cannot hold a buffer reference").help("pass it as a `uvec2`");
+        }
+        let needs_flat = match written.qualifiers.storage {
+            Storage::Input => self.stage == Stage::Fragment,
+            _ => self.stage == Stage::Vertex && self.version.number == 300,
+        };
+        let is_flat = written.has(Flags::FLAT | Flags::EXPLICIT_INTERPOLATION | Flags::PER_VERTEX);
+        if needs_flat && !is_flat && contents.intersects(Contents::INTEGER | Contents::DOUBLE) {
+            self.error(span, "needs-qualifier", format!("`{}` cannot be interpolated", self.type_name(ty))).help("add `flat`");
+        }
+    }
+
+    /// The rules that depend on the dimensions of one input or output.
+    pub(super) fn check_io_variable(&mut self, name: ast::Ident, written: &Written, ty: TypeId) {
+        let (span, is_input) = (name.span, written.qualifiers.storage == Storage::Input);
+        if self.is_es() && is_input && !self.is_block(ty) && self.member_contents(ty).intersects(Contents::STRUCT | Contents::ARRAY) {
+            self.error(span, "bad-interface", "in ESSL, a structure that is an input cannot hold a structure or an array");
+        }
+        let Type::Array { element, .. } = self.cx.types[ty] else {
+            if written.qualifiers.is_arrayed_io(self.stage) && !written.marks.contains(Marks::PASSTHROUGH) && ty != TypeId::ERROR {
+                let help = format!("write `{}[]`", self.text(name.name));
+                self.error(span, "bad-interface", "this must be an array, with one element for each vertex").help(help);
+            }
+            return;
+        };
+        match (self.stage, is_input, self.cx.types[element]) {
+            _ if self.is_block(ty) || written.has(Flags::PER_VERTEX) => true,
+            (Stage::Vertex, true, _) => self.require(span, "an array of vertex inputs", 150, 0, &[]),
+            (Stage::Vertex | Stage::Fragment, _, Type::Array { .. }) => self.require_on_es(span, "an input or output array of arrays", 0, &[]),
+            (Stage::Vertex | Stage::Fragment, _, Type::Struct(_)) => self.require_on_es(span, "an input or output array of structures", 0, &[]),
+            _ => true,
+        };
+    }
+}

@@ -1,0 +1,189 @@
+//! `GL_EXT_spirv_intrinsics`: instructions, types, decorations and modes that the shader spells out.
+
+use super::super::{Checker, ast};
+use super::Symbol;
+use super::qualifiers::Written;
+use crate::base::Name;
+use crate::consts::to_bits;
+use crate::hir::{ExecutionMode, ExprId, ExprKind, FunctionId, Opcode, Operand};
+use crate::source::Span;
+use crate::types::{Decoration, DecorationOperands, Flags, SpirvType, Storage, TypeId, TypeOperand};
+use ast::{SpirvArguments, SpirvOperand, SpirvQualifier};
+
+/// The `name = value` arguments of a qualifier or type.
+#[derive(Clone, Default)]
+pub struct Instruction {
+    id: Option<u32>,
+    set: Option<Name>,
+    extensions: Vec<Name>,
+    capabilities: Vec<u32>,
+}
+
+impl Checker<'_> {
+    fn named_arguments(&mut self, arguments: &SpirvArguments) -> Instruction {
+        let (tree, mut named) = (self.tree, Instruction::default());
+        for &(name, values) in &arguments.named {
+            for &value in &tree[values] {
+                match self.text(name.name) {
+                    "extensions" => named.extensions.extend(self.string_argument(value)),
+                    "capabilities" => named.capabilities.extend(self.literal_argument(value)),
+                    "set" => named.set = self.string_argument(value),
+                    "id" => named.id = self.literal_argument(value).first().copied(),
+                    _ => drop(self.error(name.span, "bad-intrinsic", "expected `extensions`, `capabilities`, `set` or `id`")),
+                }
+            }
+        }
+        named
+    }
+
+    fn add_requirements(&mut self, named: &Instruction) {
+        let requirements = &mut self.requirements;
+        for &capability in &named.capabilities {
+            if !requirements.capabilities.contains(&capability) {
+                requirements.capabilities.push(capability);
+            }
+        }
+        for &extension in &named.extensions {
+            if !requirements.extensions.contains(&extension) {
+                requirements.extensions.push(extension);
+            }
+        }
+    }
+
+    fn string_argument(&mut self, value: ast::ExprId) -> Option<Name> {
+        if let ast::ExprKind::String(text) = self.tree[value].kind {
+            return Some(text);
+        }
+        self.error(self.tree[value].span, "bad-intrinsic", "expected a string");
+        None
+    }
+
+    /// The words of a literal operand.
+    fn literal_argument(&mut self, value: ast::ExprId) -> Vec<u32> {
+        if let ast::ExprKind::String(text) = self.tree[value].kind {
+            return string_words(self.text(text));
+        }
+        let value = self.expression(value);
+        self.literal_words(value)
+    }
+
+    fn literal_words(&mut self, value: ExprId) -> Vec<u32> {
+        if let ExprKind::String(text) = self.cx.exprs[value].kind {
+            return string_words(self.text(text));
+        }
+        let (Some(values), Some(scalar)) = (self.cx.constant_values(value), self.cx.scalar_of(value)) else {
+            let poisoned = self.cx.is_poisoned(value);
+            self.error(self.cx.exprs[value].span, "not-constant", "a literal operand must be a constant").follow_on(poisoned);
+            return Vec::new();
+        };
+        let words = |bits: u64| [bits as u32, (bits >> 32) as u32].into_iter().take(scalar.bits().div_ceil(32) as usize);
+        values.iter().flat_map(|&value| words(to_bits(value, scalar))).collect()
+    }
+
+    /// A constant, or a variable, as the id of an operand.
+    fn id_argument(&mut self, value: ast::ExprId) -> ExprId {
+        let checked = self.expression(value);
+        let is_global = matches!(self.cx.exprs[checked].kind, ExprKind::Variable(id) if self.cx.variables[id].qualifiers.storage != Storage::Local);
+        if !self.cx.is_constant_expression(checked) && !is_global && !self.cx.is_poisoned(checked) {
+            self.error(self.tree[value].span, "not-constant", "this operand must be a constant or a global variable");
+        }
+        checked
+    }
+
+    pub(super) fn spirv_qualifier(&mut self, written: &mut Written, kind: SpirvQualifier, arguments: &SpirvArguments, span: Span) {
+        let named = self.named_arguments(arguments);
+        let operands: Vec<_> = arguments.operands.iter().filter_map(|operand| if let SpirvOperand::Expr(value) = *operand { Some(value) } else { None }).collect();
+        if kind == SpirvQualifier::Instruction {
+            if named.id.is_none_or(|id| id > u16::MAX.into() && named.set.is_none()) || !arguments.operands.is_empty() {
+                self.error(span, "bad-intrinsic", "expected `spirv_instruction(id = N)`, perhaps with `set`, `extensions` and `capabilities`");
+            }
+            written.instruction = Some(Box::new(named));
+            return;
+        }
+        self.add_requirements(&named);
+        let Some((&first, rest)) = operands.split_first().filter(|_| operands.len() == arguments.operands.len()) else {
+            self.error(span, "bad-intrinsic", "expected a number, and then its operands");
+            return;
+        };
+        let Some(&number) = self.literal_argument(first).first() else { return };
+        let (mut literals, mut ids) = (Vec::new(), Vec::new());
+        match kind {
+            SpirvQualifier::DecorateString => {}
+            SpirvQualifier::DecorateId | SpirvQualifier::ExecutionModeId => ids.extend(rest.iter().map(|&value| self.id_argument(value))),
+            _ => literals.extend(rest.iter().flat_map(|&value| self.literal_argument(value))),
+        }
+        let operands = match kind {
+            SpirvQualifier::StorageClass => return written.qualifiers.storage = Storage::Spirv(number),
+            SpirvQualifier::ExecutionMode | SpirvQualifier::ExecutionModeId => {
+                return self.modes.other.push(ExecutionMode { mode: number, literals, ids });
+            }
+            SpirvQualifier::DecorateId => DecorationOperands::Ids(ids),
+            SpirvQualifier::DecorateString => DecorationOperands::Strings(rest.iter().filter_map(|&value| self.string_argument(value)).collect()),
+            _ if number == spirv::Decoration::BuiltIn as u32 && let Some(builtin) = literals.first().copied().and_then(spirv::BuiltIn::from_u32) => {
+                return written.qualifiers.builtin = Some(builtin);
+            }
+            _ => DecorationOperands::Literals(literals),
+        };
+        written.qualifiers.layout_mut().decorations.push(Decoration { number, operands });
+    }
+
+    pub(super) fn spirv_type(&mut self, arguments: &SpirvArguments, span: Span) -> TypeId {
+        let named = self.named_arguments(arguments);
+        self.add_requirements(&named);
+        let mut operands = Vec::new();
+        for &operand in &arguments.operands {
+            match operand {
+                SpirvOperand::Type(ty) => operands.push(TypeOperand::Type(self.resolve_type(ty))),
+                SpirvOperand::Id(value) => operands.push(TypeOperand::Constant(self.id_argument(value))),
+                SpirvOperand::Expr(value) => match self.tree[value].kind {
+                    ast::ExprKind::Name(name) if let Some(&Symbol::Type(ty)) = self.scopes.get(name) => operands.push(TypeOperand::Type(ty)),
+                    _ => {
+                        let checked = self.expression(value);
+                        if self.cx.is_specialized(checked) {
+                            operands.push(TypeOperand::Constant(checked));
+                        } else {
+                            operands.extend(self.literal_words(checked).into_iter().map(TypeOperand::Literal));
+                        }
+                    }
+                },
+            }
+        }
+        let Some(opcode) = named.id.filter(|&id| id <= u16::MAX.into()) else {
+            self.error(span, "bad-intrinsic", "`spirv_type` needs the `id` of an instruction");
+            return TypeId::ERROR;
+        };
+        self.cx.types.spirv_type(SpirvType { opcode, operands, size_and_alignment: None })
+    }
+
+    /// The instruction for a call, if the function is a `spirv_instruction`.
+    pub fn spirv_instruction_call(&mut self, function: FunctionId, arguments: &[ExprId], span: Span) -> Option<ExprId> {
+        let named = self.declarations.instructions.get(&function)?.clone();
+        self.add_requirements(&named);
+        let mut operands = Vec::new();
+        for (parameter, &argument) in self.cx.functions[function].parameters.clone().into_iter().zip(arguments) {
+            let flags = self.cx.variables[parameter].qualifiers.flags;
+            if flags.contains(Flags::LITERAL) {
+                operands.extend(self.literal_words(argument).into_iter().map(Operand::Literal));
+            } else {
+                operands.push(if flags.contains(Flags::BY_REFERENCE) { Operand::Pointer(argument) } else { Operand::Value(argument) });
+            }
+        }
+        let number = named.id.unwrap_or(0);
+        let opcode = match named.set {
+            None => Opcode::Core(number),
+            Some(set) if self.text(set) == "GLSL.std.450" => Opcode::Glsl(number),
+            Some(set) => Opcode::Extended { set, number },
+        };
+        let (result, precision) = (self.cx.functions[function].result, self.cx.functions[function].result_precision);
+        let call = self.cx.instruction(opcode, operands, result, span);
+        self.cx.exprs[call].precision = precision;
+        Some(call)
+    }
+}
+
+/// A string as SPIR-V holds it: ended by a zero byte, and padded to whole words.
+fn string_words(text: &str) -> Vec<u32> {
+    let mut bytes = text.as_bytes().to_vec();
+    bytes.resize((bytes.len() + 1).next_multiple_of(4), 0);
+    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}

@@ -1,0 +1,527 @@
+//! The names inside `layout(...)`: which exist in this version and stage, and what each one sets.
+
+use spirv::{ExecutionMode, ImageFormat};
+
+use super::super::{Checker, ast};
+use super::qualifiers::Written;
+use crate::hir::{BLEND_EQUATIONS, DepthLayout, ModeFlags, Primitive, Spacing, Winding};
+use crate::sema;
+use crate::source::Span;
+use crate::target::Extension::{self, *};
+use crate::target::{Resource, Stage};
+use crate::types::{Decoration, DecorationOperands, MatrixOrder, Packing, Scalar};
+
+bitflags::bitflags! {
+    /// Layout qualifiers without a value that change what a declaration is.
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    pub struct Marks: u16 {
+        const PUSH_CONSTANT = 1 << 0;
+        const SHADER_RECORD = 1 << 1;
+        const HIT_OBJECT_RECORD = 1 << 2;
+        const PASSTHROUGH = 1 << 3;
+        const BINDLESS = 1 << 4;
+        const TILE_ATTACHMENT = 1 << 5;
+        const DESCRIPTOR_HEAP = 1 << 6;
+    }
+}
+
+/// A layout qualifier that speaks of the whole stage.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum StageItem {
+    Primitive(Primitive),
+    Spacing(Spacing),
+    Winding(Winding),
+    Flag(ModeFlags),
+    Vertices(u32),
+    Primitives(u32),
+    Invocations(u32),
+    LocalSize(usize, u32),
+    LocalSizeId(usize, u32),
+    Depth(DepthLayout),
+    Interlock(ExecutionMode),
+    Stencil(ExecutionMode),
+    Mode(ExecutionMode),
+    TileRate(usize, u32),
+    /// Bits in the order of [`BLEND_EQUATIONS`].
+    Blend(u16),
+    Views(u32),
+    PrimitiveCulling,
+}
+
+/// The image formats, in the order of their numbers in SPIR-V from 1 on.
+const FORMATS: &str = "rgba32f rgba16f r32f rgba8 rgba8_snorm rg32f rg16f r11f_g11f_b10f r16f rgba16 rgb10_a2 rg16 rg8 \
+    r16 r8 rgba16_snorm rg16_snorm rg8_snorm r16_snorm r8_snorm rgba32i rgba16i rgba8i r32i rg32i rg16i rg8i r16i r8i \
+    rgba32ui rgba16ui rgba8ui r32ui rgb10_a2ui rg32ui rg16ui rg8ui r16ui r8ui r64ui r64i";
+
+/// Offered when a name is unknown.
+const COMMON_NAMES: &str = "location binding set std140 std430 scalar push_constant constant_id offset align component \
+    row_major column_major local_size_x local_size_y local_size_z local_size_x_id input_attachment_index max_vertices \
+    early_fragment_tests buffer_reference buffer_reference_align triangles triangle_strip invocations vertices";
+
+const LOCATIONS: u32 = 0xFFF;
+const SETS: u32 = 0x3F;
+const BINDINGS: u32 = 0xFFFF;
+const STREAMS: u32 = 0xFF;
+
+const BEFORE_RASTER: [Stage; 4] = [Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry];
+
+pub fn format_name(format: ImageFormat) -> &'static str {
+    FORMATS.split(' ').nth((format as usize).wrapping_sub(1)).unwrap_or("")
+}
+
+/// The scalar of the images that a format suits.
+pub fn format_scalar(format: ImageFormat) -> Scalar {
+    match format_name(format) {
+        "r64ui" => Scalar::U64,
+        "r64i" => Scalar::I64,
+        name if name.ends_with("ui") => Scalar::U32,
+        name if name.ends_with('i') => Scalar::I32,
+        _ => Scalar::F32,
+    }
+}
+
+fn decorate(written: &mut Written, decoration: spirv::Decoration, literals: &[u32]) {
+    let operands = DecorationOperands::Literals(literals.to_vec());
+    written.qualifiers.layout_mut().decorations.push(Decoration { number: decoration as u32, operands });
+}
+
+/// One name of a layout, lowercased, with the text for messages about it.
+struct Named<'a> {
+    name: &'a str,
+    span: Span,
+}
+
+impl std::fmt::Display for Named<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "`layout({})`", self.name)
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn layout_item(&mut self, written: &mut Written, item: &ast::LayoutItem) {
+        let name = self.text(item.name.name).to_ascii_lowercase();
+        let named = Named { name: &name, span: item.name.span };
+        let stage_item = match item.value {
+            None if self.object_word(written, &named) => return,
+            None => self.stage_word(&named),
+            Some(value) => {
+                let Some(value) = self.layout_value(value, &named) else { return };
+                if self.object_number(written, &named, value) {
+                    return;
+                }
+                self.stage_number(&named, value)
+            }
+        };
+        match stage_item {
+            Some(stage_item) => written.stage_items.push((stage_item, item.name)),
+            None => self.report_unknown_layout(&named, item.value.is_some()),
+        }
+    }
+
+    fn report_unknown_layout(&mut self, named: &Named, has_value: bool) {
+        let (name, stage) = (named.name, self.stage.name());
+        let candidates = || COMMON_NAMES.split(' ').chain(FORMATS.split(' '));
+        let form = if has_value { "with" } else { "without" };
+        let message = format!("{stage} shaders have no layout qualifier `{name}` {form} a value");
+        let diagnostic = self.error(named.span, "unknown-layout", message);
+        if !candidates().any(|known| known == name)
+            && let Some(similar) = sema::nearest(name, candidates())
+        {
+            diagnostic.help(format!("did you mean `{similar}`?"));
+        }
+    }
+
+    fn layout_value(&mut self, value: ast::ExprId, named: &Named) -> Option<u32> {
+        let checked = self.expression(value);
+        let Some(number) = self.cx.constant_integer(checked) else {
+            let (poisoned, specialized) = (self.cx.is_poisoned(checked), self.cx.is_specialized(checked));
+            let diagnostic = self.error(named.span, "bad-layout-value", format!("the value of {named} must be a constant integer"));
+            diagnostic.follow_on(poisoned);
+            if specialized && named.name.starts_with("local_size") {
+                diagnostic.help(format!("to specialize it, write `{}_id = <constant id>`", named.name));
+            }
+            return None;
+        };
+        if number < 0 || number > i32::MAX.into() {
+            self.error(named.span, "bad-layout-value", format!("the value of {named} cannot be {number}"));
+            return None;
+        }
+        if !matches!(self.tree[value].kind, ast::ExprKind::Number(_)) {
+            self.require_enhanced_layouts(named.span, "a layout value that is not a literal");
+        }
+        Some(number as u32)
+    }
+
+    pub(super) fn require_enhanced_layouts(&mut self, span: Span, feature: impl std::fmt::Display) {
+        self.require_by_profile(span, feature, (440, &[GL_ARB_enhanced_layouts]), (0, &[]));
+    }
+
+    fn needs(&mut self, named: &Named, extensions: &[Extension]) {
+        self.require_extension(named.span, named, extensions);
+    }
+
+    fn needs_vulkan(&mut self, named: &Named, extensions: &[Extension]) {
+        if self.require_vulkan(named.span, named) && !extensions.is_empty() {
+            self.needs(named, extensions);
+        }
+    }
+
+    /// A name without a value that applies to a variable, block or member.
+    fn object_word(&mut self, written: &mut Written, named: &Named) -> bool {
+        let span = named.span;
+        let mut packing = |packing| written.qualifiers.layout_mut().packing = Some(packing);
+        match named.name {
+            "shared" | "packed" if self.is_spirv() && self.settings.glsl.relaxed_vulkan => {}
+            "shared" | "packed" => {
+                self.forbid_in_spirv(span, named);
+                packing(if named.name == "shared" { Packing::Shared } else { Packing::Packed });
+            }
+            "std140" => packing(Packing::Std140),
+            "std430" => {
+                let extensions = [GL_ARB_shader_storage_buffer_object, GL_EXT_scalar_block_layout];
+                self.require_by_profile(span, named, (430, &extensions), (310, &extensions[1..]));
+                packing(Packing::Std430);
+            }
+            "scalar" => {
+                self.needs_vulkan(named, &[GL_EXT_scalar_block_layout]);
+                packing(Packing::Scalar);
+            }
+            "column_major" => written.qualifiers.layout_mut().matrix_order = Some(MatrixOrder::ColumnMajor),
+            "row_major" => written.qualifiers.layout_mut().matrix_order = Some(MatrixOrder::RowMajor),
+            "push_constant" => {
+                self.needs_vulkan(named, &[]);
+                written.marks |= Marks::PUSH_CONSTANT;
+            }
+            "buffer_reference" => {
+                self.needs_vulkan(named, &[GL_EXT_buffer_reference]);
+                self.requirements.storage_buffer_class = true;
+                written.qualifiers.layout_mut().buffer_reference = true;
+            }
+            _ => return self.image_format(written, named) || self.extension_word(written, named),
+        }
+        true
+    }
+
+    fn image_format(&mut self, written: &mut Written, named: &Named) -> bool {
+        use ImageFormat::*;
+        let number = FORMATS.split(' ').position(|name| name == named.name);
+        let Some(format) = number.and_then(|number| ImageFormat::from_u32(number as u32 + 1)) else { return false };
+        let in_es = matches!(format as u32, 1..=5) || matches!(format, Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui | Rgba8ui | R32ui | R64i | R64ui);
+        self.require_by_profile(named.span, named, (420, &[GL_ARB_shader_image_load_store]), (if in_es { 310 } else { 0 }, &[]));
+        written.qualifiers.layout_mut().format = Some(format);
+        true
+    }
+
+    fn extension_word(&mut self, written: &mut Written, named: &Named) -> bool {
+        let stage = self.stage;
+        let (extension, mark) = match named.name {
+            "shaderrecordnv" if stage.is_ray_tracing() => (GL_NV_ray_tracing, Marks::SHADER_RECORD),
+            "shaderrecordext" if stage.is_ray_tracing() => (GL_EXT_ray_tracing, Marks::SHADER_RECORD),
+            "hitobjectshaderrecordnv" if stage.is_ray_tracing() => (GL_NV_shader_invocation_reorder, Marks::HIT_OBJECT_RECORD),
+            "hitobjectshaderrecordext" if stage.is_ray_tracing() => (GL_EXT_shader_invocation_reorder, Marks::HIT_OBJECT_RECORD),
+            "bindless_sampler" | "bindless_image" | "bound_sampler" | "bound_image" => (GL_ARB_bindless_texture, Marks::BINDLESS),
+            "tile_attachmentqcom" => (GL_QCOM_tile_shading, Marks::TILE_ATTACHMENT),
+            "descriptor_heap" => (GL_EXT_descriptor_heap, Marks::DESCRIPTOR_HEAP),
+            "passthrough" if stage == Stage::Geometry => {
+                decorate(written, spirv::Decoration::PassthroughNV, &[]);
+                (GL_NV_geometry_shader_passthrough, Marks::PASSTHROUGH)
+            }
+            "viewport_relative" if BEFORE_RASTER.contains(&stage) => {
+                decorate(written, spirv::Decoration::ViewportRelativeNV, &[]);
+                (GL_NV_viewport_array2, Marks::empty())
+            }
+            "override_coverage" if stage == Stage::Fragment => {
+                decorate(written, spirv::Decoration::OverrideCoverageNV, &[]);
+                (GL_NV_sample_mask_override_coverage, Marks::empty())
+            }
+            _ => return false,
+        };
+        self.needs(named, &[extension]);
+        written.marks |= mark;
+        true
+    }
+
+    /// `Some(value)` if it is below `end`.
+    fn below(&mut self, named: &Named, value: u32, end: u32) -> Option<u32> {
+        if value >= end {
+            self.error(named.span, "bad-layout-value", format!("{named} must be less than {end}, but is {value}"));
+        }
+        (value < end).then_some(value)
+    }
+
+    fn power_of_two(&mut self, named: &Named, value: u32) -> Option<u32> {
+        if !value.is_power_of_two() {
+            self.error(named.span, "bad-layout-value", format!("{named} must be a power of 2, but is {value}"));
+        }
+        value.is_power_of_two().then_some(value)
+    }
+
+    /// A name with a value that applies to a variable, block or member.
+    fn object_number(&mut self, written: &mut Written, named: &Named, value: u32) -> bool {
+        let span = named.span;
+        let unbounded = self.settings.glsl.relaxed_binding_limits;
+        let explicit = [GL_ARB_explicit_attrib_location, GL_ARB_separate_shader_objects];
+        let layout = written.qualifiers.layout_mut();
+        match named.name {
+            "location" => {
+                self.require_by_profile(span, named, (330, &explicit), (300, &[]));
+                layout.location = self.below(named, value, LOCATIONS);
+            }
+            "binding" => {
+                self.require_by_profile(span, named, (420, &[GL_ARB_shading_language_420pack]), (310, &[]));
+                layout.binding = self.below(named, value, if unbounded { u32::MAX } else { BINDINGS });
+            }
+            "set" => {
+                if value != 0 {
+                    self.require_vulkan(span, "a descriptor set other than 0");
+                }
+                layout.set = self.below(named, value, if unbounded { u32::MAX } else { SETS });
+            }
+            "offset" => {
+                if !self.is_spirv() {
+                    self.require_by_profile(span, named, (420, &[GL_ARB_enhanced_layouts, GL_ARB_shader_atomic_counters]), (310, &[]));
+                }
+                layout.offset = Some(value);
+            }
+            "align" => {
+                if !self.is_spirv() {
+                    self.require_enhanced_layouts(span, named);
+                }
+                layout.align = self.power_of_two(named, value);
+            }
+            "component" => {
+                self.require_enhanced_layouts(span, named);
+                layout.component = self.below(named, value, 4);
+            }
+            "constant_id" => {
+                self.require_spirv(span, named);
+                self.claim_constant_id(value, span);
+                layout.constant_id = Some(value);
+            }
+            "input_attachment_index" => {
+                self.needs_vulkan(named, &[]);
+                layout.input_attachment_index = Some(value);
+            }
+            "buffer_reference_align" => {
+                self.needs(named, &[GL_EXT_buffer_reference]);
+                layout.buffer_reference_align = self.power_of_two(named, value);
+            }
+            "index" if self.stage == Stage::Fragment => {
+                self.require_by_profile(span, named, (330, &explicit), (310, &[GL_EXT_blend_func_extended]));
+                layout.index = self.below(named, value, 2);
+            }
+            "stream" if self.stage == Stage::Geometry => {
+                self.require(span, named, 150, 0, &[]);
+                layout.stream = self.below(named, value, STREAMS);
+            }
+            "xfb_buffer" | "xfb_offset" | "xfb_stride" => self.feedback_number(written, named, value),
+            "secondary_view_offset" if BEFORE_RASTER.contains(&self.stage) => {
+                self.needs(named, &[GL_NV_stereo_view_rendering]);
+                decorate(written, spirv::Decoration::SecondaryViewportRelativeNV, &[value]);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn feedback_number(&mut self, written: &mut Written, named: &Named, value: u32) {
+        self.require_stage(named.span, named, &BEFORE_RASTER);
+        self.require_enhanced_layouts(named.span, named);
+        self.modes.flags |= ModeFlags::TRANSFORM_FEEDBACK;
+        let layout = written.qualifiers.layout_mut();
+        match named.name {
+            "xfb_buffer" => {
+                self.below(named, value, self.settings.limits.get(Resource::MaxTransformFeedbackBuffers).max(0) as u32);
+                layout.xfb_buffer = Some(value);
+            }
+            "xfb_offset" => layout.xfb_offset = Some(value),
+            _ => {
+                let (resource, constant) =
+                    (Resource::MaxTransformFeedbackInterleavedComponents, "gl_MaxTransformFeedbackInterleavedComponents");
+                self.check_limit(named.span, "the number of components in this stride", value.div_ceil(4), resource, constant);
+                layout.xfb_stride = Some(value);
+            }
+        }
+    }
+
+    fn stage_word(&mut self, named: &Named) -> Option<StageItem> {
+        use Stage::{Geometry, Mesh, TessEvaluation};
+        use StageItem::{Flag, Primitive as Shape};
+        Some(match (named.name, self.stage) {
+            ("triangles", Geometry | TessEvaluation | Mesh) => Shape(Primitive::Triangles),
+            ("points", Geometry | Mesh) => Shape(Primitive::Points),
+            ("lines", Geometry | Mesh) => Shape(Primitive::Lines),
+            ("line_strip", Geometry) => Shape(Primitive::LineStrip),
+            ("lines_adjacency", Geometry) => Shape(Primitive::LinesAdjacency),
+            ("triangles_adjacency", Geometry) => Shape(Primitive::TrianglesAdjacency),
+            ("triangle_strip", Geometry) => Shape(Primitive::TriangleStrip),
+            ("quads", TessEvaluation) => Shape(Primitive::Quads),
+            ("isolines", TessEvaluation) => Shape(Primitive::Isolines),
+            ("equal_spacing", TessEvaluation) => StageItem::Spacing(Spacing::Equal),
+            ("fractional_even_spacing", TessEvaluation) => StageItem::Spacing(Spacing::FractionalEven),
+            ("fractional_odd_spacing", TessEvaluation) => StageItem::Spacing(Spacing::FractionalOdd),
+            ("cw", TessEvaluation) => StageItem::Winding(Winding::Clockwise),
+            ("ccw", TessEvaluation) => StageItem::Winding(Winding::CounterClockwise),
+            ("point_mode", TessEvaluation) => Flag(ModeFlags::POINT_MODE),
+            ("derivative_group_quadsnv" | "derivative_group_quadskhr" | "derivative_group_linearnv" | "derivative_group_linearkhr", stage)
+                if stage.has_workgroups() =>
+            {
+                let nv = named.name.ends_with("nv");
+                self.needs(named, &[if nv { GL_NV_compute_shader_derivatives } else { GL_KHR_compute_shader_derivatives }]);
+                Flag(if named.name.contains("quads") { ModeFlags::DERIVATIVE_GROUP_QUADS } else { ModeFlags::DERIVATIVE_GROUP_LINEAR })
+            }
+            ("primitive_culling", _) => {
+                self.needs(named, &[GL_EXT_ray_flags_primitive_culling]);
+                StageItem::PrimitiveCulling
+            }
+            ("quad_derivatives", _) => self.extension_mode(named, GL_EXT_shader_quad_control, ExecutionMode::QuadDerivativesKHR),
+            (_, Stage::Fragment) => return self.fragment_word(named),
+            _ => return None,
+        })
+    }
+
+    fn extension_mode(&mut self, named: &Named, extension: Extension, mode: ExecutionMode) -> StageItem {
+        self.needs(named, &[extension]);
+        StageItem::Mode(mode)
+    }
+
+    fn fragment_word(&mut self, named: &Named) -> Option<StageItem> {
+        use ExecutionMode::*;
+        let (span, tiles) = (named.span, GL_EXT_shader_tile_image);
+        Some(match named.name {
+            "origin_upper_left" | "pixel_center_integer" => {
+                self.require_by_profile(span, named, (150, &[GL_ARB_fragment_coord_conventions]), (0, &[]));
+                StageItem::Flag(if named.name.starts_with('o') { ModeFlags::ORIGIN_UPPER_LEFT } else { ModeFlags::PIXEL_CENTER_INTEGER })
+            }
+            "early_fragment_tests" => {
+                self.require_by_profile(span, named, (420, &[GL_ARB_shader_image_load_store]), (310, &[]));
+                StageItem::Flag(ModeFlags::EARLY_FRAGMENT_TESTS)
+            }
+            "post_depth_coverage" => {
+                self.needs(named, &[GL_ARB_post_depth_coverage, GL_EXT_post_depth_coverage]);
+                let implied = if self.has(GL_ARB_post_depth_coverage) { ModeFlags::EARLY_FRAGMENT_TESTS } else { ModeFlags::empty() };
+                StageItem::Flag(ModeFlags::POST_DEPTH_COVERAGE | implied)
+            }
+            "early_and_late_fragment_tests_amd" => {
+                self.extension_mode(named, GL_AMD_shader_early_and_late_fragment_tests, EarlyAndLateFragmentTestsAMD)
+            }
+            "non_coherent_color_attachment_readext" => self.extension_mode(named, tiles, NonCoherentColorAttachmentReadEXT),
+            "non_coherent_depth_attachment_readext" => self.extension_mode(named, tiles, NonCoherentDepthAttachmentReadEXT),
+            "non_coherent_stencil_attachment_readext" => self.extension_mode(named, tiles, NonCoherentStencilAttachmentReadEXT),
+            "non_coherent_attachment_readqcom" => self.extension_mode(named, GL_QCOM_tile_shading, NonCoherentTileAttachmentReadQCOM),
+            "full_quads" => self.extension_mode(named, GL_EXT_shader_quad_control, RequireFullQuadsKHR),
+            name if let Some(equation) = name.strip_prefix("blend_support_") => {
+                let index = BLEND_EQUATIONS.split(' ').position(|known| known == equation)?;
+                self.require(span, named, 0, 320, &[GL_KHR_blend_equation_advanced]);
+                StageItem::Blend(1 << index)
+            }
+            _ => return self.depth_word(named).or_else(|| self.stencil_word(named)).or_else(|| self.interlock_word(named)),
+        })
+    }
+
+    fn depth_word(&mut self, named: &Named) -> Option<StageItem> {
+        let depth = match named.name {
+            "depth_any" => DepthLayout::Any,
+            "depth_greater" => DepthLayout::Greater,
+            "depth_less" => DepthLayout::Less,
+            "depth_unchanged" => DepthLayout::Unchanged,
+            _ => return None,
+        };
+        self.require_by_profile(named.span, named, (420, &[GL_ARB_conservative_depth]), (0, &[GL_EXT_conservative_depth]));
+        Some(StageItem::Depth(depth))
+    }
+
+    fn stencil_word(&mut self, named: &Named) -> Option<StageItem> {
+        let mode = match named.name.strip_prefix("stencil_ref_")? {
+            "unchanged_front_amd" => ExecutionMode::StencilRefUnchangedFrontAMD,
+            "greater_front_amd" => ExecutionMode::StencilRefGreaterFrontAMD,
+            "less_front_amd" => ExecutionMode::StencilRefLessFrontAMD,
+            "unchanged_back_amd" => ExecutionMode::StencilRefUnchangedBackAMD,
+            "greater_back_amd" => ExecutionMode::StencilRefGreaterBackAMD,
+            "less_back_amd" => ExecutionMode::StencilRefLessBackAMD,
+            _ => return None,
+        };
+        self.require(named.span, named, 420, 0, &[]);
+        Some(StageItem::Stencil(mode))
+    }
+
+    fn interlock_word(&mut self, named: &Named) -> Option<StageItem> {
+        let mode = match named.name {
+            "pixel_interlock_ordered" => ExecutionMode::PixelInterlockOrderedEXT,
+            "pixel_interlock_unordered" => ExecutionMode::PixelInterlockUnorderedEXT,
+            "sample_interlock_ordered" => ExecutionMode::SampleInterlockOrderedEXT,
+            "sample_interlock_unordered" => ExecutionMode::SampleInterlockUnorderedEXT,
+            "shading_rate_interlock_ordered" => ExecutionMode::ShadingRateInterlockOrderedEXT,
+            "shading_rate_interlock_unordered" => ExecutionMode::ShadingRateInterlockUnorderedEXT,
+            _ => return None,
+        };
+        self.require(named.span, named, 450, 0, &[]);
+        self.needs(named, &[GL_ARB_fragment_shader_interlock]);
+        if named.name.starts_with("shading_rate") {
+            self.needs(named, &[GL_NV_shading_rate_image]);
+        }
+        Some(StageItem::Interlock(mode))
+    }
+
+    fn at_least_one(&mut self, named: &Named, value: u32) -> u32 {
+        if value == 0 {
+            self.error(named.span, "bad-layout-value", format!("{named} must be at least 1"));
+        }
+        value.max(1)
+    }
+
+    fn stage_number(&mut self, named: &Named, value: u32) -> Option<StageItem> {
+        let (span, is_nv_mesh) = (named.span, self.has(GL_NV_mesh_shader));
+        let what = named.to_string();
+        Some(match (named.name, self.stage) {
+            ("vertices", Stage::TessControl) => StageItem::Vertices(self.at_least_one(named, value)),
+            ("invocations", Stage::Geometry) => {
+                self.require_on_desktop(span, named, 400, &[GL_ARB_gpu_shader5, GL_NV_gpu_shader5]);
+                StageItem::Invocations(self.at_least_one(named, value))
+            }
+            ("max_vertices", Stage::Geometry) => {
+                self.check_limit(span, &what, value, Resource::MaxGeometryOutputVertices, "gl_MaxGeometryOutputVertices");
+                StageItem::Vertices(value)
+            }
+            ("max_vertices", Stage::Mesh) => {
+                let resource = if is_nv_mesh { Resource::MaxMeshOutputVerticesNV } else { Resource::MaxMeshOutputVerticesEXT };
+                self.check_limit(span, &what, value, resource, "the limit");
+                StageItem::Vertices(value)
+            }
+            ("max_primitives", Stage::Mesh) => {
+                let resource = if is_nv_mesh { Resource::MaxMeshOutputPrimitivesNV } else { Resource::MaxMeshOutputPrimitivesEXT };
+                self.check_limit(span, &what, value, resource, "the limit");
+                StageItem::Primitives(value)
+            }
+            ("num_views", _) => {
+                self.needs(named, &[GL_OVR_multiview, GL_OVR_multiview2]);
+                StageItem::Views(value)
+            }
+            (name, Stage::Compute) if let Some((axis, "qcom")) = split_axis(name, "shading_rate_") => {
+                self.needs(named, &[GL_QCOM_tile_shading]);
+                let rate = if axis < 2 { self.power_of_two(named, value).unwrap_or(1) } else { self.at_least_one(named, value) };
+                StageItem::TileRate(axis, rate)
+            }
+            (name, stage) if stage.has_workgroups() => {
+                let item = match split_axis(name, "local_size_")? {
+                    (axis, "") => StageItem::LocalSize(axis, self.at_least_one(named, value)),
+                    (axis, "_id") if self.is_spirv() => StageItem::LocalSizeId(axis, value),
+                    _ => return None,
+                };
+                if stage == Stage::Compute {
+                    self.require_on_desktop(span, named, 430, &[GL_ARB_compute_shader]);
+                } else {
+                    self.needs(named, &[GL_EXT_mesh_shader, GL_NV_mesh_shader]);
+                }
+                item
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// The axis that follows `prefix`, and the rest of the name.
+fn split_axis<'a>(name: &'a str, prefix: &str) -> Option<(usize, &'a str)> {
+    let (axis, rest) = name.strip_prefix(prefix)?.split_at_checked(1)?;
+    Some(("xyz".find(axis)?, rest))
+}
