@@ -5,7 +5,6 @@ use rspirv::grammar::INSTRUCTION_TABLE;
 use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionModel, ImageOperands, Op, StorageClass};
 
 use super::Writer;
-use super::stages::is_interpolation;
 use crate::base::{HashSet, IndexMap, IndexSet};
 use crate::ir::{self, InstFlags, Module, Value};
 use crate::source::Span;
@@ -105,7 +104,7 @@ impl Writer<'_> {
             Op::TypeCooperativeMatrixKHR => self.cooperative_type_needs(value),
             Op::Variable => self.variable_needs(value),
             Op::ExtInstImport => self.instruction_set_needs(value),
-            Op::ExtInst if self.module.glsl_op(value).is_some_and(is_interpolation) => {
+            Op::ExtInst if self.module.glsl_op(value).is_some_and(Module::is_interpolation) => {
                 self.needs.require(Capability::InterpolationFunction);
             }
             Op::Dot if self.module.scalar_of(self.module.type_of(value)) == Some(Scalar::BFloat16) => {

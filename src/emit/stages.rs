@@ -1,10 +1,10 @@
 //! What each entry point reaches, and whether its stage may do all of it.
 
-use spirv::{ExecutionMode, ExecutionModel, GlslStd450Op, Op, Scope, StorageClass};
+use spirv::{ExecutionMode, ExecutionModel, Op, Scope, StorageClass};
 
 use super::Writer;
 use crate::base::{IndexMap, IndexSet};
-use crate::ir::{EntryPoint, InstFlags, Operands, Value};
+use crate::ir::{EntryPoint, InstFlags, Module, Operands, Value};
 use crate::source::Span;
 use crate::target::SpirvVersion;
 
@@ -117,7 +117,7 @@ impl Writer<'_> {
             {
                 Restriction::Fragment
             }
-            ExtInst if is_interpolation(module.glsl_op(value)?) => Restriction::Fragment,
+            ExtInst if Module::is_interpolation(module.glsl_op(value)?) => Restriction::Fragment,
             EmitVertex | EndPrimitive | EmitStreamVertex | EndStreamPrimitive => Restriction::Geometry,
             ControlBarrier if self.settings.spirv < SpirvVersion::V1_3 || is_workgroup(0) || is_workgroup(1) => {
                 Restriction::Barrier
@@ -162,11 +162,6 @@ impl Writer<'_> {
         reached.retain(|&value| self.module.op_of(value) != Op::Function);
         reached
     }
-}
-
-pub(super) fn is_interpolation(op: GlslStd450Op) -> bool {
-    use GlslStd450Op::*;
-    matches!(op, InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset)
 }
 
 /// Makes sure that a workgroup's invocations are grouped into quads, and says whether its size allows that.

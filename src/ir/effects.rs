@@ -21,11 +21,7 @@ impl Module {
             Op::Load => self.load_effect(value),
             Op::ExtInst => match self.glsl_op(value) {
                 None | Some(GlslStd450Op::Modf | GlslStd450Op::Frexp) => Effect::Changes,
-                Some(
-                    GlslStd450Op::InterpolateAtCentroid
-                    | GlslStd450Op::InterpolateAtSample
-                    | GlslStd450Op::InterpolateAtOffset,
-                ) => Effect::Observes,
+                Some(op) if Self::is_interpolation(op) => Effect::Observes,
                 Some(_) => Effect::Pure,
             },
             Op::ImageWrite => Effect::Changes,
@@ -40,6 +36,11 @@ impl Module {
             }
             _ => Effect::Changes,
         }
+    }
+
+    pub fn is_interpolation(op: GlslStd450Op) -> bool {
+        use GlslStd450Op::*;
+        matches!(op, InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset)
     }
 
     fn load_effect(&self, load: Value) -> Effect {

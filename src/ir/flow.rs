@@ -112,6 +112,15 @@ impl Node {
         }
     }
 
+    pub fn condition_mut(&mut self) -> Option<&mut Value> {
+        match self {
+            Node::Inst(_) => None,
+            Node::If(branch) => Some(&mut branch.condition),
+            Node::Loop(looped) => looped.repeat_if.as_mut(),
+            Node::Switch(switch) => Some(&mut switch.selector),
+        }
+    }
+
     /// Whether control can reach what follows this node.
     pub fn completes(&self) -> bool {
         match self {

@@ -199,6 +199,8 @@ pub struct Module {
     pub vulkan_memory_model: bool,
     /// Holds something that only the passes can make valid.
     pub needs_legalizing: bool,
+    /// Only a gather may have a texel offset that is computed at run time.
+    pub constant_offsets_only: bool,
     pub source: SourceInfo,
 }
 

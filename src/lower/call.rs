@@ -205,7 +205,11 @@ impl Lowerer<'_> {
     pub(super) fn instruction(&mut self, id: InstructionId, ty: TypeId) -> Value {
         let instruction = self.cx.instructions[id].clone();
         let mut lent = Vec::new();
+        let interpolates = matches!(instruction.opcode, Opcode::Glsl(number)
+            if spirv::GlslStd450Op::from_u32(number).is_some_and(ir::Module::is_interpolation));
         let lower = |&operand: &hir::Operand| match operand {
+            // The passes trace the value back to its input.
+            hir::Operand::Pointer(expr) if interpolates => self.value(expr).into(),
             hir::Operand::Value(expr) => self.value(expr).into(),
             hir::Operand::Pointer(expr) => lent.push_mut(self.lend(expr)).pointer.into(),
             hir::Operand::TexelPointer { image, coordinate, sample } => {
@@ -224,6 +228,9 @@ impl Lowerer<'_> {
             Opcode::Glsl(number) => self.ir.extended("GLSL.std.450", number, lowered, &operands),
             Opcode::Extended { set, number } => self.ir.extended(&self.cx.names[set], number, lowered, &operands),
         };
+        let mask = self.ir.image_operands_position(result).and_then(|position| self.ir.literal_at(result, position));
+        self.ir.needs_legalizing |=
+            interpolates || mask.is_some_and(|mask| mask & spirv::ImageOperands::OFFSET.bits() != 0);
         lent.into_iter().for_each(|loan| self.give_back(loan));
         result
     }

@@ -79,6 +79,7 @@ impl<'a> Lowerer<'a> {
         module.capabilities.extend(&requirements.capabilities);
         module.extensions.extend(requirements.extensions.iter().map(|&name| cx.names[name].to_owned()));
         module.vulkan_memory_model = requirements.vulkan_memory_model;
+        module.constant_offsets_only = requirements.legalize;
         if requirements.variable_pointers {
             module.require(spirv::Capability::VariablePointers);
         }

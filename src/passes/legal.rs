@@ -1,0 +1,137 @@
+//! Finds what Vulkan cannot express: handles without one root, and operands that must be constants or inputs.
+
+use spirv::{ImageOperands, Op, StorageClass};
+
+use crate::base::HashSet;
+use crate::diag::Diagnostics;
+use crate::ir::{InstFlags, Module, Operands, Value};
+use crate::source::Span;
+
+pub(super) struct Fault {
+    pub span: Span,
+    pub code: &'static str,
+    pub message: String,
+    pub help: Option<&'static str>,
+}
+
+impl Fault {
+    pub fn report(self, diagnostics: &mut Diagnostics) {
+        diagnostics.error(self.span, self.code, self.message).help = self.help.map(str::to_owned);
+    }
+}
+
+/// A message, and what to change.
+type Problem = (&'static str, &'static str);
+
+const UNASSIGNED: Problem = ("this uses a resource that has not been assigned", "assign a global resource to it first");
+const AMBIGUOUS: Problem = (
+    "which resource this uses is decided at run time, and Vulkan must know it in advance",
+    "use each resource in its own branch, or index one global array of resources",
+);
+const STORED: Problem =
+    ("Vulkan cannot keep a resource in this variable or pass it through this call", "use the global resource directly");
+const VARIABLE_OFFSET: Problem =
+    ("a texel offset must be a constant, except in a gather", "add the offset to the coordinate instead");
+const NOT_AN_INPUT: Problem =
+    ("only an unchanged input of the stage can be interpolated", "pass the entry point's own parameter or its member");
+
+/// Gives operands that have become constants or inputs their final form, and lists what is still wrong.
+pub(super) fn settle(module: &mut Module) -> Vec<Fault> {
+    let mut insts = Vec::new();
+    for function in module.functions.values() {
+        insts.extend(&function.locals);
+        function.body.iter().for_each(|body| body.each_inst(&mut |value| insts.push(value)));
+    }
+    let mut faults: Vec<(Span, Problem)> = Vec::new();
+    for value in insts {
+        let problem = handle_problem(module, value)
+            .or_else(|| settle_offset(module, value))
+            .or_else(|| settle_input(module, value));
+        faults.extend(problem.map(|problem| (module[value].span, problem)));
+    }
+    let mut seen = HashSet::default();
+    faults.retain(|fault| seen.insert(*fault));
+    let fault = |(span, (message, help)): (Span, Problem)| Fault {
+        span,
+        code: "not-expressible",
+        message: message.into(),
+        help: Some(help),
+    };
+    faults.into_iter().map(fault).collect()
+}
+
+fn handle_problem(module: &Module, inst: Value) -> Option<Problem> {
+    let first = module.id_at(inst, 0);
+    let is_stored = match module.op_of(inst) {
+        Op::Variable => module.has(module.pointee(inst), InstFlags::RESOURCE),
+        Op::Load => module.holds_resource(inst),
+        Op::Store => module.holds_resource(module.id_at(inst, 1)?),
+        Op::FunctionCall => module.functions.get(&first?).is_some_and(|callee| callee.must_inline),
+        Op::VectorExtractDynamic | Op::VectorInsertDynamic => {
+            !matches!(module.op_of(module.type_of(first?)), Op::TypeVector | Op::TypeVectorIdEXT)
+        }
+        _ => false,
+    };
+    if is_stored { Some(STORED) } else { module.id_operands(inst).find_map(|operand| root_problem(module, operand)) }
+}
+
+fn root_problem(module: &Module, handle: Value) -> Option<Problem> {
+    match module.op_of(handle) {
+        _ if !module.holds_resource(handle) => None,
+        Op::Undef | Op::ConstantNull => Some(UNASSIGNED),
+        Op::Phi | Op::Select | Op::VectorExtractDynamic | Op::VectorInsertDynamic => Some(AMBIGUOUS),
+        Op::CompositeConstruct | Op::CompositeInsert | Op::CompositeExtract => Some(AMBIGUOUS),
+        _ if module.has(handle, InstFlags::FLOATING) => {
+            module.id_operands(handle).find_map(|part| root_problem(module, part))
+        }
+        _ => None,
+    }
+}
+
+fn settle_offset(module: &mut Module, inst: Value) -> Option<Problem> {
+    let position = module.image_operands_position(inst)?;
+    let mask = ImageOperands::from_bits_retain(module.literal_at(inst, position)?);
+    if !mask.contains(ImageOperands::OFFSET) {
+        return None;
+    }
+    let before = (mask & (ImageOperands::BIAS | ImageOperands::LOD)).bits().count_ones()
+        + 2 * u32::from(mask.contains(ImageOperands::GRAD));
+    if !module.is_any_constant(module.id_at(inst, position + 1 + before as usize)?) {
+        let is_gather = matches!(
+            module.op_of(inst),
+            Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather
+        );
+        return (!is_gather && module.constant_offsets_only).then_some(VARIABLE_OFFSET);
+    }
+    let mut operands = Operands::from_slice(module.operands(inst));
+    operands[position] = ((mask - ImageOperands::OFFSET) | ImageOperands::CONST_OFFSET).bits().into();
+    module.set_operands(inst, &operands);
+    None
+}
+
+/// An interpolation may be given a value in place of a pointer; that value must be read from an input.
+fn settle_input(module: &mut Module, inst: Value) -> Option<Problem> {
+    let interpolant = module.id_at(inst, 2).filter(|_| module.glsl_op(inst).is_some_and(Module::is_interpolation))?;
+    if module.storage_class(interpolant) == Some(StorageClass::Input) {
+        return None;
+    }
+    let Some(pointer) = input_pointer(module, interpolant) else { return Some(NOT_AN_INPUT) };
+    let mut operands = Operands::from_slice(module.operands(inst));
+    operands[2] = pointer.into();
+    module.set_operands(inst, &operands);
+    None
+}
+
+fn input_pointer(module: &mut Module, value: Value) -> Option<Value> {
+    let source = module.id_at(value, 0)?;
+    match module.op_of(value) {
+        Op::Load => Some(source).filter(|&pointer| module.storage_class(pointer) == Some(StorageClass::Input)),
+        Op::CompositeExtract => {
+            let (base, index) = (input_pointer(module, source)?, module.literal_at(value, 1)?);
+            let (ty, index) =
+                (module.pointer_type(StorageClass::Input as u32, module.type_of(value)), module.uint(index));
+            Some(module.intern(Op::AccessChain.into(), Some(ty), &[base.into(), index.into()], InstFlags::FLOATING))
+        }
+        _ => None,
+    }
+}
