@@ -8,7 +8,7 @@ use crate::pp::Preprocessed;
 use crate::reflect::{self, Reflection};
 use crate::source::Span;
 use crate::target::{Language, Stage};
-use crate::{compat, link, pp};
+use crate::{compat, emit, link, lower, passes, pp};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum Step {
@@ -189,8 +189,15 @@ impl Pipeline<'_> {
 
     fn generate(&mut self, unit: &Unit) {
         let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
-        let _ = (settings, unit);
-        cx.diagnostics.error(Span::NONE, "unsupported", "this build cannot write SPIR-V yet");
+        let mut module = lower::lower(cx, unit, settings);
+        if cx.diagnostics.error_count() == 0 {
+            passes::run(&mut module, settings, &mut cx.diagnostics);
+        }
+        if cx.diagnostics.error_count() == 0 {
+            let words = emit::emit(module, settings, &cx.names, &cx.sources, &mut cx.diagnostics);
+            let stage = unit.entry_points.first().map_or(Stage::Compute, |entry| entry.stage);
+            self.outcome.modules.extend((cx.diagnostics.error_count() == 0).then_some(Module { stage, words }));
+        }
         self.settle_program(Step::Generate);
     }
 

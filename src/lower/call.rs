@@ -224,6 +224,7 @@ impl Lowerer<'_> {
         let operands: Operands = instruction.operands.iter().map(lower).collect();
         let lowered = self.ty(ty);
         let result = match instruction.opcode {
+            Opcode::Core(number) if number == Op::ConstantNull as u32 => self.ir.null(lowered),
             Opcode::Core(number) => self.ir.add(number.into(), (ty != TypeId::VOID).then_some(lowered), &operands),
             Opcode::Glsl(number) => self.ir.extended("GLSL.std.450", number, lowered, &operands),
             Opcode::Extended { set, number } => self.ir.extended(&self.cx.names[set], number, lowered, &operands),

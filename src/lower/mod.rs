@@ -115,7 +115,8 @@ impl<'a> Lowerer<'a> {
             }
         }
         self.lower_pending_functions();
-        if !self.unit.requirements.legalize || self.settings.output.optimization == Optimization::None {
+        let output = &self.settings.output;
+        if !self.unit.requirements.legalize || output.optimization == Optimization::None || output.keep_resources {
             for &variable in &self.unit.globals {
                 self.keep_variable(variable);
             }
