@@ -90,8 +90,8 @@ impl<'a> Checker<'a> {
                     None => Vec::new(),
                 },
             },
-            (TyKind::Object(object), _) => object
-                .element
+            (TyKind::Object(object), _) => Some(object.element)
+                .filter(|&element| element != Ty::VOID)
                 .map(TemplateArgument::Type)
                 .into_iter()
                 .chain([TemplateArgument::Integer(object.number.into())])

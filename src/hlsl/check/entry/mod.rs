@@ -1,12 +1,300 @@
-//! Entry points.
+//! Entry points. Each is a generated function that moves values between the stage's variables and the source's function.
 
-use super::*;
+mod geometry;
+mod hull;
+mod interface;
+mod interpolants;
+mod mesh;
+mod modes;
+mod semantics;
+mod transfer;
+
+use interface::{Direction, Interface, PortId};
+use spirv::{BuiltIn, Op};
+
+use super::resources::ObjectKind;
+use super::{Access, Call, Checked, Checker, Declaration, FunctionRef, Ty, Value};
+use crate::base::{HashMap, Name};
+use crate::hir::{self, StmtKind, VariableId};
+use crate::hlsl::syntax::ast::Modifiers;
+use crate::source::Span;
+use crate::target::{Extension, SpirvVersion, Stage};
+use crate::types::{Flags, Qualifiers, Storage, TypeId};
 
 #[derive(Default)]
-pub struct State;
+pub struct State {
+    builtins: HashMap<(BuiltIn, Storage, TypeId, Flags), VariableId>,
+    /// What calls of `vk::ext_execution_mode` ask for.
+    modes: Vec<hir::ExecutionMode>,
+    streams: geometry::Streams,
+    interpolants: HashMap<hir::ExprId, interpolants::Request>,
+    /// The variable that passes each type of payload from an amplification shader.
+    payloads: HashMap<Ty, Value>,
+}
 
-impl Checker<'_> {
+/// Where a parameter's value comes from and goes to.
+#[derive(Clone, Copy)]
+enum Source {
+    /// A local variable, filled from one port and emptied into another.
+    Ports { input: Option<PortId>, output: Option<PortId> },
+    /// This value or place itself.
+    Given(Value),
+    /// A local variable that starts with this value.
+    Copied(Value),
+}
+
+/// A function of the source, joined to the stage's variables.
+struct Binding {
+    function: FunctionRef,
+    parameters: Vec<Source>,
+    result: Option<PortId>,
+}
+
+fn stage_named(name: &str) -> Option<Stage> {
+    Some(match name {
+        "vertex" => Stage::Vertex,
+        "hull" => Stage::TessControl,
+        "domain" => Stage::TessEvaluation,
+        "geometry" => Stage::Geometry,
+        "pixel" => Stage::Fragment,
+        "compute" => Stage::Compute,
+        "amplification" => Stage::Task,
+        "mesh" => Stage::Mesh,
+        "raygeneration" => Stage::RayGeneration,
+        "intersection" => Stage::Intersection,
+        "anyhit" => Stage::AnyHit,
+        "closesthit" => Stage::ClosestHit,
+        "miss" => Stage::Miss,
+        "callable" => Stage::Callable,
+        _ => return None,
+    })
+}
+
+impl<'a> Checker<'a> {
+    /// Runs once every item is checked.
     pub fn declare_entry_points(&mut self) {
-        self.error(Span::NONE, "unsupported", "HLSL entry points are not supported yet");
+        match self.stage {
+            Some(stage) => {
+                let name = self.settings.entry_point.as_deref().unwrap_or("main");
+                let source_name = self.cx.names.intern(self.settings.source_entry_point.as_deref().unwrap_or(name));
+                let function = self.defined_function(source_name);
+                let name = self.cx.names.intern(name);
+                self.add_entry_point(stage, name, function);
+            }
+            None => {
+                for function in self.functions.ids() {
+                    if let Ok(Some(stage)) = self.declared_stage(function) {
+                        self.add_entry_point(stage, self.functions[function].result.ident.name, Some(function));
+                    }
+                }
+            }
+        }
+        self.finish_resources();
+    }
+
+    fn defined_function(&mut self, name: Name) -> Option<FunctionRef> {
+        self.functions_named(name).into_iter().rfind(|&function| self.functions[function].has_body())
+    }
+
+    fn declared_stage(&mut self, function: FunctionRef) -> Checked<Option<Stage>> {
+        let attribute = self.attribute(self.functions[function].result.attributes, "", "shader");
+        let Some(attribute) = attribute.filter(|_| self.functions[function].has_body()) else { return Ok(None) };
+        self.attribute_choice(attribute, stage_named).map(Some)
+    }
+
+    fn add_entry_point(&mut self, stage: Stage, name: Name, function: Option<FunctionRef>) {
+        let mut interface = Interface::new(stage);
+        let wrapper = function.and_then(|function| self.wrap(&mut interface, name, function).ok());
+        let (variables, mut modes) = (self.kept_variables(&interface), interface.modes);
+        modes.other.extend(self.entry.modes.iter().cloned());
+        self.unit.entry_points.push(hir::EntryPoint { stage, name, function: wrapper, modes, interface: variables });
+    }
+
+    fn wrap(&mut self, interface: &mut Interface, name: Name, function: FunctionRef) -> Checked<hir::FunctionId> {
+        let declaration = self.functions[function].result;
+        let span = declaration.ident.span;
+        self.read_modes(interface, &declaration)?;
+        match interface.stage {
+            Stage::Task | Stage::Mesh => self.prefers_vendor_extension(Extension::GL_NV_mesh_shader),
+            stage => stage.is_ray_tracing() && self.prefers_vendor_extension(Extension::GL_NV_ray_tracing),
+        };
+        let per_point = (interface.stage == Stage::TessControl).then_some(interface.modes.vertices).flatten();
+        let main = self.bind_function(interface, function, Direction { arrayed: per_point, ..Direction::OUTPUT })?;
+        interface.output_point = main.result;
+        let constants = if per_point.is_some() { self.bind_patch_constants(interface, &declaration)? } else { None };
+        self.finish_interface(interface, span)?;
+        self.resolve_interpolants(interface, &main);
+        self.connect_streams(interface, span)?;
+        self.connect_mesh_outputs(interface);
+
+        let point = per_point.map(|_| self.builtin_input(BuiltIn::InvocationId, Ty::UINT, span));
+        let mut steps = self.run(interface, &main, point, span)?;
+        if let Some((constants, point)) = constants.zip(point) {
+            self.run_patch_constants(interface, &constants, point, &mut steps)?;
+        }
+        self.order_fragments(interface, &mut steps, span);
+        let body = self.block_of_steps(&steps, span);
+        let name = self.text(name).to_owned();
+        Ok(self.add_function(&name, Ty::VOID, Vec::new(), Some(body), span))
+    }
+
+    fn block_of_steps(&mut self, steps: &[Value], span: Span) -> hir::StmtId {
+        let statements = steps.iter().map(|step| self.statement(StmtKind::Expr(step.expr), span)).collect();
+        self.statement(StmtKind::Block(statements), span)
+    }
+
+    /// Declares the variables for a function's result and parameters. `output` is how its outputs are arranged.
+    fn bind_function(
+        &mut self,
+        interface: &mut Interface,
+        function: FunctionRef,
+        output: Direction,
+    ) -> Checked<Binding> {
+        let result = self.functions[function].result;
+        let name = if output.flags.contains(Flags::PATCH) { "@patchConstantOutput" } else { "@entryPointOutput" };
+        let named = Declaration { ident: self.made_up(name, result.ident.span), ..result };
+        let result = (result.ty != Ty::VOID).then(|| self.declare_port(interface, &named, output)).transpose()?;
+        let mut parameters = Vec::new();
+        for at in 0..self.functions[function].parameters.len() {
+            let parameter = &self.functions[function].parameters[at];
+            let (declaration, variable) = (parameter.declaration, parameter.variable);
+            parameters.push(self.bind_parameter(interface, &declaration, variable, output)?);
+        }
+        Ok(Binding { function, parameters, result })
+    }
+
+    fn bind_parameter(
+        &mut self,
+        interface: &mut Interface,
+        declaration: &Declaration<'a>,
+        variable: VariableId,
+        output: Direction,
+    ) -> Checked<Source> {
+        let (modifiers, stage) = (declaration.modifiers, interface.stage);
+        let object = self.object(declaration.ty);
+        match object.map(|object| (object.kind, object)) {
+            Some((ObjectKind::Stream(topology), stream)) => {
+                return self.bind_stream(interface, declaration, topology, stream.element);
+            }
+            Some((ObjectKind::InputPatch | ObjectKind::OutputPatch, patch)) => {
+                return self.bind_patch(interface, declaration, patch, output);
+            }
+            _ if modifiers.contains(Modifiers::UNIFORM) || self.holds_opaque(declaration.ty) => {
+                return self.declare_global(declaration).map(Source::Given);
+            }
+            _ if stage.is_ray_tracing() => return self.bind_ray_data(stage, declaration, variable),
+            _ if stage == Stage::Mesh && modifiers.intersects(mesh::PARAMETERS) => {
+                return self.bind_mesh_parameter(interface, declaration);
+            }
+            _ if stage == Stage::Geometry && modifiers.intersects(geometry::PRIMITIVES) => {
+                return self.bind_primitive(interface, declaration);
+            }
+            _ => {}
+        }
+        let flags = if stage == Stage::TessEvaluation { Flags::PATCH } else { Flags::empty() };
+        let is_input = modifiers.contains(Modifiers::IN) || !modifiers.contains(Modifiers::OUT);
+        let mut port =
+            |wanted: bool, direction| wanted.then(|| self.declare_port(interface, declaration, direction)).transpose();
+        let input = port(is_input, Direction { flags, ..Direction::INPUT })?;
+        Ok(Source::Ports { input, output: port(modifiers.contains(Modifiers::OUT), output)? })
+    }
+
+    /// A payload or attributes. The function works on the variable itself, since `IgnoreHit` never returns.
+    fn bind_ray_data(&mut self, stage: Stage, declaration: &Declaration<'a>, parameter: VariableId) -> Checked<Source> {
+        let storage = match (stage, declaration.modifiers.contains(Modifiers::OUT)) {
+            (Stage::AnyHit | Stage::ClosestHit | Stage::Miss, true) => Storage::IncomingRayPayload,
+            (Stage::AnyHit | Stage::ClosestHit, false) => Storage::HitAttribute,
+            (Stage::Callable, true) => Storage::IncomingCallableData,
+            _ => {
+                return self.fail(
+                    declaration.ident.span,
+                    "entry-parameter",
+                    "this kind of ray-tracing shader has no such parameter",
+                );
+            }
+        };
+        if storage != Storage::HitAttribute {
+            self.cx.variables[parameter].qualifiers.flags |= Flags::BY_REFERENCE;
+        }
+        let ty = self.plain(declaration.ty);
+        let variable = self.add_variable(declaration.ident, ty, Qualifiers::new(storage));
+        Ok(Source::Given(self.variable(variable, ty, Access::Writable, declaration.ident.span)))
+    }
+
+    /// The statements that read the inputs, call the function and write its outputs, for `vertex` if they are arrayed.
+    fn run(
+        &mut self,
+        interface: &Interface,
+        binding: &Binding,
+        vertex: Option<Value>,
+        span: Span,
+    ) -> Checked<Vec<Value>> {
+        let (mut steps, mut arguments, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        for (at, &source) in binding.parameters.iter().enumerate() {
+            let ty = self.plain(self.functions[binding.function].parameters[at].declaration.ty);
+            let (initial, output) = match source {
+                Source::Given(value) => {
+                    arguments.push(value);
+                    continue;
+                }
+                Source::Copied(value) => (Some(value), None),
+                Source::Ports { input, output } => {
+                    (input.map(|port| self.read_port(interface, port, None, span)).transpose()?, output)
+                }
+            };
+            let local = self.temporary(ty, span);
+            if let Some(initial) = initial {
+                steps.push(Value::computed(self.cx.assign(local.expr, initial.expr, span), ty));
+            }
+            arguments.push(local);
+            outputs.extend(output.map(|port| (port, local)));
+        }
+        let mut call = self.call_function(binding.function, None, &arguments, span)?;
+        if let Some(port) = binding.result {
+            let result = self.temporary(call.ty, span);
+            call = self.assign(result, call, span)?;
+            outputs.insert(0, (port, result));
+        }
+        steps.push(call);
+        for (port, value) in outputs {
+            self.write_port(interface, port, vertex, value, &mut steps)?;
+        }
+        Ok(steps)
+    }
+
+    /// Makes the whole shader the critical section of its rasterizer-ordered views.
+    fn order_fragments(&mut self, interface: &mut Interface, steps: &mut Vec<Value>, span: Span) {
+        use spirv::ExecutionMode::{PixelInterlockOrderedEXT, SampleInterlockOrderedEXT};
+        if interface.stage == Stage::Fragment && self.resources.rasterizer_ordered {
+            interface.add_mode(if self.runs_per_sample(interface) {
+                SampleInterlockOrderedEXT
+            } else {
+                PixelInterlockOrderedEXT
+            });
+            let code = self.code(span);
+            steps.insert(0, code.instruction(Op::BeginInvocationInterlockEXT, Vec::new(), Ty::VOID));
+            steps.push(code.instruction(Op::EndInvocationInterlockEXT, Vec::new(), Ty::VOID));
+        }
+    }
+
+    /// Whether to use NVIDIA's form of mesh shading or ray tracing. The common form needs SPIR-V 1.4.
+    pub fn prefers_vendor_extension(&mut self, extension: Extension) -> bool {
+        let (vendor, common) = match extension {
+            Extension::GL_NV_mesh_shader => ("SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"),
+            _ => ("SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"),
+        };
+        let lists = |name| self.settings.hlsl.allowed_extensions.iter().flatten().any(|allowed| allowed == name);
+        let prefers = !lists(common) && (lists(vendor) || self.settings.spirv < SpirvVersion::V1_4);
+        self.unit.extensions.set(extension, prefers);
+        prefers
+    }
+
+    /// The intrinsics that reach a stage's own variables.
+    pub fn stage_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
+        match name {
+            "SetMeshOutputCounts" => self.set_mesh_output_counts(call).map(Some),
+            "DispatchMesh" => self.dispatch_mesh(call).map(Some),
+            _ => self.interpolation_intrinsic(name, call),
+        }
     }
 }

@@ -1,59 +1,194 @@
-//! Resources and other objects.
+//! Resources and other built-in objects: their types, declarations and methods.
+//!
+//! A texture or sampler is a plain value. A buffer is a handle to its block, paired with a handle to its counter
+//! where it may have one. The passes later resolve each such value to one variable.
 
-use super::*;
+mod attributes;
+mod blocks;
+mod buffers;
+mod bytes;
+mod formats;
+mod gather;
+mod globals;
+mod object;
+mod sampling;
+mod textures;
+mod types;
+mod views;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Object {
-    pub element: Option<Ty>,
-    pub number: u32,
-}
-#[derive(Clone, Copy, Debug)]
-pub struct Texel;
+pub use object::{Object, ObjectKind, Topology, Usage};
+pub use textures::Texel;
+
+use super::intrinsics::RayState;
+use super::{Access, Call, Checked, Checker, Ty, Value};
+use crate::base::{HashMap, Name};
+use crate::hir::{ExprKind, FunctionId};
+use crate::hlsl::numeric::{Base, Numeric, Shape};
+use crate::hlsl::syntax::ast::Ident;
+use crate::source::Span;
+
 #[derive(Default)]
-pub struct State;
-
-pub fn is_object_name(_: &str) -> bool {
-    false
+pub struct State {
+    /// The functions that stand for intrinsics, by the intrinsic's name.
+    pub generated: HashMap<Name, FunctionId>,
+    pub rays: RayState,
+    /// Whether a rasterizer-ordered view is declared.
+    pub rasterizer_ordered: bool,
+    types: types::Made,
+    globals: globals::Globals,
+    views: views::Views,
 }
 
-impl<'a> Checker<'a> {
-    fn unsupported<T>(&mut self, span: Span) -> Checked<T> {
-        self.fail(span, "unsupported", "resources are not supported yet")
+/// Whether `name`, without its namespace, is a type that this module defines.
+pub fn is_object_name(name: &str) -> bool {
+    let unqualified = ObjectKind::from_name(name).is_some() || types::is_predefined_name(name);
+    unqualified || name == "BufferPointer" || name.strip_prefix("Sampled").and_then(ObjectKind::from_name).is_some()
+}
+
+impl Checker<'_> {
+    pub fn made_up(&mut self, name: &str, span: Span) -> Ident {
+        Ident { name: self.cx.names.intern(name), span }
     }
-    pub fn object_type(&mut self, _: Name, _: &[TemplateArgument], _: Span) -> Option<Checked<Ty>> {
-        None
+
+    /// A predefined constant or heap.
+    pub fn builtin_value(&mut self, name: Name, span: Span) -> Option<Checked<Value>> {
+        let text = self.text(name);
+        if let Some(number) = Self::ray_constant(text).or_else(|| Self::vulkan_constant(text)) {
+            return Some(Ok(self.uint(number, span)));
+        }
+        let samplers = match text {
+            "ResourceDescriptorHeap" => false,
+            "SamplerDescriptorHeap" => true,
+            _ => return None,
+        };
+        let ty = self.plain_object(ObjectKind::Heap { samplers });
+        Some(Ok(Value::computed(self.uint(0, span).expr, ty)))
     }
-    pub fn object_shared_type(&mut self, _: Object) -> crate::types::TypeId {
-        crate::types::TypeId::ERROR
+
+    pub fn call_method(&mut self, value: Value, call: &Call) -> Checked<Value> {
+        let name = self.text(call.name).to_owned();
+        let result = match self.object(value.ty) {
+            Some(object) => match object.kind {
+                ObjectKind::Texture(shape) => self.texture_method(value, shape, &name, call)?,
+                ObjectKind::StructuredBuffer(_) | ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer => {
+                    self.structured_method(value, object, &name, call)?
+                }
+                ObjectKind::ByteAddressBuffer(usage) => self.byte_address_method(value, usage, &name, call)?,
+                ObjectKind::RayQuery => self.ray_query_method(value, object.number, &name, call)?,
+                ObjectKind::Stream(_) => self.stream_method(value, object.element, &name, call)?,
+                ObjectKind::BufferPointer if name == "Get" => {
+                    let [] = self.arguments(call)?;
+                    Some(self.pointee(value, object.element, call.span))
+                }
+                _ => None,
+            },
+            None => None,
+        };
+        match result {
+            Some(result) => Ok(result),
+            None => {
+                self.fail(call.span, "unknown-method", format!("'{}' has no method '{name}'", self.type_name(value.ty)))
+            }
+        }
     }
-    pub fn object_name(&self, _: Object) -> String {
-        String::new()
+
+    pub fn object_member(&mut self, value: Value, member: Ident) -> Checked<Value> {
+        let object = self.object(value.ty);
+        match (object.map(|object| (object.kind, object.number)), self.text(member.name)) {
+            (Some((ObjectKind::Texture(shape), _)), name @ ("mips" | "sample"))
+                if if name == "mips" { shape.is_sampled() } else { shape.multisampled } =>
+            {
+                let ty = self.object_of(ObjectKind::Slices { chosen: false }, value.ty, 0);
+                Ok(Value::computed(value.expr, ty))
+            }
+            (Some((ObjectKind::InputPatch | ObjectKind::OutputPatch, points)), "Length") => {
+                Ok(self.uint(points, member.span))
+            }
+            (_, name) => {
+                let message = format!("'{}' has no member '{name}'", self.type_name(value.ty));
+                self.fail(member.span, "unknown-member", message)
+            }
+        }
     }
-    pub fn builtin_value(&mut self, _: Name, _: Span) -> Option<Checked<Value>> {
-        None
+
+    pub fn index_object(&mut self, value: Value, index: Value, span: Span) -> Checked<Value> {
+        match self.object(value.ty).map(|object| (object.kind, object)) {
+            Some((ObjectKind::Texture(shape), _)) => self.texel_at(value, shape, index, None, span),
+            Some((ObjectKind::Slices { chosen }, object)) => {
+                self.index_slices(value, object.element, chosen, index, span)
+            }
+            Some((ObjectKind::StructuredBuffer(_), object)) => self.structured_element(value, object, index, span),
+            Some((ObjectKind::InputPatch | ObjectKind::OutputPatch, object)) => {
+                let points = self.patch_points(value, object);
+                self.index(points, index, span)
+            }
+            Some((ObjectKind::Heap { samplers }, _)) => {
+                let index = self.convert(index, Ty::UINT)?;
+                Ok(Value::computed(index.expr, self.plain_object(ObjectKind::HeapEntry { samplers })))
+            }
+            _ => self.fail(span, "not-indexable", format!("a '{}' cannot be indexed", self.type_name(value.ty))),
+        }
     }
-    pub fn call_method(&mut self, _: Value, call: &Call) -> Checked<Value> {
-        self.unsupported(call.span)
+
+    /// A patch as the array of its control points.
+    pub fn patch_points(&mut self, patch: Value, object: Object) -> Value {
+        Value { ty: self.array(self.plain(object.element), crate::types::ArrayLength::fixed(object.number)), ..patch }
     }
-    pub fn object_member(&mut self, _: Value, ident: Ident) -> Checked<Value> {
-        self.unsupported(ident.span)
+
+    /// The `T` in a `ConstantBuffer<T>` or `TextureBuffer<T>`.
+    pub fn object_contents(&mut self, value: Value) -> Option<Value> {
+        let object = self.object(value.ty)?;
+        matches!(object.kind, ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer).then(|| {
+            let block = self.block_of(value, 0);
+            self.contents(block, self.plain(object.element))
+        })
     }
-    pub fn index_object(&mut self, _: Value, _: Value, span: Span) -> Checked<Value> {
-        self.unsupported(span)
+
+    /// The conversions that have an object on either side. Reports nothing.
+    pub fn convert_object(&mut self, value: Value, to: Ty) -> Option<Value> {
+        let span = self.span_of(value);
+        let (source, target) = (self.object(value.ty), self.object(to));
+        let kind = |object: Option<Object>| object.map(|object| object.kind);
+        match (kind(source), kind(target)) {
+            (Some(ObjectKind::HeapEntry { samplers }), Some(kind))
+                if kind.is_resource() && samplers == matches!(kind, ObjectKind::Sampler { .. }) =>
+            {
+                Some(self.heap_resource(Value::computed(value.expr, Ty::UINT), to, samplers))
+            }
+            (Some(ObjectKind::BufferPointer), None) => {
+                let Numeric { base, shape: Shape::Scalar } = self.numeric(to)? else { return None };
+                let address = self.scalar(Base::U64);
+                let address = self.node(ExprKind::Convert(value.expr), address, span);
+                Some(self.with_base(address, base))
+            }
+            (None, Some(ObjectKind::BufferPointer)) => {
+                self.numeric(value.ty).filter(|numeric| numeric.base.is_integer() && numeric.shape.count() == 1)?;
+                let address = self.with_base(value, Base::U64);
+                Some(self.node(ExprKind::Convert(address.expr), to, span))
+            }
+            (Some(ObjectKind::InputPatch | ObjectKind::OutputPatch), None) => {
+                Some(self.patch_points(value, source?)).filter(|points| points.ty == to)
+            }
+            (Some(from), Some(kind)) if from == kind && self.plain(source?.element) == self.plain(target?.element) => {
+                if kind == ObjectKind::BufferPointer {
+                    return Some(self.node(ExprKind::Convert(value.expr), to, span));
+                }
+                (self.shared(value.ty) == self.shared(to)).then_some(Value { ty: to, ..value })
+            }
+            _ => None,
+        }
     }
-    pub fn object_contents(&mut self, _: Value) -> Option<Value> {
-        None
+
+    /// What a `vk::BufferPointer<T>` points to.
+    pub fn pointee(&mut self, pointer: Value, ty: Ty, span: Span) -> Value {
+        let block = self.dereference(pointer.expr, span);
+        let expr = crate::sema::member(self.cx, block, 0, span);
+        Value { expr, ty: self.plain(ty), access: Access::Writable }
     }
-    pub fn convert_object(&mut self, _: Value, _: Ty) -> Option<Value> {
-        None
-    }
-    pub fn store_texel(&mut self, _: Texel, _: Value, span: Span) -> Checked<Value> {
-        self.unsupported(span)
-    }
-    pub fn declare_global(&mut self, declaration: &Declaration<'a>) -> Checked<Value> {
-        self.unsupported(declaration.ident.span)
-    }
-    pub fn declare_buffer(&mut self, buffer: &'a ast::Buffer, _: &[Declaration<'a>]) -> Checked<Vec<Value>> {
-        self.unsupported(buffer.ident.span)
+
+    /// Completes what could only be decided once every declaration and use was known.
+    pub fn finish_resources(&mut self) {
+        self.finish_loose_uniforms();
+        self.finish_views();
     }
 }

@@ -1,0 +1,84 @@
+//! Patches, and a hull shader's patch constant function.
+
+use spirv::{Op, Scope};
+
+use super::interface::{Direction, Interface, Port, PortId, PortKind};
+use super::{Binding, Source};
+use crate::hir::{BinaryOp, Operand};
+use crate::hlsl::check::resources::{Object, ObjectKind};
+use crate::hlsl::check::{Checked, Checker, Declaration, Ty, Value};
+use crate::target::Stage;
+use crate::types::{ArrayLength, Flags};
+
+impl<'a> Checker<'a> {
+    /// `output` tells the patch constant function from the hull shader's own.
+    pub(super) fn bind_patch(
+        &mut self,
+        interface: &mut Interface,
+        declaration: &Declaration<'a>,
+        patch: Object,
+        output: Direction,
+    ) -> Checked<Source> {
+        let ty = self.array(self.plain(patch.element), ArrayLength::fixed(patch.number));
+        let in_constants = output.flags.contains(Flags::PATCH);
+        let port = match (interface.stage, patch.kind, interface.input_patch) {
+            (Stage::TessControl, ObjectKind::OutputPatch, _) if in_constants => {
+                let is_same = |&point: &PortId| {
+                    interface.ports[point].ty == self.plain(patch.element)
+                        && interface.modes.vertices == Some(patch.number)
+                };
+                interface
+                    .output_point
+                    .filter(is_same)
+                    .map(|point| interface.ports.push(Port { ty, kind: PortKind::Vertices(point) }))
+            }
+            (_, _, Some(known)) => Some(known).filter(|&known| interface.ports[known].ty == ty),
+            (Stage::TessControl | Stage::TessEvaluation, _, None) => {
+                let direction = Direction { arrayed: Some(patch.number), ..Direction::INPUT };
+                interface.input_patch =
+                    Some(self.declare_vertices(interface, declaration, patch.element, direction)?);
+                interface.input_patch
+            }
+            _ => None,
+        };
+        if port.is_none() {
+            let message = format!("this shader has no control points that fit '{}'", self.type_name(declaration.ty));
+            return self.fail(declaration.ident.span, "entry-parameter", message);
+        }
+        Ok(Source::Ports { input: port, output: None })
+    }
+
+    pub(super) fn bind_patch_constants(
+        &mut self,
+        interface: &mut Interface,
+        hull: &Declaration<'a>,
+    ) -> Checked<Option<Binding>> {
+        let Some(attribute) = self.attribute(hull.attributes, "", "patchconstantfunc") else { return Ok(None) };
+        let name = self.attribute_string(attribute, 0)?;
+        let Some(function) = self.defined_function(name) else {
+            return self.fail(
+                attribute.span,
+                "undeclared-name",
+                format!("no function '{}' is defined", self.text(name)),
+            );
+        };
+        self.bind_function(interface, function, Direction { flags: Flags::PATCH, ..Direction::OUTPUT }).map(Some)
+    }
+
+    /// Once every control point is written, the first invocation computes the constants.
+    pub(super) fn run_patch_constants(
+        &mut self,
+        interface: &Interface,
+        constants: &Binding,
+        point: Value,
+        steps: &mut Vec<Value>,
+    ) -> Checked<()> {
+        let span = self.functions[constants.function].result.ident.span;
+        let run = self.run(interface, constants, None, span)?;
+        let code = self.code(span);
+        let operands = [Scope::Workgroup as u32, Scope::Invocation as u32, 0].map(Operand::Number);
+        steps.push(code.instruction(Op::ControlBarrier, operands.into(), Ty::VOID));
+        steps.push(code.when(code.with(BinaryOp::Equal, point, 0.0), code.sequence(&run)));
+        Ok(())
+    }
+}

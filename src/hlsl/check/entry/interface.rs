@@ -1,0 +1,554 @@
+//! Flattens an entry point's parameters and result into input and output variables, and gives those their locations.
+
+use spirv::BuiltIn;
+
+use super::semantics::{self, Meaning, Semantic, Stored};
+use crate::base::{Arena, HashMap, IndexSet, define_id};
+use crate::hir::{self, DepthLayout, VariableId};
+use crate::hlsl::check::{Access, Checked, Checker, Declaration, Ty, TyKind, Value};
+use crate::hlsl::numeric::Base;
+use crate::hlsl::syntax::ast::{Ident, Modifiers};
+use crate::source::Span;
+use crate::target::{Optimization, SpirvVersion, Stage};
+use crate::types::{ArrayLength, Decoration, DecorationOperands, Flags, Qualifiers, Storage};
+
+/// The scalars in one input or output, for one vertex.
+const PORT_SCALARS: usize = 4096;
+
+define_id!(PortId);
+
+/// How a value of type `ty` is spread over variables.
+pub struct Port {
+    pub ty: Ty,
+    pub kind: PortKind,
+}
+
+pub enum PortKind {
+    Slot(Slot),
+    /// One port for each member of a structure or element of an array.
+    Parts(Vec<PortId>),
+    /// An array whose element k is this port at vertex k.
+    Vertices(PortId),
+    /// The stage has no such value: it reads as zero, and what is written goes nowhere.
+    Nothing,
+}
+
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub variable: VariableId,
+    /// The variable's type, for one vertex.
+    pub stored: Ty,
+    pub arrayed: bool,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// The whole variable, converted where the types differ.
+    Whole,
+    /// The elements of an array of scalars from this one on.
+    Elements(u32),
+    /// Each primitive's run of one flat array.
+    Packed,
+    /// An input that is kept for each vertex of the triangle, and reads as the first.
+    FirstVertex,
+    Facing,
+    /// A position whose `w` is to be inverted.
+    ReciprocalW,
+    HelperLane,
+}
+
+#[derive(Clone, Copy)]
+pub struct Direction {
+    pub storage: Storage,
+    /// The vertices or primitives, if each variable is an array over them.
+    pub arrayed: Option<u32>,
+    pub flags: Flags,
+    pub stream: Option<u32>,
+}
+
+impl Direction {
+    pub const INPUT: Direction =
+        Direction { storage: Storage::Input, arrayed: None, flags: Flags::empty(), stream: None };
+    pub const OUTPUT: Direction = Direction { storage: Storage::Output, ..Direction::INPUT };
+}
+
+/// What a member takes from the declarations around it. The numbers run on from one member to the next.
+#[derive(Clone)]
+struct Inherited {
+    direction: Direction,
+    path: String,
+    span: Span,
+    semantic: Option<Semantic>,
+    location: Option<u32>,
+    index: Option<u32>,
+    builtin: Option<BuiltIn>,
+    decorations: Qualifiers,
+    in_struct: bool,
+}
+
+/// A variable that needs a location.
+struct Located {
+    variable: VariableId,
+    semantic: Option<Semantic>,
+    count: u32,
+}
+
+/// One `SV_ClipDistance` or `SV_CullDistance`. All of a kind share one array, in the order of their indices.
+struct Distances {
+    builtin: BuiltIn,
+    direction: Direction,
+    index: u32,
+    port: PortId,
+}
+
+pub struct Interface {
+    pub stage: Stage,
+    pub modes: hir::Modes,
+    pub ports: Arena<PortId, Port>,
+    pub variables: IndexSet<VariableId>,
+    located: Vec<Located>,
+    distances: Vec<Distances>,
+    /// A hull shader's input control points.
+    pub input_patch: Option<PortId>,
+    /// A hull shader's result, for one control point.
+    pub output_point: Option<PortId>,
+    /// The vertex of each output stream of a geometry shader.
+    pub streams: Vec<PortId>,
+    /// A mesh shader's outputs for one vertex or primitive, by their parameters' modifiers.
+    pub mesh_outputs: Vec<(Modifiers, PortId)>,
+}
+
+impl Interface {
+    pub fn new(stage: Stage) -> Self {
+        Self {
+            stage,
+            modes: hir::Modes::default(),
+            ports: Arena::default(),
+            variables: IndexSet::default(),
+            located: Vec::new(),
+            distances: Vec::new(),
+            input_patch: None,
+            output_point: None,
+            streams: Vec::new(),
+            mesh_outputs: Vec::new(),
+        }
+    }
+
+    pub fn add_mode(&mut self, mode: spirv::ExecutionMode) {
+        self.modes.other.push(hir::ExecutionMode { mode: mode as u32, literals: Vec::new(), ids: Vec::new() });
+    }
+
+    pub fn add_slot(&mut self, ty: Ty, slot: Slot) -> PortId {
+        self.variables.insert(slot.variable);
+        self.ports.push(Port { ty, kind: PortKind::Slot(slot) })
+    }
+}
+
+fn qualifying_flags(modifiers: Modifiers) -> Flags {
+    let flags = [
+        (Modifiers::NOINTERPOLATION, Flags::FLAT),
+        (Modifiers::NOPERSPECTIVE, Flags::NOPERSPECTIVE),
+        (Modifiers::CENTROID, Flags::CENTROID),
+        (Modifiers::SAMPLE, Flags::SAMPLE),
+        (Modifiers::PRECISE, Flags::PRECISE),
+    ];
+    flags.into_iter().filter(|&(modifier, _)| modifiers.contains(modifier)).map(|(_, flag)| flag).collect()
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_port(
+        &mut self,
+        interface: &mut Interface,
+        declaration: &Declaration<'a>,
+        direction: Direction,
+    ) -> Checked<PortId> {
+        let span = declaration.ident.span;
+        let is_foreign = |ty: crate::types::Type| {
+            use crate::types::Type;
+            ty.is_opaque()
+                || matches!(ty, Type::String | Type::Reference(_) | Type::Array { length: ArrayLength::Runtime, .. })
+        };
+        if self.cx.types.contains(self.shared(declaration.ty), &is_foreign)
+            || self.leaf_count(declaration.ty) > PORT_SCALARS
+        {
+            let ty = self.type_name(declaration.ty);
+            return self.fail(
+                span,
+                "entry-parameter",
+                format!("an input or output holds up to {PORT_SCALARS} numbers, and '{ty}' does not"),
+            );
+        }
+        let mut outer = Inherited {
+            direction,
+            path: String::new(),
+            span,
+            semantic: None,
+            location: None,
+            index: None,
+            builtin: None,
+            decorations: Qualifiers::default(),
+            in_struct: false,
+        };
+        self.declare_member(interface, declaration, &mut outer)
+    }
+
+    /// A port for a whole array with one `element` for each vertex.
+    pub(super) fn declare_vertices(
+        &mut self,
+        interface: &mut Interface,
+        declaration: &Declaration<'a>,
+        element: Ty,
+        direction: Direction,
+    ) -> Checked<PortId> {
+        let vertex = self.declare_port(interface, &Declaration { ty: element, ..*declaration }, direction)?;
+        let ty = self.array(self.plain(element), ArrayLength::fixed(direction.arrayed.unwrap_or(1)));
+        Ok(interface.ports.push(Port { ty, kind: PortKind::Vertices(vertex) }))
+    }
+
+    fn declare_member(
+        &mut self,
+        interface: &mut Interface,
+        declaration: &Declaration<'a>,
+        outer: &mut Inherited,
+    ) -> Checked<PortId> {
+        let mut own = Inherited { span: declaration.ident.span, ..outer.clone() };
+        own.path += if own.path.is_empty() { "" } else { "." };
+        own.path += self.text(declaration.ident.name);
+        own.direction.flags |= qualifying_flags(declaration.modifiers);
+        // An outer semantic overrides an inner one, though glslang keeps the inner system values.
+        let written = declaration.annotations.semantic.map(|semantic| Semantic::parse(self.text(semantic.name)));
+        let overrides =
+            |outer: &Semantic, inner: &Semantic| self.is_dxc() || outer.name == "SV_TARGET" || !inner.is_system_value();
+        let has_semantic =
+            written.as_ref().is_some_and(|inner| outer.semantic.as_ref().is_none_or(|outer| !overrides(outer, inner)));
+        if has_semantic {
+            own.semantic = written;
+        }
+        let location = self.layout_number(declaration, "location")?;
+        own.location = location.or(own.location);
+        own.index = self.layout_number(declaration, "index")?.or(own.index);
+        if let Some(attribute) = self.attribute(declaration.attributes, "vk", "builtin") {
+            own.builtin = Some(self.attribute_choice(attribute, semantics::builtin_named)?);
+        }
+        self.spelled_decorations(declaration.attributes, &mut own.decorations)?;
+        let port = self.declare_typed(interface, self.plain(declaration.ty), &mut own)?;
+        if !has_semantic {
+            outer.semantic = own.semantic;
+        }
+        if location.is_none() {
+            outer.location = own.location;
+        }
+        Ok(port)
+    }
+
+    fn declare_typed(&mut self, interface: &mut Interface, ty: Ty, own: &mut Inherited) -> Checked<PortId> {
+        let (is_input, dx9) = (own.direction.storage == Storage::Input, self.settings.hlsl.dx9_compatible);
+        let by_semantic =
+            || own.semantic.as_ref().map_or(Meaning::User, |semantic| semantic.meaning(interface.stage, is_input, dx9));
+        let meaning = own.builtin.map_or_else(by_semantic, Meaning::Builtin);
+        let mut parts = Vec::new();
+        match self.kind(ty) {
+            TyKind::Record(id) => {
+                let mut fields = self.records[id].fields.clone();
+                fields.dedup_by_key(|field| field.member);
+                own.in_struct = true;
+                for field in fields {
+                    parts.push(self.declare_member(interface, &field.declaration, own)?);
+                }
+            }
+            TyKind::Array { element, length } if self.splits_array(ty, meaning, own) => {
+                let path = own.path.clone();
+                for at in 0..self.cx.types.length(length).unwrap_or(0) {
+                    own.path = format!("{path}[{at}]");
+                    parts.push(self.declare_typed(interface, element, own)?);
+                }
+            }
+            _ => return self.declare_leaf(interface, ty, meaning, own),
+        }
+        Ok(interface.ports.push(Port { ty, kind: PortKind::Parts(parts) }))
+    }
+
+    /// Structures are always taken apart. glslang also takes apart the arrays in them.
+    fn splits_array(&self, ty: Ty, meaning: Meaning, own: &Inherited) -> bool {
+        let is_plain = matches!(meaning, Meaning::User | Meaning::Target) && own.direction.arrayed.is_none();
+        self.record_of(self.innermost(ty)).is_some() || is_plain && own.in_struct && !self.is_dxc()
+    }
+
+    fn declare_leaf(
+        &mut self,
+        interface: &mut Interface,
+        ty: Ty,
+        meaning: Meaning,
+        own: &mut Inherited,
+    ) -> Checked<PortId> {
+        let Direction { storage, arrayed, .. } = own.direction;
+        let has_vertices = match (interface.stage, storage) {
+            (Stage::TessControl, _)
+            | (Stage::TessEvaluation | Stage::Geometry, Storage::Input)
+            | (Stage::Mesh, Storage::Output) => true,
+            (stage, _) => stage.has_workgroups(),
+        };
+        let lacks_vertex = has_vertices && arrayed.is_none();
+        let port = match meaning {
+            Meaning::Builtin(builtin) if !(lacks_vertex && semantics::is_per_vertex(builtin)) => {
+                self.declare_builtin(interface, ty, builtin, own)
+            }
+            Meaning::Facing => self.declare_builtin_as(interface, ty, BuiltIn::FrontFacing, Form::Facing, own),
+            Meaning::User | Meaning::Target if !lacks_vertex || own.direction.flags.contains(Flags::PATCH) => {
+                return Ok(self.declare_located(interface, ty, meaning, own));
+            }
+            _ => {
+                let message = format!("this stage has nothing that '{}' could be connected to", own.path);
+                self.warn(own.span, "unconnected-parameter", message);
+                interface.ports.push(Port { ty, kind: PortKind::Nothing })
+            }
+        };
+        if let Some(semantic) = &mut own.semantic {
+            semantic.index = semantic.index.saturating_add(1);
+        }
+        Ok(port)
+    }
+
+    /// Booleans cross stages as integers.
+    fn without_booleans(&mut self, ty: Ty) -> Ty {
+        match (self.kind(ty), self.numeric(ty)) {
+            (TyKind::Array { element, length }, _) => {
+                let element = self.without_booleans(element);
+                self.array(element, length)
+            }
+            (_, Some(numeric)) if numeric.base == Base::Bool => self.numeric_type(Base::U32, numeric.shape),
+            _ => ty,
+        }
+    }
+
+    fn per_vertex_array(&mut self, ty: Ty, vertices: Option<u32>) -> Ty {
+        vertices.map_or(ty, |count| self.array(ty, ArrayLength::fixed(count)))
+    }
+
+    fn declare_located(&mut self, interface: &mut Interface, ty: Ty, meaning: Meaning, own: &mut Inherited) -> PortId {
+        let Direction { storage, arrayed, flags, stream } = own.direction;
+        let stored = self.without_booleans(ty);
+        let mut qualifiers = own.decorations.clone();
+        (qualifiers.storage, qualifiers.precision, qualifiers.flags) = (storage, self.precision(ty), flags);
+        let reaches_pixels = (interface.stage == Stage::Fragment) == (storage == Storage::Input);
+        let is_smooth = self
+            .numeric(self.innermost(stored))
+            .is_some_and(|numeric| numeric.base.is_float() && numeric.base != Base::F64);
+        if !reaches_pixels || self.is_dxc() && !matches!(interface.stage, Stage::Fragment | Stage::Mesh) {
+            qualifiers.flags -= Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE;
+        } else if interface.stage == Stage::Fragment && !is_smooth {
+            qualifiers.flags = qualifiers.flags - Flags::INTERPOLATION | Flags::FLAT;
+        }
+        let target = own.semantic.as_ref().filter(|_| meaning == Meaning::Target).map(|semantic| semantic.index);
+        let layout = qualifiers.layout_mut();
+        (layout.location, layout.index, layout.stream) = (own.location.or(target), own.index, stream);
+        let spelled = own.semantic.as_ref().map(|semantic| format!("{}{}", semantic.name, semantic.index));
+        if let Some(spelled) = spelled.as_ref().filter(|_| self.settings.hlsl.reflect_decorations) {
+            let operands = DecorationOperands::Strings(vec![self.cx.names.intern(spelled)]);
+            layout.decorations.push(Decoration { number: spirv::Decoration::UserSemantic as u32, operands });
+        }
+        let name = match spelled.filter(|_| self.is_dxc()) {
+            Some(spelled) => format!("{}.var.{spelled}", if storage == Storage::Input { "in" } else { "out" }),
+            None => own.path.clone(),
+        };
+        let (ident, whole) = (self.made_up(&name, own.span), self.per_vertex_array(stored, arrayed));
+        let variable = self.add_variable(ident, whole, qualifiers);
+        let count = self.cx.types.location_count(self.shared(stored));
+        interface.located.push(Located { variable, semantic: own.semantic.clone(), count });
+        own.location = own.location.map(|location| location.saturating_add(count));
+        if let Some(semantic) = &mut own.semantic {
+            semantic.index = semantic.index.saturating_add(count);
+        }
+        interface.add_slot(ty, Slot { variable, stored, arrayed: arrayed.is_some(), form: Form::Whole })
+    }
+
+    fn declare_builtin(&mut self, interface: &mut Interface, ty: Ty, mut builtin: BuiltIn, own: &Inherited) -> PortId {
+        let (name, index) = own.semantic.as_ref().map_or(("", 0), |semantic| (semantic.name.as_str(), semantic.index));
+        let mut form = Form::Whole;
+        match builtin {
+            BuiltIn::ClipDistance | BuiltIn::CullDistance => {
+                let port = interface.ports.push(Port { ty, kind: PortKind::Nothing });
+                interface.distances.push(Distances { builtin, direction: own.direction, index, port });
+                return port;
+            }
+            BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner => form = Form::Elements(index),
+            BuiltIn::BaryCoordKHR if own.direction.flags.contains(Flags::NOPERSPECTIVE) => {
+                builtin = BuiltIn::BaryCoordNoPerspKHR
+            }
+            BuiltIn::FragCoord if self.settings.hlsl.dx_position_w => form = Form::ReciprocalW,
+            BuiltIn::HelperInvocation => form = Form::HelperLane,
+            BuiltIn::FragDepth if name == "SV_DEPTHGREATEREQUAL" => interface.modes.depth = Some(DepthLayout::Greater),
+            BuiltIn::FragDepth if name == "SV_DEPTHLESSEQUAL" => interface.modes.depth = Some(DepthLayout::Less),
+            _ => {}
+        }
+        self.declare_builtin_as(interface, ty, builtin, form, own)
+    }
+
+    fn declare_builtin_as(
+        &mut self,
+        interface: &mut Interface,
+        ty: Ty,
+        builtin: BuiltIn,
+        form: Form,
+        own: &Inherited,
+    ) -> PortId {
+        let stored = match semantics::stored_type(builtin) {
+            Stored::Vector(base, size) => self.vector(base, size),
+            Stored::Array(base, length) => {
+                let element = self.scalar(base);
+                self.array(element, ArrayLength::fixed(length))
+            }
+        };
+        let slot = self.builtin_slot(interface.stage, builtin, stored, own.direction, own.span);
+        interface.add_slot(ty, Slot { form, ..slot })
+    }
+
+    pub(super) fn builtin_slot(
+        &mut self,
+        stage: Stage,
+        builtin: BuiltIn,
+        stored: Ty,
+        direction: Direction,
+        span: Span,
+    ) -> Slot {
+        let Direction { storage, mut arrayed, flags: written, .. } = direction;
+        if stage != Stage::Mesh && !semantics::is_per_vertex(builtin) {
+            arrayed = None;
+        }
+        let is_integer = self.numeric(self.innermost(stored)).is_some_and(|numeric| numeric.base.is_integer());
+        let flags = match builtin {
+            BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner => Flags::PATCH,
+            BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR | BuiltIn::FragCoord => {
+                written & (Flags::CENTROID | Flags::SAMPLE)
+            }
+            BuiltIn::Position if storage == Storage::Output && written.contains(Flags::PRECISE) => {
+                Flags::INVARIANT | Flags::PRECISE
+            }
+            BuiltIn::HelperInvocation if self.settings.spirv >= SpirvVersion::V1_6 => Flags::VOLATILE,
+            // A ray-tracing invocation may move to another subgroup.
+            BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId if stage.is_ray_tracing() => Flags::VOLATILE,
+            _ if stage == Stage::Fragment && storage == Storage::Input && is_integer => Flags::FLAT,
+            _ => written & Flags::PER_PRIMITIVE,
+        };
+        let whole = self.per_vertex_array(stored, arrayed);
+        let key = (builtin, storage, self.shared(whole), flags);
+        let variable = self.entry.builtins.get(&key).copied().unwrap_or_else(|| {
+            let mut qualifiers = Qualifiers::new(storage);
+            (qualifiers.builtin, qualifiers.flags) = (Some(builtin), flags);
+            let ident = self.made_up(&format!("gl_{builtin:?}"), span);
+            self.add_variable(ident, whole, qualifiers)
+        });
+        self.entry.builtins.insert(key, variable);
+        Slot { variable, stored, arrayed: arrayed.is_some(), form: Form::Whole }
+    }
+
+    pub(super) fn builtin_place(&mut self, builtin: BuiltIn, ty: Ty, direction: Direction, span: Span) -> Value {
+        // Most libraries are for ray tracing, and what suits it is valid elsewhere.
+        let slot = self.builtin_slot(self.stage.unwrap_or(Stage::RayGeneration), builtin, ty, direction, span);
+        self.variable(slot.variable, ty, Access::Writable, span)
+    }
+
+    pub fn builtin_input(&mut self, builtin: BuiltIn, ty: Ty, span: Span) -> Value {
+        Value { access: Access::ReadOnly, ..self.builtin_place(builtin, ty, Direction::INPUT, span) }
+    }
+
+    /// A global with `[[vk::ext_builtin_input]]` or `[[vk::ext_builtin_output]]`.
+    pub fn declare_spelled_builtin(&mut self, declaration: &Declaration<'a>) -> Checked<Option<Value>> {
+        let forms = [
+            ("ext_builtin_input", Direction::INPUT, Access::ReadOnly),
+            ("ext_builtin_output", Direction::OUTPUT, Access::Writable),
+        ];
+        for (name, direction, access) in forms {
+            let Some(attribute) = self.attribute(declaration.attributes, "vk", name) else { continue };
+            let Some(builtin) = BuiltIn::from_u32(self.argument_number(attribute, 0)?) else {
+                return self.fail(attribute.span, "attribute-arguments", "SPIR-V has no built-in of this number");
+            };
+            self.require_from_attributes(declaration.attributes)?;
+            let Ident { span, .. } = declaration.ident;
+            return Ok(Some(Value {
+                access,
+                ..self.builtin_place(builtin, self.plain(declaration.ty), direction, span)
+            }));
+        }
+        Ok(None)
+    }
+
+    pub(super) fn finish_interface(&mut self, interface: &mut Interface, span: Span) -> Checked<()> {
+        let mut distances = std::mem::take(&mut interface.distances);
+        let kind = |one: &Distances| (one.builtin as u32, one.direction.storage == Storage::Input);
+        distances.sort_by_key(|one| (kind(one), one.index));
+        for group in distances.chunk_by(|one, next| kind(one) == kind(next)) {
+            let total: usize = group.iter().map(|one| self.leaf_count(interface.ports[one.port].ty)).sum();
+            let stored = self.array(Ty::FLOAT, ArrayLength::fixed(total as u32));
+            let slot = self.builtin_slot(interface.stage, group[0].builtin, stored, group[0].direction, span);
+            interface.variables.insert(slot.variable);
+            let mut first = 0;
+            for one in group {
+                interface.ports[one.port].kind = PortKind::Slot(Slot { form: Form::Elements(first), ..slot });
+                first += self.leaf_count(interface.ports[one.port].ty) as u32;
+            }
+        }
+        self.assign_locations(interface, Storage::Input)?;
+        self.assign_locations(interface, Storage::Output)
+    }
+
+    fn assign_locations(&mut self, interface: &Interface, storage: Storage) -> Checked<()> {
+        let qualifiers = |one: &Located| &self.cx.variables[one.variable].qualifiers;
+        let mut located: Vec<_> = interface.located.iter().filter(|one| qualifiers(one).storage == storage).collect();
+        // A hull shader and its domain shader declare the same values in different places, and must agree.
+        if matches!(
+            (interface.stage, storage),
+            (Stage::TessControl, Storage::Output) | (Stage::TessEvaluation, Storage::Input)
+        ) {
+            match self.is_dxc() {
+                true => located.sort_by_key(|one| &one.semantic),
+                false => located.sort_by_key(|one| qualifiers(one).flags.contains(Flags::PATCH)),
+            }
+        }
+        located.sort_by_key(|one| qualifiers(one).layout().location.is_none());
+        let (mut taken, mut next) = (HashMap::<_, Span>::default(), 0u32);
+        for one in located {
+            let hir::Variable { qualifiers, span, .. } = &mut self.cx.variables[one.variable];
+            let (layout, span) = (qualifiers.layout_mut(), *span);
+            let index = layout.index.unwrap_or(0);
+            let run = |first: u32| (first..first.saturating_add(one.count)).map(move |location| (location, index));
+            if layout.location.is_none() {
+                while run(next).any(|place| taken.contains_key(&place)) {
+                    next += 1;
+                }
+                layout.location = Some(next);
+                next += one.count;
+            }
+            for place in run(layout.location.unwrap_or(0)) {
+                if let Some(other) = taken.insert(place, span) {
+                    self.error(span, "location-overlap", format!("location {} is used twice", place.0))
+                        .label(other, "its other use");
+                    return Err(crate::hlsl::check::Reported);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_per_sample(&self, variable: VariableId) -> bool {
+        let qualifiers = &self.cx.variables[variable].qualifiers;
+        qualifiers.builtin == Some(BuiltIn::SampleId) || qualifiers.flags.contains(Flags::SAMPLE)
+    }
+
+    pub(super) fn runs_per_sample(&self, interface: &Interface) -> bool {
+        interface.variables.iter().any(|&variable| self.is_per_sample(variable))
+    }
+
+    /// What stays in the interface even if unused. An input that asks for per-sample shading has an effect unread.
+    pub(super) fn kept_variables(&self, interface: &Interface) -> Vec<VariableId> {
+        let keeps_all = self.settings.output.optimization == Optimization::None;
+        let is_output = |variable: VariableId| self.cx.variables[variable].qualifiers.storage == Storage::Output;
+        interface
+            .variables
+            .iter()
+            .copied()
+            .filter(|&variable| keeps_all || is_output(variable) || self.is_per_sample(variable))
+            .collect()
+    }
+}

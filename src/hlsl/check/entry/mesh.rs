@@ -1,0 +1,299 @@
+//! Mesh and amplification shaders.
+//!
+//! All invocations of a group share a mesh shader's outputs, so those cannot be copied out at the end. Each access
+//! to an output parameter is rewritten as one to the output variables.
+
+use spirv::{BuiltIn, Op};
+
+use super::Source;
+use super::interface::{Direction, Form, Interface, PortId, PortKind, Slot};
+use crate::base::HashMap;
+use crate::hir::{BinaryOp, ExprId, ExprKind, Operand, Primitive, VariableId};
+use crate::hlsl::check::{Access, Call, Checked, Checker, Declaration, Ty, TyKind, Value};
+use crate::hlsl::numeric::Base;
+use crate::hlsl::syntax::ast::{Ident, Modifiers};
+use crate::target::Extension;
+use crate::types::{ArrayLength, Extent, Flags, Qualifiers, Storage, Type};
+
+const OUTPUTS: Modifiers = Modifiers::VERTICES.union(Modifiers::INDICES).union(Modifiers::PRIMITIVES);
+pub const PARAMETERS: Modifiers = OUTPUTS.union(Modifiers::PAYLOAD);
+
+/// The port that each output parameter, of any function, stands for.
+type Outputs = HashMap<VariableId, PortId>;
+
+/// The longest start of a place that is a port, for one vertex or primitive.
+#[derive(Clone, Copy)]
+struct Reach {
+    node: ExprId,
+    port: PortId,
+    vertex: Value,
+}
+
+impl<'a> Checker<'a> {
+    fn uses_vendor_meshes(&mut self) -> bool {
+        self.prefers_vendor_extension(Extension::GL_NV_mesh_shader)
+    }
+
+    pub(super) fn bind_mesh_parameter(
+        &mut self,
+        interface: &mut Interface,
+        declaration: &Declaration<'a>,
+    ) -> Checked<Source> {
+        let (kind, span) = (declaration.modifiers & PARAMETERS, declaration.ident.span);
+        if kind == Modifiers::PAYLOAD {
+            return Ok(Source::Given(self.payload_variable(
+                declaration.ident,
+                self.plain(declaration.ty),
+                Storage::Input,
+            )));
+        }
+        let TyKind::Array { element, length: ArrayLength::Sized(Extent::Fixed(count)) } = self.kind(declaration.ty)
+        else {
+            return self.fail(span, "entry-parameter", "a mesh shader's output must be an array of a fixed size");
+        };
+        let limit =
+            if kind == Modifiers::VERTICES { &mut interface.modes.vertices } else { &mut interface.modes.primitives };
+        if *limit.get_or_insert(count) != count || interface.mesh_outputs.iter().any(|&(known, _)| known == kind) {
+            return self.fail(
+                span,
+                "entry-parameter",
+                "a mesh shader has one output of each kind, and as many primitives as indices",
+            );
+        }
+        let flags = if kind == Modifiers::PRIMITIVES { Flags::PER_PRIMITIVE } else { Flags::empty() };
+        let direction = Direction { arrayed: Some(count), flags, ..Direction::OUTPUT };
+        let element = Declaration { ty: self.plain(element), ..*declaration };
+        let port = match kind {
+            Modifiers::INDICES => self.declare_indices(interface, &element, direction)?,
+            _ => self.declare_port(interface, &element, direction)?,
+        };
+        interface.mesh_outputs.push((kind, port));
+        Ok(Source::Ports { input: None, output: None })
+    }
+
+    fn declare_indices(
+        &mut self,
+        interface: &mut Interface,
+        element: &Declaration<'a>,
+        direction: Direction,
+    ) -> Checked<PortId> {
+        let (builtin, size) = match interface.modes.output_primitive {
+            Some(Primitive::Points) => (BuiltIn::PrimitivePointIndicesEXT, 1),
+            Some(Primitive::Lines) => (BuiltIn::PrimitiveLineIndicesEXT, 2),
+            _ => (BuiltIn::PrimitiveTriangleIndicesEXT, 3),
+        };
+        let (span, stage) = (element.ident.span, interface.stage);
+        if self.numeric(element.ty).is_none_or(|numeric| numeric.shape.count() != size) {
+            return self.fail(span, "entry-parameter", format!("each primitive of this topology has {size} indices"));
+        }
+        let slot = if self.uses_vendor_meshes() {
+            let total = direction.arrayed.unwrap_or(1).saturating_mul(size.into());
+            let stored = self.array(Ty::UINT, ArrayLength::fixed(total));
+            Slot {
+                form: Form::Packed,
+                ..self.builtin_slot(stage, BuiltIn::PrimitiveIndicesNV, stored, Direction::OUTPUT, span)
+            }
+        } else {
+            let stored = self.vector(Base::U32, size);
+            self.builtin_slot(stage, builtin, stored, direction, span)
+        };
+        Ok(interface.add_slot(element.ty, slot))
+    }
+
+    /// `storage` is the direction, which only NVIDIA's form has.
+    fn payload_variable(&mut self, ident: Ident, ty: Ty, storage: Storage) -> Value {
+        if !self.uses_vendor_meshes() {
+            let variable = self.add_variable(ident, ty, Qualifiers::new(Storage::TaskPayload));
+            return self.variable(variable, ty, Access::Writable, ident.span);
+        }
+        let mut qualifiers = self.block_qualifiers(storage, false);
+        qualifiers.flags |= Flags::PER_TASK;
+        let block = self.block_around("Payload", "payload", ty, qualifiers.clone());
+        self.cx.types[block].members[0].qualifiers.flags |= Flags::PER_TASK;
+        let block = self.cx.types.intern(Type::Struct(block));
+        let variable = self.add_global(ident, block, qualifiers);
+        let whole = self.cx.variable_expr(variable, ident.span);
+        Value { expr: crate::sema::member(self.cx, whole, 0, ident.span), ty, access: Access::Writable }
+    }
+
+    pub(super) fn set_mesh_output_counts(&mut self, call: &Call) -> Checked<Value> {
+        let counts = self.typed_arguments(call, [Ty::UINT; 2])?;
+        if !self.uses_vendor_meshes() {
+            let operands = counts.map(|count| Operand::Value(count.expr)).into();
+            return Ok(self.code(call.span).instruction(Op::SetMeshOutputsEXT, operands, Ty::VOID));
+        }
+        let primitives = self.builtin_place(BuiltIn::PrimitiveCountNV, Ty::UINT, Direction::OUTPUT, call.span);
+        let code = self.code(call.span);
+        Ok(code.sequence(&[counts[0], code.assign(primitives, counts[1]), code.sequence(&[])]))
+    }
+
+    pub(super) fn dispatch_mesh(&mut self, call: &Call) -> Checked<Value> {
+        let ([mut counts @ .., payload], span) = (self.arguments::<4>(call)?, call.span);
+        for count in &mut counts {
+            *count = self.convert(*count, Ty::UINT)?;
+        }
+        let payload = self.concrete(payload);
+        if self.holds_opaque(payload.ty) || payload.ty == Ty::VOID {
+            return self.fail(span, "argument-type", "a payload is plain data");
+        }
+        let vendor = self.uses_vendor_meshes();
+        let variable = self.payload_for(payload, vendor);
+        let first = self.builtin_input(BuiltIn::LocalInvocationIndex, Ty::UINT, span);
+        let tasks = vendor.then(|| self.builtin_place(BuiltIn::TaskCountNV, Ty::UINT, Direction::OUTPUT, span));
+        let [before, after] = [(); 2].map(|()| self.group_barrier(span));
+        let code = self.code(span);
+        let by_first = |steps: &[Value]| code.when(code.with(BinaryOp::Equal, first, 0.0), code.sequence(steps));
+        if let Some(tasks) = tasks {
+            let stores = [code.assign(tasks, code.reduce(BinaryOp::Multiply, &counts)), code.assign(variable, payload)];
+            return Ok(code.sequence(&[before, by_first(&stores)]));
+        }
+        let operands = counts.iter().map(|count| Operand::Value(count.expr)).chain([Operand::Pointer(variable.expr)]);
+        let emit = code.instruction(Op::EmitMeshTasksEXT, operands.collect(), Ty::VOID);
+        Ok(match variable.expr == payload.expr {
+            true => code.sequence(&[before, emit]),
+            false => code.sequence(&[before, by_first(&[code.assign(variable, payload)]), after, emit]),
+        })
+    }
+
+    /// The variable that carries `payload`: a `groupshared` one itself where that is possible.
+    fn payload_for(&mut self, payload: Value, vendor: bool) -> Value {
+        if let ExprKind::Variable(variable) = self.cx.exprs[payload.expr].kind
+            && let storage @ (Storage::Shared | Storage::TaskPayload) =
+                &mut self.cx.variables[variable].qualifiers.storage
+            && !vendor
+        {
+            *storage = Storage::TaskPayload;
+            return payload;
+        }
+        let variable = self.entry.payloads.get(&payload.ty).copied().unwrap_or_else(|| {
+            let ident = self.made_up("payload", self.span_of(payload));
+            self.payload_variable(ident, payload.ty, Storage::Output)
+        });
+        self.entry.payloads.insert(payload.ty, variable);
+        variable
+    }
+
+    pub(super) fn connect_mesh_outputs(&mut self, interface: &Interface) {
+        if interface.mesh_outputs.is_empty() {
+            return;
+        }
+        let mut outputs = Outputs::default();
+        for function in self.functions.ids() {
+            for parameter in &self.functions[function].parameters {
+                let Declaration { modifiers, ty, .. } = parameter.declaration;
+                let fits = |port| matches!(self.kind(self.plain(ty)), TyKind::Array { element, .. } if element == interface.ports[port].ty);
+                let port =
+                    interface.mesh_outputs.iter().find(|&&(kind, port)| kind == modifiers & OUTPUTS && fits(port));
+                outputs.extend(port.map(|&(_, port)| (parameter.variable, port)));
+            }
+        }
+        // A failure is reported where it happens.
+        self.rewrite_exprs(&mut |checker, expr| checker.rewrite_write(interface, &outputs, expr).unwrap_or(()));
+        self.rewrite_exprs(&mut |checker, expr| checker.rewrite_read(interface, &outputs, expr).unwrap_or(()));
+    }
+
+    fn output_named(&self, outputs: &Outputs, expr: ExprId) -> Option<PortId> {
+        if let ExprKind::Variable(variable) = self.cx.exprs[expr].kind { outputs.get(&variable).copied() } else { None }
+    }
+
+    fn reach(&mut self, interface: &Interface, outputs: &Outputs, place: ExprId) -> Option<Reach> {
+        let path: Vec<_> = crate::sema::access_path(self.cx, place).collect();
+        let (&root, steps) = path.split_last()?;
+        let port = self.output_named(outputs, root)?;
+        let (&node, steps) = steps.split_last()?;
+        let ExprKind::Index { base, index } = self.cx.exprs[node].kind else { return None };
+        let index = self.cx.once(index);
+        self.cx.exprs[node].kind = ExprKind::Index { base, index };
+        let vertex = crate::sema::convert(self.cx, index, crate::types::Scalar::U32, self.cx.exprs[node].span);
+        let mut reach = Reach { node, port, vertex: Value::computed(vertex, Ty::UINT) };
+        for &node in steps.iter().rev() {
+            let Some(port) = self.port_after(interface, reach.port, node) else { break };
+            reach = Reach { node, port, ..reach };
+        }
+        Some(reach)
+    }
+
+    /// The port that one step of an access path leads to from `port`.
+    pub(super) fn port_after(&self, interface: &Interface, port: PortId, step: ExprId) -> Option<PortId> {
+        let at = match self.cx.exprs[step].kind {
+            ExprKind::OncePlace(_) => return Some(port),
+            ExprKind::Member { index, .. } => index as usize,
+            ExprKind::Index { index, .. } => self.cx.constant_integer(index)?.try_into().ok()?,
+            _ => return None,
+        };
+        if let PortKind::Parts(parts) = &interface.ports[port].kind { parts.get(at).copied() } else { None }
+    }
+
+    /// The variable's own element, if it has the type of the port that is reached.
+    fn direct_place(&mut self, interface: &Interface, reach: Reach) -> Option<Value> {
+        let PortKind::Slot(slot @ Slot { form: Form::Whole, .. }) = interface.ports[reach.port].kind else {
+            return None;
+        };
+        let span = self.cx.exprs[reach.node].span;
+        (self.shared(slot.stored) == self.cx.ty(reach.node)).then(|| self.slot_place(slot, Some(reach.vertex), span))
+    }
+
+    /// The places that `expr` itself writes.
+    fn written_places(&self, expr: ExprId) -> Vec<(ExprId, Option<VariableId>)> {
+        match self.cx.exprs[expr].kind {
+            ExprKind::Assign { target, .. } => vec![(target, None)],
+            ExprKind::Unary { op, operand } if op.writes() => vec![(operand, None)],
+            ExprKind::Call { function, arguments } => {
+                let pairs = self.cx.expr_lists[arguments].iter().zip(&self.cx.functions[function].parameters);
+                let is_output =
+                    |parameter: VariableId| self.cx.variables[parameter].qualifiers.storage != Storage::ParamIn;
+                pairs
+                    .filter(|&(_, &parameter)| is_output(parameter))
+                    .map(|(&place, &parameter)| (place, Some(parameter)))
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn rewrite_write(&mut self, interface: &Interface, outputs: &Outputs, expr: ExprId) -> Checked<()> {
+        let crate::hir::Expr { kind, span, ty, .. } = self.cx.exprs[expr];
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        for (place, parameter) in self.written_places(expr) {
+            if self.output_named(outputs, place).is_some()
+                && !parameter.is_some_and(|parameter| outputs.contains_key(&parameter))
+            {
+                let message = "a whole mesh output can only be passed to a parameter with the same modifier";
+                return self.fail(span, "mesh-output", message);
+            }
+            let Some(reach) = self.reach(interface, outputs, place) else { continue };
+            if let Some(direct) = self.direct_place(interface, reach) {
+                self.cx.exprs[reach.node].kind = self.cx.exprs[direct.expr].kind;
+                continue;
+            }
+            // The write goes to a copy, which is then spread over the variables.
+            let copy = self.temporary(interface.ports[reach.port].ty, span);
+            before.push(reach.vertex);
+            if !matches!(kind, ExprKind::Assign { op: None, target, .. } if target == reach.node)
+                && parameter.is_none_or(|_| reach.node != place)
+            {
+                let current = self.read_port(interface, reach.port, Some(reach.vertex), span)?;
+                before.push(self.assign(copy, current, span)?);
+            }
+            self.cx.exprs[reach.node].kind = self.cx.exprs[copy.expr].kind;
+            self.write_port(interface, reach.port, Some(reach.vertex), copy, &mut after)?;
+        }
+        if !before.is_empty() {
+            let moved = self.cx.add_expr(self.cx.exprs[expr]);
+            let moved = if ty == crate::types::TypeId::VOID { moved } else { self.cx.once(moved) };
+            let result = if ty == crate::types::TypeId::VOID { self.cx.sequence(&[], span) } else { moved };
+            let exprs = |steps: Vec<Value>| steps.into_iter().map(|step| step.expr);
+            let steps = self.cx.expr_lists.add(exprs(before).chain([moved]).chain(exprs(after)).chain([result]));
+            self.cx.exprs[expr].kind = ExprKind::Sequence(steps);
+        }
+        Ok(())
+    }
+
+    fn rewrite_read(&mut self, interface: &Interface, outputs: &Outputs, expr: ExprId) -> Checked<()> {
+        if let Some(reach) = self.reach(interface, outputs, expr).filter(|reach| reach.node == expr) {
+            let value = self.read_port(interface, reach.port, Some(reach.vertex), self.cx.exprs[expr].span)?;
+            self.cx.exprs[expr].kind = self.cx.exprs[value.expr].kind;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! An entry point's attributes, as execution modes.
+
+use spirv::ExecutionMode as Mode;
+
+use super::interface::Interface;
+use crate::hir::{self, ModeFlags, Primitive, Spacing, Winding};
+use crate::hlsl::check::{Call, Checked, Checker, Declaration, Ty, Value};
+use crate::hlsl::syntax::ast;
+use crate::target::Stage;
+
+/// The fragment modes that a `vk` attribute without arguments asks for.
+fn fragment_mode(name: &str) -> Option<Mode> {
+    Some(match name {
+        "early_and_late_tests" => Mode::EarlyAndLateFragmentTestsAMD,
+        "stencil_ref_unchanged_front" => Mode::StencilRefUnchangedFrontAMD,
+        "stencil_ref_greater_equal_front" => Mode::StencilRefGreaterFrontAMD,
+        "stencil_ref_less_equal_front" => Mode::StencilRefLessFrontAMD,
+        "stencil_ref_unchanged_back" => Mode::StencilRefUnchangedBackAMD,
+        "stencil_ref_greater_equal_back" => Mode::StencilRefGreaterBackAMD,
+        "stencil_ref_less_equal_back" => Mode::StencilRefLessBackAMD,
+        _ => return None,
+    })
+}
+
+fn domain(name: &str) -> Option<Primitive> {
+    match name {
+        "tri" => Some(Primitive::Triangles),
+        "quad" => Some(Primitive::Quads),
+        "isoline" => Some(Primitive::Isolines),
+        _ => None,
+    }
+}
+
+fn spacing(name: &str) -> Option<Spacing> {
+    match name {
+        "integer" => Some(Spacing::Equal),
+        "fractional_even" => Some(Spacing::FractionalEven),
+        "fractional_odd" => Some(Spacing::FractionalOdd),
+        _ => None,
+    }
+}
+
+fn topology(name: &str) -> Option<(Primitive, Option<Winding>)> {
+    match name {
+        "point" => Some((Primitive::Points, None)),
+        "line" => Some((Primitive::Lines, None)),
+        "triangle" => Some((Primitive::Triangles, None)),
+        "triangle_cw" => Some((Primitive::Triangles, Some(Winding::Clockwise))),
+        "triangle_ccw" => Some((Primitive::Triangles, Some(Winding::CounterClockwise))),
+        _ => None,
+    }
+}
+
+impl<'a> Checker<'a> {
+    /// What the string in an attribute stands for. Its case does not matter, unless `choose` knows only its own.
+    pub(super) fn attribute_choice<T>(
+        &mut self,
+        attribute: &'a ast::Attribute,
+        choose: fn(&str) -> Option<T>,
+    ) -> Checked<T> {
+        let name = self.attribute_string(attribute, 0)?;
+        let text = self.text(name);
+        match choose(text).or_else(|| choose(&text.to_ascii_lowercase())) {
+            Some(choice) => Ok(choice),
+            None => {
+                let message = format!("Vulkan has no '{text}' for the attribute '{}'", self.text(attribute.name));
+                self.fail(attribute.span, "attribute-arguments", message)
+            }
+        }
+    }
+
+    pub(super) fn read_modes(&mut self, interface: &mut Interface, function: &Declaration<'a>) -> Checked<()> {
+        match interface.stage {
+            Stage::Fragment => interface.modes.flags |= ModeFlags::ORIGIN_UPPER_LEFT,
+            Stage::Geometry => interface.modes.invocations = Some(1),
+            stage if stage.has_workgroups() => interface.modes.local_size = [Some(1); 3],
+            _ => {}
+        }
+        self.require_from_attributes(function.attributes)?;
+        for attribute in function.attributes {
+            self.read_mode(interface, attribute)?;
+        }
+        let needed = match (interface.stage, &interface.modes) {
+            (Stage::TessControl, hir::Modes { vertices: None, .. }) => "outputcontrolpoints",
+            (Stage::Geometry, hir::Modes { vertices: None, .. }) => "maxvertexcount",
+            (Stage::Mesh, hir::Modes { output_primitive: None, .. }) => "outputtopology",
+            _ => return Ok(()),
+        };
+        self.fail(function.ident.span, "missing-attribute", format!("this entry point needs the attribute '{needed}'"))
+    }
+
+    fn read_mode(&mut self, interface: &mut Interface, attribute: &'a ast::Attribute) -> Checked<()> {
+        use Stage::*;
+        let modes = &mut interface.modes;
+        match (self.text(attribute.name), interface.stage) {
+            ("numthreads", Compute | Task | Mesh) => self.read_thread_counts(modes, attribute)?,
+            ("domain", TessControl | TessEvaluation) => {
+                modes.input_primitive = Some(self.attribute_choice(attribute, domain)?)
+            }
+            ("partitioning", TessControl | TessEvaluation) => {
+                modes.spacing = Some(self.attribute_choice(attribute, spacing)?)
+            }
+            ("outputtopology", TessControl | TessEvaluation) => {
+                let (primitive, winding) = self.attribute_choice(attribute, topology)?;
+                modes.winding = winding;
+                modes.flags.set(ModeFlags::POINT_MODE, primitive == Primitive::Points);
+            }
+            ("outputtopology", Mesh) => modes.output_primitive = Some(self.attribute_choice(attribute, topology)?.0),
+            ("outputcontrolpoints", TessControl) => modes.vertices = Some(self.count_up_to(attribute, 32)?),
+            ("maxvertexcount", Geometry) => modes.vertices = Some(self.count_up_to(attribute, 1024)?),
+            ("instance", Geometry) => modes.invocations = Some(self.count_up_to(attribute, 127)?),
+            ("earlydepthstencil", Fragment) => modes.flags |= ModeFlags::EARLY_FRAGMENT_TESTS,
+            ("post_depth_coverage", Fragment) => {
+                modes.flags |= ModeFlags::POST_DEPTH_COVERAGE | ModeFlags::EARLY_FRAGMENT_TESTS
+            }
+            ("depth_unchanged", Fragment) => modes.depth = Some(hir::DepthLayout::Unchanged),
+            ("waveopsincludehelperlanes", Fragment) => {
+                interface.add_mode(Mode::MaximallyReconvergesKHR);
+                interface.add_mode(Mode::RequireFullQuadsKHR);
+            }
+            ("wavesize", _) => {
+                self.warn(
+                    attribute.span,
+                    "ignored-attribute",
+                    "Vulkan takes the wave size from the pipeline, not from the shader",
+                );
+            }
+            ("spvexecutionmode", _) => {
+                let mode = self.argument_number(attribute, 0)?;
+                modes.other.push(hir::ExecutionMode {
+                    mode,
+                    literals: self.literal_operands(&attribute.arguments[1..])?,
+                    ids: Vec::new(),
+                });
+            }
+            (name, Fragment) => fragment_mode(name).into_iter().for_each(|mode| interface.add_mode(mode)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn count_up_to(&mut self, attribute: &'a ast::Attribute, most: u32) -> Checked<u32> {
+        let count = self.argument_number(attribute, 0)?;
+        if !(1..=most).contains(&count) {
+            return self.fail(
+                attribute.span,
+                "attribute-arguments",
+                format!("'{}' must be from 1 to {most}", self.text(attribute.name)),
+            );
+        }
+        Ok(count)
+    }
+
+    fn read_thread_counts(&mut self, modes: &mut hir::Modes, attribute: &'a ast::Attribute) -> Checked<()> {
+        if !(1..=3).contains(&attribute.arguments.len()) {
+            return self.fail(attribute.span, "attribute-arguments", "'numthreads' takes three sizes");
+        }
+        for (axis, argument) in attribute.arguments.iter().enumerate() {
+            let size = self.constant_argument(argument)?;
+            let size = self.convert(size, Ty::UINT)?;
+            let default =
+                self.cx.default_value(size.expr).map_or(1, |value| self.cx.constants[value][0].as_u64() as u32);
+            if default == 0 || default > i32::MAX as u32 {
+                return self.fail(
+                    argument.span,
+                    "attribute-arguments",
+                    "a thread group has at least one thread in each dimension",
+                );
+            }
+            modes.local_size[axis] = Some(default);
+            modes.local_size_exprs[axis] = self.cx.is_specialized(size.expr).then_some(size.expr);
+        }
+        Ok(())
+    }
+
+    /// `vk::ext_execution_mode`, or with `by_id` `vk::ext_execution_mode_id`.
+    pub fn request_mode(&mut self, call: &Call, by_id: bool) -> Checked<Value> {
+        self.expect_arguments(call, 1..=usize::MAX)?;
+        let mut mode = hir::ExecutionMode {
+            mode: self.literal_operand(call.arguments[0])?,
+            literals: Vec::new(),
+            ids: Vec::new(),
+        };
+        for &argument in &call.arguments[1..] {
+            if !by_id || !self.cx.is_specialized(argument.expr) {
+                mode.literals.extend(Some(self.literal_operand(argument)?).filter(|_| !by_id));
+            }
+            mode.ids.extend(by_id.then(|| self.concrete(argument).expr));
+        }
+        self.entry.modes.push(mode);
+        Ok(self.sequence(&[], call.span))
+    }
+}

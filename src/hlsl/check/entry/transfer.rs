@@ -1,0 +1,142 @@
+//! Reading a value from its input variables, and writing one to its outputs.
+
+use super::interface::{Form, Interface, Port, PortId, PortKind, Slot};
+use crate::hir::BinaryOp;
+use crate::hlsl::check::{Access, Checked, Checker, Ty, TyKind, Value};
+use crate::source::Span;
+
+impl Checker<'_> {
+    /// A slot's variable, or its element for `vertex`.
+    pub(super) fn slot_place(&mut self, slot: Slot, vertex: Option<Value>, span: Span) -> Value {
+        let mut expr = self.cx.variable_expr(slot.variable, span);
+        let vertex =
+            if slot.form == Form::FirstVertex { Some(self.uint(0, span)) } else { vertex.filter(|_| slot.arrayed) };
+        if let Some(vertex) = vertex {
+            expr = crate::sema::index(self.cx, expr, vertex.expr, span);
+        }
+        Value { expr, ty: slot.stored, access: Access::Writable }
+    }
+
+    /// The scalars of a slot that hold the `count` scalars of its value, as far as it has them.
+    fn slot_elements(&mut self, slot: Slot, vertex: Option<Value>, count: usize, span: Span) -> Vec<Value> {
+        let (place, length) = (self.slot_place(slot, vertex, span), self.leaf_count(slot.stored) as u32);
+        let code = self.code(span);
+        let index = |at: u32| match (slot.form, vertex) {
+            (Form::Packed, Some(primitive)) => Some(code.add(
+                code.with(BinaryOp::Multiply, code.to(primitive, crate::hlsl::numeric::Base::U32), count as f64),
+                code.uint(at),
+            )),
+            (Form::Elements(first), _) => first.checked_add(at).filter(|&at| at < length).map(|at| code.uint(at)),
+            _ => None,
+        };
+        (0..count as u32).map_while(index).map(|index| code.index(place, index)).collect()
+    }
+
+    /// `scalars` as a `ty`, cut short or filled up with zeros.
+    fn fit_scalars(&mut self, mut scalars: Vec<Value>, ty: Ty, span: Span) -> Checked<Value> {
+        scalars.resize(self.leaf_count(ty), self.uint(0, span));
+        self.assemble(ty, &scalars, span)
+    }
+
+    fn fit(&mut self, value: Value, ty: Ty, span: Span) -> Checked<Value> {
+        if self.shared(value.ty) == self.shared(ty) {
+            return Ok(Value::computed(value.expr, ty));
+        }
+        if self.numeric(value.ty).zip(self.numeric(ty)).is_some_and(|(from, to)| from.shape.count() >= to.shape.count())
+        {
+            return self.cast(value, ty, span);
+        }
+        let scalars = self.flatten(value)?;
+        self.fit_scalars(scalars, ty, span)
+    }
+
+    pub(super) fn read_port(
+        &mut self,
+        interface: &Interface,
+        port: PortId,
+        vertex: Option<Value>,
+        span: Span,
+    ) -> Checked<Value> {
+        let Port { ty, ref kind } = interface.ports[port];
+        let parts: Checked<Vec<_>> = match *kind {
+            PortKind::Slot(slot) => return self.read_slot(slot, ty, vertex, span),
+            PortKind::Nothing => return self.fit_scalars(Vec::new(), ty, span),
+            PortKind::Parts(ref parts) => {
+                parts.iter().map(|&part| self.read_port(interface, part, vertex, span)).collect()
+            }
+            PortKind::Vertices(each) => {
+                let TyKind::Array { length, .. } = self.kind(ty) else {
+                    return self.read_port(interface, each, vertex, span);
+                };
+                let vertices = 0..self.cx.types.length(length).unwrap_or(0);
+                let read = |at| {
+                    let vertex = self.uint(at, span);
+                    self.read_port(interface, each, Some(vertex), span)
+                };
+                vertices.map(read).collect()
+            }
+        };
+        Ok(self.construct(ty, &parts?, span))
+    }
+
+    fn read_slot(&mut self, slot: Slot, ty: Ty, vertex: Option<Value>, span: Span) -> Checked<Value> {
+        let place = self.slot_place(slot, vertex, span);
+        let value = match slot.form {
+            Form::Whole | Form::FirstVertex => place,
+            Form::Elements(_) | Form::Packed => {
+                let scalars = self.slot_elements(slot, vertex, self.leaf_count(ty), span);
+                return self.fit_scalars(scalars, ty, span);
+            }
+            Form::HelperLane => self.is_helper_lane(span),
+            Form::Facing => {
+                let code = self.code(span);
+                code.select(place, code.number(Ty::FLOAT, 1.0), code.number(Ty::FLOAT, -1.0))
+            }
+            Form::ReciprocalW => {
+                let code = self.code(span);
+                code.join(&[
+                    code.slice(place, 0..3),
+                    code.binary(BinaryOp::Divide, code.number(Ty::FLOAT, 1.0), code.element(place, 3)),
+                ])
+            }
+        };
+        self.fit(value, ty, span)
+    }
+
+    /// Adds the stores of `value` to `steps`. It and `vertex` must be fit to be read many times.
+    pub(super) fn write_port(
+        &mut self,
+        interface: &Interface,
+        port: PortId,
+        vertex: Option<Value>,
+        value: Value,
+        steps: &mut Vec<Value>,
+    ) -> Checked<()> {
+        let span = self.span_of(value);
+        match interface.ports[port].kind {
+            PortKind::Slot(slot @ Slot { form: Form::Elements(_) | Form::Packed, .. }) => {
+                let scalars = self.flatten(value)?;
+                let places = self.slot_elements(slot, vertex, scalars.len(), span);
+                let code = self.code(span);
+                let stores: Vec<_> =
+                    places.into_iter().zip(scalars).map(|(place, scalar)| code.assign(place, scalar)).collect();
+                steps.push(code.sequence(&stores));
+            }
+            PortKind::Slot(slot) => {
+                let (place, value) = (self.slot_place(slot, vertex, span), self.fit(value, slot.stored, span)?);
+                steps.push(self.assign(place, value, span)?);
+            }
+            PortKind::Parts(ref parts) => {
+                for (at, &part) in (0..).zip(parts) {
+                    let value = match self.record_of(value.ty) {
+                        Some(_) => self.member(value, at, interface.ports[part].ty, span),
+                        None => self.element(value, at, span),
+                    };
+                    self.write_port(interface, part, vertex, value, steps)?;
+                }
+            }
+            PortKind::Vertices(_) | PortKind::Nothing => {}
+        }
+        Ok(())
+    }
+}

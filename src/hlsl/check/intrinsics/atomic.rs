@@ -1,0 +1,153 @@
+//! `Interlocked*` and the barriers.
+
+use spirv::{MemorySemantics, Op, Scope};
+
+use super::{Code, math};
+use crate::hir::{ExprKind, Operand};
+use crate::hlsl::check::{Call, Checked, Checker, Proxy, Ty, Value};
+use crate::hlsl::numeric::{Base, Numeric};
+use crate::sema::{self, Root};
+use crate::source::Span;
+use crate::types::{Flags, Storage};
+
+/// One of the `Interlocked*` operations.
+#[derive(Clone, Copy)]
+pub struct Atomic {
+    /// For floats, signed and unsigned integers.
+    ops: [Option<Op>; 3],
+    /// The values after the destination, without the output.
+    pub inputs: usize,
+}
+
+impl Atomic {
+    pub fn from_name(name: &str) -> Option<Atomic> {
+        let integer = |op| [None, Some(op), Some(op)];
+        let (ops, inputs) = match name.strip_prefix("Interlocked")? {
+            "Add" => ([Some(Op::AtomicFAddEXT), Some(Op::AtomicIAdd), Some(Op::AtomicIAdd)], 1),
+            "Min" => ([Some(Op::AtomicFMinEXT), Some(Op::AtomicSMin), Some(Op::AtomicUMin)], 1),
+            "Max" => ([Some(Op::AtomicFMaxEXT), Some(Op::AtomicSMax), Some(Op::AtomicUMax)], 1),
+            "And" => (integer(Op::AtomicAnd), 1),
+            "Or" => (integer(Op::AtomicOr), 1),
+            "Xor" => (integer(Op::AtomicXor), 1),
+            "Exchange" => ([Some(Op::AtomicExchange); 3], 1),
+            "CompareExchange" | "CompareStore" => (integer(Op::AtomicCompareExchange), 2),
+            _ => return None,
+        };
+        Some(Atomic { ops, inputs })
+    }
+
+    /// The operation on `pointer`, which points to a `ty`. `base` picks the instruction. Gives the old value.
+    pub fn apply(self, code: &Code, pointer: Operand, scope: Scope, base: Base, inputs: &[Value]) -> Option<Value> {
+        let op = math::for_kind(base, self.ops)?;
+        let mut operands = vec![pointer, Operand::Number(scope as u32)];
+        // Relaxed ordering, once for each outcome. SPIR-V has the comparand last.
+        operands.extend(inputs.iter().map(|_| Operand::Number(0)));
+        operands.extend(inputs.iter().rev().map(|input| Operand::Value(input.expr)));
+        Some(code.instruction(op, operands, inputs[0].ty))
+    }
+}
+
+const GROUP: MemorySemantics = MemorySemantics::WORKGROUP_MEMORY;
+const DEVICE: MemorySemantics = MemorySemantics::UNIFORM_MEMORY.union(MemorySemantics::IMAGE_MEMORY);
+
+impl Checker<'_> {
+    pub(super) fn atomic_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
+        if let Some(atomic) = Atomic::from_name(name) {
+            return self.interlocked(atomic, call).map(Some);
+        }
+        let stem = name.strip_suffix("WithGroupSync");
+        let memory = match stem.unwrap_or(name) {
+            "GroupMemoryBarrier" => GROUP,
+            "DeviceMemoryBarrier" => DEVICE,
+            "AllMemoryBarrier" => GROUP | DEVICE,
+            _ => return Ok(None),
+        };
+        let [] = self.arguments(call)?;
+        Ok(Some(self.barrier(memory, stem.is_some(), call.span)))
+    }
+
+    fn barrier(&mut self, memory: MemorySemantics, waits: bool, span: Span) -> Value {
+        let scope = if memory == GROUP { Scope::Workgroup } else { Scope::Device };
+        let operands = [Scope::Workgroup as u32, scope as u32, (memory | MemorySemantics::ACQUIRE_RELEASE).bits()];
+        let (op, operands) =
+            if waits { (Op::ControlBarrier, &operands[..]) } else { (Op::MemoryBarrier, &operands[1..]) };
+        self.code(span).instruction(op, operands.iter().copied().map(Operand::Number).collect(), Ty::VOID)
+    }
+
+    /// `GroupMemoryBarrierWithGroupSync()`.
+    pub fn group_barrier(&mut self, span: Span) -> Value {
+        self.barrier(GROUP, true, span)
+    }
+
+    fn interlocked(&mut self, atomic: Atomic, call: &Call) -> Checked<Value> {
+        self.expect_arguments(call, atomic.inputs + 1..=atomic.inputs + 2)?;
+        let destination = call.arguments[0];
+        let Numeric { base, shape } = self.numeric_argument(call, destination)?;
+        self.require_writable(destination)?;
+        if base == Base::Bool || base.scalar().bits() < 32 || math::for_kind(base, atomic.ops).is_none() {
+            let message = format!("'{}' cannot work on a '{}'", self.text(call.name), self.type_name(destination.ty));
+            return self.fail(call.span, "argument-type", message);
+        }
+        let texel = self.texel_pointer(destination)?;
+        let scope = if texel.is_some() { Scope::Device } else { self.atomic_scope(destination)? };
+        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.convert(input, destination.ty));
+        let inputs = inputs.collect::<Checked<Vec<_>>>()?;
+        let place = if shape.count() > 1 { self.once_place(destination) } else { destination };
+        let code = self.code(call.span);
+        let inputs: Vec<_> = inputs.into_iter().map(|input| code.components(input)).collect();
+        let apply = |at: u8| {
+            let pointer = texel.unwrap_or_else(|| Operand::Pointer(code.element(code.as_vector(place), at).expr));
+            let inputs: Vec<_> = inputs.iter().map(|input| input[usize::from(at)]).collect();
+            atomic.apply(&code, pointer, scope, base, &inputs)
+        };
+        if shape.is_true_matrix() {
+            return self.fail(call.span, "argument-type", "a whole matrix cannot be changed atomically");
+        }
+        let old = code.shaped(shape, &(0..shape.count()).filter_map(apply).collect::<Vec<_>>());
+        Ok(store_original(&code, old, call.arguments.get(atomic.inputs + 1).copied()))
+    }
+
+    /// The pointer for a destination that is a texel, or the one component of a texel.
+    fn texel_pointer(&mut self, destination: Value) -> Checked<Option<Operand>> {
+        let root = sema::access_path(self.cx, destination.expr).last().unwrap_or(destination.expr);
+        match self.proxy_of(Value { expr: root, ..destination }) {
+            Some(Proxy::Texel(texel)) if self.cx.types.component_count(self.cx.ty(root)) == 1 => {
+                Ok(Some(texel.pointer()))
+            }
+            Some(_) => {
+                let message = "an atomic operation needs a whole variable, or a texel of one component";
+                self.fail(self.span_of(destination), "atomic-destination", message)
+            }
+            None => Ok(None),
+        }
+    }
+
+    fn atomic_scope(&mut self, destination: Value) -> Checked<Scope> {
+        let is_swizzled = |step| matches!(self.cx.exprs[step].kind, ExprKind::Swizzle { .. });
+        let has_address =
+            !is_swizzled(destination.expr) || self.cx.types.vector_size(self.cx.ty(destination.expr)) == 1;
+        match sema::place_root(self.cx, destination.expr).filter(|_| has_address) {
+            Some(Root::Deref(_)) => return Ok(Scope::Device),
+            Some(Root::Variable(variable)) => {
+                let qualifiers = &mut self.cx.variables[variable].qualifiers;
+                match qualifiers.storage {
+                    Storage::Shared | Storage::TaskPayload => return Ok(Scope::Workgroup),
+                    Storage::Buffer => return Ok(Scope::Device),
+                    Storage::ParamInOut | Storage::ParamOut => {
+                        qualifiers.flags |= Flags::BY_REFERENCE;
+                        return Ok(Scope::Device);
+                    }
+                    _ => {}
+                }
+            }
+            None => {}
+        }
+        let message = "an atomic operation needs a 'groupshared' variable or an element of a writable resource";
+        self.fail(self.span_of(destination), "atomic-destination", message)
+    }
+}
+
+/// Ends an atomic operation, whose old value goes to `output` if there is one.
+pub fn store_original(code: &Code, old: Value, output: Option<Value>) -> Value {
+    code.sequence(&[output.map_or(old, |output| code.assign(output, old)), code.sequence(&[])])
+}

@@ -1,0 +1,281 @@
+//! Ray-tracing intrinsics, `RayQuery`'s methods, and their constants and structures.
+
+use spirv::{BuiltIn, Op};
+
+use super::matrix::transpose;
+use crate::base::HashMap;
+use crate::hir::{BinaryOp, Halt, Operand, UnaryOp};
+use crate::hlsl::check::resources::ObjectKind;
+use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
+use crate::hlsl::numeric::{Base, Shape};
+use crate::source::Span;
+use crate::target::Extension;
+use crate::types::{Qualifiers, Storage};
+
+#[derive(Default)]
+pub struct RayState {
+    description: Option<Ty>,
+    triangle_attributes: Option<Ty>,
+    /// The variables through which payloads and attributes leave a shader, with their locations.
+    outgoing: HashMap<(Storage, Ty), (crate::hir::VariableId, u32)>,
+}
+
+/// What a query or a built-in variable gives.
+#[derive(Clone, Copy)]
+enum Answer {
+    Bool,
+    Uint,
+    Float(u8),
+    /// A `float4x3`, or its transpose.
+    Transform {
+        transposed: bool,
+    },
+}
+
+/// Splits the size off a name such as `ObjectToWorld3x4`.
+fn transform(name: &str) -> (&str, Answer) {
+    match name.strip_suffix("4x3") {
+        Some(stem) => (stem, Answer::Transform { transposed: false }),
+        None => (name.strip_suffix("3x4").unwrap_or(name), Answer::Transform { transposed: true }),
+    }
+}
+
+fn system_value(name: &str) -> Option<(BuiltIn, Answer)> {
+    Some(match transform(name) {
+        ("ObjectToWorld", answer) => (BuiltIn::ObjectToWorldKHR, answer),
+        ("WorldToObject", answer) => (BuiltIn::WorldToObjectKHR, answer),
+        _ => match name {
+            "WorldRayOrigin" => (BuiltIn::WorldRayOriginKHR, Answer::Float(3)),
+            "WorldRayDirection" => (BuiltIn::WorldRayDirectionKHR, Answer::Float(3)),
+            "ObjectRayOrigin" => (BuiltIn::ObjectRayOriginKHR, Answer::Float(3)),
+            "ObjectRayDirection" => (BuiltIn::ObjectRayDirectionKHR, Answer::Float(3)),
+            "RayTMin" => (BuiltIn::RayTminKHR, Answer::Float(1)),
+            "RayTCurrent" => (BuiltIn::RayTmaxKHR, Answer::Float(1)),
+            "RayFlags" => (BuiltIn::IncomingRayFlagsKHR, Answer::Uint),
+            "InstanceIndex" => (BuiltIn::InstanceId, Answer::Uint),
+            "InstanceID" => (BuiltIn::InstanceCustomIndexKHR, Answer::Uint),
+            "GeometryIndex" => (BuiltIn::RayGeometryIndexKHR, Answer::Uint),
+            "PrimitiveIndex" => (BuiltIn::PrimitiveId, Answer::Uint),
+            "HitKind" => (BuiltIn::HitKindKHR, Answer::Uint),
+            _ => return None,
+        },
+    })
+}
+
+/// A question about the candidate or the committed hit, by its name without that prefix.
+fn hit_query(name: &str, committed: bool) -> Option<(Op, Answer)> {
+    Some(match (transform(name), committed) {
+        (("ObjectToWorld", answer), _) => (Op::RayQueryGetIntersectionObjectToWorldKHR, answer),
+        (("WorldToObject", answer), _) => (Op::RayQueryGetIntersectionWorldToObjectKHR, answer),
+        (("Status", _), true) | (("Type", _), false) => (Op::RayQueryGetIntersectionTypeKHR, Answer::Uint),
+        (("RayT", _), true) | (("TriangleRayT", _), false) => (Op::RayQueryGetIntersectionTKHR, Answer::Float(1)),
+        _ => match name {
+            "InstanceIndex" => (Op::RayQueryGetIntersectionInstanceIdKHR, Answer::Uint),
+            "InstanceID" => (Op::RayQueryGetIntersectionInstanceCustomIndexKHR, Answer::Uint),
+            "InstanceContributionToHitGroupIndex" => {
+                (Op::RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR, Answer::Uint)
+            }
+            "GeometryIndex" => (Op::RayQueryGetIntersectionGeometryIndexKHR, Answer::Uint),
+            "PrimitiveIndex" => (Op::RayQueryGetIntersectionPrimitiveIndexKHR, Answer::Uint),
+            "ObjectRayOrigin" => (Op::RayQueryGetIntersectionObjectRayOriginKHR, Answer::Float(3)),
+            "ObjectRayDirection" => (Op::RayQueryGetIntersectionObjectRayDirectionKHR, Answer::Float(3)),
+            "TriangleBarycentrics" => (Op::RayQueryGetIntersectionBarycentricsKHR, Answer::Float(2)),
+            "TriangleFrontFace" => (Op::RayQueryGetIntersectionFrontFaceKHR, Answer::Bool),
+            _ => return None,
+        },
+    })
+}
+
+impl Checker<'_> {
+    /// The predefined constant of this name.
+    pub fn ray_constant(name: &str) -> Option<u32> {
+        Some(match name {
+            "RAY_FLAG_NONE" | "RAYQUERY_FLAG_NONE" | "COMMITTED_NOTHING" | "CANDIDATE_NON_OPAQUE_TRIANGLE" => 0,
+            "RAY_FLAG_FORCE_OPAQUE" | "COMMITTED_TRIANGLE_HIT" | "CANDIDATE_PROCEDURAL_PRIMITIVE" => 1,
+            "RAY_FLAG_FORCE_NON_OPAQUE" | "COMMITTED_PROCEDURAL_PRIMITIVE_HIT" => 2,
+            "RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH" => 0x4,
+            "RAY_FLAG_SKIP_CLOSEST_HIT_SHADER" => 0x8,
+            "RAY_FLAG_CULL_BACK_FACING_TRIANGLES" => 0x10,
+            "RAY_FLAG_CULL_FRONT_FACING_TRIANGLES" => 0x20,
+            "RAY_FLAG_CULL_OPAQUE" => 0x40,
+            "RAY_FLAG_CULL_NON_OPAQUE" => 0x80,
+            "RAY_FLAG_SKIP_TRIANGLES" => 0x100,
+            "RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES" => 0x200,
+            "HIT_KIND_TRIANGLE_FRONT_FACE" => 0xfe,
+            "HIT_KIND_TRIANGLE_BACK_FACE" => 0xff,
+            _ => return None,
+        })
+    }
+
+    /// `RayDesc`.
+    pub fn ray_description(&mut self) -> Ty {
+        let point = self.vector(Base::F32, 3);
+        let fields = [("Origin", point), ("TMin", Ty::FLOAT), ("Direction", point), ("TMax", Ty::FLOAT)];
+        let ty = self.resources.rays.description.unwrap_or_else(|| self.add_record("RayDesc", &fields));
+        *self.resources.rays.description.insert(ty)
+    }
+
+    /// `BuiltInTriangleIntersectionAttributes`.
+    pub fn triangle_attributes(&mut self) -> Ty {
+        let fields = [("barycentrics", self.vector(Base::F32, 2))];
+        let known = self.resources.rays.triangle_attributes;
+        let ty = known.unwrap_or_else(|| self.add_record("BuiltInTriangleIntersectionAttributes", &fields));
+        *self.resources.rays.triangle_attributes.insert(ty)
+    }
+
+    pub(super) fn ray_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
+        if let Some((builtin, answer)) = system_value(name) {
+            let [] = self.arguments(call)?;
+            return Ok(Some(
+                self.answer(answer, call.span, |checker, ty| checker.builtin_input(builtin, ty, call.span)),
+            ));
+        }
+        Ok(Some(match name {
+            "DispatchRaysIndex" | "DispatchRaysDimensions" => {
+                let [] = self.arguments(call)?;
+                let builtin = if name == "DispatchRaysIndex" { BuiltIn::LaunchIdKHR } else { BuiltIn::LaunchSizeKHR };
+                let ty = self.vector(Base::U32, 3);
+                self.builtin_input(builtin, ty, call.span)
+            }
+            "IgnoreHit" | "AcceptHitAndEndSearch" => {
+                let [] = self.arguments(call)?;
+                self.halt(if name == "IgnoreHit" { Halt::IgnoreIntersection } else { Halt::TerminateRay }, call)
+            }
+            "TraceRay" => {
+                let [scene, numbers @ .., ray, payload] = self.arguments::<8>(call)?;
+                let operands = self.ray_operands(call, scene, &numbers, ray)?;
+                self.pass_payload(call, [Op::TraceRayKHR, Op::TraceNV], operands, payload, Storage::RayPayload)?
+            }
+            "CallShader" => {
+                let [index, data] = self.arguments(call)?;
+                let operands = vec![Operand::Value(self.convert(index, Ty::UINT)?.expr)];
+                let ops = [Op::ExecuteCallableKHR, Op::ExecuteCallableNV];
+                self.pass_payload(call, ops, operands, data, Storage::CallableData)?
+            }
+            "ReportHit" => {
+                let [distance, kind, attributes] = self.arguments(call)?;
+                let arguments = [self.convert(distance, Ty::FLOAT)?, self.convert(kind, Ty::UINT)?];
+                let (variable, _) = self.outgoing(Storage::HitAttribute, attributes)?;
+                let code = self.code(call.span);
+                code.sequence(&[
+                    code.assign(variable, attributes),
+                    code.core(Op::ReportIntersectionKHR, &arguments, Ty::BOOL),
+                ])
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn answer(&mut self, answer: Answer, span: Span, read: impl FnOnce(&mut Self, Ty) -> Value) -> Value {
+        let ty = match answer {
+            Answer::Bool => Ty::BOOL,
+            Answer::Uint => Ty::UINT,
+            Answer::Float(size) => self.vector(Base::F32, size),
+            Answer::Transform { .. } => self.numeric_type(Base::F32, Shape::Matrix { rows: 4, columns: 3 }),
+        };
+        let value = read(self, ty);
+        if let Answer::Transform { transposed: true } = answer { transpose(&self.code(span), value) } else { value }
+    }
+
+    /// The scene, some unsigned numbers, and the fields of a ray.
+    fn ray_operands(&mut self, call: &Call, scene: Value, numbers: &[Value], ray: Value) -> Checked<Vec<Operand>> {
+        let scene_type = self.plain_object(ObjectKind::AccelerationStructure);
+        let mut values = vec![self.convert(scene, scene_type)?];
+        for &number in numbers {
+            values.push(self.convert(number, Ty::UINT)?);
+        }
+        let ray_type = self.ray_description();
+        let ray = self.convert(ray, ray_type)?;
+        let ray = self.once(ray);
+        values.extend((0..4).map(|field| self.field(ray, field, call.span)));
+        Ok(values.into_iter().map(|value| Operand::Value(value.expr)).collect())
+    }
+
+    fn outgoing(&mut self, storage: Storage, value: Value) -> Checked<(Value, u32)> {
+        let (ty, span) = (self.concrete(value).ty, self.span_of(value));
+        if self.holds_opaque(ty) || self.leaf_count(ty) == 0 && self.record_of(ty).is_none() {
+            return self.fail(
+                span,
+                "argument-type",
+                format!("a '{}' cannot be passed to another shader", self.type_name(ty)),
+            );
+        }
+        let location = self.resources.rays.outgoing.len() as u32;
+        let (variable, location) = self.resources.rays.outgoing.get(&(storage, ty)).copied().unwrap_or_else(|| {
+            let mut qualifiers = Qualifiers::new(storage);
+            qualifiers.layout_mut().location = (storage != Storage::HitAttribute).then_some(location);
+            let ident = self.made_up("outgoing", span);
+            (self.add_variable(ident, ty, qualifiers), location)
+        });
+        self.resources.rays.outgoing.insert((storage, ty), (variable, location));
+        Ok((self.variable(variable, ty, Access::Writable, span), location))
+    }
+
+    /// Copies `payload` to its variable, runs another shader and copies it back. `ops` is the KHR and the NV form.
+    fn pass_payload(
+        &mut self,
+        call: &Call,
+        [op, nv_op]: [Op; 2],
+        mut operands: Vec<Operand>,
+        payload: Value,
+        storage: Storage,
+    ) -> Checked<Value> {
+        self.require_writable(payload)?;
+        let (variable, location) = self.outgoing(storage, payload)?;
+        let payload = self.once_place(payload);
+        let nv = self.prefers_vendor_extension(Extension::GL_NV_ray_tracing);
+        operands.push(if nv { Operand::Number(location) } else { Operand::Pointer(variable.expr) });
+        let code = self.code(call.span);
+        let run = code.instruction(if nv { nv_op } else { op }, operands, Ty::VOID);
+        Ok(code.sequence(&[code.assign(variable, payload), run, code.assign(payload, variable), code.sequence(&[])]))
+    }
+
+    /// `flags` is the query's template argument.
+    pub fn ray_query_method(&mut self, query: Value, flags: u32, name: &str, call: &Call) -> Checked<Option<Value>> {
+        let mut operands = vec![Operand::Pointer(query.expr)];
+        let hit = [("Candidate", false), ("Committed", true)]
+            .into_iter()
+            .find_map(|(prefix, committed)| Some((hit_query(name.strip_prefix(prefix)?, committed)?, committed)));
+        let (op, answer) = match name {
+            "TraceRayInline" => {
+                let [scene, own_flags, mask, ray] = self.arguments(call)?;
+                let own_flags = self.convert(own_flags, Ty::UINT)?;
+                let all_flags = self.code(call.span).with(BinaryOp::BitOr, own_flags, flags.into());
+                operands.extend(self.ray_operands(call, scene, &[all_flags, mask], ray)?);
+                return Ok(Some(self.code(call.span).instruction(Op::RayQueryInitializeKHR, operands, Ty::VOID)));
+            }
+            "CommitProceduralPrimitiveHit" => {
+                let [distance] = self.typed_arguments(call, [Ty::FLOAT])?;
+                operands.push(Operand::Value(distance.expr));
+                return Ok(Some(self.code(call.span).instruction(
+                    Op::RayQueryGenerateIntersectionKHR,
+                    operands,
+                    Ty::VOID,
+                )));
+            }
+            "Abort" => (Op::RayQueryTerminateKHR, None),
+            "CommitNonOpaqueTriangleHit" => (Op::RayQueryConfirmIntersectionKHR, None),
+            "Proceed" => (Op::RayQueryProceedKHR, Some(Answer::Bool)),
+            "RayFlags" => (Op::RayQueryGetRayFlagsKHR, Some(Answer::Uint)),
+            "RayTMin" => (Op::RayQueryGetRayTMinKHR, Some(Answer::Float(1))),
+            "WorldRayOrigin" => (Op::RayQueryGetWorldRayOriginKHR, Some(Answer::Float(3))),
+            "WorldRayDirection" => (Op::RayQueryGetWorldRayDirectionKHR, Some(Answer::Float(3))),
+            "CandidateProceduralPrimitiveNonOpaque" => {
+                (Op::RayQueryGetIntersectionCandidateAABBOpaqueKHR, Some(Answer::Bool))
+            }
+            _ => {
+                let Some(((op, answer), committed)) = hit else { return Ok(None) };
+                operands.push(Operand::Number(committed.into()));
+                (op, Some(answer))
+            }
+        };
+        let [] = self.arguments(call)?;
+        let ask = |checker: &mut Self, ty| checker.code(call.span).instruction(op, operands, ty);
+        let value = match answer {
+            Some(answer) => self.answer(answer, call.span, ask),
+            None => ask(self, Ty::VOID),
+        };
+        let negated = op == Op::RayQueryGetIntersectionCandidateAABBOpaqueKHR;
+        Ok(Some(if negated { self.code(call.span).unary(UnaryOp::Not, value) } else { value }))
+    }
+}

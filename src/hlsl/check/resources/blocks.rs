@@ -1,0 +1,130 @@
+//! The blocks behind buffers: their packing, their members, and the checks on explicit offsets.
+
+use crate::base::Name;
+use crate::hlsl::check::{Checker, Ty};
+use crate::source::Span;
+use crate::target::HlslLayout;
+use crate::types::layout::{self, Layouts, Rules};
+use crate::types::{Flags, MatrixOrder, Member, Packing, Qualifiers, Storage, Struct, StructId, Type};
+
+impl Checker<'_> {
+    pub fn block_qualifiers(&self, storage: Storage, read_only: bool) -> Qualifiers {
+        let packing = match (self.settings.hlsl.layout, storage == Storage::Uniform) {
+            (HlslLayout::Relaxed, true) => Packing::RelaxedStd140,
+            (HlslLayout::Relaxed, false) => Packing::RelaxedStd430,
+            (HlslLayout::OpenGl, true) => Packing::Std140,
+            (HlslLayout::OpenGl, false) => Packing::Std430,
+            (HlslLayout::DirectX, true) => Packing::DirectXConstant,
+            (HlslLayout::DirectX, false) => Packing::DirectXStructured,
+            (HlslLayout::Scalar, _) => Packing::Scalar,
+        };
+        let order = if self.settings.hlsl.row_major { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor };
+        let mut qualifiers = Qualifiers::new(storage);
+        qualifiers.flags.set(Flags::READONLY, read_only && storage == Storage::Buffer);
+        let layout = qualifiers.layout_mut();
+        (layout.packing, layout.matrix_order) = (Some(packing), Some(order));
+        qualifiers
+    }
+
+    pub(super) fn add_block(&mut self, name: Name, span: Span, qualifiers: Qualifiers) -> StructId {
+        self.cx.types.add_struct(Struct { name, span, members: Vec::new(), block: Some(qualifiers) }).0
+    }
+
+    /// Adds a member, with what it inherits from the block, and gives its index.
+    pub(super) fn add_block_member(&mut self, block: StructId, mut member: Member) -> u32 {
+        let definition = &mut self.cx.types[block];
+        if let Some(inherited) = &definition.block {
+            member.qualifiers.storage = inherited.storage;
+            member.qualifiers.flags |= inherited.flags & Flags::MEMORY;
+            let layout = member.qualifiers.layout_mut();
+            layout.packing = inherited.layout().packing;
+            layout.matrix_order = layout.matrix_order.or(inherited.layout().matrix_order);
+        }
+        definition.members.push(member);
+        definition.members.len() as u32 - 1
+    }
+
+    /// A block whose only member is a `ty`.
+    pub fn block_around(&mut self, name: &str, member: &str, ty: Ty, qualifiers: Qualifiers) -> StructId {
+        let (name, member) = (self.cx.names.intern(name), self.cx.names.intern(member));
+        let block = self.add_block(name, Span::NONE, qualifiers);
+        let mut qualifiers = Qualifiers::default();
+        qualifiers.precision = self.precision(ty);
+        qualifiers.layout_mut().matrix_order = self.adornments(ty).order;
+        self.add_block_member(block, Member { name: member, span: Span::NONE, ty: self.shared(ty), qualifiers });
+        block
+    }
+
+    /// A block with the members of the structure `record`.
+    pub fn block_like(&mut self, record: Ty, qualifiers: Qualifiers) -> StructId {
+        let Type::Struct(model) = self.cx.types[self.shared(record)] else {
+            return self.block_around("Block", "value", record, qualifiers);
+        };
+        let Struct { name, span, members, .. } = self.cx.types[model].clone();
+        let block = self.add_block(name, span, qualifiers);
+        for member in members {
+            self.add_block_member(block, member);
+        }
+        self.check_offsets(block);
+        block
+    }
+
+    fn rules_of(&self, block: StructId) -> Option<Rules> {
+        let definition = &self.cx.types[block];
+        let has_offsets = definition.members.iter().any(|member| member.qualifiers.layout().offset.is_some());
+        definition.block.as_ref().filter(|_| has_offsets).map(Rules::of_block)
+    }
+
+    /// Puts the members without an offset after all those with one, as Direct3D does for loose uniforms.
+    pub(super) fn place_after_explicit_members(&mut self, block: StructId) {
+        let Some(rules) = self.rules_of(block) else { return };
+        let (mut layouts, types) = (Layouts::default(), &mut self.cx.types);
+        let measure = |member: &Member| layouts.of_type(types, member.ty, rules.for_member(&member.qualifiers));
+        let footprints: Vec<_> = types[block].members.iter().map(measure).collect();
+        let explicit_end = |(member, footprint): (&Member, &layout::Footprint)| {
+            Some(u64::from(member.qualifiers.layout().offset?).saturating_add(footprint.size))
+        };
+        let mut next = types[block].members.iter().zip(&footprints).filter_map(explicit_end).max().unwrap_or(0);
+        for (at, &footprint) in footprints.iter().enumerate() {
+            let ty = types[types[block].members[at].ty];
+            let offset = &mut types[block].members[at].qualifiers.layout_mut().offset;
+            if offset.is_none() {
+                let start = layout::place(ty, footprint, next, rules);
+                (*offset, next) = (Some(start.try_into().unwrap_or(u32::MAX)), start.saturating_add(footprint.size));
+            }
+        }
+    }
+
+    /// Reports explicit offsets that misalign a member or make two overlap.
+    pub(super) fn check_offsets(&mut self, block: StructId) {
+        let Some(rules) = self.rules_of(block) else { return };
+        let mut layouts = Layouts::default();
+        let offsets = layouts.of_struct(&self.cx.types, block, rules);
+        let mut members: Vec<_> = offsets.offsets.iter().copied().zip(self.cx.types[block].members.clone()).collect();
+        members.sort_by_key(|&(offset, _)| offset);
+        // A vector may always be placed as Direct3D would place it.
+        let packing = match rules.packing {
+            Packing::Std140 => Packing::RelaxedStd140,
+            Packing::Std430 => Packing::RelaxedStd430,
+            other => other,
+        };
+        let mut previous: Option<(u64, &Member)> = None;
+        for (offset, member) in &members {
+            let rules = Rules { packing, ..rules.for_member(&member.qualifiers) };
+            let footprint = layouts.of_type(&self.cx.types, member.ty, rules);
+            let (name, allowed) =
+                (self.text(member.name), layout::place(self.cx.types[member.ty], footprint, *offset, rules));
+            if allowed != *offset {
+                let message =
+                    format!("'{name}' cannot start at byte {offset}; the next place for it is byte {allowed}");
+                self.error(member.span, "misaligned-member", message);
+            } else if let Some((end, other)) = previous.filter(|&(end, _)| end > *offset) {
+                let other_name = self.text(other.name);
+                let message = format!("'{name}' at byte {offset} overlaps '{other_name}', which ends at byte {end}");
+                self.error(member.span, "overlapping-members", message)
+                    .label(other.span, "the member that it overlaps");
+            }
+            previous = Some((offset.saturating_add(footprint.size), member));
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The methods of structured, append and consume buffers.
+
+use spirv::{Op, Scope};
+
+use super::{Object, ObjectKind, Usage};
+use crate::hir::{BinaryOp, ExprId, ExprKind, Operand};
+use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
+use crate::hlsl::numeric::Base;
+use crate::sema;
+use crate::source::Span;
+use crate::types::layout::{Layouts, Rules};
+
+impl Checker<'_> {
+    /// The run-time array in a buffer's block.
+    pub(super) fn buffer_data(&mut self, buffer: Value, span: Span) -> ExprId {
+        let block = self.block_of(buffer, 0);
+        sema::member(self.cx, block, 0, span)
+    }
+
+    pub(super) fn data_length(&mut self, data: ExprId, span: Span) -> Value {
+        let length = self.node(ExprKind::Length(data), Ty::INT, span);
+        self.with_base(length, Base::U32)
+    }
+
+    pub(super) fn structured_element(
+        &mut self,
+        buffer: Value,
+        object: Object,
+        index: Value,
+        span: Span,
+    ) -> Checked<Value> {
+        let index = self.convert(index, Ty::UINT)?;
+        let data = self.buffer_data(buffer, span);
+        let access = if object.kind.usage() == Usage::Read { Access::ReadOnly } else { Access::Writable };
+        Ok(Value { expr: sema::index(self.cx, data, index.expr, span), ty: self.plain(object.element), access })
+    }
+
+    pub(super) fn structured_method(
+        &mut self,
+        buffer: Value,
+        object: Object,
+        name: &str,
+        call: &Call,
+    ) -> Checked<Option<Value>> {
+        let span = call.span;
+        Ok(Some(match (name, object.kind) {
+            ("GetDimensions", _) => {
+                let [count, stride] = self.arguments(call)?;
+                let data = self.buffer_data(buffer, span);
+                let rules = Rules::of_block(&self.block_qualifiers(crate::types::Storage::Buffer, false));
+                let rules = Rules { order: self.adornments(object.element).order.unwrap_or(rules.order), ..rules };
+                let bytes = Layouts::default().of_type(&self.cx.types, self.cx.ty(data), rules).stride;
+                let length = self.data_length(data, span);
+                let code = self.code(span);
+                code.sequence(&[
+                    code.assign(count, length),
+                    code.assign(stride, code.uint(bytes as u32)),
+                    code.sequence(&[]),
+                ])
+            }
+            ("Load", ObjectKind::StructuredBuffer(_)) => {
+                let [index] = self.arguments(call)?;
+                Value { access: Access::ReadOnly, ..self.structured_element(buffer, object, index, span)? }
+            }
+            ("IncrementCounter" | "DecrementCounter", ObjectKind::StructuredBuffer(usage)) if usage != Usage::Read => {
+                let [] = self.arguments(call)?;
+                self.count(buffer, name == "IncrementCounter", span)
+            }
+            ("Append", ObjectKind::AppendBuffer) => {
+                let [value] = self.arguments(call)?;
+                let buffer = self.buffer_once(buffer);
+                let index = self.count(buffer, true, span);
+                let element = self.structured_element(buffer, object, index, span)?;
+                let steps = [self.assign(element, value, span)?, self.sequence(&[], span)];
+                self.sequence(&steps, span)
+            }
+            ("Consume", ObjectKind::ConsumeBuffer) => {
+                let [] = self.arguments(call)?;
+                let buffer = self.buffer_once(buffer);
+                let index = self.count(buffer, false, span);
+                let element = self.structured_element(buffer, object, index, span)?;
+                self.once(element)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Steps a buffer's counter, and gives the lower of its old and new values.
+    fn count(&mut self, buffer: Value, up: bool, span: Span) -> Value {
+        let block = self.block_of(buffer, 1);
+        let pointer = Operand::Pointer(sema::member(self.cx, block, 0, span));
+        let ty = if self.is_dxc() { Ty::INT } else { Ty::UINT };
+        let code = self.code(span);
+        let one = Operand::Value(code.number(ty, 1.0).expr);
+        let operands = vec![pointer, Operand::Number(Scope::Device as u32), Operand::Number(0), one];
+        let old = code.to(code.instruction(if up { Op::AtomicIAdd } else { Op::AtomicISub }, operands, ty), Base::U32);
+        if up { old } else { code.with(BinaryOp::Subtract, old, 1.0) }
+    }
+}

@@ -1,0 +1,227 @@
+//! The methods of byte-address buffers, which Vulkan sees as arrays of 32-bit words.
+
+use spirv::Scope;
+
+use super::Usage;
+use crate::hir::{BinaryOp, Operand};
+use crate::hlsl::check::intrinsics::{Atomic, Code, store_original};
+use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, TyKind, Value};
+use crate::hlsl::numeric::{Base, Shape};
+use crate::types::layout::{Layouts, Rules};
+use crate::types::{ArrayLength, MatrixOrder, Packing};
+
+/// The scalars that one `Load<T>` or `Store<T>` may move.
+const MOVED_SCALARS: usize = 1 << 14;
+const RULES: Rules = Rules { packing: Packing::DirectXStructured, order: MatrixOrder::ColumnMajor };
+
+/// The words of a buffer, from a byte address on.
+struct Words<'w, 'c, 'a> {
+    code: &'w Code<'c, 'a>,
+    words: Value,
+    address: Value,
+    layouts: Layouts,
+}
+
+impl Words<'_, '_, '_> {
+    fn byte(&self, offset: u32) -> Value {
+        if offset == 0 { self.address } else { self.code.add(self.address, self.code.uint(offset)) }
+    }
+
+    fn word(&self, offset: u32) -> Value {
+        self.code.index(self.words, self.code.with(BinaryOp::ShiftRight, self.byte(offset), 2.0))
+    }
+
+    /// Where in its word the 16-bit value at `offset` starts.
+    fn half_shift(&self, offset: u32) -> Value {
+        self.code.with(BinaryOp::ShiftLeft, self.code.with(BinaryOp::BitAnd, self.byte(offset), 2.0), 3.0)
+    }
+
+    /// The members, elements or scalars of a `ty`, with their offsets. Matrices lie column by column.
+    fn parts(&mut self, ty: Ty) -> Vec<(Ty, u32)> {
+        let mut checker = self.code.checker();
+        match (checker.kind(ty), checker.numeric(ty)) {
+            (_, Some(numeric)) => {
+                let (scalar, bytes) = (checker.scalar(numeric.base), numeric.base.scalar().bits() / 8);
+                let position = |at: u8| match numeric.shape {
+                    Shape::Matrix { rows, columns } if !checker.settings.hlsl.legacy_buffer_matrix_order => {
+                        at % columns * rows + at / columns
+                    }
+                    _ => at,
+                };
+                (0..numeric.shape.count()).map(|at| (scalar, u32::from(position(at)) * bytes)).collect()
+            }
+            (TyKind::Array { element, length }, _) => {
+                let stride = self.layouts.of_type(&checker.cx.types, checker.shared(ty), RULES).stride as u32;
+                (0..checker.cx.types.length(length).unwrap_or(0))
+                    .map(|at| (checker.plain(element), at * stride))
+                    .collect()
+            }
+            (TyKind::Record(id), _) => {
+                let layout = self.layouts.of_struct(&checker.cx.types, checker.records[id].shared, RULES);
+                let types = checker.member_types(id);
+                types.into_iter().zip(&layout.offsets).map(|(ty, &offset)| (checker.plain(ty), offset as u32)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn scalar_base(&self, ty: Ty) -> Option<Base> {
+        self.code.checker().numeric(ty).filter(|numeric| numeric.shape == Shape::Scalar).map(|numeric| numeric.base)
+    }
+
+    fn load(&mut self, ty: Ty, offset: u32) -> Value {
+        let code = self.code;
+        let Some(base) = self.scalar_base(ty) else {
+            let parts: Vec<_> = self.parts(ty).into_iter().map(|(ty, at)| self.load(ty, offset + at)).collect();
+            return code.construct(ty, &parts);
+        };
+        let word = self.word(offset);
+        match base.scalar().bits() {
+            _ if base == Base::Bool => code.to(word, base),
+            16 => code
+                .bitcast_to(code.to(code.binary(BinaryOp::ShiftRight, word, self.half_shift(offset)), Base::U16), ty),
+            32 => code.bitcast_to(word, ty),
+            _ => code.bitcast_to(code.join(&[word, self.word(offset + 4)]), ty),
+        }
+    }
+
+    fn store(&mut self, value: Value, offset: u32, steps: &mut Vec<Value>) {
+        let code = self.code;
+        let Some(base) = self.scalar_base(value.ty) else {
+            let value = code.once(value);
+            let components = code.checker().numeric(value.ty).is_some();
+            let components = components.then(|| code.components(value));
+            for (at, (ty, part_offset)) in self.parts(value.ty).into_iter().enumerate() {
+                let is_record = code.checker().record_of(value.ty).is_some();
+                let part = match &components {
+                    Some(components) => components[at],
+                    None if is_record => code.checker().member(value, at as u32, ty, code.span),
+                    None => code.checker().element(value, at as u32, code.span),
+                };
+                self.store(part, offset + part_offset, steps);
+            }
+            return;
+        };
+        match base.scalar().bits() {
+            _ if base == Base::Bool => steps.push(code.assign(self.word(offset), value)),
+            16 => self.store_half(code.bitcast(value, Base::U16), offset, steps),
+            32 => steps.push(code.assign(self.word(offset), code.bitcast_to(value, Ty::UINT))),
+            _ => self.store(code.bitcast_to(value, code.vector_type(Base::U32, 2)), offset, steps),
+        }
+    }
+
+    /// Atomic, since another invocation may be writing the word's other half.
+    fn store_half(&self, bits: Value, offset: u32, steps: &mut Vec<Value>) {
+        let (code, shift) = (self.code, self.code.once(self.half_shift(offset)));
+        let mask = code.unary(crate::hir::UnaryOp::BitNot, code.binary(BinaryOp::ShiftLeft, code.uint(0xffff), shift));
+        let bits = code.binary(BinaryOp::ShiftLeft, code.to(bits, Base::U32), shift);
+        let changes = [("InterlockedAnd", mask), ("InterlockedOr", bits)];
+        steps.extend(
+            changes
+                .into_iter()
+                .filter_map(|(name, operand)| self.atomic(Atomic::from_name(name)?, offset, Base::U32, &[operand])),
+        );
+    }
+
+    fn atomic(&self, atomic: Atomic, offset: u32, base: Base, inputs: &[Value]) -> Option<Value> {
+        atomic.apply(self.code, Operand::Pointer(self.word(offset).expr), Scope::Device, base, inputs)
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn byte_address_method(
+        &mut self,
+        buffer: Value,
+        usage: Usage,
+        name: &str,
+        call: &Call,
+    ) -> Checked<Option<Value>> {
+        let words = |suffix: &str| ["", "2", "3", "4"].iter().position(|known| *known == suffix).map(|at| at as u8 + 1);
+        if name == "GetDimensions" {
+            let [size] = self.arguments(call)?;
+            let data = self.buffer_data(buffer, call.span);
+            let length = self.data_length(data, call.span);
+            let code = self.code(call.span);
+            return Ok(Some(
+                code.sequence(&[code.assign(size, code.with(BinaryOp::Multiply, length, 4.0)), code.sequence(&[])]),
+            ));
+        }
+        if let Some(size) = name.strip_prefix("Load").and_then(words) {
+            let [_] = self.arguments(call)?;
+            let words = self.vector(Base::U32, size);
+            let ty = self.moved_type(call, self.type_argument(call).unwrap_or(words))?;
+            return self.with_words(buffer, call, |words| words.load(ty, 0)).map(Some);
+        }
+        if usage == Usage::Read {
+            return Ok(None);
+        }
+        if let Some(size) = name.strip_prefix("Store").and_then(words) {
+            let [_, value] = self.arguments(call)?;
+            // A plain `Store` is a template too, so a float keeps its bits. glslang converts it.
+            let deduces = size == 1 && self.is_dxc();
+            let implied = if deduces { self.concrete(value).ty } else { self.vector(Base::U32, size) };
+            let ty = self.moved_type(call, self.type_argument(call).unwrap_or(implied))?;
+            let value = self.convert(value, ty)?;
+            let store = |words: &mut Words| {
+                let value = words.code.once(value);
+                let mut steps = vec![value];
+                words.store(value, 0, &mut steps);
+                steps.push(words.code.sequence(&[]));
+                words.code.sequence(&steps)
+            };
+            return self.with_words(buffer, call, store).map(Some);
+        }
+        self.byte_address_atomic(buffer, name, call)
+    }
+
+    fn byte_address_atomic(&mut self, buffer: Value, name: &str, call: &Call) -> Checked<Option<Value>> {
+        if name.strip_suffix("64").and_then(Atomic::from_name).is_some() {
+            let message = "Vulkan has no 64-bit atomic operation on a buffer of 32-bit words";
+            self.error(call.span, "unsupported", message).help("use a RWStructuredBuffer<uint64_t>");
+            return Err(crate::hlsl::check::Reported);
+        }
+        let float_form = name.strip_suffix("FloatBitwise").or_else(|| name.strip_suffix("Float"));
+        let Some(atomic) = Atomic::from_name(float_form.unwrap_or(name)) else { return Ok(None) };
+        self.expect_arguments(call, atomic.inputs + 1..=atomic.inputs + 2)?;
+        let base = match self.numeric_argument(call, call.arguments[1])?.base {
+            _ if float_form.is_some() => Base::F32,
+            Base::LiteralInt if self.integer_of(call.arguments[1]).is_some_and(|value| value >= 0) => Base::U32,
+            base if base.scalar().is_signed_integer() => Base::I32,
+            _ => Base::U32,
+        };
+        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.convert_to_vector(input, base, 1));
+        let inputs = inputs.collect::<Checked<Vec<_>>>()?;
+        let apply = |words: &mut Words| {
+            let code = words.code;
+            let inputs: Vec<_> = inputs.iter().map(|&input| code.bitcast(input, Base::U32)).collect();
+            let old =
+                words.atomic(atomic, 0, if base == Base::I32 { base } else { Base::U32 }, &inputs).unwrap_or(inputs[0]);
+            store_original(code, code.bitcast(old, base), call.arguments.get(atomic.inputs + 1).copied())
+        };
+        self.with_words(buffer, call, apply).map(Some)
+    }
+
+    fn moved_type(&mut self, call: &Call, ty: Ty) -> Checked<Ty> {
+        let is_foreign = |ty: crate::types::Type| {
+            ty.is_opaque() || matches!(ty, crate::types::Type::Reference(_) | crate::types::Type::String)
+        };
+        if self.cx.types.contains(self.shared(ty), &is_foreign) || !(1..=MOVED_SCALARS).contains(&self.leaf_count(ty)) {
+            let message = format!(
+                "a byte-address buffer moves 1 to {MOVED_SCALARS} numbers at once, not a '{}'",
+                self.type_name(ty)
+            );
+            return self.fail(call.span, "argument-type", message);
+        }
+        Ok(self.plain(ty))
+    }
+
+    /// Runs `build` on the words from the address that is the call's first argument.
+    fn with_words(&mut self, buffer: Value, call: &Call, build: impl FnOnce(&mut Words) -> Value) -> Checked<Value> {
+        let address = self.convert(call.arguments[0], Ty::UINT)?;
+        let data = self.buffer_data(buffer, call.span);
+        let ty = self.array(Ty::UINT, ArrayLength::Runtime);
+        let words = Value { expr: self.cx.once_place(data), ty, access: Access::Writable };
+        let code = self.code(call.span);
+        Ok(build(&mut Words { code: &code, words, address: code.once(address), layouts: Layouts::default() }))
+    }
+}

@@ -1,0 +1,57 @@
+//! The formats of storage images and texel buffers.
+
+use spirv::ImageFormat::{self, *};
+
+use crate::hlsl::check::{Checked, Checker, Declaration};
+use crate::hlsl::numeric::{Base, Numeric};
+
+/// The format that an element type implies. No format has three components.
+pub(super) fn implied(texel: Numeric, three_as_four: bool) -> Option<ImageFormat> {
+    let [one, two, four] = match texel.base {
+        Base::I64 => [R64i, Unknown, Unknown],
+        Base::U64 => [R64ui, Unknown, Unknown],
+        Base::F16 => [R16f, Rg16f, Rgba16f],
+        Base::I16 => [R16i, Rg16i, Rgba16i],
+        Base::U16 => [R16ui, Rg16ui, Rgba16ui],
+        base if base.is_float() => [R32f, Rg32f, Rgba32f],
+        base if base.scalar().is_signed_integer() => [R32i, Rg32i, Rgba32i],
+        _ => [R32ui, Rg32ui, Rgba32ui],
+    };
+    let format = match texel.shape.count() {
+        1 => one,
+        2 => two,
+        3 if !three_as_four => Unknown,
+        _ => four,
+    };
+    (format != Unknown).then_some(format)
+}
+
+fn from_name(name: &str) -> Option<ImageFormat> {
+    let name = match name {
+        "r11g11b10f" => "r11fg11fb10f",
+        other => other,
+    };
+    let formats = (0..).map_while(ImageFormat::from_u32);
+    formats.into_iter().find(|format| format!("{format:?}").eq_ignore_ascii_case(name))
+}
+
+impl<'a> Checker<'a> {
+    /// The format of `[[vk::image_format("name")]]` or glslang's `[[spv::format_name]]`.
+    pub(super) fn declared_format(&mut self, declaration: &Declaration<'a>) -> Checked<Option<ImageFormat>> {
+        for attribute in declaration.attributes {
+            let name = match (attribute.namespace.map(|name| self.text(name)), self.text(attribute.name)) {
+                (Some("vk"), "image_format") => {
+                    let name = self.attribute_string(attribute, 0)?;
+                    self.text(name)
+                }
+                (Some("spv"), name) if name.starts_with("format_") => &name["format_".len()..],
+                _ => continue,
+            };
+            return match from_name(name) {
+                None => self.fail(attribute.span, "unknown-format", format!("'{name}' is not an image format")),
+                known => Ok(known),
+            };
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,132 @@
+//! `Gather*` and `GatherCmp*`.
+
+use spirv::{ImageOperands, Op};
+
+use super::object::Texture;
+use super::textures::ImageCall;
+use crate::consts;
+use crate::hlsl::check::intrinsics::Code;
+use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
+use crate::hlsl::numeric::Base;
+use crate::types::{ArrayLength, Dim};
+
+/// Where each component of a gather lies in its footprint.
+const FOOTPRINT: [[i64; 2]; 4] = [[0, 1], [1, 1], [1, 0], [0, 0]];
+/// The component at the footprint's origin, which is the one that `ConstOffsets` takes.
+const ORIGIN: u8 = 3;
+/// The gather offsets that every device with `shaderImageGatherExtended` allows.
+const PORTABLE_OFFSETS: std::ops::RangeInclusive<i64> = -8..=7;
+
+impl Checker<'_> {
+    /// `suffix` is what follows `Gather` in the method's name.
+    pub(super) fn gather_method(
+        &mut self,
+        texture: Value,
+        shape: Texture,
+        suffix: &str,
+        call: &Call,
+    ) -> Checked<Option<Value>> {
+        let comparing = suffix.strip_prefix("Cmp");
+        let channel = match comparing.unwrap_or(suffix) {
+            _ if !matches!(shape.dim, Dim::D2 | Dim::Cube) => return Ok(None),
+            "" | "Red" => 0,
+            "Green" => 1,
+            "Blue" => 2,
+            "Alpha" => 3,
+            _ => return Ok(None),
+        };
+        if comparing.is_some() && channel != 0 {
+            return self.fail(call.span, "unsupported", "Vulkan compares only the red channel in a gather");
+        }
+        let sampling = self.combine(texture, shape, Some(comparing.is_some()), call)?;
+        let required = 1 + usize::from(comparing.is_some());
+        let offset_count = match sampling.rest.len().saturating_sub(required) {
+            _ if shape.dim == Dim::Cube => 0,
+            0 => 0,
+            1 | 2 => 1,
+            _ => 4,
+        };
+        let least = sampling.taken + required + offset_count;
+        self.expect_arguments(call, least..=least + 1)?;
+        let coordinate = self.convert_to_vector(sampling.rest[0], Base::F32, shape.coordinates())?;
+        let (third, ops) = match comparing {
+            Some(_) => (self.convert(sampling.rest[1], Ty::FLOAT)?, [Op::ImageDrefGather, Op::ImageSparseDrefGather]),
+            None => (self.int(channel, call.span), [Op::ImageGather, Op::ImageSparseGather]),
+        };
+        let request = ImageCall::new(&[sampling.combined, coordinate, third]);
+        let (offsets, status) =
+            (&sampling.rest[required..][..offset_count], sampling.rest.get(required + offset_count).copied());
+        let (base, sampled) = self.texel_bases(texture);
+        let ty = self.vector(sampled, 4);
+        let gathered = match *offsets {
+            [] => request.read(&self.code(call.span), ops, ty, status),
+            [offset] => request.with(ImageOperands::OFFSET, self.texel_offset(offset, shape)?).read(
+                &self.code(call.span),
+                ops,
+                ty,
+                status,
+            ),
+            _ => {
+                let offsets = offsets
+                    .iter()
+                    .map(|&offset| self.convert_to_vector(offset, Base::I32, 2))
+                    .collect::<Checked<Vec<_>>>()?;
+                let at_origin = self.settings.hlsl.glsl_gather_offsets;
+                match self.constant_offsets(&offsets, at_origin, call) {
+                    constant @ Some(_) => request.with(ImageOperands::CONST_OFFSETS, constant).read(
+                        &self.code(call.span),
+                        ops,
+                        ty,
+                        status,
+                    ),
+                    None => gather_each(&self.code(call.span), request, ops, ty, &offsets, at_origin, status),
+                }
+            }
+        };
+        Ok(Some(self.with_base(gathered, if comparing.is_some() { Base::F32 } else { base })))
+    }
+
+    /// The `ConstOffsets` that pick the same four texels, if the offsets are constants that stay in range.
+    fn constant_offsets(&mut self, offsets: &[Value], at_origin: bool, call: &Call) -> Option<Value> {
+        let mut values = Vec::with_capacity(8);
+        for (&offset, corner) in offsets.iter().zip(FOOTPRINT) {
+            for (value, step) in self.constant_of(offset)?.iter().zip(corner) {
+                let moved = value.as_i64() + if at_origin { 0 } else { step };
+                values.push((at_origin || PORTABLE_OFFSETS.contains(&moved)).then_some(consts::Value::Int(moved))?);
+            }
+        }
+        let ty = self.array(offsets[0].ty, ArrayLength::fixed(4));
+        Some(self.constant(ty, &values, call.span))
+    }
+}
+
+/// One gather for each offset. Direct3D takes component k of the k-th; GLSL takes the origin of each.
+fn gather_each(
+    code: &Code,
+    mut request: ImageCall,
+    [plain, sparse]: [Op; 2],
+    ty: Ty,
+    offsets: &[Value],
+    at_origin: bool,
+    status: Option<Value>,
+) -> Value {
+    request.fixed.iter_mut().for_each(|operand| *operand = code.once(*operand));
+    let (mut components, mut residencies) = (Vec::with_capacity(4), Vec::new());
+    for (at, &offset) in (0..).zip(offsets) {
+        let request = request.clone().with(ImageOperands::OFFSET, Some(offset));
+        let texels = if status.is_some() {
+            let (residency, texels) = request.emit_sparse(code, sparse, ty);
+            residencies.push(residency);
+            texels
+        } else {
+            request.emit(code, plain, ty)
+        };
+        components.push(code.element(texels, if at_origin { ORIGIN } else { at }));
+    }
+    // A residency code is opaque, so the status is the code of the first gather that missed.
+    let first_miss = |later, own| code.select(code.core(Op::ImageSparseTexelsResident, &[own], Ty::BOOL), later, own);
+    match status.zip(residencies.into_iter().rev().reduce(first_miss)) {
+        Some((status, residency)) => code.sequence(&[code.assign(status, residency), code.join(&components)]),
+        None => code.join(&components),
+    }
+}

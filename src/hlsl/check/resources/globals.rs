@@ -1,0 +1,241 @@
+//! Declarations that an application fills: resources, constant buffers, loose uniforms and push constants.
+
+use super::{ObjectKind, Usage};
+use crate::base::Name;
+use crate::hir::{self, VariableId};
+use crate::hlsl::check::{Access, Checked, Checker, Declaration, Ty, TyKind, Value};
+use crate::hlsl::syntax::ast::{self, Ident};
+use crate::sema;
+use crate::types::{ArrayLength, Dim, Member, Packing, Qualifiers, Register, Storage, StructId, Type, TypeId};
+
+/// The resources and data members that one global structure may be split into.
+const SPLIT_LEAVES: usize = 1 << 16;
+
+#[derive(Default)]
+pub(super) struct Globals {
+    /// `$Globals`.
+    loose: Option<OpenBlock>,
+    /// The set and binding of `[[vk::global_cbuffer_binding]]`.
+    loose_binding: Option<(Option<u32>, u32)>,
+}
+
+/// A block that gathers separately declared members. Without any it has no variable.
+struct OpenBlock {
+    id: StructId,
+    qualifiers: Qualifiers,
+    variable: Option<VariableId>,
+}
+
+/// The state of splitting one declaration into resources and data.
+struct Split<'s> {
+    block: &'s mut OpenBlock,
+    /// The register letter of each resource so far. Later ones take the numbers that follow.
+    letters: crate::base::HashMap<char, u32>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn declare_global(&mut self, declaration: &Declaration<'a>) -> Checked<Value> {
+        if let Some(value) = self.declare_spelled_builtin(declaration)? {
+            return Ok(value);
+        }
+        if let Some(storage) = self.special_storage(declaration) {
+            return self.declare_special_block(declaration, storage);
+        }
+        if let Some(attribute) = self.attribute(declaration.attributes, "vk", "global_cbuffer_binding") {
+            let set = (attribute.arguments.len() > 1).then(|| self.argument_number(attribute, 1)).transpose()?;
+            self.resources.globals.loose_binding = Some((set, self.argument_number(attribute, 0)?));
+        }
+        let mut block = self.resources.globals.loose.take().unwrap_or_else(|| self.open_loose_block());
+        let value = self.declare_in(&mut block, declaration);
+        self.resources.globals.loose = Some(block);
+        value
+    }
+
+    fn open_loose_block(&mut self) -> OpenBlock {
+        let mut qualifiers = self.block_qualifiers(Storage::Uniform, true);
+        let layout = qualifiers.layout_mut();
+        layout.register = Some(Register { kind: 'b', index: None, space: None });
+        // glslang aligns the vectors of this one block strictly.
+        if !self.is_dxc() && layout.packing == Some(Packing::RelaxedStd140) {
+            layout.packing = Some(Packing::Std140);
+        }
+        let name = self.cx.names.intern(if self.is_dxc() { "$Globals" } else { "$Global" });
+        OpenBlock {
+            id: self.add_block(name, crate::source::Span::NONE, qualifiers.clone()),
+            qualifiers,
+            variable: None,
+        }
+    }
+
+    pub(super) fn finish_loose_uniforms(&mut self) {
+        let Some(OpenBlock { id, variable: Some(variable), .. }) = self.resources.globals.loose else { return };
+        if let Some((set, binding)) = self.resources.globals.loose_binding {
+            let layout = self.cx.variables[variable].qualifiers.layout_mut();
+            (layout.set, layout.binding) = (set, Some(binding));
+        }
+        self.place_after_explicit_members(id);
+        self.check_offsets(id);
+    }
+
+    /// A `cbuffer` or `tbuffer`. Gives what each member's name stands for.
+    pub fn declare_buffer(&mut self, buffer: &'a ast::Buffer, members: &[Declaration<'a>]) -> Checked<Vec<Value>> {
+        let declaration = Declaration {
+            modifiers: buffer.modifiers,
+            attributes: &buffer.attributes,
+            annotations: &buffer.annotations,
+            ..Declaration::bare(buffer.ident, Ty::VOID)
+        };
+        let (kind, storage) = match buffer.is_texture_buffer {
+            true => (ObjectKind::TextureBuffer, Storage::Buffer),
+            false => (ObjectKind::ConstantBuffer, Storage::Uniform),
+        };
+        let special = self.special_storage(&declaration);
+        let mut qualifiers = self.block_qualifiers(special.unwrap_or(storage), true);
+        if special.is_none() {
+            self.bind(&declaration, kind, &mut qualifiers)?;
+        }
+        let id = self.add_block(buffer.ident.name, buffer.ident.span, qualifiers.clone());
+        let mut block = OpenBlock { id, qualifiers, variable: None };
+        let values: Vec<_> = members.iter().map(|member| self.declare_in(&mut block, member)).collect();
+        self.check_offsets(id);
+        values.into_iter().collect()
+    }
+
+    fn special_storage(&self, declaration: &Declaration<'a>) -> Option<Storage> {
+        let has = |name| self.layout_attribute(declaration, name).is_some();
+        match () {
+            _ if declaration.attributes.is_empty() && declaration.annotations.layout.is_empty() => None,
+            _ if has("push_constant") => Some(Storage::PushConstant),
+            _ => (has("shader_record_ext") || has("shader_record_nv")).then_some(Storage::ShaderRecord),
+        }
+    }
+
+    /// A push-constant block or a shader record.
+    fn declare_special_block(&mut self, declaration: &Declaration<'a>, storage: Storage) -> Checked<Value> {
+        let buffer = self.object(declaration.ty).filter(|object| object.kind == ObjectKind::ConstantBuffer);
+        let (record, ident) = (self.plain(buffer.map_or(declaration.ty, |object| object.element)), declaration.ident);
+        if self.record_of(record).is_none() || self.holds_opaque(record) {
+            let message = "push constants and shader records must be structures without resources";
+            return self.fail(ident.span, "element-type", message);
+        }
+        let qualifiers = self.block_qualifiers(storage, true);
+        let block = self.block_like(record, qualifiers.clone());
+        let ty = self.cx.types.intern(Type::Struct(block));
+        let variable = self.add_global(ident, ty, qualifiers);
+        let place = self.cx.variable_expr(variable, ident.span);
+        Ok(self.contents(place, record))
+    }
+
+    /// A global with a shared type that no HLSL type stands for.
+    pub fn add_global(&mut self, ident: Ident, ty: TypeId, qualifiers: Qualifiers) -> VariableId {
+        let variable = hir::Variable { name: ident.name, span: ident.span, ty, qualifiers, initializer: None };
+        let id = self.cx.variables.push(variable);
+        self.unit.globals.push(id);
+        id
+    }
+
+    fn declare_in(&mut self, block: &mut OpenBlock, declaration: &Declaration<'a>) -> Checked<Value> {
+        if declaration.initializer.is_some() && !self.is_resource(declaration.ty) {
+            let message = format!(
+                "Vulkan has no defaults for uniforms, so that of '{}' is ignored",
+                self.text(declaration.ident.name)
+            );
+            self.warn(declaration.ident.span, "ignored-initializer", message).help("a constant needs 'static const'");
+        }
+        if !self.is_resource(declaration.ty)
+            && self.holds_opaque(declaration.ty)
+            && self.leaf_count(declaration.ty) > SPLIT_LEAVES
+        {
+            let message = format!("a uniform that holds resources may have at most {SPLIT_LEAVES} parts");
+            return self.fail(declaration.ident.span, "limit-exceeded", message);
+        }
+        self.split(&mut Split { block, letters: Default::default() }, declaration, true)
+    }
+
+    fn is_resource(&self, ty: Ty) -> bool {
+        self.object(self.innermost(ty)).is_some_and(|object| object.kind.is_resource())
+    }
+
+    /// Vulkan has no resources inside structures, so each becomes a global. `whole` is false for such a part.
+    fn split(&mut self, split: &mut Split, declaration: &Declaration<'a>, whole: bool) -> Checked<Value> {
+        let Declaration { ty, ident, .. } = *declaration;
+        if self.is_resource(ty) {
+            return self.declare_resource(split, declaration);
+        }
+        if !self.holds_opaque(ty) {
+            return self.declare_data(split.block, declaration, whole);
+        }
+        let name = self.text(ident.name).to_owned();
+        let parts: Vec<(String, Ty)> = match self.kind(ty) {
+            TyKind::Record(id) => {
+                let mut fields = self.records[id].fields.clone();
+                fields.dedup_by_key(|field| field.member);
+                let part = |field: &Declaration| (format!("{name}.{}", self.text(field.ident.name)), field.ty);
+                fields.iter().map(|field| part(&field.declaration)).collect()
+            }
+            TyKind::Array { element, length: ArrayLength::Sized(length) } => {
+                (0..length.value()).map(|at| (format!("{name}[{at}]"), element)).collect()
+            }
+            _ => {
+                return self.fail(ident.span, "element-type", format!("a uniform cannot be a '{}'", self.type_name(ty)));
+            }
+        };
+        let mut values = Vec::with_capacity(parts.len());
+        for (name, ty) in parts {
+            let part = Declaration { ident: self.made_up(&name, ident.span), ty, ..*declaration };
+            values.push(self.split(split, &part, false)?.expr);
+        }
+        let expr = self.bundle(&values, self.shared(ty), ident.span);
+        Ok(Value::computed(expr, self.plain(ty)))
+    }
+
+    fn declare_data(&mut self, block: &mut OpenBlock, declaration: &Declaration<'a>, whole: bool) -> Checked<Value> {
+        let Declaration { ident, ty, .. } = *declaration;
+        let is_unsized = |ty| matches!(ty, Type::Array { length: ArrayLength::Runtime, .. });
+        if self.cx.types.contains(self.shared(ty), &is_unsized) {
+            return self.fail(ident.span, "unsized-array", "only an array of resources may lack a size");
+        }
+        let mut qualifiers = self.qualifiers(declaration, block.qualifiers.storage);
+        if whole {
+            let register = self.register_for(declaration, 'c').and_then(|register| register.slot);
+            let packed = declaration.annotations.packoffset.map(|offset| offset.bytes);
+            let offset = self.layout_number(declaration, "offset")?.or(packed);
+            let is_loose = self.cx.types[block.id].span.is_none();
+            qualifiers.layout_mut().offset =
+                offset.or(register.filter(|_| is_loose).map(|(_, at)| at.saturating_mul(16)));
+        }
+        let variable = block.variable.unwrap_or_else(|| {
+            let ty = self.cx.types.intern(Type::Struct(block.id));
+            self.add_global(Ident { name: Name::EMPTY, span: ident.span }, ty, block.qualifiers.clone())
+        });
+        block.variable = Some(variable);
+        let member = Member { name: ident.name, span: ident.span, ty: self.shared(ty), qualifiers };
+        let index = self.add_block_member(block.id, member);
+        let base = self.cx.variable_expr(variable, ident.span);
+        Ok(Value { expr: sema::member(self.cx, base, index, ident.span), ty: self.plain(ty), access: Access::ReadOnly })
+    }
+
+    fn declare_resource(&mut self, split: &mut Split, declaration: &Declaration<'a>) -> Checked<Value> {
+        let (ident, ty) = (declaration.ident, self.plain(declaration.ty));
+        let Some(object) = self.object(self.innermost(ty)) else { return Ok(self.uint(0, ident.span)) };
+        if matches!(object.kind, ObjectKind::Sampler { .. }) && self.settings.hlsl.auto_sampled_textures {
+            return Ok(self.temporary(ty, ident.span));
+        }
+        let mut qualifiers = self.resource_qualifiers(self.innermost(ty));
+        self.bind(declaration, object.kind, &mut qualifiers)?;
+        self.resources.rasterizer_ordered |= object.kind.usage() == Usage::RasterizerOrdered;
+        let layout = qualifiers.layout_mut();
+        if matches!(object.kind, ObjectKind::Texture(shape) if shape.dim == Dim::Subpass) {
+            layout.input_attachment_index.get_or_insert(0);
+        }
+        let earlier: u32 = split.letters.values().sum();
+        layout.binding = layout.binding.map(|binding| binding.saturating_add(earlier));
+        if let Some(register) = &mut layout.register {
+            let earlier = split.letters.entry(register.kind).or_default();
+            register.index = register.index.map(|index| index.saturating_add(*earlier));
+            *earlier += 1;
+        }
+        let counter_binding = self.layout_number(declaration, "counter_binding")?;
+        self.add_resource(ident, ty, qualifiers, counter_binding)
+    }
+}

@@ -1,0 +1,222 @@
+//! `Sample*`, `CalculateLevelOfDetail*`, and Direct3D 9's `tex*` functions.
+
+use spirv::{ImageOperands, Op};
+
+use super::ObjectKind;
+use super::object::Texture;
+use super::textures::ImageCall;
+use crate::hir::{BinaryOp, ExprKind};
+use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
+use crate::hlsl::numeric::Base;
+use crate::source::Span;
+use crate::target::Stage;
+use crate::types::Dim;
+
+/// How a method chooses its mip level.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Level {
+    Implicit,
+    Bias,
+    Explicit,
+    Zero,
+    Gradients,
+}
+
+impl Level {
+    fn argument_count(self) -> usize {
+        match self {
+            Level::Implicit | Level::Zero => 0,
+            Level::Bias | Level::Explicit => 1,
+            Level::Gradients => 2,
+        }
+    }
+}
+
+/// A texture with its sampler, and the arguments after the sampler.
+pub(super) struct Sampling<'c> {
+    pub texture: Value,
+    pub shape: Texture,
+    pub combined: Value,
+    /// The arguments before `rest`: 1 for a sampler, or 0.
+    pub taken: usize,
+    pub rest: &'c [Value],
+}
+
+impl Checker<'_> {
+    pub(super) fn sampling_method(
+        &mut self,
+        texture: Value,
+        shape: Texture,
+        name: &str,
+        call: &Call,
+    ) -> Checked<Option<Value>> {
+        if let Some(suffix) = name.strip_prefix("Gather") {
+            return self.gather_method(texture, shape, suffix, call);
+        }
+        if let Some(suffix @ ("" | "Unclamped")) = name.strip_prefix("CalculateLevelOfDetail") {
+            let sampling = self.combine(texture, shape, None, call)?;
+            self.expect_arguments(call, sampling.taken + 1..=sampling.taken + 1)?;
+            let coordinate = self.convert_to_vector(sampling.rest[0], Base::F32, shape.dim.coordinates())?;
+            let code = self.code(call.span);
+            let levels = code.core(Op::ImageQueryLod, &[sampling.combined, coordinate], code.vector_type(Base::F32, 2));
+            return Ok(Some(code.element(levels, u8::from(!suffix.is_empty()))));
+        }
+        let Some(suffix) = name.strip_prefix("Sample") else { return Ok(None) };
+        let comparing = suffix.strip_prefix("Cmp");
+        let level = match comparing.unwrap_or(suffix) {
+            "" => Level::Implicit,
+            "Bias" => Level::Bias,
+            "Level" => Level::Explicit,
+            "LevelZero" if comparing.is_some() => Level::Zero,
+            "Grad" => Level::Gradients,
+            _ => return Ok(None),
+        };
+        if comparing.is_some() && shape.dim == Dim::D3 {
+            return Ok(None);
+        }
+        let sampling = self.combine(texture, shape, Some(comparing.is_some()), call)?;
+        self.sample(&sampling, comparing.is_some(), level, call).map(Some)
+    }
+
+    /// Joins a texture with the call's sampler. `compares` is whether that must be a comparison sampler.
+    pub(super) fn combine<'c>(
+        &mut self,
+        texture: Value,
+        shape: Texture,
+        compares: Option<bool>,
+        call: &Call<'c>,
+    ) -> Checked<Sampling<'c>> {
+        if shape.combined {
+            let taken = usize::from(self.settings.hlsl.auto_sampled_textures).min(call.arguments.len());
+            return Ok(Sampling { texture, shape, combined: texture, taken, rest: &call.arguments[taken..] });
+        }
+        self.expect_arguments(call, 2..=usize::MAX)?;
+        let wanted = self.plain_object(ObjectKind::Sampler { comparison: compares == Some(true) });
+        let sampler = match self.object(call.arguments[0].ty).map(|object| object.kind) {
+            Some(ObjectKind::Sampler { comparison }) if comparison || compares != Some(true) => call.arguments[0],
+            _ => self.convert(call.arguments[0], wanted)?,
+        };
+        let ty = self.object_of(ObjectKind::Texture(Texture { combined: true, ..shape }), self.element_of(texture), 0);
+        let parts = self.cx.expr_lists.add([texture.expr, sampler.expr]);
+        let combined = self.node(ExprKind::Construct(parts), ty, call.span);
+        Ok(Sampling { texture, shape, combined, taken: 1, rest: &call.arguments[1..] })
+    }
+
+    /// Whether the stage has the derivatives that choose a mip level.
+    fn has_derivatives(&self) -> bool {
+        self.stage.is_none_or(|stage| stage == Stage::Fragment || stage.has_workgroups() && self.is_dxc())
+    }
+
+    fn sample(&mut self, sampling: &Sampling, compares: bool, level: Level, call: &Call) -> Checked<Value> {
+        let Sampling { texture, shape, combined, taken, rest } = *sampling;
+        let (has_offset, has_clamp) = (shape.dim != Dim::Cube, !matches!(level, Level::Explicit | Level::Zero));
+        let required = 1 + usize::from(compares) + level.argument_count();
+        self.expect_arguments(
+            call,
+            taken + required..=taken + required + usize::from(has_offset) + usize::from(has_clamp) + 1,
+        )?;
+        let mut request = ImageCall::new(&[combined, self.convert_to_vector(rest[0], Base::F32, shape.coordinates())?]);
+        if compares {
+            request.fixed.push(self.convert(rest[1], Ty::FLOAT)?);
+        }
+        let explicit =
+            self.choose_level(&mut request, shape, level, &rest[1 + usize::from(compares)..required], call.span)?;
+        let mut optional = rest[required..].iter().copied();
+        if has_offset && let Some(offset) = optional.next() {
+            request = request.with(ImageOperands::OFFSET, self.texel_offset(offset, shape)?);
+        }
+        if has_clamp && let Some(clamp) = optional.next() {
+            let clamp = self.convert(clamp, Ty::FLOAT)?;
+            // Without derivatives the level is 0, so the clamp is the level.
+            match request.optional.iter_mut().find(|(kind, _)| *kind == ImageOperands::LOD) {
+                Some((_, level)) => *level = clamp,
+                None => request.optional.push((ImageOperands::MIN_LOD, clamp)),
+            }
+        }
+        let ops = match (compares, explicit) {
+            (false, false) => [Op::ImageSampleImplicitLod, Op::ImageSparseSampleImplicitLod],
+            (false, true) => [Op::ImageSampleExplicitLod, Op::ImageSparseSampleExplicitLod],
+            (true, false) => [Op::ImageSampleDrefImplicitLod, Op::ImageSparseSampleDrefImplicitLod],
+            (true, true) => [Op::ImageSampleDrefExplicitLod, Op::ImageSparseSampleDrefExplicitLod],
+        };
+        let ty = self.vector(self.texel_bases(texture).1, if compares { 1 } else { 4 });
+        let result = request.read(&self.code(call.span), ops, ty, optional.next());
+        if compares { Ok(self.with_base(result, Base::F32)) } else { self.as_element(texture, result, call.span) }
+    }
+
+    /// Adds the operands that choose the mip level, and tells whether they make it explicit.
+    fn choose_level(
+        &mut self,
+        request: &mut ImageCall,
+        shape: Texture,
+        level: Level,
+        arguments: &[Value],
+        span: Span,
+    ) -> Checked<bool> {
+        let implicit = matches!(level, Level::Implicit | Level::Bias) && self.has_derivatives();
+        let (kind, size) = match level {
+            Level::Gradients => (ImageOperands::GRAD, shape.dim.coordinates()),
+            _ if implicit => (ImageOperands::BIAS, 1),
+            _ => (ImageOperands::LOD, 1),
+        };
+        for &argument in arguments {
+            request.optional.push((kind, self.convert_to_vector(argument, Base::F32, size)?));
+        }
+        if arguments.is_empty() && !implicit {
+            request.optional.push((kind, self.number(Ty::FLOAT, 0.0, span)));
+        }
+        Ok(!implicit)
+    }
+
+    /// `None` for an offset that is known to be zero.
+    pub(super) fn texel_offset(&mut self, offset: Value, shape: Texture) -> Checked<Option<Value>> {
+        let offset = self.convert_to_vector(offset, Base::I32, shape.dim.coordinates())?;
+        let is_zero = self.constant_of(offset).is_some_and(|values| values.iter().all(|value| !value.as_bool()));
+        Ok((!is_zero).then_some(offset))
+    }
+
+    /// `tex2D` and its relatives. Those that take a `float4` find the bias, level or divisor in its `w`.
+    pub fn legacy_sampling(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
+        let dims = [("tex1D", Dim::D1), ("tex2D", Dim::D2), ("tex3D", Dim::D3), ("texCUBE", Dim::Cube)];
+        let Some((dim, suffix)) = dims.into_iter().find_map(|(prefix, dim)| Some((dim, name.strip_prefix(prefix)?)))
+        else {
+            return Ok(None);
+        };
+        let (level, count) = match suffix {
+            "" if call.arguments.len() <= 2 => (Level::Implicit, 2),
+            "" | "grad" => (Level::Gradients, 4),
+            "proj" => (Level::Implicit, 2),
+            "bias" => (Level::Bias, 2),
+            "lod" => (Level::Explicit, 2),
+            _ => return Ok(None),
+        };
+        self.expect_arguments(call, count..=count)?;
+        let texture = call.arguments[0];
+        let shape = match self.object(texture.ty).map(|object| object.kind) {
+            Some(ObjectKind::Texture(shape)) if shape.combined && shape.dim == dim && !shape.arrayed => shape,
+            _ => {
+                let message = format!(
+                    "'{name}' takes a Direct3D 9 sampler of its dimension, not '{}'",
+                    self.type_name(texture.ty)
+                );
+                self.error(call.span, "argument-type", message)
+                    .help("glslang's flags need --hlsl-dx9-compatible for these samplers");
+                return Err(crate::hlsl::check::Reported);
+            }
+        };
+        let mut rest = call.arguments[1..].to_vec();
+        if matches!(suffix, "proj" | "bias" | "lod") {
+            let packed = self.convert_to_vector(rest[0], Base::F32, 4)?;
+            let code = self.code(call.span);
+            let packed = code.once(packed);
+            let (coordinate, last) = (code.slice(packed, 0..dim.coordinates()), code.element(packed, 3));
+            rest = if suffix == "proj" {
+                vec![code.binary(BinaryOp::Divide, coordinate, last)]
+            } else {
+                vec![coordinate, last]
+            };
+        }
+        let sampling = Sampling { texture, shape, combined: texture, taken: 0, rest: &rest };
+        self.sample(&sampling, false, level, &Call { arguments: &rest, ..*call }).map(Some)
+    }
+}

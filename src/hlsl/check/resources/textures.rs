@@ -1,0 +1,304 @@
+//! Reading and writing single texels, and asking a texture for its size.
+
+use spirv::{ImageOperands, Op};
+
+use super::object::Texture;
+use super::types::sampled_scalar;
+use super::{ObjectKind, Usage};
+use crate::hir::{BinaryOp, ExprKind, Operand};
+use crate::hlsl::check::intrinsics::{Code, base_of};
+use crate::hlsl::check::{Call, Checked, Checker, Proxy, Ty, Value};
+use crate::hlsl::numeric::Base;
+use crate::source::Span;
+use crate::types::Dim;
+
+/// Direct3D's standard sample positions for 1, 2, 4, 8 and 16 samples, in sixteenths of a pixel.
+#[rustfmt::skip]
+const SAMPLE_POSITIONS: [[i8; 2]; 31] = [
+    [0, 0],
+    [4, 4], [-4, -4],
+    [-2, -6], [6, -2], [-6, 2], [2, 6],
+    [1, -3], [-1, 3], [5, 1], [-3, -5], [-5, 5], [-7, -1], [3, 7], [7, -7],
+    [1, 1], [-1, -3], [-3, 2], [4, -1], [-5, -2], [2, 5], [5, 3], [3, -5],
+    [-2, 6], [0, -7], [-4, -6], [-6, 4], [-8, 0], [7, -4], [6, 7], [-7, -8],
+];
+
+/// One texel of a writable texture.
+#[derive(Clone, Copy, Debug)]
+pub struct Texel {
+    image: Value,
+    coordinate: Value,
+    sample: Option<Value>,
+}
+
+impl Texel {
+    pub fn pointer(self) -> Operand {
+        let sample = self.sample.map(|sample| sample.expr);
+        Operand::TexelPointer { image: self.image.expr, coordinate: self.coordinate.expr, sample }
+    }
+}
+
+/// An image instruction that is being put together.
+#[derive(Clone)]
+pub(super) struct ImageCall {
+    pub fixed: Vec<Value>,
+    /// The optional operands, in any order of their bits.
+    pub optional: Vec<(ImageOperands, Value)>,
+}
+
+impl ImageCall {
+    pub fn new(fixed: &[Value]) -> Self {
+        Self { fixed: fixed.to_vec(), optional: Vec::new() }
+    }
+
+    pub fn with(mut self, kind: ImageOperands, value: Option<Value>) -> Self {
+        self.optional.extend(value.map(|value| (kind, value)));
+        self
+    }
+
+    pub fn emit(mut self, code: &Code, op: Op, ty: Ty) -> Value {
+        self.optional.sort_by_key(|(kind, _)| kind.bits());
+        let mask = self.optional.iter().fold(0, |mask, (kind, _)| mask | kind.bits());
+        let mut operands: Vec<_> = self.fixed.iter().map(|value| Operand::Value(value.expr)).collect();
+        operands.extend((mask != 0).then_some(Operand::Literal(mask)));
+        operands.extend(self.optional.iter().map(|(_, value)| Operand::Value(value.expr)));
+        code.instruction(op, operands, ty)
+    }
+
+    /// The sparse form of an instruction: its residency code and its texel.
+    pub fn emit_sparse(self, code: &Code, op: Op, ty: Ty) -> (Value, Value) {
+        let pair = code.checker().pair_type(Ty::UINT, ty);
+        let results = code.once(self.emit(code, op, pair));
+        let field = |at| code.checker().field(results, at, code.span);
+        (field(0), field(1))
+    }
+
+    /// `ops` is the plain and the sparse instruction. The latter is for a call with a `status` output.
+    pub fn read(self, code: &Code, [plain, sparse]: [Op; 2], ty: Ty, status: Option<Value>) -> Value {
+        let Some(status) = status else { return self.emit(code, plain, ty) };
+        let (residency, texel) = self.emit_sparse(code, sparse, ty);
+        code.sequence(&[code.assign(status, residency), texel])
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn element_of(&self, texture: Value) -> Ty {
+        self.object(texture.ty).map_or(Ty::FLOAT, |object| object.element)
+    }
+
+    /// The base of a texture's element, and the base that the device reads it as.
+    pub(super) fn texel_bases(&self, texture: Value) -> (Base, Base) {
+        let base = self.texel_of(self.element_of(texture)).map_or(Base::F32, |texel| texel.base);
+        (base, if base.scalar() == sampled_scalar(base) { base } else { base_of(sampled_scalar(base)) })
+    }
+
+    /// The four components that the device gives, as the texture's element.
+    pub(super) fn as_element(&mut self, texture: Value, texel: Value, span: Span) -> Checked<Value> {
+        let element = self.element_of(texture);
+        let size = self.leaf_count(element) as u8;
+        let texel = self.code(span).slice(texel, 0..size);
+        if self.numeric(element).is_some() {
+            return self.cast(texel, element, span);
+        }
+        let components = self.components(texel);
+        self.assemble(element, &components, span)
+    }
+
+    /// The texture without any sampler of its own.
+    fn image_only(&mut self, texture: Value, shape: Texture, span: Span) -> Value {
+        if !shape.combined {
+            return texture;
+        }
+        let ty = self.object_of(ObjectKind::Texture(Texture { combined: false, ..shape }), self.element_of(texture), 0);
+        self.code(span).instruction(Op::Image, vec![Operand::Value(texture.expr)], ty)
+    }
+
+    pub(super) fn texture_method(
+        &mut self,
+        texture: Value,
+        shape: Texture,
+        name: &str,
+        call: &Call,
+    ) -> Checked<Option<Value>> {
+        Ok(Some(match name {
+            "SubpassLoad" if shape.dim == Dim::Subpass => {
+                self.expect_arguments(call, shape.multisampled.into()..=shape.multisampled.into())?;
+                let sample = call.arguments.first().map(|&sample| self.convert(sample, Ty::INT)).transpose()?;
+                let here = self.vector(Base::I32, 2);
+                let here = self.number(here, 0.0, call.span);
+                self.read_texel(texture, shape, here, sample, None, call.span)?
+            }
+            _ if shape.dim == Dim::Subpass => return Ok(None),
+            "Load" if shape.dim != Dim::Cube => self.load(texture, shape, call)?,
+            "GetDimensions" => self.texture_dimensions(texture, shape, call)?,
+            "GetSamplePosition" if shape.multisampled => self.sample_position(texture, shape, call)?,
+            _ if shape.is_sampled() => return self.sampling_method(texture, shape, name, call),
+            _ => return Ok(None),
+        }))
+    }
+
+    /// `slice` is the mip level or the sample, for a texture that has them.
+    fn read_texel(
+        &mut self,
+        texture: Value,
+        shape: Texture,
+        coordinate: Value,
+        slice: Option<Value>,
+        status: Option<Value>,
+        span: Span,
+    ) -> Checked<Value> {
+        let image = self.image_only(texture, shape, span);
+        let ty = self.vector(self.texel_bases(texture).1, 4);
+        let fetches = shape.usage == Usage::Read && shape.dim != Dim::Subpass;
+        let ops = if fetches { [Op::ImageFetch, Op::ImageSparseFetch] } else { [Op::ImageRead, Op::ImageSparseRead] };
+        let kind = if shape.multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD };
+        let texel = ImageCall::new(&[image, coordinate]).with(kind, slice).read(&self.code(span), ops, ty, status);
+        self.as_element(texture, texel, span)
+    }
+
+    fn load(&mut self, texture: Value, shape: Texture, call: &Call) -> Checked<Value> {
+        let required = 1 + usize::from(shape.multisampled);
+        let takes_offset = shape.usage == Usage::Read && shape.dim != Dim::Buffer;
+        self.expect_arguments(call, required..=required + usize::from(takes_offset) + 1)?;
+        let size = shape.coordinates();
+        let mut coordinate =
+            self.convert_to_vector(call.arguments[0], Base::I32, size + u8::from(shape.is_sampled()))?;
+        let mut slice = shape.multisampled.then(|| self.convert(call.arguments[1], Ty::INT)).transpose()?;
+        let mut rest = call.arguments[required..].iter().copied();
+        let offset = if takes_offset { rest.next() } else { None };
+        let offset =
+            offset.map(|offset| self.convert_to_vector(offset, Base::I32, shape.dim.coordinates())).transpose()?;
+        let code = self.code(call.span);
+        if shape.is_sampled() {
+            let location = code.once(coordinate);
+            (coordinate, slice) = (code.slice(location, 0..size), Some(code.element(location, size)));
+        }
+        // Adding the offset works for any offset, constant or not.
+        if let Some(offset) = offset {
+            let offset = if shape.arrayed { code.join(&[offset, code.number(Ty::INT, 0.0)]) } else { offset };
+            coordinate = code.add(coordinate, offset);
+        }
+        self.read_texel(texture, shape, coordinate, slice, rest.next(), call.span)
+    }
+
+    /// `texture[index]`, in the mip level or sample `slice`.
+    pub(super) fn texel_at(
+        &mut self,
+        texture: Value,
+        shape: Texture,
+        index: Value,
+        slice: Option<Value>,
+        span: Span,
+    ) -> Checked<Value> {
+        if matches!(shape.dim, Dim::Cube | Dim::Subpass) {
+            return self.fail(span, "not-indexable", format!("a '{}' cannot be indexed", self.type_name(texture.ty)));
+        }
+        let coordinate = self.convert_to_vector(index, Base::I32, shape.coordinates())?;
+        let slice = slice.or_else(|| (shape.is_sampled() || shape.multisampled).then(|| self.int(0, span)));
+        if shape.usage == Usage::Read {
+            return self.read_texel(texture, shape, coordinate, slice, None, span);
+        }
+        let is_place = crate::sema::place_root(self.cx, texture.expr).is_some();
+        let image = if is_place { self.once_place(texture) } else { self.once(texture) };
+        let texel = Texel { image, coordinate: self.once(coordinate), sample: slice.map(|sample| self.once(sample)) };
+        let read = self.read_texel(image, shape, texel.coordinate, texel.sample, None, span)?;
+        Ok(self.proxy(read, Proxy::Texel(texel)))
+    }
+
+    /// A subscript of `texture.mips` or `texture.sample`. The first is kept in a sequence before the texture.
+    pub(super) fn index_slices(
+        &mut self,
+        slices: Value,
+        texture: Ty,
+        chosen: bool,
+        index: Value,
+        span: Span,
+    ) -> Checked<Value> {
+        if !chosen {
+            let slice = self.convert(index, Ty::INT)?;
+            let ty = self.object_of(ObjectKind::Slices { chosen: true }, texture, 0);
+            return Ok(Value::computed(self.cx.sequence(&[slice.expr, slices.expr], span), ty));
+        }
+        if let ExprKind::Sequence(parts) = self.cx.exprs[slices.expr].kind
+            && let [slice, image] = self.cx.expr_lists[parts]
+            && let Some(ObjectKind::Texture(shape)) = self.object(texture).map(|object| object.kind)
+        {
+            return self.texel_at(
+                Value::computed(image, texture),
+                shape,
+                index,
+                Some(Value::computed(slice, Ty::INT)),
+                span,
+            );
+        }
+        self.fail(span, "not-indexable", "'mips' and 'sample' need both their subscripts at once")
+    }
+
+    /// Writes `value`, which has the texture's element type, and gives it.
+    pub fn store_texel(&mut self, texel: Texel, value: Value, span: Span) -> Checked<Value> {
+        let value = self.once(value);
+        let (_, base) = self.texel_bases(texel.image);
+        let is_vector = self.numeric(value.ty).is_some_and(|numeric| !numeric.shape.is_true_matrix());
+        let mut parts = if is_vector { vec![value] } else { self.flatten(value)? };
+        let size = self.leaf_count(value.ty);
+        let code = self.code(span);
+        parts.iter_mut().for_each(|part| *part = code.to(code.as_vector(*part), base));
+        // A texel needs as many components as the image's format, which an attribute may have widened.
+        parts.extend((size..4).map(|_| code.number(code.vector_type(base, 1), 0.0)));
+        let write = ImageCall::new(&[texel.image, texel.coordinate, code.join(&parts)])
+            .with(ImageOperands::SAMPLE, texel.sample);
+        Ok(code.sequence(&[write.emit(&code, Op::ImageWrite, Ty::VOID), value]))
+    }
+
+    fn texture_dimensions(&mut self, texture: Value, shape: Texture, call: &Call) -> Checked<Value> {
+        let size = if shape.dim == Dim::Cube { shape.coordinates() - 1 } else { shape.coordinates() };
+        let takes_level = shape.is_sampled() && call.arguments.len() > size.into();
+        let count = usize::from(size) + usize::from(shape.multisampled) + 2 * usize::from(takes_level);
+        self.expect_arguments(call, count..=count)?;
+        let level = if takes_level { self.convert(call.arguments[0], Ty::UINT)? } else { self.uint(0, call.span) };
+        let image = self.image_only(texture, shape, call.span);
+        let code = self.code(call.span);
+        let (image, ty) = (code.once(image), code.vector_type(Base::U32, size));
+        let mut answers = code.components(match shape.is_sampled() {
+            true => code.core(Op::ImageQuerySizeLod, &[image, level], ty),
+            false => code.core(Op::ImageQuerySize, &[image], ty),
+        });
+        if takes_level || shape.multisampled {
+            answers.push(code.core(
+                if takes_level { Op::ImageQueryLevels } else { Op::ImageQuerySamples },
+                &[image],
+                Ty::UINT,
+            ));
+        }
+        let outputs = &call.arguments[usize::from(takes_level)..];
+        let mut steps: Vec<_> =
+            outputs.iter().zip(answers).map(|(&output, answer)| code.assign(output, answer)).collect();
+        steps.push(code.sequence(&[]));
+        Ok(code.sequence(&steps))
+    }
+
+    /// Vulkan's standard sample locations are Direct3D's, and no instruction asks for them.
+    fn sample_position(&mut self, texture: Value, shape: Texture, call: &Call) -> Checked<Value> {
+        let [sample] = self.typed_arguments(call, [Ty::UINT])?;
+        let image = self.image_only(texture, shape, call.span);
+        let position = self.vector(Base::F32, 2);
+        let table = self.array(position, crate::types::ArrayLength::fixed(SAMPLE_POSITIONS.len() as u32));
+        let values: Vec<_> = SAMPLE_POSITIONS
+            .as_flattened()
+            .iter()
+            .map(|&at| crate::consts::Value::Float(f64::from(at) / 16.0))
+            .collect();
+        let table = self.constant(table, &values, call.span);
+        let code = self.code(call.span);
+        let (sample, count) = (code.once(sample), code.once(code.core(Op::ImageQuerySamples, &[image], Ty::UINT)));
+        let is_known = code.binary(
+            BinaryOp::BitAnd,
+            code.binary(BinaryOp::Less, sample, count),
+            code.with(BinaryOp::LessEqual, count, 16.0),
+        );
+        Ok(code.index(
+            table,
+            code.select(is_known, code.add(code.with(BinaryOp::Subtract, count, 1.0), sample), code.uint(0)),
+        ))
+    }
+}

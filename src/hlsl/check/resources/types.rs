@@ -1,0 +1,265 @@
+//! Object types: reading their template arguments, and the shared types that stand for them.
+
+use super::object::{Argument, Texture};
+use super::{Object, ObjectKind, Usage, formats};
+use crate::base::{HashMap, Name};
+use crate::hlsl::check::{Checked, Checker, TemplateArgument, Ty, TyKind};
+use crate::hlsl::numeric::{Base, Numeric, Shape};
+use crate::source::Span;
+use crate::types::{ArrayLength, Dim, Image, ImageKind, Member, Qualifiers, Scalar, Storage, StructId, Type, TypeId};
+
+const MAX_CONTROL_POINTS: u32 = 32;
+
+/// Types that are made once and used again.
+#[derive(Default)]
+pub(super) struct Made {
+    pairs: HashMap<(Ty, Ty), Ty>,
+    counter: Option<StructId>,
+}
+
+pub(super) fn is_predefined_name(name: &str) -> bool {
+    predefined_integer(name) || matches!(name, "RayDesc" | "BuiltInTriangleIntersectionAttributes")
+}
+
+fn predefined_integer(name: &str) -> bool {
+    matches!(name, "RAY_FLAG" | "RAYQUERY_FLAG" | "COMMITTED_STATUS" | "CANDIDATE_TYPE")
+}
+
+impl Checker<'_> {
+    /// `None` if no built-in type has this name.
+    pub fn object_type(&mut self, name: Name, arguments: &[TemplateArgument], span: Span) -> Option<Checked<Ty>> {
+        let text = self.text(name);
+        let hlsl = &self.settings.hlsl;
+        let kind = match text {
+            "RayDesc" => return Some(Ok(self.ray_description())),
+            "BuiltInTriangleIntersectionAttributes" => return Some(Ok(self.triangle_attributes())),
+            _ if predefined_integer(text) => return Some(Ok(Ty::UINT)),
+            "sampler" if hlsl.dx9_compatible => ObjectKind::from_name("sampler2D")?,
+            // Outside its Direct3D 9 mode, glslang takes these for plain samplers.
+            "sampler1D" | "sampler2D" | "sampler3D" | "samplerCUBE" if !hlsl.dx9_compatible && !self.is_dxc() => {
+                ObjectKind::Sampler { comparison: false }
+            }
+            _ => match ObjectKind::from_name(text)? {
+                ObjectKind::Texture(shape) if hlsl.auto_sampled_textures && shape.is_sampled() => {
+                    ObjectKind::Texture(Texture { combined: true, ..shape })
+                }
+                kind => kind,
+            },
+        };
+        Some(self.object_with_arguments(kind, arguments, span))
+    }
+
+    pub fn object_with_arguments(
+        &mut self,
+        kind: ObjectKind,
+        arguments: &[TemplateArgument],
+        span: Span,
+    ) -> Checked<Ty> {
+        let (element, rest) = match (arguments, kind.element_argument()) {
+            (_, Argument::Never) => (Ty::VOID, arguments),
+            (&[TemplateArgument::Type(ty), ref rest @ ..], _) => (ty, rest),
+            ([], Argument::Optional) => (self.vector(Base::F32, 4), arguments),
+            _ => return self.fail(span, "template-arguments", format!("'{}' needs an element type", kind.name())),
+        };
+        let number = match (rest, kind.number_argument()) {
+            ([], Argument::Never | Argument::Optional) => Some(0),
+            (&[TemplateArgument::Integer(number)], Argument::Optional | Argument::Required) => number.try_into().ok(),
+            _ => None,
+        };
+        let is_allowed = |&number: &u32| match kind {
+            ObjectKind::InputPatch | ObjectKind::OutputPatch => (1..=MAX_CONTROL_POINTS).contains(&number),
+            ObjectKind::BufferPointer => number == 0 || number.is_power_of_two(),
+            _ => true,
+        };
+        let Some(number) = number.filter(is_allowed) else {
+            return self.fail(
+                span,
+                "template-arguments",
+                format!("'{}' does not take these template arguments", kind.name()),
+            );
+        };
+        if let Some(wanted) = self.element_fault(kind, element) {
+            let message =
+                format!("the element of '{}' must be {wanted}, not '{}'", kind.name(), self.type_name(element));
+            return self.fail(span, "element-type", message);
+        }
+        Ok(match kind {
+            // Neither the sample count nor `unorm` reaches Vulkan.
+            ObjectKind::Texture(_) => self.object_of(kind, self.plain(element), 0),
+            _ => self.object_of(kind, element, number),
+        })
+    }
+
+    /// What the element would have to be, if it is not.
+    fn element_fault(&self, kind: ObjectKind, element: Ty) -> Option<&'static str> {
+        let record = self.record_of(element);
+        let is_unsized =
+            |ty| matches!(ty, Type::Array { length: ArrayLength::Runtime, .. } | Type::Void | Type::String);
+        match kind {
+            _ if kind.element_argument() == Argument::Never => None,
+            ObjectKind::Texture(_) => self.texel_of(element).is_none().then_some("one to four numbers of one kind"),
+            ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer if record.is_none() => Some("a structure"),
+            ObjectKind::BufferPointer if record.is_some_and(|id| !self.records[id].complete) => None,
+            _ if record.is_some_and(|id| !self.records[id].complete) => Some("a complete type"),
+            _ if self.holds_opaque(element) || self.cx.types.contains(self.shared(element), &is_unsized) => {
+                Some("plain data of a known size")
+            }
+            _ => None,
+        }
+    }
+
+    /// A texture's element as a vector. It may also be a small matrix, or a structure of scalars and vectors.
+    pub(super) fn texel_of(&self, element: Ty) -> Option<Numeric> {
+        let base = match self.kind(element) {
+            TyKind::Record(id) => {
+                let mut bases =
+                    self.records[id].fields.iter().map(|field| Some(self.numeric(field.declaration.ty)?.base));
+                let first = bases.next()??;
+                bases.all(|base| base == Some(first)).then_some(first)?
+            }
+            _ => self.numeric(element)?.base,
+        };
+        let shape = match self.leaf_count(element) {
+            1 => Shape::Scalar,
+            size @ 2..=4 => Shape::Vector(size as u8),
+            _ => return None,
+        };
+        (base != Base::F64).then_some(Numeric { base, shape })
+    }
+
+    pub fn object_of(&mut self, kind: ObjectKind, element: Ty, number: u32) -> Ty {
+        self.intern(TyKind::Object(Object { kind, element, number }))
+    }
+
+    pub fn plain_object(&mut self, kind: ObjectKind) -> Ty {
+        self.object_of(kind, Ty::VOID, 0)
+    }
+
+    pub fn object_name(&self, object: Object) -> String {
+        let name = object.kind.name();
+        match (object.kind, object.element, object.number) {
+            (ObjectKind::RayQuery, _, flags) => format!("{name}<{flags}>"),
+            (_, Ty::VOID, _) | (ObjectKind::Slices { .. }, ..) => name,
+            (_, element, 0) => format!("{name}<{}>", self.type_name(element)),
+            (_, element, number) => format!("{name}<{}, {number}>", self.type_name(element)),
+        }
+    }
+
+    /// The structure of an instruction's two results.
+    pub fn pair_type(&mut self, first: Ty, second: Ty) -> Ty {
+        let known = self.resources.types.pairs.get(&(first, second)).copied();
+        let ty = known.unwrap_or_else(|| self.add_record("Results", &[("first", first), ("second", second)]));
+        self.resources.types.pairs.insert((first, second), ty);
+        ty
+    }
+
+    /// Called once for each object type, since types are interned.
+    pub fn object_shared_type(&mut self, object: Object) -> TypeId {
+        let ty = match object.kind {
+            ObjectKind::Texture(shape) => Type::Image(self.image(shape, object.element)),
+            ObjectKind::Sampler { .. } if self.settings.hlsl.auto_sampled_textures => return TypeId::U32,
+            ObjectKind::Sampler { comparison } => Type::Sampler { shadow: comparison },
+            ObjectKind::AccelerationStructure => Type::AccelerationStructure,
+            ObjectKind::RayQuery => Type::RayQuery,
+            ObjectKind::Stream(_) | ObjectKind::Heap { .. } | ObjectKind::HeapEntry { .. } => return TypeId::U32,
+            ObjectKind::Slices { .. } => return self.shared(object.element),
+            ObjectKind::InputPatch | ObjectKind::OutputPatch => {
+                Type::Array { element: self.shared(object.element), length: ArrayLength::fixed(object.number) }
+            }
+            ObjectKind::BufferPointer => Type::Reference(self.pointer_block(object)),
+            _ => return self.buffer_type(object),
+        };
+        self.cx.types.intern(ty)
+    }
+
+    fn image(&self, shape: Texture, element: Ty) -> Image {
+        let texel = self.texel_of(element).unwrap_or(Numeric { base: Base::F32, shape: Shape::Vector(4) });
+        let kind = match shape {
+            Texture { combined: true, .. } => ImageKind::Combined,
+            Texture { usage: Usage::Read, dim, .. } if dim != Dim::Subpass => ImageKind::Texture,
+            _ => ImageKind::Storage,
+        };
+        let has_format =
+            (shape.usage != Usage::Read || shape.dim == Dim::Buffer) && !self.settings.output.no_storage_format;
+        Image {
+            arrayed: shape.arrayed,
+            multisampled: shape.multisampled,
+            format: formats::implied(texel, !self.is_dxc()).filter(|_| has_format),
+            ..Image::new(kind, shape.dim, sampled_scalar(texel.base))
+        }
+    }
+
+    fn buffer_type(&mut self, object: Object) -> TypeId {
+        let storage = if object.kind == ObjectKind::ConstantBuffer { Storage::Uniform } else { Storage::Buffer };
+        let qualifiers = self.block_qualifiers(storage, object.kind.usage() == Usage::Read);
+        let block = match object.kind {
+            ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer => self.block_like(object.element, qualifiers),
+            _ => {
+                let element = if object.element == Ty::VOID { Ty::UINT } else { object.element };
+                let data = self.array(element, ArrayLength::Runtime);
+                self.block_around(&self.object_name(object), "@data", data, qualifiers)
+            }
+        };
+        let handle = self.cx.types.intern(Type::Handle { block, storage });
+        if !self.may_count(object.kind) {
+            return handle;
+        }
+        let counter = Type::Handle { block: self.counter_block(), storage };
+        let members = [("data", handle), ("counter", self.cx.types.intern(counter))].map(|(name, ty)| Member {
+            name: self.cx.names.intern(name),
+            span: Span::NONE,
+            ty,
+            qualifiers: Qualifiers::default(),
+        });
+        let name = self.cx.names.intern("CountedBuffer");
+        self.cx
+            .types
+            .add_struct(crate::types::Struct { name, span: Span::NONE, members: members.into(), block: None })
+            .1
+    }
+
+    /// Whether such a buffer carries a counter. Most sources never name the methods that need one.
+    fn may_count(&self, kind: ObjectKind) -> bool {
+        match kind {
+            ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer => true,
+            ObjectKind::StructuredBuffer(Usage::ReadWrite | Usage::RasterizerOrdered) => {
+                ["IncrementCounter", "DecrementCounter"].iter().any(|method| self.cx.names.find(method).is_some())
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn counter_block(&mut self) -> StructId {
+        let block = self.resources.types.counter.unwrap_or_else(|| {
+            let qualifiers = self.block_qualifiers(Storage::Buffer, false);
+            self.block_around("Counter", "@count", if self.is_dxc() { Ty::INT } else { Ty::UINT }, qualifiers)
+        });
+        *self.resources.types.counter.insert(block)
+    }
+
+    fn pointer_block(&mut self, object: Object) -> StructId {
+        let holds = |bits| {
+            let test = move |ty| match ty {
+                Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => scalar.bits() == bits,
+                _ => matches!(ty, Type::Reference(_)) && bits == 64,
+            };
+            self.cx.types.contains(self.shared(object.element), &test)
+        };
+        // No access may claim less than the alignment of its widest scalar.
+        let least = [64, 32, 16].into_iter().find(|&bits| holds(bits)).map_or(8, |bits| bits / 8);
+        let mut qualifiers = self.block_qualifiers(Storage::Buffer, false);
+        let layout = qualifiers.layout_mut();
+        (layout.buffer_reference, layout.buffer_reference_align) = (true, Some(object.number.max(least)));
+        self.block_around("Pointee", "value", object.element, qualifiers)
+    }
+}
+
+/// Vulkan samples only 32-bit floats and 32 or 64-bit integers.
+pub(super) fn sampled_scalar(base: Base) -> Scalar {
+    match base.scalar() {
+        wide @ (Scalar::I64 | Scalar::U64) => wide,
+        scalar if scalar.is_float() => Scalar::F32,
+        scalar if scalar.is_signed_integer() => Scalar::I32,
+        _ => Scalar::U32,
+    }
+}

@@ -1,0 +1,368 @@
+//! From the values that HLSL sees to the variables that Vulkan binds.
+//!
+//! Three kinds of node stand for a whole that is rarely needed, and are rewritten once their uses are known:
+//!
+//! - a *view*, `AddressOf` with an array type: an array of buffers, or an array of arrays of resources;
+//! - *contents*, `Convert` of a block: the structure in a `ConstantBuffer`;
+//! - a *bundle*, `Construct` of globals: a structure of resources, or a buffer with its counter.
+
+use super::ObjectKind;
+use crate::base::{HashMap, HashSet, IndexMap, IndexSet};
+use crate::hir::{BinaryOp, ExprId, ExprKind, Item, Node, VariableId};
+use crate::hlsl::check::{Checked, Checker, Ty, TyKind, Value};
+use crate::hlsl::syntax::ast::Ident;
+use crate::sema::{self, Root};
+use crate::source::Span;
+use crate::types::{ArrayLength, Decoration, DecorationOperands, Qualifiers, Register, Scalar, Storage, Type, TypeId};
+
+/// The elements of an array of buffers that may be copied as a whole.
+const WHOLE_ARRAY: u32 = 1024;
+
+#[derive(Default)]
+pub(super) struct Views {
+    /// Whether any node may need rewriting.
+    pending: bool,
+    /// The first operand of each bundle.
+    bundles: HashSet<ExprId>,
+    /// The counter of each buffer that may have one, and the buffer's type.
+    counters: IndexMap<VariableId, (VariableId, Ty)>,
+    /// The counters that a method is known to reach.
+    used_counters: IndexSet<VariableId>,
+    /// The types of the buffers that count without it being known which global they are.
+    aliased_counters: HashSet<Ty>,
+    /// The array that stands for a heap, for each type of resource.
+    heaps: HashMap<Ty, Value>,
+    /// The variables of heaps: for resources, for samplers and for counters.
+    heap_variables: [Vec<VariableId>; 3],
+}
+
+impl Checker<'_> {
+    /// The type that a variable needs to be one `resource`, and whether a counter goes with it.
+    fn bound_type(&mut self, resource: TypeId) -> (TypeId, bool) {
+        match self.cx.types[resource] {
+            Type::Handle { block, .. } => (self.cx.types.intern(Type::Struct(block)), false),
+            Type::Struct(pair) => (self.bound_type(self.cx.types[pair].members[0].ty).0, true),
+            _ => (resource, false),
+        }
+    }
+
+    pub(super) fn resource_qualifiers(&mut self, resource: Ty) -> Qualifiers {
+        let (bound, _) = self.bound_type(self.shared(resource));
+        let block = self.cx.types.innermost_struct(bound).and_then(|block| self.cx.types[block].block.clone());
+        let mut qualifiers = block.unwrap_or_else(|| Qualifiers::new(Storage::Uniform));
+        if let Some(object) = self.object(resource).filter(|object| matches!(object.kind, ObjectKind::Texture(_))) {
+            qualifiers.precision = self.precision(object.element);
+        }
+        qualifiers
+    }
+
+    /// The one dimension that Vulkan allows an array of resources, or `None` for a single resource.
+    fn flat_length(&mut self, ty: Ty, span: Span) -> Checked<Option<ArrayLength>> {
+        let TyKind::Array { element, length } = self.kind(ty) else { return Ok(None) };
+        let inner = match self.flat_length(element, span)? {
+            None => return Ok(Some(length)),
+            Some(inner) => self.cx.types.length(inner),
+        };
+        match (length, inner) {
+            (ArrayLength::Runtime, Some(_)) => Ok(Some(length)),
+            _ => match self.cx.types.length(length).zip(inner).and_then(|(outer, inner)| outer.checked_mul(inner)) {
+                Some(total) => Ok(Some(ArrayLength::fixed(total))),
+                None => self.fail(
+                    span,
+                    "unsized-array",
+                    "only the first dimension of an array of resources may be unbounded",
+                ),
+            },
+        }
+    }
+
+    /// Adds the variables for a resource or an array of them, and gives the value that names it.
+    pub(super) fn add_resource(
+        &mut self,
+        ident: Ident,
+        ty: Ty,
+        qualifiers: Qualifiers,
+        counter_binding: Option<u32>,
+    ) -> Checked<Value> {
+        let (resource, length) = (self.innermost(ty), self.flat_length(ty, ident.span)?);
+        let (bound, counts) = self.bound_type(self.shared(resource));
+        let arrayed = |checker: &mut Self, ty| length.map_or(ty, |length| checker.cx.types.array(ty, length));
+        let bound = arrayed(self, bound);
+        let variable = self.add_global(ident, bound, qualifiers);
+        if counts {
+            let block = Type::Struct(self.counter_block());
+            let block = self.cx.types.intern(block);
+            let ty = arrayed(self, block);
+            let counter = self.add_counter(variable, ty, counter_binding);
+            self.resources.views.counters.insert(variable, (counter, resource));
+        }
+        let place = self.cx.variable_expr(variable, ident.span);
+        let expr = match length {
+            _ if bound == self.shared(ty) => place,
+            None => self.resource_at(variable, None, self.shared(ty), ident.span),
+            Some(_) => {
+                self.resources.views.pending = true;
+                self.cx.expr(ExprKind::AddressOf(place), self.shared(ty), ident.span)
+            }
+        };
+        let access =
+            if expr == place { crate::hlsl::check::Access::ReadOnly } else { crate::hlsl::check::Access::Computed };
+        Ok(Value { expr, ty, access })
+    }
+
+    fn add_counter(&mut self, buffer: VariableId, ty: TypeId, binding: Option<u32>) -> VariableId {
+        let owner = self.cx.variables[buffer].clone();
+        let mut qualifiers = self.block_qualifiers(Storage::Buffer, false);
+        let (layout, inherited) = (qualifiers.layout_mut(), owner.qualifiers.layout());
+        (layout.set, layout.binding) = (inherited.set, binding);
+        layout.register =
+            Some(Register { kind: 'u', index: None, space: inherited.register.and_then(|own| own.space) });
+        let name = self.text(owner.name);
+        let name = if self.is_dxc() { format!("counter.{name}") } else { format!("{name}@count") };
+        let ident = self.made_up(&name, owner.span);
+        self.add_global(ident, ty, qualifiers)
+    }
+
+    /// The `resource` that `variable` is, or holds at `index`.
+    fn resource_at(&mut self, variable: VariableId, index: Option<ExprId>, resource: TypeId, span: Span) -> ExprId {
+        let place = |checker: &mut Self, variable, index: Option<ExprId>| {
+            let whole = checker.cx.variable_expr(variable, span);
+            index.map_or(whole, |index| sema::index(checker.cx, whole, index, span))
+        };
+        match (self.cx.types[resource], self.resources.views.counters.get(&variable)) {
+            (Type::Struct(pair), Some(&(counter, _))) => {
+                let index = index.map(|index| self.cx.once(index));
+                let handles = [(variable, 0), (counter, 1)].map(|(variable, member)| {
+                    let place = place(self, variable, index);
+                    self.cx.expr(ExprKind::AddressOf(place), self.cx.types[pair].members[member].ty, span)
+                });
+                self.bundle(&handles, resource, span)
+            }
+            (Type::Handle { .. }, _) => {
+                let place = place(self, variable, index);
+                self.cx.expr(ExprKind::AddressOf(place), resource, span)
+            }
+            _ => place(self, variable, index),
+        }
+    }
+
+    pub(super) fn bundle(&mut self, parts: &[ExprId], ty: TypeId, span: Span) -> ExprId {
+        self.resources.views.pending = true;
+        self.resources.views.bundles.extend(parts.first());
+        let parts = self.cx.expr_lists.add(parts.iter().copied());
+        self.cx.expr(ExprKind::Construct(parts), ty, span)
+    }
+
+    /// The structure `record` that `block` has the members of.
+    pub fn contents(&mut self, block: ExprId, record: Ty) -> Value {
+        self.resources.views.pending = true;
+        let span = self.cx.exprs[block].span;
+        Value::computed(self.cx.expr(ExprKind::Convert(block), self.shared(record), span), record)
+    }
+
+    /// The block of a buffer (`part` 0) or of its counter (1).
+    pub(super) fn block_of(&mut self, buffer: Value, part: u32) -> ExprId {
+        let span = self.span_of(buffer);
+        let is_pair = matches!(self.cx.type_of(buffer.expr), Type::Struct(_));
+        let handle = if is_pair { sema::member(self.cx, buffer.expr, part, span) } else { buffer.expr };
+        self.resolve(handle);
+        let block = self.dereference(handle, span);
+        if part == 1 {
+            match sema::place_root(self.cx, block) {
+                Some(Root::Variable(counter)) => self.resources.views.used_counters.insert(counter),
+                _ => self.resources.views.aliased_counters.insert(buffer.ty),
+            };
+        }
+        block
+    }
+
+    /// A buffer in a form that may be used several times, and that still shows which global it is.
+    pub(super) fn buffer_once(&mut self, buffer: Value) -> Value {
+        self.resolve(buffer.expr);
+        if self.bundled(buffer.expr, 0).is_some() { buffer } else { self.once(buffer) }
+    }
+
+    pub(super) fn dereference(&mut self, handle: ExprId, span: Span) -> ExprId {
+        match (self.cx.exprs[handle].kind, self.cx.type_of(handle)) {
+            (ExprKind::AddressOf(place), _) => place,
+            (_, Type::Handle { block, .. } | Type::Reference(block)) => {
+                let ty = self.cx.types.intern(Type::Struct(block));
+                self.cx.expr(ExprKind::Deref(handle), ty, span)
+            }
+            _ => handle,
+        }
+    }
+
+    /// The resource of type `ty` at `index` in a descriptor heap.
+    pub(super) fn heap_resource(&mut self, index: Value, ty: Ty, samplers: bool) -> Value {
+        let span = self.span_of(index);
+        let heap = self.resources.views.heaps.get(&ty).copied().or_else(|| {
+            let ident = self.made_up(if samplers { "SamplerDescriptorHeap" } else { "ResourceDescriptorHeap" }, span);
+            let (array, qualifiers) = (self.array(ty, ArrayLength::Runtime), self.resource_qualifiers(ty));
+            let first = self.unit.globals.len();
+            let heap = self.add_resource(ident, array, qualifiers, None).ok()?;
+            for (variable, kind) in self.unit.globals.drain(first..).zip([usize::from(samplers), 2]) {
+                self.resources.views.heap_variables[kind].push(variable);
+            }
+            Some(heap)
+        });
+        let Some(heap) = heap else { return index };
+        self.resources.views.heaps.insert(ty, heap);
+        Value::computed(sema::index(self.cx, heap.expr, index.expr, span), ty)
+    }
+
+    fn bundled(&self, bundle: ExprId, at: usize) -> Option<ExprId> {
+        let ExprKind::Construct(parts) = self.cx.exprs[bundle].kind else { return None };
+        let parts = &self.cx.expr_lists[parts];
+        parts.get(at).copied().filter(|_| self.resources.views.bundles.contains(&parts[0]))
+    }
+
+    fn contents_block(&self, expr: ExprId) -> Option<ExprId> {
+        match (self.cx.exprs[expr].kind, self.cx.type_of(expr)) {
+            (ExprKind::Convert(block), Type::Struct(_)) => Some(block),
+            _ => None,
+        }
+    }
+
+    /// A view's variable, the index that its subscripts so far give, and its own element and length.
+    fn view(&self, expr: ExprId) -> Option<(VariableId, Option<ExprId>, TypeId, Option<u32>)> {
+        let (ExprKind::AddressOf(place), Type::Array { element, length }) =
+            (self.cx.exprs[expr].kind, self.cx.type_of(expr))
+        else {
+            return None;
+        };
+        let Root::Variable(variable) = sema::place_root(self.cx, place)? else { return None };
+        let outer = if let ExprKind::Index { index, .. } = self.cx.exprs[place].kind { Some(index) } else { None };
+        Some((variable, outer, element, self.cx.types.length(length)))
+    }
+
+    fn view_element(&mut self, view: ExprId, mut index: ExprId, span: Span) -> Option<ExprId> {
+        let (variable, outer, element, length) = self.view(view)?;
+        if let Some((outer, length)) = outer.zip(length) {
+            let [outer, inner] = [outer, index].map(|index| sema::convert(self.cx, index, Scalar::U32, span));
+            let length = self.cx.uint(length, span);
+            let first = sema::binary(self.cx, BinaryOp::Multiply, outer, length, span);
+            index = sema::binary(self.cx, BinaryOp::Add, first, inner, span);
+        }
+        if !matches!(self.cx.types[element], Type::Array { .. }) {
+            return Some(self.resource_at(variable, Some(index), element, span));
+        }
+        let whole = self.cx.variable_expr(variable, span);
+        let place = sema::index(self.cx, whole, index, span);
+        Some(self.cx.expr(ExprKind::AddressOf(place), element, span))
+    }
+
+    /// Rewrites an element or member of a view, contents or bundle as what it names.
+    fn resolve(&mut self, expr: ExprId) {
+        let span = self.cx.exprs[expr].span;
+        let resolved = match self.cx.exprs[expr].kind {
+            ExprKind::Member { base, index } => {
+                self.resolve(base);
+                let member = self.contents_block(base).map(|block| sema::member(self.cx, block, index, span));
+                member.or_else(|| self.bundled(base, index as usize))
+            }
+            ExprKind::Index { base, index } => {
+                self.resolve(base);
+                let at = self.cx.constant_integer(index).and_then(|at| usize::try_from(at).ok());
+                at.and_then(|at| self.bundled(base, at)).or_else(|| self.view_element(base, index, span))
+            }
+            _ => None,
+        };
+        if let Some(resolved) = resolved {
+            self.cx.exprs[expr].kind = self.cx.exprs[resolved].kind;
+        }
+    }
+
+    /// Spells out a view or contents that is used as a whole.
+    fn expand(&mut self, expr: ExprId) {
+        let span = self.cx.exprs[expr].span;
+        let parts: Vec<_> = if let Some(block) = self.contents_block(expr) {
+            let count =
+                self.cx.types.innermost_struct(self.cx.ty(expr)).map_or(0, |id| self.cx.types[id].members.len());
+            let block = self.cx.once_place(block);
+            (0..count as u32).map(|index| sema::member(self.cx, block, index, span)).collect()
+        } else if let Some((.., length)) = self.view(expr) {
+            let Some(length) = length.filter(|&length| length <= WHOLE_ARRAY) else {
+                self.error(span, "whole-resource-array", "this array of resources is too long to be copied")
+                    .help("index it here, and pass on the one element");
+                return;
+            };
+            let mut element = |at| {
+                let index = self.cx.uint(at, span);
+                self.view_element(expr, index, span).inspect(|&element| self.expand(element))
+            };
+            (0..length).filter_map(&mut element).collect()
+        } else {
+            return;
+        };
+        self.cx.exprs[expr].kind = ExprKind::Construct(self.cx.expr_lists.add(parts));
+    }
+
+    /// Calls `rewrite` on each expression that the unit's functions and initializers reach.
+    pub fn rewrite_exprs(&mut self, rewrite: &mut dyn FnMut(&mut Self, ExprId)) {
+        let mut exprs = Vec::new();
+        for &item in &self.unit.items {
+            let root = match item {
+                Item::Function(function) => self.cx.functions[function].body,
+                Item::Initialize(statement) => Some(statement),
+            };
+            if let Some(root) = root {
+                self.cx.walk_exprs(Node::Stmt(root), &mut |expr, _| exprs.push(expr));
+            }
+        }
+        exprs.into_iter().for_each(|expr| rewrite(self, expr));
+    }
+
+    pub(super) fn finish_views(&mut self) {
+        if self.resources.views.pending {
+            self.rewrite_exprs(&mut Self::resolve);
+            self.rewrite_exprs(&mut Self::expand);
+        }
+        let [resources, samplers, counters] = std::mem::take(&mut self.resources.views.heap_variables);
+        let dropped = self.finish_counters();
+        self.unit
+            .globals
+            .extend([resources, samplers, counters].into_iter().flatten().filter(|heap| !dropped.contains(heap)));
+    }
+
+    /// Takes out the counters that no method can reach, since each would claim a binding, and gives them.
+    fn finish_counters(&mut self) -> HashSet<VariableId> {
+        let views = std::mem::take(&mut self.resources.views);
+        let (mut dropped, mut late) = (HashSet::default(), IndexSet::default());
+        for (&buffer, &(counter, ty)) in &views.counters {
+            let on_demand =
+                self.object(ty).is_some_and(|object| matches!(object.kind, ObjectKind::StructuredBuffer(_)));
+            if (on_demand || !self.is_dxc())
+                && !views.used_counters.contains(&counter)
+                && !views.aliased_counters.contains(&ty)
+            {
+                dropped.insert(counter);
+                continue;
+            }
+            if on_demand && self.is_dxc() {
+                late.insert(counter);
+            }
+            if self.settings.hlsl.reflect_decorations {
+                let operands = DecorationOperands::Ids(vec![self.cx.variable_expr(counter, Span::NONE)]);
+                let decoration = Decoration { number: spirv::Decoration::CounterBuffer as u32, operands };
+                self.cx.variables[buffer].qualifiers.layout_mut().decorations.push(decoration);
+            }
+        }
+        // DXC numbers the counters of `RWStructuredBuffer`s after all declarations, in the order of their use.
+        self.unit.globals.retain(|global| !dropped.contains(global));
+        self.unit.globals.sort_by_key(|global| late.contains(global).then(|| views.used_counters.get_index_of(global)));
+        if !dropped.is_empty() {
+            self.rewrite_exprs(&mut |checker, expr| {
+                let crate::hir::Expr { kind: ExprKind::AddressOf(place), ty, span, .. } = checker.cx.exprs[expr] else {
+                    return;
+                };
+                if matches!(sema::place_root(checker.cx, place), Some(Root::Variable(root)) if dropped.contains(&root))
+                {
+                    let undefined = checker.cx.temporary(crate::base::Name::EMPTY, ty, span);
+                    checker.cx.exprs[expr].kind = ExprKind::Variable(undefined);
+                }
+            });
+        }
+        dropped
+    }
+}
