@@ -1,5 +1,6 @@
 //! The text formats of glslang.
 
-pub mod reflection;
-pub mod messages;
 pub mod listing;
+pub mod messages;
+pub mod reflection;
+pub mod tree;

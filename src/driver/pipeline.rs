@@ -146,7 +146,10 @@ impl Pipeline<'_> {
                 None
             }
         };
-        //TREE
+        if let Some(unit) = unit.as_ref().filter(|_| self.request.trees) {
+            self.outcome.units[index].text +=
+                &crate::compat::tree::print(cx, unit, settings, cx.diagnostics.error_count() == 0);
+        }
         let mut records = std::mem::take(&mut self.outcome.units[index].diagnostics);
         records.append(&mut self.outcome.cx.diagnostics.take());
         self.outcome.units[index].diagnostics = self.settle(records, Step::Check);
@@ -156,7 +159,10 @@ impl Pipeline<'_> {
     fn link(&mut self, units: Vec<Unit>) -> Vec<Unit> {
         let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
         let mut stages = link::link(cx, units, settings);
-        //LINKED
+        if self.request.trees {
+            self.outcome.linked_trees =
+                crate::compat::tree::print_linked(cx, &stages, settings, self.outcome.failed_in.is_none());
+        }
         if self.outcome.failed_in.is_some() {
             return stages;
         }

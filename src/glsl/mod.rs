@@ -4,3 +4,4 @@ mod check;
 mod syntax;
 
 pub use check::check;
+pub use syntax::{spell_image, spell_numeric};

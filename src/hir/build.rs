@@ -15,13 +15,17 @@ impl Context {
             expr.flags |= operand.flags & ExprFlags::POISONED;
         });
         if usize::from(expr.height) > limits::EXPRESSION_HEIGHT {
-            let message =
-                format!("this expression is deeper than the limit of {} operations", limits::EXPRESSION_HEIGHT);
-            let error = self.diagnostics.error(expr.span, "limit-exceeded", message);
-            error.help("keep parts of it in variables").follow_on(expr.flags.contains(ExprFlags::POISONED));
-            return self.error_expr(expr.ty, expr.span);
+            return self.too_tall(expr.ty, expr.span);
         }
         self.exprs.push(expr)
+    }
+
+    /// Reports an expression that passes [`limits::EXPRESSION_HEIGHT`], and gives a stand-in.
+    pub fn too_tall(&mut self, ty: TypeId, span: Span) -> ExprId {
+        let message = format!("this expression is deeper than the limit of {} operations", limits::EXPRESSION_HEIGHT);
+        let follows = self.diagnostics.error_count() > 0;
+        self.diagnostics.error(span, "limit", message).help("keep parts of it in variables").follow_on(follows);
+        self.error_expr(ty, span)
     }
 
     pub fn expr(&mut self, kind: ExprKind, ty: TypeId, span: Span) -> ExprId {

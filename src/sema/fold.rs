@@ -45,7 +45,7 @@ pub(super) fn has_room(cx: &mut Context, count: usize, span: Span) -> bool {
         return true;
     };
     if cx.diagnostics.error_count() == 0 {
-        cx.diagnostics.error(span, "limit-exceeded", message).help("keep large tables in a buffer");
+        cx.diagnostics.error(span, "limit", message).help("keep large tables in a buffer");
     }
     false
 }

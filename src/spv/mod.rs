@@ -5,4 +5,5 @@ mod grammar;
 mod reader;
 
 pub use assembly::{disassemble, quote};
+pub use grammar::Grammar;
 pub use reader::{Instruction, Module, Operand};

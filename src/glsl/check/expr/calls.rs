@@ -33,7 +33,8 @@ impl Checker<'_> {
             _ if self.any_untyped(&arguments) => return self.cx.error_expr(TypeId::ERROR, span),
             _ => {}
         }
-        match self.resolve(name, symbol == Some(Symbol::Functions) || self.separates_functions() && !self.overloads.named(name).is_empty(), &arguments, span) {
+        let declared = symbol == Some(Symbol::Functions) || (self.separates_functions() && symbol.is_some());
+        match self.resolve(name, declared, &arguments, span) {
             Some(Callee::User(function)) => self.user_call(function, arguments, span),
             Some(Callee::Builtin(overload)) => self.builtin_call(&overload, arguments, span),
             None => self.stand_in(span),
@@ -155,8 +156,11 @@ impl Checker<'_> {
     }
 
     fn builtin_call(&mut self, overload: &Overload, mut arguments: Arguments, span: Span) -> ExprId {
-        self.pass_arguments(&builtin_slots(overload), &mut arguments, span);
-        self.finish_builtin_call(overload, &arguments, span)
+        let slots = builtin_slots(overload);
+        self.pass_arguments(&slots, &mut arguments, span);
+        let write_backs = self.redirect_outputs(&slots, &mut arguments, span);
+        let call = self.finish_builtin_call(overload, &arguments, span);
+        self.call_then(call, write_backs, span)
     }
 
     fn user_call(&mut self, function: FunctionId, mut arguments: Arguments, span: Span) -> ExprId {
@@ -175,7 +179,7 @@ impl Checker<'_> {
         let (result, precision) = (self.cx.functions[function].result, self.cx.functions[function].result_precision);
         let kind = ExprKind::Call { function, arguments: self.cx.expr_lists.add(arguments) };
         let call = self.cx.add_expr(Expr { precision, ..Expr::new(kind, result, span) });
-        if write_backs.is_empty() { call } else { self.call_then(call, write_backs, span) }
+        self.call_then(call, write_backs, span)
     }
 
     /// Puts a temporary in place of each `out` argument of another type, and gives the assignments from them.
@@ -195,6 +199,9 @@ impl Checker<'_> {
 
     /// The call, then `steps`, with the call's result.
     fn call_then(&mut self, call: ExprId, mut steps: Vec<ExprId>, span: Span) -> ExprId {
+        if steps.is_empty() {
+            return call;
+        }
         if self.cx.ty(call) == TypeId::VOID {
             steps.insert(0, call);
         } else {

@@ -22,7 +22,7 @@ pub use overloads::Overloads;
 use smallvec::SmallVec;
 
 use super::{Checker, Symbol};
-use crate::base::List;
+use crate::base::{List, limits};
 use crate::consts::Value;
 use crate::diag::Diagnostic;
 use crate::glsl::syntax as ast;
@@ -35,6 +35,17 @@ type Arguments = SmallVec<[ExprId; 4]>;
 
 impl Checker<'_> {
     pub fn expression(&mut self, id: ast::ExprId) -> ExprId {
+        // The parser builds chains such as `a = b = c` in loops, so its limit on nesting does not bound them.
+        if self.body.depth > limits::EXPRESSION_HEIGHT {
+            return self.cx.too_tall(TypeId::ERROR, self.tree[id].span);
+        }
+        self.body.depth += 1;
+        let value = self.expression_node(id);
+        self.body.depth -= 1;
+        value
+    }
+
+    fn expression_node(&mut self, id: ast::ExprId) -> ExprId {
         let ast::Expr { kind, span } = self.tree[id];
         match kind {
             ast::ExprKind::Error => self.cx.error_expr(TypeId::ERROR, span),

@@ -65,11 +65,9 @@ impl Checker<'_> {
         let ty = self.cx.types.intern(Type::Struct(block));
         let types = &self.cx.types;
         let is_unsized = |part| matches!(part, Type::Array { length, .. } if types.length(length).is_none());
-        let stride = match (&types[block].block, types[block].members.last()) {
-            (Some(qualifiers), Some(last)) if !types.contains(ty, &is_unsized) => {
-                let (rules, layouts) = (Rules::of_block(qualifiers), &mut self.body.layouts);
-                let start = layouts.of_struct(types, block, rules).offsets.last().copied().unwrap_or(0);
-                let size = start + layouts.of_type(types, last.ty, rules.for_member(&last.qualifiers)).size;
+        let stride = match &types[block].block {
+            Some(qualifiers) if !types.contains(ty, &is_unsized) => {
+                let size = self.body.layouts.of_struct(types, block, Rules::of_block(qualifiers)).end;
                 round_up(size, qualifiers.layout().buffer_reference_align.unwrap_or(DEFAULT_ALIGNMENT))
             }
             _ => {

@@ -21,6 +21,8 @@ pub struct BodyState {
     pub nesting: u32,
     /// Whether the function has had a `return`.
     pub returned: bool,
+    /// The expressions around the current one.
+    pub depth: usize,
     loops: u32,
     switches: u32,
     /// Variables that stand in for undeclared names.
