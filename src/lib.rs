@@ -47,7 +47,8 @@ mod cli;
 
 pub use diag::Severity;
 pub use driver::{
-    Artifact, Diagnostic, Error, Label, Location, Module, Options, Source, Warnings, compile, compile_program, disassemble, preprocess, validate,
+    Artifact, Diagnostic, Error, Label, Location, Module, Options, Source, Warnings, compile, compile_program,
+    disassemble, preprocess, validate,
 };
 pub use source::{Include, IncludeKind, IncludeRequest};
 pub use target::{
@@ -56,3 +57,7 @@ pub use target::{
 
 #[doc(hidden)]
 pub use cli::main as command_line;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;

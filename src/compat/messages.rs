@@ -35,13 +35,13 @@ pub fn line(record: &Diagnostic, sources: &Sources, style: Style, out: &mut Stri
     out.push('\n');
 }
 
-/// The text that the message is about if it is short, else its first word or character.
+/// The text that the message is about if it is one short piece, else its first word or character.
 fn token<'a>(record: &Diagnostic, sources: &'a Sources) -> &'a str {
     let span = sources.expansion(record.span).map_or(record.span, |(_, definition)| definition);
     let Some((file, range)) = sources.extent(span) else { return "" };
     let text = &file.text[range];
     let printable = |character: char| !character.is_control() && character != '\'';
-    if text.len() <= 32 && text.chars().all(printable) {
+    if text.len() <= 32 && text.chars().all(printable) && !text.contains([' ', '(']) {
         return text;
     }
     match text.bytes().take(32).take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count() {

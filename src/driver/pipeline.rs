@@ -230,8 +230,10 @@ impl Pipeline<'_> {
         let sources = &self.outcome.cx.sources;
         let mut seen = HashSet::default();
         records.retain(|record| seen.insert((sources.in_file(record.span).start, record.message.clone())));
+        // Faults of the whole unit come last, and on each line a cause comes before what follows from it.
         records.sort_by_cached_key(|record| {
-            (record.span.is_none() && record.code != "version", sources.order(record.span))
+            let placeless = record.span.is_none() && record.code != "version";
+            (placeless, sources.line_order(record.span), record.follow_on, sources.in_file(record.span).start)
         });
         cap(&mut records);
         records

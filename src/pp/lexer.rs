@@ -238,7 +238,8 @@ impl Lexer {
     fn character(&mut self) -> Kind {
         let text = &self.file.text[self.at..];
         let (value, length, closed) = quoted(&text[..text.floor_char_boundary(16)], false);
-        let mut characters = value.chars();
+        // An unknown escape, which a string keeps whole, is just its letter here.
+        let mut characters = value.strip_prefix('\\').filter(|rest| !rest.is_empty()).unwrap_or(&value).chars();
         if let (true, Some(character), None) = (closed, characters.next(), characters.next()) {
             self.at += length;
             return Kind::Character(character.into());

@@ -123,9 +123,9 @@ impl Sources {
     /// Gives addresses to one pass over `file` and returns the first, unless that would pass the limit on source size.
     pub fn start_reading(&mut self, file: FileId, included_at: Span) -> Option<u32> {
         let start = self.bytes_read + 1;
-        let string = self.reading(included_at).map_or(0, |(reading, _)| {
-            reading.marks.last().map_or(reading.string, |mark| mark.string)
-        });
+        let string = self
+            .reading(included_at)
+            .map_or(0, |(reading, _)| reading.marks.last().map_or(reading.string, |mark| mark.string));
         let end = start as usize + self.files[file].text.len();
         (end <= crate::base::limits::SOURCE_BYTES).then(|| {
             self.bytes_read = end as u32;
@@ -218,9 +218,10 @@ impl Sources {
         std::iter::successors(includer(&span), includer).take_while(|span| !span.is_none())
     }
 
-    /// A key that sorts spans in the order in which their text is read.
-    pub fn order(&self, span: Span) -> Vec<u32> {
-        let mut key: Vec<u32> = std::iter::once(self.in_file(span)).chain(self.includers(span)).map(|span| span.start).collect();
+    /// A key that sorts spans by the order in which their lines are read.
+    pub fn line_order(&self, span: Span) -> Vec<u32> {
+        let line_start = |span| Some(self.in_file(span).start - self.locate(span)?.column);
+        let mut key: Vec<u32> = std::iter::once(span).chain(self.includers(span)).filter_map(line_start).collect();
         key.reverse();
         key
     }

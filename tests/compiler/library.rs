@@ -1,0 +1,116 @@
+//! The public API.
+
+use shaderproof::{Include, IncludeKind, Options, Severity, Source, Stage, TargetEnv, compile, compile_program};
+
+use crate::support::{self, FAULTY, FRAGMENT, Folder, PIXEL, assert_holds};
+
+crate::trials!(
+    the_library_and_the_program_agree,
+    errors_are_data,
+    includes_come_only_from_the_callback,
+    linked_stages_share_bindings,
+    dxc_flags_become_options,
+    validation_takes_every_version,
+    threads_with_small_stacks_get_the_same_words,
+    damaged_modules_do_not_crash_the_disassembler,
+);
+
+fn the_library_and_the_program_agree() {
+    let text = FRAGMENT.replace("0.25", "TINT");
+    let mut options = Options::new();
+    options.set_target_env(TargetEnv::Vulkan1_2).add_macro_definition("TINT", Some("0.5"));
+    let artifact = compile(Source::new("a.frag", text.as_str()), &options).unwrap();
+    support::validate(&artifact.to_bytes(), &["--target-env", "vulkan1.2"]).unwrap();
+    let output = Folder::with(&[("a.frag", &text)]).succeed("--target-env vulkan1.2 -DTINT=0.5 a.frag -o -");
+    assert_eq!(artifact.to_bytes(), output.stdout_bytes);
+    assert_eq!(artifact.reflection().entry_points[0].outputs[0].name, "color");
+}
+
+fn errors_are_data() {
+    let error = compile(Source::new("a.frag", FAULTY), &Options::new()).unwrap_err();
+    let [diagnostic] = error.diagnostics() else { panic!("{error}") };
+    let location = diagnostic.location.as_ref().unwrap();
+    assert_eq!(
+        (diagnostic.severity, location.file.as_str(), location.line, location.column),
+        (Severity::Error, "a.frag", 3, 23)
+    );
+    assert_holds(diagnostic.help.as_ref().unwrap(), "color");
+    assert!(error.to_string().starts_with("a.frag:3: error: "));
+    assert_eq!(
+        compile(Source::new("a", FRAGMENT), &Options::new()).unwrap_err().diagnostics()[0].code,
+        "unknown-stage"
+    );
+    assert!(compile_program(Vec::new(), &Options::new()).is_err());
+}
+
+fn includes_come_only_from_the_callback() {
+    let folder = Folder::with(&[("x.h", "from_disk")]);
+    let source = Source::new(folder.path("a.hlsl").to_str().unwrap(), "#include \"x.h\"");
+    let mut options = Options::new();
+    assert_holds(&shaderproof::preprocess(source.clone(), &options).unwrap_err().to_string(), "no include callback");
+    options.set_include_callback(|request| match (request.name, request.kind) {
+        ("x.h", IncludeKind::Quoted) => Ok(Include::new("memory/x.h", "#include <y.h>")),
+        ("y.h", IncludeKind::Angled) => Ok(Include::new("y.h", format!("\"{}\"", request.includer()))),
+        _ => Err("unknown".into()),
+    });
+    assert_holds(&shaderproof::preprocess(source.clone(), &options).unwrap(), "\n\"memory/x.h\"\n");
+    assert_holds(&shaderproof::preprocess(source, options.set_include_folders(&["."])).unwrap(), "from_disk");
+}
+
+fn linked_stages_share_bindings() {
+    let vertex = "#version 450\nuniform Camera { mat4 view; };\nout vec2 uv;\n\
+        void main() { uv = vec2(0); gl_Position = view[0]; }";
+    let fragment = "#version 450\nuniform sampler2D image;\nuniform Camera { mat4 view; };\nin vec2 uv;\nout vec4 color;\n\
+        void main() { color = view * texture(image, uv); }";
+    let mut options = Options::new();
+    options.set_auto_bind_uniforms(true).set_auto_map_locations(true);
+    let artifact =
+        compile_program(vec![Source::new("a.frag", fragment), Source::new("a.vert", vertex)], &options).unwrap();
+    assert!(artifact.modules().iter().map(|module| module.stage()).eq([Stage::Vertex, Stage::Fragment]));
+    let resources = &artifact.reflection().resources;
+    let found: Vec<_> = resources.iter().map(|resource| (resource.binding, resource.stages.len())).collect();
+    assert_eq!(found, [(Some(0), 2), (Some(1), 1)]);
+}
+
+fn dxc_flags_become_options() {
+    let options =
+        Options::from_dxc_flags(&["-T", "ps_6_0", "-EPixel", "-fvk-t-shift", "4", "0", "-Fo", "unused"]).unwrap();
+    let artifact = compile(Source::new("anything", PIXEL), &options).unwrap();
+    assert_eq!((artifact.modules()[0].stage(), artifact.reflection().resources[0].binding), (Stage::Fragment, Some(5)));
+    assert_holds(&Options::from_dxc_flags(&["-Qnonsense"]).unwrap_err().to_string(), "-Qnonsense");
+}
+
+fn validation_takes_every_version() {
+    let source = || Source::new("a.frag", "#version 100\nvoid main() { gl_FragColor = vec4(1); }");
+    assert!(shaderproof::validate(source(), &Options::new()).unwrap().is_empty());
+    assert_holds(&compile(source(), &Options::new()).unwrap_err().to_string(), "ESSL 310");
+}
+
+fn threads_with_small_stacks_get_the_same_words() {
+    let nested = format!("{}gl_FragCoord.x{}", "(".repeat(100), ")".repeat(100));
+    let text = FRAGMENT.replace("0.25", &(nested + &" + gl_FragCoord.y".repeat(5000)));
+    let options = Options::new();
+    let work = || compile(Source::new("a.frag", text.as_str()), &options).unwrap().words().to_vec();
+    let expected = work();
+    std::thread::scope(|scope| {
+        let spawn = |_| std::thread::Builder::new().stack_size(64 << 10).spawn_scoped(scope, work).unwrap();
+        for thread in (0..4).map(spawn).collect::<Vec<_>>() {
+            assert!(thread.join().unwrap() == expected);
+        }
+    });
+}
+
+fn damaged_modules_do_not_crash_the_disassembler() {
+    let words = compile(Source::new("a.frag", FRAGMENT), &Options::new()).unwrap().words().to_vec();
+    assert!(shaderproof::disassemble(&words[1..]).is_err());
+    assert!(shaderproof::disassemble(&[&words[..], &[0]].concat()).is_err());
+    let unknown = shaderproof::disassemble(&[&words[..], &[0x2_FFF0, 7]].concat()).unwrap();
+    assert_holds(&unknown, "OpUnknown(65520, 2) !0x7");
+    for at in 5..words.len() {
+        let mut damaged = words.clone();
+        damaged[at] ^= if at % 2 == 0 { 0x1_0000 } else { 0x1F };
+        if let Ok(text) = shaderproof::disassemble(&damaged) {
+            assert!(text.starts_with("; SPIR-V\n"));
+        }
+    }
+}
