@@ -11,6 +11,15 @@ use crate::source::Span;
 use crate::target::SpirvVersion;
 use crate::types::Scalar;
 
+/// Newer than the `spirv` crate.
+const MICROSCALING_CAPABILITIES: [(Scalar, u32); 5] = [
+    (Scalar::FloatE2M3, 4228),
+    (Scalar::FloatE3M2, 4228),
+    (Scalar::FloatE2M1, 4229),
+    (Scalar::FloatUE8M0, 4230),
+    (Scalar::FloatMxInt8, 4231),
+];
+
 #[derive(Default)]
 pub(super) struct Needs {
     /// Each with the first place that needs it.
@@ -99,6 +108,9 @@ impl Writer<'_> {
         }
         match inst.op() {
             Op::TypeInt | Op::TypeFloat => self.scalar_needs(value),
+            Op::TypeVector if !matches!(self.module.part_count(value), Some(2..=4)) => {
+                self.needs.require(Capability::LongVectorEXT)
+            }
             Op::TypeImage => self.image_type_needs(value),
             Op::TypePointer | Op::TypeUntypedPointerKHR => self.pointer_type_needs(value),
             Op::TypeCooperativeMatrixKHR => self.cooperative_type_needs(value),
@@ -160,6 +172,12 @@ impl Writer<'_> {
             Some(Scalar::F64) => self.needs.require(Capability::Float64),
             Some(Scalar::BFloat16) => self.needs.require(Capability::BFloat16TypeKHR),
             Some(Scalar::FloatE4M3 | Scalar::FloatE5M2) => self.needs.require(Capability::Float8EXT),
+            Some(scalar) => {
+                if let Some(&(_, capability)) = MICROSCALING_CAPABILITIES.iter().find(|row| row.0 == scalar) {
+                    self.needs.capabilities.insert(capability, self.span);
+                    self.needs.extension("SPV_EXT_ocp_microscaling_types");
+                }
+            }
             _ => {}
         }
     }

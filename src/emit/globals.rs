@@ -32,11 +32,22 @@ impl Writer<'_> {
         let outer = self.span;
         self.at(value);
         self.check_global_limits(value);
+        self.write_decoration_operands(value);
         self.instruction(section, value, id);
         if self.module.op_of(value) == Op::Variable {
             self.describe_global_variable(value);
         }
         self.span = outer;
+    }
+
+    /// What a decoration names must be defined before its target.
+    fn write_decoration_operands(&mut self, target: Value) {
+        let decorations = self.module.decorations_of(target).iter();
+        let named: Vec<Value> =
+            decorations.flat_map(|decoration| &decoration.operands).filter_map(|operand| operand.id()).collect();
+        for value in named {
+            self.id(value);
+        }
     }
 
     fn is_block_address(&self, pointer_type: Value) -> bool {

@@ -280,7 +280,7 @@ impl Builder {
         let component = self.type_of(value);
         let ty = self.with_component(ty, component);
         match (self.op_of(ty), self.part_count(ty)) {
-            (_, Some(size)) if size <= 16 => self.construct(ty, &super::Values::from_elem(value, size as usize)),
+            (_, Some(size)) if size <= 0xFFFF => self.construct(ty, &super::Values::from_elem(value, size as usize)),
             (Op::TypeVectorIdEXT, _) => self.replicate(ty, value),
             _ => self.construct(ty, &[value]),
         }

@@ -16,6 +16,18 @@ impl Value {
     pub const F32: Value = Value::at(4);
 }
 
+/// SPIR-V's number for each float that is not IEEE 754's. Some are newer than the `spirv` crate.
+const FLOAT_ENCODINGS: [(Scalar, u32); 8] = [
+    (Scalar::BFloat16, FPEncoding::BFloat16KHR as u32),
+    (Scalar::FloatE5M2, FPEncoding::Float8E5M2EXT as u32),
+    (Scalar::FloatE4M3, FPEncoding::Float8E4M3EXT as u32),
+    (Scalar::FloatE2M3, 4223),
+    (Scalar::FloatE3M2, 4224),
+    (Scalar::FloatE2M1, 4225),
+    (Scalar::FloatUE8M0, 4226),
+    (Scalar::FloatMxInt8, 4227),
+];
+
 impl Module {
     pub fn new() -> Self {
         let mut module = Self::default();
@@ -81,6 +93,9 @@ impl Module {
                 }
                 _ => InstFlags::empty(),
             },
+            (Op::TypeUntypedPointerKHR, &[Literal(class)]) if class == StorageClass::UniformConstant as u32 => {
+                InstFlags::RESOURCE
+            }
             (Op::TypeFunction, _) => InstFlags::empty(),
             _ => {
                 let parts = operands.iter().filter_map(|operand| operand.id());
@@ -93,13 +108,12 @@ impl Module {
 
     pub fn scalar_type(&mut self, scalar: Scalar) -> Value {
         let bits = scalar.bits().into();
-        let encoded = |encoding: FPEncoding| [bits, (encoding as u32).into()];
         match scalar {
             Scalar::Bool => self.intern_type(Op::TypeBool, &[]),
-            Scalar::BFloat16 => self.intern_type(Op::TypeFloat, &encoded(FPEncoding::BFloat16KHR)),
-            Scalar::FloatE5M2 => self.intern_type(Op::TypeFloat, &encoded(FPEncoding::Float8E5M2EXT)),
-            Scalar::FloatE4M3 => self.intern_type(Op::TypeFloat, &encoded(FPEncoding::Float8E4M3EXT)),
-            _ if scalar.is_float() => self.intern_type(Op::TypeFloat, &[bits]),
+            _ if scalar.is_float() => match FLOAT_ENCODINGS.iter().find(|row| row.0 == scalar) {
+                Some(&(_, encoding)) => self.intern_type(Op::TypeFloat, &[bits, encoding.into()]),
+                None => self.intern_type(Op::TypeFloat, &[bits]),
+            },
             _ => self.intern_type(Op::TypeInt, &[bits, u32::from(scalar.is_signed_integer()).into()]),
         }
     }
@@ -173,13 +187,11 @@ impl Module {
                 .into_iter()
                 .find(|scalar| Some(scalar.bits()) == literal(0))?
                 .to_integer(literal(1) == Some(1)),
-            Op::TypeFloat => match (literal(0)?, literal(1).map(FPEncoding::from_u32)) {
+            Op::TypeFloat => match (literal(0)?, literal(1)) {
                 (16, None) => Scalar::F16,
                 (32, None) => Scalar::F32,
                 (64, None) => Scalar::F64,
-                (_, Some(Some(FPEncoding::BFloat16KHR))) => Scalar::BFloat16,
-                (_, Some(Some(FPEncoding::Float8E5M2EXT))) => Scalar::FloatE5M2,
-                (_, Some(Some(FPEncoding::Float8E4M3EXT))) => Scalar::FloatE4M3,
+                (_, Some(encoding)) => FLOAT_ENCODINGS.iter().find(|row| row.1 == encoding)?.0,
                 _ => return None,
             },
             Op::TypeVector

@@ -30,8 +30,8 @@ impl Lowerer<'_> {
         };
         let op = match (from, to) {
             _ if from == to => return self.change_matrix_use(value, ty),
-            (Scalar::Bool, _) if is_storage_float(to) => return self.through_float(value, ty),
-            (_, Scalar::Bool) if is_storage_float(from) => return self.through_float(value, ty),
+            (Scalar::Bool, _) if to.is_storage_float() => return self.through_float(value, ty),
+            (_, Scalar::Bool) if from.is_storage_float() => return self.through_float(value, ty),
             (Scalar::Bool, _) => {
                 let (one, zero) = (self.number(ty, 1), self.number(ty, 0));
                 return self.ir.op(Op::Select, ty, &[value.into(), one.into(), zero.into()]);
@@ -191,9 +191,4 @@ impl Lowerer<'_> {
         let parts: Values = (0..columns).map(column).collect();
         self.ir.construct(ty, &parts)
     }
-}
-
-/// Whether a float has conversions but no arithmetic or comparisons.
-fn is_storage_float(scalar: Scalar) -> bool {
-    scalar.is_float() && !matches!(scalar, Scalar::F16 | Scalar::F32 | Scalar::F64)
 }

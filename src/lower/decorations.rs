@@ -96,7 +96,9 @@ impl Lowerer<'_> {
                     self.decorate_number(target, Decoration::Offset, qualifiers.layout().offset);
                 }
             }
-            Some(Storage::Buffer | Storage::ShaderRecord) => self.decorate_memory(target, qualifiers.flags),
+            Some(Storage::Buffer | Storage::ShaderRecord | Storage::Uniform) => {
+                self.decorate_memory(target, qualifiers.flags)
+            }
             _ => {}
         }
         self.decorate_as_spelled(target, &qualifiers.layout().decorations);

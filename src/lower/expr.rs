@@ -50,7 +50,10 @@ impl Lowerer<'_> {
         // An operation on plain data is kept though unused, since the source asks for it.
         let is_data = matches!(self.cx.types[node.ty], Type::Scalar(_) | Type::Vector(..) | Type::Matrix { .. });
         if is_data && !matches!(node.kind, ExprKind::OncePlace(_) | ExprKind::Sequence(_)) {
-            self.value(expr);
+            let value = self.value(expr);
+            if self.ir.op_of(value) == Op::SpecConstantOp {
+                self.ir.kept.push(value);
+            }
         } else {
             self.access(expr);
         }

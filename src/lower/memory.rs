@@ -128,7 +128,10 @@ impl Lowerer<'_> {
     }
 
     /// The scope at which the Vulkan memory model makes accesses with these qualifiers coherent.
-    pub(super) fn coherence_scope(&self, flags: Flags) -> Option<Scope> {
+    pub(super) fn coherence_scope(&mut self, flags: Flags) -> Option<Scope> {
+        if flags.contains(Flags::DEVICE_COHERENT) {
+            self.ir.require(spirv::Capability::VulkanMemoryModelDeviceScope);
+        }
         let scopes = [
             (Flags::COHERENT | Flags::VOLATILE | Flags::QUEUE_FAMILY_COHERENT, Scope::QueueFamily),
             (Flags::DEVICE_COHERENT, Scope::Device),

@@ -23,8 +23,8 @@ use crate::hir::{Context, ExprId, FunctionId, Item, Unit, VariableId};
 use crate::ir::{self, Builder, Exit, Value};
 use crate::source::Span;
 use crate::target::{Optimization, Settings, SpirvVersion, Stage};
-use crate::types::TypeId;
 use crate::types::layout::Layouts;
+use crate::types::{Type, TypeId};
 
 /// Lowers a linked stage. After an error, the module is of no use.
 pub fn lower(cx: &mut Context, unit: &Unit, settings: &Settings) -> ir::Module {
@@ -78,7 +78,9 @@ impl<'a> Lowerer<'a> {
         let requirements = &unit.requirements;
         module.capabilities.extend(&requirements.capabilities);
         module.extensions.extend(requirements.extensions.iter().map(|&name| cx.names[name].to_owned()));
-        module.vulkan_memory_model = requirements.vulkan_memory_model;
+        // SPIR-V allows cooperative matrices only with this model.
+        let is_cooperative = |ty| matches!(ty, Type::CooperativeMatrix { usage: Some(_), .. });
+        module.vulkan_memory_model = requirements.vulkan_memory_model || cx.types.has_any(is_cooperative);
         module.constant_offsets_only = requirements.legalize;
         if requirements.variable_pointers {
             module.require(spirv::Capability::VariablePointers);

@@ -103,6 +103,10 @@ impl Lowerer<'_> {
                 self.ir.require(spirv::Capability::CooperativeVectorNV);
                 self.sized_type(Op::TypeVectorIdEXT, scalar, form, [length])
             }
+            Type::LongVector { scalar, length: Extent::Fixed(length) } => {
+                let component = self.scalar_in(scalar, form);
+                self.ir.intern_type(Op::TypeVector, &[component.into(), length.into()])
+            }
             Type::LongVector { scalar, length } => {
                 self.ir.require(spirv::Capability::LongVectorEXT);
                 self.sized_type(Op::TypeVectorIdEXT, scalar, form, [length])

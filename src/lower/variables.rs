@@ -151,6 +151,9 @@ impl Lowerer<'_> {
         let qualifiers = &self.cx.variables[id].qualifiers;
         let kept = match qualifiers.storage {
             Storage::Const if qualifiers.layout().constant_id.is_some() => self.named_constant(id),
+            Storage::Const if self.cx.variables[id].initializer.is_some_and(|value| self.cx.is_specialized(value)) => {
+                Some(self.named_constant(id)).filter(|&value| self.ir.is_any_constant(value)).unwrap_or(Value::VOID)
+            }
             Storage::Const | Storage::Private | Storage::Local => return,
             // An unused built-in would only ask for capabilities, or promise a depth that nothing writes.
             _ if qualifiers.builtin.is_some() && qualifiers.layout().xfb_offset.is_none() => return,

@@ -126,16 +126,16 @@ impl Layouts {
 pub fn place(ty: Type, footprint: Footprint, next: u64, rules: Rules) -> u64 {
     match ty {
         Type::Vector(scalar, _) if rules.relaxes_vectors() => {
-            let offset = round_up(next, scalar.bits() / 8);
+            let offset = round_up(next, scalar.bits().div_ceil(8));
             let straddles = offset % 16 != 0 && offset % 16 + footprint.size > 16;
-            if straddles { round_up(offset, 16) } else { offset }
+            if straddles { round_up(offset, footprint.align.max(16)) } else { offset }
         }
         _ => round_up(next, footprint.align),
     }
 }
 
 fn vector(scalar: Scalar, size: u32, rules: Rules) -> Footprint {
-    let bytes = scalar.bits() / 8;
+    let bytes = scalar.bits().div_ceil(8);
     let align = match size {
         _ if rules.aligns_as_scalars() || rules.packing == Packing::DirectXConstant => bytes,
         1 | 2 => bytes * size,

@@ -19,6 +19,11 @@ pub enum Scalar {
     BFloat16,
     FloatE5M2,
     FloatE4M3,
+    FloatE2M1,
+    FloatE2M3,
+    FloatE3M2,
+    FloatUE8M0,
+    FloatMxInt8,
 }
 
 impl Scalar {
@@ -38,10 +43,18 @@ impl Scalar {
         self >= Scalar::F16
     }
 
+    /// Whether this is a float that has conversions, but no arithmetic or comparisons.
+    pub(crate) fn is_storage_float(self) -> bool {
+        self >= Scalar::BFloat16
+    }
+
     /// The width in a buffer, where a boolean takes 32 bits.
     pub fn bits(self) -> u32 {
         match self {
             Scalar::I8 | Scalar::U8 | Scalar::FloatE5M2 | Scalar::FloatE4M3 => 8,
+            Scalar::FloatUE8M0 | Scalar::FloatMxInt8 => 8,
+            Scalar::FloatE2M1 => 4,
+            Scalar::FloatE2M3 | Scalar::FloatE3M2 => 6,
             Scalar::I16 | Scalar::U16 | Scalar::F16 | Scalar::BFloat16 => 16,
             Scalar::Bool | Scalar::I32 | Scalar::U32 | Scalar::F32 => 32,
             Scalar::I64 | Scalar::U64 | Scalar::F64 => 64,

@@ -79,6 +79,11 @@ impl Types {
         self.intern(Type::Spirv(id))
     }
 
+    /// Whether the compilation has made any type that passes `test`.
+    pub fn has_any(&self, test: impl Fn(Type) -> bool) -> bool {
+        self.types.iter().any(|(_, &ty)| test(ty))
+    }
+
     /// The component of a scalar, vector, matrix or cooperative type.
     pub fn scalar_of(&self, ty: TypeId) -> Option<Scalar> {
         match self[ty] {

@@ -23,6 +23,11 @@ fn scalar_spelling(scalar: Scalar) -> (&'static str, &'static str) {
         Scalar::BFloat16 => ("bfloat16_t", "bf16"),
         Scalar::FloatE5M2 => ("floate5m2_t", "fe5m2"),
         Scalar::FloatE4M3 => ("floate4m3_t", "fe4m3"),
+        Scalar::FloatE2M1 => ("floate2m1_t", "fe2m1"),
+        Scalar::FloatE2M3 => ("floate2m3_t", "fe2m3"),
+        Scalar::FloatE3M2 => ("floate3m2_t", "fe3m2"),
+        Scalar::FloatUE8M0 => ("floatue8m0_t", "fue8m0"),
+        Scalar::FloatMxInt8 => ("floatmxint8_t", "fmxint8"),
     }
 }
 
@@ -36,7 +41,8 @@ fn read_scalar(text: &str, is_prefix: bool) -> Option<(Scalar, bool)> {
         ("float64_t", false) | ("f64", true) => Some(F64),
         _ => None,
     };
-    let spelled = |&scalar: &Scalar| text == if is_prefix { scalar_spelling(scalar).1 } else { scalar_spelling(scalar).0 };
+    let spelled =
+        |&scalar: &Scalar| text == if is_prefix { scalar_spelling(scalar).1 } else { scalar_spelling(scalar).0 };
     let all = [F32, I32, U32, Bool, F64, I8, U8, I16, U16, I64, U64, F16, BFloat16, FloatE5M2, FloatE4M3];
     synonym.map(|scalar| (scalar, true)).or_else(|| all.into_iter().find(spelled).map(|scalar| (scalar, false)))
 }
@@ -155,7 +161,9 @@ impl Dialect {
                 (external(Dim::External), self.with(&[GL_OES_EGL_image_external, GL_OES_EGL_image_external_essl3]))
             }
             "__samplerExternal2DY2YEXT" => (external(Dim::ExternalYuv), self.with(&[GL_EXT_YUV_target])),
-            "atomic_uint" => (Type::AtomicCounter, self.since_or_reserved_in_es(420, 310, &[GL_ARB_shader_atomic_counters])),
+            "atomic_uint" => {
+                (Type::AtomicCounter, self.since_or_reserved_in_es(420, 310, &[GL_ARB_shader_atomic_counters]))
+            }
             "accelerationStructureNV" => (Type::AccelerationStructure, self.with(&[GL_NV_ray_tracing])),
             "accelerationStructureEXT" => (
                 Type::AccelerationStructure,
@@ -175,7 +183,8 @@ impl Dialect {
             _ => return Status::Free,
         };
         let explicit = |own: &[Extension]| {
-            let general = self.has(&[GL_EXT_shader_explicit_arithmetic_types]) || !is_matrix && self.has(&[GL_NV_gpu_shader5]);
+            let general =
+                self.has(&[GL_EXT_shader_explicit_arithmetic_types]) || !is_matrix && self.has(&[GL_NV_gpu_shader5]);
             keyword_if(general, self.with(own))
         };
         match scalar {
@@ -191,18 +200,27 @@ impl Dialect {
                 let otherwise = if is_matrix { self.reserved_since(0, 300) } else { Status::Reserved };
                 keyword_if(self.version.at_least(if extended { 150 } else { 400 }, 0), otherwise)
             }
-            Scalar::I8 | Scalar::U8 => explicit(&[GL_EXT_shader_explicit_arithmetic_types_int8, GL_EXT_shader_8bit_storage]),
+            Scalar::I8 | Scalar::U8 => {
+                explicit(&[GL_EXT_shader_explicit_arithmetic_types_int8, GL_EXT_shader_8bit_storage])
+            }
             Scalar::I16 | Scalar::U16 => explicit(&[
                 GL_EXT_shader_explicit_arithmetic_types_int16,
                 GL_EXT_shader_16bit_storage,
                 GL_AMD_gpu_shader_int16,
             ]),
-            Scalar::I64 | Scalar::U64 => explicit(&[GL_EXT_shader_explicit_arithmetic_types_int64, GL_ARB_gpu_shader_int64]),
+            Scalar::I64 | Scalar::U64 => {
+                explicit(&[GL_EXT_shader_explicit_arithmetic_types_int64, GL_ARB_gpu_shader_int64])
+            }
             Scalar::F16 if !is_matrix && self.has(&[GL_EXT_shader_16bit_storage]) => Status::Keyword,
             Scalar::F16 => explicit(&[GL_EXT_shader_explicit_arithmetic_types_float16, GL_AMD_gpu_shader_half_float]),
             Scalar::BFloat16 => self.with(&[GL_EXT_bfloat16]),
             Scalar::FloatE5M2 => self.with(&[GL_EXT_float_e5m2]),
             Scalar::FloatE4M3 => self.with(&[GL_EXT_float_e4m3]),
+            Scalar::FloatE2M1 => self.with(&[GL_EXT_float_e2m1]),
+            Scalar::FloatE2M3 => self.with(&[GL_EXT_float_e2m3]),
+            Scalar::FloatE3M2 => self.with(&[GL_EXT_float_e3m2]),
+            Scalar::FloatUE8M0 => self.with(&[GL_EXT_float_ue8m0]),
+            Scalar::FloatMxInt8 => self.with(&[GL_EXT_float_mxint8]),
         }
     }
 
@@ -234,14 +252,19 @@ impl Dialect {
         let float = image.sampled.is_float();
         let texture_array: &[Extension] = if float && arrayed { &[GL_EXT_texture_array] } else { &[] };
         match dim {
-            _ if multisampled && self.version.at_least(140, 0) && self.has(&[GL_ARB_texture_multisample]) => Status::Keyword,
+            _ if multisampled && self.version.at_least(140, 0) && self.has(&[GL_ARB_texture_multisample]) => {
+                Status::Keyword
+            }
             _ if multisampled && arrayed => {
                 self.since_or_reserved_in_es(150, 320, &[GL_OES_texture_storage_multisample_2d_array])
             }
             _ if multisampled => self.since_or_reserved_in_es(150, 310, &[]),
-            Dim::Cube if arrayed => {
-                self.since(400, 320, &CUBE_MAP_ARRAY, self.since(0, 0, &[GL_ARB_texture_cube_map_array], Status::Reserved))
-            }
+            Dim::Cube if arrayed => self.since(
+                400,
+                320,
+                &CUBE_MAP_ARRAY,
+                self.since(0, 0, &[GL_ARB_texture_cube_map_array], Status::Reserved),
+            ),
             Dim::Buffer => self.since_or_reserved_in_es(if float { 130 } else { 140 }, 320, &TEXTURE_BUFFER),
             Dim::Rect if float => self.since(140, 0, &[GL_ARB_texture_rectangle], Status::Reserved),
             Dim::Rect => self.since_or_reserved_in_es(140, 0, &[]),
@@ -261,7 +284,14 @@ mod tests {
 
     #[test]
     fn image_words_are_spelled_as_they_are_read() {
-        for word in ["sampler2D", "image1DArray", "iimage2DMSArray", "samplerCubeArrayShadow", "u64imageBuffer", "usubpassInputMS"] {
+        for word in [
+            "sampler2D",
+            "image1DArray",
+            "iimage2DMSArray",
+            "samplerCubeArrayShadow",
+            "u64imageBuffer",
+            "usubpassInputMS",
+        ] {
             assert_eq!(read_image(word).map(spell_image).as_deref(), Some(word));
         }
     }
