@@ -80,8 +80,10 @@ pub enum Recipe {
     EmitMeshTasks,
     DebugPrintf,
     Abort,
-    MatrixLoad,
-    MatrixStore,
+    /// As `Core`, followed by the memory operands of its `Buffer` or `Array`.
+    Load,
+    Store,
+    MatrixCoordinate,
     MatrixMulAdd,
     /// A change of a matrix's use, decorated as a transposition.
     MatrixTranspose,
@@ -89,7 +91,6 @@ pub enum Recipe {
     TensorStore,
     /// An instruction without operands: the arguments only make its type.
     Create,
-    VectorAccess,
     VectorMultiply,
     TensorRead,
     TensorWrite,

@@ -1,7 +1,7 @@
 //! Atomic operations, and the memory semantics that they and barriers take.
 
 use smallvec::SmallVec;
-use spirv::{ImageFormat, MemorySemantics, Op};
+use spirv::{ImageFormat, MemorySemantics, Op, Scope};
 
 use super::Call;
 use crate::builtins::Role;
@@ -18,6 +18,10 @@ const STORAGE: MemorySemantics = MemorySemantics::UNIFORM_MEMORY
     .union(MemorySemantics::WORKGROUP_MEMORY)
     .union(MemorySemantics::IMAGE_MEMORY)
     .union(MemorySemantics::OUTPUT_MEMORY);
+const ONLY_IN_VULKAN_MODEL: MemorySemantics = MemorySemantics::MAKE_AVAILABLE
+    .union(MemorySemantics::MAKE_VISIBLE)
+    .union(MemorySemantics::OUTPUT_MEMORY)
+    .union(MemorySemantics::VOLATILE);
 
 impl Call<'_> {
     fn op(self) -> Option<Op> {
@@ -89,10 +93,16 @@ impl Checker<'_> {
             if matches!(formal.role, Role::Scope | Role::StorageSemantics | Role::Semantics) {
                 self.require_constant(call, at);
             }
+            let Some(number) = self.cx.constant_integer(call.arguments[at]) else { continue };
             if matches!(formal.role, Role::StorageSemantics | Role::Semantics) {
-                let Some(bits) = self.cx.constant_integer(call.arguments[at]) else { return };
-                words.push(MemorySemantics::from_bits_retain(bits as u32));
+                words.push(MemorySemantics::from_bits_retain(number as u32));
+            } else if formal.role == Role::Scope && number == Scope::QueueFamily as i64 {
+                self.requirements.vulkan_memory_model = true;
             }
+        }
+        self.requirements.vulkan_memory_model |= words.iter().any(|word| word.intersects(ONLY_IN_VULKAN_MODEL));
+        if call.function.formals(call.arguments.len()).filter(|it| it.role == Role::Semantics).count() * 2 != words.len() {
+            return;
         }
         let fault = match words[..] {
             [storage, semantics] => semantics_fault(call.op(), storage, semantics),
