@@ -14,7 +14,8 @@ const SPLIT_BARRIER: &str = "SPV_EXT_split_barrier";
 impl Lowerer<'_> {
     /// The scope of an operation that names none.
     fn widest_scope(&mut self) -> Value {
-        self.ir.uint(if self.ir.vulkan_memory_model { Scope::QueueFamily } else { Scope::Device } as u32)
+        let scope = if self.ir.vulkan_memory_model { Scope::QueueFamily } else { Scope::Device };
+        self.ir.uint(scope as u32)
     }
 
     /// One operand for each pair of storage semantics and semantics among the arguments.

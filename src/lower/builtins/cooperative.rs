@@ -55,7 +55,8 @@ impl Lowerer<'_> {
 
     pub(super) fn vector_product(&mut self, call: &Call) -> Value {
         use CooperativeMatrixOperands as M;
-        let mask = self.signedness(call, &[(0, M::MATRIX_RESULT_SIGNED_COMPONENTS_KHR), (1, M::MATRIX_B_SIGNED_COMPONENTS_KHR)]);
+        let mask = self
+            .signedness(call, &[(0, M::MATRIX_RESULT_SIGNED_COMPONENTS_KHR), (1, M::MATRIX_B_SIGNED_COMPONENTS_KHR)]);
         let mut operands = self.listed_operands(call);
         operands.extend((mask != 0).then_some(mask.into()));
         self.run(call, call.opcode(), &operands)
@@ -64,7 +65,8 @@ impl Lowerer<'_> {
     pub(super) fn matrix_transpose(&mut self, call: &Call) -> Value {
         let ty = self.instruction_type(call);
         let result = self.ir.op(call.opcode(), ty, &[call.value(1).into()]);
-        let transposed = ir::Decoration { member: None, number: TRANSPOSE_DECORATION, operands: Operands::new(), strings: false };
+        let transposed =
+            ir::Decoration { member: None, number: TRANSPOSE_DECORATION, operands: Default::default(), strings: false };
         self.ir.add_decoration(result, transposed);
         self.ir.require_extension(MAINTENANCE);
         self.deliver(call, result)

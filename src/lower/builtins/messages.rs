@@ -58,7 +58,10 @@ impl Lowerer<'_> {
     fn text_type(&mut self, bytes: u32) -> Value {
         let operands = ids(&[self.ir.scalar_type(Scalar::I8), self.ir.uint(bytes)]);
         let ty = self.ir.declare_type(Op::TypeArray, &operands);
-        self.ir.add_decoration(ty, ir::Decoration { member: None, number: UTF_ENCODED, operands: Operands::new(), strings: false });
+        self.ir.add_decoration(
+            ty,
+            ir::Decoration { member: None, number: UTF_ENCODED, operands: Default::default(), strings: false },
+        );
         ty
     }
 

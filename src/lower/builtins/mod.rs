@@ -45,7 +45,10 @@ impl Call<'_> {
     }
 
     fn with_role(&self, role: Role) -> impl Iterator<Item = Value> {
-        self.arguments.iter().filter(move |argument| argument.role == role).filter_map(|argument| argument.operand?.id())
+        self.arguments
+            .iter()
+            .filter(move |argument| argument.role == role)
+            .filter_map(|argument| argument.operand?.id())
     }
 
     fn find(&self, role: Role) -> Option<Value> {
@@ -121,7 +124,8 @@ impl Lowerer<'_> {
                     None
                 }
                 Role::Pointer | Role::Interpolant | Role::Memory | Role::Array => {
-                    Some(self.pointer(place.insert(self.place(source))).into())
+                    let place = place.insert(self.place(source));
+                    Some(self.pointer(place).into())
                 }
                 Role::Payload | Role::CallableData | Role::Attributes => Some(self.lend(source).pointer.into()),
                 _ => Some(self.value_operand(role, source)),
@@ -280,7 +284,8 @@ impl Lowerer<'_> {
 
     fn with_scalar(&mut self, value: Value, scalar: Scalar) -> Value {
         let component = self.ir.scalar_type(scalar);
-        let ty = self.ir.with_component(self.ir.type_of(value), component);
+        let ty = self.ir.type_of(value);
+        let ty = self.ir.with_component(ty, component);
         self.convert_value(value, ty)
     }
 

@@ -108,7 +108,8 @@ impl Checker<'_> {
     }
 
     fn builtin_variable_type(&mut self, entry: Entry) -> TypeId {
-        let definition = if entry.is_block() { Some(entry) } else { Entry::structure(entry.type_name(), &self.environment()) };
+        let definition =
+            if entry.is_block() { Some(entry) } else { Entry::structure(entry.type_name(), &self.environment()) };
         let structure = definition.map(|definition| self.builtin_structure(definition));
         entry.ty(structure, &self.settings.limits, &mut self.cx.types)
     }
@@ -118,14 +119,21 @@ impl Checker<'_> {
             return known;
         }
         let (environment, span) = (self.environment(), Span::NONE);
+        // Merely decorating a member as an extension's built-in would take that extension's capability.
+        let mut members = entry.members(&environment);
+        members.retain(|member| {
+            let (extensions, (core, _)) = (member.gate().extensions(), member.gate().core_versions());
+            !self.is_spirv() || extensions.is_empty() || core != 0 || self.has_any(extensions)
+        });
         let member = |member: Entry| Member {
             name: self.cx.names.intern(member.name()),
             span,
             ty: member.ty(None, &self.settings.limits, &mut self.cx.types),
             qualifiers: member.qualifiers(&environment),
         };
-        let members = entry.members(&environment).into_iter().map(member).collect();
-        let (name, block) = (self.cx.names.intern(entry.type_name()), entry.is_block().then(|| entry.qualifiers(&environment)));
+        let members = members.into_iter().map(member).collect();
+        let (name, block) =
+            (self.cx.names.intern(entry.type_name()), entry.is_block().then(|| entry.qualifiers(&environment)));
         let (_, ty) = self.cx.types.add_struct(Struct { name, span, members, block });
         self.builtins.structures.insert(entry, ty);
         ty
