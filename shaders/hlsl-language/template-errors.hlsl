@@ -1,0 +1,14 @@
+// run: dxc -T cs_6_0
+template<typename T> struct Box { T value; };
+template<typename T> T length_of(T box) { return box.length; }  // error: no member named 'length'
+template<typename T> T make() { return (T)0; }
+template<int N> struct Endless { static const int value = Endless<N + 1>::value; };  // error: deeper than the limit
+
+[numthreads(1, 1, 1)]
+void main() {
+    Box<int> box = {1};
+    length_of(box);
+    make();  // error: cannot be called with ()
+    Box<int, int> two;  // error: takes 1 template arguments
+    int n = Endless<0>::value;
+}
