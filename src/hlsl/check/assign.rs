@@ -90,6 +90,12 @@ impl Checker<'_> {
     /// `a = b` and `++a` stand for `a` once they have run.
     fn stored_place(&mut self, value: Value, before: &mut Vec<Value>) -> Value {
         let mut node = self.cx.exprs[value.expr];
+        if let ExprKind::Sequence(steps) = node.kind
+            && let Some((&last, earlier)) = self.cx.expr_lists[steps].split_last()
+        {
+            before.extend(earlier.iter().map(|&expr| Value { expr, ..value }));
+            return self.stored_place(Value { expr: last, ..value }, before);
+        }
         let (ExprKind::Assign { target, .. }
         | ExprKind::Unary { op: UnaryOp::PreIncrement | UnaryOp::PreDecrement, operand: target }) = &mut node.kind
         else {

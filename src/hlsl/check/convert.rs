@@ -1,6 +1,7 @@
 //! Implicit conversions and casts, and what each costs when overloads are ranked.
 
 use super::{Access, Base, Checked, Checker, Numeric, Reported, Shape, Ty, TyKind, Value};
+use crate::base::limits;
 use crate::source::Span;
 
 /// A sum of the steps below. One step outweighs any number of those before it.
@@ -82,7 +83,13 @@ impl Checker<'_> {
                 let underlying = self.scalar(self.enums[id].underlying);
                 Some(self.type_cost(underlying, to)? + PROMOTION)
             }
-            (TyKind::Record(from), TyKind::Record(to)) => Some(PROMOTION * self.path_to_base(from, to)?.len() as Cost),
+            (TyKind::Record(source), TyKind::Record(target)) => match self.path_to_base(source, target) {
+                Some(path) => Some(PROMOTION * path.len() as Cost),
+                None => (self.is_dxc()
+                    && self.part_count(from) <= limits::CONSTANT_COMPONENTS
+                    && self.laid_out_alike(from, to))
+                .then_some(AGGREGATE),
+            },
             (TyKind::Array { element: from, length }, TyKind::Array { element: to, length: wanted }) => {
                 let alike = length == wanted && self.leaf_count(from) == self.leaf_count(to);
                 let same_object = self.object(from).is_some() && self.shared(from) == self.shared(to);
@@ -91,6 +98,24 @@ impl Checker<'_> {
                     .map(|cost| cost + AGGREGATE)
             }
             _ => None,
+        }
+    }
+
+    /// Whether two types differ only in the names of structures and their members.
+    fn laid_out_alike(&self, left: Ty, right: Ty) -> bool {
+        match (self.kind(left), self.kind(right)) {
+            (TyKind::Record(left), TyKind::Record(right)) if left != right => {
+                let (left, right) = (&self.records[left].fields, &self.records[right].fields);
+                left.len() == right.len()
+                    && left
+                        .iter()
+                        .zip(right)
+                        .all(|(left, right)| self.laid_out_alike(left.declaration.ty, right.declaration.ty))
+            }
+            (TyKind::Array { element, length }, TyKind::Array { element: other, length: other_length }) => {
+                length == other_length && self.laid_out_alike(element, other)
+            }
+            _ => self.plain(left) == self.plain(right),
         }
     }
 
@@ -134,7 +159,7 @@ impl Checker<'_> {
             return Ok(self.retyped(converted, to));
         }
         match (self.kind(value.ty), self.kind(to)) {
-            (TyKind::Object(_), _) => {
+            (TyKind::Object(_), _) | (TyKind::Numeric(_), TyKind::Object(_)) => {
                 if let Some(converted) = self.convert_object(value, to) {
                     return Ok(converted);
                 } else if let Some(contents) = self.object_contents(value) {

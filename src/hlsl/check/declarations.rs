@@ -1,7 +1,7 @@
 //! The declarations of a file, namespace, structure or block.
 
 use super::scope::{ScopeKind, Symbol};
-use super::{Adornments, Checked, Checker, Declaration, Ident, Modifiers, ast};
+use super::{Adornments, Checked, Checker, Declaration, Ident, Modifiers, Ty, ast};
 use crate::base::{Name, limits};
 
 impl<'a> Checker<'a> {
@@ -24,7 +24,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn item(&mut self, item: &'a ast::Item) -> Checked<()> {
         match item {
-            ast::Item::Variables(variables) => self.each_declaration(variables, &mut Self::declare_variable),
+            ast::Item::Variables(variables) => self.variables(variables),
             ast::Item::Typedef(names) => self.each_declaration(names, &mut Self::declare_alias),
             ast::Item::Function(function) => self.declare_function(function)?,
             ast::Item::Buffer(buffer) => self.buffer(buffer)?,
@@ -65,8 +65,29 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn local_variables(&mut self, variables: &'a ast::Variables) {
-        self.each_declaration(variables, &mut Self::declare_variable);
+    pub(super) fn variables(&mut self, variables: &'a ast::Variables) {
+        let is_auto = matches!(&variables.specifier.kind, ast::TypeKind::Named(path) if self.text(path.last.ident.name) == "auto");
+        if !is_auto {
+            return self.each_declaration(variables, &mut Self::declare_variable);
+        }
+        for declarator in &variables.declarators {
+            let declaration = self
+                .deduced_type(declarator)
+                .and_then(|ty| self.declaration(&variables.attributes, &variables.specifier, ty, declarator));
+            if declaration.and_then(|declaration| self.declare_variable(declaration, declarator)).is_err() {
+                self.declare_broken(declarator.ident);
+            }
+        }
+    }
+
+    /// The type of an `auto` variable.
+    fn deduced_type(&mut self, declarator: &'a ast::Declarator) -> Checked<Ty> {
+        let Some(initializer) = &declarator.initializer else {
+            return self.fail(declarator.ident.span, "missing-initializer", "an `auto` variable needs an initializer");
+        };
+        // The declaration checks the initializer again, and gives its warnings then.
+        let value = self.quietly(|checker| checker.expr(initializer)).map_or_else(|| self.expr(initializer), Ok)?;
+        Ok(self.concrete_type(value))
     }
 
     fn declare_alias(&mut self, declaration: Declaration<'a>, _: &'a ast::Declarator) -> Checked<()> {

@@ -131,7 +131,8 @@ impl<'a> Checker<'a> {
         };
         let (given, needed) = (self.leaf_count(value.ty), self.leaf_count(to));
         let splats = given == 1 && self.numeric(value.ty).is_some();
-        if !is_data(value.ty) || !is_data(to) || given < needed && !splats {
+        let is_wrapped = self.object(value.ty).is_some() && needed == 1 && self.numeric(to).is_none();
+        if !(is_data(value.ty) || is_wrapped) || !is_data(to) || given < needed && !splats {
             let (from, to) = (self.type_name(value.ty), self.type_name(to));
             return self.fail(span, "invalid-cast", format!("a value of type {from} cannot be cast to {to}"));
         }

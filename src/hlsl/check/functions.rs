@@ -8,7 +8,7 @@ use super::{Access, Checked, Checker, Declaration, Ident, Modifiers, RecordId, R
 use crate::base::{HashSet, Name, define_id, limits};
 use crate::hir::{self, FunctionId, StmtId, StmtKind, VariableId};
 use crate::source::Span;
-use crate::types::{Flags, Qualifiers, Storage, Type};
+use crate::types::{ArrayLength, Flags, Qualifiers, Storage, Type};
 
 define_id!(FunctionRef);
 
@@ -147,7 +147,8 @@ impl<'a> Checker<'a> {
         let mut qualifiers = self.qualifiers(declaration, storage);
         let is_mesh_data =
             modifiers.intersects(Modifiers::VERTICES | Modifiers::INDICES | Modifiers::PRIMITIVES | Modifiers::PAYLOAD);
-        qualifiers.flags.set(Flags::BY_REFERENCE, is_alias || is_mesh_data);
+        let is_unsized = matches!(self.kind(declaration.ty), TyKind::Array { length: ArrayLength::Runtime, .. });
+        qualifiers.flags.set(Flags::BY_REFERENCE, is_alias || is_mesh_data || is_unsized);
         qualifiers.flags.set(Flags::CONST, modifiers.contains(Modifiers::CONST) && storage == Storage::ParamIn);
         qualifiers.flags.set(Flags::LITERAL, has("ext_literal"));
         qualifiers

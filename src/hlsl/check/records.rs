@@ -139,9 +139,9 @@ impl<'a> Checker<'a> {
 
     /// Where a bit-field starts, if it fits in the member that the previous one is in.
     fn shared_bit_offset(&self, id: RecordId, ty: Ty, width: u32) -> Option<u32> {
-        let (previous, size) = (self.records[id].fields.last()?, self.numeric(ty)?.base.scalar().bits());
+        let (previous, scalar) = (self.records[id].fields.last()?, self.numeric(ty)?.base.scalar());
         let end = previous.bits.map(|bits| bits.offset + bits.width)?;
-        (self.numeric(previous.declaration.ty)?.base.scalar().bits() == size && end + width <= size).then_some(end)
+        (self.numeric(previous.declaration.ty)?.base.scalar() == scalar && end + width <= scalar.bits()).then_some(end)
     }
 
     fn push_field(&mut self, id: RecordId, declaration: Declaration<'a>, width: Option<u32>, is_base: bool) {

@@ -122,7 +122,7 @@ impl<'a> Checker<'a> {
             ast::Condition::Expr(expr) => return self.expr(expr),
             ast::Condition::Declaration(variables) => variables,
         };
-        let declared = self.gather(|checker| checker.local_variables(variables));
+        let declared = self.gather(|checker| checker.variables(variables));
         let place = self.name_value(variables.declarators[0].ident)?;
         Ok(match declared.first().map(|&statement| &self.cx.stmts[statement].kind) {
             Some(StmtKind::Declare(declarators)) if let Some(expr) = declarators[0].value => {

@@ -76,7 +76,8 @@ impl Parser<'_> {
             || self.is_type_keyword_at(self.at)
             || self.path_ahead(self.at).is_some_and(|path| {
                 self.word_at(path.end).is_some_and(|word| !matches!(word, super::Word::Keyword(_)))
-                    || path.is_type && self.is_punct_at(path.end, Punct::Semicolon)
+                    || path.is_type
+                        && (self.word_at(path.end).is_some() || self.is_punct_at(path.end, Punct::Semicolon))
             })
     }
 

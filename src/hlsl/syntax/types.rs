@@ -229,7 +229,8 @@ impl Parser<'_> {
         let attributes = self.attributes()?;
         let only_named = self.path_ahead(self.at).is_some_and(|path| {
             let after = self.token_at(path.end).kind;
-            !matches!(after, TokenKind::Punct(Punct::LeftBrace | Punct::Colon | Punct::Semicolon | Punct::Less))
+            path.is_type
+                && !matches!(after, TokenKind::Punct(Punct::LeftBrace | Punct::Colon | Punct::Semicolon | Punct::Less))
         });
         if only_named {
             return self.path(true).map(TypeKind::Named);
@@ -244,7 +245,8 @@ impl Parser<'_> {
             self.at += usize::from(self.sees_word("public"));
             bases.push(self.path(true)?);
         }
-        let members = (!self.sees(Punct::Semicolon)).then(|| self.braced_items(true)).transpose()?;
+        let members =
+            (self.sees(Punct::LeftBrace) || !bases.is_empty()).then(|| self.braced_items(true)).transpose()?;
         Ok(TypeKind::Record(Box::new(Record { ident, specialization, attributes, is_interface, bases, members })))
     }
 

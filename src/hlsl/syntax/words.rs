@@ -84,7 +84,7 @@ impl Vocabulary {
         }
         self.entries[name.index()].get_or_insert_with(|| match &names[name] {
             "vector" | "matrix" => (Word::BuiltinType, Meaning::TypeTemplate),
-            "void" | "string" => (Word::BuiltinType, Meaning::Type),
+            "void" | "string" | "auto" => (Word::BuiltinType, Meaning::Type),
             text if Numeric::from_name(text).is_some() => (Word::BuiltinType, Meaning::Type),
             text if (self.is_object_name)(text) => (Word::BuiltinType, Meaning::TypeTemplate),
             text => (classify(text), Meaning::Value),
@@ -166,9 +166,9 @@ fn keyword(text: &str) -> Option<Keyword> {
         "typename" => Keyword::Typename,
         "using" => Keyword::Using,
         "while" => Keyword::While,
-        "auto" | "catch" | "char" | "const_cast" | "delete" | "dynamic_cast" | "explicit" | "friend" | "goto"
-        | "long" | "mutable" | "new" | "private" | "protected" | "public" | "reinterpret_cast" | "short"
-        | "static_cast" | "throw" | "try" | "union" | "virtual" => Keyword::Reserved,
+        "catch" | "char" | "const_cast" | "delete" | "dynamic_cast" | "explicit" | "friend" | "goto" | "long"
+        | "mutable" | "new" | "private" | "protected" | "public" | "reinterpret_cast" | "short" | "static_cast"
+        | "throw" | "try" | "union" | "virtual" => Keyword::Reserved,
         _ => return None,
     })
 }
