@@ -6,9 +6,9 @@ use std::process::{Command, Stdio};
 
 use super::arguments::Common;
 use super::{Result, Transcript};
-use crate::driver::Module;
 use crate::driver::pipeline::{Outcome, Request, Step};
-use crate::target::{Client, HlslLayout, Settings};
+use crate::driver::{Module, Options, Warnings};
+use crate::target::{Client, HlslLayout};
 
 #[derive(Clone, PartialEq, Eq, Default)]
 pub enum Format {
@@ -65,7 +65,7 @@ impl Common {
     /// Validates the modules and writes the reflection, where asked. It comes before any module is written.
     pub fn finish(&self, outcome: &Outcome, transcript: &mut Transcript) -> Result<()> {
         if self.validate {
-            outcome.modules.iter().try_for_each(|module| validate(module, &self.options.settings))?;
+            outcome.modules.iter().try_for_each(|module| validate(module, &self.options, transcript))?;
         }
         if let (Some(path), Some(reflection)) = (&self.reflection_file, &outcome.reflection) {
             transcript.write(path, (reflection.to_json().trim_end().to_owned() + "\n").as_bytes())?;
@@ -74,10 +74,13 @@ impl Common {
     }
 }
 
-fn validate(module: &Module, settings: &Settings) -> Result<()> {
+fn validate(module: &Module, options: &Options, transcript: &mut Transcript) -> Result<()> {
+    let settings = &options.settings;
     let environment = match (settings.client, settings.spirv.minor()) {
         (Client::Vulkan { minor: 1 }, 4) => "vulkan1.1spv1.4".into(),
-        (Client::Vulkan { minor }, spirv) if spirv <= [0, 3, 5, 6][usize::from(minor.min(3))] => format!("vulkan1.{minor}"),
+        (Client::Vulkan { minor }, spirv) if spirv <= [0, 3, 5, 6][usize::from(minor.min(3))] => {
+            format!("vulkan1.{minor}")
+        }
         (Client::OpenGl, 0) => "opengl4.5".into(),
         (_, spirv) => format!("spv1.{spirv}"),
     };
@@ -95,6 +98,11 @@ fn validate(module: &Module, settings: &Settings) -> Result<()> {
     match run(command.arg("-")) {
         Ok(output) if output.status.success() => Ok(()),
         Ok(output) => Err(format!("spirv-val rejects the module: {}", String::from_utf8_lossy(&output.stderr).trim())),
+        // glslang has the validator built in, so a build that passes the flag need not have the program.
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound && options.warnings != Warnings::AsErrors => {
+            transcript.stderr += "shaderproof: warning: the module was NOT validated, as spirv-val is not on PATH\n";
+            Ok(())
+        }
         Err(error) => Err(format!("`--spirv-val` cannot run spirv-val, which SPIRV-Tools installs: {error}")),
     }
 }

@@ -129,7 +129,7 @@ impl Pipeline<'_> {
         let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
         let Tokens { source, language, stage } = tokens;
         let unit: Option<Unit> = match (language, stage) {
-            _ if source.abandoned => None,
+            _ if source.abandoned || source.incomplete && !settings.cascading_errors => None,
             (Language::Glsl, Some(stage)) => Some(crate::glsl::check(cx, source, stage, settings)),
             (Language::Hlsl, _) if stage.is_some() || settings.hlsl.library => {
                 Some(crate::hlsl::check(cx, source, stage, settings))

@@ -85,7 +85,10 @@ impl Preprocessor<'_> {
                         }
                         right.bits = 1;
                     }
-                    self.narrow(apply(operator, left, right))
+                    let result = apply(operator, left, right);
+                    let narrowed = self.narrow(result);
+                    // A quotient that overflows is undefined, and is 0 in glslang.
+                    if operator == Punct::Slash && narrowed.bits != result.bits { false.into() } else { narrowed }
                 }
             };
         }

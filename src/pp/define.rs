@@ -32,6 +32,8 @@ pub struct Macro {
     /// The last parameter takes all remaining arguments.
     pub variadic: bool,
     pub body: Box<[Lexeme]>,
+    /// The indices of parameters that a GLSL body never names.
+    pub unused_parameters: Box<[usize]>,
     /// The body has a `#` or `##` operator.
     pub has_operators: bool,
     /// Its replacement is being read.
@@ -70,6 +72,7 @@ impl Preprocessor<'_> {
             parameters: None,
             variadic: false,
             body: Box::default(),
+            unused_parameters: Box::default(),
             has_operators: false,
             active: false,
         };
@@ -84,12 +87,14 @@ impl Preprocessor<'_> {
             self.lexicon.diagnostics.warning(next.span, "macro-syntax", "a space should follow the macro's name");
         }
         next.space_before = false;
+        let mut unused = vec![!self.lexicon.hlsl; indices.len()];
         let mut body = self.expansion.buffer();
         while next.kind != Kind::End {
             if let Kind::Word(word) = next.kind
                 && let Some(&index) = indices.get(&word)
             {
                 next.kind = Kind::Parameter(index);
+                unused[index as usize] = false;
             }
             // A run of `##` pastes once.
             if !(next.is(Punct::HashHash) && body.last().is_some_and(|last| last.is(Punct::HashHash))) {
@@ -98,6 +103,7 @@ impl Preprocessor<'_> {
             next = self.next_raw();
         }
         definition.body = body[..].into();
+        definition.unused_parameters = (0..unused.len()).filter(|&index| unused[index]).collect();
         self.expansion.recycle(body);
         self.check_operators(&mut definition);
         self.install(definition);

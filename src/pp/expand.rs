@@ -132,6 +132,10 @@ impl Preprocessor<'_> {
         }
         let mut call = Call { index, span: name.span, lexemes: self.expansion.buffer(), arguments: SmallVec::new() };
         if !takes_arguments || self.collect_arguments(&mut call) {
+            // An argument that is dropped must still be well formed.
+            for unused in 0..self.macros[index].unused_parameters.len() {
+                self.expanded_argument(&mut call, self.macros[index].unused_parameters[unused]);
+            }
             let mut replacement = self.expansion.buffer();
             self.substitute(&mut call, &mut replacement);
             if let Some(first) = replacement.first_mut() {
@@ -208,6 +212,8 @@ impl Preprocessor<'_> {
     fn check_argument_count(&mut self, call: &mut Call, wanted: usize) {
         let (definition, given) = (&self.macros[call.index], call.arguments.len());
         let omits_the_rest = definition.variadic && given + 1 == wanted;
+        // The C++ that GLSL refers to leaves an empty argument undefined, and `M()` is read as having none.
+        let given = if !self.lexicon.hlsl && given == 1 && call.lexemes.is_empty() { 0 } else { given };
         if given != wanted && !omits_the_rest && !(wanted == 0 && given == 1 && call.lexemes.is_empty()) {
             let (name, plural) = (&self.lexicon.names[definition.name], if wanted == 1 { "" } else { "s" });
             let message = format!("the macro `{name}` takes {wanted} argument{plural}, not {given}");

@@ -100,7 +100,8 @@ impl Preprocessor<'_> {
     pub(super) fn close_file(&mut self, end: Span) -> bool {
         let outer_conditionals = self.includes.outer_conditionals();
         if let Some(opening) = self.conditionals[outer_conditionals..].last().map(|conditional| conditional.span) {
-            self.error(end, "unmatched-directive", "the file ends before `#endif`").label(opening, "this is still open");
+            self.error(end, "unmatched-directive", "the file ends before `#endif`")
+                .label(opening, "this is still open");
             self.conditionals.truncate(outer_conditionals);
         }
         let Some(frame) = self.includes.frames.pop() else { return false };
@@ -111,12 +112,17 @@ impl Preprocessor<'_> {
 
     pub(super) fn include(&mut self, span: Span) {
         let extensions = [Extension::GL_GOOGLE_include_directive, Extension::GL_ARB_shading_language_include];
-        if !(self.lexicon.hlsl || self.input.settings.glsl.implicit_includes || self.extensions.contains_any(&extensions))
+        if !(self.lexicon.hlsl
+            || self.input.settings.glsl.implicit_includes
+            || self.extensions.contains_any(&extensions))
         {
             self.error(span, "extension-needed", "`#include` needs an extension")
                 .help("add `#extension GL_GOOGLE_include_directive : require`");
+            self.output.incomplete = true;
+            return;
         }
-        let Some((name, angled, name_span)) = self.lexer.header_name(&mut self.lexicon).or_else(|| self.computed_name())
+        let Some((name, angled, name_span)) =
+            self.lexer.header_name(&mut self.lexicon).or_else(|| self.computed_name())
         else {
             self.error(span, "directive-syntax", "`#include` must be followed by \"name\" or <name>");
             return;
@@ -140,6 +146,7 @@ impl Preprocessor<'_> {
             }
             Err(reason) => {
                 self.error(name_span, "include-failed", format!("cannot include `{name}`: {reason}"));
+                self.output.incomplete = true;
             }
         }
     }

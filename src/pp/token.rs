@@ -16,6 +16,8 @@ pub struct Preprocessed {
     pub version_span: Span,
     /// What `#pragma shader_stage` says.
     pub pragma_stage: Option<Stage>,
+    /// An `#include` failed, so the checker would mostly report what that file declares.
+    pub incomplete: bool,
     /// A limit was passed, so the tokens are not worth parsing.
     pub abandoned: bool,
 }

@@ -45,7 +45,8 @@ impl Preprocessor<'_> {
 
     /// Looks ahead. Whatever is wrong on the way is reported when it is really read.
     fn find_version_line(&mut self) -> Option<Line> {
-        let (lexer, diagnostics) = (self.lexer.clone(), std::mem::replace(self.lexicon.diagnostics, Diagnostics::default()));
+        let (lexer, diagnostics) =
+            (self.lexer.clone(), std::mem::replace(self.lexicon.diagnostics, Diagnostics::default()));
         let first = self.lexer.clone().next(&mut self.lexicon);
         self.lexicon.in_directive = true;
         let mut found = None;
@@ -100,9 +101,10 @@ impl Preprocessor<'_> {
 
     fn starts_its_file(&self, span: Span) -> bool {
         self.input.settings.glsl.forced_version.is_some()
-            || self.sources.extent(span).is_some_and(|(file, range)| {
-                file.text[..range.start].bytes().all(|byte| byte == b' ' || byte == b'\t')
-            })
+            || self
+                .sources
+                .extent(span)
+                .is_some_and(|(file, range)| file.text[..range.start].bytes().all(|byte| byte == b' ' || byte == b'\t'))
     }
 
     fn checked(&mut self, span: Span, number: u32, profile: Option<Profile>) -> Version {
@@ -112,7 +114,9 @@ impl Preprocessor<'_> {
                 (Some(format!("there is no version {number}")), if profile == Some(Profile::Es) { 310 } else { 450 })
             }
             Some(_) if number < 150 => (Some("versions before 150 take no profile".into()), number),
-            Some(Profile::Es) if !es => (Some(format!("there is no ESSL {number}, only 100, 300, 310 and 320")), number),
+            Some(Profile::Es) if !es => {
+                (Some(format!("there is no ESSL {number}, only 100, 300, 310 and 320")), number)
+            }
             None | Some(Profile::Core | Profile::Compatibility) if es && number > 100 => {
                 (Some(format!("version {number} must be written `#version {number} es`")), number)
             }
@@ -149,9 +153,12 @@ impl Preprocessor<'_> {
         };
         if !self.output.version.at_least(desktop, es) {
             self.require(desktop, es, &format!("the {} stage", stage.name()));
-            // Desktop GLSL 150 has tessellation only by an extension, which would give more errors.
-            if matches!(stage, Stage::TessControl | Stage::TessEvaluation) && !self.output.version.is_es() {
-                self.output.version.number = 400;
+            // The lowest desktop versions have these stages only by an extension, which would give more errors.
+            match stage {
+                _ if self.output.version.is_es() => {}
+                Stage::TessControl | Stage::TessEvaluation => self.output.version.number = 400,
+                Stage::Compute => self.output.version.number = 430,
+                _ => {}
             }
         }
     }

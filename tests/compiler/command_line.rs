@@ -262,9 +262,10 @@ fn spirv_val_decides_the_status() {
         support::run(folder.command(PROGRAM).env("PATH", path).args(["-V", "--spirv-val", name, "-o", "m"]), b"")
     };
     assert_holds(&run("b.frag", &tools).stderr, "spirv-val rejects the module");
-    assert_holds(&run("a.frag", folder.path("").as_os_str()).stderr, "cannot run spirv-val");
     assert!(!folder.path("m").exists());
-    assert_eq!(run("a.frag", &tools).status, 0);
+    let valid = run("a.frag", &tools);
+    assert_eq!((valid.status, valid.stderr.as_str()), (0, "a.frag\n"));
+    assert_holds(&run("a.frag", folder.path("").as_os_str()).stderr, "warning: the module was NOT validated");
 }
 
 fn json_diagnostics_trace_macros_and_includes() {

@@ -69,7 +69,7 @@ fn random_directives_never_crash() {
 }
 
 fn preprocessed_text_is_a_fixed_point() {
-    let pieces = "\n| | |A|B|F(+)|F()|F(1)|F(.)|+|-|<|=|.|1|e|/ |(|)|\n#define A +\n|\n#define B\n|\n#define F(x) x\n";
+    let pieces = "\n| | |A|B|F(+)|F(1)|F(.)|+|-|<|=|.|1|e|/ |(|)|\n#define A +\n|\n#define B\n|\n#define F(x) x\n";
     for_random_text(pieces, |text, language| {
         let tokens = |text: &str| preprocess(Source::new("a.frag", text).with_language(language), &Options::new());
         if let Ok(once) = tokens(text) {
