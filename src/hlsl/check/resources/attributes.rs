@@ -22,7 +22,7 @@ impl<'a> Checker<'a> {
 
     /// The number that [`Checker::layout_attribute`] holds.
     pub fn layout_number(&mut self, declaration: &Declaration<'a>, name: &str) -> Checked<Option<u32>> {
-        self.attribute_number(self.layout_attribute(declaration, name))
+        self.layout_attribute(declaration, name).map(|attribute| self.argument_number(attribute, 0)).transpose()
     }
 
     pub fn attribute_argument(&mut self, attribute: &'a ast::Attribute, at: usize) -> Checked<&'a ast::Expr> {
