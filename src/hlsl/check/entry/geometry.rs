@@ -43,6 +43,8 @@ impl<'a> Checker<'a> {
         }
         let element = match self.kind(declaration.ty) {
             TyKind::Array { element, length } if length == ArrayLength::fixed(vertices) => element,
+            // Vertices without members only name the primitive.
+            _ if self.leaf_count(declaration.ty) == 0 => return Ok(Source::Ports { input: None, output: None }),
             _ => {
                 return self.fail(
                     span,

@@ -136,7 +136,10 @@ impl Interface {
     }
 
     pub fn add_mode(&mut self, mode: spirv::ExecutionMode) {
-        self.modes.other.push(hir::ExecutionMode { mode: mode as u32, literals: Vec::new(), ids: Vec::new() });
+        let mode = hir::ExecutionMode { mode: mode as u32, literals: Vec::new(), ids: Vec::new() };
+        if !self.modes.other.contains(&mode) {
+            self.modes.other.push(mode);
+        }
     }
 
     pub fn add_slot(&mut self, ty: Ty, slot: Slot) -> PortId {

@@ -104,10 +104,33 @@ impl<'a> Checker<'a> {
 
     fn add_entry_point(&mut self, stage: Stage, name: Name, function: Option<FunctionRef>) {
         let mut interface = Interface::new(stage);
-        let wrapper = function.and_then(|function| self.wrap(&mut interface, name, function).ok());
+        let wrapper = match function {
+            Some(function) => self.wrap(&mut interface, name, function).ok(),
+            None => self.empty_entry_point(&mut interface, name),
+        };
+        if self.settings.hlsl.maximal_reconvergence {
+            interface.add_mode(spirv::ExecutionMode::MaximallyReconvergesKHR);
+        }
         let (variables, mut modes) = (self.kept_variables(&interface), interface.modes);
         modes.other.extend(self.entry.modes.iter().cloned());
         self.unit.entry_points.push(hir::EntryPoint { stage, name, function: wrapper, modes, interface: variables });
+    }
+
+    /// glslang only warns of a missing entry point, and builds rely on that to check a file of functions.
+    fn empty_entry_point(&mut self, interface: &mut Interface, name: Name) -> Option<hir::FunctionId> {
+        let needs_modes = !matches!(interface.stage, Stage::Vertex | Stage::Fragment | Stage::Compute);
+        if self.is_dxc() || needs_modes || self.settings.no_link || self.cx.diagnostics.error_count() > 0 {
+            return None;
+        }
+        let declaration = Declaration::bare(super::Ident { name, span: Span::NONE }, Ty::VOID);
+        self.read_modes(interface, &declaration).ok()?;
+        let (name, body) = (self.text(name).to_owned(), self.block_of_steps(&[], Span::NONE));
+        self.warn(
+            Span::NONE,
+            "missing-entry-point",
+            format!("no function '{name}' is defined, so the entry point does nothing"),
+        );
+        Some(self.add_function(&name, Ty::VOID, Vec::new(), Some(body), Span::NONE))
     }
 
     fn wrap(&mut self, interface: &mut Interface, name: Name, function: FunctionRef) -> Checked<hir::FunctionId> {

@@ -109,7 +109,8 @@ impl Checker<'_> {
 
     /// The pointer for a destination that is a texel, or the one component of a texel.
     fn texel_pointer(&mut self, destination: Value) -> Checked<Option<Operand>> {
-        let root = sema::access_path(self.cx, destination.expr).last().unwrap_or(destination.expr);
+        let root = sema::access_path(self.cx, destination.expr).find(|step| self.proxies.contains_key(step));
+        let root = root.unwrap_or(destination.expr);
         match self.proxy_of(Value { expr: root, ..destination }) {
             Some(Proxy::Texel(texel)) if self.cx.types.component_count(self.cx.ty(root)) == 1 => {
                 Ok(Some(texel.pointer()))

@@ -15,8 +15,8 @@ impl Checker<'_> {
             (HlslLayout::OpenGl, true) => Packing::Std140,
             (HlslLayout::OpenGl, false) => Packing::Std430,
             (HlslLayout::DirectX, true) => Packing::DirectXConstant,
-            (HlslLayout::DirectX, false) => Packing::DirectXStructured,
-            (HlslLayout::Scalar, _) => Packing::Scalar,
+            // Unlike GLSL's scalar layout, DXC's pads a structure to its alignment.
+            (HlslLayout::DirectX, false) | (HlslLayout::Scalar, _) => Packing::DirectXStructured,
         };
         let order = if self.settings.hlsl.row_major { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor };
         let mut qualifiers = Qualifiers::new(storage);
@@ -57,7 +57,8 @@ impl Checker<'_> {
 
     /// A block with the members of the structure `record`.
     pub fn block_like(&mut self, record: Ty, qualifiers: Qualifiers) -> StructId {
-        let Type::Struct(model) = self.cx.types[self.shared(record)] else {
+        let stored = self.stored_in(record, &qualifiers);
+        let Type::Struct(model) = self.cx.types[stored] else {
             return self.block_around("Block", "value", record, qualifiers);
         };
         let Struct { name, span, members, .. } = self.cx.types[model].clone();

@@ -142,10 +142,8 @@ impl<'a> Checker<'a> {
             );
             self.warn(declaration.ident.span, "ignored-initializer", message).help("a constant needs 'static const'");
         }
-        if !self.is_resource(declaration.ty)
-            && self.holds_opaque(declaration.ty)
-            && self.leaf_count(declaration.ty) > SPLIT_LEAVES
-        {
+        let stays_whole = self.is_resource(declaration.ty) && !self.settings.hlsl.flatten_uniform_arrays;
+        if !stays_whole && self.holds_opaque(declaration.ty) && self.leaf_count(declaration.ty) > SPLIT_LEAVES {
             let message = format!("a uniform that holds resources may have at most {SPLIT_LEAVES} parts");
             return self.fail(declaration.ident.span, "limit-exceeded", message);
         }
@@ -159,7 +157,8 @@ impl<'a> Checker<'a> {
     /// Vulkan has no resources inside structures, so each becomes a global. `whole` is false for such a part.
     fn split(&mut self, split: &mut Split, declaration: &Declaration<'a>, whole: bool) -> Checked<Value> {
         let Declaration { ty, ident, .. } = *declaration;
-        if self.is_resource(ty) {
+        let is_sized_array = matches!(self.kind(ty), TyKind::Array { length: ArrayLength::Sized(_), .. });
+        if self.is_resource(ty) && !(is_sized_array && self.settings.hlsl.flatten_uniform_arrays) {
             return self.declare_resource(split, declaration);
         }
         if !self.holds_opaque(ty) {
@@ -177,7 +176,11 @@ impl<'a> Checker<'a> {
                 (0..length.value()).map(|at| (format!("{name}[{at}]"), element)).collect()
             }
             _ => {
-                return self.fail(ident.span, "element-type", format!("a uniform cannot be a '{}'", self.type_name(ty)));
+                return self.fail(
+                    ident.span,
+                    "element-type",
+                    format!("a uniform cannot be a '{}'", self.type_name(ty)),
+                );
             }
         };
         let mut values = Vec::with_capacity(parts.len());
@@ -209,10 +212,13 @@ impl<'a> Checker<'a> {
             self.add_global(Ident { name: Name::EMPTY, span: ident.span }, ty, block.qualifiers.clone())
         });
         block.variable = Some(variable);
-        let member = Member { name: ident.name, span: ident.span, ty: self.shared(ty), qualifiers };
+        let member =
+            Member { name: ident.name, span: ident.span, ty: self.stored_in(ty, &block.qualifiers), qualifiers };
         let index = self.add_block_member(block.id, member);
         let base = self.cx.variable_expr(variable, ident.span);
-        Ok(Value { expr: sema::member(self.cx, base, index, ident.span), ty: self.plain(ty), access: Access::ReadOnly })
+        let stored = sema::member(self.cx, base, index, ident.span);
+        let expr = self.as_declared(stored, self.shared(ty));
+        Ok(Value { expr, ty: self.plain(ty), access: if expr == stored { Access::ReadOnly } else { Access::Computed } })
     }
 
     fn declare_resource(&mut self, split: &mut Split, declaration: &Declaration<'a>) -> Checked<Value> {

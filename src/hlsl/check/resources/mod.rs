@@ -11,6 +11,7 @@ mod formats;
 mod gather;
 mod globals;
 mod object;
+mod registers;
 mod sampling;
 mod textures;
 mod types;

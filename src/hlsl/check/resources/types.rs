@@ -3,7 +3,7 @@
 use super::object::{Argument, Texture};
 use super::{Object, ObjectKind, Usage, formats};
 use crate::base::{HashMap, Name};
-use crate::hlsl::check::{Checked, Checker, TemplateArgument, Ty, TyKind};
+use crate::hlsl::check::{Checked, Checker, RecordId, TemplateArgument, Ty, TyKind};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::source::Span;
 use crate::types::{ArrayLength, Dim, Image, ImageKind, Member, Qualifiers, Scalar, Storage, StructId, Type, TypeId};
@@ -15,6 +15,8 @@ const MAX_CONTROL_POINTS: u32 = 32;
 pub(super) struct Made {
     pairs: HashMap<(Ty, Ty), Ty>,
     counter: Option<StructId>,
+    /// Each structure as a Direct3D constant buffer stores it.
+    pub in_registers: HashMap<RecordId, TypeId>,
 }
 
 pub(super) fn is_predefined_name(name: &str) -> bool {

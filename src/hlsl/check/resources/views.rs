@@ -3,7 +3,7 @@
 //! Three kinds of node stand for a whole that is rarely needed, and are rewritten once their uses are known:
 //!
 //! - a *view*, `AddressOf` with an array type: an array of buffers, or an array of arrays of resources;
-//! - *contents*, `Convert` of a block: the structure in a `ConstantBuffer`;
+//! - *contents*, `Convert` to a structure or array: a block or a part of one, with the type that HLSL declares;
 //! - a *bundle*, `Construct` of globals: a structure of resources, or a buffer with its counter.
 
 use super::ObjectKind;
@@ -21,7 +21,7 @@ const WHOLE_ARRAY: u32 = 1024;
 #[derive(Default)]
 pub(super) struct Views {
     /// Whether any node may need rewriting.
-    pending: bool,
+    pub pending: bool,
     /// The first operand of each bundle.
     bundles: HashSet<ExprId>,
     /// The counter of each buffer that may have one, and the buffer's type.
@@ -155,9 +155,7 @@ impl Checker<'_> {
 
     /// The structure `record` that `block` has the members of.
     pub fn contents(&mut self, block: ExprId, record: Ty) -> Value {
-        self.resources.views.pending = true;
-        let span = self.cx.exprs[block].span;
-        Value::computed(self.cx.expr(ExprKind::Convert(block), self.shared(record), span), record)
+        Value::computed(self.as_declared(block, self.shared(record)), record)
     }
 
     /// The block of a buffer (`part` 0) or of its counter (1).
@@ -219,7 +217,7 @@ impl Checker<'_> {
 
     fn contents_block(&self, expr: ExprId) -> Option<ExprId> {
         match (self.cx.exprs[expr].kind, self.cx.type_of(expr)) {
-            (ExprKind::Convert(block), Type::Struct(_)) => Some(block),
+            (ExprKind::Convert(block), Type::Struct(_) | Type::Array { .. }) => Some(block),
             _ => None,
         }
     }
@@ -254,17 +252,19 @@ impl Checker<'_> {
 
     /// Rewrites an element or member of a view, contents or bundle as what it names.
     fn resolve(&mut self, expr: ExprId) {
-        let span = self.cx.exprs[expr].span;
+        let crate::hir::Expr { span, ty, .. } = self.cx.exprs[expr];
         let resolved = match self.cx.exprs[expr].kind {
             ExprKind::Member { base, index } => {
                 self.resolve(base);
                 let member = self.contents_block(base).map(|block| sema::member(self.cx, block, index, span));
-                member.or_else(|| self.bundled(base, index as usize))
+                member.map(|member| self.as_declared(member, ty)).or_else(|| self.bundled(base, index as usize))
             }
             ExprKind::Index { base, index } => {
                 self.resolve(base);
                 let at = self.cx.constant_integer(index).and_then(|at| usize::try_from(at).ok());
-                at.and_then(|at| self.bundled(base, at)).or_else(|| self.view_element(base, index, span))
+                let element = self.contents_block(base).map(|array| sema::index(self.cx, array, index, span));
+                let element = element.map(|element| self.as_declared(element, ty));
+                element.or_else(|| self.bundled(base, at?)).or_else(|| self.view_element(base, index, span))
             }
             _ => None,
         };
@@ -277,10 +277,23 @@ impl Checker<'_> {
     fn expand(&mut self, expr: ExprId) {
         let span = self.cx.exprs[expr].span;
         let parts: Vec<_> = if let Some(block) = self.contents_block(expr) {
-            let count =
-                self.cx.types.innermost_struct(self.cx.ty(expr)).map_or(0, |id| self.cx.types[id].members.len());
             let block = self.cx.once_place(block);
-            (0..count as u32).map(|index| sema::member(self.cx, block, index, span)).collect()
+            let types: Vec<_> = match self.cx.type_of(expr) {
+                Type::Struct(id) => self.cx.types[id].members.iter().map(|member| member.ty).collect(),
+                Type::Array { element, length } => vec![element; self.cx.types.length(length).unwrap_or(0) as usize],
+                _ => return,
+            };
+            let part = |(at, ty)| {
+                let index = self.cx.uint(at, span);
+                let stored = match self.cx.type_of(block) {
+                    Type::Struct(_) => sema::member(self.cx, block, at, span),
+                    _ => sema::index(self.cx, block, index, span),
+                };
+                let part = self.as_declared(stored, ty);
+                self.expand(part);
+                part
+            };
+            (0..).zip(types).map(part).collect()
         } else if let Some((.., length)) = self.view(expr) {
             let Some(length) = length.filter(|&length| length <= WHOLE_ARRAY) else {
                 self.error(span, "whole-resource-array", "this array of resources is too long to be copied")
