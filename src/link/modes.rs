@@ -33,6 +33,8 @@ pub fn merge(merged: &mut Modes, other: Modes) -> Vec<&'static str> {
     merge!("vertex spacings", spacing);
     merge!("vertex orders", winding);
     merge!("layouts for `gl_FragDepth`", depth);
+    merge!("numbers of views", views);
+    merged.blend_equations |= other.blend_equations;
     merged.flags |= other.flags;
     merged.workgroup_size = merged.workgroup_size.or(other.workgroup_size);
     for (buffer, stride) in other.xfb_strides {

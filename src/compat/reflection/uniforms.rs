@@ -5,7 +5,7 @@ use crate::base::{HashSet, Name};
 use crate::hir::{ExprId, ExprKind, VariableId};
 use crate::link::block_of;
 use crate::types::layout::Rules;
-use crate::types::{MatrixOrder, Packing, Storage, StructId, Type, TypeId};
+use crate::types::{Flags, MatrixOrder, Packing, Storage, StructId, Type, TypeId};
 
 /// A part of a uniform that the code names.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -121,7 +121,7 @@ impl Database<'_> {
         let variable = &cx.variables[id];
         let is_buffer = self.is_buffer(id) == Some(true);
         let separate = is_buffer && self.options.contains(Options::SEPARATE_BUFFERS);
-        let binding = variable.qualifiers.layout().binding;
+        let binding = variable.qualifiers.layout().binding.filter(|_| !variable.qualifiers.flags.contains(Flags::DEFAULT_BINDING));
         let mut cursor = Cursor {
             name: cx.names[variable.name].to_owned(),
             ty: variable.ty,

@@ -58,7 +58,9 @@ pub fn assign(cx: &mut Context, units: &[Unit], settings: &Settings) {
             given.entry(key).or_insert((resource.unit, binding));
         }
         let vulkan = settings.client.is_vulkan();
-        let layout = cx.variables[resource.variable].qualifiers.layout_mut();
+        let qualifiers = &mut cx.variables[resource.variable].qualifiers;
+        qualifiers.flags.set(Flags::DEFAULT_BINDING, binding.is_none());
+        let layout = qualifiers.layout_mut();
         layout.set = (vulkan || resource.has_set).then_some(resource.set);
         layout.binding = binding.or(vulkan.then_some(0));
     }

@@ -24,6 +24,16 @@ pub fn assign(cx: &mut Context, units: &[Unit], settings: &Settings) {
     }
 }
 
+/// SPIR-V has no built-in colours: they are ordinary outputs at location 0.
+pub fn place_builtin_colors(cx: &mut Context, unit: &Unit) {
+    for &id in &unit.globals {
+        let variable = &mut cx.variables[id];
+        if matches!(&cx.names[variable.name], "gl_FragColor" | "gl_FragData") {
+            variable.qualifiers.layout_mut().location = Some(0);
+        }
+    }
+}
+
 fn inherit_location(cx: &mut Context, heir: VariableId, from: VariableId) {
     if let Some(location) = cx.variables[from].qualifiers.layout().location {
         cx.variables[heir].qualifiers.layout_mut().location.get_or_insert(location);
