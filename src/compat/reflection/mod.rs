@@ -10,7 +10,7 @@ use crate::base::{HashMap, HashSet, IndexMap};
 use crate::hir::{Context, ExprKind, Unit, VariableId};
 use crate::link::{block_of, stage_of, walk_item};
 use crate::reflect::workgroup_size;
-use crate::target::{Settings, Stage};
+use crate::target::{Language, Settings, Stage};
 use crate::types::layout::Layouts;
 use crate::types::{Packing, Storage, StructId};
 
@@ -62,6 +62,8 @@ struct Database<'a> {
     cx: &'a Context,
     options: Options,
     vulkan: bool,
+    /// HLSL knows a buffer by its variable, and GLSL by its block.
+    language: Language,
     sections: [IndexMap<String, Entry>; 6],
     /// The bit of the stage that is being read.
     stage: u16,
@@ -81,6 +83,7 @@ pub fn text(cx: &Context, units: &[Unit], settings: &Settings, options: Options)
         vulkan: settings.client.is_vulkan(),
         sections: Default::default(),
         stage: 0,
+        language: Language::Glsl,
         layouts: Layouts::default(),
         member_counts: HashMap::default(),
         listed: HashSet::default(),
@@ -93,7 +96,7 @@ pub fn text(cx: &Context, units: &[Unit], settings: &Settings, options: Options)
         _ => (Stage::Vertex, Stage::Fragment),
     };
     for &(stage, unit) in &stages {
-        database.stage = stage.bit();
+        (database.stage, database.language) = (stage.bit(), unit.language);
         database.add_unit(unit, stage == ends.0, stage == ends.1);
     }
     if database.budget == 0 {
@@ -147,6 +150,12 @@ impl Database<'_> {
         }
         if is_first && self.options.contains(Options::ALL_IO_VARIABLES) {
             self.add_vertex_numbers(unit);
+        }
+        // glslang counts a stage as using every variable that is listed by then, unless it lists the unused too.
+        for section in [Section::Uniforms, Section::BufferVariables] {
+            if !self.options.contains(Options::ALL_BLOCK_VARIABLES) {
+                self.sections[section as usize].values_mut().for_each(|entry| entry.stages |= self.stage);
+            }
         }
         self.listed.clear();
     }

@@ -4,6 +4,7 @@ use super::{Database, Entry, Options, Section, gl_types};
 use crate::base::{HashSet, Name};
 use crate::hir::{ExprId, ExprKind, VariableId};
 use crate::link::block_of;
+use crate::target::Language;
 use crate::types::layout::Rules;
 use crate::types::{Flags, MatrixOrder, Packing, Storage, StructId, Type, TypeId};
 
@@ -136,7 +137,8 @@ impl Database<'_> {
         // Where the driver chooses the layout, the tightest standard one stands in.
         let is_open = matches!(declared.packing, Packing::Shared | Packing::Packed);
         cursor.rules = Rules { packing: if is_open { Packing::Std430 } else { declared.packing }, ..declared };
-        let name = &cx.names[cx.types[block].name];
+        let by_variable = self.language == Language::Hlsl && variable.name != Name::EMPTY;
+        let name = &cx.names[if by_variable { variable.name } else { cx.types[block].name }];
         let entry = Entry {
             gl_type: u32::MAX,
             size: self.block_size(block, cursor.rules),
