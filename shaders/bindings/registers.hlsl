@@ -5,7 +5,7 @@
 // check: OpDecorate %pinned Binding 5
 // check: OpDecorate %lookup Binding 0
 // check: OpDecorate %free Binding 1
-// check: Globals Binding 7
+// check: OpDecorate * Binding 7
 // run: -V -D -S frag -e main --hlsl-iomap --amb --stb 10 --ssb 30
 // check: OpDecorate %shifted Binding 11
 // check: OpDecorate %free Binding 10
