@@ -17,4 +17,5 @@ yes_predefined
 #if __has_include("include/once.h") && !__has_include(<absent.h>)
 yes_has_include
 #endif
+__has_feature(hlsl_vk_buffer_pointer) __has_extension(other)
 _Pragma("pack_matrix(row_major)")

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{Result, Transcript};
 use crate::driver::pipeline::Outcome;
-use crate::driver::stack;
+use crate::driver::stack::Stack;
 
 /// Transcripts that wait for an earlier one.
 #[derive(Default)]
@@ -20,7 +20,8 @@ struct Queue {
 pub fn run(count: usize, job: &(dyn Fn(usize, &mut Transcript) -> Result<Outcome> + Sync)) -> u8 {
     let (next, queue) = (AtomicUsize::new(0), Mutex::new(Queue::default()));
     let work = || {
-        for index in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < count) {
+        for index in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < count)
+        {
             let mut transcript = Transcript::default();
             match job(index, &mut transcript) {
                 // The process is about to end, which frees it faster.
@@ -42,7 +43,7 @@ pub fn run(count: usize, job: &(dyn Fn(usize, &mut Transcript) -> Result<Outcome
         std::thread::scope(|scope| {
             for _ in 1..std::thread::available_parallelism().map_or(1, usize::from).min(count) {
                 // A helper that cannot start leaves its share to the others.
-                let _ = std::thread::Builder::new().stack_size(stack::USUAL).spawn_scoped(scope, work);
+                let _ = std::thread::Builder::new().stack_size(Stack::Usual.bytes()).spawn_scoped(scope, work);
             }
             work();
         });

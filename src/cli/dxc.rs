@@ -7,6 +7,7 @@ use super::output::Format;
 use super::{Result, Transcript, batch, files, glslc, help};
 use crate::driver::Warnings;
 use crate::driver::pipeline::{self, Outcome, Step};
+use crate::driver::stack::Stack;
 use crate::target::{
     DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, RegisterBinding, ResourceClass, SpirvVersion, Stage,
     TargetEnv,
@@ -126,12 +127,25 @@ impl Command {
                 let name = arguments.value(word)?;
                 let (kind, index) = register(&name).ok_or_else(|| invalid(word, &name, "a register such as t0"))?;
                 let (space, binding, set) = (arguments.number(word)?, arguments.number(word)?, arguments.number(word)?);
-                settings.bindings.registers.push(RegisterBinding { stage: None, kind, index, space: Some(space), set, binding });
+                settings.bindings.registers.push(RegisterBinding {
+                    stage: None,
+                    kind,
+                    index,
+                    space: Some(space),
+                    set,
+                    binding,
+                });
             }
             "-auto-binding-space" => settings.bindings.default_sets.push((None, arguments.number(word)?)),
             // These ask for what is always so, or concern only DXIL, banners and single warnings.
-            "-nologo" | "-Vd" | "-Ges" | "-Qembed_debug" | "-all-resources-bound" | "-all_resources_bound"
-            | "-fvk-stage-io-order=decl" | "-Wall" => {}
+            "-nologo"
+            | "-Vd"
+            | "-Ges"
+            | "-Qembed_debug"
+            | "-all-resources-bound"
+            | "-all_resources_bound"
+            | "-fvk-stage-io-order=decl"
+            | "-Wall" => {}
             _ if word.starts_with("-Wno-") => {}
             _ => self.flag_with_value(word, arguments)?,
         }
@@ -176,10 +190,13 @@ impl Command {
                 options.set_target_env(TargetEnv::Vulkan1_1).set_target_spirv(SpirvVersion::V1_4);
             }
             ("-fspv-target-env", _) => {
-                let environment = TargetEnv::from_name(value).filter(|&environment| environment != TargetEnv::OpenGl4_5);
+                let environment =
+                    TargetEnv::from_name(value).filter(|&environment| environment != TargetEnv::OpenGl4_5);
                 options.set_target_env(environment.ok_or_else(|| invalid(flag, value, "vulkan1.0 to vulkan1.4"))?);
             }
-            ("-fspv-extension", _) => options.settings.hlsl.allowed_extensions.get_or_insert_default().push(value.into()),
+            ("-fspv-extension", _) => {
+                options.settings.hlsl.allowed_extensions.get_or_insert_default().push(value.into())
+            }
             ("-fspv-entrypoint-name", _) => self.module_entry_point = Some(value.into()),
             ("-fspv-debug", _) => {
                 let level = match value {
@@ -227,7 +244,7 @@ impl Command {
 
     fn compile(&self, last_step: Step, transcript: &mut Transcript) -> Result<Outcome> {
         let source = files::read_source(&self.inputs[0])?;
-        let outcome = pipeline::run(vec![source], &self.common.options, &self.common.request(last_step));
+        let outcome = pipeline::run(vec![source], &self.common.options, &self.common.request(last_step), Stack::Usual);
         if glslc::report(&outcome, self.common.style, true, transcript) {
             self.common.finish(&outcome, transcript)?;
             self.write(&outcome, transcript)?;

@@ -8,6 +8,7 @@ use super::render::{Presenter, Style};
 use super::{Result, Transcript, batch, files, help, limits};
 use crate::diag::Severity;
 use crate::driver::pipeline::{self, Outcome, Step};
+use crate::driver::stack::Stack;
 use crate::driver::{Source, Warnings};
 use crate::target::{DebugInfo, Language, Optimization, ResourceClass, SpirvVersion, Stage, TargetEnv, Version};
 
@@ -136,7 +137,9 @@ impl Command {
         let wrong = |wanted| invalid(flag, value, wanted);
         match flag {
             "--target-env" => {
-                options.set_target_env(TargetEnv::from_name(value).ok_or_else(|| wrong("vulkan1.0 to vulkan1.4, or opengl"))?);
+                options.set_target_env(
+                    TargetEnv::from_name(value).ok_or_else(|| wrong("vulkan1.0 to vulkan1.4, or opengl"))?,
+                );
             }
             "--target-spv" => {
                 let version = value.strip_prefix("spv").and_then(SpirvVersion::from_name);
@@ -165,23 +168,30 @@ impl Command {
         Ok(())
     }
 
+    /// What is wrong with the flags taken together.
+    fn conflict(&self) -> Option<&'static str> {
+        let names = [&self.common.output, &self.depfile, &self.dependency_target, &self.common.reflection_file];
+        let describes_dependencies = self.depfile.is_some() || self.dependency_target.is_some();
+        Some(match self.inputs.len() {
+            0 => "no input file is given (see --help)",
+            2.. if !self.separately => "several files need `-c`, which compiles each to a module of its own",
+            2.. if names.iter().any(|name| name.is_some()) => "`-o`, `-MF`, `-MT` and `--reflect-json` need one input",
+            _ if self.format != Format::Binary && (self.assembly || self.preprocess_only) => {
+                "`-mfmt` cannot be used with `-S` or `-E`"
+            }
+            _ if self.dependencies_only && self.dependencies_too => "`-M` and `-MD` cannot be used together",
+            _ if describes_dependencies && !self.dependencies_only && !self.dependencies_too => {
+                "`-MF` and `-MT` need `-M` or `-MD`"
+            }
+            _ => return None,
+        })
+    }
+
     fn settle(&mut self) -> Result<()> {
         self.preprocess_only |= self.dependencies_only;
         self.separately |= self.assembly || self.preprocess_only;
-        let one_name_for_all = [&self.common.output, &self.depfile, &self.dependency_target, &self.common.reflection_file];
-        let fault = match self.inputs.len() {
-            0 => "no input file is given (see --help)",
-            2.. if !self.separately => "several files need `-c`, which compiles each to a module of its own",
-            2.. if one_name_for_all.iter().any(|name| name.is_some()) => "`-o`, `-MF`, `-MT` and `--reflect-json` need a single input",
-            _ if self.format != Format::Binary && (self.assembly || self.preprocess_only) => "`-mfmt` cannot be used with `-S` or `-E`",
-            _ if self.dependencies_only && self.dependencies_too => "`-M` and `-MD` cannot be used together",
-            _ if (self.depfile.is_some() || self.dependency_target.is_some()) && !(self.dependencies_only || self.dependencies_too) => {
-                "`-MF` and `-MT` need `-M` or `-MD`"
-            }
-            _ => "",
-        };
-        if !fault.is_empty() {
-            return Err(fault.into());
+        if let Some(conflict) = self.conflict() {
+            return Err(conflict.into());
         }
         if self.assembly {
             self.format = Format::Assembly;
@@ -221,7 +231,7 @@ impl Command {
             options.settings.entry_point.clone_from(&input.entry_point);
         }
         let request = self.common.request(if self.preprocess_only { Step::Preprocess } else { Step::Generate });
-        let outcome = pipeline::run(vec![source], &options, &request);
+        let outcome = pipeline::run(vec![source], &options, &request, Stack::Usual);
         if report(&outcome, self.common.style, false, transcript) {
             self.write(input, &outcome, transcript)?;
         }
@@ -235,7 +245,8 @@ impl Command {
         let target = self.dependency_target.clone().unwrap_or_else(|| files::escape(&output));
         let rule = || files::dependency_rule(&target, &outcome.cx.sources);
         if self.dependencies_only {
-            return transcript.write(self.depfile.as_deref().or(given).unwrap_or(files::STANDARD_STREAM), rule().as_bytes());
+            return transcript
+                .write(self.depfile.as_deref().or(given).unwrap_or(files::STANDARD_STREAM), rule().as_bytes());
         }
         match outcome.modules.first() {
             Some(module) => transcript.write(&output, &self.format.encode(module)?)?,

@@ -17,7 +17,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use self::arguments::Arguments;
-use crate::driver::{Error, Options, stack};
+use crate::driver::stack::{self, Stack};
+use crate::driver::{Error, Options};
 
 /// A fault in the command line, or in reading or writing a file, as a whole message.
 type Result<T> = std::result::Result<T, String>;
@@ -71,8 +72,8 @@ pub fn main() -> ExitCode {
             transcript.print()
         })
     };
-    let main_stack_will_do = cfg!(unix) && !cfg!(debug_assertions);
-    ExitCode::from(if main_stack_will_do { run() } else { stack::on_usual_stack(run) })
+    let main_stack = if cfg!(unix) && stack::TRUST_CALLER { Stack::Usual } else { Stack::Small };
+    ExitCode::from(main_stack.run(Stack::Usual, run))
 }
 
 fn dispatch() -> Result<u8> {

@@ -2,14 +2,15 @@
 
 use std::fmt::Write;
 use std::io::IsTerminal;
+use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::base::Json;
 use crate::diag::{Diagnostic, Severity};
 use crate::driver::{self, message};
 use crate::hir::Context;
-use crate::source::Span;
+use crate::source::{File, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
@@ -62,10 +63,17 @@ impl Presenter {
     fn rich(self, record: &Diagnostic, cx: &Context) -> String {
         let level = if record.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&record.message).id(record.code));
-        group = group.elements(snippet(record.span, AnnotationKind::Primary, None, cx));
-        for (span, label) in record.labels.iter().cloned().chain(message::origins(record.span, cx)) {
-            group = group.elements(snippet(span, AnnotationKind::Context, Some(label), cx));
+        let related = record.labels.iter().cloned().chain(message::origins(record.span, cx));
+        let mut excerpts: Vec<Excerpt> = Vec::new();
+        for (span, label) in std::iter::once((record.span, None)).chain(related.map(|(span, text)| (span, Some(text))))
+        {
+            let Some(mut excerpt) = Excerpt::new(span, label, cx) else { continue };
+            match excerpts.iter_mut().find(|earlier| earlier.is_near(&excerpt)) {
+                Some(earlier) => earlier.absorb(&mut excerpt),
+                None => excerpts.push(excerpt),
+            }
         }
+        group = group.elements(excerpts.into_iter().map(Excerpt::snippet));
         group = group.elements(record.notes.iter().map(|note| Level::NOTE.message(printable(note))));
         group = group.elements(record.help.iter().map(|help| Level::HELP.message(printable(help))));
         let renderer = if self.color { Renderer::styled() } else { Renderer::plain() };
@@ -78,23 +86,57 @@ fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', " ")
 }
 
-/// The first line of `span`, marked.
-fn snippet<'a>(
-    span: Span,
-    kind: AnnotationKind,
-    label: Option<String>,
-    cx: &'a Context,
-) -> Option<Snippet<'a, annotate_snippets::Annotation<'a>>> {
-    /// Of a longer line, only this much after the mark's start is looked at.
-    const REACH: usize = 400;
-    let (place, (file, range)) = (cx.sources.locate(span)?, cx.sources.extent(span)?);
-    let line_start = file.line_at(range.start).1;
-    let start = if range.start - line_start > 16 * REACH { file.text.floor_char_boundary(range.start - REACH) } else { line_start };
-    let rest = &file.text[range.start..file.text.floor_char_boundary(range.start + REACH)];
-    let end = range.start + rest.find('\n').unwrap_or(rest.len());
-    let mark = kind.span(range.start - start..range.end.min(end) - start).label(label);
-    let line = usize::try_from(place.line).unwrap_or(0);
-    Some(Snippet::source(&file.text[start..end]).path(place.name).line_start(line).fold(false).annotation(mark))
+/// A few lines of one file, with marks on them.
+struct Excerpt<'a> {
+    file: &'a File,
+    name: &'a str,
+    text: Range<usize>,
+    /// The index of the first line in the file, and its number after `#line`.
+    first_line: (usize, i32),
+    /// The one without a label is the diagnostic's own place.
+    marks: Vec<(Range<usize>, Option<String>)>,
+}
+
+impl<'a> Excerpt<'a> {
+    /// The first line of `span`.
+    fn new(span: Span, label: Option<String>, cx: &'a Context) -> Option<Self> {
+        /// Of a very long line, only this much around the mark is shown.
+        const REACH: usize = 400;
+        let (place, (file, range)) = (cx.sources.locate(span)?, cx.sources.extent(span)?);
+        let (line, line_start) = file.line_at(range.start);
+        let start = if range.start - line_start > 16 * REACH { range.start - REACH } else { line_start };
+        let rest = &file.text[range.start..file.text.floor_char_boundary(range.start + REACH)];
+        let end = range.start + rest.find('\n').unwrap_or(rest.len());
+        let (text, marks) = (file.text.floor_char_boundary(start)..end, vec![(range.start..range.end.min(end), label)]);
+        Some(Self { file, name: place.name, text, first_line: (line, place.line), marks })
+    }
+
+    fn is_near(&self, other: &Excerpt) -> bool {
+        let lines_apart = self.first_line.0 as i64 - other.first_line.0 as i64;
+        std::ptr::eq(self.file, other.file)
+            && lines_apart.abs() <= 3
+            && lines_apart == i64::from(self.first_line.1) - i64::from(other.first_line.1)
+            && self.text.start.abs_diff(other.text.start) < 1000
+    }
+
+    fn absorb(&mut self, other: &mut Excerpt) {
+        self.text = self.text.start.min(other.text.start)..self.text.end.max(other.text.end);
+        self.first_line = self.first_line.min(other.first_line);
+        self.marks.append(&mut other.marks);
+    }
+
+    fn snippet(self) -> Snippet<'a, Annotation<'a>> {
+        let marks = self.marks.into_iter().map(|(range, label)| {
+            let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
+            kind.span(range.start - self.text.start..range.end - self.text.start).label(label)
+        });
+        let line = usize::try_from(self.first_line.1).unwrap_or(0);
+        Snippet::source(&self.file.text[self.text.clone()])
+            .path(self.name)
+            .line_start(line)
+            .fold(false)
+            .annotations(marks)
+    }
 }
 
 fn short(diagnostic: &driver::Diagnostic, columns: bool, text: &mut String) {

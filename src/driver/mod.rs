@@ -9,6 +9,7 @@ pub use message::{Diagnostic, Error, Label, Location};
 pub use options::{Options, Warnings};
 
 use self::pipeline::{Outcome, Request, Step};
+use self::stack::Stack;
 use crate::reflect::Reflection;
 use crate::target::{Client, Language, Stage};
 
@@ -160,7 +161,8 @@ fn run(sources: Vec<Source>, options: &Options, last_step: Step) -> Result<(Outc
         return Err(Error::usage("there is no source to compile".into()));
     }
     let request = Request { last_step, reflection: last_step == Step::Generate, ..Request::default() };
-    let outcome = stack::on_usual_stack(|| pipeline::run(sources, options, &request));
+    let stack = if stack::TRUST_CALLER { Stack::Small } else { Stack::Usual };
+    let outcome = Stack::Small.run(stack, || pipeline::run(sources, options, &request, stack));
     let diagnostics = outcome.diagnostics().map(|record| Diagnostic::resolve(record, &outcome.cx)).collect();
     if outcome.failed_in.is_some() { Err(Error { diagnostics }) } else { Ok((outcome, diagnostics)) }
 }

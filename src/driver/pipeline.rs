@@ -1,6 +1,7 @@
 //! Runs the compiler's steps in order, for the library and the command lines alike.
 
-use super::{Module, Options, Source, Warnings, stack};
+use super::stack::Stack;
+use super::{Module, Options, Source, Warnings};
 use crate::base::{HashSet, limits};
 use crate::diag::{Diagnostic, Severity};
 use crate::hir::{Context, Unit};
@@ -65,13 +66,20 @@ struct Tokens {
     stage: Option<Stage>,
 }
 
-/// The caller's stack must be of [`stack::USUAL`] size.
-pub fn run(sources: Vec<Source>, options: &Options, request: &Request) -> Outcome {
+/// `stack` is what the caller has.
+pub fn run(sources: Vec<Source>, options: &Options, request: &Request, stack: Stack) -> Outcome {
+    /// How deep the preprocessor may recurse on a small stack. Past that it starts again on a larger one.
+    const SMALL_NESTING: usize = 24;
+    let spare = (stack == Stack::Small).then(|| sources.clone());
+    let nesting = if spare.is_some() { SMALL_NESTING } else { limits::NESTING };
     let mut pipeline = Pipeline { options, request, outcome: Outcome::default() };
-    let tokens: Vec<Tokens> = sources.into_iter().map(|source| pipeline.preprocess(source)).collect();
+    let tokens: Vec<Tokens> = sources.into_iter().map(|source| pipeline.preprocess(source, nesting)).collect();
+    if let Some(sources) = spare.filter(|_| tokens.iter().any(|tokens| tokens.source.abandoned)) {
+        return stack.run(Stack::Usual, || run(sources, options, request, Stack::Usual));
+    }
     if request.last_step > Step::Preprocess {
-        let shallow = tokens.iter().all(|tokens| stack::is_shallow(&tokens.source));
-        stack::on_stack_for(shallow, || pipeline.compile(tokens));
+        let needs = tokens.iter().map(|tokens| Stack::needed_for(&tokens.source, &pipeline.outcome.cx.names));
+        stack.run(needs.fold(Stack::Small, Stack::max), || pipeline.compile(tokens));
     }
     pipeline.outcome
 }
@@ -83,7 +91,7 @@ struct Pipeline<'a> {
 }
 
 impl Pipeline<'_> {
-    fn preprocess(&mut self, source: Source) -> Tokens {
+    fn preprocess(&mut self, source: Source, nesting: usize) -> Tokens {
         let (options, cx) = (self.options, &mut self.outcome.cx);
         let (named_stage, named_language) = Source::classify(&source.name);
         let language = source.language.or(options.language).unwrap_or(named_language);
@@ -96,6 +104,7 @@ impl Pipeline<'_> {
             stage: given_stage.or(named_stage),
             settings: &options.settings,
             include: options.include.as_ref(),
+            nesting,
         };
         let source = pp::preprocess(input, &mut cx.names, &mut cx.sources, &mut cx.diagnostics);
         unit.diagnostics = cx.diagnostics.take();
@@ -128,17 +137,13 @@ impl Pipeline<'_> {
     fn check(&mut self, index: usize, tokens: Tokens) -> Option<Unit> {
         let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
         let Tokens { source, language, stage } = tokens;
-        let unit: Option<Unit> = match (language, stage) {
+        let unit = match (language, stage) {
             _ if source.abandoned || source.incomplete && !settings.cascading_errors => None,
             (Language::Glsl, Some(stage)) => Some(crate::glsl::check(cx, source, stage, settings)),
             (Language::Hlsl, _) if stage.is_some() || settings.hlsl.library => {
                 Some(crate::hlsl::check(cx, source, stage, settings))
             }
-            (_, Some(_)) => {
-                cx.diagnostics.error(Span::NONE, "unsupported", "this build cannot check this language yet");
-                None
-            }
-            (_, None) => {
+            _ => {
                 let name = &self.outcome.units[index].name;
                 cx.diagnostics
                     .error(Span::NONE, "unknown-stage", format!("nothing says which stage `{name}` is for"))
@@ -223,11 +228,18 @@ impl Pipeline<'_> {
         if records.iter().any(is_error) {
             self.outcome.failed_in.get_or_insert(step);
         }
+        let sources = &self.outcome.cx.sources;
+        // A stray character is dropped, which often breaks the syntax of its line.
+        let is_stray = |record: &Diagnostic| record.code == "stray-character";
+        let damaged: HashSet<_> =
+            records.iter().filter(|record| is_stray(record)).map(|record| sources.line_order(record.span)).collect();
+        for record in records.iter_mut().filter(|record| !damaged.is_empty() && !is_stray(record)) {
+            record.follow_on |= damaged.contains(&sources.line_order(record.span));
+        }
         let has_cause = records.iter().any(|record| is_error(record) && !record.follow_on);
         if has_cause && !self.options.settings.cascading_errors {
             records.retain(|record| !record.follow_on);
         }
-        let sources = &self.outcome.cx.sources;
         let mut seen = HashSet::default();
         records.retain(|record| seen.insert((sources.in_file(record.span).start, record.message.clone())));
         // Faults of the whole unit come last, and on each line a cause comes before what follows from it.

@@ -1,38 +1,78 @@
 //! Gives recursion over deep trees enough stack, without starting a thread for the usual small shader.
 
+use crate::base::Names;
 use crate::pp::{Preprocessed, Punct, TokenKind};
 
-/// Enough for the preprocessor, and for any shader that [`is_shallow`]. It is what a Unix main thread has.
-pub const USUAL: usize = if cfg!(debug_assertions) { 64 << 20 } else { 8 << 20 };
-/// Enough for a shader at every limit. Only the pages that are touched take memory.
-const LARGE: usize = if cfg!(debug_assertions) { 512 << 20 } else { 192 << 20 };
-
-/// Runs `work` on a stack of [`USUAL`] size, whatever the caller's.
-pub fn on_usual_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    on_thread(USUAL, work)
+/// How much stack some work has, or needs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Stack {
+    /// What any caller of the library is taken to have: 128 KiB.
+    Small,
+    /// What a Unix main thread has: 8 MiB.
+    Usual,
+    /// Enough for a shader at every limit.
+    Large,
 }
 
-/// From a stack of [`USUAL`] size, runs `work` on one that suits these units.
-pub fn on_stack_for<T: Send>(shallow: bool, work: impl FnOnce() -> T + Send) -> T {
-    if shallow { work() } else { on_thread(LARGE, work) }
-}
+/// Frames are about ten times as large without optimization, so then only threads of our own are trusted.
+pub const TRUST_CALLER: bool = !cfg!(debug_assertions);
 
-fn on_thread<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> T {
-    let mut work = Some(work);
-    let mut run = || work.take().map(|work| work());
-    let result = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, &mut run).ok()?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    });
-    // Where there are no threads, as in WebAssembly, the caller's stack has to do.
-    result.or_else(run).expect("the work runs exactly once")
-}
+impl Stack {
+    /// The size of a new thread. Only the pages that are touched take memory.
+    pub fn bytes(self) -> usize {
+        if self == Stack::Large { 512 << 20 } else { 32 << 20 }
+    }
 
-/// Whether no tree made from these tokens can be deep. An expression is no taller than its statement is long, and
-/// chains of branches or calls are no longer than the number of statements that could form them.
-pub fn is_shallow(source: &Preprocessed) -> bool {
-    const STATEMENTS: usize = 1200;
-    const STATEMENT_TOKENS: usize = 1200;
-    let mut statements = source.tokens.split(|token| token.kind == TokenKind::Punct(Punct::Semicolon));
-    statements.by_ref().take(STATEMENTS).all(|tokens| tokens.len() <= STATEMENT_TOKENS) && statements.next().is_none()
+    /// From a stack of this size, runs `work` on one of the `needed` size.
+    pub fn run<T: Send>(self, needed: Stack, work: impl FnOnce() -> T + Send) -> T {
+        if needed <= self {
+            return work();
+        }
+        let mut work = Some(work);
+        let mut run = || work.take().map(|work| work());
+        let result = std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(needed.bytes()).spawn_scoped(scope, &mut run).ok()?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        // Where there are no threads, as in WebAssembly, the caller's stack has to do.
+        result.or_else(run).expect("the work runs exactly once")
+    }
+
+    /// Bounds the depth of any tree made from these tokens. An expression is no taller than its statement has
+    /// operators, statements nest only by braces and keywords, and types and calls only through definitions in braces.
+    pub fn needed_for(source: &Preprocessed, names: &Names) -> Stack {
+        const SMALL_DEPTH: usize = 64;
+        const USUAL_DEPTH: usize = 2048;
+        let [template, typedef, keywords @ ..] =
+            ["template", "typedef", "if", "for", "while", "do"].map(|word| names.find(word));
+        // Within the statement, within the outermost braces, and in the whole unit.
+        let (mut operators, mut branches, mut definitions) = (0, 0, 0);
+        let (mut braces, mut deepest) = (0usize, 0);
+        for token in &source.tokens {
+            match token.kind {
+                TokenKind::Punct(Punct::Semicolon) => operators = 0,
+                TokenKind::Punct(Punct::LeftBrace) => {
+                    definitions += usize::from(braces == 0);
+                    braces += 1;
+                }
+                TokenKind::Punct(Punct::RightBrace) => {
+                    braces = braces.saturating_sub(1);
+                    branches *= usize::from(braces > 0);
+                }
+                TokenKind::Punct(Punct::RightParen | Punct::RightBracket) => {}
+                TokenKind::Punct(_) => operators += 1,
+                // Each instantiation is checked inside the expression that asks for it.
+                TokenKind::Word(name) if Some(name) == template => return Stack::Large,
+                TokenKind::Word(name) if Some(name) == typedef => definitions += 1,
+                TokenKind::Word(name) => branches += usize::from(keywords.contains(&Some(name))),
+                _ => {}
+            }
+            deepest = deepest.max(operators + branches + braces);
+        }
+        match deepest + definitions {
+            ..=SMALL_DEPTH => Stack::Small,
+            depth if depth <= USUAL_DEPTH => Stack::Usual,
+            _ => Stack::Large,
+        }
+    }
 }

@@ -1,6 +1,5 @@
 //! The integer expressions of `#if` and `#line`.
 
-use super::define::Meaning;
 use super::lexer::{Kind, Lexeme};
 use super::{NumberValue, Preprocessor, Punct, Suffix, number};
 use crate::source::{IncludeKind, Span};
@@ -189,7 +188,7 @@ impl Preprocessor<'_> {
         if parenthesized {
             self.expect(Punct::RightParen)?;
         }
-        Some((self.meaning(name) != Meaning::None).into())
+        Some(self.is_defined(name).into())
     }
 
     fn has_include(&mut self, keyword: Lexeme) -> Option<Value> {

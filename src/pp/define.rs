@@ -20,6 +20,8 @@ pub enum Meaning {
     File,
     /// `__COUNTER__`
     Counter,
+    /// `__has_feature` and `__has_extension`
+    HasFeature,
     /// `_Pragma`
     Pragma,
 }
@@ -62,6 +64,10 @@ impl Preprocessor<'_> {
             self.meanings.push(meaning);
         }
         self.meanings[name.index()]
+    }
+
+    pub(super) fn is_defined(&mut self, name: Name) -> bool {
+        self.meaning(name) != Meaning::None || self.lexicon.hlsl && &self.lexicon.names[name] == "__has_include"
     }
 
     pub(super) fn define(&mut self) {

@@ -1,6 +1,5 @@
 //! Directives: dispatch, conditional groups, `#line`, `#extension` and `#pragma`.
 
-use super::define::Meaning;
 use super::lexer::{Kind, Lexeme, scan};
 use super::{Behavior, Directive, Preprocessor, Punct, Token, TokenKind};
 use crate::base::Name;
@@ -157,7 +156,7 @@ impl Preprocessor<'_> {
         let directive = if test == Test::Defined { "#ifdef" } else { "#ifndef" };
         let Some((name, _)) = self.expect_name(directive) else { return true };
         self.expect_line_end(directive);
-        (self.meaning(name) != Meaning::None) == (test == Test::Defined)
+        self.is_defined(name) == (test == Test::Defined)
     }
 
     fn in_conditional(&mut self, directive: &str, span: Span) -> bool {
@@ -291,9 +290,9 @@ impl Preprocessor<'_> {
 
     /// HLSL's `_Pragma("text")`, after its name.
     pub(super) fn pragma_operator(&mut self, span: Span) {
-        let [open, string, close] = [(); 3].map(|()| self.next_raw());
-        let (true, Kind::String(text)) = (open.is(Punct::LeftParen) && close.is(Punct::RightParen), string.kind) else {
-            self.error(span, "directive-syntax", "`_Pragma` takes one string in parentheses");
+        let Some(string) = self.operator_argument(span, "a string") else { return };
+        let Kind::String(text) = string.kind else {
+            self.error(string.span, "directive-syntax", "`_Pragma` takes a string");
             return;
         };
         let text = self.lexicon.names[text].to_owned();

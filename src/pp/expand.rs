@@ -95,6 +95,7 @@ impl Preprocessor<'_> {
                         return lexeme;
                     }
                 }
+                Meaning::HasFeature => return Lexeme { kind: self.has_feature(lexeme.span), ..lexeme },
                 Meaning::Pragma => self.pragma_operator(lexeme.span),
                 meaning => return Lexeme { kind: self.predefined_value(meaning, lexeme.span), ..lexeme },
             }
@@ -118,6 +119,23 @@ impl Preprocessor<'_> {
             }
         };
         Kind::Number(self.lexicon.names.intern(&value.max(0).to_string()))
+    }
+
+    /// DXC's `__has_feature(name)`, after its name.
+    fn has_feature(&mut self, span: Span) -> Kind {
+        let feature = self.operator_argument(span, "a name");
+        let present = feature.is_some_and(|feature| self.word(feature) == Some("hlsl_vk_buffer_pointer"));
+        Kind::Number(self.lexicon.names.intern(if present { "1" } else { "0" }))
+    }
+
+    /// Reads `(token)`.
+    pub(super) fn operator_argument(&mut self, span: Span, what: &str) -> Option<Lexeme> {
+        let [open, argument, close] = [(); 3].map(|()| self.next_raw());
+        let enclosed = open.is(Punct::LeftParen) && close.is(Punct::RightParen);
+        if !enclosed {
+            self.error(span, "directive-syntax", format!("this must be followed by {what} in parentheses"));
+        }
+        enclosed.then_some(argument)
     }
 
     /// Replaces a use of a macro. Returns false for a function-like macro's name without arguments.
@@ -287,7 +305,8 @@ impl Preprocessor<'_> {
         match lexeme.kind {
             Kind::Parameter(index) => {
                 let pasted = [at.wrapping_sub(1), at + 1].map(kind_at).contains(&Some(Kind::Punct(Punct::HashHash)));
-                let range = if pasted {
+                // glslang expands the operands of `##` in HLSL, as FXC does.
+                let range = if pasted && (!self.lexicon.hlsl || self.follows_c()) {
                     call.arguments[index as usize].written.clone()
                 } else {
                     self.expanded_argument(call, index as usize)

@@ -18,7 +18,7 @@ pub use token::*;
 
 use self::define::{Macro, Meaning};
 use self::lexer::{Kind, Lexeme, Lexer, Lexicon};
-use crate::base::{Names, limits};
+use crate::base::Names;
 use crate::diag::{Diagnostic, Diagnostics};
 use crate::source::{FileId, IncludeCallback, Sources, Span};
 use crate::target::{ExtensionSet, HlslFlavor, Language, Settings, Stage};
@@ -31,9 +31,16 @@ pub struct Input<'a> {
     pub stage: Option<Stage>,
     pub settings: &'a Settings,
     pub include: Option<&'a IncludeCallback>,
+    /// The limit on nested conditionals, macro calls and operators.
+    pub nesting: usize,
 }
 
-pub fn preprocess(input: Input, names: &mut Names, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Preprocessed {
+pub fn preprocess(
+    input: Input,
+    names: &mut Names,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Preprocessed {
     let lexicon = Lexicon {
         names,
         diagnostics,
@@ -137,8 +144,8 @@ impl Preprocessor<'_> {
 
     /// Whether nesting `depth` deep is within the limit.
     fn check_nesting(&mut self, depth: usize, span: Span, what: &str) -> bool {
-        if depth >= limits::NESTING {
-            self.abandon(span, format!("{what} are nested deeper than the limit of {}", limits::NESTING));
+        if depth >= self.input.nesting {
+            self.abandon(span, format!("{what} are nested deeper than the limit of {}", self.input.nesting));
         }
         !self.output.abandoned
     }

@@ -15,6 +15,7 @@ impl Preprocessor<'_> {
             "__FILE__" => return Meaning::File,
             "__COUNTER__" if self.lexicon.hlsl => return Meaning::Counter,
             "_Pragma" if self.lexicon.hlsl => return Meaning::Pragma,
+            "__has_feature" | "__has_extension" if self.follows_c() => return Meaning::HasFeature,
             _ if self.follows_c() => self.dxc_macro(name),
             _ => self.glslang_macro(name),
         };
@@ -98,11 +99,39 @@ fn first_versions(extension: Extension) -> (u32, u32) {
     use Extension::*;
     let name = extension.name();
     match extension {
-        GL_ANDROID_extension_pack_es31a | GL_EXT_YUV_target | GL_EXT_blend_func_extended | GL_EXT_conservative_depth | GL_EXT_frag_depth | GL_EXT_geometry_point_size | GL_EXT_geometry_shader | GL_EXT_gpu_shader5 | GL_EXT_primitive_bounding_box | GL_EXT_shader_implicit_conversions | GL_EXT_shader_io_blocks | GL_EXT_shader_texture_lod | GL_EXT_shadow_samplers | GL_EXT_tessellation_point_size | GL_EXT_tessellation_shader | GL_EXT_texture_buffer | GL_EXT_texture_cube_map_array => (0, 100),
+        GL_ANDROID_extension_pack_es31a
+        | GL_EXT_YUV_target
+        | GL_EXT_blend_func_extended
+        | GL_EXT_conservative_depth
+        | GL_EXT_frag_depth
+        | GL_EXT_geometry_point_size
+        | GL_EXT_geometry_shader
+        | GL_EXT_gpu_shader5
+        | GL_EXT_primitive_bounding_box
+        | GL_EXT_shader_implicit_conversions
+        | GL_EXT_shader_io_blocks
+        | GL_EXT_shader_texture_lod
+        | GL_EXT_shadow_samplers
+        | GL_EXT_tessellation_point_size
+        | GL_EXT_tessellation_shader
+        | GL_EXT_texture_buffer
+        | GL_EXT_texture_cube_map_array => (0, 100),
         _ if name.starts_with("GL_OES_") => (0, 100),
-        GL_EXT_descriptor_heap | GL_EXT_fragment_shading_rate | GL_EXT_shader_integer_mix | GL_EXT_shader_non_constant_global_initializers | GL_EXT_split_barrier | GL_EXT_structured_descriptor_heap | GL_EXT_terminate_invocation | GL_KHR_blend_equation_advanced => (110, 100),
+        GL_EXT_descriptor_heap
+        | GL_EXT_fragment_shading_rate
+        | GL_EXT_shader_integer_mix
+        | GL_EXT_shader_non_constant_global_initializers
+        | GL_EXT_split_barrier
+        | GL_EXT_structured_descriptor_heap
+        | GL_EXT_terminate_invocation
+        | GL_KHR_blend_equation_advanced => (110, 100),
         _ if name.starts_with("GL_GOOGLE_") || name.starts_with("GL_QCOM_") => (110, 100),
-        GL_EXT_device_group | GL_EXT_maximal_reconvergence | GL_EXT_multiview | GL_EXT_null_initializer | GL_EXT_subgroup_uniform_control_flow | GL_NV_shader_sm_builtins => (140, 310),
+        GL_EXT_device_group
+        | GL_EXT_maximal_reconvergence
+        | GL_EXT_multiview
+        | GL_EXT_null_initializer
+        | GL_EXT_subgroup_uniform_control_flow
+        | GL_NV_shader_sm_builtins => (140, 310),
         _ if name.starts_with("GL_ARM_tensors") => (460, 0),
         GL_EXT_nontemporal_keyword => (460, 320),
         GL_EXT_optional_input_attachment_index => (140, 300),

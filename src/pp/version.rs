@@ -2,7 +2,6 @@
 
 use super::lexer::Kind;
 use super::{Preprocessor, Punct};
-use crate::diag::Diagnostics;
 use crate::source::Span;
 use crate::target::{Client, Profile, Stage, Version};
 
@@ -45,8 +44,7 @@ impl Preprocessor<'_> {
 
     /// Looks ahead. Whatever is wrong on the way is reported when it is really read.
     fn find_version_line(&mut self) -> Option<Line> {
-        let (lexer, diagnostics) =
-            (self.lexer.clone(), std::mem::replace(self.lexicon.diagnostics, Diagnostics::default()));
+        let (lexer, diagnostics) = (self.lexer.clone(), std::mem::take(self.lexicon.diagnostics));
         let first = self.lexer.clone().next(&mut self.lexicon);
         self.lexicon.in_directive = true;
         let mut found = None;

@@ -2,6 +2,8 @@
 
 mod flags;
 
+use std::io::{self, IsTerminal};
+
 pub use flags::parse;
 
 use self::flags::{Command, Query};
@@ -9,9 +11,10 @@ use super::output::Format;
 use super::render::{Presenter, Style};
 use super::{Arguments, Result, Transcript, batch, files, help, limits};
 use crate::compat::{self, messages};
-use crate::diag::Severity;
+use crate::diag::{Diagnostic, Severity};
 use crate::driver::Source;
 use crate::driver::pipeline::{self, Outcome, Request, Step};
+use crate::driver::stack::Stack;
 
 const COMPILE_FAILED: u8 = 2;
 const LINK_FAILED: u8 = 3;
@@ -92,17 +95,13 @@ impl Command {
 
     fn compile(&self, paths: &[String], request: &Request, transcript: &mut Transcript) -> Result<Outcome> {
         let sources = paths.iter().map(|path| self.read(path)).collect::<Result<_>>()?;
-        let outcome = pipeline::run(sources, &self.common.options, request);
+        let outcome = pipeline::run(sources, &self.common.options, request, Stack::Usual);
         self.report(&outcome, request.last_step, transcript);
         transcript.say(&outcome.reflection_text);
         match outcome.failed_in {
             Some(step) => {
                 transcript.status = if step == Step::Link { LINK_FAILED } else { COMPILE_FAILED };
-                if request.last_step == Step::Generate
-                    && !self.quiet
-                    && !self.silent
-                    && self.common.style != Some(Style::Json)
-                {
+                if request.last_step == Step::Generate && self.is_chatty() {
                     transcript.say("No SPIR-V was written.\n");
                 }
             }
@@ -112,47 +111,46 @@ impl Command {
         Ok(outcome)
     }
 
+    /// Whether to say more than was asked for.
+    fn is_chatty(&self) -> bool {
+        !self.quiet && !self.silent && matches!(self.common.style, None | Some(Style::Short))
+    }
+
     /// Messages and trees go to stdout when glslang only validates, and otherwise to stderr.
     fn report(&self, outcome: &Outcome, last_step: Step, transcript: &mut Transcript) {
-        if self.silent {
-            return;
-        }
         let to_stdout = last_step == Step::Check;
-        let presenter = match outcome.diagnostics().next() {
-            None => None,
-            Some(_) if to_stdout => Some(Presenter::new(self.common.style, &std::io::stdout())),
-            Some(_) => Some(Presenter::new(self.common.style, &std::io::stderr())),
-        };
-        let style = messages::Style { file_names: !to_stdout || self.absolute_paths, columns: self.columns };
-        let show = |records: &[crate::diag::Diagnostic], counted: bool, text: &mut String| match presenter {
-            Some(presenter) if presenter.style != Style::Short => {
-                *text += &presenter.show(records.iter(), &outcome.cx, false)
-            }
-            _ => {
-                records.iter().for_each(|record| messages::line(record, &outcome.cx.sources, style, text));
-                match records.iter().filter(|record| record.severity == Severity::Error).count() {
-                    errors @ 1.. if counted => messages::count(errors, text),
-                    _ => {}
-                }
-            }
-        };
-        let echoes_names = !self.quiet
-            && presenter.map_or(self.common.style, |p| Some(p.style)).is_none_or(|style| style == Style::Short);
         let mut text = String::new();
         for unit in &outcome.units {
             let tree = if last_step == Step::Preprocess { "" } else { &unit.text };
-            if echoes_names
-                && (last_step >= Step::Link || to_stdout && !(unit.diagnostics.is_empty() && tree.is_empty()))
-            {
-                text += &unit.name;
-                text.push('\n');
+            let messages = self.messages(&unit.diagnostics, outcome, to_stdout, true);
+            if self.is_chatty() && (last_step >= Step::Link || to_stdout && messages.len() + tree.len() > 0) {
+                text.extend([&unit.name, "\n"]);
             }
-            show(&unit.diagnostics, true, &mut text);
-            text += tree;
+            text.extend([&messages, tree]);
         }
-        show(&outcome.program_diagnostics, outcome.failed_in == Some(Step::Generate), &mut text);
+        text +=
+            &self.messages(&outcome.program_diagnostics, outcome, to_stdout, outcome.failed_in == Some(Step::Generate));
         text += &outcome.linked_trees;
         if to_stdout { transcript.say(&text) } else { transcript.stderr += &text }
+    }
+
+    fn messages(&self, records: &[Diagnostic], outcome: &Outcome, to_stdout: bool, counted: bool) -> String {
+        let mut text = String::new();
+        if records.is_empty() || self.silent {
+            return text;
+        }
+        let stream: &dyn IsTerminal = if to_stdout { &io::stdout() } else { &io::stderr() };
+        let presenter = Presenter::new(self.common.style, stream);
+        if presenter.style != Style::Short {
+            return presenter.show(records.iter(), &outcome.cx, false);
+        }
+        let style = messages::Style { file_names: !to_stdout || self.absolute_paths, columns: self.columns };
+        records.iter().for_each(|record| messages::line(record, &outcome.cx.sources, style, &mut text));
+        let errors = records.iter().filter(|record| record.severity == Severity::Error).count();
+        if counted && errors > 0 {
+            messages::count(errors, &mut text);
+        }
+        text
     }
 
     fn write(&self, outcome: &Outcome, transcript: &mut Transcript) -> Result<()> {
@@ -169,7 +167,7 @@ impl Command {
                 transcript.stdout.append(&mut Format::Assembly.encode(module)?);
             }
         }
-        if targets.len() < outcome.modules.len() && !self.quiet && self.common.style != Some(Style::Json) {
+        if targets.len() < outcome.modules.len() && self.is_chatty() {
             transcript.stderr += "WARNING: -o names one file for several stages, so it holds only the last\n";
         }
         if let Some(path) = &self.depfile {
