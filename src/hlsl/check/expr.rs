@@ -134,7 +134,7 @@ impl<'a> Checker<'a> {
         let rules = Rules { packing: Packing::DirectXStructured, order: MatrixOrder::default() };
         let size = Layouts::default().of_type(&self.cx.types, self.shared(ty), rules).size;
         match u32::try_from(size) {
-            Ok(size) if ty != Ty::STRING && !self.holds_opaque(ty) => Ok(self.uint(size, span)),
+            Ok(size) if !self.holds_opaque(ty) => Ok(self.uint(size, span)),
             _ => self.fail(span, "no-size", format!("{} has no size that `sizeof` can give", self.type_name(ty))),
         }
     }

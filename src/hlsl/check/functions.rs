@@ -127,7 +127,9 @@ impl<'a> Checker<'a> {
     fn parameter(&mut self, syntax: &'a ast::Parameter) -> Checked<Declaration<'a>> {
         let ty = self.specified_type(&syntax.specifier)?;
         let declaration = self.declaration(&syntax.attributes, &syntax.specifier, ty, &syntax.declarator)?;
-        if self.record_of(declaration.ty).is_none() && self.object(self.innermost(ty)).is_none() {
+        if !matches!(self.kind(declaration.ty), TyKind::Record(_) | TyKind::String)
+            && self.object(self.innermost(ty)).is_none()
+        {
             self.require_complete(declaration.ty, syntax.specifier.span)?;
         }
         Ok(declaration)
@@ -324,7 +326,7 @@ impl<'a> Checker<'a> {
         (self.body.scope, self.body.result, self.body.this) =
             (Some(self.scopes.current), Some(self.plain(result.ty)), this);
         for Parameter { declaration, variable } in self.functions[function].parameters.clone() {
-            if self.record_of(declaration.ty).is_some() {
+            if matches!(self.kind(declaration.ty), TyKind::Record(_) | TyKind::String) {
                 self.require_complete(declaration.ty, declaration.ident.span).ok();
             }
             let access =

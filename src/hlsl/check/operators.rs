@@ -142,6 +142,9 @@ impl Checker<'_> {
     }
 
     fn same_type(&mut self, accept: Value, reject: Value, span: Span) -> Checked<(Value, Value)> {
+        if accept.ty == Ty::STRING {
+            self.require_complete(accept.ty, span)?;
+        }
         let ty = if accept.ty == reject.ty {
             accept.ty
         } else if self.numeric(accept.ty).is_some() && self.numeric(reject.ty).is_some() {

@@ -102,9 +102,7 @@ impl<'a> Checker<'a> {
         let Declaration { ident, ty, .. } = declaration;
         self.require_complete(ty, ident.span)?;
         self.require_shallow(self.type_depth(ty), ident.span)?;
-        if ty == Ty::STRING {
-            return self.fail(ident.span, "misplaced-string", "a structure cannot hold a string");
-        } else if let Some(initializer) = declaration.initializer {
+        if let Some(initializer) = declaration.initializer {
             return self.fail(initializer.span, "member-initializer", "only a `static` member can have an initializer");
         }
         let width = width.map(|width| self.bit_width(ty, ident, width)).transpose()?;

@@ -182,6 +182,7 @@ impl<'a> Checker<'a> {
     pub fn require_complete(&mut self, ty: Ty, span: Span) -> Checked<()> {
         let fault = match self.kind(ty) {
             TyKind::Void => "has no values",
+            TyKind::String => "can only be a literal, or a variable that names one",
             TyKind::Array { length: ArrayLength::Runtime, .. } => "needs a length here",
             TyKind::Record(id) if !self.records[id].complete => "is not yet defined here",
             _ => return Ok(()),
