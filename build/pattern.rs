@@ -4,7 +4,7 @@ use crate::Fault;
 use crate::lines::Line;
 use crate::output::{Output, flags};
 
-const SCALARS: [(&str, &str); 15] = [
+const SCALARS: [(&str, &str); 20] = [
     ("bool", "Bool"),
     ("i8", "I8"),
     ("u8", "U8"),
@@ -20,11 +20,12 @@ const SCALARS: [(&str, &str); 15] = [
     ("bf16", "BFloat16"),
     ("e5m2", "FloatE5M2"),
     ("e4m3", "FloatE4M3"),
+("e2m1", "FloatE2M1"),("e2m3", "FloatE2M3"),("e3m2", "FloatE3M2"),("ue8m0", "FloatUE8M0"),("mxint8", "FloatMxInt8"),
 ];
 
 /// The flags of `Words`.
 const WORDS: &str = "in out inout uniform const aside readonly writeonly flat plain patch volatile perprimitive perview \
-                     transposed mask nop";
+                     transposed mask exact nop";
 
 pub fn scalar(word: &str) -> Option<String> {
     SCALARS.iter().find(|(short, _)| *short == word).map(|(_, name)| format!("Scalar::{name}"))

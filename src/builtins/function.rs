@@ -66,6 +66,7 @@ pub enum Recipe {
     Subgroup,
     Ballot,
     IntegerDot,
+    BitcastExtract,
     SaturatedConvert,
     Sample,
     Gather,

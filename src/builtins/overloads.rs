@@ -30,9 +30,9 @@ pub struct Parameter {
     pub exact: bool,
 }
 
-const SCALARS: [Scalar; 15] = {
+const SCALARS: [Scalar; 20] = {
     use Scalar::*;
-    [F32, I32, U32, Bool, F64, F16, I8, U8, I16, U16, I64, U64, BFloat16, FloatE5M2, FloatE4M3]
+    [F32, I32, U32, Bool, F64, F16, I8, U8, I16, U16, I64, U64, BFloat16, FloatE5M2, FloatE4M3, FloatE2M1, FloatE2M3, FloatE3M2, FloatUE8M0, FloatMxInt8]
 };
 
 fn visible_rows(name: &str, environment: &Environment) -> impl Iterator<Item = FunctionId> {
@@ -221,7 +221,7 @@ impl<'a> Bindings<'a> {
             flags.set(Flags::READONLY, formal.is(Words::READONLY));
             flags.set(Flags::WRITEONLY, formal.is(Words::WRITEONLY));
         }
-        let exact = matches!(formal.role, Role::Memory | Role::Buffer | Role::Array | Role::Pointer);
+        let exact = formal.is(Words::EXACT) || matches!(formal.role, Role::Memory | Role::Buffer | Role::Array | Role::Pointer);
         Parameter { ty, storage, precision: formal.pattern.precision_in(self.environment), flags, exact }
     }
 
@@ -256,7 +256,8 @@ impl<'a> Bindings<'a> {
         Some(match (pattern.columns, pattern.rows, self.length) {
             (_, Size::N | Size::V, Length::Long(length)) => types.intern(Type::LongVector { scalar, length }),
             (_, Size::N, Length::Cooperative(length)) => types.intern(Type::CooperativeVector { scalar, length }),
-            (Size::Fixed(1), rows, _) => types.vector(scalar, self.size(rows)?),
+            (_, Size::Fixed(long @ 5..), _) => types.intern(Type::LongVector { scalar, length: Extent::Fixed(long.into()) }),
+(Size::Fixed(1), rows, _) => types.vector(scalar, self.size(rows)?),
             (columns, rows, _) => types.matrix(scalar, self.size(columns)?, self.size(rows)?),
         })
     }

@@ -122,6 +122,8 @@ bitflags::bitflags! {
         const TRANSPOSED = 1 << 14;
         /// The low half of the SPIR-V built-in, which is a vector of four words.
         const MASK = 1 << 17;
+        /// The argument is never converted.
+        const EXACT = 1 << 18;
         /// Has no precision, even in ESSL.
         const NOP = 1 << 15;
         /// The precision counts in ESSL alone.

@@ -1,6 +1,6 @@
 //! Sampling, fetching, reading, writing and querying images.
 
-use spirv::{Decoration, ImageOperands, Op};
+use spirv::{Capability, Decoration, ImageOperands, Op};
 
 use super::{Call, Lowerer};
 use crate::builtins::{self, Recipe, Role};
@@ -31,7 +31,7 @@ impl Lowerer<'_> {
         if self.ir.op_of(self.ir.type_of(value)) == Op::TypeSampledImage { self.ir.unary(Op::Image, Value::VOID, value) } else { value }
     }
 
-    fn has_derivatives(&self) -> bool {
+    pub(super) fn has_derivatives(&self) -> bool {
         let groups = ModeFlags::DERIVATIVE_GROUP_QUADS | ModeFlags::DERIVATIVE_GROUP_LINEAR;
         self.stage == Stage::Fragment || self.unit.entry_points.iter().any(|entry| entry.modes.flags.intersects(groups))
     }
@@ -112,7 +112,10 @@ impl Lowerer<'_> {
             Recipe::Gather => self.gather_opcode(call, &mut operands),
             Recipe::Footprint => {
                 operands.extend(call.with_role(Role::Value).skip(1).map(Into::into));
-                Op::ImageSampleFootprintNV as u32
+                if call.find(Role::MinLod).is_some() {
+self.ir.require(Capability::MinLod);
+}
+Op::ImageSampleFootprintNV as u32
             }
             _ => self.sample_opcode(call, reference.is_some(), &mut options),
         };
@@ -150,7 +153,10 @@ impl Lowerer<'_> {
             operands.push(self.ir.int(mode.into()).into());
             self.ir.capabilities.insert(if mode == 0 { IMAGE_GATHER_LINEAR_QCOM } else { IMAGE_GATHER_EXTENDED_MODES_QCOM });
             self.ir.require_extension("SPV_QCOM_image_processing3");
-            return IMAGE_GATHER_QCOM;
+            if call.find(Role::Offset).is_some_and(|offset| !self.ir.is_any_constant(offset)) {
+self.ir.require(Capability::ImageGatherExtended);
+}
+return IMAGE_GATHER_QCOM;
         }
         (if sparse { Op::ImageSparseGather } else { Op::ImageGather }) as u32 + u32::from(shadow)
     }
@@ -194,7 +200,9 @@ impl Lowerer<'_> {
         let mut operands = self.listed_operands(call);
         if call.opcode() != Op::ImageQueryLod as u32 {
             operands[0] = self.bare_image(call).into();
-        }
+} else if !self.has_derivatives() {
+return self.ir.null(call.ty);
+}
         self.ir.op(call.opcode(), call.ty, &operands)
     }
 
@@ -205,12 +213,16 @@ impl Lowerer<'_> {
         let on_texture = if role == Role::Weights { Decoration::WeightTextureQCOM } else { Decoration::BlockMatchTextureQCOM };
         let on_sampler = (role == Role::Window).then_some((sampler, Decoration::BlockMatchSamplerQCOM));
         for (load, decoration) in [(texture, on_texture)].into_iter().chain(on_sampler) {
-            let variable = self.ir.id_at(load, 0).map(|pointer| self.ir.root(pointer));
-            match variable.filter(|&variable| self.ir.op_of(variable) == Op::Variable) {
-                Some(variable) if self.ir.is_decorated(variable, decoration) => {}
-                Some(variable) => self.ir.decorate(variable, decoration, &[]),
-                None => self.unsupported("this function needs a uniform texture itself, not a parameter"),
-            }
+            let pointer = self.ir.id_at(load, 0).unwrap_or(load);
+let variable = self.ir.root(pointer);
+if self.ir.op_of(variable) != Op::Variable {
+self.unsupported("this function needs a uniform texture itself, not a parameter");
+}
+for target in [variable, pointer] {
+if !self.ir.is_decorated(target, decoration) {
+self.ir.decorate(target, decoration, &[]);
+}
+}
         }
         combined
     }

@@ -84,7 +84,8 @@ impl Lowerer<'_> {
             Recipe::AmdVertex => self.extended_builtin(&call, "SPV_AMD_shader_explicit_vertex_parameter"),
             Recipe::Bits | Recipe::GlslBits => self.bit_operation(&call),
             Recipe::IntegerDot => self.integer_dot(&call),
-            Recipe::Derivative => self.derivative(&call),
+            Recipe::BitcastExtract => self.bitcast_extract(&call),
+Recipe::Derivative => self.derivative(&call),
             Recipe::Ballot => self.wide_ballot(&call),
             Recipe::SaturatedConvert => self.saturated_conversion(&call),
             Recipe::Sample | Recipe::Gather | Recipe::Footprint => self.sample_image(&call),
@@ -195,14 +196,19 @@ impl Lowerer<'_> {
     fn instruction_type(&mut self, call: &Call) -> Value {
         let first = call.source(Role::Result).map_or(call.ty, |result| self.ty(self.cx.ty(result)));
         let Some(second) = call.source(Role::Second) else { return first };
-        let second = self.ty(self.cx.ty(second));
+        let mut second = self.ty(self.cx.ty(second));
+// An exponent has 32 bits, whatever receives it.
+if self.ir.scalar_of(second) == Some(Scalar::I16) {
+second = self.ir.with_component(second, Value::I32);
+}
         self.ir.struct_type(&[first, second])
     }
 
     /// Writes an instruction's result to the `Result` and `Second` arguments, and gives the call's own value.
     fn deliver(&mut self, call: &Call, mut result: Value) -> Value {
-        if let Some(mut place) = call.place(Role::Second) {
-            let second = self.ir.extract(result, 1);
+        if let Some((mut place, source)) = call.place(Role::Second).zip(call.source(Role::Second)) {
+let (second, ty) = (self.ir.extract(result, 1), self.ty(self.cx.ty(source)));
+let second = self.convert_value(second, ty);
             self.store(&mut place, second);
             result = self.ir.extract(result, 0);
         }
@@ -254,9 +260,12 @@ impl Lowerer<'_> {
         interpolant.swizzle.map_or(whole, |swizzle| self.swizzle_value(whole, interpolant.ty, swizzle))
     }
 
-    /// SPIR-V differentiates only 32-bit floats.
+    /// SPIR-V differentiates only 32-bit floats. Without groups of neighbours, a derivative is zero.
     fn derivative(&mut self, call: &Call) -> Value {
-        let single = self.ir.with_component(call.ty, Value::F32);
+        if !self.has_derivatives() {
+return self.ir.null(call.ty);
+}
+let single = self.ir.with_component(call.ty, Value::F32);
         let operand = self.convert_value(call.value(0), single);
         let result = self.ir.op(call.opcode(), single, &[operand.into()]);
         self.convert_value(result, call.ty)

@@ -113,7 +113,8 @@ impl Checker<'_> {
         let gathers = call.function.recipe() == Recipe::Gather;
         if !self.cx.is_constant_expression(offset) {
             if gathers {
-                self.require_on_es(call.span, feature, 320, &[GL_EXT_gpu_shader5, GL_OES_gpu_shader5]);
+let extensions = [GL_EXT_gpu_shader5, GL_OES_gpu_shader5, GL_QCOM_image_processing3];
+self.require_on_es(call.span, feature, 320, &extensions);
             } else {
                 self.require_extension(call.span, feature, &[GL_EXT_texture_offset_non_const, GL_NV_gpu_shader5]);
             }

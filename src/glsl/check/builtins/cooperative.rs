@@ -63,10 +63,18 @@ impl Checker<'_> {
         Some(())
     }
 
-    fn check_matrix_product(&mut self, call: Call) -> Option<()> {
+    fn constant_id(&self, extent: Extent) -> Option<u32> {
+let Extent::Specialized { expr, .. } = extent else { return None };
+let ExprKind::Variable(variable) = self.cx.exprs[expr].kind else { return None };
+self.cx.variables[variable].qualifiers.layout().constant_id
+}
+
+fn check_matrix_product(&mut self, call: Call) -> Option<()> {
         let [a, b, c] = [0, 1, 2].map(|at| self.matrix(call.arguments[at]));
         let (a, b, c) = (a?, b?, c?);
-        let fits = |(x, y): (Extent, Extent)| may_equal(x, y);
+        // Two specialization constants are set apart, so sizes that must agree have to be the same one.
+let id = |extent| self.constant_id(extent);
+let fits = |(x, y)| may_equal(x, y) && id(x).zip(id(y)).is_none_or(|(x, y)| x == y);
         let sizes = [(a.columns, b.rows), (a.rows, c.rows), (b.columns, c.columns)];
         self.require_argument(call, sizes.into_iter().all(fits), "multiplies an M×K by a K×N matrix and adds an M×N one");
         self.require_argument(call, may_equal(a.scope, b.scope) && may_equal(a.scope, c.scope), "needs one scope");

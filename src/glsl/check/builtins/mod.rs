@@ -4,6 +4,7 @@ mod arguments;
 mod atomics;
 mod calls;
 mod cooperative;
+mod listing;
 mod variables;
 
 pub use variables::Builtins;

@@ -1,6 +1,6 @@
 //! Declares each built-in variable, block, constant and structure when the shader first names it.
 
-use spirv::Op;
+use spirv::{Capability, Op};
 
 use crate::base::{HashMap, Name};
 use crate::builtins::{Entry, Words};
@@ -8,6 +8,7 @@ use crate::glsl::check::Checker;
 use crate::hir::{ExprId, Opcode, Operand, Swizzle, Variable, VariableId};
 use crate::sema;
 use crate::source::Span;
+use crate::target::Extension;
 use crate::types::{Member, Scalar, Storage, Struct, Type, TypeId};
 
 #[derive(Default)]
@@ -16,6 +17,8 @@ pub struct Builtins {
     structures: HashMap<Entry, TypeId>,
     /// A module may hold each built-in input once, whatever names GLSL has for it.
     inputs: HashMap<spirv::BuiltIn, VariableId>,
+    /// A block that is made to be redeclared has every member, since the shader then chooses among them.
+    redeclaring: bool,
     /// Whether `beginInvocationInterlockARB` and `endInvocationInterlockARB` have been called.
     pub(super) interlock: [bool; 2],
 }
@@ -42,7 +45,10 @@ impl Checker<'_> {
 
     pub fn builtin_block(&mut self, block: Name, storage: Storage) -> Option<VariableId> {
         let entry = Entry::block(self.text(block), storage, &self.environment())?;
-        Some(self.builtin_variable(entry))
+        self.builtins.redeclaring = true;
+let variable = self.builtin_variable(entry);
+self.builtins.redeclaring = false;
+Some(variable)
     }
 
     pub fn builtin_type(&mut self, name: Name) -> Option<TypeId> {
@@ -55,6 +61,10 @@ impl Checker<'_> {
         let entry = Entry::all(self.text(name), &self.environment()).next();
         if let Some(entry) = entry {
             self.require_gate(entry.gate(), entry.name(), span);
+// A ray flag is a plain number in the module, so nothing later could tell that it needs a capability.
+if entry.gate().extensions() == [Extension::GL_EXT_opacity_micromap] {
+self.requirements.capabilities.push(Capability::RayTracingOpacityMicromapEXT as u32);
+}
         }
     }
 
@@ -107,7 +117,7 @@ impl Checker<'_> {
         variable
     }
 
-    fn builtin_variable_type(&mut self, entry: Entry) -> TypeId {
+    pub(super) fn builtin_variable_type(&mut self, entry: Entry) -> TypeId {
         let definition =
             if entry.is_block() { Some(entry) } else { Entry::structure(entry.type_name(), &self.environment()) };
         let structure = definition.map(|definition| self.builtin_structure(definition));
@@ -123,7 +133,7 @@ impl Checker<'_> {
         let mut members = entry.members(&environment);
         members.retain(|member| {
             let (extensions, (core, _)) = (member.gate().extensions(), member.gate().core_versions());
-            !self.is_spirv() || extensions.is_empty() || core != 0 || self.has_any(extensions)
+            !self.is_spirv() || extensions.is_empty() || core != 0 || self.builtins.redeclaring || self.has_any(extensions)
         });
         let member = |member: Entry| Member {
             name: self.cx.names.intern(member.name()),
