@@ -32,7 +32,28 @@ pub struct Parameter {
 
 const SCALARS: [Scalar; 20] = {
     use Scalar::*;
-    [F32, I32, U32, Bool, F64, F16, I8, U8, I16, U16, I64, U64, BFloat16, FloatE5M2, FloatE4M3, FloatE2M1, FloatE2M3, FloatE3M2, FloatUE8M0, FloatMxInt8]
+    [
+        F32,
+        I32,
+        U32,
+        Bool,
+        F64,
+        F16,
+        I8,
+        U8,
+        I16,
+        U16,
+        I64,
+        U64,
+        BFloat16,
+        FloatE5M2,
+        FloatE4M3,
+        FloatE2M1,
+        FloatE2M3,
+        FloatE3M2,
+        FloatUE8M0,
+        FloatMxInt8,
+    ]
 };
 
 fn visible_rows(name: &str, environment: &Environment) -> impl Iterator<Item = FunctionId> {
@@ -76,7 +97,8 @@ pub fn candidates(name: &str, arguments: &[TypeId], environment: &Environment, t
 pub fn overloads(name: &str, environment: &Environment, types: &mut Types) -> Vec<Overload> {
     let mut found = Vec::new();
     for id in visible_rows(name, environment) {
-        let uses = |size| id.declared().iter().any(|formal| [formal.pattern.columns, formal.pattern.rows].contains(&size));
+        let uses =
+            |size| id.declared().iter().any(|formal| [formal.pattern.columns, formal.pattern.rows].contains(&size));
         let sizes = |size, least| if uses(size) { least..=4 } else { 4..=4 };
         let lengths = if uses(Size::N) { 1..=4 } else { sizes(Size::V, 2) };
         for bindings in Bindings::new(id, None, environment).each_scalar().flat_map(Bindings::each_image) {
@@ -185,7 +207,9 @@ impl<'a> Bindings<'a> {
     /// Whether a shadow sampler's reference is an argument of its own.
     fn compares_apart(&self, image: Image) -> bool {
         image.shadow
-            && (self.id.recipe() == Recipe::Gather || self.t == Scalar::F16 || (image.dim == Dim::Cube && image.arrayed))
+            && (self.id.recipe() == Recipe::Gather
+                || self.t == Scalar::F16
+                || (image.dim == Dim::Cube && image.arrayed))
     }
 
     fn overload(&self, types: &mut Types) -> Option<Overload> {
@@ -221,7 +245,9 @@ impl<'a> Bindings<'a> {
             flags.set(Flags::READONLY, formal.is(Words::READONLY));
             flags.set(Flags::WRITEONLY, formal.is(Words::WRITEONLY));
         }
-        let exact = formal.is(Words::EXACT) || matches!(formal.role, Role::Memory | Role::Buffer | Role::Array | Role::Pointer);
+        let exact = formal.is(Words::EXACT)
+            || !matches!(self.length, Length::Short(_))
+            || matches!(formal.role, Role::Memory | Role::Buffer | Role::Array | Role::Pointer);
         Parameter { ty, storage, precision: formal.pattern.precision_in(self.environment), flags, exact }
     }
 
@@ -256,8 +282,10 @@ impl<'a> Bindings<'a> {
         Some(match (pattern.columns, pattern.rows, self.length) {
             (_, Size::N | Size::V, Length::Long(length)) => types.intern(Type::LongVector { scalar, length }),
             (_, Size::N, Length::Cooperative(length)) => types.intern(Type::CooperativeVector { scalar, length }),
-            (_, Size::Fixed(long @ 5..), _) => types.intern(Type::LongVector { scalar, length: Extent::Fixed(long.into()) }),
-(Size::Fixed(1), rows, _) => types.vector(scalar, self.size(rows)?),
+            (_, Size::Fixed(long @ 5..), _) => {
+                types.intern(Type::LongVector { scalar, length: Extent::Fixed(long.into()) })
+            }
+            (Size::Fixed(1), rows, _) => types.vector(scalar, self.size(rows)?),
             (columns, rows, _) => types.matrix(scalar, self.size(columns)?, self.size(rows)?),
         })
     }
@@ -269,7 +297,9 @@ impl<'a> Bindings<'a> {
             // A function's name is an argument without a type.
             (Element::Void | Element::Function, _) => return Some(Type::Void),
             (Element::String, _) => return Some(Type::String),
-            (Element::Counter, _) if self.environment.holds(Conditions::RELAXED) => return Some(Type::Scalar(Scalar::U32)),
+            (Element::Counter, _) if self.environment.holds(Conditions::RELAXED) => {
+                return Some(Type::Scalar(Scalar::U32));
+            }
             (Element::Counter, _) => return Some(Type::AtomicCounter),
             (Element::AccelerationStructure, _) => return Some(Type::AccelerationStructure),
             (Element::RayQuery, _) => return Some(Type::RayQuery),

@@ -7,7 +7,7 @@ use crate::base::Name;
 use crate::builtins::{self, Check, Operand, Overload, Recipe, Role, Traits, Words};
 use crate::consts::Value;
 use crate::glsl::check::Checker;
-use crate::hir::{Expr, ExprId, ExprKind, Opcode};
+use crate::hir::{Expr, ExprId, ExprKind, ModeFlags, Opcode};
 use crate::sema;
 use crate::source::Span;
 use crate::target::{Extension, SpirvVersion, Stage};
@@ -51,6 +51,7 @@ impl Checker<'_> {
     fn check_family(&mut self, call: Call) {
         match (call.function.recipe(), call.function.check()) {
             (Recipe::Subgroup, _) | (_, Check::Subgroup) => self.check_subgroup_call(call),
+            (Recipe::Derivative, _) if self.stage != Stage::Fragment => self.check_derivative_group(call),
             (Recipe::Atomic, _) => self.check_atomic(call),
             (_, Check::Barrier) if self.stage == Stage::TessControl => self.require_top_of_main(call),
             (_, Check::BeginInterlock) => self.check_interlock(call, 0),
@@ -79,6 +80,20 @@ impl Checker<'_> {
         };
         let ty = self.type_name(self.cx.ty(call.arguments[0]));
         self.require_extension(call.span, format_args!("`{name}` on `{ty}`"), &[extension]);
+    }
+
+    /// The NV extension lets a shader choose no groups, and then its derivatives are zero.
+    fn check_derivative_group(&mut self, call: Call) {
+        let grouped =
+            self.modes.flags.intersects(ModeFlags::DERIVATIVE_GROUP_QUADS | ModeFlags::DERIVATIVE_GROUP_LINEAR);
+        if !grouped
+            && self.has(Extension::GL_KHR_compute_shader_derivatives)
+            && !self.has(Extension::GL_NV_compute_shader_derivatives)
+        {
+            let rule =
+                "needs `layout(derivative_group_quadsKHR) in;` or `layout(derivative_group_linearKHR) in;` before it";
+            self.bad_call(call, "missing-layout", rule);
+        }
     }
 
     /// For a call that every invocation must make exactly once.
@@ -110,7 +125,11 @@ impl Checker<'_> {
         let limits = [("max_vertices", self.modes.vertices), ("max_primitives", self.modes.primitives)];
         for (&count, (name, limit)) in call.arguments.iter().zip(limits) {
             if let (Some(count), Some(limit)) = (self.cx.constant_integer(count), limit) {
-                self.require_argument(call, count <= limit.into(), format_args!("is given {count}, but `{name}` is {limit}"));
+                self.require_argument(
+                    call,
+                    count <= limit.into(),
+                    format_args!("is given {count}, but `{name}` is {limit}"),
+                );
             }
         }
     }
