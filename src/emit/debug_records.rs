@@ -141,10 +141,11 @@ impl Writer<'_> {
             // A record for a block's address would have to refer ahead where the block holds one.
             Op::TypePointer if !self.module.has(ty, InstFlags::RESOURCE) => self.describe_scalar(Scalar::U64),
             Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVectorIdEXT => {
+                let is_short = (2..=4).contains(&count);
                 let (part, count) = (self.describe_type(self.module.part_type(ty, 0), unit), self.module.uint(count));
                 let by_columns = self.module.bool(true);
                 match op {
-                    Op::TypeVector => self.record(DebugOp::DebugTypeVector, &[part, count]),
+                    Op::TypeVector if is_short => self.record(DebugOp::DebugTypeVector, &[part, count]),
                     Op::TypeMatrix => self.record(DebugOp::DebugTypeMatrix, &[part, count, by_columns]),
                     _ => self.record(DebugOp::DebugTypeArray, &[part, count]),
                 }

@@ -40,27 +40,20 @@ impl Lowerer<'_> {
             Type::LongVector { scalar, length } | Type::CooperativeVector { scalar, length } => {
                 (0..length.value()).map(|_| self.next_scalar(scalar, rest)).collect()
             }
+            Type::Reference(_) => {
+                let address = self.next_scalar(Scalar::U64, rest);
+                return self.ir.unary(Op::ConvertUToPtr, lowered, address);
+            }
             _ => match self.parts(ty, Form::default()) {
                 Some(parts) => parts.into_iter().map(|(part, _)| self.constant_from(part, rest)).collect(),
                 None => {
                     *rest = rest.slice(self.cx.types.component_count(ty), usize::MAX);
-                    return self.zero_of_other(lowered);
+                    let is_resource = self.ir.has(lowered, InstFlags::RESOURCE);
+                    return if is_resource { self.ir.undefined(lowered) } else { self.ir.null(lowered) };
                 }
             },
         };
         self.composite(lowered, &parts)
-    }
-
-    /// A device address has no null constant, and a resource has no value at all.
-    fn zero_of_other(&mut self, ty: Value) -> Value {
-        if self.ir.has(ty, InstFlags::RESOURCE) {
-            self.ir.undefined(ty)
-        } else if self.ir.op_of(ty) == Op::TypePointer {
-            let zero = self.ir.scalar_constant(Scalar::U64, 0);
-            self.ir.unary(Op::ConvertUToPtr, ty, zero)
-        } else {
-            self.ir.null(ty)
-        }
     }
 
     fn next_scalar(&mut self, scalar: Scalar, rest: &mut Constant) -> Value {
