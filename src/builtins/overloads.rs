@@ -245,8 +245,9 @@ impl<'a> Bindings<'a> {
             flags.set(Flags::READONLY, formal.is(Words::READONLY));
             flags.set(Flags::WRITEONLY, formal.is(Words::WRITEONLY));
         }
+        let is_long = matches!(formal.pattern.element, Element::T) && !matches!(self.length, Length::Short(_));
         let exact = formal.is(Words::EXACT)
-            || !matches!(self.length, Length::Short(_))
+            || is_long
             || matches!(formal.role, Role::Memory | Role::Buffer | Role::Array | Role::Pointer);
         Parameter { ty, storage, precision: formal.pattern.precision_in(self.environment), flags, exact }
     }

@@ -17,8 +17,6 @@ pub struct Builtins {
     structures: HashMap<Entry, TypeId>,
     /// A module may hold each built-in input once, whatever names GLSL has for it.
     inputs: HashMap<spirv::BuiltIn, VariableId>,
-    /// A block that is made to be redeclared has every member, since the shader then chooses among them.
-    redeclaring: bool,
     /// Whether `beginInvocationInterlockARB` and `endInvocationInterlockARB` have been called.
     pub(super) interlock: [bool; 2],
 }
@@ -45,10 +43,7 @@ impl Checker<'_> {
 
     pub fn builtin_block(&mut self, block: Name, storage: Storage) -> Option<VariableId> {
         let entry = Entry::block(self.text(block), storage, &self.environment())?;
-        self.builtins.redeclaring = true;
-let variable = self.builtin_variable(entry);
-self.builtins.redeclaring = false;
-Some(variable)
+        Some(self.builtin_variable(entry))
     }
 
     pub fn builtin_type(&mut self, name: Name) -> Option<TypeId> {
@@ -61,10 +56,10 @@ Some(variable)
         let entry = Entry::all(self.text(name), &self.environment()).next();
         if let Some(entry) = entry {
             self.require_gate(entry.gate(), entry.name(), span);
-// A ray flag is a plain number in the module, so nothing later could tell that it needs a capability.
-if entry.gate().extensions() == [Extension::GL_EXT_opacity_micromap] {
-self.requirements.capabilities.push(Capability::RayTracingOpacityMicromapEXT as u32);
-}
+            // A ray flag is a plain number in the module, so nothing later could tell that it needs a capability.
+            if entry.gate().extensions() == [Extension::GL_EXT_opacity_micromap] {
+                self.requirements.capabilities.push(Capability::RayTracingOpacityMicromapEXT as u32);
+            }
         }
     }
 
@@ -78,6 +73,17 @@ self.requirements.capabilities.push(Capability::RayTracingOpacityMicromapEXT as 
             (Op::Bitcast, sema::swizzle(self.cx, value, Swizzle::new([0, 1]), span))
         };
         self.cx.instruction(Opcode::Core(op as u32), vec![Operand::Value(operand)], ty, span)
+    }
+
+    /// Whether `name` is a member that its built-in block is made without. A redeclaration may still list it.
+    pub fn is_dormant_member(&self, name: Name) -> bool {
+        Entry::all(self.text(name), &self.environment()).any(|entry| entry.is_member() && self.is_dormant(entry))
+    }
+
+    /// Merely decorating a member as an extension's built-in would take that extension's capability.
+    fn is_dormant(&self, member: Entry) -> bool {
+        let (extensions, (core, _)) = (member.gate().extensions(), member.gate().core_versions());
+        self.is_spirv() && !extensions.is_empty() && core == 0 && !self.has_any(extensions)
     }
 
     fn is_adapted(&self, entry: Entry) -> bool {
@@ -129,12 +135,8 @@ self.requirements.capabilities.push(Capability::RayTracingOpacityMicromapEXT as 
             return known;
         }
         let (environment, span) = (self.environment(), Span::NONE);
-        // Merely decorating a member as an extension's built-in would take that extension's capability.
         let mut members = entry.members(&environment);
-        members.retain(|member| {
-            let (extensions, (core, _)) = (member.gate().extensions(), member.gate().core_versions());
-            !self.is_spirv() || extensions.is_empty() || core != 0 || self.builtins.redeclaring || self.has_any(extensions)
-        });
+        members.retain(|&member| !self.is_dormant(member));
         let member = |member: Entry| Member {
             name: self.cx.names.intern(member.name()),
             span,
