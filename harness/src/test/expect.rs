@@ -31,6 +31,16 @@ pub enum Check {
 }
 
 impl Check {
+    /// The second resource, for a check that compares two.
+    pub(crate) fn other(&self) -> Option<ResourceId> {
+        match *self {
+            Check::SameBytes(other) | Check::RootMeanSquare { other, .. } | Check::Histogram { other, .. } => {
+                Some(other)
+            }
+            Check::Values(_) | Check::Pixels { .. } => None,
+        }
+    }
+
     /// Consecutive numbers from byte 0 equal `values` exactly.
     pub fn equal<T: Into<Value>>(scalar: Scalar, values: impl IntoIterator<Item = T>) -> Check {
         let probe = |(index, value): (usize, T)| Probe::new(index * scalar.size(), scalar, Rule::equal(value));

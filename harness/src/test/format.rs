@@ -273,6 +273,11 @@ impl Format {
         self.components()[0].numeric
     }
 
+    /// Whether shaders read it as integers.
+    pub fn is_integer(self) -> bool {
+        matches!(self.numeric(), Numeric::Uint | Numeric::Sint)
+    }
+
     pub fn find(self, channel: Channel) -> Option<Component> {
         self.components().iter().copied().find(|component| component.channel == channel)
     }

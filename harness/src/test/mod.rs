@@ -6,6 +6,7 @@ mod pipeline;
 mod resource;
 mod scalar;
 mod shader;
+mod soundness;
 
 use std::time::Duration;
 
@@ -117,6 +118,26 @@ impl Test {
         self.commands.push(Command::Expect(Expectation { resource, check, origin: String::new() }));
     }
 
+    /// Every command once, those inside loops included.
+    pub(crate) fn all_commands(&self) -> Vec<&Command> {
+        let mut all: Vec<_> = self.commands.iter().collect();
+        let mut next = 0;
+        while let Some(&command) = all.get(next) {
+            if let Command::Repeat { commands, .. } = command {
+                all.extend(commands);
+            }
+            next += 1;
+        }
+        all
+    }
+
+    /// How many bytes of its buffer a descriptor covers.
+    pub(crate) fn range_of(&self, descriptor: &Descriptor) -> u64 {
+        let size = descriptor.resource.map_or(0, |resource| self[resource].size() as u64);
+        let start = descriptor.offset.saturating_add(descriptor.dynamic_offset.into());
+        descriptor.range.unwrap_or(size.saturating_sub(start))
+    }
+
     /// The id of an equal pipeline, which is added if it is new.
     pub fn intern(&mut self, pipeline: Pipeline) -> PipelineId {
         // Repeats are nearly always recent, and a bounded search keeps long scripts linear.
@@ -146,6 +167,7 @@ pub struct Requirements {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Command {
+    /// Runs a compute pipeline, or a graphics pipeline that has a mesh shader.
     Dispatch {
         pipeline: PipelineId,
         groups: [u32; 3],
@@ -181,6 +203,18 @@ pub enum Command {
         count: u32,
         commands: Vec<Command>,
     },
+}
+
+impl Command {
+    /// The pipeline that it runs.
+    pub(crate) fn pipeline(&self) -> Option<PipelineId> {
+        match *self {
+            Command::Dispatch { pipeline, .. }
+            | Command::Draw { pipeline, .. }
+            | Command::TraceRays { pipeline, .. } => Some(pipeline),
+            _ => None,
+        }
+    }
 }
 
 /// The range of a draw: of indices when the pipeline has them, else of vertices.

@@ -190,7 +190,7 @@ impl VertexInput {
 #[derive(Clone, PartialEq, Debug)]
 #[non_exhaustive]
 pub struct Graphics {
-    /// The size of mip level 0 of the framebuffer.
+    /// The width and height of the framebuffer.
     pub size: [u32; 2],
     /// By location.
     pub colors: Vec<Option<Attachment>>,
@@ -297,16 +297,14 @@ impl Graphics {
         }
     }
 
+    pub(crate) fn effective_viewport(&self) -> [f32; 6] {
+        self.viewport.unwrap_or([0.0, 0.0, self.size[0] as f32, self.size[1] as f32, 0.0, 1.0])
+    }
+
     /// The colour attachments, then the resolve targets, then the depth and stencil attachment.
     pub fn attachments(&self) -> impl Iterator<Item = Attachment> {
         let others = self.resolves.iter().chain(&self.depth_stencil).map(|&resource| Attachment::new(resource));
         self.colors.iter().flatten().copied().chain(others)
-    }
-
-    /// The size of what is rendered to: smaller than `size` when that is a later mip level.
-    pub fn extent(&self) -> [u32; 2] {
-        let level = self.attachments().next().map_or(0, |attachment| attachment.mip_level);
-        self.size.map(|side| side.checked_shr(level).unwrap_or(0).max(1))
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Shader {
     pub code: Code,
     /// `None` leaves the choice to the session, whose default is Vulkan 1.0.
     pub target: Option<TargetEnv>,
+    /// The line of a script on which its text begins.
+    pub first_line: Option<usize>,
 }
 
 /// The forms in which a module is given.
@@ -58,7 +60,7 @@ pub enum Dialect {
 
 impl Shader {
     pub fn new(name: impl Into<String>, code: Code) -> Shader {
-        Shader { name: name.into(), code, target: None }
+        Shader { name: name.into(), code, target: None, first_line: None }
     }
 
     /// A shader whose entry point is `main`.

@@ -1,0 +1,78 @@
+//! How a test uses each of its resources.
+
+use ash::vk;
+
+use crate::test::{Graphics, Pipeline, ResourceId, Test};
+
+/// One way in which a pipeline uses a resource.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Use {
+    Descriptor(vk::DescriptorType),
+    Attachment,
+    Vertices,
+    Indices,
+}
+
+impl Use {
+    pub fn is_image(self) -> bool {
+        use vk::DescriptorType as Kind;
+        matches!(
+            self,
+            Use::Attachment | Use::Descriptor(Kind::SAMPLED_IMAGE | Kind::STORAGE_IMAGE | Kind::COMBINED_IMAGE_SAMPLER)
+        )
+    }
+
+    pub fn writes(self) -> bool {
+        use vk::DescriptorType as Kind;
+        let storage =
+            [Kind::STORAGE_IMAGE, Kind::STORAGE_BUFFER, Kind::STORAGE_BUFFER_DYNAMIC, Kind::STORAGE_TEXEL_BUFFER];
+        self == Use::Attachment || storage.map(Use::Descriptor).contains(&self)
+    }
+}
+
+/// The resources that a pipeline uses on the device.
+pub fn uses(pipeline: &Pipeline) -> impl Iterator<Item = (ResourceId, Use)> {
+    let bound = pipeline.bindings.iter().flat_map(|binding| {
+        binding.descriptors.iter().filter_map(|descriptor| Some((descriptor.resource?, Use::Descriptor(binding.kind))))
+    });
+    bound.chain(pipeline.as_graphics().into_iter().flat_map(fixed_function_uses))
+}
+
+fn fixed_function_uses(graphics: &Graphics) -> impl Iterator<Item = (ResourceId, Use)> {
+    let attachments = graphics.attachments().map(|attachment| (attachment.resource, Use::Attachment));
+    let vertices = graphics.vertex_inputs.iter().map(|input| (input.resource, Use::Vertices));
+    attachments.chain(vertices).chain(graphics.indices.map(|(resource, _)| (resource, Use::Indices)))
+}
+
+/// For each resource, the different ways in which any pipeline uses it.
+pub fn by_resource(test: &Test) -> Vec<Vec<Use>> {
+    let mut all = vec![Vec::new(); test.resources.len()];
+    for (resource, usage) in test.pipelines.iter().flat_map(uses) {
+        if !all[resource.0].contains(&usage) {
+            all[resource.0].push(usage);
+        }
+    }
+    all
+}
+
+/// Which of a resource's two copies, the buffer and the image, has the latest contents.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Latest {
+    Buffer,
+    Image,
+    Both,
+}
+
+impl Latest {
+    /// Notes an access to one copy. Returns whether the other copy must first be copied over it.
+    pub fn access(&mut self, image: bool, writes: bool) -> bool {
+        let accessed = if image { Latest::Image } else { Latest::Buffer };
+        let stale = *self != accessed && *self != Latest::Both;
+        if writes {
+            *self = accessed;
+        } else if stale {
+            *self = Latest::Both;
+        }
+        stale
+    }
+}

@@ -1,0 +1,146 @@
+//! The layout and descriptor sets of a pipeline.
+
+use ash::vk::{self, DescriptorType as Kind};
+
+use super::execution::Run;
+use super::resources::{LAYOUT, require_format};
+use crate::Problem;
+use crate::backend::usage::Use;
+use crate::test::{Binding, Descriptor, Pipeline, ResourceId};
+
+/// What is bound before a pipeline runs.
+pub struct Bindings {
+    pub layout: vk::PipelineLayout,
+    pub sets: Vec<vk::DescriptorSet>,
+    pub dynamic_offsets: Vec<u32>,
+}
+
+impl Run<'_> {
+    pub(super) fn bindings(&mut self, pipeline: &Pipeline) -> Result<Bindings, Problem> {
+        let device = &self.device.raw;
+        let mut bindings: Vec<_> = pipeline.bindings.iter().collect();
+        bindings.sort_by_key(|binding| (binding.set, binding.binding));
+        let set_count = bindings.last().map_or(0, |binding| binding.set + 1);
+        let set_layouts = (0..set_count).map(|set| self.set_layout(&bindings, set)).collect::<Result<Vec<_>, _>>()?;
+        let constants = pipeline.push_constants.map(|id| self.job.test[id].size().next_multiple_of(4) as u32);
+        let range = |size| vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size };
+        let ranges: Vec<_> = constants.filter(|&size| size > 0).map(range).into_iter().collect();
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts).push_constant_ranges(&ranges);
+        // SAFETY: `info` borrows all that it points to.
+        let layout = unsafe { device.create_pipeline_layout(&info, None) };
+        let layout = self.objects.own(layout, ash::Device::destroy_pipeline_layout)?;
+
+        let sets = if bindings.is_empty() { Vec::new() } else { self.allocate_sets(&bindings, &set_layouts)? };
+        let mut dynamic_offsets = Vec::new();
+        for binding in bindings {
+            for (element, descriptor) in (0..).zip(&binding.descriptors) {
+                let write = vk::WriteDescriptorSet::default()
+                    .dst_set(sets[binding.set as usize])
+                    .dst_binding(binding.binding)
+                    .dst_array_element(element)
+                    .descriptor_type(binding.kind)
+                    .descriptor_count(1);
+                self.write_descriptor(write, descriptor)?;
+                if matches!(binding.kind, Kind::UNIFORM_BUFFER_DYNAMIC | Kind::STORAGE_BUFFER_DYNAMIC) {
+                    dynamic_offsets.push(descriptor.dynamic_offset);
+                }
+            }
+        }
+        Ok(Bindings { layout, sets, dynamic_offsets })
+    }
+
+    fn set_layout(&mut self, bindings: &[&Binding], set: u32) -> Result<vk::DescriptorSetLayout, Problem> {
+        let entry = |binding: &&Binding| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(binding.binding)
+                .descriptor_type(binding.kind)
+                .descriptor_count(binding.descriptors.len() as u32)
+                .stage_flags(vk::ShaderStageFlags::ALL)
+        };
+        let entries: Vec<_> = bindings.iter().filter(|binding| binding.set == set).map(entry).collect();
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
+        // SAFETY: `info` borrows all that it points to.
+        let layout = unsafe { self.device.raw.create_descriptor_set_layout(&info, None) };
+        self.objects.own(layout, ash::Device::destroy_descriptor_set_layout)
+    }
+
+    fn allocate_sets(
+        &mut self,
+        bindings: &[&Binding],
+        layouts: &[vk::DescriptorSetLayout],
+    ) -> Result<Vec<vk::DescriptorSet>, Problem> {
+        let size = |binding: &&Binding| vk::DescriptorPoolSize {
+            ty: binding.kind,
+            descriptor_count: binding.descriptors.len() as u32,
+        };
+        let sizes: Vec<_> = bindings.iter().map(size).collect();
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(layouts.len() as u32).pool_sizes(&sizes);
+        let device = &self.device.raw;
+        // SAFETY: the pool has room for exactly these sets.
+        unsafe {
+            let pool =
+                self.objects.own(device.create_descriptor_pool(&info, None), ash::Device::destroy_descriptor_pool)?;
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(layouts);
+            Ok(device.allocate_descriptor_sets(&info)?)
+        }
+    }
+
+    fn write_descriptor(&mut self, write: vk::WriteDescriptorSet, descriptor: &Descriptor) -> Result<(), Problem> {
+        let device = &self.device.raw;
+        // SAFETY: each write borrows what it points to, and the set is not yet in use.
+        let update = |write: vk::WriteDescriptorSet| unsafe { device.update_descriptor_sets(&[write], &[]) };
+        match (write.descriptor_type, descriptor.resource) {
+            (Kind::ACCELERATION_STRUCTURE_KHR, _) => {
+                let structures: Vec<_> = descriptor.structure.iter().map(|id| self.structures[id.0].raw).collect();
+                let mut list =
+                    vk::WriteDescriptorSetAccelerationStructureKHR::default().acceleration_structures(&structures);
+                update(write.push_next(&mut list));
+            }
+            (kind @ (Kind::UNIFORM_TEXEL_BUFFER | Kind::STORAGE_TEXEL_BUFFER), Some(resource)) => {
+                update(write.texel_buffer_view(&[self.texel_view(kind, resource, descriptor)?]));
+            }
+            (kind, Some(resource)) if kind != Kind::SAMPLER && !Use::Descriptor(kind).is_image() => {
+                let (buffer, range) = (self.resources[resource.0].buffer.raw, self.job.test.range_of(descriptor));
+                update(write.buffer_info(&[vk::DescriptorBufferInfo { buffer, offset: descriptor.offset, range }]));
+            }
+            (kind, _) => update(write.image_info(&[self.image_info(kind, descriptor)?])),
+        }
+        Ok(())
+    }
+
+    fn image_info(&mut self, kind: Kind, descriptor: &Descriptor) -> Result<vk::DescriptorImageInfo, Problem> {
+        let mut info = vk::DescriptorImageInfo::default().image_layout(LAYOUT);
+        info.sampler = descriptor.sampler.map(|id| self.samplers[id.0]).unwrap_or_default();
+        if let Some(resource) = descriptor.resource.filter(|_| kind != Kind::SAMPLER) {
+            let image = self.resources[resource.0].image()?;
+            let sampler = descriptor.sampler.map(|id| &self.job.test[id]).filter(|sampler| sampler.compare.is_none());
+            if sampler.is_some_and(|sampler| [sampler.min_filter, sampler.mag_filter].contains(&vk::Filter::LINEAR)) {
+                let features = self.device.format_properties(image.format.raw()).optimal_tiling_features;
+                require_format(image.format, features, vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR)?;
+            }
+            info.image_view = image.view(&mut self.objects, descriptor.base_mip_level, Use::Descriptor(kind))?;
+        }
+        Ok(info)
+    }
+
+    fn texel_view(
+        &mut self,
+        kind: Kind,
+        resource: ResourceId,
+        descriptor: &Descriptor,
+    ) -> Result<vk::BufferView, Problem> {
+        let format = self.job.test[resource].format.ok_or_else(|| Problem::fail("a texel buffer has no format"))?;
+        let feature = match kind {
+            Kind::UNIFORM_TEXEL_BUFFER => vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER,
+            _ => vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER,
+        };
+        require_format(format, self.device.format_properties(format.raw()).buffer_features, feature)?;
+        let info = vk::BufferViewCreateInfo::default()
+            .buffer(self.resources[resource.0].buffer.raw)
+            .format(format.raw())
+            .offset(descriptor.offset)
+            .range(descriptor.range.unwrap_or(vk::WHOLE_SIZE));
+        // SAFETY: the range lies inside the buffer.
+        self.objects.own(unsafe { self.device.raw.create_buffer_view(&info, None) }, ash::Device::destroy_buffer_view)
+    }
+}

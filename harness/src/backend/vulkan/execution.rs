@@ -1,0 +1,204 @@
+//! Records a test's commands, with a full barrier between any two, and submits them when the host must see a result.
+
+use ash::vk;
+
+use super::device::Device;
+use super::objects::Objects;
+use super::pipelines::DevicePipeline;
+use super::rays::DeviceStructure;
+use super::resources::{self, DeviceResource};
+use crate::Problem;
+use crate::backend::usage::{self, Use};
+use crate::backend::{Execution, Job};
+use crate::test::{Attachment, ClearValue, Command, Draw, PipelineId, ResourceId, Test};
+
+/// Bounds the memory of the command buffer in a long loop.
+const COMMANDS_PER_SUBMIT: u32 = 256;
+
+pub struct Run<'a> {
+    pub(super) device: &'a Device,
+    pub(super) job: Job<'a>,
+    pub(super) objects: Objects<'a>,
+    pub(super) resources: Vec<DeviceResource>,
+    pub(super) samplers: Vec<vk::Sampler>,
+    pub(super) structures: Vec<DeviceStructure>,
+    pub(super) shaders: Vec<vk::ShaderModule>,
+    pub(super) pipelines: Vec<DevicePipeline>,
+    /// The number of commands in the command buffer, which is recording unless this is zero.
+    pending: u32,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(device: &'a Device, job: Job<'a>) -> Result<Run<'a>, Problem> {
+        let test = job.test;
+        let (resources, samplers, structures, pipelines) = Default::default();
+        let (objects, shaders) = (Objects::new(device), vec![vk::ShaderModule::null(); test.shaders.len()]);
+        let mut run = Run { device, job, objects, resources, samplers, structures, shaders, pipelines, pending: 0 };
+        run.record()?;
+        for (resource, uses) in test.resources.iter().zip(uses_with_clears(test)) {
+            run.resources.push(DeviceResource::new(&mut run.objects, resource, &uses)?);
+        }
+        for sampler in &test.samplers {
+            run.samplers.push(resources::sampler(&mut run.objects, sampler)?);
+        }
+        for structure in &test.structures {
+            let built = run.structure(structure)?;
+            run.structures.push(built);
+        }
+        for pipeline in &test.pipelines {
+            let made = run.pipeline(pipeline)?;
+            run.pipelines.push(made);
+        }
+        Ok(run)
+    }
+
+    /// Makes the command buffer ready for one more command.
+    fn record(&mut self) -> Result<(), Problem> {
+        if self.pending >= COMMANDS_PER_SUBMIT {
+            self.finish()?;
+        }
+        if self.pending == 0 {
+            self.device.begin()?;
+        }
+        self.pending += 1;
+        Ok(())
+    }
+
+    fn host_bytes(&mut self, resource: ResourceId, writes: bool) -> Result<&mut [u8], Problem> {
+        if !self.resources[resource.0].is_buffer_current() {
+            self.record()?;
+        }
+        self.resources[resource.0].prepare(self.device, false, writes);
+        self.finish()?;
+        // SAFETY: the device is idle, and the slice borrows the whole run.
+        Ok(unsafe { self.resources[resource.0].buffer.bytes() })
+    }
+
+    /// Brings a pipeline's resources up to date, binds it, and records `work`, inside its render pass if it has one.
+    fn with_pipeline(&mut self, id: PipelineId, work: impl FnOnce(&Run)) -> Result<(), Problem> {
+        let description = &self.job.test[id];
+        let mut constants = description.push_constants.map_or(Ok(Vec::new()), |resource| self.read(resource))?;
+        constants.resize(constants.len().next_multiple_of(4), 0);
+        self.record()?;
+        for (resource, usage) in usage::uses(description) {
+            self.resources[resource.0].prepare(self.device, usage.is_image(), usage.writes());
+        }
+        self.device.barrier();
+
+        let (device, commands) = (&self.device.raw, self.device.commands);
+        let DevicePipeline { raw, bind_point, ref bindings, target } = self.pipelines[id.0];
+        // SAFETY: the command buffer is recording, and the sets and constants were made for this layout.
+        unsafe {
+            device.cmd_bind_pipeline(commands, bind_point, raw);
+            if !bindings.sets.is_empty() {
+                device.cmd_bind_descriptor_sets(
+                    commands,
+                    bind_point,
+                    bindings.layout,
+                    0,
+                    &bindings.sets,
+                    &bindings.dynamic_offsets,
+                );
+            }
+            if !constants.is_empty() {
+                device.cmd_push_constants(commands, bindings.layout, vk::ShaderStageFlags::ALL, 0, &constants);
+            }
+            if let Some(target) = target {
+                let begin = vk::RenderPassBeginInfo::default().render_pass(target.pass).framebuffer(target.framebuffer);
+                device.cmd_begin_render_pass(commands, &begin.render_area(target.area), vk::SubpassContents::INLINE);
+            }
+            work(self);
+            if target.is_some() {
+                device.cmd_end_render_pass(commands);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An image that is only ever cleared must be made as an image too.
+fn uses_with_clears(test: &Test) -> Vec<Vec<Use>> {
+    let mut uses = usage::by_resource(test);
+    for command in test.all_commands() {
+        if let Command::Clear { target, .. } = command
+            && !uses[target.resource.0].iter().any(|usage| usage.is_image())
+        {
+            uses[target.resource.0].push(Use::Attachment);
+        }
+    }
+    uses
+}
+
+impl Execution for Run<'_> {
+    fn dispatch(&mut self, pipeline: PipelineId, [x, y, z]: [u32; 3]) -> Result<(), Problem> {
+        let meshes = self.pipelines[pipeline.0].target.is_some();
+        // SAFETY: the pipeline is bound, and the counts are within the device's limits.
+        self.with_pipeline(pipeline, |Run { device, .. }| unsafe {
+            if meshes {
+                ash::ext::mesh_shader::Device::new(&device.instance.raw, &device.raw).cmd_draw_mesh_tasks(
+                    device.commands,
+                    x,
+                    y,
+                    z,
+                );
+            } else {
+                device.raw.cmd_dispatch(device.commands, x, y, z);
+            }
+        })
+    }
+
+    fn draw(&mut self, pipeline: PipelineId, draw: Draw) -> Result<(), Problem> {
+        let graphics = self.job.test[pipeline].as_graphics().ok_or_else(|| Problem::fail("not a graphics pipeline"))?;
+        let Draw { first, count, first_instance, instances } = draw;
+        // SAFETY: the pipeline is bound inside its render pass, and the buffers have these usages.
+        self.with_pipeline(pipeline, |run| unsafe {
+            let (device, commands) = (&run.device.raw, run.device.commands);
+            for (binding, input) in (0..).zip(&graphics.vertex_inputs) {
+                device.cmd_bind_vertex_buffers(commands, binding, &[run.resources[input.resource.0].buffer.raw], &[0]);
+            }
+            let Some((indices, scalar)) = graphics.indices else {
+                return device.cmd_draw(commands, count, instances, first, first_instance);
+            };
+            let kind = match scalar.size() {
+                1 => vk::IndexType::UINT8_EXT,
+                2 => vk::IndexType::UINT16,
+                _ => vk::IndexType::UINT32,
+            };
+            device.cmd_bind_index_buffer(commands, run.resources[indices.0].buffer.raw, 0, kind);
+            device.cmd_draw_indexed(commands, count, instances, first, 0, first_instance);
+        })
+    }
+
+    fn trace_rays(&mut self, pipeline: PipelineId, tables: &[Vec<u32>; 4], [x, y, z]: [u32; 3]) -> Result<(), Problem> {
+        let generation = self.binding_table(pipeline, &tables[0][..1])?;
+        let miss = self.binding_table(pipeline, &tables[1])?;
+        let hit = self.binding_table(pipeline, &tables[2])?;
+        let callable = self.binding_table(pipeline, &tables[3])?;
+        // SAFETY: the pipeline is bound, and the tables hold its handles.
+        self.with_pipeline(pipeline, |run| unsafe {
+            run.ray_api().cmd_trace_rays(run.device.commands, &generation, &miss, &hit, &callable, x, y, z);
+        })
+    }
+
+    fn clear(&mut self, target: Attachment, value: ClearValue) -> Result<(), Problem> {
+        self.record()?;
+        let resource = &mut self.resources[target.resource.0];
+        resource.prepare(self.device, true, true);
+        self.device.barrier();
+        resource.image()?.clear(self.device, target.mip_level, value);
+        Ok(())
+    }
+
+    fn write(&mut self, resource: ResourceId, offset: usize, bytes: &[u8]) -> Result<(), Problem> {
+        self.host_bytes(resource, true)?[offset..][..bytes.len()].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    fn read(&mut self, resource: ResourceId) -> Result<Vec<u8>, Problem> {
+        Ok(self.host_bytes(resource, false)?.to_vec())
+    }
+
+    fn finish(&mut self) -> Result<(), Problem> {
+        if std::mem::take(&mut self.pending) == 0 { Ok(()) } else { self.device.submit(self.job.timeout) }
+    }
+}

@@ -1,0 +1,171 @@
+//! Render passes and fixed-function state.
+
+use ash::vk;
+
+use super::execution::Run;
+use super::pipelines::Created;
+use super::resources::{LAYOUT, require_format};
+use crate::Problem;
+use crate::backend::usage::Use;
+use crate::test::{Graphics, Stencil};
+
+/// What a graphics pipeline renders to.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub pass: vk::RenderPass,
+    pub framebuffer: vk::Framebuffer,
+    pub area: vk::Rect2D,
+    samples: vk::SampleCountFlags,
+}
+
+impl Run<'_> {
+    pub(super) fn target(&mut self, graphics: &Graphics) -> Result<Target, Problem> {
+        let (mut descriptions, mut views, mut layers) = (Vec::new(), Vec::new(), None::<u32>);
+        for attachment in graphics.attachments() {
+            let image = self.resources[attachment.resource.0].image()?;
+            if graphics.blend && image.format.is_color() {
+                let features = self.device.format_properties(image.format.raw()).optimal_tiling_features;
+                require_format(image.format, features, vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND)?;
+            }
+            views.push(image.view(&mut self.objects, attachment.mip_level, Use::Attachment)?);
+            layers = Some(layers.map_or(image.shape.layers, |layers| layers.min(image.shape.layers)));
+            // The default operations load and store.
+            let description = vk::AttachmentDescription::default().initial_layout(LAYOUT).final_layout(LAYOUT);
+            descriptions.push(
+                description.format(image.format.raw()).samples(vk::SampleCountFlags::from_raw(image.shape.samples)),
+            );
+        }
+        let pass = self.render_pass(graphics, &descriptions)?;
+        let [width, height] = graphics.size;
+        let info = vk::FramebufferCreateInfo::default().render_pass(pass).attachments(&views);
+        let info = info.width(width).height(height).layers(layers.unwrap_or(1));
+        // SAFETY: the views match the pass, and are at least this large.
+        let framebuffer = unsafe { self.device.raw.create_framebuffer(&info, None) };
+        let framebuffer = self.objects.own(framebuffer, ash::Device::destroy_framebuffer)?;
+        let samples = descriptions.first().map_or(vk::SampleCountFlags::TYPE_1, |first| first.samples);
+        Ok(Target { pass, framebuffer, area: vk::Extent2D { width, height }.into(), samples })
+    }
+
+    /// `attachments` are in the order of [`Graphics::attachments`].
+    fn render_pass(
+        &mut self,
+        graphics: &Graphics,
+        attachments: &[vk::AttachmentDescription],
+    ) -> Result<vk::RenderPass, Problem> {
+        let mut next = 0..;
+        let mut reference = |used: bool| {
+            let attachment = if used { next.next() } else { None };
+            vk::AttachmentReference { attachment: attachment.unwrap_or(vk::ATTACHMENT_UNUSED), layout: LAYOUT }
+        };
+        let colors: Vec<_> = graphics.colors.iter().map(|color| reference(color.is_some())).collect();
+        let mut targets = graphics.resolves.iter();
+        let resolves: Vec<_> =
+            graphics.colors.iter().map(|color| reference(color.is_some() && targets.next().is_some())).collect();
+        let depth = reference(graphics.depth_stencil.is_some());
+        let subpass = vk::SubpassDescription::default().resolve_attachments(&resolves).color_attachments(&colors);
+        let subpasses = [subpass.depth_stencil_attachment(&depth)];
+        let info = vk::RenderPassCreateInfo::default().attachments(attachments).subpasses(&subpasses);
+        // SAFETY: `info` borrows all that it points to.
+        self.objects.own(unsafe { self.device.raw.create_render_pass(&info, None) }, ash::Device::destroy_render_pass)
+    }
+
+    pub(super) fn graphics_pipeline(
+        &self,
+        graphics: &Graphics,
+        stages: &[vk::PipelineShaderStageCreateInfo],
+        layout: vk::PipelineLayout,
+        target: &Target,
+    ) -> Result<Created, Problem> {
+        let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
+        for (binding, input) in (0..).zip(&graphics.vertex_inputs) {
+            let (format, location) = (input.format.raw(), input.location);
+            let features = self.device.format_properties(format).buffer_features;
+            require_format(input.format, features, vk::FormatFeatureFlags::VERTEX_BUFFER)?;
+            buffers.push(vk::VertexInputBindingDescription { binding, stride: input.stride, input_rate: input.rate });
+            attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset: input.offset });
+        }
+        let vertices = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&buffers)
+            .vertex_attribute_descriptions(&attributes);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+            .topology(graphics.topology)
+            .primitive_restart_enable(graphics.primitive_restart);
+        let tessellation =
+            vk::PipelineTessellationStateCreateInfo::default().patch_control_points(graphics.patch_control_points);
+        let [x, y, width, height, min_depth, max_depth] = graphics.effective_viewport();
+        let (viewports, scissors) = ([vk::Viewport { x, y, width, height, min_depth, max_depth }], [target.area]);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(target.samples);
+        let blends = vec![blend_state(graphics); graphics.colors.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default()
+            .attachments(&blends)
+            .logic_op_enable(graphics.logic_op_enable)
+            .logic_op(graphics.logic_op);
+        let (rasterization, depth_stencil) = (rasterization_state(graphics), depth_stencil_state(graphics));
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(stages)
+            .vertex_input_state(&vertices)
+            .input_assembly_state(&assembly)
+            .tessellation_state(&tessellation)
+            .viewport_state(&viewport)
+            .rasterization_state(&rasterization)
+            .multisample_state(&multisample)
+            .depth_stencil_state(&depth_stencil)
+            .color_blend_state(&blend)
+            .layout(layout)
+            .render_pass(target.pass);
+        // SAFETY: `info` borrows all that it points to.
+        Ok(unsafe { self.device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) })
+    }
+}
+
+fn rasterization_state(graphics: &Graphics) -> vk::PipelineRasterizationStateCreateInfo<'static> {
+    let [constant, clamp, slope] = if graphics.depth_bias { graphics.depth_bias_factors } else { [0.0; 3] };
+    vk::PipelineRasterizationStateCreateInfo::default()
+        .depth_clamp_enable(graphics.depth_clamp)
+        .rasterizer_discard_enable(graphics.rasterizer_discard)
+        .polygon_mode(graphics.polygon_mode)
+        .cull_mode(graphics.cull_mode)
+        .front_face(graphics.front_face)
+        .depth_bias_enable(graphics.depth_bias)
+        .depth_bias_constant_factor(constant)
+        .depth_bias_clamp(clamp)
+        .depth_bias_slope_factor(slope)
+        .line_width(graphics.line_width)
+}
+
+fn depth_stencil_state(graphics: &Graphics) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+    let [front, back] = graphics.stencil.map(|face: Stencil| vk::StencilOpState {
+        fail_op: face.fail,
+        pass_op: face.pass,
+        depth_fail_op: face.depth_fail,
+        compare_op: face.compare,
+        compare_mask: face.compare_mask,
+        write_mask: face.write_mask,
+        reference: face.reference,
+    });
+    vk::PipelineDepthStencilStateCreateInfo::default()
+        .depth_test_enable(graphics.depth_test)
+        .depth_write_enable(graphics.depth_write)
+        .depth_compare_op(graphics.depth_compare)
+        .depth_bounds_test_enable(graphics.depth_bounds_test)
+        .min_depth_bounds(graphics.depth_bounds[0])
+        .max_depth_bounds(graphics.depth_bounds[1])
+        .stencil_test_enable(graphics.stencil_test)
+        .front(front)
+        .back(back)
+}
+
+fn blend_state(graphics: &Graphics) -> vk::PipelineColorBlendAttachmentState {
+    let [color, alpha] = graphics.blend_equations;
+    vk::PipelineColorBlendAttachmentState {
+        blend_enable: graphics.blend.into(),
+        src_color_blend_factor: color.source,
+        dst_color_blend_factor: color.destination,
+        color_blend_op: color.op,
+        src_alpha_blend_factor: alpha.source,
+        dst_alpha_blend_factor: alpha.destination,
+        alpha_blend_op: alpha.op,
+        color_write_mask: graphics.color_write_mask,
+    }
+}

@@ -1,0 +1,241 @@
+//! The loader, the validation layer, and the description of each physical device.
+
+use std::collections::BTreeSet;
+use std::ffi::{CStr, c_void};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ash::vk;
+
+use super::device::FeatureChain;
+use crate::DeviceInfo;
+use crate::device::features::{self, names};
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+const HOW_TO_GET_A_DEVICE: &str = "Install your GPU's Vulkan driver, or a software one: on Debian and Ubuntu, \
+    `apt-get install libvulkan1 mesa-vulkan-drivers`. scripts/setup does that for you. If VK_DRIVER_FILES is set, \
+    check that its files exist.";
+
+type Errors = Mutex<Vec<String>>;
+
+/// A Vulkan instance and its devices.
+pub struct Instance {
+    pub(super) raw: ash::Instance,
+    pub(super) physical: Vec<vk::PhysicalDevice>,
+    pub devices: Vec<DeviceInfo>,
+    extensions: BTreeSet<String>,
+    messenger: Option<vk::DebugUtilsMessengerEXT>,
+    /// Boxed, because the messenger holds its address.
+    errors: Box<Errors>,
+    entry: ash::Entry,
+}
+
+impl Instance {
+    /// Fails, with advice, when there is no device.
+    pub fn new(validate: bool) -> Result<Arc<Instance>, String> {
+        let no_device = |cause: String| format!("no Vulkan device: {cause}.\n{HOW_TO_GET_A_DEVICE}");
+        // SAFETY: the system's Vulkan loader is trusted to be one.
+        let entry = unsafe { ash::Entry::load() }.map_err(|error| no_device(format!("no loader ({error})")))?;
+        let mut instance = Instance::create(entry, validate).map_err(|error| match error {
+            vk::Result::ERROR_LAYER_NOT_PRESENT => format!(
+                "the layer {} is not installed: get your system's vulkan-validationlayers package, or set VK_LAYER_PATH",
+                VALIDATION_LAYER.to_string_lossy()
+            ),
+            _ => no_device(format!("the loader returned VK_{error:?}")),
+        })?;
+        // SAFETY: the instance is live.
+        let found = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
+        for physical in found {
+            if let Some(info) = describe(&instance.raw, physical, instance.devices.len()) {
+                instance.physical.push(physical);
+                instance.devices.push(info);
+            }
+        }
+        if instance.devices.is_empty() {
+            return Err(no_device("no driver offers Vulkan 1.1".to_owned()));
+        }
+        Ok(Arc::new(instance))
+    }
+
+    fn create(entry: ash::Entry, validate: bool) -> Result<Instance, vk::Result> {
+        // SAFETY: the call has no precondition.
+        let extensions = extension_names(&unsafe { entry.enumerate_instance_extension_properties(None) }?);
+        let portability = extensions.contains("VK_KHR_portability_enumeration");
+        let wanted = [(validate, ash::ext::debug_utils::NAME), (portability, ash::khr::portability_enumeration::NAME)];
+        let wanted: Vec<_> = wanted.iter().filter(|row| row.0).map(|row| row.1.as_ptr()).collect();
+        let layers: Vec<_> = validate.then_some(VALIDATION_LAYER.as_ptr()).into_iter().collect();
+        let application = vk::ApplicationInfo::default()
+            .application_name(c"shaderproof-harness")
+            .api_version(vk::make_api_version(0, 1, features::NEWEST_MINOR, 0));
+        let mut info = vk::InstanceCreateInfo::default()
+            .application_info(&application)
+            .enabled_extension_names(&wanted)
+            .enabled_layer_names(&layers);
+        if portability {
+            info.flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
+        }
+        // SAFETY: `info` borrows all that it points to.
+        let raw = unsafe { entry.create_instance(&info, None) }?;
+        let (physical, devices, errors) = Default::default();
+        let mut instance = Instance { raw, physical, devices, extensions, messenger: None, errors, entry };
+        if validate {
+            let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+                .message_severity(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)
+                .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
+                .pfn_user_callback(Some(record_error))
+                .user_data(std::ptr::from_ref::<Errors>(&instance.errors).cast_mut().cast());
+            // SAFETY: the list of errors outlives the messenger.
+            instance.messenger = Some(unsafe { instance.debug_utils().create_debug_utils_messenger(&info, None) }?);
+        }
+        Ok(instance)
+    }
+
+    fn debug_utils(&self) -> ash::ext::debug_utils::Instance {
+        ash::ext::debug_utils::Instance::new(&self.entry, &self.raw)
+    }
+
+    pub(super) fn validates(&self) -> bool {
+        self.messenger.is_some()
+    }
+
+    pub(super) fn offers(&self, extension: &str) -> bool {
+        self.extensions.contains(extension) || features::is_core(extension, 1)
+    }
+
+    pub(super) fn take_errors(&self) -> Vec<String> {
+        std::mem::take(&mut self.errors.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: each logical device holds the instance, so none is left.
+        unsafe {
+            if let Some(messenger) = self.messenger {
+                self.debug_utils().destroy_debug_utils_messenger(messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}
+
+unsafe extern "system" fn record_error(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    errors: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer passes valid data, and the address that the messenger was created with.
+    let (id, message, errors) =
+        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*errors.cast::<Errors>()) };
+    errors.lock().unwrap_or_else(PoisonError::into_inner).push(format!("{}: {}", text(id), text(message)));
+    vk::FALSE
+}
+
+fn text(name: Option<&CStr>) -> String {
+    name.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn extension_names(list: &[vk::ExtensionProperties]) -> BTreeSet<String> {
+    list.iter().map(|extension| text(extension.extension_name_as_c_str().ok())).collect()
+}
+
+/// `None` for a device that is too old.
+fn describe(instance: &ash::Instance, physical: vk::PhysicalDevice, index: usize) -> Option<DeviceInfo> {
+    // SAFETY: the device belongs to the instance.
+    let (basics, extensions) = unsafe {
+        (instance.get_physical_device_properties(physical), instance.enumerate_device_extension_properties(physical))
+    };
+    let version = basics.api_version;
+    let mut info = DeviceInfo {
+        index,
+        name: text(basics.device_name_as_c_str().ok()),
+        driver: format!("vendor{:x}", basics.vendor_id),
+        driver_version: split_version(basics.driver_version).map(|part| part.to_string()).join("."),
+        vulkan: split_version(version),
+        kind: basics.device_type,
+        subgroup_size: 1,
+        subgroup_size_range: [1; 2],
+        limits: basics.limits,
+        features: BTreeSet::new(),
+        extensions: extension_names(&extensions.ok()?),
+    };
+    if version < vk::API_VERSION_1_1 {
+        return None;
+    }
+    let mut chain = FeatureChain::new(&info, |name| info.extensions.contains(name), |_| false);
+    // SAFETY: the chain holds only structures that the device knows.
+    unsafe { instance.get_physical_device_features2(physical, chain.head()) };
+    info.features.extend(chain.set_members());
+    add_properties(instance, physical, &mut info);
+    Some(info)
+}
+
+fn split_version(version: u32) -> [u32; 3] {
+    [version >> 22, vk::api_version_minor(version), vk::api_version_patch(version)]
+}
+
+fn add_properties(instance: &ash::Instance, physical: vk::PhysicalDevice, info: &mut DeviceInfo) {
+    let mut subgroup = vk::PhysicalDeviceSubgroupProperties::default();
+    let mut driver = vk::PhysicalDeviceDriverProperties::default();
+    let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
+    let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
+    let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroup);
+    if info.has_extension("VK_KHR_driver_properties") {
+        all = all.push_next(&mut driver);
+    }
+    if info.has_extension("VK_KHR_shader_float_controls") {
+        all = all.push_next(&mut floats);
+    }
+    if info.has_extension("VK_EXT_subgroup_size_control") {
+        all = all.push_next(&mut sizes);
+    }
+    // SAFETY: the chain holds only structures that the device knows.
+    unsafe { instance.get_physical_device_properties2(physical, &mut all) };
+
+    info.subgroup_size = subgroup.subgroup_size;
+    info.subgroup_size_range = [sizes.min_subgroup_size, sizes.max_subgroup_size];
+    if sizes.max_subgroup_size == 0 {
+        info.subgroup_size_range = [subgroup.subgroup_size; 2];
+    }
+    let masks = [
+        (names::SUBGROUP_OPERATIONS, subgroup.supported_operations.as_raw()),
+        (names::SUBGROUP_STAGES, subgroup.supported_stages.as_raw()),
+        (names::FLOAT_CONTROLS, float_controls(&floats)),
+    ];
+    for (names, mask) in masks {
+        info.features
+            .extend(names.split_whitespace().enumerate().filter(|(bit, _)| mask >> bit & 1 != 0).map(|row| row.1));
+    }
+    if let Some(word) = text(driver.driver_name_as_c_str().ok()).split_whitespace().next() {
+        info.driver = word.to_lowercase();
+    }
+    // The packed version has a different layout for each vendor, and some drivers leave it at 0.0.1.
+    let details = text(driver.driver_info_as_c_str().ok());
+    let mut numbers = details.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
+    if let Some(version) = numbers.find(|number| number.trim_matches('.').contains('.')) {
+        info.driver_version = version.trim_matches('.').to_owned();
+    }
+}
+
+/// A bit for each of [`names::FLOAT_CONTROLS`].
+fn float_controls(floats: &vk::PhysicalDeviceFloatControlsProperties) -> u32 {
+    let members = [
+        floats.shader_signed_zero_inf_nan_preserve_float16,
+        floats.shader_signed_zero_inf_nan_preserve_float32,
+        floats.shader_signed_zero_inf_nan_preserve_float64,
+        floats.shader_denorm_preserve_float16,
+        floats.shader_denorm_preserve_float32,
+        floats.shader_denorm_preserve_float64,
+        floats.shader_denorm_flush_to_zero_float16,
+        floats.shader_denorm_flush_to_zero_float32,
+        floats.shader_denorm_flush_to_zero_float64,
+        floats.shader_rounding_mode_rte_float16,
+        floats.shader_rounding_mode_rte_float32,
+        floats.shader_rounding_mode_rte_float64,
+        floats.shader_rounding_mode_rtz_float16,
+        floats.shader_rounding_mode_rtz_float32,
+        floats.shader_rounding_mode_rtz_float64,
+    ];
+    members.iter().rev().fold(0, |mask, member| mask << 1 | member)
+}

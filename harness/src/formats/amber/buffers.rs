@@ -1,0 +1,321 @@
+//! `BUFFER`, `IMAGE`, `STRUCT` and `SAMPLER`.
+
+use std::io::Cursor;
+
+use ash::vk;
+
+use super::Reader;
+use crate::backend::usage::uses;
+use crate::formats::element::{Element, Packing, Placement, checked_size};
+use crate::formats::state::Setting;
+use crate::formats::tokens::Tokens;
+use crate::formats::{Result, decode};
+use crate::test::{Format, Image, MAX_RESOURCE_BYTES, MAX_TEST_BYTES, Resource, ResourceId, Sampler, Scalar, Value};
+
+pub const SCALARS: [(&str, Scalar); 11] = [
+    ("int8", Scalar::I8),
+    ("int16", Scalar::I16),
+    ("int32", Scalar::I32),
+    ("int64", Scalar::I64),
+    ("uint8", Scalar::U8),
+    ("uint16", Scalar::U16),
+    ("uint32", Scalar::U32),
+    ("uint64", Scalar::U64),
+    ("float16", Scalar::F16),
+    ("float", Scalar::F32),
+    ("double", Scalar::F64),
+];
+
+const KEYWORDS: &str = "DATA_TYPE FORMAT SIZE WIDTH HEIGHT DEPTH LAYERS MIP_LEVELS SAMPLES DIM_1D DIM_2D DIM_3D DIM_CUBE \
+    DATA FILL SERIES_FROM FILE";
+
+const SAMPLER_KEYWORDS: &str = "MAG_FILTER MIN_FILTER MIPMAP_MODE ADDRESS_MODE_U ADDRESS_MODE_V ADDRESS_MODE_W \
+    BORDER_COLOR MIN_LOD MAX_LOD LOD_BIAS NORMALIZED_COORDS UNNORMALIZED_COORDS COMPARE COMPARE_OP";
+
+/// A structure in std140 and in std430, or why it cannot be laid out so.
+pub type Structure = [Result<Element, String>; 2];
+
+/// What a `BUFFER` or `IMAGE` has said so far.
+#[derive(Default)]
+struct Declaration {
+    element: Option<Element>,
+    count: Option<u32>,
+    image: Option<Image>,
+    layered: bool,
+    data: Vec<u8>,
+}
+
+impl Declaration {
+    fn image(&mut self) -> &mut Image {
+        self.image.get_or_insert(Image::flat(1, 1))
+    }
+
+    fn settled_image(&self) -> Option<Image> {
+        use vk::ImageViewType as View;
+        let image = self.image?;
+        Some(match (image.view, self.layered) {
+            (View::TYPE_1D, true) => Image { view: View::TYPE_1D_ARRAY, ..image },
+            (View::TYPE_2D, true) => Image { view: View::TYPE_2D_ARRAY, ..image },
+            (View::CUBE, true) => Image { view: View::CUBE_ARRAY, ..image },
+            (View::CUBE, false) => image.with_layers(6),
+            _ => image,
+        })
+    }
+}
+
+impl Reader<'_> {
+    /// A type by its name, such as `vec3<float>`, `mat2x4<double>[3]`, a format or a structure.
+    pub(super) fn element(&self, name: &str, packing: Packing, placement: Placement) -> Result<Element, String> {
+        let (base, length) = name.strip_suffix(']').and_then(|open| open.split_once('[')).unzip();
+        let base = base.unwrap_or(name);
+        let element = match (self.structures.items.get(base), Format::parse(base)) {
+            (Some(structure), _) => structure[packing as usize].clone()?,
+            (_, Some(format)) => Element::texel(format),
+            _ => numeric_element(base, packing, placement.matrix_stride).ok_or_else(|| {
+                let known = SCALARS.iter().map(|row| row.0).chain(self.structures.items.keys().copied());
+                self.tokens.unknown("type", base, known.chain(Format::all().map(|format| format.name()))).message
+            })??,
+        };
+        match length.map(|length| (length, length.parse())) {
+            None => Ok(element),
+            Some(("", _)) => Ok(element.in_array(packing)),
+            Some((_, Ok(count))) => element.repeated(count, packing, placement.array_stride),
+            Some((length, Err(_))) => Err(format!("'{length}' is no array length")),
+        }
+    }
+
+    /// A type, and the packing after it, if any.
+    pub(super) fn data_type(&mut self) -> Result<Element> {
+        let name = self.tokens.word("a type")?;
+        let packing =
+            if !self.tokens.eat("STD430") && self.tokens.eat("STD140") { Packing::Std140 } else { Packing::Std430 };
+        self.tokens.here(self.element(name, packing, Placement::default()))
+    }
+
+    pub(super) fn structure(&mut self) -> Result<()> {
+        let (name, start) = (self.structures.fresh(&mut self.tokens)?, self.tokens.line);
+        let stride = self.tokens.optional_count("STRIDE")?;
+        let (packings, mut members) = ([Packing::Std140, Packing::Std430], [Vec::new(), Vec::new()]);
+        while self.tokens.in_block(start)? {
+            let (kind, _name) = (self.tokens.word("a type")?, self.tokens.word("a name for the member")?);
+            let mut placement = Placement::default();
+            while self.tokens.peek().is_some() {
+                let index =
+                    self.tokens.choice("keyword", &[("OFFSET", 0), ("ARRAY_STRIDE", 1), ("MATRIX_STRIDE", 2)])?;
+                *[&mut placement.offset, &mut placement.array_stride, &mut placement.matrix_stride][index] =
+                    Some(self.tokens.count()?);
+            }
+            for (packing, members) in packings.into_iter().zip(&mut members) {
+                let member = self.tokens.here(self.element(kind, packing, placement))?;
+                self.allocated += member.fields.len() * size_of::<(usize, Scalar)>();
+                members.push((member, placement.offset));
+            }
+            self.tokens.here(self.check_total())?;
+        }
+        let laid_out = packings.map(|packing| {
+            let members = std::mem::take(&mut members[packing as usize]);
+            Element::structure(members, packing)?.repeated(1, packing, stride)
+        });
+        self.structures.items.insert(name, laid_out);
+        Ok(())
+    }
+
+    pub(super) fn buffer(&mut self, is_image: bool) -> Result<()> {
+        let name = self.buffers.fresh(&mut self.tokens)?;
+        let mut declared = Declaration { image: is_image.then(|| Image::flat(1, 1)), ..Declaration::default() };
+        while let Some(keyword) = self.tokens.next() {
+            self.buffer_clause(keyword, &mut declared)?;
+        }
+        let (image, element) = (declared.settled_image(), self.declared_element(&declared)?);
+        let mut data = declared.data;
+        if let Some(count) = declared.count {
+            data.resize(self.tokens.here(checked_size(count as usize, element.stride()))?.max(data.len()), 0);
+        }
+        let resource = Resource { name: name.to_owned(), data, format: element.format, image };
+        // The mip levels of an attachment may be declared before its size is known.
+        let sized = Resource {
+            image: image.filter(|image| is_image || image.size != [1; 3]),
+            data: Vec::new(),
+            ..resource.clone()
+        };
+        self.tokens.here(sized.check())?;
+        self.allocated += resource.size();
+        self.tokens.here(self.check_total())?;
+        let id = self.test.add_resource(resource);
+        self.elements.insert(id, element);
+        self.buffers.items.insert(name, id);
+        Ok(())
+    }
+
+    pub(super) fn check_total(&self) -> Result<(), String> {
+        if self.allocated <= MAX_TEST_BYTES {
+            return Ok(());
+        }
+        Err(format!("the resources are larger than the limit of {} MiB for one test", MAX_TEST_BYTES >> 20))
+    }
+
+    fn declared_element(&self, declared: &Declaration) -> Result<Element> {
+        let element =
+            declared.element.clone().ok_or_else(|| self.tokens.error("DATA_TYPE or FORMAT must come first"))?;
+        Ok(if declared.image.is_some() && element.format.is_some() { element.tight() } else { element })
+    }
+
+    fn buffer_clause(&mut self, keyword: &str, declared: &mut Declaration) -> Result<()> {
+        match keyword {
+            "DATA_TYPE" => declared.element = Some(self.data_type()?),
+            "FORMAT" => declared.element = Some(Element::texel(self.tokens.format()?).tight()),
+            "SIZE" => declared.count = Some(self.tokens.count()?),
+            "WIDTH" => declared.image().size[0] = self.tokens.count()?,
+            "HEIGHT" => declared.image().size[1] = self.tokens.count()?,
+            "DEPTH" => declared.image().size[2] = self.tokens.count()?,
+            "LAYERS" => (declared.image().layers, declared.layered) = (self.tokens.count()?, true),
+            "MIP_LEVELS" => declared.image().mip_levels = self.tokens.count()?,
+            "SAMPLES" => declared.image().samples = self.tokens.count()?,
+            "DIM_1D" => declared.image().view = vk::ImageViewType::TYPE_1D,
+            "DIM_2D" => declared.image().view = vk::ImageViewType::TYPE_2D,
+            "DIM_3D" => declared.image().view = vk::ImageViewType::TYPE_3D,
+            "DIM_CUBE" => declared.image().view = vk::ImageViewType::CUBE,
+            "DATA" => declared.data = self.listed_data(declared)?,
+            "FILL" | "SERIES_FROM" => declared.data = self.series(keyword == "SERIES_FROM", declared)?,
+            "FILE" => self.file_data(declared)?,
+            _ => return Err(self.tokens.unknown("keyword", keyword, KEYWORDS.split_whitespace())),
+        }
+        Ok(())
+    }
+
+    fn listed_data(&mut self, declared: &Declaration) -> Result<Vec<u8>> {
+        let (element, start) = (self.declared_element(declared)?, self.tokens.line);
+        let data = element.read(&mut self.tokens, |tokens| tokens.in_block(start))?;
+        let count = data.len() / element.stride().max(1);
+        match declared.settled_image().map(|image| [1, image.mip_levels].map(|levels| image.texels_before(levels))) {
+            Some([first, all]) if count != first && count != all => {
+                Err(self.tokens.error(format!("the image has {all} texels, but the data has {count}")))
+            }
+            _ => Ok(data),
+        }
+    }
+
+    fn series(&mut self, increasing: bool, declared: &Declaration) -> Result<Vec<u8>> {
+        let element = self.declared_element(declared)?;
+        let texels = declared.settled_image().map(|image| image.texels_before(image.mip_levels));
+        let count = declared.count.map(|count| count as usize).or(texels);
+        let count = count.ok_or_else(|| self.tokens.error("SIZE must come before the way to fill the buffer"))?;
+        let scalar = element.fields[0].1;
+        let first = self.tokens.value(scalar)?;
+        let mut step = Value::Int(0);
+        if increasing {
+            self.tokens.keyword("INC_BY")?;
+            step = self.tokens.value(scalar)?;
+        } else if scalar.to_bits(first) == 0 {
+            return Ok(vec![0; self.tokens.here(checked_size(count, element.stride()))?]);
+        }
+        self.tokens.here(element.generate(count, |index| match first {
+            _ if !increasing => first,
+            Value::Int(first) => Value::Int(first + index as i128 * step.to_int()),
+            Value::Float(first) => Value::Float(first + index as f64 * step.to_f64()),
+        }))
+    }
+
+    fn file_data(&mut self, declared: &mut Declaration) -> Result<()> {
+        let kind = ["TEXT", "BINARY", "PNG"].into_iter().find(|kind| self.tokens.eat(kind));
+        let (name, element) = (self.tokens.word("a file name")?, self.declared_element(declared)?);
+        let bytes = self.tokens.here(self.surroundings.file(name))?;
+        declared.data = match kind {
+            Some("BINARY") => bytes,
+            Some("TEXT") => {
+                let text = decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+                let data = element.read(&mut Tokens::new(&text, 1), |tokens| Ok(tokens.skip_lines()));
+                self.tokens.here(data.map_err(|error| format!("{name}, {error}")))?
+            }
+            _ => {
+                let format = element.format.ok_or_else(|| self.tokens.error("a PNG file needs a FORMAT"))?;
+                let (size, data) =
+                    self.tokens.here(read_png(&bytes, format).map_err(|cause| format!("{name}: {cause}")))?;
+                declared.image().size = size;
+                data
+            }
+        };
+        Ok(())
+    }
+
+    /// Gives an attachment the size of its framebuffer, which outweighs what it was declared with.
+    pub(super) fn shape_attachment(&mut self, id: ResourceId, size: [u32; 2]) -> Result<()> {
+        let resource = &mut self.test[id];
+        let image = resource.image.get_or_insert(Image::flat(1, 1));
+        image.size = [size[0], size[1], 1];
+        self.tokens.here(resource.check())
+    }
+
+    /// A plain buffer that is bound as an image is one row of texels.
+    pub(super) fn shape_remaining_images(&mut self) {
+        let images: Vec<_> = self.test.pipelines.iter().flat_map(uses).filter(|(_, usage)| usage.is_image()).collect();
+        for (id, _) in images {
+            let resource = &mut self.test[id];
+            if let (Some(format), None) = (resource.format, resource.image) {
+                resource.image = Some(Image::flat((resource.data.len() / format.texel_size()).max(1) as u32, 1));
+            }
+        }
+    }
+
+    pub(super) fn sampler(&mut self) -> Result<()> {
+        let name = self.samplers.fresh(&mut self.tokens)?;
+        let (tokens, mut sampler) = (&mut self.tokens, Sampler { max_lod: 1.0, ..Sampler::default() });
+        let (mut compares, mut compare_op) = (false, vk::CompareOp::NEVER);
+        while let Some(keyword) = tokens.next() {
+            match keyword {
+                "MAG_FILTER" => sampler.mag_filter = Setting::read(tokens)?,
+                "MIN_FILTER" => sampler.min_filter = Setting::read(tokens)?,
+                "MIPMAP_MODE" => sampler.mipmap_mode = Setting::read(tokens)?,
+                "ADDRESS_MODE_U" => sampler.address_modes[0] = Setting::read(tokens)?,
+                "ADDRESS_MODE_V" => sampler.address_modes[1] = Setting::read(tokens)?,
+                "ADDRESS_MODE_W" => sampler.address_modes[2] = Setting::read(tokens)?,
+                "BORDER_COLOR" => sampler.border_color = Setting::read(tokens)?,
+                "MIN_LOD" => sampler.min_lod = Setting::read(tokens)?,
+                "MAX_LOD" => sampler.max_lod = Setting::read(tokens)?,
+                "LOD_BIAS" => sampler.lod_bias = Setting::read(tokens)?,
+                "NORMALIZED_COORDS" => sampler.unnormalized = false,
+                "UNNORMALIZED_COORDS" => (sampler.unnormalized, sampler.min_lod, sampler.max_lod) = (true, 0.0, 0.0),
+                "COMPARE" => compares = tokens.switch()?,
+                "COMPARE_OP" => compare_op = Setting::read(tokens)?,
+                _ => return Err(tokens.unknown("keyword", keyword, SAMPLER_KEYWORDS.split_whitespace())),
+            }
+        }
+        if sampler.min_lod > sampler.max_lod {
+            return Err(tokens.error("MIN_LOD is greater than MAX_LOD"));
+        }
+        let id = self.test.add_sampler(Sampler { compare: compares.then_some(compare_op), ..sampler });
+        self.samplers.items.insert(name, id);
+        Ok(())
+    }
+}
+
+/// A scalar, `vecN<scalar>` or `matCxR<scalar>`.
+fn numeric_element(name: &str, packing: Packing, matrix_stride: Option<u32>) -> Option<Result<Element, String>> {
+    let (shape, scalar) = name.strip_suffix('>').and_then(|open| open.split_once('<')).unwrap_or(("", name));
+    let scalar = SCALARS.iter().find(|row| row.0 == scalar)?.1;
+    let side = |digit: u8| usize::from(digit - b'0');
+    Some(match *shape.as_bytes() {
+        [] => Ok(Element::vector(scalar, 1)),
+        [b'v', b'e', b'c', width @ b'2'..=b'4'] => Ok(Element::vector(scalar, side(width))),
+        [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] => {
+            Element::vector(scalar, side(rows)).repeated(side(columns), packing, matrix_stride)
+        }
+        _ => return None,
+    })
+}
+
+fn read_png(bytes: &[u8], format: Format) -> Result<([u32; 3], Vec<u8>), String> {
+    let mut decoder = png::Decoder::new_with_limits(Cursor::new(bytes), png::Limits { bytes: MAX_RESOURCE_BYTES });
+    decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
+    let mut reader = decoder.read_info().map_err(|error| error.to_string())?;
+    let (width, height) = reader.info().size();
+    checked_size((width as usize).saturating_mul(height as usize), format.texel_size().max(4))?;
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
+    let samples = reader.next_frame(&mut pixels).map_err(|error| error.to_string())?.color_type.samples();
+    let unit = if format.is_integer() { 1.0 } else { 255.0 };
+    let texel = |pixel: &[u8]| {
+        let channels = if samples == 2 { [0, 0, 0, 1] } else { [0, 1, 2, 3] };
+        format.encode(channels.map(|channel| f64::from(*pixel.get(channel).unwrap_or(&255)) / unit))
+    };
+    Ok(([width, height, 1], pixels.chunks(samples).flat_map(texel).collect()))
+}

@@ -1,0 +1,129 @@
+//! `SHADER` and `VIRTUAL_FILE`.
+
+use super::Reader;
+use super::pipelines::Attached;
+use crate::formats::{Result, decode, hex_words, words};
+use crate::test::{Code, Dialect, Shader, ShaderId, Stage};
+
+pub const STAGES: [(&str, Option<Stage>); 15] = [
+    ("vertex", Some(Stage::Vertex)),
+    ("tessellation_control", Some(Stage::TessControl)),
+    ("tessellation_evaluation", Some(Stage::TessEvaluation)),
+    ("geometry", Some(Stage::Geometry)),
+    ("fragment", Some(Stage::Fragment)),
+    ("compute", Some(Stage::Compute)),
+    ("ray_generation", Some(Stage::RayGeneration)),
+    ("intersection", Some(Stage::Intersection)),
+    ("any_hit", Some(Stage::AnyHit)),
+    ("closest_hit", Some(Stage::ClosestHit)),
+    ("miss", Some(Stage::Miss)),
+    ("callable", Some(Stage::Callable)),
+    ("task", Some(Stage::Task)),
+    ("mesh", Some(Stage::Mesh)),
+    ("multi", None),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Passthrough,
+    Source(Dialect),
+    Assembly,
+    Hex,
+    Binary,
+}
+
+const FORMS: [(&str, Form); 7] = [
+    ("PASSTHROUGH", Form::Passthrough),
+    ("GLSL", Form::Source(Dialect::Glsl)),
+    ("HLSL", Form::Source(Dialect::Hlsl)),
+    ("GLSLANG-HLSL", Form::Source(Dialect::GlslangHlsl)),
+    ("SPIRV-ASM", Form::Assembly),
+    ("SPIRV-HEX", Form::Hex),
+    ("SPIRV-BIN", Form::Binary),
+];
+
+/// A shader that becomes part of the test when a pipeline attaches it.
+pub struct Declared {
+    /// `None` for a module with several stages.
+    pub stage: Option<Stage>,
+    shader: Shader,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn virtual_file(&mut self) -> Result<()> {
+        let name = self.tokens.word("a file name")?.trim_start_matches("./");
+        let (text, _) = self.tokens.text_block()?;
+        match self.files.insert(name.to_owned(), text.to_owned()) {
+            Some(_) => Err(self.tokens.error(format!("there is already a virtual file called '{name}'"))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn shader(&mut self) -> Result<()> {
+        let stage = self.tokens.choice("stage", &STAGES)?;
+        let name = self.shaders.fresh(&mut self.tokens)?;
+        let form = self.tokens.choice("shader format", &FORMS)?;
+        let target = self.tokens.eat("TARGET_ENV").then(|| self.tokens.word("a target environment")).transpose()?;
+        let target = self.tokens.here(target.map(str::parse).transpose())?;
+        let mut shader = match (form, stage) {
+            (Form::Passthrough, Some(Stage::Vertex)) => Shader::passthrough(),
+            (Form::Passthrough, _) => return Err(self.tokens.error("only a vertex shader can be PASSTHROUGH")),
+            _ => self.shader_body(form, stage)?,
+        };
+        (shader.name, shader.target) = (name.to_owned(), target);
+        self.shaders.items.insert(name, Declared { stage, shader });
+        Ok(())
+    }
+
+    fn shader_body(&mut self, form: Form, stage: Option<Stage>) -> Result<Shader> {
+        let (bytes, first_line) = if self.tokens.eat("FILE") {
+            let name = self.tokens.word("a file name")?;
+            (self.tokens.here(self.surroundings.file(name))?, None)
+        } else if self.tokens.eat("VIRTUAL_FILE") {
+            let name = self.tokens.word("a file name")?;
+            let text = self.files.get(name.trim_start_matches("./"));
+            let unknown = || self.tokens.unknown("virtual file", name, self.files.keys().map(String::as_str));
+            (text.ok_or_else(unknown)?.clone().into_bytes(), None)
+        } else if form == Form::Binary {
+            return Err(self.tokens.error("SPIRV-BIN needs FILE and the name of the module"));
+        } else {
+            let (text, line) = self.tokens.text_block()?;
+            (text.as_bytes().to_vec(), Some(line))
+        };
+        let shader = match (form, stage) {
+            (Form::Source(dialect), Some(stage)) => Shader::source(dialect, stage, decode(&bytes)),
+            (Form::Source(_), None) => return Err(self.tokens.error("only SPIR-V can be a multi shader")),
+            (Form::Assembly, _) => Shader::new("", Code::Assembly(decode(&bytes))),
+            (Form::Hex, _) => Shader::new("", Code::Words(self.tokens.here(hex_words(&decode(&bytes)))?)),
+            _ => Shader::new("", Code::Words(self.tokens.here(words(&bytes))?)),
+        };
+        Ok(Shader { first_line, ..shader })
+    }
+
+    /// The module for a shader as a pipeline has attached it.
+    pub(super) fn module(&mut self, attached: &Attached<'a>) -> ShaderId {
+        let declared = &self.shaders.items[attached.name].shader;
+        let key = match declared.code {
+            Code::Source(_) => (attached.name, attached.stage.entry.clone(), attached.flags.clone()),
+            _ => (attached.name, String::new(), Vec::new()),
+        };
+        *self.modules.entry(key).or_insert_with(|| {
+            let mut shader = declared.clone().with_flags(&attached.flags);
+            if let Code::Source(source) = &mut shader.code {
+                source.entry = attached.stage.entry.clone();
+                source.includes = self.files.clone();
+                source.folder = self.surroundings.folder.map(Into::into);
+            }
+            self.test.add_shader(shader)
+        })
+    }
+
+    /// The flag that turns the optimizer on, for a shader that is compiled.
+    pub(super) fn optimization_flag(&self, name: &str) -> Option<&'static str> {
+        match &self.shaders.items[name].shader.code {
+            Code::Source(source) if source.dialect == Dialect::Hlsl => Some("-O3"),
+            Code::Source(_) => Some("-O"),
+            _ => None,
+        }
+    }
+}

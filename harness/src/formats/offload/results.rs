@@ -1,0 +1,96 @@
+//! The `Results` of an offload test.
+
+use super::pipeline::Reader;
+use super::yaml::Node;
+use crate::formats::Result;
+use crate::test::{Check, Command, Expectation, Probe, ResourceId, Rule, Scalar};
+
+/// Each compared number takes far more memory than its own bytes.
+const MAX_VALUES: usize = 1 << 22;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Exact,
+    Ulps,
+    Epsilon,
+}
+
+/// How far from the expected number the actual one may be.
+struct Allowance {
+    kind: Kind,
+    amount: f64,
+    /// A subnormal may have been flushed to zero.
+    may_flush: bool,
+    /// The distance that is allowed around an expected zero.
+    around_zero: Option<f64>,
+}
+
+impl Allowance {
+    fn read(node: &Node) -> Result<Allowance> {
+        let kinds =
+            [("BufferExact", Kind::Exact), ("BufferFloatULP", Kind::Ulps), ("BufferFloatEpsilon", Kind::Epsilon)];
+        let kind = node.need("Rule")?.choice("rule", &kinds)?;
+        let amount = match kind {
+            Kind::Exact => 0.0,
+            Kind::Ulps => node.need("ULPT")?.count()?.into(),
+            Kind::Epsilon => node.need("Epsilon")?.float()?,
+        };
+        let modes = [("Any", true), ("FTZ", true), ("Preserve", false)];
+        let may_flush = node.get("DenormMode").map_or(Ok(true), |mode| mode.choice("mode", &modes))?;
+        Ok(Allowance { kind, amount, may_flush, around_zero: node.get("ZeroTolerance").map(Node::float).transpose()? })
+    }
+
+    fn rule(&self, scalar: Scalar, bytes: &[u8]) -> Rule {
+        let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let value = scalar.from_bits(bits).to_f64();
+        let rule = match self.kind {
+            Kind::Exact if scalar.is_float() => return Rule::Bits(bits),
+            Kind::Exact => return Rule::equal(scalar.from_bits(bits)),
+            Kind::Ulps => Rule::Ulps { value, ulps: self.amount as u64 },
+            Kind::Epsilon => Rule::Near { value, tolerance: self.amount },
+        };
+        let smallest_normal = match scalar {
+            Scalar::F16 => half::f16::MIN_POSITIVE.to_f64(),
+            Scalar::F32 => f32::MIN_POSITIVE.into(),
+            _ => f64::MIN_POSITIVE,
+        };
+        match self.around_zero.filter(|&tolerance| value.abs() <= tolerance) {
+            Some(tolerance) => Rule::AnyOf(vec![rule, Rule::Near { value, tolerance }]),
+            None if self.may_flush && value != 0.0 && value.abs() < smallest_normal => {
+                Rule::AnyOf(vec![rule, Rule::Bits(scalar.to_bits(0f64.copysign(value).into()))])
+            }
+            None => rule,
+        }
+    }
+}
+
+pub fn read(reader: &mut Reader, node: &Node) -> Result<()> {
+    node.only("Result Rule Actual Expected ULPT Epsilon DenormMode ZeroTolerance")?;
+    let (allowance, origin) =
+        (Allowance::read(node)?, format!("line {}, {}", node.line(), node.need("Result")?.text()?));
+    let (actual, expected) = (reader.named(node, "Actual")?, reader.named(node, "Expected")?);
+    let scalar = expected.scalar;
+    if allowance.kind != Kind::Exact && !(scalar.is_float() && actual.scalar == scalar) {
+        return Err(node.error("this rule compares two buffers of one floating-point format"));
+    }
+    let sizes = |resources: &[ResourceId]| resources.iter().map(|&id| reader.test[id].size()).collect::<Vec<_>>();
+    let (has, wants) = (sizes(&actual.resources), sizes(&expected.resources));
+    if has != wants {
+        return Err(node.error(format!("the actual buffer has {has:?} bytes, and the expected one {wants:?}")));
+    }
+    if wants.iter().sum::<usize>() / scalar.size() > MAX_VALUES {
+        return Err(node.error(format!("one result compares at most {MAX_VALUES} numbers")));
+    }
+    let expect = |(&resource, &wanted): (&ResourceId, &ResourceId)| {
+        let numbers = reader.test[wanted].data.chunks_exact(scalar.size());
+        let probe = |(index, bytes)| {
+            Probe::new(index * scalar.size(), scalar, allowance.rule(scalar, bytes))
+                .with_label(format!("element {index}"))
+        };
+        let check = Check::Values(numbers.enumerate().map(probe).collect());
+        Command::Expect(Expectation { resource, check, origin: origin.clone() })
+    };
+    let commands: Vec<_> = actual.resources.iter().zip(&expected.resources).map(expect).collect();
+    reader.test.commands.extend(commands);
+    Ok(())
+}

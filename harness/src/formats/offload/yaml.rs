@@ -1,0 +1,143 @@
+//! YAML as a tree that keeps each node's line, and each scalar as it was spelled.
+
+use yaml_rust2::parser::{Event, Parser};
+
+use super::Part;
+use crate::formats::{Result, ScriptError, numbers, suggestion, tokens};
+use crate::test::Scalar;
+
+/// Deeper nesting is refused.
+const MAX_DEPTH: usize = 32;
+
+pub struct Node {
+    line: usize,
+    content: Content,
+}
+
+enum Content {
+    Scalar(String),
+    List(Vec<Node>),
+    /// Keys and values by turns.
+    Map(Vec<Node>),
+}
+
+pub fn parse(part: Part) -> Result<Node> {
+    let (mut parser, mut open) = (Parser::new_from_str(part.text), Vec::<Node>::new());
+    let line_of = |marker: &yaml_rust2::scanner::Marker| (part.first_line + marker.line()).saturating_sub(1);
+    loop {
+        let scanned = parser.next_token();
+        let (event, marker) =
+            scanned.map_err(|error| ScriptError { line: line_of(error.marker()), message: error.info().to_owned() })?;
+        let node = |content| Node { line: line_of(&marker), content };
+        let refuse = |message: &str| Err(ScriptError { line: line_of(&marker), message: message.to_owned() });
+        let finished = match event {
+            Event::Scalar(text, ..) => Some(node(Content::Scalar(text))),
+            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == MAX_DEPTH => {
+                return refuse("the YAML is nested too deeply");
+            }
+            Event::SequenceStart(..) | Event::MappingStart(..) => {
+                let is_list = matches!(event, Event::SequenceStart(..));
+                open.push(node(if is_list { Content::List(Vec::new()) } else { Content::Map(Vec::new()) }));
+                None
+            }
+            Event::SequenceEnd | Event::MappingEnd => open.pop(),
+            Event::Alias(_) => return refuse("the pipeline cannot use YAML aliases"),
+            Event::StreamEnd => return refuse("the pipeline is empty"),
+            _ => None,
+        };
+        match (finished, open.last_mut().map(|parent| &mut parent.content)) {
+            (Some(child), Some(Content::List(children) | Content::Map(children))) => children.push(child),
+            (Some(root), _) => return Ok(root),
+            (None, _) => {}
+        }
+    }
+}
+
+impl Node {
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> ScriptError {
+        ScriptError { line: self.line, message: message.into() }
+    }
+
+    pub fn here<T>(&self, result: Result<T, String>) -> Result<T> {
+        result.map_err(|message| self.error(message))
+    }
+
+    fn entries(&self) -> &[[Node; 2]] {
+        match &self.content {
+            Content::Map(children) => children.as_chunks().0,
+            _ => &[],
+        }
+    }
+
+    /// Refuses any key that is not among `keys`.
+    pub fn only(&self, keys: &str) -> Result<&Node> {
+        for [key, _] in self.entries() {
+            let name = key.text()?;
+            if !keys.split_whitespace().any(|known| known == name) {
+                return Err(key.error(format!(
+                    "unknown key {}{}",
+                    tokens::quote(name),
+                    suggestion(name, keys.split_whitespace())
+                )));
+            }
+        }
+        Ok(self)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entries().iter().find(|[name, _]| name.text() == Ok(key)).map(|[_, value]| value)
+    }
+
+    pub fn need(&self, key: &str) -> Result<&Node> {
+        self.get(key).ok_or_else(|| self.error(format!("'{key}' is missing here")))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.content, Content::List(_))
+    }
+
+    pub fn items(&self) -> Result<&[Node]> {
+        match &self.content {
+            Content::List(items) => Ok(items),
+            Content::Scalar(text) if text.is_empty() || text == "~" => Ok(&[]),
+            _ => Err(self.error("expected a list")),
+        }
+    }
+
+    /// The items under `key`, which may be absent.
+    pub fn list(&self, key: &str) -> Result<&[Node]> {
+        self.get(key).map_or(Ok(&[]), Node::items)
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        match &self.content {
+            Content::Scalar(text) => Ok(text),
+            _ => Err(self.error("expected a single value")),
+        }
+    }
+
+    pub fn choice<T: Copy>(&self, what: &str, choices: &[(&str, T)]) -> Result<T> {
+        tokens::Tokens::new(self.text()?, self.line).choice(what, choices)
+    }
+
+    pub fn count(&self) -> Result<u32> {
+        tokens::Tokens::new(self.text()?, self.line).count()
+    }
+
+    pub fn count_or(&self, key: &str, default: u32) -> Result<u32> {
+        self.get(key).map_or(Ok(default), Node::count)
+    }
+
+    pub fn float(&self) -> Result<f64> {
+        Ok(self.here(numbers::parse_as(self.text()?, Scalar::F64))?.to_f64())
+    }
+
+    pub fn flag(&self, key: &str) -> Result<bool> {
+        let truths = [("true", true), ("True", true), ("false", false), ("False", false)];
+        self.get(key).map_or(Ok(false), |value| value.choice("truth value", &truths))
+    }
+}

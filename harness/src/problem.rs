@@ -1,0 +1,75 @@
+//! The ways in which a test does not pass.
+
+use std::fmt;
+
+use ash::vk;
+
+/// Why a test did not pass.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Problem {
+    /// The device lacks what the text names.
+    Skip(String),
+    Fail(Failure),
+    /// The device was lost.
+    Crash(String),
+    /// The device did not finish in time.
+    Timeout(String),
+}
+
+/// A wrong result, or a mistake in the test.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Failure {
+    pub message: String,
+    /// The expected image, the actual one and their difference, when an image was wrong.
+    pub pictures: Option<Box<[Picture; 3]>>,
+}
+
+/// An image for people to look at.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Picture {
+    pub width: u32,
+    pub height: u32,
+    /// Rows of 8-bit red, green, blue and alpha.
+    pub pixels: Vec<[u8; 4]>,
+}
+
+impl Problem {
+    pub fn fail(message: impl Into<String>) -> Problem {
+        Problem::Fail(Failure { message: message.into(), pictures: None })
+    }
+
+    pub fn skip(reason: impl Into<String>) -> Problem {
+        Problem::Skip(reason.into())
+    }
+}
+
+impl From<vk::Result> for Problem {
+    #[track_caller]
+    fn from(error: vk::Result) -> Problem {
+        match error {
+            vk::Result::ERROR_DEVICE_LOST => Problem::Crash("the device was lost".to_owned()),
+            _ => Problem::fail(format!("the driver returned VK_{error:?} (at {})", std::panic::Location::caller())),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Problem::Skip(text)
+        | Problem::Crash(text)
+        | Problem::Timeout(text)
+        | Problem::Fail(Failure { message: text, .. })) = self;
+        out.write_str(text)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+impl fmt::Debug for Picture {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Picture({}x{})", self.width, self.height)
+    }
+}

@@ -1,0 +1,144 @@
+//! One result, and one device, as reports hold them.
+
+use base64::Engine;
+use serde::{Deserialize, Serialize};
+
+use crate::test::{Code, Test};
+use crate::{Api, DeviceInfo, Picture, Problem, SessionOptions};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pass,
+    Fail,
+    Skip,
+    Crash,
+    Timeout,
+}
+
+/// A device, and the way it was used: one column of a report.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DeviceRecord {
+    /// Equal on machines that have the same device and driver, so that their shards merge.
+    pub id: String,
+    pub name: String,
+    pub driver: String,
+    pub vulkan: String,
+}
+
+impl DeviceRecord {
+    pub fn new(device: &DeviceInfo, options: &SessionOptions) -> DeviceRecord {
+        let (driver, model) = (device.driver_label(), device.name.split(" (").next().unwrap_or_default());
+        // A software driver's device is named after it.
+        let model = Some(model).filter(|model| !model.to_lowercase().starts_with(&device.driver));
+        let parts =
+            [model, Some(&driver), (options.api == Api::Wgpu).then_some("wgpu"), options.optimize.then_some("-O")];
+        let id = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        DeviceRecord {
+            id,
+            name: device.name.clone(),
+            driver,
+            vulkan: device.vulkan.map(|part| part.to_string()).join("."),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub name: String,
+    pub device: String,
+    pub status: Status,
+    pub seconds: f64,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    /// The reason why a baseline lists the test as failing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<Source>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub images: Option<Images>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+/// PNG files in Base64.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Images {
+    pub expected: String,
+    pub actual: String,
+    pub difference: String,
+}
+
+impl Record {
+    pub fn new(name: &str, outcome: &Result<(), Problem>) -> Record {
+        let (status, pictures) = match outcome {
+            Ok(()) => (Status::Pass, None),
+            Err(Problem::Skip(_)) => (Status::Skip, None),
+            Err(Problem::Fail(failure)) => (Status::Fail, failure.pictures.as_deref()),
+            Err(Problem::Crash(_)) => (Status::Crash, None),
+            Err(Problem::Timeout(_)) => (Status::Timeout, None),
+        };
+        let images = pictures.map(|pictures| {
+            let [expected, actual, difference] = pictures.each_ref().map(|picture| encode(picture).unwrap_or_default());
+            Images { expected, actual, difference }
+        });
+        let message = outcome.as_ref().err().map(Problem::to_string).unwrap_or_default();
+        let (device, known, sources) = Default::default();
+        Record { name: name.to_owned(), device, status, seconds: 0.0, message, known, sources, images }
+    }
+
+    pub fn add_sources(&mut self, test: &Test) {
+        for shader in &test.shaders {
+            let text = match &shader.code {
+                Code::Source(source) => source.text.clone(),
+                Code::Assembly(text) => text.clone(),
+                Code::Words(_) => continue,
+            };
+            self.sources.push(Source { name: shader.name.clone(), text });
+        }
+    }
+
+    /// Whether it makes the run fail: a failure that was not known, or a pass of a test that is known to fail.
+    pub fn is_failure(&self) -> bool {
+        self.status != Status::Skip && (self.status == Status::Pass) == self.known.is_some()
+    }
+
+    pub fn verdict(&self) -> &'static str {
+        match (self.status, &self.known) {
+            (Status::Skip, _) => "skip",
+            (Status::Pass, None) => "pass",
+            (Status::Pass, Some(_)) => "unexpected pass",
+            (_, Some(_)) => "known failure",
+            (Status::Fail, None) => "fail",
+            (Status::Crash, None) => "crash",
+            (Status::Timeout, None) => "timeout",
+        }
+    }
+
+    /// The message, with whatever its status and the baseline add to it.
+    pub fn explanation(&self) -> String {
+        match (self.status, &self.known) {
+            (Status::Pass, Some(reason)) => {
+                format!("unexpected pass: the test is listed as a known failure ({reason})")
+            }
+            (_, Some(reason)) => format!("known failure: {reason}\n{}", self.message),
+            (Status::Crash | Status::Timeout, None) => format!("{}: {}", self.verdict(), self.message),
+            _ => self.message.clone(),
+        }
+    }
+}
+
+fn encode(picture: &Picture) -> Result<String, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, picture.width, picture.height);
+    encoder.set_color(png::ColorType::Rgba);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(picture.pixels.as_flattened())?;
+    writer.finish()?;
+    Ok(base64::engine::general_purpose::STANDARD.encode(bytes))
+}

@@ -1,0 +1,151 @@
+//! The runner's side of the workers: starting them, waiting for them, and replacing those that die or hang.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::worker::{Answer, DEVICE_VARIABLE, MARK};
+use crate::Problem;
+use crate::report::{Record, Status};
+
+/// Opening a device is no part of a test's time.
+const START_LIMIT: Duration = Duration::from_secs(120);
+
+/// Lets a worker that waits for the device report its own time-out, with the test's sources.
+const GRACE: Duration = Duration::from_millis(500);
+
+/// How many of the last lines that a worker printed go into the message about its end.
+const KEPT_LINES: usize = 20;
+
+/// The idle workers of one device.
+pub struct Pool {
+    device: usize,
+    timeout: Duration,
+    idle: Mutex<Vec<Worker>>,
+}
+
+enum Line {
+    Answer(Answer),
+    Other(String),
+}
+
+struct Worker {
+    child: Child,
+    lines: Receiver<Line>,
+    printed: VecDeque<String>,
+}
+
+impl Pool {
+    pub fn new(device: usize, timeout: Duration) -> Pool {
+        Pool { device, timeout, idle: Mutex::default() }
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn close(&self) {
+        self.idle().clear();
+    }
+
+    pub fn run(&self, name: &str) -> Record {
+        // A worker that died while it was idle must not cost a test.
+        let living = std::iter::from_fn(|| self.idle().pop()).find_map(Worker::if_alive);
+        let mut worker = match living.map_or_else(|| Worker::start(self.device), Ok) {
+            Ok(worker) => worker,
+            Err(problem) => return Record::new(name, &Err(problem)),
+        };
+        let start = Instant::now();
+        let mut record = worker.ask(name, self.timeout).unwrap_or_else(|problem| Record::new(name, &Err(problem)));
+        record.seconds = start.elapsed().as_secs_f64();
+        if !matches!(record.status, Status::Crash | Status::Timeout) {
+            self.idle().push(worker);
+        }
+        record
+    }
+}
+
+fn forward(stream: Option<impl Read + Send + 'static>, lines: Sender<Line>) {
+    std::thread::spawn(move || {
+        for bytes in stream.into_iter().flat_map(|stream| BufReader::new(stream).split(b'\n').map_while(Result::ok)) {
+            let text = String::from_utf8_lossy(&bytes);
+            let answer = text.strip_prefix(MARK).and_then(|json| serde_json::from_str(json).ok());
+            if !text.is_empty()
+                && lines.send(answer.map_or_else(|| Line::Other(text.into_owned()), Line::Answer)).is_err()
+            {
+                break;
+            }
+        }
+    });
+}
+
+impl Worker {
+    fn start(device: usize) -> Result<Worker, Problem> {
+        let spawn = |program| {
+            let mut command = Command::new(program);
+            command.args(std::env::args_os().skip(1)).env(DEVICE_VARIABLE, device.to_string());
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
+        };
+        let spawned = std::env::current_exe().and_then(spawn);
+        let mut child = spawned.map_err(|error| Problem::fail(format!("cannot start a worker: {error}")))?;
+        let (sender, lines) = mpsc::channel();
+        forward(child.stdout.take(), sender.clone());
+        forward(child.stderr.take(), sender);
+        let mut worker = Worker { child, lines, printed: VecDeque::new() };
+        match worker.wait(START_LIMIT)? {
+            Answer::Started(Err(cause)) => Err(Problem::fail(cause)),
+            _ => Ok(worker),
+        }
+    }
+
+    fn if_alive(mut self) -> Option<Worker> {
+        matches!(self.child.try_wait(), Ok(None)).then_some(self)
+    }
+
+    fn ask(&mut self, name: &str, timeout: Duration) -> Result<Record, Problem> {
+        self.printed.clear();
+        let request = serde_json::Value::from(name).to_string() + "\n";
+        // If the worker is gone, waiting for it finds out how it ended.
+        let _ = self.child.stdin.as_mut().map(|input| input.write_all(request.as_bytes()));
+        match self.wait(timeout)? {
+            Answer::Finished(record) => Ok(*record),
+            Answer::Started(_) => Err(Problem::Crash("the worker answered out of turn".to_owned())),
+        }
+    }
+
+    fn wait(&mut self, limit: Duration) -> Result<Answer, Problem> {
+        let start = Instant::now();
+        loop {
+            let left = limit.saturating_add(GRACE).checked_sub(start.elapsed());
+            match left.map_or(Err(RecvTimeoutError::Timeout), |left| self.lines.recv_timeout(left)) {
+                Ok(Line::Answer(answer)) => return Ok(answer),
+                Ok(Line::Other(text)) => {
+                    self.printed.drain(..self.printed.len().saturating_sub(KEPT_LINES - 1));
+                    self.printed.push_back(text);
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    return Err(Problem::Timeout(self.with_output(format!("no result in {} s", limit.as_secs_f64()))));
+                }
+                Err(RecvTimeoutError::Disconnected) => {
+                    let status = self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
+                    return Err(Problem::Crash(self.with_output(format!("the worker ended ({status})"))));
+                }
+            }
+        }
+    }
+
+    fn with_output(&self, message: String) -> String {
+        self.printed.iter().fold(message, |text, line| text + "\n  " + line)
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // Both fail only for a process that is already gone.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

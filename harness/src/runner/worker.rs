@@ -1,0 +1,82 @@
+//! The worker's side. A worker is this same program with the same arguments, and a variable that names its device.
+//! It reads the name of a case on each line, and answers each with a line of JSON.
+
+use std::collections::HashMap;
+use std::io::{BufRead, Write};
+use std::path::Path;
+use std::sync::mpsc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Case;
+use crate::report::Record;
+use crate::{Problem, Session, SessionOptions};
+
+pub const DEVICE_VARIABLE: &str = "SHADERPROOF_WORKER_DEVICE";
+
+/// Begins each answer, since drivers and shaders print too.
+pub const MARK: &str = "\u{1e}shaderproof ";
+
+#[derive(Serialize, Deserialize)]
+pub enum Answer {
+    /// The device is open, or why not.
+    Started(Result<(), String>),
+    Finished(Box<Record>),
+}
+
+pub fn assigned_device() -> Option<String> {
+    std::env::var(DEVICE_VARIABLE).ok()
+}
+
+fn answer(answer: &Answer) {
+    let line = format!("\n{MARK}{}\n", serde_json::to_string(answer).unwrap_or_default());
+    if std::io::stdout().write_all(line.as_bytes()).is_err() {
+        leave();
+    }
+}
+
+/// Ends the process without the exit handlers of drivers, which wait for threads that may be stuck in a shader.
+fn leave() -> ! {
+    unsafe extern "C" {
+        safe fn _exit(status: std::ffi::c_int) -> !;
+    }
+    _exit(0)
+}
+
+pub fn serve(cases: &[Case], options: &SessionOptions, save_failures: Option<&Path>) -> ! {
+    // The input closes however the runner ends. Watching it from a thread ends a worker that hangs as well.
+    let (sender, requests) = mpsc::channel();
+    std::thread::spawn(move || {
+        let names = std::io::stdin().lock().lines().map_while(|line| serde_json::from_str::<String>(&line.ok()?).ok());
+        names.for_each(|name| drop(sender.send(name)));
+        leave()
+    });
+    let opened = Session::open(options);
+    answer(&Answer::Started(opened.as_ref().map(drop).map_err(String::clone)));
+    let Ok(mut session) = opened else { leave() };
+
+    let cases: HashMap<_, _> = cases.iter().map(|case| (case.name(), case)).collect();
+    for name in requests {
+        let unknown = || Err(Problem::fail("there is no test of this name"));
+        let outcome = cases.get(&*name).map_or_else(unknown, |case| case.run(&mut session));
+        let mut record = Record::new(&name, &outcome);
+        if let Some(evidence) = session.take_evidence().filter(|_| record.is_failure()) {
+            record.add_sources(&evidence.test);
+            if let Some(folder) = save_failures.map(|folder| folder.join(folder_name(&name))) {
+                record.message += &match evidence.save(&session, &folder) {
+                    Ok(()) => format!("\nsaved as {}", folder.join("test.amber").display()),
+                    Err(cause) => format!("\nnot saved: {cause}"),
+                };
+            }
+        }
+        answer(&Answer::Finished(Box::new(record)));
+    }
+    leave()
+}
+
+/// A name that stays inside its parent folder.
+fn folder_name(test: &str) -> String {
+    test.replace(|letter: char| !letter.is_alphanumeric() && !"._-".contains(letter), "_")
+        .trim_start_matches(['.', '_'])
+        .to_owned()
+}

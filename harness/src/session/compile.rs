@@ -1,0 +1,116 @@
+//! Turns a shader into words.
+
+use std::path::Path;
+
+use shaderproof::{Artifact, Include, IncludeRequest, Optimization, Options};
+
+use super::{SessionOptions, tools};
+use crate::Problem;
+use crate::test::{Code, Dialect, Shader, Source, Stage, TargetEnv};
+
+/// A shader as SPIR-V.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    pub words: Vec<u32>,
+    /// All that the compiler produced, for a shader that was source.
+    pub artifact: Option<Artifact>,
+}
+
+/// How messages call a shader.
+pub fn title(shader: &Shader) -> String {
+    let place = shader.first_line.map(|line| format!(" (its line 1 is line {line} of the script)"));
+    format!("the shader '{}'{}", shader.name, place.unwrap_or_default())
+}
+
+pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Result<Compiled, Problem> {
+    let target = shader.target.unwrap_or(options.target);
+    let failed = |what: &str, cause: String| Problem::fail(format!("{} {what}:\n{}", title(shader), cause.trim_end()));
+    match &shader.code {
+        Code::Words(words) => Ok(Compiled { words: words.clone(), artifact: None }),
+        Code::Assembly(text) => {
+            let words = tools::assemble(text, target).map_err(|cause| failed("does not assemble", cause))?;
+            Ok(Compiled { words, artifact: None })
+        }
+        Code::Source(source) => {
+            let artifact = compile_source(&shader.name, source, target, options.optimize, mirror_y)
+                .map_err(|error| failed("does not compile", error.to_string()))?;
+            if options.spirv_val {
+                tools::validate(artifact.words()).map_err(|cause| failed("does not pass spirv-val", cause))?;
+            }
+            Ok(Compiled { words: artifact.words().to_vec(), artifact: Some(artifact) })
+        }
+    }
+}
+
+fn compile_source(
+    name: &str,
+    source: &Source,
+    target: TargetEnv,
+    optimize: bool,
+    mirror_y: bool,
+) -> Result<Artifact, shaderproof::Error> {
+    let flags = source.command_line(target);
+    let mut options = match source.dialect {
+        Dialect::Hlsl => Options::from_dxc_flags(&flags)?,
+        Dialect::Glsl | Dialect::GlslangHlsl => Options::from_glslang_flags(&flags)?,
+    };
+    if optimize {
+        options.set_optimization(Optimization::Performance);
+    }
+    if mirror_y && source.stage == Stage::Vertex {
+        options.set_invert_y(!flags.iter().any(|flag| flag.ends_with("invert-y") || flag == "--iy"));
+    }
+    let (includes, folder) = (source.includes.clone(), source.folder.clone());
+    options.set_include_callback(move |request: &IncludeRequest| {
+        let beside = Path::new(request.includer()).with_file_name(request.name);
+        let names = [beside.to_string_lossy().into_owned(), request.name.to_owned()];
+        let content = |name: &String| {
+            let stored = includes.get(name.trim_start_matches("./")).map(|text| text.clone().into_bytes());
+            stored.or_else(|| crate::formats::read_file(&folder.as_ref()?.join(name)).ok())
+        };
+        let found = names.iter().find_map(|name| Some(Include::new(name, content(name)?)));
+        found.ok_or_else(|| "it is neither among the test's files nor beside the script".to_owned())
+    });
+    shaderproof::compile(shaderproof::Source::new(name, source.text.as_str()), &options)
+}
+
+impl Source {
+    /// All the flags that compile it, for the command line of its dialect.
+    pub(crate) fn command_line(&self, target: TargetEnv) -> Vec<String> {
+        let (vulkan, spirv, entry) = (target.vulkan_minor(), target.spirv_minor(), &self.entry);
+        let suffix = self.stage.suffix();
+        let glslang = format!("-V -S {suffix} --target-env vulkan1.{vulkan} --target-env spirv1.{spirv}");
+        let defaults = match self.dialect {
+            Dialect::Glsl if entry == "main" => glslang,
+            Dialect::Glsl => format!("{glslang} -e {entry} --source-entrypoint main"),
+            Dialect::GlslangHlsl => format!("{glslang} -D -e {entry}"),
+            Dialect::Hlsl => {
+                let env = if spirv == 4 { target.to_string() } else { format!("vulkan1.{vulkan}") };
+                let own = |prefix: &str| self.flags.iter().any(|flag| flag.starts_with(prefix));
+                let defaults = [
+                    ("-spirv", "-spirv".to_owned()),
+                    ("-T", format!("-T {}_6_6", profile(self.stage))),
+                    ("-E", format!("-E {entry}")),
+                    ("-fspv-target-env", format!("-fspv-target-env={env}")),
+                ];
+                defaults.into_iter().filter(|row| !own(row.0)).map(|row| row.1 + " ").collect()
+            }
+        };
+        defaults.split_whitespace().map(str::to_owned).chain(self.flags.iter().cloned()).collect()
+    }
+}
+
+fn profile(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Vertex => "vs",
+        Stage::TessControl => "hs",
+        Stage::TessEvaluation => "ds",
+        Stage::Geometry => "gs",
+        Stage::Fragment => "ps",
+        Stage::Compute => "cs",
+        Stage::Task => "as",
+        Stage::Mesh => "ms",
+        _ => "lib",
+    }
+}

@@ -1,0 +1,309 @@
+//! Runs tests on one device, in this process.
+
+mod compile;
+mod tools;
+
+use std::collections::HashMap;
+use std::ops::Index;
+use std::time::Duration;
+
+pub use compile::Compiled;
+
+use crate::backend::vulkan::{Instance, Vulkan};
+use crate::backend::{Backend, Execution, Job};
+use crate::device::module::ModuleFacts;
+use crate::device::{self, needs};
+use crate::test::{Command, Pipeline, ResourceId, Shader, Stage, TargetEnv, Test};
+use crate::verify::verify;
+use crate::{DeviceInfo, Problem};
+
+/// The API through which a device is used.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Api {
+    /// Vulkan itself.
+    #[default]
+    Vulkan,
+    /// wgpu on Vulkan, with the SPIR-V passed through.
+    Wgpu,
+}
+
+/// Which device a session uses, and how it compiles and checks.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SessionOptions {
+    pub api: Api,
+    /// An index, or part of the name of a device or its driver. `None` prefers a discrete GPU, then an integrated one.
+    pub device: Option<String>,
+    /// Errors of the Khronos validation layer fail a test.
+    pub validate: bool,
+    /// Each compiled module must pass `spirv-val`. By default, whether `SHADERPROOF_SPIRV_VAL` is set.
+    pub spirv_val: bool,
+    /// Every source is compiled with `-O`.
+    pub optimize: bool,
+    /// For shaders that name no target of their own.
+    pub target: TargetEnv,
+    /// How long to wait for the device.
+    pub timeout: Duration,
+}
+
+impl Default for SessionOptions {
+    fn default() -> SessionOptions {
+        SessionOptions {
+            api: Api::default(),
+            device: None,
+            validate: false,
+            spirv_val: std::env::var_os("SHADERPROOF_SPIRV_VAL").is_some(),
+            optimize: false,
+            target: TargetEnv::default(),
+            timeout: Duration::from_secs(60),
+        }
+    }
+}
+
+/// The bytes of each resource at the end of a test. Those of a multisampled image are empty.
+#[derive(Clone, Debug)]
+pub struct ReadBacks(Vec<Vec<u8>>);
+
+impl Index<ResourceId> for ReadBacks {
+    type Output = [u8];
+
+    fn index(&self, resource: ResourceId) -> &[u8] {
+        &self.0[resource.0]
+    }
+}
+
+/// A test that did not pass, with the modules that had been made of its shaders.
+pub(crate) struct Evidence {
+    pub test: Test,
+    pub modules: Vec<Vec<u32>>,
+}
+
+impl Evidence {
+    /// Writes it as a script that runs alone.
+    pub fn save(&self, session: &Session, folder: &std::path::Path) -> Result<(), String> {
+        let enabled = needs::declared(&self.test, &session.info).unwrap_or_default();
+        crate::formats::save(&self.test, &self.modules, &enabled, session.options.target, folder)
+    }
+}
+
+type ModuleHook = Box<dyn FnMut(&mut Vec<u32>)>;
+
+/// An open device. A crash of the driver takes the process with it; [`run_tests`](crate::run_tests) survives one.
+pub struct Session {
+    backend: Box<dyn Backend>,
+    info: DeviceInfo,
+    options: SessionOptions,
+    hook: Option<ModuleHook>,
+    evidence: Option<Evidence>,
+}
+
+impl Session {
+    /// # Errors
+    /// When there is no such device. The message says how to get one.
+    pub fn open(options: &SessionOptions) -> Result<Session, String> {
+        let instance = Instance::new(options.validate && options.api == Api::Vulkan)?;
+        let info = device::select(&instance.devices, options.device.as_deref())?[0].clone();
+        let backend: Box<dyn Backend> = match options.api {
+            Api::Vulkan => Box::new(Vulkan::new(instance, info.clone())),
+            #[cfg(feature = "wgpu")]
+            Api::Wgpu => Box::new(crate::backend::wgpu::Wgpu::new(&instance.devices, &info, options.validate)?),
+            #[cfg(not(feature = "wgpu"))]
+            Api::Wgpu => return Err("this build of the harness lacks the cargo feature `wgpu`".to_owned()),
+        };
+        Ok(Session { backend, info, options: options.clone(), hook: None, evidence: None })
+    }
+
+    /// Every Vulkan device of this machine.
+    ///
+    /// # Errors
+    /// When there is none. The message says how to get one.
+    pub fn devices() -> Result<Vec<DeviceInfo>, String> {
+        Ok(Instance::new(false)?.devices.clone())
+    }
+
+    pub fn device(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    pub fn options(&self) -> &SessionOptions {
+        &self.options
+    }
+
+    /// Lets `hook` alter each module that a test is about to run, to plant a fault.
+    pub fn set_module_hook(&mut self, hook: impl FnMut(&mut Vec<u32>) + 'static) {
+        self.hook = Some(Box::new(hook));
+    }
+
+    /// Compiles or assembles a shader, as running a test would.
+    ///
+    /// # Errors
+    /// A failure with the compiler's messages.
+    pub fn compile(&self, shader: &Shader) -> Result<Compiled, Problem> {
+        compile::compile(shader, &self.options, false)
+    }
+
+    /// Runs a test, up to the first expectation that does not hold.
+    ///
+    /// # Errors
+    /// Why it did not pass.
+    ///
+    /// # Panics
+    /// If an id in the test belongs to another test.
+    pub fn check(&mut self, test: &Test) -> Result<(), Problem> {
+        self.execute(test, false).map(drop)
+    }
+
+    /// As [`Session::check`], and reads every resource back.
+    ///
+    /// # Errors
+    /// Why it did not pass.
+    pub fn run(&mut self, test: &Test) -> Result<ReadBacks, Problem> {
+        self.execute(test, true)
+    }
+
+    /// The last test that did not pass.
+    pub(crate) fn take_evidence(&mut self) -> Option<Evidence> {
+        self.evidence.take()
+    }
+
+    fn execute(&mut self, test: &Test, read_back: bool) -> Result<ReadBacks, Problem> {
+        test.check().map_err(Problem::fail)?;
+        needs::declared(test, &self.info)?;
+        let mut modules = Vec::new();
+        let mut outcome = self.compile_all(test, &mut modules).and_then(|()| self.submit(test, &modules, read_back));
+        let errors = self.backend.take_errors();
+        if let (Some(first), Ok(_) | Err(Problem::Fail(_))) = (errors.first(), &outcome) {
+            outcome = Err(Problem::fail(format!("validation error 1 of {}: {first}", errors.len())));
+        }
+        if !matches!(outcome, Ok(_) | Err(Problem::Skip(_))) {
+            self.evidence = Some(Evidence { test: test.clone(), modules });
+        }
+        outcome
+    }
+
+    fn compile_all(&mut self, test: &Test, modules: &mut Vec<Vec<u32>>) -> Result<(), Problem> {
+        for shader in &test.shaders {
+            let mut words = compile::compile(shader, &self.options, self.backend.mirrors_y())?.words;
+            if let Some(hook) = &mut self.hook {
+                hook(&mut words);
+            }
+            modules.push(words);
+        }
+        Ok(())
+    }
+
+    fn submit(&mut self, test: &Test, modules: &[Vec<u32>], read_back: bool) -> Result<ReadBacks, Problem> {
+        let read = |(shader, words): (&Shader, &Vec<u32>)| {
+            ModuleFacts::read(words)
+                .map_err(|cause| Problem::fail(format!("{} is no SPIR-V module: {cause}", compile::title(shader))))
+        };
+        let facts = test.shaders.iter().zip(modules).map(read).collect::<Result<Vec<_>, _>>()?;
+        test.pipelines.iter().try_for_each(|pipeline| check_interface(test, pipeline, &facts))?;
+        let enabled = needs::resolve(test, &facts, &self.info)?;
+        let timeout = test.timeout.map_or(self.options.timeout, |own| own.min(self.options.timeout));
+        let execution = self.backend.begin(Job { test, modules, enabled: &enabled, timeout })?;
+
+        let mut player = Player { test, execution, seen: HashMap::new() };
+        player.play(&test.commands)?;
+        player.execution.finish()?;
+        let mut all = Vec::new();
+        for (index, resource) in test.resources.iter().enumerate().filter(|_| read_back) {
+            let readable = resource.image.is_none_or(|image| image.samples == 1);
+            all.push(if readable { player.execution.read(ResourceId(index))? } else { Vec::new() });
+        }
+        Ok(ReadBacks(all))
+    }
+}
+
+/// A missing entry point or descriptor would crash the driver.
+fn check_interface(test: &Test, pipeline: &Pipeline, facts: &[ModuleFacts]) -> Result<(), Problem> {
+    for stage in &pipeline.stages {
+        let (module, title) = (&facts[stage.shader.0], || compile::title(&test[stage.shader]));
+        if !module
+            .entry_points
+            .iter()
+            .any(|(model, name)| *name == stage.entry && stage_of(*model) == Some(stage.stage))
+        {
+            return Err(Problem::fail(format!(
+                "{} has no {} entry point '{}'",
+                title(),
+                stage.stage.name(),
+                stage.entry
+            )));
+        }
+        let is_bound =
+            |place: &&(u32, u32)| pipeline.bindings.iter().any(|bound| (bound.set, bound.binding) == **place);
+        let unbound = module.used_descriptors.iter().find(|place| !is_bound(place));
+        if let (Some((set, binding)), 1) = (unbound, module.entry_points.len()) {
+            return Err(Problem::fail(format!(
+                "{} uses set {set}, binding {binding}, where nothing is bound",
+                title()
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn stage_of(model: u32) -> Option<Stage> {
+    use spirv::ExecutionModel as Model;
+    Some(match Model::from_u32(model)? {
+        Model::Vertex => Stage::Vertex,
+        Model::TessellationControl => Stage::TessControl,
+        Model::TessellationEvaluation => Stage::TessEvaluation,
+        Model::Geometry => Stage::Geometry,
+        Model::Fragment => Stage::Fragment,
+        Model::GLCompute => Stage::Compute,
+        Model::RayGenerationKHR => Stage::RayGeneration,
+        Model::IntersectionKHR => Stage::Intersection,
+        Model::AnyHitKHR => Stage::AnyHit,
+        Model::ClosestHitKHR => Stage::ClosestHit,
+        Model::MissKHR => Stage::Miss,
+        Model::CallableKHR => Stage::Callable,
+        Model::TaskEXT | Model::TaskNV => Stage::Task,
+        Model::MeshEXT | Model::MeshNV => Stage::Mesh,
+        Model::Kernel => return None,
+    })
+}
+
+/// Takes a back end through a test's commands.
+struct Player<'a> {
+    test: &'a Test,
+    execution: Box<dyn Execution + 'a>,
+    /// What has been read back since the last command that could change anything.
+    seen: HashMap<ResourceId, Vec<u8>>,
+}
+
+impl Player<'_> {
+    fn play(&mut self, commands: &[Command]) -> Result<(), Problem> {
+        commands.iter().try_for_each(|command| self.step(command))
+    }
+
+    fn step(&mut self, command: &Command) -> Result<(), Problem> {
+        if !matches!(command, Command::Expect(_)) {
+            self.seen.clear();
+        }
+        match command {
+            &Command::Dispatch { pipeline, groups } => self.execution.dispatch(pipeline, groups),
+            &Command::Draw { pipeline, draw } => self.execution.draw(pipeline, draw),
+            Command::TraceRays { pipeline, tables, size } => self.execution.trace_rays(*pipeline, tables, *size),
+            &Command::Clear { target, value } => self.execution.clear(target, value),
+            Command::Write { resource, offset, bytes } => self.execution.write(*resource, *offset, bytes),
+            &Command::Copy { from, to } => {
+                let bytes = self.execution.read(from)?;
+                self.execution.write(to, 0, &bytes)
+            }
+            Command::Expect(expectation) => {
+                let other = expectation.check.other();
+                for resource in [expectation.resource].into_iter().chain(other) {
+                    if !self.seen.contains_key(&resource) {
+                        self.seen.insert(resource, self.execution.read(resource)?);
+                    }
+                }
+                let other = other.map_or(&[][..], |other| &self.seen[&other]);
+                verify(self.test, expectation, &self.seen[&expectation.resource], other)
+            }
+            Command::Repeat { count, commands } => (0..*count).try_for_each(|_| self.play(commands)),
+        }
+    }
+}

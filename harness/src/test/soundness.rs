@@ -1,0 +1,241 @@
+//! Finds the mistakes in a test that would otherwise reach a driver, or exhaust memory.
+
+use ash::vk;
+
+use super::{
+    AccelerationStructure, Attachment, Binding, Check, ClearValue, Command, Descriptor, Format, Graphics, Image,
+    MAX_RESOURCE_BYTES, MAX_TEST_BYTES, Pipeline, PipelineKind, Resource, ResourceId, Stage, Test,
+};
+
+/// The most commands that a test may run, counting each repetition.
+const MAX_COMMANDS: u64 = 10_000_000;
+
+/// The greatest binding number. Drivers allocate for every number below the greatest one used.
+const MAX_BINDING: u32 = 65_535;
+
+type Verdict = Result<(), String>;
+
+fn ensure(holds: bool, message: impl FnOnce() -> String) -> Verdict {
+    if holds { Ok(()) } else { Err(message()) }
+}
+
+impl Resource {
+    pub(crate) fn check(&self) -> Verdict {
+        let name = &self.name;
+        ensure(self.size() <= MAX_RESOURCE_BYTES, || {
+            format!("'{name}' is larger than the limit of {} MiB for one resource", MAX_RESOURCE_BYTES >> 20)
+        })?;
+        let Some(image) = self.image else { return Ok(()) };
+        ensure(self.format.is_some(), || format!("the type of '{name}' is no image format"))?;
+        ensure(!image.size.contains(&0) && image.layers > 0, || format!("the image '{name}' is empty"))?;
+        let most_levels = image.size.iter().max().map_or(1, |side| side.ilog2() + 1);
+        ensure((1..=most_levels).contains(&image.mip_levels), || {
+            format!("'{name}' has {} mip levels, but its size allows 1 to {most_levels}", image.mip_levels)
+        })?;
+        ensure(image.samples.is_power_of_two() && image.samples <= 64, || {
+            format!("'{name}' has {} samples; use 1, 2, 4, 8, 16, 32 or 64", image.samples)
+        })?;
+        let [width, height, depth] = image.size;
+        let shaped = match image.view {
+            vk::ImageViewType::TYPE_1D => (height, depth, image.layers) == (1, 1, 1),
+            vk::ImageViewType::TYPE_1D_ARRAY => (height, depth) == (1, 1),
+            vk::ImageViewType::TYPE_2D => (depth, image.layers) == (1, 1),
+            vk::ImageViewType::TYPE_2D_ARRAY => depth == 1,
+            vk::ImageViewType::TYPE_3D => image.layers == 1,
+            vk::ImageViewType::CUBE => (height, depth, image.layers) == (width, 1, 6),
+            _ => (height, depth, image.layers % 6) == (width, 1, 0),
+        };
+        ensure(shaped, || format!("the size and layers of '{name}' do not fit an image of the kind {:?}", image.view))
+    }
+}
+
+impl Test {
+    /// Says what is wrong with the description, if anything is.
+    pub(crate) fn check(&self) -> Verdict {
+        self.resources.iter().try_for_each(Resource::check)?;
+        ensure(self.resources.iter().map(Resource::size).sum::<usize>() <= MAX_TEST_BYTES, || {
+            format!("the resources are larger than the limit of {} MiB for one test", MAX_TEST_BYTES >> 20)
+        })?;
+        for (index, structure) in self.structures.iter().enumerate() {
+            let AccelerationStructure::Top(instances) = structure else { continue };
+            let is_bottom =
+                |id: usize| matches!(self.structures[..index].get(id), Some(AccelerationStructure::Bottom(_)));
+            ensure(instances.iter().all(|instance| is_bottom(instance.structure.0)), || {
+                "an instance must name an earlier bottom-level acceleration structure".to_owned()
+            })?;
+        }
+        self.pipelines.iter().try_for_each(|pipeline| self.check_pipeline(pipeline))?;
+        ensure(count(&self.commands) <= MAX_COMMANDS, || {
+            format!("the test runs more than the limit of {MAX_COMMANDS} commands")
+        })?;
+        self.commands.iter().try_for_each(|command| self.check_command(command))
+    }
+
+    /// Checks one command and its pipeline, for a reader that knows the command's line.
+    pub(crate) fn check_step(&self, command: &Command) -> Verdict {
+        command.pipeline().map_or(Ok(()), |id| self.check_pipeline(&self[id]))?;
+        self.check_command(command)
+    }
+
+    fn check_pipeline(&self, pipeline: &Pipeline) -> Verdict {
+        pipeline.bindings.iter().try_for_each(|binding| self.check_binding(binding))?;
+        let has = |stage| pipeline.stages.iter().any(|attached| attached.stage == stage);
+        let only = |allowed: &dyn Fn(Stage) -> bool| match pipeline.stages.iter().find(|s| !allowed(s.stage)) {
+            Some(stranger) => Err(format!("a {:?} shader does not belong in this kind of pipeline", stranger.stage)),
+            None => Ok(()),
+        };
+        match &pipeline.kind {
+            PipelineKind::Compute => {
+                only(&|stage| stage == Stage::Compute)?;
+                ensure(pipeline.stages.len() == 1, || "a compute pipeline needs exactly one shader".to_owned())
+            }
+            PipelineKind::Graphics(graphics) => {
+                only(&|stage| stage <= Stage::Fragment || stage >= Stage::Task)?;
+                ensure(has(Stage::Vertex) != has(Stage::Mesh), || {
+                    "a graphics pipeline needs either a vertex shader or a mesh shader".to_owned()
+                })?;
+                ensure(has(Stage::TessControl) == has(Stage::TessEvaluation), || {
+                    "tessellation needs both a control shader and an evaluation shader".to_owned()
+                })?;
+                self.check_attachments(graphics)
+            }
+            PipelineKind::RayTracing(_) => only(&|stage| (Stage::RayGeneration..=Stage::Callable).contains(&stage)),
+        }
+    }
+
+    fn image(&self, id: ResourceId) -> Result<(Format, Image), String> {
+        self[id]
+            .as_image()
+            .ok_or_else(|| format!("'{}' is used as an image, but has no size and format", self[id].name))
+    }
+
+    fn check_level(&self, Attachment { resource, mip_level }: Attachment) -> Result<Image, String> {
+        let (_, image) = self.image(resource)?;
+        ensure(mip_level < image.mip_levels, || format!("'{}' has no mip level {mip_level}", self[resource].name))?;
+        Ok(image)
+    }
+
+    fn check_attachments(&self, graphics: &Graphics) -> Verdict {
+        ensure(!graphics.size.contains(&0), || "the framebuffer is empty".to_owned())?;
+        let mut samples = None;
+        for attachment in graphics.attachments() {
+            let (id, name) = (attachment.resource, &self[attachment.resource].name);
+            let image = self.check_level(attachment)?;
+            let [width, height, _] = image.level_size(attachment.mip_level);
+            ensure(width >= graphics.size[0] && height >= graphics.size[1], || {
+                format!("'{name}' is smaller than the framebuffer")
+            })?;
+            ensure(self.image(id)?.0.is_color() != (graphics.depth_stencil == Some(id)), || {
+                format!("the format of '{name}' does not fit this kind of attachment")
+            })?;
+            let wanted = if graphics.resolves.contains(&id) { 1 } else { *samples.get_or_insert(image.samples) };
+            ensure(image.samples == wanted, || format!("'{name}' has {} samples, not {wanted}", image.samples))?;
+        }
+        ensure(graphics.resolves.len() <= graphics.colors.iter().flatten().count(), || {
+            "there are more resolve targets than colour attachments".to_owned()
+        })
+    }
+
+    fn check_binding(&self, binding: &Binding) -> Verdict {
+        let sound = ensure(binding.binding <= MAX_BINDING, || format!("the limit for a binding is {MAX_BINDING}"))
+            .and_then(|()| ensure(!binding.descriptors.is_empty(), || "it has no descriptor".to_owned()))
+            .and_then(|()| binding.descriptors.iter().try_for_each(|one| self.check_descriptor(binding.kind, one)));
+        sound.map_err(|cause| format!("set {}, binding {}: {cause}", binding.set, binding.binding))
+    }
+
+    fn check_descriptor(&self, kind: vk::DescriptorType, descriptor: &Descriptor) -> Verdict {
+        use vk::DescriptorType as Kind;
+        if matches!(kind, Kind::SAMPLER | Kind::COMBINED_IMAGE_SAMPLER) {
+            ensure(descriptor.sampler.is_some(), || "it needs a sampler".to_owned())?;
+        }
+        let resource = || descriptor.resource.ok_or("it needs a buffer or an image");
+        match kind {
+            Kind::SAMPLER => Ok(()),
+            Kind::ACCELERATION_STRUCTURE_KHR => {
+                let top = descriptor.structure.is_some_and(|id| matches!(self[id], AccelerationStructure::Top(_)));
+                ensure(top, || "it needs a top-level acceleration structure".to_owned())
+            }
+            Kind::SAMPLED_IMAGE | Kind::STORAGE_IMAGE | Kind::COMBINED_IMAGE_SAMPLER => {
+                self.check_level(Attachment { resource: resource()?, mip_level: descriptor.base_mip_level }).map(drop)
+            }
+            _ => {
+                let buffer = &self[resource()?];
+                let texels = matches!(kind, Kind::UNIFORM_TEXEL_BUFFER | Kind::STORAGE_TEXEL_BUFFER);
+                ensure(!texels || buffer.format.is_some(), || format!("'{}' has no texel format", buffer.name))?;
+                let range = self.range_of(descriptor);
+                let end = descriptor.offset.saturating_add(descriptor.dynamic_offset.into()).saturating_add(range);
+                ensure(range > 0 && end <= buffer.size() as u64, || {
+                    format!("the range is empty or leaves '{}', which has {} bytes", buffer.name, buffer.size())
+                })
+            }
+        }
+    }
+
+    fn check_readable(&self, id: ResourceId) -> Verdict {
+        ensure(self[id].image.is_none_or(|image| image.samples == 1), || {
+            format!("'{}' is multisampled, so it has no bytes to read; resolve it first", self[id].name)
+        })
+    }
+
+    fn check_command(&self, command: &Command) -> Verdict {
+        let has = |pipeline: &Pipeline, stage| pipeline.stages.iter().any(|attached| attached.stage == stage);
+        match command {
+            &Command::Dispatch { pipeline, .. } => {
+                ensure(has(&self[pipeline], Stage::Compute) || has(&self[pipeline], Stage::Mesh), || {
+                    "only a compute or mesh pipeline runs in workgroups".to_owned()
+                })
+            }
+            &Command::Draw { pipeline, .. } => {
+                ensure(has(&self[pipeline], Stage::Vertex), || {
+                    "only a pipeline with a vertex shader draws".to_owned()
+                })?;
+                let topology = self[pipeline].as_graphics().map(|graphics| graphics.topology);
+                let patches = topology == Some(vk::PrimitiveTopology::PATCH_LIST);
+                ensure(patches == has(&self[pipeline], Stage::TessControl), || {
+                    "patches are drawn with tessellation shaders, and those draw only patches".to_owned()
+                })
+            }
+            Command::TraceRays { pipeline, tables, .. } => {
+                let traces = matches!(self[*pipeline].kind, PipelineKind::RayTracing(_));
+                ensure(traces && !tables[0].is_empty(), || {
+                    "tracing rays needs a ray-tracing pipeline and a ray generation table".to_owned()
+                })
+            }
+            &Command::Clear { target, value } => {
+                self.check_level(target)?;
+                ensure(self.image(target.resource)?.0.is_color() == matches!(value, ClearValue::Color(_)), || {
+                    format!("the clear value does not fit the format of '{}'", self[target.resource].name)
+                })
+            }
+            Command::Write { resource, offset, bytes } => {
+                self.check_readable(*resource)?;
+                ensure(offset.saturating_add(bytes.len()) <= self[*resource].size(), || {
+                    format!("the write passes the end of '{}'", self[*resource].name)
+                })
+            }
+            &Command::Copy { from, to } => {
+                self.check_readable(from).and(self.check_readable(to))?;
+                ensure(self[from].size() <= self[to].size(), || {
+                    format!("'{}' does not fit into '{}'", self[from].name, self[to].name)
+                })
+            }
+            Command::Expect(expectation) => {
+                self.check_readable(expectation.resource)?;
+                expectation.check.other().map_or(Ok(()), |other| self.check_readable(other))?;
+                match expectation.check {
+                    Check::Pixels { .. } => self.image(expectation.resource).map(drop),
+                    _ => Ok(()),
+                }
+            }
+            Command::Repeat { commands, .. } => commands.iter().try_for_each(|command| self.check_command(command)),
+        }
+    }
+}
+
+fn count(commands: &[Command]) -> u64 {
+    let runs = |command: &Command| match command {
+        Command::Repeat { count: times, commands } => count(commands).max(1).saturating_mul((*times).into()),
+        _ => 1,
+    };
+    commands.iter().map(runs).fold(0, u64::saturating_add)
+}
