@@ -128,11 +128,6 @@ impl Writer<'_> {
             _ if between(Op::AtomicLoad, Op::AtomicXor) => self.atomic_needs(value),
             _ if between(Op::GroupNonUniformIAdd, Op::GroupNonUniformLogicalXor) => return self.reduction_needs(value),
             _ if between(Op::SDot, Op::SUDotAccSat) => self.integer_dot_needs(value),
-            _ if between(Op::HitObjectRecordHitMotionNV, Op::HitObjectRecordMissMotionNV) => self.motion_needs(),
-            Op::HitObjectTraceRayMotionNV
-            | Op::HitObjectTraceRayMotionEXT
-            | Op::HitObjectRecordMissMotionEXT
-            | Op::HitObjectTraceMotionReorderExecuteEXT => self.motion_needs(),
             _ => self.image_access_needs(value),
         }
         // Looking these up would only page in the grammar.
@@ -143,10 +138,6 @@ impl Writer<'_> {
         if !needs_nothing {
             self.needs.opcode(inst.opcode.number());
         }
-    }
-
-    fn motion_needs(&mut self) {
-        self.needs.require(Capability::RayTracingMotionBlurNV);
     }
 
     fn operand_type(&self, value: Value, index: usize) -> Value {

@@ -112,6 +112,7 @@ impl Writer<'_> {
         let rank = |&&capability: &&Capability| match capability {
             Kernel | Addresses => 3,
             SubgroupBallotKHR if wants_old_ballot => 0,
+            MeshShadingNV if self.source_uses("GL_NV_mesh_shader") => 0,
             PhysicalStorageBufferAddresses | FragmentShaderPixelInterlockEXT => 0,
             RayTracingKHR if self.needs.models.iter().any(is_ray_tracing) => 0,
             RayTracingKHR | RayTracingNV | MeshShadingNV | SubgroupBallotKHR => 2,

@@ -6,7 +6,7 @@ use super::Lowerer;
 use crate::hir::{self, DepthLayout, Item, ModeFlags, Modes, Primitive, Spacing, Winding};
 use crate::ir::{self, InstFlags, Operand, Operands, Value, ids};
 use crate::target::{Extension, SpirvVersion, Stage};
-use crate::types::Scalar;
+use crate::types::{Qualifiers, Scalar, Storage};
 
 type ModeList = Vec<(u32, Operands)>;
 
@@ -36,7 +36,12 @@ impl Lowerer<'_> {
         self.function_body(id, &prologue);
         self.lower_pending_functions();
         self.ir.functions[&function].linkage_name = entry.name;
-        let interface = entry.interface.iter().map(|&variable| self.variable(variable)).collect();
+        // A built-in input that nothing reads would only ask for capabilities.
+        let is_builtin_input =
+            |qualifiers: &Qualifiers| qualifiers.builtin.is_some() && qualifiers.storage == Storage::Input;
+        let mut interface = entry.interface.clone();
+        interface.retain(|&id| self.unit.requirements.legalize || !is_builtin_input(&self.cx.variables[id].qualifiers));
+        let interface = interface.into_iter().map(|variable| self.variable(variable)).collect();
         self.stage_modes(&entry.modes, &mut modes);
         for mode in &entry.modes.other {
             let mut operands: Operands = mode.literals.iter().map(|&literal| literal.into()).collect();

@@ -1,0 +1,47 @@
+//! Links the release program statically on GNU/Linux, where loading and relocating cost a third of a compile.
+//!
+//! `crt-static` would do this too, but only for a whole workspace, and the harness must load Vulkan at run time.
+//! Users of the library are not affected.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+const OPT_OUT: &str = "SHADERPROOF_LINK_DYNAMIC";
+
+/// rustc asks for these shared libraries by name. Linker scripts of the same names lead to the archives.
+const STAND_INS: [(&str, &str); 3] = [
+    ("libgcc_s.so", "INPUT(-l:libgcc_eh.a)"),
+    ("libm.so", "INPUT(-l:libm.a)"),
+    ("libc.so", "GROUP(-l:libc.a -l:libgcc.a -l:libgcc_eh.a)"),
+];
+
+pub fn configure(out: &Path) -> std::io::Result<()> {
+    println!("cargo::rerun-if-env-changed={OPT_OUT}");
+    let setting = |name| env::var(name).unwrap_or_default();
+    let is_native_gnu = setting("TARGET") == setting("HOST") && setting("TARGET").ends_with("linux-gnu");
+    if !is_native_gnu || setting("PROFILE") != "release" || env::var_os(OPT_OUT).is_some() {
+        return Ok(());
+    }
+    let folder = out.join("static");
+    fs::create_dir_all(&folder)?;
+    STAND_INS.iter().try_for_each(|(name, script)| fs::write(folder.join(name), script))?;
+    let arguments = [format!("-L{}", folder.display()), "-static".to_owned(), "-no-pie".to_owned()];
+
+    // Only a trial shows whether this system has the archives, and a linker that takes all this.
+    let (source, program) = (folder.join("trial.rs"), folder.join("trial"));
+    fs::write(&source, "fn main() { std::thread::spawn(|| ()).join().unwrap() }")?;
+    let mut rustc = Command::new(setting("RUSTC"));
+    rustc.arg(&source).arg("-o").arg(&program);
+    rustc.args(setting("CARGO_ENCODED_RUSTFLAGS").split('\x1f').filter(|flag| !flag.is_empty()));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
+    if succeeds(&mut rustc) && succeeds(&mut Command::new(program)) {
+        arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
+    }
+    Ok(())
+}
+
+fn succeeds(command: &mut Command) -> bool {
+    command.stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+}
