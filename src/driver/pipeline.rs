@@ -222,7 +222,7 @@ impl Pipeline<'_> {
     fn settle(&mut self, mut records: Vec<Diagnostic>, step: Step) -> Vec<Diagnostic> {
         match self.options.warnings {
             Warnings::Report => {}
-            Warnings::Suppress => records.retain(|record| is_error(record) || record.code == "extension-warn"),
+            Warnings::Suppress => records.retain(|record| is_error(record) || record.code == "extension-used"),
             Warnings::AsErrors => records.iter_mut().for_each(|record| record.severity = Severity::Error),
         }
         if records.iter().any(is_error) {

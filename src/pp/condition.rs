@@ -112,7 +112,7 @@ impl Preprocessor<'_> {
 
     fn expected(&mut self, found: Lexeme, what: &str) {
         if !self.output.abandoned && !self.expansion.call_cut_short {
-            self.error(found.span, "directive-syntax", format!("expected {what} in this directive"));
+            self.error(found.span, "bad-directive", format!("expected {what} in this directive"));
         }
     }
 
@@ -168,13 +168,13 @@ impl Preprocessor<'_> {
             },
             Err(message) => message,
         };
-        self.error(lexeme.span, "invalid-number", message);
+        self.error(lexeme.span, "bad-literal", message);
         None
     }
 
     fn defined(&mut self, span: Span) -> Option<Value> {
         if !self.lexicon.hlsl && self.sources.expansion(span).is_some() {
-            self.lexicon.relaxable_error(span, "directive-syntax", "`defined` cannot come from a macro");
+            self.lexicon.relaxable_error(span, "bad-directive", "`defined` cannot come from a macro");
         }
         let mut next = self.next_raw();
         let parenthesized = next.is(Punct::LeftParen);

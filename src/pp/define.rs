@@ -217,7 +217,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn check_operator_version(&mut self, span: Span, operator: &str) {
         if !self.lexicon.hlsl && !self.output.version.at_least(130, 0) {
-            self.error(span, "version-needed", format!("the `{operator}` operator needs desktop GLSL 130 or later"));
+            self.error(span, "needs-version", format!("the `{operator}` operator needs desktop GLSL 130 or later"));
         }
     }
 

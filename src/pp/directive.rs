@@ -100,9 +100,9 @@ impl Preprocessor<'_> {
         if next.kind != Kind::End {
             let message = format!("`{directive}` is complete before this");
             if self.follows_c() {
-                self.lexicon.diagnostics.warning(next.span, "directive-syntax", message);
+                self.lexicon.diagnostics.warning(next.span, "bad-directive", message);
             } else {
-                self.lexicon.relaxable_error(next.span, "directive-syntax", &message);
+                self.lexicon.relaxable_error(next.span, "bad-directive", &message);
             }
         }
         next.kind == Kind::End
@@ -111,7 +111,7 @@ impl Preprocessor<'_> {
     pub(super) fn expect_name(&mut self, directive: &str) -> Option<(Name, Span)> {
         let next = self.next_raw();
         let Kind::Word(name) = next.kind else {
-            self.error(next.span, "directive-syntax", format!("`{directive}` must be followed by a name"));
+            self.error(next.span, "bad-directive", format!("`{directive}` must be followed by a name"));
             return None;
         };
         Some((name, next.span))
@@ -224,7 +224,7 @@ impl Preprocessor<'_> {
             Kind::End => {}
             Kind::String(name) => {
                 if !self.has_line_names() {
-                    self.error(next.span, "extension-needed", "a file name in `#line` needs an extension")
+                    self.error(next.span, "needs-extension", "a file name in `#line` needs an extension")
                         .help("add `#extension GL_GOOGLE_cpp_style_line_directive : enable`");
                 }
                 mark.name = LineName::Given(self.lexicon.names[name].into());
@@ -244,7 +244,7 @@ impl Preprocessor<'_> {
         let behavior = Behavior::ALL.into_iter().find(|behavior| Some(behavior.text()) == self.word(word));
         let (true, Some(behavior)) = (colon.is(Punct::Colon), behavior) else {
             let at = if colon.is(Punct::Colon) { word.span } else { colon.span };
-            self.error(at, "directive-syntax", "expected `:` and then `require`, `enable`, `warn` or `disable`");
+            self.error(at, "bad-directive", "expected `:` and then `require`, `enable`, `warn` or `disable`");
             return;
         };
         self.expect_line_end("#extension");
@@ -292,7 +292,7 @@ impl Preprocessor<'_> {
     pub(super) fn pragma_operator(&mut self, span: Span) {
         let Some(string) = self.operator_argument(span, "a string") else { return };
         let Kind::String(text) = string.kind else {
-            self.error(string.span, "directive-syntax", "`_Pragma` takes a string");
+            self.error(string.span, "bad-directive", "`_Pragma` takes a string");
             return;
         };
         let text = self.lexicon.names[text].to_owned();

@@ -133,7 +133,7 @@ impl Preprocessor<'_> {
         let [open, argument, close] = [(); 3].map(|()| self.next_raw());
         let enclosed = open.is(Punct::LeftParen) && close.is(Punct::RightParen);
         if !enclosed {
-            self.error(span, "directive-syntax", format!("this must be followed by {what} in parentheses"));
+            self.error(span, "bad-directive", format!("this must be followed by {what} in parentheses"));
         }
         enclosed.then_some(argument)
     }

@@ -116,7 +116,7 @@ impl Preprocessor<'_> {
             || self.input.settings.glsl.implicit_includes
             || self.extensions.contains_any(&extensions))
         {
-            self.error(span, "extension-needed", "`#include` needs an extension")
+            self.error(span, "needs-extension", "`#include` needs an extension")
                 .help("add `#extension GL_GOOGLE_include_directive : require`");
             self.output.incomplete = true;
             return;
@@ -124,7 +124,7 @@ impl Preprocessor<'_> {
         let Some((name, angled, name_span)) =
             self.lexer.header_name(&mut self.lexicon).or_else(|| self.computed_name())
         else {
-            self.error(span, "directive-syntax", "`#include` must be followed by \"name\" or <name>");
+            self.error(span, "bad-directive", "`#include` must be followed by \"name\" or <name>");
             return;
         };
         self.expect_line_end("#include");

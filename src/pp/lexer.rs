@@ -144,7 +144,7 @@ impl Lexer {
         if !lexicon.continuation {
             let message = "this version has no line continuation";
             lexicon
-                .relaxable_error(self.span(at, at + 1), "version-needed", message)
+                .relaxable_error(self.span(at, at + 1), "needs-version", message)
                 .help("use GLSL 420 or ESSL 300, or add `#extension GL_ARB_shading_language_420pack : enable`");
         }
     }
@@ -231,6 +231,14 @@ impl Lexer {
         if !closed {
             let message = "this string is not closed before the end of its line";
             lexicon.diagnostics.error(self.span(start, self.at), "unclosed-string", message);
+        }
+        if value.contains('\0') {
+            // It would end the string early in SPIR-V.
+            lexicon.diagnostics.error(
+                self.span(start, self.at),
+                "bad-literal",
+                "a string cannot hold a zero character",
+            );
         }
         Kind::String(lexicon.names.intern(&value))
     }
@@ -417,7 +425,7 @@ fn escape(text: &str) -> (char, usize) {
         Some(b'f') => ('\x0C', 1),
         Some(b'v') => ('\x0B', 1),
         Some(&byte @ (b'\\' | b'"' | b'\'' | b'?')) => (byte.into(), 1),
-        Some(b'x') => numeric(1, 16, 2),
+        Some(b'x') => numeric(1, 16, 12),
         _ => numeric(0, 8, 3),
     }
 }

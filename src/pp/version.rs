@@ -66,7 +66,7 @@ impl Preprocessor<'_> {
         let next = self.next_raw();
         let number = if let Kind::Number(name) = next.kind { self.lexicon.names[name].parse().ok() } else { None };
         if number.is_none() {
-            self.error(next.span, "directive-syntax", "`#version` must be followed by a number, such as 450");
+            self.error(next.span, "bad-directive", "`#version` must be followed by a number, such as 450");
             return (None, None);
         }
         let next = self.next_raw();
@@ -76,7 +76,7 @@ impl Preprocessor<'_> {
             Some("compatibility") => Profile::Compatibility,
             _ => {
                 if next.kind != Kind::End {
-                    self.error(next.span, "directive-syntax", "the profile must be `core`, `compatibility` or `es`");
+                    self.error(next.span, "bad-directive", "the profile must be `core`, `compatibility` or `es`");
                 }
                 return (number, None);
             }

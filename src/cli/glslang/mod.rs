@@ -15,6 +15,7 @@ use crate::diag::{Diagnostic, Severity};
 use crate::driver::Source;
 use crate::driver::pipeline::{self, Outcome, Request, Step};
 use crate::driver::stack::Stack;
+use crate::target::Language;
 
 const COMPILE_FAILED: u8 = 2;
 const LINK_FAILED: u8 = 3;
@@ -79,12 +80,17 @@ impl Command {
 
     fn read(&self, path: &str) -> Result<Source> {
         let mut source = files::read_source(path)?;
-        source.stage = self.common.options.stage.or(Source::classify(path).0);
+        let (stage, language) = Source::classify(path);
+        source.stage = self.common.options.stage.or(stage);
         if source.stage.is_none() && !self.preprocess_only {
             return Err(format!(
                 "nothing says which stage `{}` is for: use -S, or a suffix such as `.frag`",
                 source.name
             ));
+        }
+        let options = &self.common.options;
+        if options.settings.hlsl.flatten_uniform_arrays && options.language.unwrap_or(language) != Language::Hlsl {
+            return Err("`--flatten-uniform-arrays` is only for HLSL".into());
         }
         if self.absolute_paths && path != files::STANDARD_STREAM {
             let absolute = std::path::absolute(path).map_err(|error| format!("cannot locate `{path}`: {error}"))?;
