@@ -259,12 +259,9 @@ impl Dialect {
                 self.since_or_reserved_in_es(150, 320, &[GL_OES_texture_storage_multisample_2d_array])
             }
             _ if multisampled => self.since_or_reserved_in_es(150, 310, &[]),
-            Dim::Cube if arrayed => self.since(
-                400,
-                320,
-                &CUBE_MAP_ARRAY,
-                self.since(0, 0, &[GL_ARB_texture_cube_map_array], Status::Reserved),
-            ),
+            Dim::Cube if arrayed => {
+                self.since(400, 320, &CUBE_MAP_ARRAY, self.since(0, 0, &[GL_ARB_texture_cube_map_array, GL_ARB_gpu_shader5, GL_NV_gpu_shader5], Status::Reserved))
+            }
             Dim::Buffer => self.since_or_reserved_in_es(if float { 130 } else { 140 }, 320, &TEXTURE_BUFFER),
             Dim::Rect if float => self.since(140, 0, &[GL_ARB_texture_rectangle], Status::Reserved),
             Dim::Rect => self.since_or_reserved_in_es(140, 0, &[]),

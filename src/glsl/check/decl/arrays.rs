@@ -42,6 +42,10 @@ impl Checker<'_> {
     fn dimension(&mut self, dimension: ast::Dimension) -> ArrayLength {
         let Some(size) = dimension.size else { return ArrayLength::Implicit(self.cx.types.add_implicit()) };
         match self.extent(size) {
+            Some(Extent::Specialized { expr, default: 0 }) if !matches!(self.cx.exprs[expr].kind, ExprKind::Variable(id) if self.cx.variables[id].qualifiers.layout().constant_id.is_some()) => {
+                // It is meant to be specialized to something larger.
+                ArrayLength::Sized(Extent::Specialized { expr, default: 1 })
+            }
             Some(extent) if extent.value() == 0 => {
                 self.error(dimension.span, "bad-array-size", "an array needs at least one element");
                 ArrayLength::fixed(1)

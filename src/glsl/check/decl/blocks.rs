@@ -47,7 +47,7 @@ impl Checker<'_> {
         if self.is_builtin_name(block.name.name) && !self.has(GL_EXT_spirv_intrinsics) || self.is_builtin_block(block.name.name) {
             return self.redeclare_block(block, written, members);
         }
-        let names = [block.name].into_iter().chain(block.instance.map(|instance| instance.name));
+        let names = [block.name].into_iter().chain(block.instance.map(|instance| ast::Ident { span: written.span, ..instance.name }));
         names.chain(members.iter().map(|member| member.name)).for_each(|name| self.check_reserved_name(name));
         self.lay_out_block(&mut written, &mut members);
         let has_member_locations = members.iter().any(|member| member.written.qualifiers.layout().location.is_some());
@@ -152,9 +152,12 @@ impl Checker<'_> {
         if self.contents(member.ty).intersects(forbidden) {
             self.error(span, "misplaced-type", format!("a block cannot hold `{}`", self.type_name(member.ty)))
                 .help("declare it on its own, outside the block");
-        } else if matches!(storage, Storage::Input | Storage::Output) && self.is_spirv() && !self.is_builtin_name(member.name.name) {
+        } else if matches!(storage, Storage::Input | Storage::Output) && !self.is_builtin_name(member.name.name) {
             let mut with_block = written.clone();
             with_block.qualifiers.flags |= block.qualifiers.flags;
+            // OpenGL drivers take integers in a block as flat.
+            with_block.qualifiers.flags.set(Flags::FLAT, !self.is_spirv() || written.has(Flags::FLAT));
+            let span = if self.contents(member.ty).contains(Contents::BOOL) { block.span } else { span };
             self.check_io_type(&with_block, member.ty, span);
         }
         if is_last
@@ -237,7 +240,7 @@ impl Checker<'_> {
     /// Once one member names its location, each gets its own and the block keeps none.
     fn assign_member_locations(&mut self, block: &mut Written, members: &mut [WrittenMember]) {
         let is_located = |member: &WrittenMember| member.written.qualifiers.layout().location.is_some();
-        if !members.iter().any(is_located) {
+        if !members.iter().any(is_located) || !matches!(block.qualifiers.storage, Storage::Input | Storage::Output) {
             return;
         }
         let layout = block.qualifiers.layout_mut();

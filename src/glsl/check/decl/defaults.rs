@@ -114,6 +114,7 @@ impl Checker<'_> {
             if self.check_specialization(storage, ty, name.span) {
                 self.cx.variables[variable].qualifiers.layout_mut().constant_id = Some(id);
                 self.globals.extend(is_builtin.then_some(variable));
+                self.enable_opacity_micromaps(variable);
             }
         }
         if let Some((_, qualifiers)) = self.parts_mut(symbol) {
@@ -165,7 +166,7 @@ impl Checker<'_> {
         if written.stage_items.iter().any(|(item, _)| *item == StageItem::PrimitiveCulling) {
             return;
         }
-        if written.has(Flags::AUXILIARY | Flags::INTERPOLATION | Flags::MEMORY) || qualifiers.precision != Precision::None {
+        if written.has(Flags::AUXILIARY | Flags::INTERPOLATION | Flags::MEMORY) || qualifiers.precision != Precision::None && self.obeys_precision() {
             self.error(span, "misplaced-qualifier", "only a layout can be made a default");
         }
         self.check_layout_storage(written, span);
@@ -297,7 +298,11 @@ impl Checker<'_> {
     }
 
     /// Gives `gl_WorkGroupSize` the sizes so far. Each one with an id becomes a specialization constant.
-    pub(super) fn use_workgroup_size(&mut self, variable: VariableId) {
+    pub(super) fn use_workgroup_size(&mut self, variable: VariableId, span: Span) {
+        if self.modes.local_size == [None; 3] && self.modes.local_size_ids == [None; 3] {
+            self.error(span, "needs-layout", "`gl_WorkGroupSize` has no value before the workgroup size is declared")
+                .help("put `layout(local_size_x = N) in;` above this line");
+        }
         if std::mem::replace(&mut self.declarations.defaults.workgroup_size_is_current, true) {
             return;
         }
@@ -327,17 +332,18 @@ impl Checker<'_> {
         let [x, y, z] = self.modes.local_size.map(|size| u64::from(size.unwrap_or(1)));
         let message = match () {
             _ if quads && linear => "derivatives can be taken in quads or in lines, but not both",
+            _ if !quads && !linear && self.stage.has_workgroups() && self.has(GL_KHR_compute_shader_derivatives) => {
+                "GL_KHR_compute_shader_derivatives needs `layout(derivative_group_quadsKHR) in;` or the linear form"
+            }
             _ if self.modes.local_size_ids != [None; 3] => return,
             _ if quads && (x % 2 != 0 || y % 2 != 0) => "derivatives in quads need an even `local_size_x` and `local_size_y`",
             _ if linear && (x % 4) * (y % 4) * (z % 4) % 4 != 0 => "linear derivatives need a multiple of 4 invocations in a workgroup",
             _ => return,
         };
-        self.error(span, "conflicting-layout", message);
+        let diagnostic = self.error(self.tree.end, "conflicting-layout", message);
+        if !span.is_none() {
+            diagnostic.label(span, "asked for here");
+        }
     }
 }
 
-impl StageItem {
-    pub fn is_coordinate_convention(self) -> bool {
-        matches!(self, StageItem::Flag(ModeFlags::ORIGIN_UPPER_LEFT | ModeFlags::PIXEL_CENTER_INTEGER))
-    }
-}

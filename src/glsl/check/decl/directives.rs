@@ -55,7 +55,8 @@ impl Checker<'_> {
             }
         }
         if matches!(extension, GL_EXT_ray_tracing | GL_EXT_mesh_shader | GL_NV_ray_tracing_motion_blur) {
-            self.require_spirv_version(span, name, SpirvVersion::V1_4);
+            if self.require_spirv(span, name) {
+ self.require_spirv_version(span, name, SpirvVersion::V1_4); }
         }
     }
 

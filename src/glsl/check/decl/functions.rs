@@ -8,7 +8,7 @@ use crate::base::Name;
 use crate::hir::{Function, FunctionId, Item, Variable, VariableId};
 use crate::source::Span;
 use crate::target::Extension::*;
-use crate::types::{Flags, Layout, Precision, Storage, Type, TypeId};
+use crate::types::{Flags, Precision, Storage, TypeId};
 use ast::StorageWord;
 
 
@@ -27,6 +27,9 @@ impl Checker<'_> {
             self.error(name.span, "misplaced-qualifier", "the result of a function can have no qualifier but a precision");
         }
         self.require_sized(result, name.span, "the result of a function");
+        if self.member_contents(result).contains(Contents::ARRAY) && syntax.body.is_some() {
+            self.require_array_objects(name.span, "a result that holds an array");
+        }
         if let Some(span) = syntax.variadic {
             self.error(span, "syntax", "a function cannot take a variable number of arguments");
         }
@@ -58,7 +61,7 @@ impl Checker<'_> {
     fn parameter(&mut self, syntax: &ast::Parameter) -> Option<VariableId> {
         let type_span = self.tree[syntax.ty].name.span;
         let mut written = self.written(syntax.qualifiers, true);
-        let base = self.declared_type(syntax.ty);
+        let base = if syntax.declarator.is_some() { self.declared_type(syntax.ty) } else { self.resolve_type(syntax.ty) };
         let name = syntax.declarator.map_or(ast::Ident { name: Name::EMPTY, span: type_span }, |declarator| declarator.name);
         let (span, ty) = (name.span, syntax.declarator.map_or(base, |declarator| self.declarator_type(base, &declarator)));
         if ty == TypeId::VOID {
@@ -72,9 +75,7 @@ impl Checker<'_> {
         self.require_sized(ty, span, "a parameter");
         self.require_arithmetic(span, "a parameter", ty);
         self.forbid_stage_items(&written);
-        let layout = written.qualifiers.layout();
-        let has_layout = *layout != Layout { format: layout.format, decorations: layout.decorations.clone(), ..Layout::NONE };
-        if has_layout || !written.marks.is_empty() || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) {
+        if written.has_layout() || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) {
             self.error(written.span, "misplaced-qualifier", "a parameter cannot have a layout, an interpolation qualifier or `invariant`");
         }
         let qualifiers = &mut written.qualifiers;
@@ -93,10 +94,6 @@ impl Checker<'_> {
         resources.set(Contents::SAMPLER, !self.has(GL_ARB_bindless_texture));
         if qualifiers.storage != Storage::ParamIn && self.contents(ty).intersects(resources) {
             self.error(span, "misplaced-type", format!("`{}` cannot be an `out` or `inout` parameter", self.type_name(ty)));
-        }
-        if qualifiers.layout().format.is_some() {
-            let image = if let Type::Image(image) = self.cx.types[self.cx.types.innermost(ty)] { Some(image) } else { None };
-            self.check_format(qualifiers, image, span);
         }
         Some(self.cx.variables.push(Variable { name: name.name, span, ty, qualifiers: written.qualifiers, initializer: None }))
     }

@@ -21,6 +21,19 @@ fn usage(generic: Generic) -> &'static str {
     }
 }
 
+/// The scalar that a `spirv_type` spells out, if it does.
+fn spelled_scalar(ty: &SpirvType) -> Option<Scalar> {
+    use Scalar::*;
+    let has_bits = |bits| move |scalar: &Scalar| scalar.bits() == bits;
+    match (spirv::Op::from_u32(ty.opcode)?, &ty.operands[..]) {
+        (spirv::Op::TypeFloat, &[TypeOperand::Literal(bits)]) => [F16, F32, F64].into_iter().find(has_bits(bits)),
+        (spirv::Op::TypeInt, &[TypeOperand::Literal(bits), TypeOperand::Literal(signed)]) => {
+            Some([U8, U16, U32, U64].into_iter().find(has_bits(bits))?.to_integer(signed != 0))
+        }
+        _ => None,
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn generic_type(
         &mut self,
@@ -67,6 +80,7 @@ impl Checker<'_> {
         let takes_bool = matches!(generic, Generic::LongVector | Generic::Tensor);
         let scalar = match self.cx.types[element] {
             Type::Scalar(scalar) if scalar != Scalar::Bool || takes_bool => scalar,
+            Type::Spirv(id) if let Some(scalar) = spelled_scalar(&self.cx.types[id]) => scalar,
             Type::Error => return None,
             _ => {
                 let kinds = if takes_bool { "a scalar" } else { "an integer or floating-point scalar" };

@@ -53,6 +53,7 @@ impl Checker<'_> {
                 self.forbid_io(span, written.has(Flags::PATCH), "`patch` is for outputs of the control stage and inputs of the evaluation stage");
             }
             (Stage::Vertex | Stage::TessControl | Stage::TessEvaluation | Stage::Geometry | Stage::Fragment, _) | (Stage::Mesh, false) => {}
+            (stage, true) if stage.is_ray_tracing() => {}
             (stage, _) => {
                 let kind = if is_input { "`in`" } else { "`out`" };
                 self.error(span, "bad-interface", format!("{} shaders cannot declare {kind} variables", stage.name()));
@@ -64,15 +65,13 @@ impl Checker<'_> {
     pub(super) fn check_io_type(&mut self, written: &Written, ty: TypeId, span: Span) {
         let contents = self.contents(ty);
         if contents.contains(Contents::BOOL) && written.qualifiers.builtin.is_none() && !written.has(Flags::PER_TASK) {
-            if self.is_spirv() || !contents.contains(Contents::STRUCT) && !self.declarations.in_members {
-                self.error(span, "bad-interface", "an input or output cannot be a `bool`").help("pass a `flat uint`");
-            }
+            self.error(span, "bad-interface", "an input or output cannot be or hold a `bool`").help("pass a `flat uint`");
             return;
         }
         let is_unfit = contents.intersects(Contents::EXOTIC_FLOAT | Contents::COOPERATIVE | Contents::LONG_VECTOR);
         self.forbid_io(span, is_unfit, "this type cannot be an input or output");
-        if contents.contains(Contents::REFERENCE | Contents::STRUCT) {
-            self.error(span, "bad-interface", "a structure between stages cannot hold a buffer reference").help("pass it as a `uvec2`");
+        if contents.contains(Contents::REFERENCE) {
+            self.error(span, "bad-interface", "an input or output cannot be or hold a buffer reference").help("pass it as a `uvec2`");
         }
         let needs_flat = match written.qualifiers.storage {
             Storage::Input => self.stage == Stage::Fragment,

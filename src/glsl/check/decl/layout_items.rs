@@ -48,6 +48,21 @@ pub enum StageItem {
     PrimitiveCulling,
 }
 
+impl StageItem {
+    pub fn is_coordinate_convention(self) -> bool {
+        matches!(self, StageItem::Flag(ModeFlags::ORIGIN_UPPER_LEFT | ModeFlags::PIXEL_CENTER_INTEGER))
+    }
+
+    fn replaces(self, earlier: StageItem) -> bool {
+        use StageItem::*;
+        match (self, earlier) {
+            (LocalSize(a, _), LocalSize(b, _)) | (LocalSizeId(a, _), LocalSizeId(b, _)) | (TileRate(a, _), TileRate(b, _)) => a == b,
+            (Flag(_) | Mode(_) | Stencil(_) | Blend(_), _) => self == earlier,
+            _ => std::mem::discriminant(&self) == std::mem::discriminant(&earlier),
+        }
+    }
+}
+
 /// The image formats, in the order of their numbers in SPIR-V from 1 on.
 const FORMATS: &str = "rgba32f rgba16f r32f rgba8 rgba8_snorm rg32f rg16f r11f_g11f_b10f r16f rgba16 rgb10_a2 rg16 rg8 \
     r16 r8 rgba16_snorm rg16_snorm rg8_snorm r16_snorm r8_snorm rgba32i rgba16i rgba8i r32i rg32i rg16i rg8i r16i r8i \
@@ -113,7 +128,11 @@ impl Checker<'_> {
             }
         };
         match stage_item {
-            Some(stage_item) => written.stage_items.push((stage_item, item.name)),
+            Some(stage_item) => {
+                // Within one declaration, the last value counts.
+                written.stage_items.retain(|&(earlier, _)| !stage_item.replaces(earlier));
+                written.stage_items.push((stage_item, item.name));
+            }
             None => self.report_unknown_layout(&named, item.value.is_some()),
         }
     }
@@ -368,6 +387,9 @@ impl Checker<'_> {
             {
                 let nv = named.name.ends_with("nv");
                 self.needs(named, &[if nv { GL_NV_compute_shader_derivatives } else { GL_KHR_compute_shader_derivatives }]);
+                if nv {
+                    self.require_stage(named.span, named, &[Stage::Compute]);
+                }
                 Flag(if named.name.contains("quads") { ModeFlags::DERIVATIVE_GROUP_QUADS } else { ModeFlags::DERIVATIVE_GROUP_LINEAR })
             }
             ("primitive_culling", _) => {

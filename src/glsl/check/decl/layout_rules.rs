@@ -97,7 +97,8 @@ impl Checker<'_> {
         self.check_format(qualifiers, image, span);
         let is_subpass = image.is_some_and(|image| image.dim == Dim::Subpass);
         self.restrict(span, "input_attachment_index", layout.input_attachment_index.is_some(), is_subpass, "a subpass input");
-        if is_subpass && layout.input_attachment_index.is_none() && !self.has(GL_EXT_optional_input_attachment_index) {
+        let is_optional = self.has(GL_EXT_optional_input_attachment_index) && !self.is_array(ty);
+        if is_subpass && layout.input_attachment_index.is_none() && !is_optional {
             self.error(span, "needs-layout", "a subpass input needs `layout(input_attachment_index = N)`");
         }
         if layout.constant_id.is_some() {
@@ -187,7 +188,7 @@ impl Checker<'_> {
         self.check_limit(span, what, binding + 1, Resource::MaxAtomicCounterBindings, "gl_MaxAtomicCounterBindings")
     }
 
-    pub(super) fn check_format(&mut self, qualifiers: &Qualifiers, image: Option<Image>, span: Span) {
+    fn check_format(&mut self, qualifiers: &Qualifiers, image: Option<Image>, span: Span) {
         let image = image.filter(|image| image.kind == ImageKind::Storage && !matches!(image.dim, Dim::Subpass | Dim::TileAttachment));
         let access = qualifiers.flags & (Flags::READONLY | Flags::WRITEONLY);
         match (qualifiers.layout().format, image) {

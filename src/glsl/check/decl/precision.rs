@@ -10,9 +10,9 @@ use crate::types::{Dim, Image, ImageKind, Precision, Scalar, Type, TypeId};
 /// What the `precision` statements in scope have set.
 #[derive(Default)]
 pub struct Precisions {
-    current: HashMap<TypeId, Precision>,
+    current: HashMap<Type, Precision>,
     /// What each statement replaced.
-    replaced: Vec<(TypeId, Option<Precision>)>,
+    replaced: Vec<(Type, Option<Precision>)>,
     /// The length of `replaced` when each scope opened.
     marks: Vec<usize>,
 }
@@ -32,7 +32,7 @@ impl Precisions {
         }
     }
 
-    fn set(&mut self, ty: TypeId, precision: Precision) {
+    fn set(&mut self, ty: Type, precision: Precision) {
         self.replaced.push((ty, self.current.insert(ty, precision)));
     }
 }
@@ -44,12 +44,15 @@ impl Checker<'_> {
     }
 
     /// The type whose `precision` statement applies to `ty`, if it has a precision at all.
-    fn precision_class(&self, ty: TypeId) -> Option<TypeId> {
+    fn precision_class(&self, ty: TypeId) -> Option<Type> {
         let element = self.cx.types.innermost(ty);
         match (self.cx.types[element], self.cx.types.scalar_of(element)) {
-            (Type::Image(_) | Type::Sampler { .. } | Type::AtomicCounter, _) => Some(element),
-            (_, Some(Scalar::F32)) => Some(TypeId::F32),
-            (_, Some(Scalar::I32 | Scalar::U32)) => Some(TypeId::I32),
+            (Type::Image(image @ Image { kind: ImageKind::Texture, .. }), _) => {
+                Some(Type::Image(Image { kind: ImageKind::Combined, ..image }))
+            }
+            (opaque @ (Type::Image(_) | Type::Sampler { .. } | Type::AtomicCounter), _) => Some(opaque),
+            (_, Some(Scalar::F32)) => Some(Type::Scalar(Scalar::F32)),
+            (_, Some(Scalar::I32 | Scalar::U32)) => Some(Type::Scalar(Scalar::I32)),
             _ => None,
         }
     }
@@ -60,10 +63,10 @@ impl Checker<'_> {
             return precision;
         }
         let is_basic = |image: Image| {
-            let dims = [Dim::D2, Dim::Cube, Dim::External];
+            let dims = [Dim::D2, Dim::Cube, Dim::External, Dim::ExternalYuv];
             dims.iter().any(|&dim| image == Image::new(ImageKind::Combined, dim, Scalar::F32))
         };
-        match self.cx.types[class] {
+        match class {
             _ if !self.is_es() => Precision::High,
             Type::Image(image) if is_basic(image) => Precision::Low,
             Type::Image(_) | Type::Sampler { .. } => Precision::None,
@@ -90,7 +93,8 @@ impl Checker<'_> {
         self.check_counter_precision(written, class, span);
         let precision = if written == Precision::None { self.default_precision(ty) } else { written };
         if precision == Precision::None && !is_cooperative {
-            let name = self.type_name(class);
+            let named = if let Type::Scalar(_) = class { TypeId::F32 } else { self.cx.types.innermost(ty) };
+            let name = self.type_name(named);
             self.relaxable_error(span, "no-precision", format!("`{name}` has no default precision here"))
                 .help(format!("add `precision mediump {name};` above, or qualify this declaration"));
             if !matches!(element, Type::Image(_) | Type::Sampler { .. }) {
@@ -101,20 +105,19 @@ impl Checker<'_> {
         precision
     }
 
-    fn check_counter_precision(&mut self, precision: Precision, ty: TypeId, span: Span) {
-        if precision.is_relaxed() && self.cx.types[ty] == Type::AtomicCounter {
+    fn check_counter_precision(&mut self, precision: Precision, ty: Type, span: Span) {
+        if precision.is_relaxed() && ty == Type::AtomicCounter {
             self.error(span, "bad-precision", "an atomic counter is always `highp`");
         }
     }
 
     pub(super) fn precision_statement(&mut self, precision: Precision, spec: ast::TypeSpecId, span: Span) {
         let ty = self.resolve_type(spec);
-        let ty = self.cx.types.innermost(ty);
         match self.cx.types[ty] {
             Type::Error => {}
-            Type::AtomicCounter => self.check_counter_precision(precision, ty, span),
-            Type::Image(_) | Type::Sampler { .. } | Type::Scalar(Scalar::F32 | Scalar::I32) => {
-                self.declarations.precisions.set(ty, precision);
+            Type::AtomicCounter => self.check_counter_precision(precision, Type::AtomicCounter, span),
+            Type::Image(_) | Type::Sampler { .. } | Type::Scalar(Scalar::F32 | Scalar::I32) if let Some(class) = self.precision_class(ty) => {
+                self.declarations.precisions.set(class, precision);
             }
             _ => {
                 self.error(span, "bad-precision", format!("`{}` cannot be given a default precision", self.type_name(ty)))

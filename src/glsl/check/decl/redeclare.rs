@@ -7,11 +7,13 @@ use super::layout_items::{Marks, StageItem};
 use super::qualifiers::Written;
 use super::types::WrittenMember;
 use crate::base::{HashMap, HashSet, Name};
-use crate::hir::{ModeFlags, VariableId};
+use crate::hir::{ExecutionMode, ModeFlags, VariableId};
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::Stage;
 use crate::types::{Flags, Layout, Member, Qualifiers, Storage, StructId, Type, TypeId};
+
+const OPACITY_MICROMAPS: &str = "gl_EnableOpacityMicromapEXT";
 
 #[derive(Default)]
 pub struct Redeclared {
@@ -66,6 +68,9 @@ impl Checker<'_> {
     /// Says whether this declaration is one of a built-in variable that may be redeclared.
     pub(super) fn redeclare_builtin(&mut self, declarator: &ast::Declarator, written: &Written, ty: TypeId) -> bool {
         let name = declarator.name;
+        if self.text(name.name) == OPACITY_MICROMAPS && self.scopes.is_global() {
+            return self.redeclare_opacity_micromaps(declarator, written, ty);
+        }
         let Some(purpose) = self.purpose(self.text(name.name)).filter(|_| self.scopes.is_global()) else { return false };
         let Some(symbol @ (Symbol::Variable(variable) | Symbol::Member { variable, .. })) = self.lookup(name.name) else { return false };
         let Some((&mut old_ty, old)) = self.parts_mut(symbol) else { return false };
@@ -98,6 +103,37 @@ impl Checker<'_> {
             add_decorations(qualifiers, &written.qualifiers);
         }
         true
+    }
+
+    fn redeclare_opacity_micromaps(&mut self, declarator: &ast::Declarator, written: &Written, ty: TypeId) -> bool {
+        let name = declarator.name;
+        let Some(Symbol::Variable(variable)) = self.lookup(name.name) else { return false };
+        self.forbid_after_use(name, "redeclared");
+        self.check_builtin_use(name.name, name.span);
+        let value = declarator.initializer.map(|(equals, value)| self.initializer(value, ty, equals));
+        let is_constant = written.qualifiers.storage == Storage::Const && value.is_some_and(|value| self.cx.constant(value).is_some());
+        if is_constant && ty == TypeId::BOOL && !written.has_layout() {
+            self.cx.variables[variable].initializer = value;
+            self.globals.push(variable);
+            self.enable_opacity_micromaps(variable);
+        } else {
+            let help = format!("write `const bool {OPACITY_MICROMAPS} = true;` or `layout(constant_id = N) {OPACITY_MICROMAPS};`");
+            self.error(name.span, "bad-redeclaration", "this constant cannot be redeclared in this way").help(help);
+        }
+        true
+    }
+
+    /// If `variable` is the constant that decides whether ray queries use micromaps, tells the module so.
+    pub(super) fn enable_opacity_micromaps(&mut self, variable: VariableId) {
+        // Newer than the `spirv` crate.
+        const MODE: u32 = 6031;
+        const CAPABILITY: u32 = 6032;
+        if self.text(self.cx.variables[variable].name) == OPACITY_MICROMAPS {
+            let ids = vec![crate::sema::variable(self.cx, variable, Span::NONE)];
+            self.modes.other.push(ExecutionMode { mode: MODE, literals: Vec::new(), ids });
+            self.requirements.capabilities.push(CAPABILITY);
+            self.requirements.extensions.push(self.cx.names.intern("SPV_KHR_opacity_micromap"));
+        }
     }
 
     fn redeclare_modes(&mut self, name: ast::Ident, purpose: Purpose, written: &Written) {
@@ -144,7 +180,7 @@ impl Checker<'_> {
         self.require_by_profile(span, "redeclaring a built-in block", (150, &[GL_ARB_separate_shader_objects]), (320, &IO_BLOCKS));
         let Some((variable, id)) = self.block_to_redeclare(block, &written) else { return };
         self.inherit_output_defaults(&mut written.qualifiers);
-        members.retain_mut(|member| self.check_redeclared_member(id, member));
+        members.retain_mut(|member| self.check_redeclared_member(id, member, span));
         for member in &mut members {
             self.inherit_block_layout(&written.qualifiers, member);
         }
@@ -152,7 +188,7 @@ impl Checker<'_> {
         members.sort_by_cached_key(|member| old_members.iter().position(|old| old.name == member.name.name));
         self.assign_feedback_offsets(&mut written, &mut members);
         self.claim_feedback(&written.qualifiers, TypeId::VOID, span);
-        let is_nameless = block.instance.is_none();
+        let is_nameless = self.cx.variables[variable].name == Name::EMPTY;
         for old in old_members {
             match members.iter().find(|member| member.name.name == old.name) {
                 Some(new) => {
@@ -184,7 +220,8 @@ impl Checker<'_> {
             return None;
         };
         let instance = self.cx.variables[variable].name;
-        if block.instance.map_or(Name::EMPTY, |instance| instance.name.name) != instance {
+        let is_passed_on = block.instance.is_none() && written.marks.contains(Marks::PASSTHROUGH);
+        if block.instance.map_or(Name::EMPTY, |instance| instance.name.name) != instance && !is_passed_on {
             let message = match self.text(instance) {
                 "" => "this built-in block has no instance name".into(),
                 instance => format!("the instance name of this built-in block is `{instance}`"),
@@ -200,11 +237,11 @@ impl Checker<'_> {
     }
 
     /// Says whether the built-in block has such a member.
-    fn check_redeclared_member(&mut self, id: StructId, new: &mut WrittenMember) -> bool {
+    fn check_redeclared_member(&mut self, id: StructId, new: &mut WrittenMember, block: Span) -> bool {
         let (name, span) = (new.name.name, new.name.span);
         let Some(old) = self.cx.types[id].members.iter().find(|old| old.name == name) else {
             let message = format!("`{}` has no member `{}`", self.text(self.cx.types[id].name), self.text(name));
-            self.error(span, "bad-redeclaration", message);
+            self.error(block, "bad-redeclaration", message).label(span, "remove this");
             return false;
         };
         let (old_ty, old_flags, types) = (old.ty, old.qualifiers.flags, &self.cx.types);

@@ -32,6 +32,13 @@ struct Location {
     span: Span,
 }
 
+impl Location {
+    /// What variables in one location must agree on. Signedness is no part of it.
+    fn kind(&self) -> (Option<(bool, u32)>, Flags) {
+        (self.scalar.map(|scalar| (scalar.is_float(), scalar.bits())), self.interpolation)
+    }
+}
+
 /// Ranges that do not overlap, each with its declaration, by their start.
 #[derive(Default)]
 pub struct Ranges(BTreeMap<u64, (u64, Span)>);
@@ -111,7 +118,7 @@ impl Checker<'_> {
             let Some(old) = locations.get_mut(&key) else { return locations.insert(key, new).is_none() };
             if old.components & new.components != 0 {
                 (format!("location {location} is already in use"), old.span)
-            } else if (old.scalar, old.interpolation) != (new.scalar, new.interpolation) {
+            } else if old.kind() != new.kind() {
                 (format!("variables that share location {location} must have the same component type and interpolation"), old.span)
             } else {
                 old.components |= new.components;

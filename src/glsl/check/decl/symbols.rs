@@ -75,7 +75,7 @@ impl Checker<'_> {
     pub(super) fn list_builtin(&mut self, variable: VariableId, span: Span) {
         let is_workgroup_size = self.text(self.cx.variables[variable].name) == "gl_WorkGroupSize";
         if is_workgroup_size {
-            self.use_workgroup_size(variable);
+            self.use_workgroup_size(variable, span);
         }
         if self.cx.variables[variable].qualifiers.storage != Storage::Const && self.declarations.listed_builtins.insert(variable) {
             self.globals.push(variable);

@@ -2,7 +2,7 @@
 
 use super::super::{Checker, ast};
 use super::qualifiers::Written;
-use super::{Contents, Symbol};
+use super::Symbol;
 use crate::base::{HashMap, Name, limits};
 use crate::sema;
 use crate::source::Span;
@@ -141,9 +141,6 @@ impl Checker<'_> {
         }
         member.written.qualifiers.storage = if self.scopes.is_global() { Storage::Private } else { Storage::Local };
         self.require_sized(member.ty, span, "a member of a structure");
-        if self.contents(member.ty).intersects(Contents::HIT_OBJECT) {
-            self.error(span, "misplaced-type", "a structure cannot hold a hit object");
-        }
     }
 
     /// The members of a structure or block, with the checks that the two share.

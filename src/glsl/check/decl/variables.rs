@@ -21,7 +21,7 @@ impl Checker<'_> {
         }
         self.resolve_storage(&mut written);
         written.qualifiers.precision = self.resolve_precision(written.qualifiers.precision, base, type_span);
-        self.check_shared_qualifiers(&written, base);
+        self.check_shared_qualifiers(&mut written, base);
         if declaration.declarators.is_empty() {
             self.empty_declaration(&written, base);
         }
@@ -32,7 +32,7 @@ impl Checker<'_> {
     }
 
     /// The rules for the qualifiers and type that all variables of one declaration share.
-    fn check_shared_qualifiers(&mut self, written: &Written, ty: TypeId) {
+    fn check_shared_qualifiers(&mut self, written: &mut Written, ty: TypeId) {
         let (span, storage) = (written.span, written.qualifiers.storage);
         if written.has(Flags::INVARIANT) {
             self.check_invariant(storage, span);
@@ -56,7 +56,8 @@ impl Checker<'_> {
             }
             Storage::Input | Storage::Output => self.check_io_declaration(written, ty),
             _ if self.is_spirv() && written.has(Flags::INTERPOLATION | Flags::AUXILIARY) => {
-                self.error(span, "misplaced-qualifier", "only inputs and outputs are interpolated");
+                self.warning(span, "ignored-qualifier", "only inputs and outputs are interpolated");
+                written.qualifiers.flags -= Flags::INTERPOLATION | Flags::AUXILIARY;
             }
             _ => {}
         }
@@ -146,6 +147,7 @@ impl Checker<'_> {
             Storage::Spirv(_) => true,
             _ if is_attachment || storage == Storage::TileImage => is_attachment && storage == Storage::TileImage,
             _ if contents.intersects(resources) => storage == Storage::Uniform,
+            _ if contents.contains(Contents::HIT_OBJECT | Contents::STRUCT) => false,
             _ if contents.intersects(Contents::RAY_QUERY | Contents::HIT_OBJECT) => is_own,
             Storage::Const => !contents.contains(Contents::REFERENCE),
             _ => is_own || !contents.contains(Contents::COOPERATIVE),
@@ -224,7 +226,7 @@ impl Checker<'_> {
 
     fn checked_initializer(&mut self, value: ast::ExprId, written: &mut Written, ty: &mut TypeId, span: Span) -> Option<ExprId> {
         let storage = written.qualifiers.storage;
-        if self.is_array(*ty) {
+        if self.contents(*ty).contains(Contents::ARRAY) {
             self.require_array_objects(span, "an initializer for an array");
         }
         if matches!(self.tree[value].kind, ast::ExprKind::List(items) if items.is_empty()) {
@@ -247,6 +249,9 @@ impl Checker<'_> {
         if self.contents(*ty).intersects(Contents::RAY_QUERY | Contents::HIT_OBJECT) {
             self.error(span, "misplaced-initializer", format!("`{}` cannot be copied", self.type_name(*ty)));
             return None;
+        }
+        if self.contents(self.cx.ty(value)).contains(Contents::SPECIALIZED_SIZE) && !self.cx.is_poisoned(value) {
+            self.error(span, "misplaced-initializer", "an array whose size is specialized cannot have an initializer");
         }
         if self.has_unsized_dimension(*ty) {
             *ty = self.cx.ty(value);
