@@ -180,6 +180,15 @@ pub enum DecorationOperands {
     Strings(Vec<Name>),
 }
 
+/// How a uniform or buffer lives in a descriptor heap instead of having a binding.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Heap {
+    /// An array that is the whole heap, whatever length its type has.
+    Descriptors { stride: Option<u32> },
+    /// A block of descriptors and data. `offset` is a `uint`: a constant expression or a push constant.
+    Structured { samplers: bool, offset: Option<ExprId> },
+}
+
 #[derive(Clone, PartialEq, Debug)]
 pub struct Layout {
     pub packing: Option<Packing>,
@@ -201,6 +210,7 @@ pub struct Layout {
     pub xfb_stride: Option<u32>,
     pub buffer_reference: bool,
     pub buffer_reference_align: Option<u32>,
+    pub heap: Option<Heap>,
     pub decorations: Vec<Decoration>,
 }
 
@@ -225,6 +235,7 @@ impl Layout {
         xfb_stride: None,
         buffer_reference: false,
         buffer_reference_align: None,
+        heap: None,
         decorations: Vec::new(),
     };
 }

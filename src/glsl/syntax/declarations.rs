@@ -98,7 +98,14 @@ impl Parser<'_> {
     }
 
     fn member(&mut self) -> Parsed<Variables> {
-        let (qualifiers, ty) = (self.qualifiers()?, self.type_spec()?);
+        let qualifiers = self.qualifiers()?;
+        let ty = match self.tree[qualifiers].last().map(|last| last.word) {
+            Some(name) if self.at(Punct::LeftBrace) => {
+                let kind = TypeKind::InlineBlock(self.members()?.0);
+                self.tree.types.push(TypeSpec { kind, name, dimensions: List::EMPTY })
+            }
+            _ => self.type_spec()?,
+        };
         let declarators = self.separated(|parser| parser.declarator(false))?;
         self.end_statement()?;
         Ok(Variables { qualifiers, ty, declarators: self.tree.declarators.add(declarators) })

@@ -257,6 +257,8 @@ pub enum TypeKind {
     /// A structure or a buffer reference, by its name.
     Named,
     Struct(Box<StructBody>),
+    /// The members of a buffer reference that is defined where it is used, in a descriptor heap.
+    InlineBlock(Vec<Variables>),
     /// `coopmat<float, ...>` and the like. `element` is the leading type argument.
     Generic {
         generic: Generic,

@@ -37,30 +37,17 @@ impl Checker<'_> {
         self.check_block_kind(&written);
         let is_reference = written.qualifiers.layout().buffer_reference;
         let reference = is_reference.then(|| self.declare_reference(block.name, &written.qualifiers)).flatten();
-        let mut members = self.members(&block.members);
-        self.declarations.in_members = true;
-        let count = members.len();
-        for (index, member) in members.iter_mut().enumerate() {
-            self.check_block_member(&written, member, index + 1 == count);
-        }
-        self.declarations.in_members = false;
+        let members = self.block_members(&written, &block.members);
         if self.is_builtin_name(block.name.name) && !self.has(GL_EXT_spirv_intrinsics) || self.is_builtin_block(block.name.name) {
             return self.redeclare_block(block, written, members);
         }
         let names = [block.name].into_iter().chain(block.instance.map(|instance| ast::Ident { span: written.span, ..instance.name }));
         names.chain(members.iter().map(|member| member.name)).for_each(|name| self.check_reserved_name(name));
-        self.lay_out_block(&mut written, &mut members);
         let has_member_locations = members.iter().any(|member| member.written.qualifiers.layout().location.is_some());
-        let members = members.into_iter().map(WrittenMember::finish).collect();
-        let definition = Struct { name: block.name.name, span: block.name.span, members, block: Some(written.qualifiers.clone()) };
-        let id = match reference {
-            Some(id) => {
-                self.cx.types[id] = definition;
-                id
-            }
-            None => self.cx.types.add_struct(definition).0,
-        };
-        self.check_offsets(id);
+        let id = self.define_block(block.name, &mut written, members, reference);
+        if written.marks.contains(Marks::BUFFER_TYPE) {
+            return self.declare_buffer_type(block, id, written.qualifiers.storage);
+        }
         if !is_reference {
             self.declare_block_name(block.name, written.qualifiers.storage, written.span);
         }
@@ -70,6 +57,32 @@ impl Checker<'_> {
         if !is_reference || block.instance.is_some() {
             self.declare_instance(block, &written, ty);
         }
+    }
+
+    pub(super) fn block_members(&mut self, block: &Written, declarations: &[ast::Variables]) -> Vec<WrittenMember> {
+        let mut members = self.members(declarations);
+        let (count, outer) = (members.len(), std::mem::replace(&mut self.declarations.in_members, true));
+        for (index, member) in members.iter_mut().enumerate() {
+            self.check_block_member(block, member, index + 1 == count);
+        }
+        self.declarations.in_members = outer;
+        members
+    }
+
+    /// Makes the block's structure, or fills in the one that a reference already points to.
+    pub(super) fn define_block(&mut self, name: ast::Ident, block: &mut Written, mut members: Vec<WrittenMember>, declared: Option<StructId>) -> StructId {
+        self.lay_out_block(block, &mut members);
+        let members = members.into_iter().map(WrittenMember::finish).collect();
+        let definition = Struct { name: name.name, span: name.span, members, block: Some(block.qualifiers.clone()) };
+        let id = match declared {
+            Some(id) => {
+                self.cx.types[id] = definition;
+                id
+            }
+            None => self.cx.types.add_struct(definition).0,
+        };
+        self.check_offsets(id);
+        id
     }
 
     /// `--set-block-storage` turns one kind of block into another.
@@ -149,7 +162,9 @@ impl Checker<'_> {
         }
         let mut forbidden = Contents::OPAQUE | Contents::COOPERATIVE;
         forbidden.set(Contents::SAMPLER, !self.has(GL_ARB_bindless_texture) || self.is_spirv());
-        if self.contents(member.ty).intersects(forbidden) {
+        if block.is_heap_block() {
+            self.check_heap_member(block, member);
+        } else if self.contents(member.ty).intersects(forbidden) {
             self.error(span, "misplaced-type", format!("a block cannot hold `{}`", self.type_name(member.ty)))
                 .help("declare it on its own, outside the block");
         } else if matches!(storage, Storage::Input | Storage::Output) && !self.is_builtin_name(member.name.name) {
@@ -162,7 +177,7 @@ impl Checker<'_> {
         }
         if is_last
             && let Type::Array { element, length: ArrayLength::Implicit(_) } = self.cx.types[member.ty]
-            && block.qualifiers.layout().buffer_reference
+            && (block.qualifiers.layout().buffer_reference || block.is_heap_block() || block.marks.contains(Marks::BUFFER_TYPE))
         {
             member.ty = self.cx.types.array(element, ArrayLength::Runtime);
         }
@@ -171,7 +186,7 @@ impl Checker<'_> {
     /// Fills in the block's defaults, and hands its layout down to the members.
     pub(super) fn lay_out_block(&mut self, block: &mut Written, members: &mut [WrittenMember]) {
         let defaults = self.block_defaults(block.qualifiers.storage);
-        let is_tight = block.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD | Marks::HIT_OBJECT_RECORD) || block.has(Flags::PER_TASK);
+        let is_tight = block.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD | Marks::HIT_OBJECT_RECORD) || block.has(Flags::PER_TASK) || block.is_heap_block();
         if is_tight {
             block.qualifiers.layout_mut().packing.get_or_insert(Packing::Std430);
         }
@@ -369,15 +384,12 @@ impl Checker<'_> {
 
     /// Push constants and shader records are written as uniforms and buffers, but have storage of their own.
     pub(super) fn choose_storage_class(&mut self, variable: VariableId, written: &Written) {
-        let Variable { ty, span, .. } = self.cx.variables[variable];
+        self.place_in_heap(variable, written);
+        let ty = self.cx.variables[variable].ty;
         let storage = match written.marks {
             marks if marks.contains(Marks::PUSH_CONSTANT) => Storage::PushConstant,
             marks if marks.contains(Marks::SHADER_RECORD) => Storage::ShaderRecord,
             marks if marks.contains(Marks::TILE_ATTACHMENT) => Storage::Spirv(spirv::StorageClass::TileAttachmentQCOM as u32),
-            marks if marks.contains(Marks::DESCRIPTOR_HEAP) && self.is_array(ty) => {
-                self.error(span, "unsupported", "descriptor heaps are not supported");
-                return;
-            }
             _ => return,
         };
         self.cx.variables[variable].qualifiers.storage = storage;

@@ -37,10 +37,12 @@ bitflags::bitflags! {
         const UNSIZED = 1 << 19;
         const SPECIALIZED_SIZE = 1 << 20;
         const LONG_VECTOR = 1 << 21;
+        /// The descriptor of a buffer, in a heap.
+        const HANDLE = 1 << 22;
 
         const RESOURCE = Self::SAMPLER.bits() | Self::ATOMIC.bits() | Self::ACCELERATION_STRUCTURE.bits()
             | Self::TENSOR.bits();
-        const OPAQUE = Self::RESOURCE.bits() | Self::RAY_QUERY.bits() | Self::HIT_OBJECT.bits();
+        const OPAQUE = Self::RESOURCE.bits() | Self::RAY_QUERY.bits() | Self::HIT_OBJECT.bits() | Self::HANDLE.bits();
     }
 }
 
@@ -118,7 +120,8 @@ impl Checker<'_> {
                 Some(spirv::Op::TypeTensorLayoutNV | spirv::Op::TypeTensorViewNV) => Contents::COOPERATIVE | Contents::DATA,
                 _ => Contents::empty(),
             },
-            Type::Error | Type::Void | Type::String | Type::Handle { .. } => Contents::empty(),
+            Type::Handle { .. } => Contents::HANDLE,
+            Type::Error | Type::Void | Type::String => Contents::empty(),
         };
         Summary { contents, depth: 0 }
     }

@@ -242,6 +242,7 @@ impl Checker<'_> {
                 modes.flags |= flags;
                 if flags.intersects(ModeFlags::DERIVATIVE_GROUP_QUADS | ModeFlags::DERIVATIVE_GROUP_LINEAR) {
                     self.declarations.defaults.derivative_group = span;
+                    return !modes.flags.contains(ModeFlags::DERIVATIVE_GROUP_QUADS | ModeFlags::DERIVATIVE_GROUP_LINEAR);
                 }
             }
             StageItem::Blend(equations) => modes.blend_equations |= equations,
@@ -331,7 +332,6 @@ impl Checker<'_> {
         let (quads, linear) = (flags.contains(ModeFlags::DERIVATIVE_GROUP_QUADS), flags.contains(ModeFlags::DERIVATIVE_GROUP_LINEAR));
         let [x, y, z] = self.modes.local_size.map(|size| u64::from(size.unwrap_or(1)));
         let message = match () {
-            _ if quads && linear => "derivatives can be taken in quads or in lines, but not both",
             _ if !quads && !linear && self.stage.has_workgroups() && self.has(GL_KHR_compute_shader_derivatives) => {
                 "GL_KHR_compute_shader_derivatives needs `layout(derivative_group_quadsKHR) in;` or the linear form"
             }

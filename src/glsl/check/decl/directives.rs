@@ -31,6 +31,7 @@ impl Checker<'_> {
                 self.check_extension_fits(extension, span);
             }
             self.extensions.set(Some(extension), on, warns);
+            self.enable_heaps();
         } else {
             let similar = sema::nearest(text, Extension::ALL.iter().map(|extension| extension.name()));
             // Build systems search for these words.

@@ -22,6 +22,7 @@ bitflags::bitflags! {
         const BINDLESS = 1 << 4;
         const TILE_ATTACHMENT = 1 << 5;
         const DESCRIPTOR_HEAP = 1 << 6;
+        const BUFFER_TYPE = 1 << 7;
     }
 }
 
@@ -119,6 +120,7 @@ impl Checker<'_> {
         let stage_item = match item.value {
             None if self.object_word(written, &named) => return,
             None => self.stage_word(&named),
+            Some(value) if name == "heap_offset" => return written.heap_offset = Some(self.heap_offset(value, named.span)),
             Some(value) => {
                 let Some(value) = self.layout_value(value, &named) else { return };
                 if self.object_number(written, &named, value) {
@@ -240,7 +242,8 @@ impl Checker<'_> {
             "hitobjectshaderrecordext" if stage.is_ray_tracing() => (GL_EXT_shader_invocation_reorder, Marks::HIT_OBJECT_RECORD),
             "bindless_sampler" | "bindless_image" | "bound_sampler" | "bound_image" => (GL_ARB_bindless_texture, Marks::BINDLESS),
             "tile_attachmentqcom" => (GL_QCOM_tile_shading, Marks::TILE_ATTACHMENT),
-            "descriptor_heap" => (GL_EXT_descriptor_heap, Marks::DESCRIPTOR_HEAP),
+            "descriptor_heap" if self.is_vulkan() => (GL_EXT_descriptor_heap, Marks::DESCRIPTOR_HEAP),
+            "buffer_type" => (GL_EXT_structured_descriptor_heap, Marks::BUFFER_TYPE),
             "passthrough" if stage == Stage::Geometry => {
                 decorate(written, spirv::Decoration::PassthroughNV, &[]);
                 (GL_NV_geometry_shader_passthrough, Marks::PASSTHROUGH)
@@ -334,6 +337,22 @@ impl Checker<'_> {
                 layout.stream = self.below(named, value, STREAMS);
             }
             "xfb_buffer" | "xfb_offset" | "xfb_stride" => self.feedback_number(written, named, value),
+            _ => return self.extension_number(written, named, value),
+        }
+        true
+    }
+
+    fn extension_number(&mut self, written: &mut Written, named: &Named, value: u32) -> bool {
+        match named.name {
+            "descriptor_stride" => {
+                self.needs(named, &[GL_EXT_descriptor_heap]);
+                written.descriptor_stride = self.power_of_two(named, value);
+            }
+            "bank" | "member_offset" => {
+                self.needs_vulkan(named, &[GL_NV_push_constant_bank]);
+                let decoration = if named.name == "bank" { spirv::Decoration::BankNV } else { spirv::Decoration::MemberOffsetNV };
+                decorate(written, decoration, &[value]);
+            }
             "secondary_view_offset" if BEFORE_RASTER.contains(&self.stage) => {
                 self.needs(named, &[GL_NV_stereo_view_rendering]);
                 decorate(written, spirv::Decoration::SecondaryViewportRelativeNV, &[value]);

@@ -104,9 +104,6 @@ impl Checker<'_> {
         if layout.constant_id.is_some() {
             self.check_specialization(qualifiers.storage, ty, span);
         }
-        if written.marks.contains(Marks::DESCRIPTOR_HEAP) {
-            self.restrict(span, "descriptor_heap", true, self.is_array(ty), "an array");
-        }
     }
 
     pub(super) fn is_block(&self, ty: TypeId) -> bool {
@@ -164,6 +161,7 @@ impl Checker<'_> {
             let is_descriptor = matches!(written.qualifiers.storage, Storage::Uniform | Storage::Buffer)
                 && written.marks.difference(Marks::TILE_ATTACHMENT).is_empty()
                 && !layout.buffer_reference
+ && !self.has(GL_EXT_descriptor_heap)
                 && (self.is_block(ty) && self.is_spirv() || is_opaque && self.is_vulkan());
             if !self.settings.bindings.auto_bindings && (is_descriptor || element == Type::AtomicCounter) {
                 self.error(span, "needs-layout", "this resource needs `layout(binding = N)`")

@@ -7,6 +7,7 @@ mod defaults;
 mod directives;
 mod functions;
 mod generics;
+mod heaps;
 mod interface;
 mod intrinsics;
 mod layout_items;

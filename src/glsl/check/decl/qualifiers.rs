@@ -4,6 +4,7 @@ use super::super::{Checker, ast};
 use super::intrinsics::Instruction;
 use super::layout_items::{Marks, StageItem};
 use crate::base::List;
+use crate::hir::ExprId;
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::Stage;
@@ -21,6 +22,8 @@ pub struct Written {
     /// The layout qualifiers that speak of the whole stage.
     pub stage_items: Vec<(StageItem, ast::Ident)>,
     pub instruction: Option<Box<Instruction>>,
+    pub heap_offset: Option<ExprId>,
+    pub descriptor_stride: Option<u32>,
     /// The first qualifier.
     pub span: Span,
     storage_word: Option<ast::Ident>,
@@ -154,7 +157,7 @@ impl Checker<'_> {
             // In ESSL they are reserved words by now, which the parser has reported.
             Attribute | Varying => self.forbid_since(span, feature, 420, 0, "write `in` or `out`"),
             Shared => drop(self.require(span, feature, 430, 310, if self.is_es() { &[] } else { &[GL_ARB_compute_shader] })),
-            ResourceHeap | SamplerHeap => drop(self.error(span, "unsupported", "structured descriptor heaps are not supported")),
+            ResourceHeap | SamplerHeap => drop(self.require_vulkan(span, feature)),
             _ => {}
         }
     }

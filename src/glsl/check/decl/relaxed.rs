@@ -5,15 +5,100 @@ use super::qualifiers::Written;
 use super::types::WrittenMember;
 use super::{Contents, Symbol};
 use crate::base::{HashMap, Name};
-use crate::hir::{Variable, VariableId};
+use crate::hir::{Declarator, ExprId, Item, StmtKind, Variable, VariableId};
+use crate::sema;
 use crate::source::Span;
-use crate::types::{Flags, Qualifiers, Storage, Struct, StructId, Type, TypeId};
+use crate::types::{Flags, Precision, Qualifiers, Storage, Struct, StructId, Type, TypeId};
 
 /// The block of loose uniforms, under `None`, and the block of each counter binding.
 #[derive(Default)]
 pub struct Gathered(HashMap<Option<u32>, (VariableId, StructId, Qualifiers)>);
 
+/// The most parts that one structure with resources is split into.
+const MOST_PARTS: usize = 1 << 14;
+
 impl Checker<'_> {
+    /// Vulkan has no structures that hold resources. Each resource becomes a uniform such as `lights[0].shadow`, the
+    /// data goes into the default block, and the name stands for a read-only global that is put together from them.
+    pub(super) fn split_uniform(&mut self, declarator: &ast::Declarator, written: &Written, ty: TypeId) -> bool {
+        let (name, contents) = (declarator.name, self.contents(ty));
+        let is_mixed = contents.contains(Contents::STRUCT) && contents.intersects(Contents::RESOURCE);
+        if !is_mixed || !self.is_vulkan() || written.qualifiers.storage != Storage::Uniform {
+            return false;
+        }
+        if !self.settings.glsl.relaxed_vulkan {
+            if !contents.contains(Contents::DATA) {
+                self.error(name.span, "not-in-vulkan", "in Vulkan, a uniform structure cannot hold samplers or images")
+                    .help("declare each on its own, or compile with `-R`");
+            }
+            return false;
+        }
+        if contents.intersects(Contents::ATOMIC | Contents::UNSIZED | Contents::SPECIALIZED_SIZE) || self.cx.types.component_count(ty) > MOST_PARTS {
+            let message = format!("a structure that holds resources needs a fixed size of at most {MOST_PARTS} parts, and no counters");
+            self.error(name.span, "limit-exceeded", message);
+            return false;
+        }
+        let data_type = self.without_resources(ty);
+        let (block, index) = self.add_to_block(WrittenMember { name, ty: data_type, written: Written::default() }, None);
+        let block = self.cx.variable_expr(block, name.span);
+        let data = sema::member(self.cx, block, index, name.span);
+        let value = self.assemble(ty, data, self.text(name.name).into(), Precision::None, name.span);
+        let mut qualifiers = Qualifiers::new(Storage::Private);
+        qualifiers.flags = Flags::CONST;
+        let variable = self.cx.variables.push(Variable { name: name.name, span: name.span, ty, qualifiers, initializer: None });
+        self.declare(name, Symbol::Variable(variable));
+        self.globals.push(variable);
+        let declarators = vec![Declarator { variable, value: Some(value), span: name.span }];
+        self.items.push(Item::Initialize(self.cx.stmt(StmtKind::Declare(declarators), name.span)));
+        self.requirements.legalize = true;
+        true
+    }
+
+    /// An `int` stands in for each resource, so that the offsets are those that glslang gives.
+    fn without_resources(&mut self, ty: TypeId) -> TypeId {
+        let element = match self.cx.types.innermost_struct(ty) {
+            _ if !self.contents(ty).intersects(Contents::RESOURCE) => return ty,
+            None => TypeId::I32,
+            Some(id) => {
+                let mut definition = self.cx.types[id].clone();
+                for member in &mut definition.members {
+                    member.ty = self.without_resources(member.ty);
+                }
+                self.cx.types.add_struct(definition).1
+            }
+        };
+        self.with_element(ty, element)
+    }
+
+    /// A value of type `ty`, from its `data` and a new uniform for each resource under `path`.
+    fn assemble(&mut self, ty: TypeId, data: ExprId, path: String, precision: Precision, span: Span) -> ExprId {
+        let parts: Vec<_> = match self.cx.types[ty] {
+            _ if !self.contents(ty).intersects(Contents::RESOURCE) => return data,
+            Type::Array { element, .. } => (0..self.outer_length(ty).unwrap_or(0))
+                .map(|position| {
+                    let index = self.cx.uint(position, span);
+                    let data = sema::index(self.cx, data, index, span);
+                    self.assemble(element, data, format!("{path}[{position}]"), precision, span)
+                })
+                .collect(),
+            Type::Struct(id) => (self.cx.types[id].members.clone().into_iter().zip(0..))
+                .map(|(member, index)| {
+                    let data = sema::member(self.cx, data, index, span);
+                    let path = format!("{path}.{}", self.text(member.name));
+                    self.assemble(member.ty, data, path, member.qualifiers.precision, span)
+                })
+                .collect(),
+            _ => {
+                let (name, mut qualifiers) = (self.cx.names.intern(&path), Qualifiers::new(Storage::Uniform));
+                qualifiers.precision = precision;
+                let variable = self.cx.variables.push(Variable { name, span, ty, qualifiers, initializer: None });
+                self.globals.push(variable);
+                return self.cx.variable_expr(variable, span);
+            }
+        };
+        sema::construct(self.cx, ty, &parts, span)
+    }
+
     /// Says whether the declaration has become a member of a block.
     pub(super) fn gather_uniform(&mut self, declarator: &ast::Declarator, written: &Written, ty: TypeId) -> bool {
         let (name, contents) = (declarator.name, self.contents(ty));
@@ -32,13 +117,18 @@ impl Checker<'_> {
             member.written.qualifiers.flags = Flags::COHERENT | Flags::VOLATILE;
             binding = Some(written.qualifiers.layout().binding.unwrap_or(0));
         }
-        let (variable, id, block) = self.gathering_block(binding, name.span);
+        let (variable, index) = self.add_to_block(member, binding);
+        self.declare(name, Symbol::Member { variable, index });
+        true
+    }
+
+    fn add_to_block(&mut self, mut member: WrittenMember, counter_binding: Option<u32>) -> (VariableId, u32) {
+        let (variable, id, block) = self.gathering_block(counter_binding, member.name.span);
         member.written.qualifiers.storage = self.cx.variables[variable].qualifiers.storage;
         self.inherit_block_layout(&block, &mut member);
         let index = self.cx.types[id].members.len() as u32;
         self.cx.types[id].members.push(member.finish());
-        self.declare(name, Symbol::Member { variable, index });
-        true
+        (variable, index)
     }
 
     /// The same dimensions around another type.

@@ -33,6 +33,8 @@ impl Checker<'_> {
                 self.require_builtin_type(ty, spec.name);
                 self.cx.types.intern(ty)
             }
+            // `members` deals with these.
+            ast::TypeKind::InlineBlock(_) => TypeId::ERROR,
             ast::TypeKind::Named => self.named_type(spec.name),
             ast::TypeKind::Struct(body) => self.define_struct(body, spec.name.span),
             &ast::TypeKind::Generic { generic, element, arguments } => self.generic_type(generic, element, arguments, spec.name),
@@ -133,8 +135,9 @@ impl Checker<'_> {
 
     fn check_struct_member(&mut self, member: &mut WrittenMember) {
         let (span, written) = (member.name.span, &mut member.written);
-        let forbidden = Flags::INTERPOLATION | Flags::AUXILIARY | Flags::MEMORY | Flags::INVARIANT;
-        if written.storage.is_some() || written.qualifiers.flags.intersects(forbidden) || written.has_layout() {
+        let is_heap_image = self.has(GL_EXT_structured_descriptor_heap) && matches!(self.cx.types[self.cx.types.innermost(member.ty)], Type::Image(_));
+        let has_access = written.has(Flags::MEMORY) || written.has_layout();
+        if written.storage.is_some() || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) || has_access && !is_heap_image {
             self.error(span, "misplaced-qualifier", "a member of a structure can have no qualifier but a precision")
                 .help("qualify the variable or block member that has this structure as its type");
             *written.qualifiers.layout_mut() = Default::default();
@@ -150,7 +153,10 @@ impl Checker<'_> {
         let (mut members, mut seen) = (Vec::new(), HashMap::default());
         for declaration in declarations {
             let mut written = self.written(declaration.qualifiers, false);
-            let base = self.declared_type(declaration.ty);
+            let base = match &tree[declaration.ty].kind {
+                ast::TypeKind::InlineBlock(members) => self.inline_reference(members, &mut written),
+                _ => self.declared_type(declaration.ty),
+            };
             let type_span = tree[declaration.ty].name.span;
             written.qualifiers.precision = self.resolve_precision(written.qualifiers.precision, base, type_span);
             self.forbid_stage_items(&written);

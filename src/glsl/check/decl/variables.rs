@@ -92,7 +92,7 @@ impl Checker<'_> {
         if declarator.initializer.is_none() {
             self.check_dimensions(ty, &written.qualifiers, name.span, false);
         }
-        if self.gather_uniform(declarator, &written, ty) {
+        if self.split_uniform(declarator, &written, ty) || self.gather_uniform(declarator, &written, ty) {
             return None;
         }
         self.check_storage_of_type(&written, ty, name.span);
@@ -145,6 +145,7 @@ impl Checker<'_> {
         resources.set(Contents::SAMPLER, !self.has(GL_ARB_bindless_texture) || self.is_spirv());
         let allowed = match storage {
             Storage::Spirv(_) => true,
+            _ if contents.contains(Contents::HANDLE) => false,
             _ if is_attachment || storage == Storage::TileImage => is_attachment && storage == Storage::TileImage,
             _ if contents.intersects(resources) => storage == Storage::Uniform,
             _ if contents.contains(Contents::HIT_OBJECT | Contents::STRUCT) => false,

@@ -82,7 +82,7 @@ impl Checker<'_> {
 
     /// The block that `value` names, if it is a reference; otherwise `value`.
     pub(super) fn dereferenced(&mut self, value: ExprId) -> ExprId {
-        let Type::Reference(block) = self.cx.type_of(value) else { return value };
+        let (Type::Reference(block) | Type::Handle { block, .. }) = self.cx.type_of(value) else { return value };
         let ty = self.cx.types.intern(Type::Struct(block));
         let Expr { span, flags, .. } = self.cx.exprs[value];
         let place = self.cx.expr(ExprKind::Deref(value), ty, span);
