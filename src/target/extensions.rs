@@ -323,7 +323,6 @@ impl Extension {
             | GL_KHR_shader_subgroup_ballot
             | GL_KHR_shader_subgroup_clustered
             | GL_KHR_shader_subgroup_quad
-            | GL_KHR_shader_subgroup_rotate
             | GL_KHR_shader_subgroup_shuffle
             | GL_KHR_shader_subgroup_shuffle_relative
             | GL_KHR_shader_subgroup_vote

@@ -211,6 +211,8 @@ pub struct Layout {
     pub buffer_reference: bool,
     pub buffer_reference_align: Option<u32>,
     pub heap: Option<Heap>,
+    /// The bytes that a descriptor in a heap takes, where the shader says so.
+    pub descriptor_size: Option<u32>,
     pub decorations: Vec<Decoration>,
 }
 
@@ -236,6 +238,7 @@ impl Layout {
         buffer_reference: false,
         buffer_reference_align: None,
         heap: None,
+        descriptor_size: None,
         decorations: Vec::new(),
     };
 }

@@ -186,8 +186,10 @@ impl Checker<'_> {
     /// Fills in the block's defaults, and hands its layout down to the members.
     pub(super) fn lay_out_block(&mut self, block: &mut Written, members: &mut [WrittenMember]) {
         let defaults = self.block_defaults(block.qualifiers.storage);
-        let is_tight = block.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD | Marks::HIT_OBJECT_RECORD) || block.has(Flags::PER_TASK) || block.is_heap_block();
-        if is_tight {
+        let is_tight = block.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD | Marks::HIT_OBJECT_RECORD) || block.has(Flags::PER_TASK);
+        if block.is_heap_block() {
+            block.qualifiers.layout_mut().packing = Some(Packing::Scalar);
+        } else if is_tight {
             block.qualifiers.layout_mut().packing.get_or_insert(Packing::Std430);
         }
         if let Some((packing, order)) = defaults {

@@ -348,6 +348,10 @@ impl Checker<'_> {
                 self.needs(named, &[GL_EXT_descriptor_heap]);
                 written.descriptor_stride = self.power_of_two(named, value);
             }
+            "descriptor_size" => {
+                self.needs(named, &[GL_EXT_structured_descriptor_heap]);
+                written.qualifiers.layout_mut().descriptor_size = self.power_of_two(named, value);
+            }
             "bank" | "member_offset" => {
                 self.needs_vulkan(named, &[GL_NV_push_constant_bank]);
                 let decoration = if named.name == "bank" { spirv::Decoration::BankNV } else { spirv::Decoration::MemberOffsetNV };

@@ -87,6 +87,7 @@ impl Checker<'_> {
         if self.is_builtin_variable(name.name, variable) {
             self.list_builtin(variable, name.span);
         }
+        self.cx.variables[variable].span = name.span;
         self.redeclare_modes(name, purpose, written);
         if self.is_array(ty) && self.is_array(old_ty) {
             if purpose == Purpose::Size || self.outer_length(old_ty).is_none() {
@@ -113,7 +114,7 @@ impl Checker<'_> {
         let value = declarator.initializer.map(|(equals, value)| self.initializer(value, ty, equals));
         let is_constant = written.qualifiers.storage == Storage::Const && value.is_some_and(|value| self.cx.constant(value).is_some());
         if is_constant && ty == TypeId::BOOL && !written.has_layout() {
-            self.cx.variables[variable].initializer = value;
+            (self.cx.variables[variable].initializer, self.cx.variables[variable].span) = (value, name.span);
             self.globals.push(variable);
             self.enable_opacity_micromaps(variable);
         } else {
@@ -205,6 +206,7 @@ impl Checker<'_> {
         }
         self.declarations.summaries.remove(&id);
         self.cx.types[id].span = block.name.span;
+        self.cx.variables[variable].span = block.name.span;
         let qualifiers = &mut self.cx.variables[variable].qualifiers;
         add_feedback(qualifiers, &written.qualifiers);
         add_decorations(qualifiers, &written.qualifiers);

@@ -42,7 +42,8 @@ impl Checker<'_> {
         let (block, index) = self.add_to_block(WrittenMember { name, ty: data_type, written: Written::default() }, None);
         let block = self.cx.variable_expr(block, name.span);
         let data = sema::member(self.cx, block, index, name.span);
-        let value = self.assemble(ty, data, self.text(name.name).into(), Precision::None, name.span);
+        let path = self.text(name.name).to_owned();
+        let value = self.assemble(ty, data, path, Precision::None, name.span);
         let mut qualifiers = Qualifiers::new(Storage::Private);
         qualifiers.flags = Flags::CONST;
         let variable = self.cx.variables.push(Variable { name: name.name, span: name.span, ty, qualifiers, initializer: None });
@@ -72,8 +73,10 @@ impl Checker<'_> {
 
     /// A value of type `ty`, from its `data` and a new uniform for each resource under `path`.
     fn assemble(&mut self, ty: TypeId, data: ExprId, path: String, precision: Precision, span: Span) -> ExprId {
+        if !self.contents(ty).intersects(Contents::RESOURCE) {
+            return data;
+        }
         let parts: Vec<_> = match self.cx.types[ty] {
-            _ if !self.contents(ty).intersects(Contents::RESOURCE) => return data,
             Type::Array { element, .. } => (0..self.outer_length(ty).unwrap_or(0))
                 .map(|position| {
                     let index = self.cx.uint(position, span);
