@@ -8,20 +8,37 @@ use crate::types::Scalar;
 struct SmallFloat {
     exponent_bits: u32,
     fraction_bits: u32,
-    /// Without infinities, the top exponent holds numbers, and only all ones is NaN.
-    has_infinity: bool,
+    top: Top,
 }
+
+/// What the highest exponent holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Top {
+    InfinityAndNan,
+    /// Numbers, except that all ones is NaN.
+    OneNan,
+    /// Numbers only. What is too large becomes the largest.
+    Numbers,
+}
+
+/// `floatue8m0_t` is a power of two alone, with this bias.
+const SCALE_BIAS: i32 = 127;
+/// `floatmxint8_t` counts steps of this size.
+const MXINT8_STEP: f64 = 1.0 / 64.0;
 
 impl SmallFloat {
     fn of(scalar: Scalar) -> Option<Self> {
-        let (exponent_bits, fraction_bits, has_infinity) = match scalar {
-            Scalar::F16 => (5, 10, true),
-            Scalar::BFloat16 => (8, 7, true),
-            Scalar::FloatE5M2 => (5, 2, true),
-            Scalar::FloatE4M3 => (4, 3, false),
+        let (exponent_bits, fraction_bits, top) = match scalar {
+            Scalar::F16 => (5, 10, Top::InfinityAndNan),
+            Scalar::BFloat16 => (8, 7, Top::InfinityAndNan),
+            Scalar::FloatE5M2 => (5, 2, Top::InfinityAndNan),
+            Scalar::FloatE4M3 => (4, 3, Top::OneNan),
+            Scalar::FloatE2M1 => (2, 1, Top::Numbers),
+            Scalar::FloatE2M3 => (2, 3, Top::Numbers),
+            Scalar::FloatE3M2 => (3, 2, Top::Numbers),
             _ => return None,
         };
-        Some(Self { exponent_bits, fraction_bits, has_infinity })
+        Some(Self { exponent_bits, fraction_bits, top })
     }
 
     fn sign_bit(self) -> u64 {
@@ -34,20 +51,25 @@ impl SmallFloat {
 
     /// The first magnitude that is not a finite number.
     fn overflow(self) -> u64 {
-        self.sign_bit() - if self.has_infinity { 1 << self.fraction_bits } else { 1 }
+        match self.top {
+ Top::InfinityAndNan => self.sign_bit() - (1 << self.fraction_bits),
+ Top::OneNan => self.sign_bit() - 1,
+ Top::Numbers => self.sign_bit(),
+ }
     }
 
     /// Rounds once, to nearest and ties to even.
     fn encode(self, value: f64) -> u64 {
+        let largest = self.overflow() - u64::from(self.top == Top::Numbers);
         if value.is_nan() {
-            return self.overflow() | 1 << (self.fraction_bits - 1);
+            return largest | 1 << (self.fraction_bits - 1);
         }
         let sign = if value.is_sign_negative() { self.sign_bit() } else { 0 };
         let exponent = ((value.abs().to_bits() >> 52) as i32 - 1023).max(self.lowest_exponent());
         let steps = libm::scalbn(value.abs(), self.fraction_bits as i32 - exponent).round_ties_even() as u64;
         // The leading one of a normal number carries into the exponent field.
         let magnitude = (((exponent - self.lowest_exponent()) as u64) << self.fraction_bits).saturating_add(steps);
-        sign | magnitude.min(self.overflow())
+        sign | magnitude.min(largest)
     }
 
     fn decode(self, bits: u64) -> f64 {
@@ -56,7 +78,7 @@ impl SmallFloat {
             let binade = (magnitude >> self.fraction_bits).saturating_sub(1);
             let steps = magnitude - (binade << self.fraction_bits);
             libm::scalbn(steps as f64, binade as i32 + self.lowest_exponent() - self.fraction_bits as i32)
-        } else if magnitude == self.overflow() && self.has_infinity {
+        } else if magnitude == self.overflow() && self.top == Top::InfinityAndNan {
             f64::INFINITY
         } else {
             f64::NAN
@@ -73,6 +95,9 @@ pub fn to_bits(value: Value, scalar: Scalar) -> u64 {
         (Scalar::F32, Value::Int(number)) => (number as f32).to_bits().into(),
         (Scalar::F32, Value::Uint(number)) => (number as f32).to_bits().into(),
         (Scalar::F32, _) => (value.as_f64() as f32).to_bits().into(),
+        (Scalar::FloatUE8M0, _) if value.as_f64().is_nan() => 0xff,
+        (Scalar::FloatUE8M0, _) => (libm::ilogb(value.as_f64().max(0.0)).clamp(-SCALE_BIAS, SCALE_BIAS) + SCALE_BIAS) as u64,
+        (Scalar::FloatMxInt8, _) => ((value.as_f64() / MXINT8_STEP).round_ties_even().clamp(-127.0, 127.0) as i8 as u8).into(),
         _ => match SmallFloat::of(scalar) {
             Some(format) => format.encode(value.as_f64()),
             None => integer_bits(value, scalar) & u64::MAX >> (64 - scalar.bits()),
@@ -99,6 +124,9 @@ pub fn from_bits(bits: u64, scalar: Scalar) -> Value {
         Scalar::Bool => Value::Bool(bits != 0),
         Scalar::F64 => Value::Float(f64::from_bits(bits)),
         Scalar::F32 => Value::Float(f32::from_bits(bits as u32).into()),
+        Scalar::FloatUE8M0 if bits as u8 == 0xff => Value::Float(f64::NAN),
+        Scalar::FloatUE8M0 => Value::Float(libm::scalbn(1.0, i32::from(bits as u8) - SCALE_BIAS)),
+        Scalar::FloatMxInt8 => Value::Float(f64::from(bits as i8) * MXINT8_STEP),
         _ if scalar.is_signed_integer() => Value::Int((bits << unused) as i64 >> unused),
         _ => match SmallFloat::of(scalar) {
             Some(format) => Value::Float(format.decode(bits)),
@@ -125,7 +153,10 @@ pub fn round(value: Value, scalar: Scalar) -> Value {
 mod tests {
     use super::*;
 
-    const SMALL: [Scalar; 4] = [Scalar::F16, Scalar::BFloat16, Scalar::FloatE5M2, Scalar::FloatE4M3];
+    const SMALL: [Scalar; 8] = {
+ use Scalar::*;
+ [F16, BFloat16, FloatE5M2, FloatE4M3, FloatE2M1, FloatE2M3, FloatE3M2, FloatUE8M0]
+ };
 
     #[test]
     fn every_small_float_survives_a_round_trip() {
@@ -147,6 +178,15 @@ mod tests {
         assert_eq!(to_bits(Value::Float(448.0), Scalar::FloatE4M3), 0x7e);
         assert_eq!(to_bits(Value::Float(1000.0), Scalar::FloatE4M3), 0x7f);
         assert_eq!(to_bits(Value::Float(f64::NEG_INFINITY), Scalar::FloatE5M2), 0xfc);
+    }
+
+    #[test]
+    fn microscaling_floats_saturate() {
+        let rounded = |value, scalar| convert(Value::Float(value), scalar).as_f64();
+        assert_eq!([10.0, -1e9, 2.5, 0.25].map(|value| rounded(value, Scalar::FloatE2M1)), [6.0, -6.0, 2.0, 0.0]);
+        assert_eq!([rounded(100.0, Scalar::FloatE2M3), rounded(100.0, Scalar::FloatE3M2)], [7.5, 28.0]);
+        assert_eq!([3.9, 1.0, 0.3].map(|value| rounded(value, Scalar::FloatUE8M0)), [2.0, 1.0, 0.25]);
+        assert_eq!([0.51, -5.0].map(|value| rounded(value, Scalar::FloatMxInt8)), [33.0 / 64.0, -127.0 / 64.0]);
     }
 
     #[test]

@@ -85,6 +85,9 @@ impl Writer<'_> {
 
     /// Writes any instruction, after what it refers to. `id` is 0 for one without a result.
     pub(super) fn instruction(&mut self, section: Section, value: Value, id: u32) {
+        if self.module.op_of(value) == Op::ImageTexelPointer {
+            self.untype_texel_pointer(value);
+        }
         let inst = self.module[value];
         let mut words = Words::new();
         if let Some(ty) = inst.ty {
@@ -107,6 +110,18 @@ impl Writer<'_> {
         if id != 0 {
             self.annotate(value, id);
         }
+    }
+
+    /// An image in a descriptor heap has no typed pointer, so a pointer to its texel takes another instruction.
+    fn untype_texel_pointer(&mut self, value: Value) {
+        let module = &mut self.module;
+        let Some(image) = module.id_at(value, 0).map(|image| module.unaliased(image)) else { return };
+        let is_untyped = |&pointer: &Value| module.op_of(module.type_of(pointer)) == Op::TypeUntypedPointerKHR;
+        let Some(pointer) = module.id_at(image, 0).filter(is_untyped) else { return };
+        let operands = [&[module.type_of(image).into(), pointer.into()], &module.operands(value)[1..]].concat();
+        let ty = module.intern_type(Op::TypeUntypedPointerKHR, &[(StorageClass::Image as u32).into()]);
+        (module[value].opcode, module[value].ty) = (Op::UntypedImageTexelPointerEXT.into(), Some(ty));
+        module.set_operands(value, &operands);
     }
 
     pub(super) fn annotate(&mut self, value: Value, id: u32) {

@@ -26,7 +26,7 @@ impl Lowerer<'_> {
             Passing::Original(StorageClass::Private)
         } else if storage != Storage::ParamIn {
             Passing::Copy
-        } else if !self.unit.requirements.legalize && self.cx.types.contains(ty, &Type::is_opaque) {
+        } else if !self.resources_by_value && self.cx.types.contains(ty, &Type::is_opaque) {
             Passing::Original(self.opaque_class(ty))
         } else {
             Passing::Value

@@ -17,6 +17,10 @@ pub(super) struct Lent {
 impl Lowerer<'_> {
     /// The pointer to a place, without its swizzle. Later uses of the place share it.
     pub(super) fn pointer(&mut self, place: &mut Place) -> Value {
+        if let Some(view) = place.heap_view {
+            self.follow_heap_indices(place, view);
+            return place.base;
+        }
         // A buffer's handle is a value of its own, which the passes may replace.
         let flags = std::mem::take(&mut self.ir.flags);
         let pointer = self.ir.access(place.base, &place.indices);
@@ -29,10 +33,17 @@ impl Lowerer<'_> {
         if self.is_stateful(place.ty) {
             self.unsupported("a ray query or hit object cannot be copied");
         }
+        match (place.heap_view, self.cx.types[place.ty]) {
+            (Some(_), Type::Handle { block, storage }) => return self.heap_buffer(place, block, storage),
+            (Some(_), Type::Struct(_) | Type::Array { .. }) if self.cx.types.contains(place.ty, &Type::is_opaque) => {
+                self.unsupported("descriptors can be taken from a heap only one at a time");
+            }
+            _ => {}
+        }
         let pointer = self.pointer(place);
         let mut operands = Operands::from_slice(&[pointer.into()]);
         operands.extend(self.memory_operands(place, false));
-        let ty = self.ir.pointee(pointer);
+        let ty = place.heap_view.unwrap_or_else(|| self.ir.pointee(pointer));
         if self.ir.op_of(ty) == Op::TypeRuntimeArray {
             self.unsupported("an array without a size cannot be copied");
         }

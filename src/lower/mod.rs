@@ -7,6 +7,7 @@ mod convert;
 mod decorations;
 mod entry;
 mod expr;
+mod heaps;
 mod memory;
 mod operators;
 mod place;
@@ -58,6 +59,9 @@ struct Lowerer<'a> {
     used_builtins: HashSet<spirv::BuiltIn>,
     /// Instructions made by taking aggregates apart.
     expanded: usize,
+    heaps: heaps::Heaps,
+    /// Functions take resources by value, and are inlined, since a pointer to one has no single type.
+    resources_by_value: bool,
     body: BodyState,
 }
 
@@ -87,6 +91,8 @@ impl<'a> Lowerer<'a> {
         }
         let extensions = unit.extensions.iter().map(|extension| extension.name()).collect();
         module.source = ir::SourceInfo { language: unit.language, version: unit.version, extensions };
+        let in_heap = |&id: &VariableId| cx.variables[id].qualifiers.layout().heap.is_some();
+        let resources_by_value = requirements.legalize || unit.globals.iter().any(in_heap);
         Self {
             cx,
             unit,
@@ -103,6 +109,8 @@ impl<'a> Lowerer<'a> {
             pending_functions: Vec::new(),
             used_builtins: HashSet::default(),
             expanded: 0,
+            heaps: Default::default(),
+            resources_by_value,
             body: BodyState::default(),
         }
     }

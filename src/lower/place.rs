@@ -25,6 +25,8 @@ pub(super) struct Place {
     pub alignment: Option<u64>,
     /// Holds the position's y, or all of the position, and is kept negated.
     pub inverted: bool,
+    /// In a descriptor heap, whose pointers have no type: the type that `base` is taken to point to.
+    pub heap_view: Option<Value>,
 }
 
 #[derive(Clone, Debug)]
@@ -36,7 +38,7 @@ pub(super) enum Access {
 impl Place {
     pub fn new(base: Value, ty: TypeId, form: Form) -> Place {
         let (indices, flags) = (Values::new(), Flags::empty());
-        Place { base, indices, ty, form, swizzle: None, flags, alignment: None, inverted: false }
+        Place { base, indices, ty, form, swizzle: None, flags, alignment: None, inverted: false, heap_view: None }
     }
 }
 
@@ -98,7 +100,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn variable_place(&mut self, id: VariableId) -> Place {
-        let mut place = Place::new(self.variable(id), self.cx.variables[id].ty, self.variable_form(id));
+        let mut place = match self.cx.variables[id].qualifiers.layout().heap {
+            Some(heap) => self.heap_place(id, heap),
+            None => Place::new(self.variable(id), self.cx.variables[id].ty, self.variable_form(id)),
+        };
         let Qualifiers { flags, builtin, storage, .. } = self.cx.variables[id].qualifiers;
         self.enter(&mut place, flags, builtin);
         if storage == Storage::Shared {
@@ -207,7 +212,7 @@ impl Lowerer<'_> {
         }
         (place.ty, place.form) = self.part(place.ty, place.form, 0);
         place.indices.push(index);
-        place
+        self.leave_heap_for_buffer(place)
     }
 
     /// One component of a place that has no swizzle.

@@ -210,7 +210,7 @@ impl Lowerer<'_> {
         structure
     }
 
-    fn decorate_matrix(&mut self, structure: Value, index: u32, ty: TypeId, rules: Rules) {
+    pub(super) fn decorate_matrix(&mut self, structure: Value, index: u32, ty: TypeId, rules: Rules) {
         let types = &self.cx.types;
         if let Some(stride) = self.layouts.matrix_stride(types, ty, rules)
             && types.scalar_of(types.innermost(ty)).is_some_and(Scalar::is_float)

@@ -155,6 +155,7 @@ impl Lowerer<'_> {
                 Some(self.named_constant(id)).filter(|&value| self.ir.is_any_constant(value)).unwrap_or(Value::VOID)
             }
             Storage::Const | Storage::Private | Storage::Local => return,
+            _ if qualifiers.layout().heap.is_some() => return,
             // An unused built-in would only ask for capabilities, or promise a depth that nothing writes.
             _ if qualifiers.builtin.is_some() && qualifiers.layout().xfb_offset.is_none() => return,
             _ => self.variable(id),

@@ -44,7 +44,8 @@ fn read_scalar(text: &str, is_prefix: bool) -> Option<(Scalar, bool)> {
     let spelled =
         |&scalar: &Scalar| text == if is_prefix { scalar_spelling(scalar).1 } else { scalar_spelling(scalar).0 };
     let all = [F32, I32, U32, Bool, F64, I8, U8, I16, U16, I64, U64, F16, BFloat16, FloatE5M2, FloatE4M3];
-    synonym.map(|scalar| (scalar, true)).or_else(|| all.into_iter().find(spelled).map(|scalar| (scalar, false)))
+    let microscaling = [FloatE2M1, FloatE2M3, FloatE3M2, FloatUE8M0, FloatMxInt8];
+    synonym.map(|scalar| (scalar, true)).or_else(|| all.into_iter().chain(microscaling).find(spelled).map(|scalar| (scalar, false)))
 }
 
 /// The name of a scalar (one column, one row), a vector (one column) or a matrix.

@@ -42,8 +42,7 @@ impl Checker<'_> {
     fn dimension(&mut self, dimension: ast::Dimension) -> ArrayLength {
         let Some(size) = dimension.size else { return ArrayLength::Implicit(self.cx.types.add_implicit()) };
         match self.extent(size) {
-            Some(Extent::Specialized { expr, default: 0 }) if !matches!(self.cx.exprs[expr].kind, ExprKind::Variable(id) if self.cx.variables[id].qualifiers.layout().constant_id.is_some()) => {
-                // It is meant to be specialized to something larger.
+            Some(Extent::Specialized { expr, default: 0 }) if self.is_derived(expr) => {
                 ArrayLength::Sized(Extent::Specialized { expr, default: 1 })
             }
             Some(extent) if extent.value() == 0 => {
@@ -56,18 +55,27 @@ impl Checker<'_> {
 
     /// A number in a type: a constant integer, or one that depends on specialization constants.
     pub(super) fn extent(&mut self, syntax: ast::ExprId) -> Option<Extent> {
-        let (expr, span) = (self.expression(syntax), self.tree[syntax].span);
+        let (expr, span) = (self.size_expression(syntax), self.tree[syntax].span);
         let is_integer = matches!(self.cx.type_of(expr), Type::Scalar(scalar) if scalar.is_integer());
         if !is_integer || !self.cx.is_constant_expression(expr) {
             self.fault(&[expr], span, "not-constant", "a size must be a constant integer");
             return None;
         }
-        let number = self.first_default(expr).map_or(1, |value| value.as_i64());
+        let mut number = self.first_default(expr).map_or(1, |value| value.as_i64());
+        if number < 0 && self.is_derived(expr) {
+            number = 1;
+        }
         let Some(value) = i32::try_from(number).ok().and_then(|value| u32::try_from(value).ok()) else {
             self.fault(&[expr], span, "bad-array-size", format!("a size cannot be {number}"));
             return None;
         };
         Some(self.extent_of(expr, value))
+    }
+
+    /// Whether it is computed from specialization constants, whose defaults need not give a sensible size.
+    fn is_derived(&self, expr: ExprId) -> bool {
+        let has_id = |variable: VariableId| self.cx.variables[variable].qualifiers.layout().constant_id.is_some();
+        self.cx.is_specialized(expr) && !matches!(self.cx.exprs[expr].kind, ExprKind::Variable(variable) if has_id(variable))
     }
 
     /// The extent for a constant expression whose value, before any specialization, is `value`.

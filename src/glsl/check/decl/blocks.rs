@@ -160,7 +160,7 @@ impl Checker<'_> {
         if written.qualifiers.layout().offset.is_some() && !self.is_spirv() {
             self.require_enhanced_layouts(span, "an offset on a member of a block");
         }
-        let mut forbidden = Contents::OPAQUE | Contents::COOPERATIVE;
+        let mut forbidden = Contents::OPAQUE | Contents::COOPERATIVE | Contents::SUB_BYTE;
         forbidden.set(Contents::SAMPLER, !self.has(GL_ARB_bindless_texture) || self.is_spirv());
         if block.is_heap_block() {
             self.check_heap_member(block, member);

@@ -18,7 +18,7 @@ bitflags::bitflags! {
         const FLOAT16 = 1 << 4;
         const INT16 = 1 << 5;
         const INT8 = 1 << 6;
-        /// `bfloat16_t` and the 8-bit floats.
+        /// `bfloat16_t` and the floats of 8 bits or fewer.
         const EXOTIC_FLOAT = 1 << 7;
         /// Anything that is not opaque.
         const DATA = 1 << 8;
@@ -37,6 +37,8 @@ bitflags::bitflags! {
         const UNSIZED = 1 << 19;
         const SPECIALIZED_SIZE = 1 << 20;
         const LONG_VECTOR = 1 << 21;
+        /// A float of 4 or 6 bits, which has no address.
+        const SUB_BYTE = 1 << 23;
         /// The descriptor of a buffer, in a heap.
         const HANDLE = 1 << 22;
 
@@ -63,6 +65,7 @@ fn of_scalar(scalar: Scalar) -> Contents {
             Scalar::F16 => Contents::FLOAT16,
             Scalar::F32 => Contents::empty(),
             Scalar::F64 => Contents::DOUBLE,
+            _ if scalar.bits() < 8 => Contents::EXOTIC_FLOAT | Contents::SUB_BYTE,
             _ => Contents::EXOTIC_FLOAT,
         }
 }

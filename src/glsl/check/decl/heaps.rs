@@ -71,7 +71,7 @@ impl Checker<'_> {
             Some(StorageWord::SamplerHeap) => &|ty| ty.is_opaque() && !is_sampler(ty),
             _ => &|ty| is_sampler(ty) || matches!(ty, Type::Image(image) if image.kind == crate::types::ImageKind::Combined),
         };
-        let unfit = Contents::ATOMIC | Contents::RAY_QUERY | Contents::HIT_OBJECT | Contents::COOPERATIVE;
+        let unfit = Contents::ATOMIC | Contents::RAY_QUERY | Contents::HIT_OBJECT | Contents::COOPERATIVE | Contents::SUB_BYTE;
         if self.cx.types.contains(member.ty, is_misplaced) || self.contents(member.ty).intersects(unfit) {
             self.error(member.name.span, "misplaced-type", format!("this heap cannot hold `{}`", self.type_name(member.ty)))
                 .note("samplers go in a `samplerheap`; textures, images and buffers in a `resourceheap`");

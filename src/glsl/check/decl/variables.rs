@@ -151,7 +151,7 @@ impl Checker<'_> {
             _ if contents.contains(Contents::HIT_OBJECT | Contents::STRUCT) => false,
             _ if contents.intersects(Contents::RAY_QUERY | Contents::HIT_OBJECT) => is_own,
             Storage::Const => !contents.contains(Contents::REFERENCE),
-            _ => is_own || !contents.contains(Contents::COOPERATIVE),
+            _ => is_own || !contents.intersects(Contents::COOPERATIVE | Contents::SUB_BYTE),
         };
         if !allowed {
             let message = format!("a {} variable cannot have the type `{}`", storage_name(storage), self.type_name(ty));
