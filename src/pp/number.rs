@@ -1,6 +1,7 @@
 //! Reads the spelling of a numeric literal. Which suffixes a version allows is for each checker to say.
 
 use crate::target::Language;
+use crate::types::Scalar;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Number {
@@ -41,6 +42,8 @@ pub enum Suffix {
     Double,
     /// `hf`; in HLSL also `h`.
     Half,
+    /// `fe2m1` and the like, in GLSL.
+    Microscaling(Scalar),
 }
 
 /// Reads a [`super::TokenKind::Number`]. The error is a whole message.
@@ -158,6 +161,12 @@ fn float_suffix(text: &str, hlsl: bool) -> Option<Suffix> {
         "hf" | "HF" | "hF" | "Hf" => Suffix::Half,
         "l" | "L" if hlsl => Suffix::Double,
         "h" | "H" if hlsl => Suffix::Half,
+        _ if hlsl => return None,
+        "fe2m1" => Suffix::Microscaling(Scalar::FloatE2M1),
+        "fe2m3" => Suffix::Microscaling(Scalar::FloatE2M3),
+        "fe3m2" => Suffix::Microscaling(Scalar::FloatE3M2),
+        "fue8m0" => Suffix::Microscaling(Scalar::FloatUE8M0),
+        "fmxint8" => Suffix::Microscaling(Scalar::FloatMxInt8),
         _ => return None,
     })
 }

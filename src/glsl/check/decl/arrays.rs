@@ -55,7 +55,7 @@ impl Checker<'_> {
 
     /// A number in a type: a constant integer, or one that depends on specialization constants.
     pub(super) fn extent(&mut self, syntax: ast::ExprId) -> Option<Extent> {
-        let (expr, span) = (self.size_expression(syntax), self.tree[syntax].span);
+        let (expr, span) = (self.expression(syntax), self.tree[syntax].span);
         let is_integer = matches!(self.cx.type_of(expr), Type::Scalar(scalar) if scalar.is_integer());
         if !is_integer || !self.cx.is_constant_expression(expr) {
             self.fault(&[expr], span, "not-constant", "a size must be a constant integer");

@@ -64,7 +64,7 @@ impl Checker<'_> {
             return false;
         }
         if is_storage_float(from) {
-            return to.is_float() && from.bits() < to.bits();
+            return from != FloatUE8M0 && to.is_float() && to < FloatE2M1 && from.bits() < to.bits();
         }
         if !widens(from, to) {
             return false;

@@ -65,6 +65,17 @@ impl Checker<'_> {
                 self.require_extension(span, "a `float16_t` literal", &extensions);
                 Scalar::F16
             }
+            Suffix::Microscaling(scalar) => {
+                let extension = match scalar {
+                    Scalar::FloatE2M1 => GL_EXT_float_e2m1,
+                    Scalar::FloatE2M3 => GL_EXT_float_e2m3,
+                    Scalar::FloatE3M2 => GL_EXT_float_e3m2,
+                    Scalar::FloatUE8M0 => GL_EXT_float_ue8m0,
+                    _ => GL_EXT_float_mxint8,
+                };
+                self.require_extension(span, "this suffix", &[extension]);
+                scalar
+            }
             Suffix::Long | Suffix::UnsignedLong => {
                 let extensions =
                     [GL_EXT_shader_explicit_arithmetic_types_int64, all, GL_ARB_gpu_shader_int64, GL_NV_gpu_shader5];
