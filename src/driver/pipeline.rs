@@ -139,7 +139,12 @@ impl Pipeline<'_> {
         let Tokens { source, language, stage } = tokens;
         let unit = match (language, stage) {
             _ if source.abandoned || source.incomplete && !settings.cascading_errors => None,
-            (Language::Glsl, Some(stage)) => Some(crate::glsl::check(cx, source, stage, settings)),
+            (Language::Glsl, Some(stage)) => {
+                if self.request.builtin_symbols {
+                    self.outcome.units[index].text += &crate::glsl::list_builtins(cx, source.version, stage, settings);
+                }
+                Some(crate::glsl::check(cx, source, stage, settings))
+            }
             (Language::Hlsl, _) if stage.is_some() || settings.hlsl.library => {
                 Some(crate::hlsl::check(cx, source, stage, settings))
             }

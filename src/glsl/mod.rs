@@ -3,5 +3,5 @@
 mod check;
 mod syntax;
 
-pub use check::check;
+pub use check::{check, list_builtins};
 pub use syntax::{spell_image, spell_numeric};

@@ -1,6 +1,7 @@
 //! What a shader says about its stage as a whole.
 
 use super::{ExprId, VariableId};
+use crate::source::Span;
 
 pub const BLEND_EQUATIONS: &str = "multiply screen overlay darken lighten colordodge colorburn hardlight softlight \
     difference exclusion hsl_hue hsl_saturation hsl_color hsl_luminosity all_equations";
@@ -9,6 +10,8 @@ pub const BLEND_EQUATIONS: &str = "multiply screen overlay darken lighten colord
 pub struct Modes {
     pub flags: ModeFlags,
     pub local_size: [Option<u32>; 3],
+    /// Where the size is first declared.
+    pub local_size_span: Span,
     /// The specialization ids of `local_size_x_id` and its siblings.
     pub local_size_ids: [Option<u32>; 3],
     /// Sizes that are specialization expressions, as HLSL's `numthreads` allows.

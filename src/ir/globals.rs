@@ -85,7 +85,7 @@ impl Module {
             (Op::TypeInt, [Literal(16), _]) => InstFlags::HOLDS_INT16,
             (Op::TypeFloat, [Literal(16)]) => InstFlags::HOLDS_FLOAT16,
             (Op::TypePointer, &[Literal(class), Id(pointee)]) => match StorageClass::from_u32(class) {
-                Some(StorageClass::UniformConstant) => InstFlags::RESOURCE,
+                Some(StorageClass::UniformConstant | StorageClass::TileAttachmentQCOM) => InstFlags::RESOURCE,
                 Some(StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant)
                     if self.has(self.innermost(pointee), InstFlags::BLOCK) =>
                 {

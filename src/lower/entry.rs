@@ -26,7 +26,8 @@ impl Lowerer<'_> {
         self.stage = entry.stage;
         self.used_builtins.clear();
         let mut modes = ModeList::new();
-        if entry.stage.has_workgroups() {
+        let is_sized_by_tiles = entry.modes.other.iter().any(|other| other.mode == Mode::TileShadingRateQCOM as u32);
+        if entry.stage.has_workgroups() && !is_sized_by_tiles {
             modes.push(self.workgroup_size(&entry.modes));
         }
         let function = self.function(id);

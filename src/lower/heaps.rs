@@ -62,8 +62,11 @@ impl Lowerer<'_> {
         self.ir.require_extension("SPV_KHR_untyped_pointers");
         let (class, ty) = (StorageClass::UniformConstant as u32, self.heap_pointer_type());
         let variable = self.ir.create(Op::UntypedVariableKHR.into(), Some(ty), &[class.into()], InstFlags::GLOBAL);
-        let (builtin, name) =
-            if samplers { (BuiltIn::SamplerHeapEXT, "sampler_heap") } else { (BuiltIn::ResourceHeapEXT, "resource_heap") };
+        let (builtin, name) = if samplers {
+            (BuiltIn::SamplerHeapEXT, "sampler_heap")
+        } else {
+            (BuiltIn::ResourceHeapEXT, "resource_heap")
+        };
         self.ir.decorate(variable, Decoration::BuiltIn, &[builtin as u32]);
         self.ir.names.insert(variable, self.cx.names.intern(name));
         *self.heaps.variables[usize::from(samplers)].insert(variable)
@@ -99,7 +102,9 @@ impl Lowerer<'_> {
 
     /// An element of a heap's array of blocks is a buffer, which has memory of its own.
     pub(super) fn leave_heap_for_buffer(&mut self, mut place: Place) -> Place {
-        if let (Some(_), Type::Struct(block), Some(storage)) = (place.heap_view, self.cx.types[place.ty], place.form.block) {
+        if let (Some(_), Type::Struct(block), Some(storage)) =
+            (place.heap_view, self.cx.types[place.ty], place.form.block)
+        {
             place.base = self.heap_buffer(&mut place, block, storage);
             place.heap_view = None;
         }
@@ -167,6 +172,9 @@ impl Lowerer<'_> {
         let structure = self.ir.declare_type(Op::TypeStruct, &[]);
         self.ir.names.insert(structure, definition.name);
         self.ir.member_names.insert(structure, definition.members.iter().map(|m| (m.name, m.span)).collect());
+        if form.block.is_some() {
+            self.ir.decorate(structure, Decoration::Block, &[]);
+        }
         let (mut end, mut align, mut members) = (self.ir.uint(0), None, Vec::new());
         for (member, index) in definition.members.iter().zip(0..) {
             let form = form.of_member(&member.qualifiers);
@@ -220,7 +228,11 @@ impl Lowerer<'_> {
             return first;
         }
         let is_first = self.size_op(Op::UGreaterThan, first, second);
-        self.ir.global(Op::SpecConstantOp, Value::U32, &[(Op::Select as u32).into(), is_first.into(), first.into(), second.into()])
+        self.ir.global(
+            Op::SpecConstantOp,
+            Value::U32,
+            &[(Op::Select as u32).into(), is_first.into(), first.into(), second.into()],
+        )
     }
 }
 

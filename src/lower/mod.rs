@@ -25,7 +25,7 @@ use crate::ir::{self, Builder, Exit, Value};
 use crate::source::Span;
 use crate::target::{Optimization, Settings, SpirvVersion, Stage};
 use crate::types::layout::Layouts;
-use crate::types::{Type, TypeId};
+use crate::types::{Flags, Type, TypeId};
 
 /// Lowers a linked stage. After an error, the module is of no use.
 pub fn lower(cx: &mut Context, unit: &Unit, settings: &Settings) -> ir::Module {
@@ -91,8 +91,11 @@ impl<'a> Lowerer<'a> {
         }
         let extensions = unit.extensions.iter().map(|extension| extension.name()).collect();
         module.source = ir::SourceInfo { language: unit.language, version: unit.version, extensions };
-        let in_heap = |&id: &VariableId| cx.variables[id].qualifiers.layout().heap.is_some();
-        let resources_by_value = requirements.legalize || unit.globals.iter().any(in_heap);
+        let is_elsewhere = |&id: &VariableId| {
+            let qualifiers = &cx.variables[id].qualifiers;
+            qualifiers.layout().heap.is_some() || qualifiers.flags.contains(Flags::TILE_ATTACHMENT)
+        };
+        let resources_by_value = requirements.legalize || unit.globals.iter().any(is_elsewhere);
         Self {
             cx,
             unit,

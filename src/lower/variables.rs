@@ -63,7 +63,10 @@ impl Lowerer<'_> {
         let variable = self.cx.variables[id].clone();
         let (form, storage) = (self.variable_form(id), variable.qualifiers.storage);
         let pointee = self.type_in(variable.ty, form);
-        let class = self.storage_class(storage, variable.ty, form);
+        let class = match variable.qualifiers.flags.contains(Flags::TILE_ATTACHMENT) {
+            true => StorageClass::TileAttachmentQCOM as u32,
+            false => self.storage_class(storage, variable.ty, form),
+        };
         let initializer = match variable.initializer {
             _ if variable.qualifiers.flags.contains(Flags::NULL_INITIALIZED) => Some(self.ir.null(pointee)),
             Some(default) if class == StorageClass::UniformConstant as u32 => Some(self.constant_operand(default)),

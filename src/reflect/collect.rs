@@ -89,6 +89,7 @@ fn specialization_constants(cx: &Context, units: &[Unit]) -> Vec<SpecializationC
 fn resource_kind(cx: &Context, id: VariableId) -> Option<ResourceKind> {
     let variable = &cx.variables[id];
     Some(match (variable.qualifiers.storage, cx.types[cx.types.innermost(variable.ty)]) {
+        _ if variable.qualifiers.layout().heap.is_some() => return None,
         (Storage::Buffer, _) => ResourceKind::StorageBuffer,
         (Storage::PushConstant, _) => ResourceKind::PushConstants,
         (Storage::ShaderRecord, _) => ResourceKind::ShaderRecord,

@@ -119,6 +119,8 @@ bitflags::bitflags! {
         const NULL_INITIALIZED = 1 << 29;
         /// The linker gave it binding 0 for want of any other.
         const DEFAULT_BINDING = 1 << 30;
+        /// An image that is the current tile of an attachment (`tile_attachmentQCOM`).
+        const TILE_ATTACHMENT = 1 << 31;
 
         const INTERPOLATION = Self::SMOOTH.bits() | Self::FLAT.bits() | Self::NOPERSPECTIVE.bits()
             | Self::EXPLICIT_INTERPOLATION.bits();

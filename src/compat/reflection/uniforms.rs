@@ -53,7 +53,9 @@ impl Database<'_> {
 
     /// `None` for what is no uniform.
     fn is_buffer(&self, id: VariableId) -> Option<bool> {
-        match self.cx.variables[id].qualifiers.storage {
+        let qualifiers = &self.cx.variables[id].qualifiers;
+        match qualifiers.storage {
+            _ if matches!(qualifiers.layout().heap, Some(crate::types::Heap::Structured { .. })) => None,
             Storage::Uniform | Storage::PushConstant => Some(false),
             Storage::Buffer | Storage::ShaderRecord => Some(true),
             _ => None,
@@ -122,7 +124,11 @@ impl Database<'_> {
         let variable = &cx.variables[id];
         let is_buffer = self.is_buffer(id) == Some(true);
         let separate = is_buffer && self.options.contains(Options::SEPARATE_BUFFERS);
-        let binding = variable.qualifiers.layout().binding.filter(|_| !variable.qualifiers.flags.contains(Flags::DEFAULT_BINDING));
+        let binding = variable
+            .qualifiers
+            .layout()
+            .binding
+            .filter(|_| !variable.qualifiers.flags.contains(Flags::DEFAULT_BINDING));
         let mut cursor = Cursor {
             name: cx.names[variable.name].to_owned(),
             ty: variable.ty,

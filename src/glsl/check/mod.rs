@@ -11,10 +11,10 @@ use super::syntax as ast;
 use crate::base::Name;
 use crate::diag::Diagnostic;
 use crate::hir::{Context, EntryPoint, Item, Modes, Requirements, Unit, VariableId};
-use crate::source::Span;
-use crate::target::{ExtensionStates, Language, Settings, Stage, Version};
 use crate::pp::Preprocessed;
 use crate::sema::Scopes;
+use crate::source::Span;
+use crate::target::{ExtensionStates, Language, Settings, Stage, Version};
 use crate::types::Storage;
 
 struct Checker<'a> {
@@ -40,31 +40,41 @@ struct Checker<'a> {
 pub fn check(cx: &mut Context, source: Preprocessed, stage: Stage, settings: &Settings) -> Unit {
     let version = source.version;
     let tree = ast::parse(source, stage, settings.client.is_vulkan(), &cx.names, &mut cx.diagnostics);
-    let mut checker = Checker {
-        cx,
-        tree: &tree,
-        settings,
-        version,
-        stage,
-        extensions: Default::default(),
-        modes: Default::default(),
-        requirements: Default::default(),
-        items: Vec::new(),
-        globals: Vec::new(),
-        scopes: Default::default(),
-        overloads: Default::default(),
-        declarations: Default::default(),
-        builtins: Default::default(),
-        body: Default::default(),
-    };
+    let mut checker = Checker::new(cx, &tree, version, stage, settings);
     tree.items.iter().for_each(|&item| checker.item(item));
     checker.finish_declarations();
     checker.into_unit()
 }
 
-impl Checker<'_> {
+/// The built-in symbols of a version and stage, as text.
+pub fn list_builtins(cx: &mut Context, version: Version, stage: Stage, settings: &Settings) -> String {
+    Checker::new(cx, &ast::Tree::default(), version, stage, settings).list_builtins()
+}
+
+impl<'a> Checker<'a> {
+    fn new(cx: &'a mut Context, tree: &'a ast::Tree, version: Version, stage: Stage, settings: &'a Settings) -> Self {
+        Self {
+            cx,
+            tree,
+            settings,
+            version,
+            stage,
+            extensions: Default::default(),
+            modes: Default::default(),
+            requirements: Default::default(),
+            items: Vec::new(),
+            globals: Vec::new(),
+            scopes: Default::default(),
+            overloads: Default::default(),
+            declarations: Default::default(),
+            builtins: Default::default(),
+            body: Default::default(),
+        }
+    }
+
     fn into_unit(self) -> Unit {
-        let is_io = |&id: &VariableId| matches!(self.cx.variables[id].qualifiers.storage, Storage::Input | Storage::Output);
+        let is_io =
+            |&id: &VariableId| matches!(self.cx.variables[id].qualifiers.storage, Storage::Input | Storage::Output);
         let interface = self.globals.iter().copied().filter(is_io).collect();
         let name = self.cx.names.intern(self.settings.entry_point.as_deref().unwrap_or("main"));
         let function = self.declarations.entry_point;

@@ -25,14 +25,15 @@ pub struct Parser<'a> {
     /// No second error is reported before this token.
     quiet_until: usize,
     names: &'a Names,
-    diagnostics: &'a mut Diagnostics,
+    pub diagnostics: &'a mut Diagnostics,
 }
 
 pub fn parse(source: Preprocessed, stage: Stage, vulkan: bool, names: &Names, diagnostics: &mut Diagnostics) -> Tree {
     let dialect = Dialect { version: source.version, stage, vulkan, extensions: ExtensionSet::default() };
     let tokens = classify(source.tokens, &source.directives, dialect, names, diagnostics);
     let tree = Tree { directives: source.directives, ..Tree::default() };
-    let mut parser = Parser { tokens, position: 0, tree, next_directive: 0, depth: 0, quiet_until: 0, names, diagnostics };
+    let mut parser =
+        Parser { tokens, position: 0, tree, next_directive: 0, depth: 0, quiet_until: 0, names, diagnostics };
     loop {
         while let Some(directive) = parser.take_directive() {
             parser.tree.items.push(Item::Directive(directive));
@@ -216,7 +217,10 @@ impl Parser<'_> {
                     braces = braces.saturating_sub(1);
                     let continues = match (self.peek_ahead(1), self.peek_ahead(2)) {
                         (Kind::Identifier(_), next) => next == Kind::Punct(Punct::Semicolon),
-                        (next, _) => matches!(next, Kind::Punct(Punct::Semicolon | Punct::Comma) | Kind::Keyword(Keyword::Else, _)),
+                        (next, _) => matches!(
+                            next,
+                            Kind::Punct(Punct::Semicolon | Punct::Comma) | Kind::Keyword(Keyword::Else, _)
+                        ),
                     };
                     if braces == 0 && beyond && !continues {
                         break;
@@ -244,7 +248,9 @@ impl Parser<'_> {
             let Kind::Identifier(name) = pair[1].kind else { return None };
             let follows = matches!(
                 pair[0].kind,
-                Kind::Identifier(_) | Kind::Keyword(..) | Kind::Punct(Punct::Comma | Punct::RightBrace | Punct::RightBracket)
+                Kind::Identifier(_)
+                    | Kind::Keyword(..)
+                    | Kind::Punct(Punct::Comma | Punct::RightBrace | Punct::RightBracket)
             );
             follows.then_some(name)
         };

@@ -38,10 +38,14 @@ impl Checker<'_> {
         let is_reference = written.qualifiers.layout().buffer_reference;
         let reference = is_reference.then(|| self.declare_reference(block.name, &written.qualifiers)).flatten();
         let members = self.block_members(&written, &block.members);
-        if self.is_builtin_name(block.name.name) && !self.has(GL_EXT_spirv_intrinsics) || self.is_builtin_block(block.name.name) {
+        if self.is_builtin_name(block.name.name) && !self.has(GL_EXT_spirv_intrinsics)
+            || self.is_builtin_block(block.name.name)
+        {
             return self.redeclare_block(block, written, members);
         }
-        let names = [block.name].into_iter().chain(block.instance.map(|instance| ast::Ident { span: written.span, ..instance.name }));
+        let names = [block.name]
+            .into_iter()
+            .chain(block.instance.map(|instance| ast::Ident { span: written.span, ..instance.name }));
         names.chain(members.iter().map(|member| member.name)).for_each(|name| self.check_reserved_name(name));
         let has_member_locations = members.iter().any(|member| member.written.qualifiers.layout().location.is_some());
         let id = self.define_block(block.name, &mut written, members, reference);
@@ -70,7 +74,13 @@ impl Checker<'_> {
     }
 
     /// Makes the block's structure, or fills in the one that a reference already points to.
-    pub(super) fn define_block(&mut self, name: ast::Ident, block: &mut Written, mut members: Vec<WrittenMember>, declared: Option<StructId>) -> StructId {
+    pub(super) fn define_block(
+        &mut self,
+        name: ast::Ident,
+        block: &mut Written,
+        mut members: Vec<WrittenMember>,
+        declared: Option<StructId>,
+    ) -> StructId {
         self.lay_out_block(block, &mut members);
         let members = members.into_iter().map(WrittenMember::finish).collect();
         let definition = Struct { name: name.name, span: name.span, members, block: Some(block.qualifiers.clone()) };
@@ -105,7 +115,9 @@ impl Checker<'_> {
         match storage {
             Storage::Uniform => {
                 self.require_by_profile(span, "a uniform block", (140, &[GL_ARB_uniform_buffer_object]), (300, &[]));
-                if written.qualifiers.layout().packing == Some(Packing::Std430) && !written.marks.contains(Marks::PUSH_CONSTANT) {
+                if written.qualifiers.layout().packing == Some(Packing::Std430)
+                    && !written.marks.contains(Marks::PUSH_CONSTANT)
+                {
                     self.require_extension(span, "`std430` on a uniform block", &[GL_EXT_scalar_block_layout]);
                 }
             }
@@ -132,7 +144,11 @@ impl Checker<'_> {
             _ => {}
         }
         if written.has(Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::INVARIANT) {
-            self.error(span, "misplaced-qualifier", "interpolation qualifiers and `invariant` belong on the members, not the block");
+            self.error(
+                span,
+                "misplaced-qualifier",
+                "interpolation qualifiers and `invariant` belong on the members, not the block",
+            );
         }
     }
 
@@ -141,7 +157,11 @@ impl Checker<'_> {
         if written.storage.is_some() || written.qualifiers.storage != Storage::Local {
             self.resolve_storage(written);
             if written.qualifiers.storage != storage {
-                let message = format!("a member of this {} block cannot be {}", storage_name(storage), storage_name(written.qualifiers.storage));
+                let message = format!(
+                    "a member of this {} block cannot be {}",
+                    storage_name(storage),
+                    storage_name(written.qualifiers.storage)
+                );
                 self.error(span, "conflicting-qualifiers", message);
             }
         }
@@ -150,7 +170,8 @@ impl Checker<'_> {
         if written.has(Flags::INVARIANT) {
             self.check_invariant(storage, span);
         }
-        if matches!(storage, Storage::Uniform | Storage::Buffer) && written.has(Flags::INTERPOLATION | Flags::AUXILIARY) {
+        if matches!(storage, Storage::Uniform | Storage::Buffer) && written.has(Flags::INTERPOLATION | Flags::AUXILIARY)
+        {
             self.error(span, "misplaced-qualifier", "only inputs and outputs are interpolated");
         }
         if written.has(Flags::PER_VIEW) && !self.is_builtin_name(member.name.name) {
@@ -177,7 +198,9 @@ impl Checker<'_> {
         }
         if is_last
             && let Type::Array { element, length: ArrayLength::Implicit(_) } = self.cx.types[member.ty]
-            && (block.qualifiers.layout().buffer_reference || block.is_heap_block() || block.marks.contains(Marks::BUFFER_TYPE))
+            && (block.qualifiers.layout().buffer_reference
+                || block.is_heap_block()
+                || block.marks.contains(Marks::BUFFER_TYPE))
         {
             member.ty = self.cx.types.array(element, ArrayLength::Runtime);
         }
@@ -186,7 +209,8 @@ impl Checker<'_> {
     /// Fills in the block's defaults, and hands its layout down to the members.
     pub(super) fn lay_out_block(&mut self, block: &mut Written, members: &mut [WrittenMember]) {
         let defaults = self.block_defaults(block.qualifiers.storage);
-        let is_tight = block.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD | Marks::HIT_OBJECT_RECORD) || block.has(Flags::PER_TASK);
+        let is_tight = block.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD | Marks::HIT_OBJECT_RECORD)
+            || block.has(Flags::PER_TASK);
         if block.is_heap_block() {
             block.qualifiers.layout_mut().packing = Some(Packing::Scalar);
         } else if is_tight {
@@ -201,7 +225,9 @@ impl Checker<'_> {
                 packing => packing,
             });
         }
-        if members.iter().any(|member| member.written.qualifiers.layout().xfb_offset.is_some()) && block.qualifiers.storage == Storage::Output {
+        if members.iter().any(|member| member.written.qualifiers.layout().xfb_offset.is_some())
+            && block.qualifiers.storage == Storage::Output
+        {
             block.qualifiers.layout_mut().xfb_buffer.get_or_insert(self.declarations.defaults.xfb_buffer);
         }
         self.inherit_output_defaults(&mut block.qualifiers);
@@ -220,15 +246,25 @@ impl Checker<'_> {
     }
 
     fn report_no_offsets(&mut self, span: Span) {
-        self.error(span, "misplaced-layout", "`offset` and `align` need a block that is `std140`, `std430` or `scalar`");
+        self.error(
+            span,
+            "misplaced-layout",
+            "`offset` and `align` need a block that is `std140`, `std430` or `scalar`",
+        );
     }
 
     pub(super) fn inherit_block_layout(&mut self, block: &Qualifiers, member: &mut WrittenMember) {
         let (span, outer) = (member.name.span, block.layout());
         let own = member.written.qualifiers.layout();
         let buffer = outer.xfb_buffer.unwrap_or(self.declarations.defaults.xfb_buffer);
-        if own.stream.is_some_and(|stream| Some(stream) != outer.stream) || own.xfb_buffer.is_some_and(|own| own != buffer) {
-            self.error(span, "conflicting-layout", "a member must have the same `stream` and `xfb_buffer` as its block");
+        if own.stream.is_some_and(|stream| Some(stream) != outer.stream)
+            || own.xfb_buffer.is_some_and(|own| own != buffer)
+        {
+            self.error(
+                span,
+                "conflicting-layout",
+                "a member must have the same `stream` and `xfb_buffer` as its block",
+            );
         }
         if own.packing.is_some() || own.binding.is_some() {
             self.error(span, "misplaced-layout", "a packing or a binding belongs on the block, not on a member");
@@ -238,12 +274,18 @@ impl Checker<'_> {
         }
         if own.location.is_some() {
             if matches!(block.storage, Storage::Input | Storage::Output) {
-                self.require_by_profile(span, "a location on a member of a block", (440, &[GL_ARB_enhanced_layouts]), (320, &IO_BLOCKS));
+                self.require_by_profile(
+                    span,
+                    "a location on a member of a block",
+                    (440, &[GL_ARB_enhanced_layouts]),
+                    (320, &IO_BLOCKS),
+                );
             } else {
                 self.error(span, "misplaced-layout", "only members of input and output blocks have locations");
             }
         }
-        let captures = own.xfb_stride.or(own.xfb_offset).or(outer.xfb_buffer).is_some() && block.storage == Storage::Output;
+        let captures =
+            own.xfb_stride.or(own.xfb_offset).or(outer.xfb_buffer).is_some() && block.storage == Storage::Output;
         if outer.packing.is_some() || outer.matrix_order.is_some() || outer.stream.is_some() || captures {
             let layout = member.written.qualifiers.layout_mut();
             layout.packing = outer.packing;
@@ -311,12 +353,19 @@ impl Checker<'_> {
                 && let fitting = crate::types::layout::place(self.cx.types[ty], footprint, written, rules)
                 && fitting != written
             {
-                let message = format!("`{}` cannot start at offset {written}: its alignment is {}", self.type_name(ty), footprint.align);
+                let message = format!(
+                    "`{}` cannot start at offset {written}: its alignment is {}",
+                    self.type_name(ty),
+                    footprint.align
+                );
                 self.error(span, "bad-layout-value", message).help(format!("the next offset that fits is {fitting}"));
             } else if !self.is_spirv() && written.is_some_and(|written| written < next) {
                 self.error(span, "overlap", format!("the members before this one reach to offset {next}"));
-            } else if self.is_spirv() && let Err((shared, earlier)) = taken.claim(offset..end, span) {
-                self.error(span, "overlap", format!("offset {shared} is already in use")).label(earlier, "used by this member");
+            } else if self.is_spirv()
+                && let Err((shared, earlier)) = taken.claim(offset..end, span)
+            {
+                self.error(span, "overlap", format!("offset {shared} is already in use"))
+                    .label(earlier, "used by this member");
             }
             next = offset.max(next).saturating_add(footprint.size);
         }
@@ -330,7 +379,8 @@ impl Checker<'_> {
         {
             return Some(id);
         }
-        let definition = Struct { name: name.name, span: name.span, members: Vec::new(), block: Some(qualifiers.clone()) };
+        let definition =
+            Struct { name: name.name, span: name.span, members: Vec::new(), block: Some(qualifiers.clone()) };
         let (id, _) = self.cx.types.add_struct(definition);
         let ty = self.cx.types.intern(Type::Reference(id));
         self.declare(name, Symbol::Type(ty)).then_some(id)
@@ -339,14 +389,21 @@ impl Checker<'_> {
     /// Blocks of different storage may share a name, but nothing else may have it.
     fn declare_block_name(&mut self, name: ast::Ident, storage: Storage, span: Span) {
         if let Some(earlier) = self.declarations.block_names.insert((name.name, storage), name.span) {
-            let message = format!("there is already a {} block named `{}`", storage_name(storage), self.text(name.name));
+            let message =
+                format!("there is already a {} block named `{}`", storage_name(storage), self.text(name.name));
             self.error(span, "redefinition", message).label(earlier, "first declared here");
         } else if self.scopes.get(name.name) != Some(&Symbol::BlockName) {
             self.declare(name, Symbol::BlockName);
         }
     }
 
-    fn instance_type(&mut self, block: &ast::Block, written: &Written, ty: TypeId, has_member_locations: bool) -> TypeId {
+    fn instance_type(
+        &mut self,
+        block: &ast::Block,
+        written: &Written,
+        ty: TypeId,
+        has_member_locations: bool,
+    ) -> TypeId {
         let span = written.span;
         let ty = block.instance.map_or(ty, |instance| self.with_dimensions(ty, instance.dimensions));
         self.check_dimensions(ty, &written.qualifiers, span, false);
@@ -368,7 +425,13 @@ impl Checker<'_> {
         let span = written.span;
         let name = block.instance.map_or(Name::EMPTY, |instance| instance.name.name);
         let place = block.instance.map_or(block.name.span, |instance| instance.name.span);
-        let variable = self.cx.variables.push(Variable { name, span: place, ty, qualifiers: written.qualifiers.clone(), initializer: None });
+        let variable = self.cx.variables.push(Variable {
+            name,
+            span: place,
+            ty,
+            qualifiers: written.qualifiers.clone(),
+            initializer: None,
+        });
         let declared = match self.cx.types.innermost_struct(ty).filter(|_| block.instance.is_none()) {
             Some(id) => (0..self.cx.types[id].members.len()).fold(true, |all, index| {
                 let name = ast::Ident { name: self.cx.types[id].members[index].name, span };
@@ -391,13 +454,19 @@ impl Checker<'_> {
         let storage = match written.marks {
             marks if marks.contains(Marks::PUSH_CONSTANT) => Storage::PushConstant,
             marks if marks.contains(Marks::SHADER_RECORD) => Storage::ShaderRecord,
-            marks if marks.contains(Marks::TILE_ATTACHMENT) => Storage::Spirv(spirv::StorageClass::TileAttachmentQCOM as u32),
+            marks if marks.contains(Marks::TILE_ATTACHMENT) => {
+                return self.cx.variables[variable].qualifiers.flags |= Flags::TILE_ATTACHMENT;
+            }
             _ => return,
         };
         self.cx.variables[variable].qualifiers.storage = storage;
         if let Some(id) = self.cx.types.innermost_struct(ty) {
             let Struct { members, block, .. } = &mut self.cx.types[id];
-            members.iter_mut().map(|member| &mut member.qualifiers).chain(block).for_each(|qualifiers| qualifiers.storage = storage);
+            members
+                .iter_mut()
+                .map(|member| &mut member.qualifiers)
+                .chain(block)
+                .for_each(|qualifiers| qualifiers.storage = storage);
         }
     }
 }

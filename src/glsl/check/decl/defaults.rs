@@ -20,6 +20,7 @@ pub struct Defaults {
     pub stream: u32,
     pub xfb_buffer: u32,
     pub invariant_all: bool,
+    pub passes_through: bool,
     interlock: Option<spirv::ExecutionMode>,
     /// The layouts that ask for derivatives in a workgroup.
     derivative_group: Span,
@@ -65,7 +66,8 @@ impl Checker<'_> {
     pub(super) fn qualifier_statement(&mut self, list: List<ast::Qualifier>, names: &[ast::Ident]) {
         let mut written = self.written(list, false);
         if names.is_empty() {
-            let only_intrinsics = self.tree[list].iter().all(|qualifier| matches!(qualifier.kind, ast::QualifierKind::Spirv(..)));
+            let only_intrinsics =
+                self.tree[list].iter().all(|qualifier| matches!(qualifier.kind, ast::QualifierKind::Spirv(..)));
             self.resolve_storage(&mut written);
             if !only_intrinsics {
                 self.default_qualifiers(&written);
@@ -83,7 +85,11 @@ impl Checker<'_> {
                 Some(Symbol::Type(_) | Symbol::Error) => {}
                 Some(symbol @ (Symbol::Variable(_) | Symbol::Member { .. })) => self.requalify(name, symbol, &written),
                 _ => {
-                    self.error(name.span, "undeclared-name", format!("there is no variable `{}` to qualify", self.text(name.name)));
+                    self.error(
+                        name.span,
+                        "undeclared-name",
+                        format!("there is no variable `{}` to qualify", self.text(name.name)),
+                    );
                 }
             }
         }
@@ -100,8 +106,12 @@ impl Checker<'_> {
             || *layout != (Layout { constant_id: layout.constant_id, ..Layout::NONE })
             || flags.is_empty() && layout.constant_id.is_none()
         {
-            self.error(name.span, "bad-redeclaration", "only `invariant` and `precise` can be added to an existing variable")
-                .help("to declare a new variable, give it a type");
+            self.error(
+                name.span,
+                "bad-redeclaration",
+                "only `invariant` and `precise` can be added to an existing variable",
+            )
+            .help("to declare a new variable, give it a type");
             return;
         }
         self.forbid_after_use(name, "qualified");
@@ -138,7 +148,9 @@ impl Checker<'_> {
             return;
         }
         match self.cx.types.innermost_struct(*ty).filter(|&id| self.cx.types[id].block.is_some()) {
-            Some(id) => self.cx.types[id].members.iter_mut().for_each(|member| member.qualifiers.flags |= Flags::INVARIANT),
+            Some(id) => {
+                self.cx.types[id].members.iter_mut().for_each(|member| member.qualifiers.flags |= Flags::INVARIANT)
+            }
             None => qualifiers.flags |= Flags::INVARIANT,
         }
     }
@@ -153,7 +165,8 @@ impl Checker<'_> {
                 _ if item.is_coordinate_convention() => format!("write `layout({name}) in vec4 gl_FragCoord;`"),
                 _ => "give it a declaration of its own, without a type, such as `layout(...) in;`".into(),
             };
-            self.error(word.span, "misplaced-layout", format!("`layout({name})` cannot be on this declaration")).help(help);
+            self.error(word.span, "misplaced-layout", format!("`layout({name})` cannot be on this declaration"))
+                .help(help);
         }
     }
 
@@ -166,7 +179,9 @@ impl Checker<'_> {
         if written.stage_items.iter().any(|(item, _)| *item == StageItem::PrimitiveCulling) {
             return;
         }
-        if written.has(Flags::AUXILIARY | Flags::INTERPOLATION | Flags::MEMORY) || qualifiers.precision != Precision::None && self.obeys_precision() {
+        if written.has(Flags::AUXILIARY | Flags::INTERPOLATION | Flags::MEMORY)
+            || qualifiers.precision != Precision::None && self.obeys_precision()
+        {
             self.error(span, "misplaced-qualifier", "only a layout can be made a default");
         }
         self.check_layout_storage(written, span);
@@ -181,12 +196,29 @@ impl Checker<'_> {
                 self.set_feedback_stride(self.declarations.defaults.xfb_buffer, stride, span);
             }
         } else if storage != Storage::Input {
-            self.error(span, "misplaced-qualifier", "qualifiers without a type need `in`, `out`, `uniform`, `buffer` or `shared`");
+            self.error(
+                span,
+                "misplaced-qualifier",
+                "qualifiers without a type need `in`, `out`, `uniform`, `buffer` or `shared`",
+            );
             return;
         }
-        let numbers = [layout.offset, layout.align, layout.binding, layout.location, layout.component, layout.index, layout.xfb_offset, layout.constant_id];
-        if numbers.iter().any(Option::is_some) || layout.buffer_reference || written.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD) {
-            self.error(span, "misplaced-layout", "this layout cannot be a default").help("put it on a variable or block");
+        let numbers = [
+            layout.offset,
+            layout.align,
+            layout.binding,
+            layout.location,
+            layout.component,
+            layout.index,
+            layout.xfb_offset,
+            layout.constant_id,
+        ];
+        if numbers.iter().any(Option::is_some)
+            || layout.buffer_reference
+            || written.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD)
+        {
+            self.error(span, "misplaced-layout", "this layout cannot be a default")
+                .help("put it on a variable or block");
         }
     }
 
@@ -217,8 +249,13 @@ impl Checker<'_> {
     /// Says whether the item agrees with what is already set.
     pub(super) fn set_mode(&mut self, item: StageItem, storage: Storage, span: Span) -> bool {
         let modes = &mut self.modes;
+        if matches!(item, StageItem::LocalSize(..) | StageItem::LocalSizeId(..)) && modes.local_size_span.is_none() {
+            modes.local_size_span = span;
+        }
         match item {
-            StageItem::Primitive(_) | StageItem::Vertices(_) | StageItem::Primitives(_) => return self.set_shape(item, storage, span),
+            StageItem::Primitive(_) | StageItem::Vertices(_) | StageItem::Primitives(_) => {
+                return self.set_shape(item, storage, span);
+            }
             StageItem::Spacing(spacing) => return settle(&mut modes.spacing, spacing),
             StageItem::Winding(winding) => return settle(&mut modes.winding, winding),
             StageItem::Invocations(count) => return settle(&mut modes.invocations, count),
@@ -242,7 +279,9 @@ impl Checker<'_> {
                 modes.flags |= flags;
                 if flags.intersects(ModeFlags::DERIVATIVE_GROUP_QUADS | ModeFlags::DERIVATIVE_GROUP_LINEAR) {
                     self.declarations.defaults.derivative_group = span;
-                    return !modes.flags.contains(ModeFlags::DERIVATIVE_GROUP_QUADS | ModeFlags::DERIVATIVE_GROUP_LINEAR);
+                    return !modes
+                        .flags
+                        .contains(ModeFlags::DERIVATIVE_GROUP_QUADS | ModeFlags::DERIVATIVE_GROUP_LINEAR);
                 }
             }
             StageItem::Blend(equations) => modes.blend_equations |= equations,
@@ -264,7 +303,9 @@ impl Checker<'_> {
         let modes = &mut self.modes;
         let before = (modes.input_primitive, modes.output_primitive, modes.vertices, modes.primitives);
         let agrees = match item {
-            StageItem::Primitive(primitive) if storage == Storage::Input => settle(&mut modes.input_primitive, primitive),
+            StageItem::Primitive(primitive) if storage == Storage::Input => {
+                settle(&mut modes.input_primitive, primitive)
+            }
             StageItem::Primitive(primitive) => settle(&mut modes.output_primitive, primitive),
             StageItem::Vertices(count) => settle(&mut modes.vertices, count),
             StageItem::Primitives(count) => settle(&mut modes.primitives, count),
@@ -289,11 +330,24 @@ impl Checker<'_> {
     fn check_workgroup_limit(&mut self, axis: usize, size: u32, span: Span) {
         use Resource::*;
         let (resources, constant) = match (self.stage, self.has(GL_NV_mesh_shader)) {
-            (Stage::Mesh, true) => ([MaxMeshWorkGroupSizeX_NV, MaxMeshWorkGroupSizeY_NV, MaxMeshWorkGroupSizeZ_NV], "gl_MaxMeshWorkGroupSizeNV"),
-            (Stage::Mesh, false) => ([MaxMeshWorkGroupSizeX_EXT, MaxMeshWorkGroupSizeY_EXT, MaxMeshWorkGroupSizeZ_EXT], "the limit"),
-            (Stage::Task, true) => ([MaxTaskWorkGroupSizeX_NV, MaxTaskWorkGroupSizeY_NV, MaxTaskWorkGroupSizeZ_NV], "gl_MaxTaskWorkGroupSizeNV"),
-            (Stage::Task, false) => ([MaxTaskWorkGroupSizeX_EXT, MaxTaskWorkGroupSizeY_EXT, MaxTaskWorkGroupSizeZ_EXT], "the limit"),
-            _ => ([MaxComputeWorkGroupSizeX, MaxComputeWorkGroupSizeY, MaxComputeWorkGroupSizeZ], "gl_MaxComputeWorkGroupSize"),
+            (Stage::Mesh, true) => (
+                [MaxMeshWorkGroupSizeX_NV, MaxMeshWorkGroupSizeY_NV, MaxMeshWorkGroupSizeZ_NV],
+                "gl_MaxMeshWorkGroupSizeNV",
+            ),
+            (Stage::Mesh, false) => {
+                ([MaxMeshWorkGroupSizeX_EXT, MaxMeshWorkGroupSizeY_EXT, MaxMeshWorkGroupSizeZ_EXT], "the limit")
+            }
+            (Stage::Task, true) => (
+                [MaxTaskWorkGroupSizeX_NV, MaxTaskWorkGroupSizeY_NV, MaxTaskWorkGroupSizeZ_NV],
+                "gl_MaxTaskWorkGroupSizeNV",
+            ),
+            (Stage::Task, false) => {
+                ([MaxTaskWorkGroupSizeX_EXT, MaxTaskWorkGroupSizeY_EXT, MaxTaskWorkGroupSizeZ_EXT], "the limit")
+            }
+            _ => (
+                [MaxComputeWorkGroupSizeX, MaxComputeWorkGroupSizeY, MaxComputeWorkGroupSizeZ],
+                "gl_MaxComputeWorkGroupSize",
+            ),
         };
         self.check_limit(span, "this workgroup size", size, resources[axis], constant);
     }
@@ -318,7 +372,13 @@ impl Checker<'_> {
                 let mut qualifiers = Qualifiers::new(Storage::Const);
                 qualifiers.layout_mut().constant_id = Some(id);
                 let name = crate::base::Name::EMPTY;
-                let constant = self.cx.variables.push(Variable { name, span, ty: TypeId::U32, qualifiers, initializer: Some(size) });
+                let constant = self.cx.variables.push(Variable {
+                    name,
+                    span,
+                    ty: TypeId::U32,
+                    qualifiers,
+                    initializer: Some(size),
+                });
                 *self.modes.local_size_exprs[axis].get_or_insert(self.cx.variable_expr(constant, span))
             });
             sema::construct(self.cx, ty, &components, span)
@@ -327,17 +387,36 @@ impl Checker<'_> {
         self.modes.workgroup_size = Some(variable);
     }
 
+    /// A geometry shader that passes its inputs through emits the primitive that it was given.
+    pub(super) fn imply_passthrough_modes(&mut self) {
+        let Some(input) = self.modes.input_primitive.filter(|_| self.declarations.defaults.passes_through) else {
+            return;
+        };
+        let (output, vertices) = match input {
+            Primitive::Points => (Primitive::Points, 1),
+            Primitive::Lines | Primitive::LinesAdjacency => (Primitive::LineStrip, 2),
+            _ => (Primitive::TriangleStrip, 3),
+        };
+        self.modes.output_primitive.get_or_insert(output);
+        self.modes.vertices.get_or_insert(vertices);
+    }
+
     pub(super) fn check_derivative_groups(&mut self) {
         let (flags, span) = (self.modes.flags, self.declarations.defaults.derivative_group);
-        let (quads, linear) = (flags.contains(ModeFlags::DERIVATIVE_GROUP_QUADS), flags.contains(ModeFlags::DERIVATIVE_GROUP_LINEAR));
+        let (quads, linear) =
+            (flags.contains(ModeFlags::DERIVATIVE_GROUP_QUADS), flags.contains(ModeFlags::DERIVATIVE_GROUP_LINEAR));
         let [x, y, z] = self.modes.local_size.map(|size| u64::from(size.unwrap_or(1)));
         let message = match () {
             _ if !quads && !linear && self.stage.has_workgroups() && self.has(GL_KHR_compute_shader_derivatives) => {
                 "GL_KHR_compute_shader_derivatives needs `layout(derivative_group_quadsKHR) in;` or the linear form"
             }
             _ if self.modes.local_size_ids != [None; 3] => return,
-            _ if quads && (x % 2 != 0 || y % 2 != 0) => "derivatives in quads need an even `local_size_x` and `local_size_y`",
-            _ if linear && (x % 4) * (y % 4) * (z % 4) % 4 != 0 => "linear derivatives need a multiple of 4 invocations in a workgroup",
+            _ if quads && (x % 2 != 0 || y % 2 != 0) => {
+                "derivatives in quads need an even `local_size_x` and `local_size_y`"
+            }
+            _ if linear && (x % 4) * (y % 4) * (z % 4) % 4 != 0 => {
+                "linear derivatives need a multiple of 4 invocations in a workgroup"
+            }
             _ => return,
         };
         let diagnostic = self.error(self.tree.end, "conflicting-layout", message);
@@ -346,4 +425,3 @@ impl Checker<'_> {
         }
     }
 }
-

@@ -57,7 +57,9 @@ impl StageItem {
     fn replaces(self, earlier: StageItem) -> bool {
         use StageItem::*;
         match (self, earlier) {
-            (LocalSize(a, _), LocalSize(b, _)) | (LocalSizeId(a, _), LocalSizeId(b, _)) | (TileRate(a, _), TileRate(b, _)) => a == b,
+            (LocalSize(a, _), LocalSize(b, _))
+            | (LocalSizeId(a, _), LocalSizeId(b, _))
+            | (TileRate(a, _), TileRate(b, _)) => a == b,
             (Flag(_) | Mode(_) | Stencil(_) | Blend(_), _) => self == earlier,
             _ => std::mem::discriminant(&self) == std::mem::discriminant(&earlier),
         }
@@ -120,7 +122,9 @@ impl Checker<'_> {
         let stage_item = match item.value {
             None if self.object_word(written, &named) => return,
             None => self.stage_word(&named),
-            Some(value) if name == "heap_offset" => return written.heap_offset = Some(self.heap_offset(value, named.span)),
+            Some(value) if name == "heap_offset" => {
+                return written.heap_offset = Some(self.heap_offset(value, named.span));
+            }
             Some(value) => {
                 let Some(value) = self.layout_value(value, &named) else { return };
                 if self.object_number(written, &named, value) {
@@ -156,7 +160,8 @@ impl Checker<'_> {
         let checked = self.expression(value);
         let Some(number) = self.cx.constant_integer(checked) else {
             let (poisoned, specialized) = (self.cx.is_poisoned(checked), self.cx.is_specialized(checked));
-            let diagnostic = self.error(named.span, "bad-layout-value", format!("the value of {named} must be a constant integer"));
+            let diagnostic =
+                self.error(named.span, "bad-layout-value", format!("the value of {named} must be a constant integer"));
             diagnostic.follow_on(poisoned);
             if specialized && named.name.starts_with("local_size") {
                 diagnostic.help(format!("to specialize it, write `{}_id = <constant id>`", named.name));
@@ -227,8 +232,17 @@ impl Checker<'_> {
         use ImageFormat::*;
         let number = FORMATS.split(' ').position(|name| name == named.name);
         let Some(format) = number.and_then(|number| ImageFormat::from_u32(number as u32 + 1)) else { return false };
-        let in_es = matches!(format as u32, 1..=5) || matches!(format, Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui | Rgba8ui | R32ui | R64i | R64ui);
-        self.require_by_profile(named.span, named, (420, &[GL_ARB_shader_image_load_store]), (if in_es { 310 } else { 0 }, &[]));
+        let in_es = matches!(format as u32, 1..=5)
+            || matches!(
+                format,
+                Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui | Rgba8ui | R32ui | R64i | R64ui
+            );
+        self.require_by_profile(
+            named.span,
+            named,
+            (420, &[GL_ARB_shader_image_load_store]),
+            (if in_es { 310 } else { 0 }, &[]),
+        );
         written.qualifiers.layout_mut().format = Some(format);
         true
     }
@@ -238,14 +252,21 @@ impl Checker<'_> {
         let (extension, mark) = match named.name {
             "shaderrecordnv" if stage.is_ray_tracing() => (GL_NV_ray_tracing, Marks::SHADER_RECORD),
             "shaderrecordext" if stage.is_ray_tracing() => (GL_EXT_ray_tracing, Marks::SHADER_RECORD),
-            "hitobjectshaderrecordnv" if stage.is_ray_tracing() => (GL_NV_shader_invocation_reorder, Marks::HIT_OBJECT_RECORD),
-            "hitobjectshaderrecordext" if stage.is_ray_tracing() => (GL_EXT_shader_invocation_reorder, Marks::HIT_OBJECT_RECORD),
-            "bindless_sampler" | "bindless_image" | "bound_sampler" | "bound_image" => (GL_ARB_bindless_texture, Marks::BINDLESS),
+            "hitobjectshaderrecordnv" if stage.is_ray_tracing() => {
+                (GL_NV_shader_invocation_reorder, Marks::HIT_OBJECT_RECORD)
+            }
+            "hitobjectshaderrecordext" if stage.is_ray_tracing() => {
+                (GL_EXT_shader_invocation_reorder, Marks::HIT_OBJECT_RECORD)
+            }
+            "bindless_sampler" | "bindless_image" | "bound_sampler" | "bound_image" => {
+                (GL_ARB_bindless_texture, Marks::BINDLESS)
+            }
             "tile_attachmentqcom" => (GL_QCOM_tile_shading, Marks::TILE_ATTACHMENT),
             "descriptor_heap" if self.is_vulkan() => (GL_EXT_descriptor_heap, Marks::DESCRIPTOR_HEAP),
             "buffer_type" => (GL_EXT_structured_descriptor_heap, Marks::BUFFER_TYPE),
             "passthrough" if stage == Stage::Geometry => {
                 decorate(written, spirv::Decoration::PassthroughNV, &[]);
+                self.declarations.defaults.passes_through = true;
                 (GL_NV_geometry_shader_passthrough, Marks::PASSTHROUGH)
             }
             "viewport_relative" if BEFORE_RASTER.contains(&stage) => {
@@ -301,7 +322,12 @@ impl Checker<'_> {
             }
             "offset" => {
                 if !self.is_spirv() {
-                    self.require_by_profile(span, named, (420, &[GL_ARB_enhanced_layouts, GL_ARB_shader_atomic_counters]), (310, &[]));
+                    self.require_by_profile(
+                        span,
+                        named,
+                        (420, &[GL_ARB_enhanced_layouts, GL_ARB_shader_atomic_counters]),
+                        (310, &[]),
+                    );
                 }
                 layout.offset = Some(value);
             }
@@ -354,7 +380,8 @@ impl Checker<'_> {
             }
             "bank" | "member_offset" => {
                 self.needs_vulkan(named, &[GL_NV_push_constant_bank]);
-                let decoration = if named.name == "bank" { spirv::Decoration::BankNV } else { spirv::Decoration::MemberOffsetNV };
+                let decoration =
+                    if named.name == "bank" { spirv::Decoration::BankNV } else { spirv::Decoration::MemberOffsetNV };
                 decorate(written, decoration, &[value]);
             }
             "secondary_view_offset" if BEFORE_RASTER.contains(&self.stage) => {
@@ -378,9 +405,17 @@ impl Checker<'_> {
             }
             "xfb_offset" => layout.xfb_offset = Some(value),
             _ => {
-                let (resource, constant) =
-                    (Resource::MaxTransformFeedbackInterleavedComponents, "gl_MaxTransformFeedbackInterleavedComponents");
-                self.check_limit(named.span, "the number of components in this stride", value.div_ceil(4), resource, constant);
+                let (resource, constant) = (
+                    Resource::MaxTransformFeedbackInterleavedComponents,
+                    "gl_MaxTransformFeedbackInterleavedComponents",
+                );
+                self.check_limit(
+                    named.span,
+                    "the number of components in this stride",
+                    value.div_ceil(4),
+                    resource,
+                    constant,
+                );
                 layout.xfb_stride = Some(value);
             }
         }
@@ -405,21 +440,34 @@ impl Checker<'_> {
             ("cw", TessEvaluation) => StageItem::Winding(Winding::Clockwise),
             ("ccw", TessEvaluation) => StageItem::Winding(Winding::CounterClockwise),
             ("point_mode", TessEvaluation) => Flag(ModeFlags::POINT_MODE),
-            ("derivative_group_quadsnv" | "derivative_group_quadskhr" | "derivative_group_linearnv" | "derivative_group_linearkhr", stage)
-                if stage.has_workgroups() =>
-            {
+            (
+                "derivative_group_quadsnv"
+                | "derivative_group_quadskhr"
+                | "derivative_group_linearnv"
+                | "derivative_group_linearkhr",
+                stage,
+            ) if stage.has_workgroups() => {
                 let nv = named.name.ends_with("nv");
-                self.needs(named, &[if nv { GL_NV_compute_shader_derivatives } else { GL_KHR_compute_shader_derivatives }]);
+                self.needs(
+                    named,
+                    &[if nv { GL_NV_compute_shader_derivatives } else { GL_KHR_compute_shader_derivatives }],
+                );
                 if nv {
                     self.require_stage(named.span, named, &[Stage::Compute]);
                 }
-                Flag(if named.name.contains("quads") { ModeFlags::DERIVATIVE_GROUP_QUADS } else { ModeFlags::DERIVATIVE_GROUP_LINEAR })
+                Flag(if named.name.contains("quads") {
+                    ModeFlags::DERIVATIVE_GROUP_QUADS
+                } else {
+                    ModeFlags::DERIVATIVE_GROUP_LINEAR
+                })
             }
             ("primitive_culling", _) => {
                 self.needs(named, &[GL_EXT_ray_flags_primitive_culling]);
                 StageItem::PrimitiveCulling
             }
-            ("quad_derivatives", _) => self.extension_mode(named, GL_EXT_shader_quad_control, ExecutionMode::QuadDerivativesKHR),
+            ("quad_derivatives", _) => {
+                self.extension_mode(named, GL_EXT_shader_quad_control, ExecutionMode::QuadDerivativesKHR)
+            }
             (_, Stage::Fragment) => return self.fragment_word(named),
             _ => return None,
         })
@@ -436,7 +484,11 @@ impl Checker<'_> {
         Some(match named.name {
             "origin_upper_left" | "pixel_center_integer" => {
                 self.require_by_profile(span, named, (150, &[GL_ARB_fragment_coord_conventions]), (0, &[]));
-                StageItem::Flag(if named.name.starts_with('o') { ModeFlags::ORIGIN_UPPER_LEFT } else { ModeFlags::PIXEL_CENTER_INTEGER })
+                StageItem::Flag(if named.name.starts_with('o') {
+                    ModeFlags::ORIGIN_UPPER_LEFT
+                } else {
+                    ModeFlags::PIXEL_CENTER_INTEGER
+                })
             }
             "early_fragment_tests" => {
                 self.require_by_profile(span, named, (420, &[GL_ARB_shader_image_load_store]), (310, &[]));
@@ -444,23 +496,40 @@ impl Checker<'_> {
             }
             "post_depth_coverage" => {
                 self.needs(named, &[GL_ARB_post_depth_coverage, GL_EXT_post_depth_coverage]);
-                let implied = if self.has(GL_ARB_post_depth_coverage) { ModeFlags::EARLY_FRAGMENT_TESTS } else { ModeFlags::empty() };
+                let implied = if self.has(GL_ARB_post_depth_coverage) {
+                    ModeFlags::EARLY_FRAGMENT_TESTS
+                } else {
+                    ModeFlags::empty()
+                };
                 StageItem::Flag(ModeFlags::POST_DEPTH_COVERAGE | implied)
             }
             "early_and_late_fragment_tests_amd" => {
                 self.extension_mode(named, GL_AMD_shader_early_and_late_fragment_tests, EarlyAndLateFragmentTestsAMD)
             }
-            "non_coherent_color_attachment_readext" => self.extension_mode(named, tiles, NonCoherentColorAttachmentReadEXT),
-            "non_coherent_depth_attachment_readext" => self.extension_mode(named, tiles, NonCoherentDepthAttachmentReadEXT),
-            "non_coherent_stencil_attachment_readext" => self.extension_mode(named, tiles, NonCoherentStencilAttachmentReadEXT),
-            "non_coherent_attachment_readqcom" => self.extension_mode(named, GL_QCOM_tile_shading, NonCoherentTileAttachmentReadQCOM),
+            "non_coherent_color_attachment_readext" => {
+                self.extension_mode(named, tiles, NonCoherentColorAttachmentReadEXT)
+            }
+            "non_coherent_depth_attachment_readext" => {
+                self.extension_mode(named, tiles, NonCoherentDepthAttachmentReadEXT)
+            }
+            "non_coherent_stencil_attachment_readext" => {
+                self.extension_mode(named, tiles, NonCoherentStencilAttachmentReadEXT)
+            }
+            "non_coherent_attachment_readqcom" => {
+                self.extension_mode(named, GL_QCOM_tile_shading, NonCoherentTileAttachmentReadQCOM)
+            }
             "full_quads" => self.extension_mode(named, GL_EXT_shader_quad_control, RequireFullQuadsKHR),
             name if let Some(equation) = name.strip_prefix("blend_support_") => {
                 let index = BLEND_EQUATIONS.split(' ').position(|known| known == equation)?;
                 self.require(span, named, 0, 320, &[GL_KHR_blend_equation_advanced]);
                 StageItem::Blend(1 << index)
             }
-            _ => return self.depth_word(named).or_else(|| self.stencil_word(named)).or_else(|| self.interlock_word(named)),
+            _ => {
+                return self
+                    .depth_word(named)
+                    .or_else(|| self.stencil_word(named))
+                    .or_else(|| self.interlock_word(named));
+            }
         })
     }
 
@@ -472,7 +541,12 @@ impl Checker<'_> {
             "depth_unchanged" => DepthLayout::Unchanged,
             _ => return None,
         };
-        self.require_by_profile(named.span, named, (420, &[GL_ARB_conservative_depth]), (0, &[GL_EXT_conservative_depth]));
+        self.require_by_profile(
+            named.span,
+            named,
+            (420, &[GL_ARB_conservative_depth]),
+            (0, &[GL_EXT_conservative_depth]),
+        );
         Some(StageItem::Depth(depth))
     }
 
@@ -525,16 +599,24 @@ impl Checker<'_> {
                 StageItem::Invocations(self.at_least_one(named, value))
             }
             ("max_vertices", Stage::Geometry) => {
-                self.check_limit(span, &what, value, Resource::MaxGeometryOutputVertices, "gl_MaxGeometryOutputVertices");
+                self.check_limit(
+                    span,
+                    &what,
+                    value,
+                    Resource::MaxGeometryOutputVertices,
+                    "gl_MaxGeometryOutputVertices",
+                );
                 StageItem::Vertices(value)
             }
             ("max_vertices", Stage::Mesh) => {
-                let resource = if is_nv_mesh { Resource::MaxMeshOutputVerticesNV } else { Resource::MaxMeshOutputVerticesEXT };
+                let resource =
+                    if is_nv_mesh { Resource::MaxMeshOutputVerticesNV } else { Resource::MaxMeshOutputVerticesEXT };
                 self.check_limit(span, &what, value, resource, "the limit");
                 StageItem::Vertices(value)
             }
             ("max_primitives", Stage::Mesh) => {
-                let resource = if is_nv_mesh { Resource::MaxMeshOutputPrimitivesNV } else { Resource::MaxMeshOutputPrimitivesEXT };
+                let resource =
+                    if is_nv_mesh { Resource::MaxMeshOutputPrimitivesNV } else { Resource::MaxMeshOutputPrimitivesEXT };
                 self.check_limit(span, &what, value, resource, "the limit");
                 StageItem::Primitives(value)
             }
@@ -544,7 +626,11 @@ impl Checker<'_> {
             }
             (name, Stage::Compute) if let Some((axis, "qcom")) = split_axis(name, "shading_rate_") => {
                 self.needs(named, &[GL_QCOM_tile_shading]);
-                let rate = if axis < 2 { self.power_of_two(named, value).unwrap_or(1) } else { self.at_least_one(named, value) };
+                let rate = if axis < 2 {
+                    self.power_of_two(named, value).unwrap_or(1)
+                } else {
+                    self.at_least_one(named, value)
+                };
                 StageItem::TileRate(axis, rate)
             }
             (name, stage) if stage.has_workgroups() => {

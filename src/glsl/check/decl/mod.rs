@@ -124,5 +124,6 @@ impl Checker<'_> {
     pub(super) fn finish_declarations(&mut self) {
         self.require_stage_support(self.tree.end);
         self.check_derivative_groups();
+        self.imply_passthrough_modes();
     }
 }

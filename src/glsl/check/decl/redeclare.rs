@@ -45,21 +45,27 @@ impl Checker<'_> {
         let (purpose, allowed) = match name {
             "gl_TexCoord" => (Purpose::Size, since(110)),
             "gl_ClipDistance" | "gl_CullDistance" => (Purpose::Size, since(130)),
-            "gl_FragDepth" => (Purpose::Depth, since(420) || self.has_any(&[GL_ARB_conservative_depth, GL_EXT_conservative_depth])),
+            "gl_FragDepth" => {
+                (Purpose::Depth, since(420) || self.has_any(&[GL_ARB_conservative_depth, GL_EXT_conservative_depth]))
+            }
             "gl_FragCoord" => (Purpose::Coordinates, since(140) || self.has(GL_ARB_fragment_coord_conventions)),
             "gl_FragStencilRefARB" => (Purpose::Stencil, self.version.at_least(140, 0)),
-            "gl_FrontColor" | "gl_BackColor" | "gl_FrontSecondaryColor" | "gl_BackSecondaryColor" | "gl_SecondaryColor" => {
-                (Purpose::Interpolation, since(130))
-            }
+            "gl_FrontColor"
+            | "gl_BackColor"
+            | "gl_FrontSecondaryColor"
+            | "gl_BackSecondaryColor"
+            | "gl_SecondaryColor" => (Purpose::Interpolation, since(130)),
             "gl_Color" => (Purpose::Interpolation, since(130) && self.stage == Stage::Fragment),
             "gl_SampleMask" | "gl_Layer" => (Purpose::Decoration, since(130)),
             "gl_ShadingRateEXT" | "gl_PrimitiveShadingRateEXT" => (Purpose::Interpolation, since(130)),
-            "gl_PrimitiveIndicesNV" | "gl_PrimitivePointIndicesEXT" | "gl_PrimitiveLineIndicesEXT" | "gl_PrimitiveTriangleIndicesEXT" => {
-                (Purpose::Size, true)
-            }
-            "gl_Position" | "gl_PointSize" | "gl_ClipVertex" | "gl_FogFragCoord" => {
-                (Purpose::Mention, (130..=140).contains(&self.version.number) && self.has(GL_ARB_separate_shader_objects))
-            }
+            "gl_PrimitiveIndicesNV"
+            | "gl_PrimitivePointIndicesEXT"
+            | "gl_PrimitiveLineIndicesEXT"
+            | "gl_PrimitiveTriangleIndicesEXT" => (Purpose::Size, true),
+            "gl_Position" | "gl_PointSize" | "gl_ClipVertex" | "gl_FogFragCoord" => (
+                Purpose::Mention,
+                (130..=140).contains(&self.version.number) && self.has(GL_ARB_separate_shader_objects),
+            ),
             _ => return None,
         };
         allowed.then_some(purpose)
@@ -71,18 +77,28 @@ impl Checker<'_> {
         if self.text(name.name) == OPACITY_MICROMAPS && self.scopes.is_global() {
             return self.redeclare_opacity_micromaps(declarator, written, ty);
         }
-        let Some(purpose) = self.purpose(self.text(name.name)).filter(|_| self.scopes.is_global()) else { return false };
-        let Some(symbol @ (Symbol::Variable(variable) | Symbol::Member { variable, .. })) = self.lookup(name.name) else { return false };
+        let Some(purpose) = self.purpose(self.text(name.name)).filter(|_| self.scopes.is_global()) else {
+            return false;
+        };
+        let Some(symbol @ (Symbol::Variable(variable) | Symbol::Member { variable, .. })) = self.lookup(name.name)
+        else {
+            return false;
+        };
         let Some((&mut old_ty, old)) = self.parts_mut(symbol) else { return false };
         let old_flags = old.flags;
-        let keeps_interpolation = (old_flags ^ written.qualifiers.flags).intersection(Flags::FLAT | Flags::NOPERSPECTIVE).is_empty();
+        let keeps_interpolation =
+            (old_flags ^ written.qualifiers.flags).intersection(Flags::FLAT | Flags::NOPERSPECTIVE).is_empty();
         if written.qualifiers.storage != self.cx.variables[variable].qualifiers.storage
             || written.has(Flags::MEMORY | Flags::AUXILIARY)
             || !keeps_interpolation && !matches!(purpose, Purpose::Interpolation | Purpose::Decoration)
             || written.has_layout()
             || declarator.initializer.is_some()
         {
-            self.error(name.span, "bad-redeclaration", format!("the qualifiers of `{}` cannot be changed in this way", self.text(name.name)));
+            self.error(
+                name.span,
+                "bad-redeclaration",
+                format!("the qualifiers of `{}` cannot be changed in this way", self.text(name.name)),
+            );
         }
         if self.is_builtin_variable(name.name, variable) {
             self.list_builtin(variable, name.span);
@@ -94,11 +110,16 @@ impl Checker<'_> {
                 self.redeclare_array(name, symbol, ty);
             }
         } else if ty != old_ty && ty != TypeId::ERROR {
-            self.error(name.span, "bad-redeclaration", format!("`{}` has the type `{}`", self.text(name.name), self.type_name(old_ty)));
+            self.error(
+                name.span,
+                "bad-redeclaration",
+                format!("`{}` has the type `{}`", self.text(name.name), self.type_name(old_ty)),
+            );
         }
         if let Some((_, qualifiers)) = self.parts_mut(symbol) {
             if purpose == Purpose::Interpolation {
-                qualifiers.flags = old_flags.difference(Flags::INTERPOLATION) | written.qualifiers.flags & Flags::INTERPOLATION;
+                qualifiers.flags =
+                    old_flags.difference(Flags::INTERPOLATION) | written.qualifiers.flags & Flags::INTERPOLATION;
             }
             qualifiers.flags |= written.qualifiers.flags & (Flags::INVARIANT | Flags::PRECISE);
             add_decorations(qualifiers, &written.qualifiers);
@@ -112,13 +133,16 @@ impl Checker<'_> {
         self.forbid_after_use(name, "redeclared");
         self.check_builtin_use(name.name, name.span);
         let value = declarator.initializer.map(|(equals, value)| self.initializer(value, ty, equals));
-        let is_constant = written.qualifiers.storage == Storage::Const && value.is_some_and(|value| self.cx.constant(value).is_some());
+        let is_constant = written.qualifiers.storage == Storage::Const
+            && value.is_some_and(|value| self.cx.constant(value).is_some());
         if is_constant && ty == TypeId::BOOL && !written.has_layout() {
             (self.cx.variables[variable].initializer, self.cx.variables[variable].span) = (value, name.span);
             self.globals.push(variable);
             self.enable_opacity_micromaps(variable);
         } else {
-            let help = format!("write `const bool {OPACITY_MICROMAPS} = true;` or `layout(constant_id = N) {OPACITY_MICROMAPS};`");
+            let help = format!(
+                "write `const bool {OPACITY_MICROMAPS} = true;` or `layout(constant_id = N) {OPACITY_MICROMAPS};`"
+            );
             self.error(name.span, "bad-redeclaration", "this constant cannot be redeclared in this way").help(help);
         }
         true
@@ -145,7 +169,11 @@ impl Checker<'_> {
                 (Purpose::Depth, StageItem::Depth(_)) | (Purpose::Stencil, StageItem::Stencil(_)) => {
                     self.forbid_after_use(name, "given a layout");
                     if !self.set_mode(item, Storage::Output, word.span) {
-                        self.error(name.span, "conflicting-layout", "every redeclaration of `gl_FragDepth` must have the same layout");
+                        self.error(
+                            name.span,
+                            "conflicting-layout",
+                            "every redeclaration of `gl_FragDepth` must have the same layout",
+                        );
                     }
                 }
                 _ => others.stage_items.push((item, word)),
@@ -160,25 +188,47 @@ impl Checker<'_> {
                 None => self.forbid_after_use(name, "redeclared"),
                 Some(earlier) if earlier != conventions => {
                     self.declarations.redeclared.coordinates = Some(earlier | conventions);
-                    self.error(name.span, "conflicting-layout", "every redeclaration of `gl_FragCoord` must have the same layout");
+                    self.error(
+                        name.span,
+                        "conflicting-layout",
+                        "every redeclaration of `gl_FragCoord` must have the same layout",
+                    );
                 }
                 Some(_) => {}
             }
             if conventions.contains(ModeFlags::PIXEL_CENTER_INTEGER) && self.is_vulkan() {
-                self.error(name.span, "not-in-vulkan", "Vulkan has no `pixel_center_integer`").help("subtract 0.5 from `gl_FragCoord.xy`");
+                self.error(name.span, "not-in-vulkan", "Vulkan has no `pixel_center_integer`")
+                    .help("subtract 0.5 from `gl_FragCoord.xy`");
             }
             self.modes.flags |= conventions;
         }
     }
 
     pub(super) fn is_builtin_block(&self, name: Name) -> bool {
-        let names = ["gl_PerVertex", "gl_PerFragment", "gl_MeshPerVertexNV", "gl_MeshPerPrimitiveNV", "gl_MeshPerVertexEXT", "gl_MeshPerPrimitiveEXT"];
+        let names = [
+            "gl_PerVertex",
+            "gl_PerFragment",
+            "gl_MeshPerVertexNV",
+            "gl_MeshPerPrimitiveNV",
+            "gl_MeshPerVertexEXT",
+            "gl_MeshPerPrimitiveEXT",
+        ];
         names.contains(&self.text(name))
     }
 
-    pub(super) fn redeclare_block(&mut self, block: &ast::Block, mut written: Written, mut members: Vec<WrittenMember>) {
+    pub(super) fn redeclare_block(
+        &mut self,
+        block: &ast::Block,
+        mut written: Written,
+        mut members: Vec<WrittenMember>,
+    ) {
         let span = written.span;
-        self.require_by_profile(span, "redeclaring a built-in block", (150, &[GL_ARB_separate_shader_objects]), (320, &IO_BLOCKS));
+        self.require_by_profile(
+            span,
+            "redeclaring a built-in block",
+            (150, &[GL_ARB_separate_shader_objects]),
+            (320, &IO_BLOCKS),
+        );
         let Some((variable, id)) = self.block_to_redeclare(block, &written) else { return };
         self.inherit_output_defaults(&mut written.qualifiers);
         members.retain_mut(|member| self.check_redeclared_member(id, member, span));
@@ -217,8 +267,14 @@ impl Checker<'_> {
     fn block_to_redeclare(&mut self, block: &ast::Block, written: &Written) -> Option<(VariableId, StructId)> {
         let (span, name) = (written.span, block.name.name);
         let found = self.builtin_block(name, written.qualifiers.storage);
-        let Some((variable, id)) = found.and_then(|variable| Some((variable, self.cx.types.innermost_struct(self.cx.variables[variable].ty)?))) else {
-            self.error(span, "bad-redeclaration", format!("this stage has no built-in block `{}` with this storage", self.text(name)));
+        let Some((variable, id)) = found
+            .and_then(|variable| Some((variable, self.cx.types.innermost_struct(self.cx.variables[variable].ty)?)))
+        else {
+            self.error(
+                span,
+                "bad-redeclaration",
+                format!("this stage has no built-in block `{}` with this storage", self.text(name)),
+            );
             return None;
         };
         let instance = self.cx.variables[variable].name;
@@ -231,7 +287,9 @@ impl Checker<'_> {
             self.error(span, "bad-redeclaration", message);
             return None;
         }
-        if !self.declarations.redeclared.blocks.insert(variable) || self.declarations.listed_builtins.contains(&variable) {
+        if !self.declarations.redeclared.blocks.insert(variable)
+            || self.declarations.listed_builtins.contains(&variable)
+        {
             self.error(span, "after-use", "a built-in block can be redeclared only once, and before any use");
             return None;
         }
@@ -242,15 +300,26 @@ impl Checker<'_> {
     fn check_redeclared_member(&mut self, id: StructId, new: &mut WrittenMember, block: Span) -> bool {
         let (name, span) = (new.name.name, new.name.span);
         let Some(old) = self.cx.types[id].members.iter().find(|old| old.name == name) else {
+            if self.is_dormant_member(name) {
+                return false;
+            }
             let message = format!("`{}` has no member `{}`", self.text(self.cx.types[id].name), self.text(name));
             self.error(block, "bad-redeclaration", message).label(span, "remove this");
             return false;
         };
         let (old_ty, old_flags, types) = (old.ty, old.qualifiers.flags, &self.cx.types);
         let per_view = old_flags.contains(Flags::PER_VIEW);
-        let same_size = per_view || self.outer_length(old_ty).is_none_or(|length| self.outer_length(new.ty) == Some(length));
-        if types.innermost(old_ty) != types.innermost(new.ty) || self.is_array(old_ty) != self.is_array(new.ty) || !same_size {
-            self.error(span, "bad-redeclaration", format!("`{}` has the type `{}`", self.text(name), self.type_name(old_ty)));
+        let same_size =
+            per_view || self.outer_length(old_ty).is_none_or(|length| self.outer_length(new.ty) == Some(length));
+        if types.innermost(old_ty) != types.innermost(new.ty)
+            || self.is_array(old_ty) != self.is_array(new.ty)
+            || !same_size
+        {
+            self.error(
+                span,
+                "bad-redeclaration",
+                format!("`{}` has the type `{}`", self.text(name), self.type_name(old_ty)),
+            );
             new.ty = old_ty;
         } else if per_view {
             new.ty = self.size_view_dimension(new.ty, true, span);
@@ -258,7 +327,14 @@ impl Checker<'_> {
             self.check_builtin_array_limit(name, size, span);
         }
         let layout = new.written.qualifiers.layout();
-        let allowed = Layout { xfb_buffer: layout.xfb_buffer, xfb_offset: layout.xfb_offset, xfb_stride: layout.xfb_stride, stream: layout.stream, decorations: layout.decorations.clone(), ..Layout::NONE };
+        let allowed = Layout {
+            xfb_buffer: layout.xfb_buffer,
+            xfb_offset: layout.xfb_offset,
+            xfb_stride: layout.xfb_stride,
+            stream: layout.stream,
+            decorations: layout.decorations.clone(),
+            ..Layout::NONE
+        };
         let changed = (old_flags ^ new.written.qualifiers.flags) & Flags::PER_VIEW;
         if new.written.has(Flags::MEMORY | Flags::PATCH) || *layout != allowed || !changed.is_empty() {
             self.error(span, "bad-redeclaration", format!("`{}` cannot be given this qualifier", self.text(name)));
@@ -267,7 +343,10 @@ impl Checker<'_> {
     }
 
     fn merge_member(&mut self, mut member: Member, new: &WrittenMember) -> Member {
-        let (written, changeable) = (&new.written.qualifiers, Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::INVARIANT | Flags::PRECISE);
+        let (written, changeable) = (
+            &new.written.qualifiers,
+            Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::INVARIANT | Flags::PRECISE,
+        );
         member.qualifiers.flags = member.qualifiers.flags.difference(changeable) | written.flags & changeable;
         (member.ty, member.span) = (new.ty, new.name.span);
         add_feedback(&mut member.qualifiers, written);
@@ -300,7 +379,8 @@ fn add_feedback(qualifiers: &mut Qualifiers, written: &Qualifiers) {
     let new = written.layout();
     if new.xfb_buffer.or(new.stream).is_some() {
         let layout = qualifiers.layout_mut();
-        (layout.xfb_buffer, layout.xfb_offset, layout.xfb_stride, layout.stream) = (new.xfb_buffer, new.xfb_offset, new.xfb_stride, new.stream);
+        (layout.xfb_buffer, layout.xfb_offset, layout.xfb_stride, layout.stream) =
+            (new.xfb_buffer, new.xfb_offset, new.xfb_stride, new.stream);
     }
 }
 

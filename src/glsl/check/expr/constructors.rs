@@ -54,6 +54,11 @@ impl Checker<'_> {
     /// A scalar, vector or matrix, from the components of the arguments.
     fn build_numbers(&mut self, ty: TypeId, scalar: Scalar, arguments: &[ExprId], span: Span) -> Built {
         self.check_component_count(ty, arguments, span)?;
+        let needs_conversion =
+            |&value: &ExprId| self.cx.scalar_of(value) != Some(scalar) && self.cx.constant(value).is_none();
+        if scalar >= Scalar::FloatE2M1 && arguments.iter().any(needs_conversion) {
+            return Err("only a constant can be converted to a microscaling float".into());
+        }
         if self.cx.types.component_count(ty) > 1 && arguments.len() > 1 {
             self.require_arithmetic(span, "constructing a vector from several values", ty);
         }
@@ -106,7 +111,10 @@ impl Checker<'_> {
                     specialized |= has_specialized_length(vector);
                 }
                 _ => {
-                    return Err(format!("argument {number} is {}, which has no components", self.quoted_type(argument)));
+                    return Err(format!(
+                        "argument {number} is {}, which has no components",
+                        self.quoted_type(argument)
+                    ));
                 }
             }
             if given >= needed && !specialized {
