@@ -36,6 +36,14 @@ enum Command {
     },
     /// Run the generated tests against their reference models
     Conformance(Filtered),
+    /// Compare the offsets of a shader's blocks in reflection, in the module, on the device and in OpenGL
+    Layout {
+        /// The compiler's flags (glslang's, or with -T DXC's), then the shader
+        #[arg(required = true, value_name = "FLAGS_AND_SHADER", allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<String>,
+        #[command(flatten)]
+        device: DeviceFlags,
+    },
     /// List the Vulkan devices
     Devices {
         /// Also list the features and extensions of each
@@ -216,6 +224,7 @@ pub fn main() -> ExitCode {
             Case::scripts(paths).and_then(|cases| runner::run(cases, flags.plan(filter)))
         }
         Command::Conformance(Filtered { filter, flags }) => runner::run(suite::cases(), flags.plan(filter)),
+        Command::Layout { arguments, device } => return crate::layout::command(&device.options(), &arguments),
         Command::Devices { verbose } => list_devices(verbose),
         Command::Report { inputs, outputs } => report::merge(&inputs, outputs),
     })

@@ -26,6 +26,7 @@ mod backend;
 mod cli;
 mod device;
 pub mod formats;
+mod layout;
 mod problem;
 mod report;
 mod runner;

@@ -1,8 +1,37 @@
-//! The generated conformance tests.
+//! The generated conformance tests. Each family has a folder, and a reference model that uses nothing of the compiler.
+
+#[cfg(test)]
+pub(crate) mod faults;
+mod layout;
+pub(crate) mod random;
+mod texture;
 
 use crate::Case;
+use crate::test::Dialect;
 
 /// Every conformance test, by its stable name. A test is generated only when it runs.
 pub fn cases() -> Vec<Case> {
-    Vec::new()
+    texture::cases().chain(layout::cases()).collect()
+}
+
+/// How a test's name spells it.
+fn dialect_name(dialect: Dialect) -> &'static str {
+    match dialect {
+        Dialect::Glsl => "glsl",
+        Dialect::Hlsl => "hlsl",
+        Dialect::GlslangHlsl => "glslang-hlsl",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    #[test]
+    fn there_are_five_thousand_tests_with_names_of_their_own() {
+        let cases = super::cases();
+        let names: HashSet<_> = cases.iter().map(|case| case.name()).collect();
+        assert_eq!(names.len(), cases.len());
+        assert!(names.len() >= 5000, "there are only {}", names.len());
+    }
 }

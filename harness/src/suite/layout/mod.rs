@@ -1,0 +1,220 @@
+//! The `layout` family: seeded random blocks, read and written on the device.
+//!
+//! A model of the packing rules places each member. The device must touch those bytes, and reflection, the module
+//! and OpenGL must report those offsets.
+
+mod generate;
+mod model;
+mod source;
+
+use ash::vk;
+
+use super::random::Random;
+use crate::layout::{self, Binding, Block, Shape, Sources};
+use crate::test::{Check, Dialect, Pipeline, Probe, Resource, Rule, Scalar, Shader, Stage, TargetEnv, Test, Value};
+use crate::{Case, Problem, Session};
+use generate::{Declaration, Widths};
+use model::Packing;
+
+/// The tests for each kind of block, set of widths and direction.
+const SEEDS: u32 = 12;
+/// The elements that a run-time array is given.
+const RUNTIME_LENGTH: u32 = 3;
+/// What fills the bytes that belong to no member.
+const PADDING: u8 = 0xcd;
+
+/// A way to declare a block.
+#[derive(Clone, Copy)]
+struct Kind {
+    name: &'static str,
+    dialect: Dialect,
+    binding: Binding,
+    packing: Packing,
+    /// A GLSL qualifier, or a flag of DXC's.
+    selector: &'static str,
+}
+
+const KINDS: [Kind; 15] = {
+    use Binding::{PushConstants, Storage, Uniform};
+    use Dialect::{Glsl, Hlsl};
+    const fn kind(
+        dialect: Dialect,
+        name: &'static str,
+        binding: Binding,
+        packing: Packing,
+        selector: &'static str,
+    ) -> Kind {
+        Kind { name, dialect, binding, packing, selector }
+    }
+    [
+        kind(Glsl, "uniform-std140", Uniform, Packing::Std140, "std140"),
+        kind(Glsl, "uniform-scalar", Uniform, Packing::Scalar, "scalar"),
+        kind(Glsl, "buffer-std140", Storage, Packing::Std140, "std140"),
+        kind(Glsl, "buffer-std430", Storage, Packing::Std430, "std430"),
+        kind(Glsl, "buffer-scalar", Storage, Packing::Scalar, "scalar"),
+        kind(Glsl, "push-constant", PushConstants, Packing::Std430, "push_constant"),
+        kind(Hlsl, "cbuffer", Uniform, Packing::RelaxedStd140, ""),
+        kind(Hlsl, "cbuffer-dx", Uniform, Packing::Registers, "-fvk-use-dx-layout"),
+        kind(Hlsl, "cbuffer-gl", Uniform, Packing::Std140, "-fvk-use-gl-layout"),
+        kind(Hlsl, "cbuffer-scalar", Uniform, Packing::Scalar, "-fvk-use-scalar-layout"),
+        kind(Hlsl, "structured", Storage, Packing::RelaxedStd430, ""),
+        kind(Hlsl, "structured-dx", Storage, Packing::C, "-fvk-use-dx-layout"),
+        kind(Hlsl, "structured-gl", Storage, Packing::Std430, "-fvk-use-gl-layout"),
+        kind(Hlsl, "structured-scalar", Storage, Packing::Scalar, "-fvk-use-scalar-layout"),
+        kind(Hlsl, "push-constant", PushConstants, Packing::RelaxedStd430, ""),
+    ]
+};
+
+#[derive(Clone, Copy)]
+struct Spec {
+    kind: Kind,
+    widths: Widths,
+    writes: bool,
+    seed: u32,
+}
+
+pub fn cases() -> impl Iterator<Item = Case> {
+    let mut specs = Vec::new();
+    for kind in KINDS {
+        for widths in [Widths::Plain, Widths::Wide, Widths::Small] {
+            for writes in [false, true].into_iter().filter(|&writes| !writes || kind.binding == Binding::Storage) {
+                let seeds = if widths == Widths::Plain { 2 * SEEDS } else { SEEDS };
+                specs.extend((0..seeds).map(|seed| Spec { kind, widths, writes, seed }));
+            }
+        }
+    }
+    let generated = specs.into_iter().map(|spec| Case::new(spec.name(), move |session| spec.run(session)));
+    generated.chain([Case::new("layout.opengl", |_| opengl_answers())])
+}
+
+/// The other tests go on without OpenGL where there is none; this one then skips, and says why.
+fn opengl_answers() -> Result<(), Problem> {
+    let source = "layout(std140) uniform Block { float a; vec3 b; };";
+    let members = [("a", 0, Shape::Scalar(Scalar::F32)), ("b", 16, Shape::Vector(Scalar::F32, 3))];
+    let shape =
+        Shape::Struct(members.map(|(name, offset, shape)| layout::Field { name: name.into(), offset, shape }).into());
+    let block = Block { name: "Block".into(), binding: Binding::Uniform, slot: None, shape };
+    let reported = layout::opengl::measure(source, &block).map_err(Problem::skip)?;
+    agree(&block, vec![("model", Ok(block.shape.measures())), ("OpenGL", Ok(reported))])
+}
+
+fn agree(block: &Block, sources: Sources) -> Result<(), Problem> {
+    let table = layout::Table::new(block, sources);
+    if table.disagreements() == 0 { Ok(()) } else { Err(Problem::fail(format!("the layouts disagree\n{table}"))) }
+}
+
+/// One number of the block.
+struct Cell {
+    steps: Vec<u32>,
+    offset: usize,
+    scalar: Scalar,
+    /// What it holds, or is set to, if the shader touches it.
+    tag: Option<u32>,
+}
+
+impl Spec {
+    fn name(&self) -> String {
+        let (dialect, widths) =
+            (super::dialect_name(self.kind.dialect), ["32-bit", "wide", "small"][self.widths as usize]);
+        format!(
+            "layout.{dialect}.{}.{widths}.{}.{:02}",
+            self.kind.name,
+            if self.writes { "write" } else { "read" },
+            self.seed
+        )
+    }
+
+    fn run(&self, session: &mut Session) -> Result<(), Problem> {
+        let mut random = Random::new(&self.name());
+        let declaration = Declaration::random(self.kind, self.widths, &mut random);
+        let shape = declaration.shape(self.kind);
+        let cells = cells(&declaration, &shape, self.kind, &mut random);
+        let text = source::text(self, &declaration, &cells, &mut random);
+        let shader = self.shader(&text);
+
+        let compiled = session.compile(&shader)?;
+        let slot = (self.kind.binding != Binding::PushConstants).then_some((0, 0));
+        let block = Block { name: "Block".into(), binding: self.kind.binding, slot, shape };
+        let mut sources = vec![("model", Ok(block.shape.measures()))];
+        let reflected = compiled.artifact.map_or(Ok(Vec::new()), |it| layout::reflected_blocks(it.reflection()));
+        for (name, blocks) in [("reflection", reflected), ("module", layout::module_blocks(&compiled.words))] {
+            sources.push((name, Ok(block.find_in(&blocks.map_err(Problem::fail)?))));
+        }
+        if self.kind.dialect == Dialect::Glsl && self.kind.packing != Packing::Scalar && self.widths != Widths::Small {
+            sources.push(("OpenGL", layout::opengl::measure(&text, &block)));
+        }
+        let on_device = session.check(&self.test(shader, &block.shape, &cells));
+        // A device that lacks a feature does not excuse the other three.
+        match (on_device, agree(&block, sources)) {
+            (Ok(()) | Err(Problem::Skip(_)), Err(problem)) | (Err(problem), _) => Err(problem),
+            (Ok(()), Ok(())) => Ok(()),
+        }
+    }
+
+    fn shader(&self, text: &str) -> Shader {
+        let hlsl = self.kind.dialect == Dialect::Hlsl;
+        let flags = [
+            (hlsl && !self.kind.selector.is_empty()).then_some(self.kind.selector),
+            (hlsl && self.widths == Widths::Small).then_some("-enable-16bit-types"),
+        ];
+        let shader = Shader::source(self.kind.dialect, Stage::Compute, text).with_flags(flags.into_iter().flatten());
+        // Vulkan 1.1 relaxes the alignment of vectors, and has the storage class that small types need.
+        shader.with_target(TargetEnv::vulkan(u8::from(hlsl || self.widths == Widths::Small)))
+    }
+
+    fn test(&self, shader: Shader, shape: &Shape, cells: &[Cell]) -> Test {
+        let mut bytes = vec![PADDING; (shape.size(RUNTIME_LENGTH) as usize).next_multiple_of(4)];
+        let value = |cell: &Cell| Value::from(cell.tag.unwrap_or(0));
+        for cell in cells {
+            cell.scalar.write(&mut bytes, cell.offset, if self.writes { 0.into() } else { value(cell) });
+        }
+        let mut test = Test::default();
+        if matches!(self.kind.packing, Packing::Scalar | Packing::Registers | Packing::C) {
+            test.requirements.features.push("scalarBlockLayout".into());
+        }
+        let block = test.add_resource(Resource::buffer("block", &bytes));
+        let results = test.add_resource(Resource::buffer("results", &vec![0u32; cells.len() + 1]));
+        let pipeline =
+            Pipeline::compute(test.add_shader(shader)).bind(0, 1, vk::DescriptorType::STORAGE_BUFFER, results);
+        test.dispatch(self.kind.binding.attach(pipeline, block), [1; 3]);
+
+        let label = |cell: &Cell| format!("{} at byte {}", shape.path(&cell.steps), cell.offset);
+        if self.writes {
+            let mut is_padding = vec![true; bytes.len()];
+            cells.iter().for_each(|cell| is_padding[cell.offset..][..cell.scalar.size()].fill(false));
+            let members = cells
+                .iter()
+                .map(|cell| Probe::new(cell.offset, cell.scalar, Rule::equal(value(cell))).with_label(label(cell)));
+            let padding = (0..bytes.len()).filter(|&at| is_padding[at]);
+            let padding = padding.map(|at| Probe::new(at, Scalar::U8, Rule::equal(PADDING)).with_label("padding"));
+            test.expect(block, Check::Values(members.chain(padding).collect()));
+        } else {
+            let read = cells.iter().filter(|cell| cell.tag.is_some()).zip(1..);
+            let probes = read.map(|(cell, slot)| {
+                Probe::new(4 * slot, Scalar::U32, Rule::equal(value(cell))).with_label(label(cell))
+            });
+            test.expect(results, Check::Values(probes.collect()));
+        }
+        test
+    }
+}
+
+/// Every number of the block. The shader touches those that reveal an offset or a stride, and some others.
+fn cells(declaration: &Declaration, shape: &Shape, kind: Kind, random: &mut Random) -> Vec<Cell> {
+    let telling = shape.telling_scalars();
+    let mut next = 1;
+    let cell = |(steps, offset, scalar): (Vec<u32>, u64, Scalar)| {
+        let touched = telling.contains(&steps) || random.one_in(12);
+        let tag = match touched {
+            true if declaration.is_boolean(kind, &steps) => Some(1),
+            true => {
+                // Every type holds the numbers up to 127 exactly.
+                next = next % 126 + 2;
+                Some(next)
+            }
+            false => None,
+        };
+        Cell { steps, offset: offset as usize, scalar, tag }
+    };
+    shape.scalars(RUNTIME_LENGTH).into_iter().map(cell).collect()
+}
