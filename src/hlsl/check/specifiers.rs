@@ -3,8 +3,8 @@
 use super::names::is_template;
 use super::scope::Symbol;
 use super::{
-    Base, Checked, Checker, Declaration, Ident, Modifiers, Normalization, Numeric, Shape, TemplateArgument, Ty, TyKind,
-    ast,
+    Base, Checked, Checker, Declaration, Ident, Modifiers, NO_ANNOTATIONS, Normalization, Numeric, Shape,
+    TemplateArgument, Ty, TyKind, ast,
 };
 use crate::base::limits;
 use crate::hir::ExprKind;
@@ -199,7 +199,7 @@ impl<'a> Checker<'a> {
         declarator: &'a ast::Declarator,
     ) -> Checked<Declaration<'a>> {
         let ast::Declarator { ident, annotations, initializer, .. } = declarator;
-        let mut modifiers = specifier.modifiers;
+        let (annotations, mut modifiers) = (annotations.as_deref().unwrap_or(&NO_ANNOTATIONS), specifier.modifiers);
         if self.adornments(ty).constant {
             modifiers |= Modifiers::CONST;
         }

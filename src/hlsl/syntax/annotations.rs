@@ -61,7 +61,7 @@ impl Parser<'_> {
     }
 
     fn annotation(&mut self, declarator: &mut Declarator) -> Checked<()> {
-        let annotations = &mut declarator.annotations;
+        let annotations = declarator.annotations.get_or_insert_default();
         let takes_arguments = self.is_punct_at(self.at + 1, Punct::LeftParen);
         if self.sees_word("register") {
             annotations.registers.push(self.register()?);

@@ -199,7 +199,8 @@ pub struct Declarator {
     /// The arguments that this definition specializes a template for.
     pub specialization: Option<Vec<TemplateArgument>>,
     pub dimensions: Vec<Dimension>,
-    pub annotations: Annotations,
+    /// Boxed, since most declarators have none.
+    pub annotations: Option<Box<Annotations>>,
     pub bit_width: Option<Box<Expr>>,
     pub initializer: Option<Expr>,
 }
@@ -278,7 +279,7 @@ pub enum StmtKind {
     },
     Loop(Box<Loop>),
     Switch {
-        selector: Condition,
+        selector: Box<Condition>,
         body: Vec<Stmt>,
     },
     /// `None` for `default`.

@@ -133,7 +133,7 @@ impl Parser<'_> {
         mut first: Option<Declarator>,
         meaning: Meaning,
     ) -> Checked<Variables> {
-        let mut declarators = Vec::new();
+        let mut declarators = Vec::with_capacity(1);
         loop {
             let mut declarator = first.take().map_or_else(|| self.declared_name(), Ok)?;
             let has_state = self.declarator_tail(&mut declarator)?;
@@ -221,7 +221,7 @@ impl Parser<'_> {
         self.at += 1;
         let mut declarator = Declarator::of(self.optional_ident());
         self.annotations(&mut declarator)?;
-        let Declarator { ident, annotations, .. } = declarator;
+        let (ident, annotations) = (declarator.ident, *declarator.annotations.unwrap_or_default());
         let members = self.braced_items(false)?;
         Ok(Item::Buffer(Box::new(Buffer { attributes, modifiers, is_texture_buffer, ident, annotations, members })))
     }
@@ -317,7 +317,7 @@ impl Parser<'_> {
 
 impl Declarator {
     pub(super) fn of(ident: Ident) -> Self {
-        let annotations = Annotations::default();
+        let annotations = None;
         Self {
             ident,
             owner: None,

@@ -126,8 +126,12 @@ impl Parser<'_> {
                 break;
             }
             let span = self.advance();
+            if operations.is_empty() {
+                operations.reserve_exact(1);
+            }
             operations.push(Operation { op, span, right: self.chain(strength + 1)? });
         }
+        operations.shrink_to_fit();
         Ok(match operations.last() {
             Some(last) => Expr { span: last.span, kind: ExprKind::Chain(Box::new(first), operations) },
             None => first,

@@ -271,6 +271,7 @@ impl Parser<'_> {
                     return parser.expected("something after the ','");
                 }
             }
+            items.shrink_to_fit();
             Ok(items)
         })
     }

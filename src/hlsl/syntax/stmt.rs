@@ -27,6 +27,7 @@ impl Parser<'_> {
                 Err(_) => self.recover(start),
             }
         }
+        statements.shrink_to_fit();
         statements
     }
 
@@ -158,7 +159,7 @@ impl Parser<'_> {
     }
 
     fn switch(&mut self) -> Checked<StmtKind> {
-        let selector = self.head()?;
+        let selector = Box::new(self.head()?);
         let mut body = Vec::new();
         if self.sees(Punct::LeftBrace) {
             body = self.block()?.statements;
