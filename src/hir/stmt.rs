@@ -27,7 +27,7 @@ pub enum StmtKind {
         body: Vec<StmtId>,
         control: spirv::SelectionControl,
     },
-    /// A constant of the selector's type, or `None` for `default`.
+    /// An integer constant of the selector's width, or `None` for `default`.
     Case(Option<ExprId>),
     Break,
     Continue,

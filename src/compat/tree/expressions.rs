@@ -12,6 +12,9 @@ impl Printer<'_> {
         let expr = &self.cx.exprs[id];
         match expr.kind {
             ExprKind::Convert(operand) if !self.is_address_conversion(id, operand) => self.expression_line(operand),
+            ExprKind::Construct(parts) if parts.len() == 1 && self.cx.scalar_of(id).is_some() => {
+                self.expression_line(self.cx.expr_lists[parts][0])
+            }
             ExprKind::Constant(_) | ExprKind::Construct(_) | ExprKind::Call { .. } | ExprKind::Builtin { .. } => {
                 self.last_line_of(expr.span)
             }
@@ -46,7 +49,8 @@ impl Printer<'_> {
         let text = self.type_text(expr.ty, &self.look_of(id));
         let ExprKind::Builtin { function, arguments } = expr.kind else { return text };
         match function.operation_precision(cx.expr_lists[arguments].iter().map(|&it| cx.exprs[it].precision)) {
-            precision if precision == expr.precision || precision == Precision::None => text,
+            _ if !self.unit.version.is_es() && !self.settings.client.is_vulkan() => text,
+precision if precision == expr.precision || precision == Precision::None => text,
             precision => format!("{text}, operation at{}", precision_word(precision)),
         }
     }
@@ -124,6 +128,8 @@ impl Printer<'_> {
             ExprKind::Unary { op, .. } => unary_name(op),
             ExprKind::Binary { op, left, right } => binary_name(op, cx.type_of(left), cx.type_of(right)),
             ExprKind::Assign { op, target, value } => assignment_name(op, cx.type_of(target), cx.type_of(value)),
+            ExprKind::Convert(_) if matches!(cx.types[expr.ty], Type::Image(_)) => "packUint2x32",
+            ExprKind::Convert(operand) if matches!(cx.type_of(operand), Type::Image(_)) => "unpackUint2x32",
             ExprKind::Convert(operand) => {
                 let name = |value| cx.scalar_of(value).map_or("pointer".into(), scalar_name);
                 return format!("Convert {} to {}", name(operand), name(id));

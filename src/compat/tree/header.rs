@@ -36,7 +36,7 @@ impl Printer<'_> {
             Stage::TessControl => self.count("vertices", modes.vertices),
             Stage::TessEvaluation => self.tessellation(modes),
             Stage::Geometry => {
-                self.count("invocations", modes.invocations);
+                self.count("invocations", modes.invocations.or(self.linked.then_some(1)));
                 self.count("max_vertices", modes.vertices);
                 self.primitive("input", modes.input_primitive);
                 self.primitive("output", modes.output_primitive);

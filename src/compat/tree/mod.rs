@@ -15,7 +15,7 @@ use crate::source::Span;
 use crate::spv::Grammar;
 use crate::target::{Extension, Language, Settings, Stage};
 use crate::types::layout::Layouts;
-use crate::types::{ArrayLength, Flags, Qualifiers, Storage, Type};
+use crate::types::{ArrayLength, Flags, Type};
 
 /// Deeper nodes are indented no further, so that the text of a long chain grows linearly.
 const DEEPEST_INDENT: usize = 200;
@@ -25,7 +25,7 @@ pub fn print_linked(cx: &Context, stages: &[Unit], settings: &Settings, complete
     let mut text = String::new();
     for unit in stages {
         let _ =
-            write!(text, "\nLinked {} stage:\n\n\n{}", stage_name(stage_of(unit)), print(cx, unit, settings, complete));
+            write!(text, "\nLinked {} stage:\n\n\n{}", stage_name(stage_of(unit)), print_unit(cx, unit, settings, complete, true));
     }
     text
 }
@@ -45,7 +45,10 @@ fn stage_name(stage: Stage) -> &'static str {
 
 /// The tree of one unit. `complete` is false if checking it gave errors.
 pub fn print(cx: &Context, unit: &Unit, settings: &Settings, complete: bool) -> String {
-    let nameless = unit.globals.iter().copied().filter(|&id| cx.names[cx.variables[id].name].is_empty());
+    print_unit(cx, unit, settings, complete, false)
+}
+
+fn print_unit(cx: &Context, unit: &Unit, settings: &Settings, complete: bool, linked: bool) -> String {
     let mut printer = Printer {
         cx,
         unit,
@@ -53,9 +56,10 @@ pub fn print(cx: &Context, unit: &Unit, settings: &Settings, complete: bool) -> 
         stage: stage_of(unit),
         text: String::new(),
         depth: 0,
-        block_numbers: nameless.zip(0..).collect(),
+        block_numbers: block_numbers(cx, unit),
         layouts: RefCell::default(),
         expanded: HashSet::default(),
+        linked,
         grammar: OnceCell::new(),
     };
     printer.header();
@@ -81,6 +85,7 @@ struct Printer<'a> {
     unit: &'a Unit,
     settings: &'a Settings,
     stage: Stage,
+    linked: bool,
     text: String,
     depth: usize,
     /// Blocks without an instance name are called `anon@N`.
@@ -134,7 +139,7 @@ impl Printer<'_> {
 
     fn linker_objects(&mut self) {
         for &global in &self.unit.globals {
-            if self.is_linker_object(global) {
+            if is_own(self.cx, self.unit, global) && !is_requalified(self.cx, global) {
                 self.symbol(global, None);
             }
         }
@@ -150,17 +155,31 @@ impl Printer<'_> {
             self.line(None, format!("'gl_InstanceID' ( gl_InstanceId{precision} int InstanceId)"));
         }
     }
+}
 
-    /// A built-in variable is listed if the shader redeclares it, or decides the size of an array in it.
-    fn is_linker_object(&self, id: VariableId) -> bool {
-        let (types, variable) = (&self.cx.types, &self.cx.variables[id]);
-        if !variable.span.is_none() {
-            return true;
-        }
-        let requalified = |qualifiers: &Qualifiers| qualifiers.flags.intersects(Flags::INVARIANT | Flags::PRECISE);
-        let members = types.innermost_struct(variable.ty).map_or(&[][..], |id| &types[id].members);
-        variable.qualifiers.storage != Storage::Const
-            && types.contains(variable.ty, &|ty| matches!(ty, Type::Array { length: ArrayLength::Implicit(_), .. }))
-            && !members.iter().any(|member| requalified(&member.qualifiers))
+/// Whether the shader declares or redeclares this variable, or decides a size in it.
+fn is_own(cx: &Context, unit: &Unit, id: VariableId) -> bool {
+    let variable = &cx.variables[id];
+    let is_implicit = |ty| matches!(ty, Type::Array { length: ArrayLength::Implicit(_), .. });
+    match &cx.names[variable.name] {
+        _ if !variable.span.is_none() => true,
+        "" => cx.types.contains(variable.ty, &is_implicit),
+        "gl_in" => stage_of(unit) == Stage::Geometry,
+        "gl_out" | "gl_MeshVerticesEXT" | "gl_MeshPrimitivesEXT" | "gl_MeshVerticesNV" | "gl_MeshPrimitivesNV" => true,
+        _ => is_implicit(cx.types[variable.ty]),
     }
+}
+
+/// Whether `invariant` or `precise` was added to a built-in block, which then has a number but is not listed.
+fn is_requalified(cx: &Context, id: VariableId) -> bool {
+    let variable = &cx.variables[id];
+    let members = cx.types.innermost_struct(variable.ty).map_or(&[][..], |id| &cx.types[id].members);
+    variable.span.is_none() && members.iter().any(|it| it.qualifiers.flags.intersects(Flags::INVARIANT | Flags::PRECISE))
+}
+
+/// A built-in block that the shader leaves as it is has the number 1.
+fn block_numbers(cx: &Context, unit: &Unit) -> HashMap<VariableId, u32> {
+    let nameless = unit.globals.iter().copied().filter(|&id| cx.names[cx.variables[id].name].is_empty());
+    let (own, untouched): (Vec<_>, Vec<_>) = nameless.partition(|&id| is_own(cx, unit, id) || is_requalified(cx, id));
+    own.into_iter().zip(0..).chain(untouched.into_iter().map(|id| (id, 1))).collect()
 }

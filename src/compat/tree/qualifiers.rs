@@ -154,7 +154,7 @@ impl Printer<'_> {
         let mut look = self.declared_look(member.name, &member.qualifiers);
         let Some(block) = &types[id].block else {
             if !matches!(types[member.ty], Type::Scalar(_) | Type::Vector(..)) {
-                look.layout.packing = outer.layout.packing;
+                look.layout.packing = outer.layout.packing.filter(|&packing| has_offsets(packing));
             }
             if matches!(types[types.innermost(member.ty)], Type::Matrix { .. } | Type::Struct(_)) {
                 look.layout.matrix_order = outer.layout.matrix_order;
@@ -162,8 +162,7 @@ impl Printer<'_> {
             return look;
         };
         look.storage = Storage::Local;
-        let has_offsets = !matches!(block.layout().packing, None | Some(Packing::Shared | Packing::Packed));
-        if has_offsets && !block.layout().buffer_reference {
+        if block.layout().packing.is_some_and(has_offsets) && !block.layout().buffer_reference {
             let offsets = self.layouts.borrow_mut().of_struct(types, id, Rules::of_block(block));
             look.layout.offset = offsets.offsets.get(index).map(|&offset| offset as u32);
         }
@@ -209,6 +208,10 @@ impl Printer<'_> {
             _ => "",
         }
     }
+}
+
+fn has_offsets(packing: Packing) -> bool {
+    !matches!(packing, Packing::Shared | Packing::Packed)
 }
 
 fn storage_word(storage: Storage, flags: Flags) -> &'static str {

@@ -116,6 +116,9 @@ impl Checker<'_> {
                 self.require_array_values(span, "`.length()`");
                 match length {
                     ArrayLength::Sized(extent) => Some(extent),
+                    _ if self.is_es() && self.builtin_of(base) == Some(spirv::BuiltIn::SampleMask) => {
+                        self.builtin_array_limit(base).map(Extent::Fixed)
+                    }
                     _ if length == ArrayLength::Runtime || self.is_runtime_array(base) => None,
                     _ => return Err(format!("{} has no size yet, so its length is unknown", self.place_name(base))),
                 }

@@ -1,6 +1,7 @@
 //! Assignments, and which places may be read and written.
 
 use crate::glsl::check::Checker;
+use crate::glsl::check::decl::Contents;
 use crate::glsl::syntax as ast;
 use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, ModeFlags};
 use crate::sema::{self, Root, WriteFault};
@@ -84,9 +85,10 @@ impl Checker<'_> {
     }
 
     /// Whether `ty` holds a resource that cannot be copied. Bindless textures are handles, which can.
-    pub(super) fn is_fixed_opaque(&self, ty: TypeId) -> bool {
-        let bindless = self.has(Extension::GL_ARB_bindless_texture);
-        self.cx.types.contains(ty, &|part| part.is_opaque() && !(bindless && matches!(part, Type::Image(_))))
+    pub(super) fn is_fixed_opaque(&mut self, ty: TypeId) -> bool {
+        let mut fixed = Contents::OPAQUE;
+        fixed.set(Contents::SAMPLER, !self.has(Extension::GL_ARB_bindless_texture));
+        self.contents(ty).intersects(fixed)
     }
 
     /// Reports `place` unless it may be written.
@@ -116,7 +118,7 @@ impl Checker<'_> {
         }
     }
 
-    fn stage_write_fault(&self, place: ExprId) -> Option<&'static str> {
+    fn stage_write_fault(&mut self, place: ExprId) -> Option<&'static str> {
         if self.is_fixed_opaque(self.cx.ty(place)) {
             return Some("its type is opaque");
         }

@@ -75,6 +75,9 @@ impl Checker<'_> {
             return Ok(*value);
         }
         let value = sema::construct(self.cx, ty, &converted, span);
+        if let [only] = *arguments {
+            self.place_constant_at(value, only);
+        }
         Ok(self.share_precision(value))
     }
 
@@ -118,7 +121,9 @@ impl Checker<'_> {
                 }
             }
             if given >= needed && !specialized {
-                return Err(format!("argument {number} is not needed"));
+                let message = format!("`{}` is complete without argument {number}", self.type_name(ty));
+                self.fault(arguments, self.cx.exprs[argument].span, "bad-constructor", message);
+                return Err(String::new());
             }
             given += self.cx.types.component_count(self.cx.ty(argument));
         }

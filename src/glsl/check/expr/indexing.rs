@@ -69,7 +69,7 @@ impl Checker<'_> {
         false
     }
 
-    fn builtin_of(&self, place: ExprId) -> Option<spirv::BuiltIn> {
+    pub(super) fn builtin_of(&self, place: ExprId) -> Option<spirv::BuiltIn> {
         match self.cx.exprs[place].kind {
             ExprKind::Variable(variable) => self.cx.variables[variable].qualifiers.builtin,
             ExprKind::Member { base, index } => {
@@ -81,7 +81,7 @@ impl Checker<'_> {
         }
     }
 
-    fn builtin_array_limit(&self, array: ExprId) -> Option<u32> {
+    pub(super) fn builtin_array_limit(&self, array: ExprId) -> Option<u32> {
         let limit = |resource| self.settings.limits.get(resource).max(0) as u32;
         match self.builtin_of(array)? {
             spirv::BuiltIn::ClipDistance => Some(limit(Resource::MaxClipDistances)),

@@ -1,6 +1,7 @@
 //! The values that declarations give their variables.
 
 use crate::glsl::check::Checker;
+use crate::glsl::check::decl::Contents;
 use crate::glsl::syntax as ast;
 use crate::hir::ExprId;
 use crate::source::Span;
@@ -11,6 +12,9 @@ impl Checker<'_> {
     pub fn initializer(&mut self, id: ast::ExprId, ty: TypeId, span: Span) -> ExprId {
         if matches!(self.tree[id].kind, ast::ExprKind::List(_)) {
             self.require_420pack(self.tree[id].span, "an initializer list");
+        }
+        if !self.version.at_least(120, 300) && self.contents(ty).contains(Contents::ARRAY) {
+            self.require_array_values(span, "initializing an array");
         }
         self.initial_value(id, ty, span, "the initial value").unwrap_or_else(|| self.cx.error_expr(ty, span))
     }

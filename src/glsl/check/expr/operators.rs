@@ -2,12 +2,13 @@
 
 use super::conversions::is_storage_float;
 use crate::glsl::check::Checker;
+use crate::glsl::check::decl::Contents;
 use crate::glsl::syntax as ast;
 use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, UnaryOp};
 use crate::sema;
 use crate::source::Span;
 use crate::target::Extension;
-use crate::types::{ArrayLength, Extent, Scalar, Type, TypeId};
+use crate::types::{Scalar, Type, TypeId};
 
 /// An operator of the typed tree with operands that fit it.
 pub(super) type Operation = (BinaryOp, ExprId, ExprId);
@@ -107,7 +108,7 @@ impl Checker<'_> {
     }
 
     /// A folded operation is where its first operand was.
-    fn place_constant_at(&mut self, value: ExprId, first: ExprId) -> ExprId {
+    pub(super) fn place_constant_at(&mut self, value: ExprId, first: ExprId) -> ExprId {
         if self.cx.constant(value).is_some() {
             self.cx.exprs[value].span = self.cx.exprs[first].span;
         }
@@ -189,16 +190,11 @@ impl Checker<'_> {
 
     /// The rules that assigning and comparing share. `verb` is a past participle.
     pub(super) fn check_whole_value(&mut self, value: ExprId, verb: &str, span: Span) {
-        let ty = self.cx.ty(value);
-        if !matches!(self.cx.types[ty], Type::Array { .. } | Type::Struct(_)) {
-            return;
-        }
-        if !self.version.at_least(120, 300) && self.cx.types.contains(ty, &|part| matches!(part, Type::Array { .. })) {
+        let contents = self.contents(self.cx.ty(value));
+        if contents.contains(Contents::ARRAY) {
             self.require_array_values(span, format_args!("an array that is {verb}"));
         }
-        let specialized =
-            |part| matches!(part, Type::Array { length: ArrayLength::Sized(Extent::Specialized { .. }), .. });
-        if self.cx.types.contains(ty, &specialized) {
+        if contents.contains(Contents::SPECIALIZED_SIZE) {
             let message = format!("an array whose size is a specialization constant cannot be {verb} as a whole");
             self.fault(&[value], span, "specialized-array", message).help("go through its elements in a loop");
         }

@@ -1,6 +1,7 @@
 //! `switch` and its labels.
 
 use crate::base::{HashMap, List};
+use crate::consts::to_bits;
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
 use crate::hir::{ExprId, StmtId, StmtKind};
@@ -52,7 +53,7 @@ impl Checker<'_> {
                 self.error(span, "unreachable-statement", "statements before the first label of a switch never run");
             }
             let value = value.map(|value| self.label_value(value, scalar, span));
-            let key = value.and_then(|value| self.first_default(value)).map(|value| value.as_u64());
+            let key = value.and_then(|value| self.first_default(value)).map(|value| to_bits(value, scalar));
             if let Some(earlier) = labels.insert(key, span).filter(|_| key.is_some() || value.is_none()) {
                 self.fault(value.as_slice(), span, "duplicate-label", "the switch already has this label")
                     .label(earlier, "the first one");
@@ -74,7 +75,8 @@ impl Checker<'_> {
     fn label_value(&mut self, value: ast::ExprId, scalar: Scalar, span: Span) -> ExprId {
         let value = self.expression(value);
         if self.cx.constant_integer(value).is_some() {
-            return sema::convert(self.cx, value, scalar, self.cx.exprs[value].span);
+            let signed = self.cx.scalar_of(value).is_some_and(Scalar::is_signed_integer);
+            return sema::convert(self.cx, value, scalar.to_integer(signed), self.cx.exprs[value].span);
         }
         let message = if self.cx.is_specialized(value) {
             "a `case` label cannot be a specialization constant"
