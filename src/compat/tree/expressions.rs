@@ -32,7 +32,7 @@ impl Printer<'_> {
         match expr.kind {
             ExprKind::Constant(constant) => self.node(line, "Constant:", &mut |it| it.values(constant, expr.ty, line)),
             ExprKind::String(text) => self.constant(line, &format!("\"{}\"", &cx.names[text])),
-            ExprKind::Variable(variable) => self.symbol(variable, line),
+            ExprKind::Variable(variable) => self.symbol(variable, self.precise.nodes.contains(&id), line),
             ExprKind::Deref(reference) => self.expression(reference),
             ExprKind::Once(_) | ExprKind::OncePlace(_) if !self.expanded.insert(id) => {
                 self.line(line, format!("evaluated before ({})", self.expression_type(id)));
@@ -46,7 +46,7 @@ impl Printer<'_> {
 
     fn expression_type(&self, id: ExprId) -> String {
         let (cx, expr) = (self.cx, &self.cx.exprs[id]);
-        let text = self.type_text(expr.ty, &self.look_of(id));
+        let text = self.type_text(expr.ty, &self.look_of(id).precise_if(self.precise.nodes.contains(&id)));
         let ExprKind::Builtin { function, arguments } = expr.kind else { return text };
         match function.operation_precision(cx.expr_lists[arguments].iter().map(|&it| cx.exprs[it].precision)) {
             _ if !self.unit.version.is_es() && !self.settings.client.is_vulkan() => text,
@@ -85,9 +85,9 @@ precision if precision == expr.precision || precision == Precision::None => text
         self.node(line, "Constant:", &mut |printer| printer.line(line, value));
     }
 
-    pub(super) fn symbol(&mut self, id: VariableId, line: Line) {
+    pub(super) fn symbol(&mut self, id: VariableId, precise: bool, line: Line) {
         let (cx, variable) = (self.cx, &self.cx.variables[id]);
-        let ty = self.type_text(variable.ty, &self.look_of_variable(id));
+        let ty = self.type_text(variable.ty, &self.look_of_variable(id).precise_if(precise));
         match self.block_numbers.get(&id).copied() {
             Some(number) => self.line(line, format_args!("'anon@{number}' ({ty})")),
             None => self.line(line, format_args!("'{}' ({ty})", &cx.names[variable.name])),

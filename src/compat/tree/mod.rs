@@ -2,6 +2,7 @@
 
 mod expressions;
 mod header;
+mod precise;
 mod qualifiers;
 mod statements;
 mod types;
@@ -9,6 +10,7 @@ mod types;
 use std::cell::{OnceCell, RefCell};
 use std::fmt::{Display, Write};
 
+use self::precise::Precise;
 use crate::base::{HashMap, HashSet};
 use crate::hir::{Context, ExprId, FunctionId, Item, Unit, VariableId};
 use crate::source::Span;
@@ -60,6 +62,7 @@ fn print_unit(cx: &Context, unit: &Unit, settings: &Settings, complete: bool, li
         layouts: RefCell::default(),
         expanded: HashSet::default(),
         linked,
+        precise: if complete { Precise::find(cx, unit) } else { Precise::default() },
         grammar: OnceCell::new(),
     };
     printer.header();
@@ -86,6 +89,7 @@ struct Printer<'a> {
     settings: &'a Settings,
     stage: Stage,
     linked: bool,
+    precise: Precise,
     text: String,
     depth: usize,
     /// Blocks without an instance name are called `anon@N`.
@@ -131,7 +135,7 @@ impl Printer<'_> {
         let result = self.type_text(function.result, &qualifiers::Look::plain("global", function.result_precision));
         self.node(line, format!("Function Definition: {} ({result})", &cx.names[function.signature]), &mut |printer| {
             printer.node(line, "Function Parameters: ", &mut |printer| {
-                function.parameters.iter().for_each(|&parameter| printer.symbol(parameter, line));
+                function.parameters.iter().for_each(|&parameter| printer.symbol(parameter, false, line));
             });
             function.body.into_iter().for_each(|body| printer.statement(body));
         });
@@ -140,7 +144,7 @@ impl Printer<'_> {
     fn linker_objects(&mut self) {
         for &global in &self.unit.globals {
             if is_own(self.cx, self.unit, global) && !is_requalified(self.cx, global) {
-                self.symbol(global, None);
+                self.symbol(global, false, None);
             }
         }
         let version = self.unit.version;

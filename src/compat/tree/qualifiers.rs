@@ -60,6 +60,11 @@ impl Look {
         Self { layout, flags, specialized: false, storage, storage_word, precision, builtin: None }
     }
 
+    pub fn precise_if(mut self, precise: bool) -> Self {
+        self.flags.set(Flags::PRECISE, precise || self.flags.contains(Flags::PRECISE));
+        self
+    }
+
     /// Everything before the type's dimensions. `bindless` is a further word for the layout.
     pub fn write(&self, bindless: &str, text: &mut String) {
         let layout = self.layout_text();

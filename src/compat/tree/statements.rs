@@ -73,7 +73,7 @@ impl Printer<'_> {
         let precision = variable.qualifiers.precision.max(self.cx.exprs[value].precision);
         let ty = self.type_text(variable.ty, &super::qualifiers::Look::plain("temp", precision));
         self.node(line, format!("move second child to first child ({ty})"), &mut |printer| {
-            printer.symbol(declarator.variable, line);
+            printer.symbol(declarator.variable, printer.precise.declared.contains(&declarator.variable), line);
             printer.expression(value);
         });
     }

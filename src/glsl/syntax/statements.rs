@@ -14,12 +14,12 @@ impl Parser<'_> {
     }
 
     pub fn block(&mut self) -> Parsed<StmtId> {
-        let span = self.span();
-        let (body, end) = self.braced_statements()?;
-        Ok(self.add_stmt(StmtKind::Block { body, end }, span))
+        let (span, errors) = (self.span(), self.diagnostics.error_count());
+        let body = self.braced_statements()?;
+        Ok(self.add_stmt(StmtKind::Block { body, damaged: self.diagnostics.error_count() > errors }, span))
     }
 
-    fn braced_statements(&mut self) -> Parsed<(List<StmtId>, Span)> {
+    fn braced_statements(&mut self) -> Parsed<List<StmtId>> {
         let open = self.expect(Punct::LeftBrace)?;
         let mut body = Vec::new();
         loop {
@@ -37,7 +37,8 @@ impl Parser<'_> {
             }
             body.push(self.statement());
         }
-        Ok((self.tree.stmt_lists.add(body), self.advance().span))
+        self.advance();
+        Ok(self.tree.stmt_lists.add(body))
     }
 
     fn statement(&mut self) -> StmtId {
@@ -56,7 +57,7 @@ impl Parser<'_> {
             Some(Keyword::Switch) => {
                 self.advance();
                 let selector = self.parenthesized()?;
-                StmtKind::Switch { attributes, selector, body: self.braced_statements()?.0 }
+                StmtKind::Switch { attributes, selector, body: self.braced_statements()? }
             }
             Some(Keyword::While) => {
                 self.advance();

@@ -171,10 +171,10 @@ pub enum StmtKind {
     Directive(u32),
     Declaration(DeclarationId),
     Expr(ExprId),
-    /// `end` is the closing brace.
     Block {
         body: List<StmtId>,
-        end: Span,
+        /// It had a syntax error, so statements may be missing.
+        damaged: bool,
     },
     /// `if`, then each `else if`.
     If {

@@ -4,7 +4,7 @@ use super::symbols::did_you_mean;
 use crate::base::{List, Name};
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
-use crate::hir::{ExprId, ExprKind, Swizzle};
+use crate::hir::{Expr, ExprFlags, ExprId, ExprKind, Swizzle};
 use crate::sema;
 use crate::source::Span;
 use crate::target::Extension;
@@ -128,6 +128,10 @@ impl Checker<'_> {
                 Some(Extent::Fixed(size.into()))
             }
             Type::LongVector { length, .. } | Type::CooperativeVector { length, .. } => Some(length),
+            Type::CooperativeMatrix { .. } if self.body.sizing => {
+                let length = Expr::new(ExprKind::Length(base), TypeId::I32, span);
+                return Ok(self.cx.add_expr(Expr { flags: ExprFlags::SPECIALIZED, ..length }));
+            }
             Type::CooperativeMatrix { .. } => None,
             _ => return Err(format!("{} has no length", self.quoted_type(base))),
         };

@@ -20,9 +20,7 @@ impl Checker<'_> {
         let (target, value) = (self.expression(target), self.expression(value));
         let ty = self.cx.ty(target);
         self.check_whole_value(target, "assigned", span);
-        if matches!(self.cx.types[ty], Type::Array { .. } | Type::Struct(_)) {
-            self.require_arithmetic(span, "assigning a whole structure or array", ty);
-        }
+        self.check_whole_copy(ty, "assigning a structure or an array", span);
         self.check_write(target, span);
         self.check_read(value, span);
         let assignment = match op {
@@ -30,6 +28,13 @@ impl Checker<'_> {
             None => self.plain_assignment(target, value, span),
         };
         assignment.unwrap_or_else(|| self.poisoned(target))
+    }
+
+    /// Storage-only types are copied one scalar or vector at a time.
+    pub fn check_whole_copy(&mut self, ty: TypeId, feature: &str, span: Span) {
+        if matches!(self.cx.types[ty], Type::Array { .. } | Type::Struct(_)) {
+            self.require_arithmetic(span, feature, ty);
+        }
     }
 
     fn plain_assignment(&mut self, target: ExprId, value: ExprId, span: Span) -> Option<ExprId> {

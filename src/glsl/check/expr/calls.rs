@@ -131,7 +131,7 @@ impl Checker<'_> {
     }
 
     fn call_text(&self, name: Name, types: &[TypeId]) -> String {
-        let slots: Slots = types.iter().map(|&ty| Slot { ty, storage: Storage::ParamIn, exact: true }).collect();
+        let slots: Slots = types.iter().map(|&ty| Slot { ty, storage: Storage::ParamIn, exact: true, builtin: false }).collect();
         self.overload_text(name, &slots)
     }
 
@@ -249,5 +249,5 @@ impl Checker<'_> {
 }
 
 fn builtin_slots(overload: &Overload) -> Slots {
-    overload.parameters.iter().map(|it| Slot { ty: it.ty, storage: it.storage, exact: it.exact }).collect()
+    overload.parameters.iter().map(|it| Slot { ty: it.ty, storage: it.storage, exact: it.exact, builtin: true }).collect()
 }

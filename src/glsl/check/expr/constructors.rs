@@ -2,7 +2,7 @@
 
 use super::Arguments;
 use crate::glsl::check::Checker;
-use crate::hir::{Expr, ExprFlags, ExprId, ExprKind, Opcode, Operand};
+use crate::hir::{ExprId, ExprKind, Opcode, Operand};
 use crate::sema;
 use crate::source::Span;
 use crate::target::Extension::*;
@@ -19,6 +19,7 @@ impl Checker<'_> {
         if matches!(self.cx.types[ty], Type::Array { .. }) {
             self.require_array_values(span, "an array constructor");
         }
+        arguments.iter().for_each(|&argument| self.check_read(argument, span));
         self.build(ty, arguments, span).unwrap_or_else(|reason| {
             if !reason.is_empty() {
                 let message = format!("cannot construct `{}`: {reason}", self.type_name(ty));
@@ -202,7 +203,7 @@ impl Checker<'_> {
         let source = self.cx.ty(value);
         let is_reference = [source, ty].into_iter().any(|ty| matches!(self.cx.types[ty], Type::Reference(_)));
         match self.cx.types[other] {
-            _ if source == ty => return Ok(self.copy_of(value, span)),
+            _ if source == ty && self.cx.constant(value).is_none() => return Ok(self.copy_of(value, span)),
             Type::Vector(Scalar::U32, 2) if is_reference => {
                 let feature = "a conversion between a reference and `uvec2`";
                 self.require_extension(span, feature, &[GL_EXT_buffer_reference_uvec2]);
@@ -211,8 +212,7 @@ impl Checker<'_> {
             Type::Vector(Scalar::U32 | Scalar::I32, 2) | Type::Scalar(Scalar::U64) if !is_reference => {}
             _ => return Err(format!("an address is a `uint64_t` or a `uvec2`, not {}", self.quoted_type(value))),
         }
-        let flags = self.cx.exprs[value].flags & ExprFlags::NONUNIFORM;
-        Ok(self.cx.add_expr(Expr { flags, ..Expr::new(ExprKind::Convert(value), ty, span) }))
+        Ok(self.convert_address(value, ty, span))
     }
 
     fn copy_of(&mut self, value: ExprId, span: Span) -> ExprId {

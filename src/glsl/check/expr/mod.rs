@@ -75,18 +75,21 @@ impl Checker<'_> {
                 self.extend_to(value, span, end)
             }
             ast::ExprKind::NonUniform { arguments, end } => self.nonuniform(arguments, span.to(end)),
-            ast::ExprKind::Cast { ty, operand } => {
-                self.require_extension(span, "a cast", &[Extension::GL_NV_explicit_typecast]);
-                let ty = self.resolve_type(ty);
-                let operand = self.expression(operand);
-                self.constructor(ty, &[operand], span)
-            }
+            ast::ExprKind::Cast { ty, operand } => self.cast(ty, operand, span),
             ast::ExprKind::List(_) => {
                 self.error(span, "misplaced-list", "a list in braces can only initialize a variable")
                     .help("use a constructor, such as `vec2(1.0, 2.0)`");
                 self.stand_in(span)
             }
         }
+    }
+
+    /// The size of an array. Here alone, the length of a cooperative matrix counts as a specialization constant.
+    pub fn size_expression(&mut self, id: ast::ExprId) -> ExprId {
+        let outer = std::mem::replace(&mut self.body.sizing, true);
+        let size = self.expression(id);
+        self.body.sizing = outer;
+        size
     }
 
     /// The test of a branch or a loop.
@@ -175,6 +178,16 @@ impl Checker<'_> {
             expr.span = name.to(end);
         }
         call
+    }
+
+    fn cast(&mut self, ty: ast::TypeSpecId, operand: ast::ExprId, span: Span) -> ExprId {
+        self.require_extension(span, "a cast", &[Extension::GL_NV_explicit_typecast]);
+        let (ty, operand) = (self.resolve_type(ty), self.expression(operand));
+        if matches!(self.cx.types[ty], Type::Struct(_) | Type::Array { .. }) {
+            self.error(span, "bad-constructor", "a cast cannot give a structure or an array").help("use a constructor");
+            return self.cx.error_expr(ty, span);
+        }
+        self.constructor(ty, &[operand], span)
     }
 
     fn comma(&mut self, left: ast::ExprId, right: ast::ExprId, span: Span) -> ExprId {

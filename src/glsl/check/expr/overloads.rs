@@ -30,6 +30,7 @@ pub(super) struct Slot {
     pub ty: TypeId,
     pub storage: Storage,
     pub exact: bool,
+    pub builtin: bool,
 }
 
 pub(super) type Slots = SmallVec<[Slot; 4]>;
@@ -73,7 +74,7 @@ impl Checker<'_> {
     pub(super) fn slots(&self, function: FunctionId) -> Slots {
         let parameters = self.cx.functions[function].parameters.iter().map(|&parameter| &self.cx.variables[parameter]);
         parameters
-            .map(|parameter| Slot { ty: parameter.ty, storage: parameter.qualifiers.storage, exact: false })
+            .map(|parameter| Slot { ty: parameter.ty, storage: parameter.qualifiers.storage, exact: false, builtin: false })
             .collect()
     }
 
@@ -110,6 +111,7 @@ impl Checker<'_> {
 
     /// Whether `argument` fits the first slot better than the second.
     fn is_better(&self, argument: TypeId, first: Slot, second: Slot) -> bool {
+        let builtin = first.builtin;
         let conversion = |slot: Slot| {
             let (from, to) = self.scalars_of_same_shape(argument, slot.ty)?;
             Some(if slot.storage == Storage::ParamOut { (to, from) } else { (from, to) })
@@ -124,7 +126,12 @@ impl Checker<'_> {
             (from, Scalar::I32) if from.bits() < 32 => 1,
             _ => 2,
         };
-        let prefers_float = rank(second) == 2 && first.1 == Scalar::F32 && second.1 == Scalar::F64;
-        ranked && (rank(first) < rank(second) || prefers_float)
+        // Built-in functions also have overloads with 64-bit offsets, which an `int` does not mean.
+        let wins_tie = match (first.1, second.1) {
+            (Scalar::F32, Scalar::F64) => true,
+            (Scalar::U32, Scalar::I64 | Scalar::U64) => builtin,
+            _ => false,
+        };
+        ranked && (rank(first) < rank(second) || (rank(second) == 2 && wins_tie))
     }
 }

@@ -7,7 +7,7 @@ use crate::sema;
 use crate::source::Span;
 use crate::target::Extension;
 use crate::types::layout::{Rules, round_up};
-use crate::types::{Scalar, StructId, Type};
+use crate::types::{Scalar, StructId, Type, TypeId};
 
 /// The alignment of a reference that declares none.
 const DEFAULT_ALIGNMENT: u32 = 16;
@@ -27,12 +27,12 @@ impl Checker<'_> {
             {
                 let (address, offset) = (self.address(left, span), self.byte_offset(block, right, span));
                 let moved = sema::binary(self.cx, op, address, offset, span);
-                Some(self.cx.expr(ExprKind::Convert(moved), self.cx.ty(left), span))
+                Some(self.convert_address(moved, self.cx.ty(left), span))
             }
             (BinaryOp::Add, Type::Scalar(scalar), Type::Reference(block)) if scalar.is_integer() => {
                 let (offset, address) = (self.byte_offset(block, left, span), self.address(right, span));
                 let moved = sema::binary(self.cx, op, offset, address, span);
-                Some(self.cx.expr(ExprKind::Convert(moved), self.cx.ty(right), span))
+                Some(self.convert_address(moved, self.cx.ty(right), span))
             }
             (BinaryOp::Subtract, Type::Reference(block), Type::Reference(other)) if block == other => {
                 let [left, right] = [left, right].map(|reference| {
@@ -49,7 +49,20 @@ impl Checker<'_> {
 
     fn address(&mut self, reference: ExprId, span: Span) -> ExprId {
         let ty = self.cx.types.scalar(Scalar::U64);
-        self.cx.expr(ExprKind::Convert(reference), ty, span)
+        self.convert_address(reference, ty, span)
+    }
+
+    /// Between a reference and another one, a `uint64_t` or a `uvec2`. A constant reference holds its address.
+    pub(super) fn convert_address(&mut self, value: ExprId, ty: TypeId, span: Span) -> ExprId {
+        let is_address = |ty| matches!(ty, Type::Reference(_) | Type::Scalar(Scalar::U64));
+        let kind = match self.cx.constant(value) {
+            Some(address) if is_address(self.cx.type_of(value)) && is_address(self.cx.types[ty]) => {
+                ExprKind::Constant(address)
+            }
+            _ => ExprKind::Convert(value),
+        };
+        let flags = self.cx.exprs[value].flags & (ExprFlags::NONUNIFORM | ExprFlags::POISONED);
+        self.cx.add_expr(Expr { flags, ..Expr::new(kind, ty, span) })
     }
 
     fn byte_offset(&mut self, block: StructId, count: ExprId, span: Span) -> ExprId {

@@ -38,7 +38,7 @@ impl Checker<'_> {
                 "peel_count" => (LoopControl::PEEL_COUNT, LoopControl::NONE, Some(0)),
                 "partial_count" => (LoopControl::PARTIAL_COUNT, LoopControl::NONE, Some(0)),
                 _ => {
-                    self.ignore_attribute(attribute, "it does not apply to a loop");
+                    self.ignore_attribute(attribute, "the compiler has no such hint for a loop");
                     continue;
                 }
             };
@@ -75,8 +75,11 @@ impl Checker<'_> {
     }
 
     fn require_attributes(&mut self, attribute: &ast::Attribute) {
-        let extensions = [Extension::GL_EXT_control_flow_attributes, Extension::GL_EXT_control_flow_attributes2];
-        self.require_extension(attribute.name.span, "an attribute of a statement", &extensions);
+        let extensions: &[_] = match self.text(attribute.name.name) {
+            "multiple_wait_queuesQCOM" => &[Extension::GL_QCOM_multiple_wait_queues],
+            _ => &[Extension::GL_EXT_control_flow_attributes, Extension::GL_EXT_control_flow_attributes2],
+        };
+        self.require_extension(attribute.name.span, "an attribute of a statement", extensions);
     }
 
     fn ignore_attribute(&mut self, attribute: &ast::Attribute, reason: &str) {

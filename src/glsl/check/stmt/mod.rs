@@ -23,6 +23,8 @@ pub struct BodyState {
     pub returned: bool,
     /// The expressions around the current one.
     pub depth: usize,
+    /// Whether the current expression is the size of an array.
+    pub sizing: bool,
     loops: u32,
     switches: u32,
     /// Variables that stand in for undeclared names.
@@ -38,14 +40,13 @@ impl Checker<'_> {
     pub fn function_body(&mut self, function: FunctionId, body: ast::StmtId) -> StmtId {
         (self.body.function, self.body.returned) = (Some(function), false);
         let has_own_scope = self.is_es() && self.version.number == 100;
-        let errors = self.cx.diagnostics.error_count();
+        let is_whole = matches!(self.tree[body].kind, ast::StmtKind::Block { damaged: false, .. });
         let block = if has_own_scope { self.scoped(body) } else { self.unscoped(body) };
         let Function { name, result, span, .. } = self.cx.functions[function];
-        if !self.body.returned && result != TypeId::VOID && result != TypeId::ERROR {
+        if is_whole && !self.body.returned && result != TypeId::VOID && result != TypeId::ERROR {
             let message =
                 format!("`{}` must return `{}`, but has no `return`", self.text(name), self.type_name(result));
-            let follows = self.cx.diagnostics.error_count() > errors;
-            self.error(span, "missing-return", message).follow_on(follows);
+            self.error(span, "missing-return", message);
         }
         self.body.function = None;
         block.unwrap_or_else(|| self.cx.stmt(StmtKind::Block(Vec::new()), self.tree[body].span))
@@ -55,12 +56,7 @@ impl Checker<'_> {
     fn statement(&mut self, id: ast::StmtId) -> Option<StmtId> {
         let ast::Stmt { kind, span } = self.tree[id];
         let kind = match kind {
-            ast::StmtKind::Error => {
-                // It may have been the `return`.
-                self.body.returned |= self.body.function.is_some_and(|id| self.cx.functions[id].result != TypeId::VOID);
-                return None;
-            }
-            ast::StmtKind::Empty => return None,
+ast::StmtKind::Error | ast::StmtKind::Empty => return None,
             ast::StmtKind::Directive(index) => {
                 self.directive(index);
                 return None;
@@ -214,6 +210,7 @@ impl Checker<'_> {
             self.error(span, "type-mismatch", message);
             return None;
         }
+        self.check_whole_copy(result, "returning a structure or an array", span);
         let converted = self.convert_implicitly(value, result).unwrap_or_else(|| {
             self.mismatch(value, result, span, "the returned value");
             value
