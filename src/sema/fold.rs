@@ -71,8 +71,10 @@ pub(super) fn has_flat_values(cx: &Context, ty: TypeId) -> bool {
 /// The highest precision among `operands`, if a `ty` has one.
 pub(super) fn highest_precision(cx: &Context, ty: TypeId, operands: &[ExprId]) -> Precision {
     match cx.types.scalar_of(cx.types.innermost(ty)) {
-        None | Some(Scalar::Bool) => Precision::None,
-        Some(_) => operands.iter().map(|&operand| cx.exprs[operand].precision).max().unwrap_or_default(),
+        Some(Scalar::I32 | Scalar::U32 | Scalar::F32) => {
+            operands.iter().map(|&operand| cx.exprs[operand].precision).max().unwrap_or_default()
+        }
+        _ => Precision::None,
     }
 }
 

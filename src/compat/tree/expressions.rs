@@ -49,7 +49,7 @@ impl Printer<'_> {
         let text = self.type_text(expr.ty, &self.look_of(id).precise_if(self.precise.nodes.contains(&id)));
         let ExprKind::Builtin { function, arguments } = expr.kind else { return text };
         match function.operation_precision(cx.expr_lists[arguments].iter().map(|&it| cx.exprs[it].precision)) {
-            _ if !self.unit.version.is_es() && !self.settings.client.is_vulkan() => text,
+            _ if !self.obeys_precision() => text,
 precision if precision == expr.precision || precision == Precision::None => text,
             precision => format!("{text}, operation at{}", precision_word(precision)),
         }

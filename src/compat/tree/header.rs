@@ -106,12 +106,21 @@ impl Printer<'_> {
                 DepthLayout::Unchanged => "using depth_unchanged",
             });
         }
-        for (bit, equation) in BLEND_EQUATIONS.split(' ').enumerate() {
-            if modes.blend_equations >> bit & 1 != 0 {
-                self.fact(format_args!("using blend_support_{equation}"));
-            }
+        if modes.blend_equations != 0 {
+            let used = BLEND_EQUATIONS.split(' ').enumerate().filter(|(bit, _)| modes.blend_equations >> bit & 1 != 0);
+            self.fact(format_args!("using{}", used.map(|(_, name)| format!(" blend_support_{name}")).collect::<String>()));
         }
         self.other_modes(modes, fragment_mode);
+    }
+
+    /// `gl_WorkGroupSize` is listed among the globals once the shader has declared a size.
+    pub(super) fn workgroup_size(&mut self, modes: &Modes) {
+        let specialized = if modes.local_size_ids == [None; 3] { "" } else { " specialization-constant" };
+        let precision = if self.obeys_precision() { " highp" } else { "" };
+        let label = format!("'gl_WorkGroupSize' ({specialized} const{precision} 3-component vector of uint WorkGroupSize)");
+        self.node(None, label, &mut |printer| {
+            modes.local_size.iter().for_each(|size| printer.line(None, format_args!("{} (const uint)", size.unwrap_or(1))));
+        });
     }
 
     fn workgroup(&mut self, modes: &Modes) {

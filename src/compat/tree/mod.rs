@@ -101,6 +101,10 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
+    fn obeys_precision(&self) -> bool {
+        self.unit.version.is_es() || self.settings.client.is_vulkan()
+    }
+
     fn line_of(&self, span: Span) -> Line {
         self.cx.sources.locate(span).map(|place| (place.string, place.line))
     }
@@ -142,11 +146,16 @@ impl Printer<'_> {
     }
 
     fn linker_objects(&mut self) {
-        for &global in &self.unit.globals {
-            if is_own(self.cx, self.unit, global) && !is_requalified(self.cx, global) {
-                self.symbol(global, false, None);
+        let (cx, unit) = (self.cx, self.unit);
+        let mut sized = unit.entry_points.first().map(|entry| &entry.modes).filter(|it| !it.local_size_span.is_none());
+        let start = |span| cx.sources.in_file(span).start;
+        for &global in unit.globals.iter().filter(|&&id| is_own(cx, unit, id) && !is_requalified(cx, id)) {
+            if let Some(modes) = sized.take_if(|modes| start(modes.local_size_span) < start(cx.variables[global].span)) {
+                self.workgroup_size(modes);
             }
+            self.symbol(global, false, None);
         }
+        sized.into_iter().for_each(|modes| self.workgroup_size(modes));
         let version = self.unit.version;
         if self.unit.language != Language::Glsl || self.stage != Stage::Vertex || self.settings.client.is_vulkan() {
             return;

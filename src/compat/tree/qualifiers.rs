@@ -76,6 +76,8 @@ impl Look {
             (self.specialized, "specialization-constant"),
             (self.flags.contains(Flags::NONUNIFORM), "nonuniform"),
             (self.flags.contains(Flags::NULL_INITIALIZED), "null-init"),
+            (self.flags.contains(Flags::BY_REFERENCE), "spirv_by_reference"),
+            (self.flags.contains(Flags::LITERAL), "spirv_literal"),
             (true, self.storage_word),
         ];
         for (_, word) in flags.chain(last).filter(|&(present, _)| present) {
@@ -141,6 +143,12 @@ impl Printer<'_> {
     pub(super) fn look_of_variable(&self, id: VariableId) -> Look {
         let (cx, variable) = (self.cx, &self.cx.variables[id]);
         let mut look = self.declared_look(variable.name, &variable.qualifiers);
+        let is_qualified = look.layout != Layout::NONE || look.flags.intersects(Flags::PRECISE | Flags::NONUNIFORM);
+        match look.storage_word {
+            "global" if is_qualified => look.storage_word = "temp",
+            "temp" if &cx.names[variable.name] == "tempReturn" => look.storage_word = "global",
+            _ => {}
+        }
         look.specialized = look.storage == Storage::Const
             && (look.layout.constant_id.is_some()
                 || variable.initializer.is_some_and(|value| cx.is_specialized(value)));
@@ -192,6 +200,10 @@ impl Printer<'_> {
                 Look { flags: self.look_of(base).flags & Flags::PRECISE, ..Look::plain("temp", expr.precision) }
             }
             ExprKind::Call { .. } | ExprKind::Builtin { .. } => Look::plain("global", expr.precision),
+            // A call with the conversions of its results has the call's place; a comma has its own.
+            ExprKind::Sequence(steps) if cx.expr_lists[steps].first().is_some_and(|&it| cx.exprs[it].span.start == expr.span.start) => {
+                Look::plain("global", expr.precision)
+            }
             _ => Look::plain("temp", expr.precision),
         };
         look.precision = expr.precision;

@@ -76,6 +76,12 @@ impl Checker<'_> {
             return Some(Callee::User(functions[at]));
         }
         let slots: Vec<_> = builtins.iter().map(builtin_slots).collect();
+        // Extensions add overloads for other widths, which must not make a plain call ambiguous.
+        if let Choice::Ambiguous(..) = self.choose(&types, &slots, false)
+            && let Choice::One(at) = self.choose(&types, &slots, true)
+        {
+            return Some(Callee::Builtin(builtins.swap_remove(at)));
+        }
         if let Some(at) = self.pick(name, arguments, &types, &slots, span) {
             return Some(Callee::Builtin(builtins.swap_remove(at)));
         }
@@ -91,7 +97,7 @@ impl Checker<'_> {
         slots: &[Slots],
         span: Span,
     ) -> Option<usize> {
-        match self.choose(types, slots) {
+        match self.choose(types, slots, false) {
             Choice::None => None,
             Choice::One(best) => Some(best),
             Choice::Ambiguous(best, rival) => {
@@ -131,7 +137,7 @@ impl Checker<'_> {
     }
 
     fn call_text(&self, name: Name, types: &[TypeId]) -> String {
-        let slots: Slots = types.iter().map(|&ty| Slot { ty, storage: Storage::ParamIn, exact: true, builtin: false }).collect();
+        let slots: Slots = types.iter().map(|&ty| Slot { ty, storage: Storage::ParamIn, exact: true }).collect();
         self.overload_text(name, &slots)
     }
 
@@ -249,5 +255,5 @@ impl Checker<'_> {
 }
 
 fn builtin_slots(overload: &Overload) -> Slots {
-    overload.parameters.iter().map(|it| Slot { ty: it.ty, storage: it.storage, exact: it.exact, builtin: true }).collect()
+    overload.parameters.iter().map(|it| Slot { ty: it.ty, storage: it.storage, exact: it.exact }).collect()
 }

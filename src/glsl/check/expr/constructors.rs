@@ -88,6 +88,8 @@ impl Checker<'_> {
             if scalar.is_float() { Scalar::F32 } else { Scalar::I32.to_integer(scalar.is_signed_integer()) }
         };
         if from != to && !self.has_arithmetic(to) && from != wide(to) {
+            let from = if self.has_arithmetic(from) { from } else { wide(from) };
+            let value = self.convert_scalar(value, from, span);
             let value = self.convert_by_constructor(value, from, wide(to), span)?;
             return Ok(self.convert_scalar(value, to, span));
         }
@@ -285,11 +287,17 @@ impl Checker<'_> {
             ) => {
                 let changes_use = usage != new_usage;
                 let may_change_use = self.has_any(&[GL_NV_cooperative_matrix2, GL_EXT_cooperative_matrix_maintenance1]);
-                if (scope, rows, columns) != (new_scope, new_rows, new_columns) || (changes_use && !may_change_use) {
+                // Two specialization expressions may be equal without being the same node.
+                let agrees = |(old, new): (Extent, Extent)| match (old, new) {
+                    (Extent::Fixed(old), Extent::Fixed(new)) => old == new,
+                    _ => true,
+                };
+                if ![(scope, new_scope), (rows, new_rows), (columns, new_columns)].into_iter().all(agrees) || (changes_use && !may_change_use) {
                     return Err(format!("{} has another scope, size or use", self.quoted_type(value)));
                 }
-                if changes_use && from == scalar {
-                    let opcode = Opcode::Core(spirv::Op::CooperativeMatrixConvertNV as u32);
+                if from == scalar {
+                    let op = if changes_use { spirv::Op::CooperativeMatrixConvertNV } else { spirv::Op::Bitcast };
+                    let opcode = Opcode::Core(op as u32);
                     return Ok(self.cx.instruction(opcode, vec![Operand::Value(value)], ty, span));
                 }
                 Ok(self.cx.expr(ExprKind::Convert(value), ty, span))

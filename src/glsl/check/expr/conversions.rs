@@ -69,7 +69,8 @@ impl Checker<'_> {
         if !widens(from, to) {
             return false;
         }
-        let extended = self.has_explicit_types() || self.has(GL_NV_gpu_shader5);
+        let keeps_sign = !(from.is_unsigned_integer() && to.is_signed_integer());
+        let extended = self.has_explicit_types() || (self.has(GL_NV_gpu_shader5) && to.bits() >= 32 && keeps_sign);
         if self.is_es() {
             let basic = from.bits() == 32 && to.bits() == 32;
             return (extended && (from, to) != (I32, U32)) || (basic && self.has(GL_EXT_shader_implicit_conversions));

@@ -7,7 +7,7 @@ use crate::sema::{self, Root};
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::{Resource, Stage};
-use crate::types::{ArrayLength, Extent, ImplicitId, Storage, Type};
+use crate::types::{ArrayLength, Extent, ImplicitId, Scalar, Storage, Type, TypeId};
 
 impl Checker<'_> {
     pub(super) fn index(&mut self, base: ast::ExprId, index: ast::ExprId, span: Span) -> ExprId {
@@ -40,6 +40,9 @@ impl Checker<'_> {
             }
             None if self.cx.constant(index).is_none() => self.check_dynamic_index(base, length, index, span),
             _ => {}
+        }
+        if self.body.widens_indices && self.cx.ty(index) == TypeId::U32 && self.cx.constant(index).is_none() {
+            index = sema::convert(self.cx, index, Scalar::U64, span);
         }
         sema::index(self.cx, base, index, span)
     }

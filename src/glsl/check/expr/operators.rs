@@ -64,7 +64,7 @@ impl Checker<'_> {
             UnaryOp::BitNot => self.number_scalar(operand).is_some_and(Scalar::is_integer),
             _ => self.number_scalar(operand).is_some(),
         };
-        if !fits {
+        if !fits || self.is_only_stored(operand) {
             return self.wrong_operand(text, operand, span);
         }
         let value = sema::unary(self.cx, op, operand, span);
@@ -94,7 +94,12 @@ impl Checker<'_> {
     /// The scalar of a value that arithmetic works on.
     fn number_scalar(&self, value: ExprId) -> Option<Scalar> {
         let scalar = self.cx.scalar_of(value)?;
-        (scalar != Scalar::Bool && !is_storage_float(scalar) && self.has_arithmetic(scalar)).then_some(scalar)
+        (scalar != Scalar::Bool && !is_storage_float(scalar)).then_some(scalar)
+    }
+
+    /// Whether the type of `value` has no operators, except in compound assignments.
+    fn is_only_stored(&self, value: ExprId) -> bool {
+        self.cx.scalar_of(value).is_some_and(|scalar| is_storage_float(scalar) || !self.has_arithmetic(scalar))
     }
 
     fn arithmetic_help(&self, value: ExprId) -> Option<String> {
@@ -140,6 +145,7 @@ impl Checker<'_> {
             return value;
         }
         let pair = if op.is_shift() { Some((left, right)) } else { self.convert_pair(left, right) };
+        let pair = pair.filter(|_| !self.is_only_stored(left) && !self.is_only_stored(right));
         if let Some((op, left, right)) = pair.and_then(|(left, right)| self.operation(op, left, right)) {
             let value = sema::binary(self.cx, op, left, right, span);
             self.share_precision(value);

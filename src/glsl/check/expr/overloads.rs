@@ -30,7 +30,6 @@ pub(super) struct Slot {
     pub ty: TypeId,
     pub storage: Storage,
     pub exact: bool,
-    pub builtin: bool,
 }
 
 pub(super) type Slots = SmallVec<[Slot; 4]>;
@@ -74,12 +73,13 @@ impl Checker<'_> {
     pub(super) fn slots(&self, function: FunctionId) -> Slots {
         let parameters = self.cx.functions[function].parameters.iter().map(|&parameter| &self.cx.variables[parameter]);
         parameters
-            .map(|parameter| Slot { ty: parameter.ty, storage: parameter.qualifiers.storage, exact: false, builtin: false })
+            .map(|parameter| Slot { ty: parameter.ty, storage: parameter.qualifiers.storage, exact: false })
             .collect()
     }
 
     /// The best of `candidates`, each of which has a slot for each argument.
-    pub(super) fn choose(&self, arguments: &[TypeId], candidates: &[Slots]) -> Choice {
+    /// With `breaks_ties`, a 32-bit parameter wins where the language sees no difference.
+    pub(super) fn choose(&self, arguments: &[TypeId], candidates: &[Slots], breaks_ties: bool) -> Choice {
         let fits = |&at: &usize| {
             candidates[at].len() == arguments.len()
                 && arguments.iter().zip(&candidates[at]).all(|(&argument, &slot)| self.accepts(slot, argument))
@@ -87,7 +87,7 @@ impl Checker<'_> {
         let viable: SmallVec<[usize; 8]> = (0..candidates.len()).filter(fits).collect();
         let wins_somewhere = |first: usize, second: usize| {
             let slots = candidates[first].iter().zip(&candidates[second]);
-            arguments.iter().zip(slots).any(|(&argument, (&first, &second))| self.is_better(argument, first, second))
+            arguments.iter().zip(slots).any(|(&argument, (&first, &second))| self.is_better(argument, first, second, breaks_ties))
         };
         let beats = |first, second| wins_somewhere(first, second) && !wins_somewhere(second, first);
         let Some(best) = viable.iter().copied().reduce(|best, next| if beats(next, best) { next } else { best }) else {
@@ -110,28 +110,27 @@ impl Checker<'_> {
     }
 
     /// Whether `argument` fits the first slot better than the second.
-    fn is_better(&self, argument: TypeId, first: Slot, second: Slot) -> bool {
-        let builtin = first.builtin;
+    fn is_better(&self, argument: TypeId, first: Slot, second: Slot, breaks_ties: bool) -> bool {
         let conversion = |slot: Slot| {
             let (from, to) = self.scalars_of_same_shape(argument, slot.ty)?;
             Some(if slot.storage == Storage::ParamOut { (to, from) } else { (from, to) })
         };
         let (Some(first), Some(second)) = (conversion(first), conversion(second)) else { return false };
-        let ranked = self.version.number >= 400
-            || self.has_explicit_types()
-            || self.has_any(&[GL_ARB_gpu_shader_fp64, GL_ARB_gpu_shader5, GL_NV_gpu_shader5]);
+        let explicit = self.has_explicit_types();
         let rank = |conversion: (Scalar, Scalar)| match conversion {
             (from, to) if from == to => 0,
-            (from, Scalar::F64) if from.is_float() && (from == Scalar::F32 || self.has_explicit_types()) => 1,
+            (from, Scalar::F64) if from == Scalar::F32 || (from.is_float() && explicit) => 1,
             (from, Scalar::I32) if from.bits() < 32 => 1,
             _ => 2,
         };
-        // Built-in functions also have overloads with 64-bit offsets, which an `int` does not mean.
         let wins_tie = match (first.1, second.1) {
-            (Scalar::F32, Scalar::F64) => true,
-            (Scalar::U32, Scalar::I64 | Scalar::U64) => builtin,
+            (Scalar::F32, Scalar::F64) => breaks_ties || !explicit,
+            (Scalar::U32, Scalar::I64 | Scalar::U64) | (Scalar::F32, Scalar::F16) => breaks_ties,
             _ => false,
         };
-        ranked && (rank(first) < rank(second) || (rank(second) == 2 && wins_tie))
+        let ranked = self.version.number >= 400
+            || explicit
+            || self.has_any(&[GL_ARB_gpu_shader_fp64, GL_ARB_gpu_shader5, GL_NV_gpu_shader5]);
+        ranked && (rank(first) < rank(second) || (rank(first) == rank(second) && wins_tie))
     }
 }

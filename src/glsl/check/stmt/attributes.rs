@@ -48,7 +48,7 @@ impl Checker<'_> {
                     attribute,
                     if least.is_some() { "it takes one constant integer" } else { "it takes no arguments" },
                 );
-            } else if self.settings.spirv >= first_version_with(bit) {
+            } else if !self.is_spirv() || self.settings.spirv >= first_version_with(bit) {
                 control = control.difference(rival) | bit;
                 numbers.remove(&rival.bits());
                 numbers.extend(number.map(|number| (bit.bits(), number)));

@@ -25,6 +25,8 @@ pub struct BodyState {
     pub depth: usize,
     /// Whether the current expression is the size of an array.
     pub sizing: bool,
+    /// `#pragma promote_uint32_indices`: SPIR-V reads an index as signed, so a `uint` is widened first.
+    pub widens_indices: bool,
     loops: u32,
     switches: u32,
     /// Variables that stand in for undeclared names.
