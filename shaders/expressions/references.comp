@@ -1,8 +1,8 @@
 #version 450
 // run: -V --target-env vulkan1.2
-// check: OpConstant %ulong 32
-// check: OpConstant %ulong 4160
-// check: OpSDiv %long
+// check: OpConstant %uint64 32
+// check: OpConstant %uint64 4160
+// check: OpSDiv %int64
 #extension GL_EXT_buffer_reference2 : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 // 20 bytes, rounded up to the alignment.

@@ -28,7 +28,8 @@ impl Checker<'_> {
         if dimensions.len() > 1 || self.is_array(element) {
             self.require(first.span, "an array of arrays", 430, 310, &[]);
         }
-        let lengths: smallvec::SmallVec<[_; 2]> = tree[dimensions].iter().map(|&dimension| self.dimension(dimension)).collect();
+        let lengths: smallvec::SmallVec<[_; 2]> =
+            tree[dimensions].iter().map(|&dimension| self.dimension(dimension)).collect();
         let mut ty = element;
         for &length in lengths.iter().rev() {
             if ty != TypeId::ERROR {
@@ -55,7 +56,7 @@ impl Checker<'_> {
 
     /// A number in a type: a constant integer, or one that depends on specialization constants.
     pub(super) fn extent(&mut self, syntax: ast::ExprId) -> Option<Extent> {
-        let (expr, span) = (self.expression(syntax), self.tree[syntax].span);
+        let (expr, span) = (self.size_expression(syntax), self.tree[syntax].span);
         let is_integer = matches!(self.cx.type_of(expr), Type::Scalar(scalar) if scalar.is_integer());
         if !is_integer || !self.cx.is_constant_expression(expr) {
             self.fault(&[expr], span, "not-constant", "a size must be a constant integer");
@@ -75,7 +76,8 @@ impl Checker<'_> {
     /// Whether it is computed from specialization constants, whose defaults need not give a sensible size.
     fn is_derived(&self, expr: ExprId) -> bool {
         let has_id = |variable: VariableId| self.cx.variables[variable].qualifiers.layout().constant_id.is_some();
-        self.cx.is_specialized(expr) && !matches!(self.cx.exprs[expr].kind, ExprKind::Variable(variable) if has_id(variable))
+        self.cx.is_specialized(expr)
+            && !matches!(self.cx.exprs[expr].kind, ExprKind::Variable(variable) if has_id(variable))
     }
 
     /// The extent for a constant expression whose value, before any specialization, is `value`.
@@ -138,11 +140,16 @@ impl Checker<'_> {
     pub(super) fn check_dimensions(&mut self, ty: TypeId, qualifiers: &Qualifiers, span: Span, ends_block: bool) {
         let Type::Array { element, .. } = self.cx.types[ty] else { return };
         let is_specialized = |length| matches!(length, ArrayLength::Sized(Extent::Specialized { .. }));
-        let is_own_memory = matches!(qualifiers.storage, Storage::Local | Storage::Private | Storage::Shared | Storage::Const);
+        let is_own_memory =
+            matches!(qualifiers.storage, Storage::Local | Storage::Private | Storage::Shared | Storage::Const);
         if self.has_unsized_dimension(element) {
             self.error(span, "array-needs-size", "only the first dimension of an array can be without a size");
         } else if !is_own_memory && self.dimensions_of(element).any(is_specialized) {
-            self.error(span, "bad-array-size", "only the first dimension of this array can be a specialization constant");
+            self.error(
+                span,
+                "bad-array-size",
+                "only the first dimension of this array can be a specialization constant",
+            );
         }
         let runs_to_end = ends_block
             && (matches!(qualifiers.storage, Storage::Buffer | Storage::ShaderRecord)
@@ -183,7 +190,11 @@ impl Checker<'_> {
         let is_per_vertex = matches!(earlier, Symbol::Variable(variable) if self.is_per_vertex_array(variable));
         let (old_size, size) = (self.cx.types.length(old_length), self.cx.types.length(length));
         if element != old_element {
-            let message = format!("`{}` was declared as `{}`, so its elements cannot change", self.text(name.name), self.type_name(old));
+            let message = format!(
+                "`{}` was declared as `{}`, so its elements cannot change",
+                self.text(name.name),
+                self.type_name(old)
+            );
             self.error(name.span, "bad-redeclaration", message);
         } else if old_size.is_some() {
             if !is_per_vertex || size != old_size {
@@ -194,7 +205,8 @@ impl Checker<'_> {
             if let ArrayLength::Implicit(id) = old_length
                 && self.cx.types[id].used > size
             {
-                let message = format!("element {} is already in use, so the size cannot be {size}", self.cx.types[id].used - 1);
+                let message =
+                    format!("element {} is already in use, so the size cannot be {size}", self.cx.types[id].used - 1);
                 self.error(name.span, "bad-redeclaration", message);
             }
             self.set_length(earlier, length);
@@ -215,7 +227,14 @@ impl Checker<'_> {
     }
 
     /// Whether `value` is at most the limit that the shader knows as `constant`.
-    pub(super) fn check_limit(&mut self, span: Span, what: &str, value: u32, resource: Resource, constant: &str) -> bool {
+    pub(super) fn check_limit(
+        &mut self,
+        span: Span,
+        what: &str,
+        value: u32,
+        resource: Resource,
+        constant: &str,
+    ) -> bool {
         let limit = self.settings.limits.get(resource);
         let fits = i64::from(value) <= i64::from(limit);
         if !fits {
@@ -227,7 +246,9 @@ impl Checker<'_> {
     /// Whether a layout gives this array of inputs or outputs its length.
     pub fn is_per_vertex_array(&self, variable: VariableId) -> bool {
         let variable = &self.cx.variables[variable];
-        self.is_array(variable.ty) && variable.qualifiers.is_arrayed_io(self.stage) && !self.is_patch_input(&variable.qualifiers)
+        self.is_array(variable.ty)
+            && variable.qualifiers.is_arrayed_io(self.stage)
+            && !self.is_patch_input(&variable.qualifiers)
     }
 
     /// Whether it has one element for each vertex that a patch can have.
@@ -246,8 +267,12 @@ impl Checker<'_> {
         } else if self.is_array(ty) && self.is_patch_input(&self.cx.variables[variable].qualifiers) {
             let most = self.settings.limits.get(Resource::MaxPatchVertices).max(1) as u32;
             if self.outer_length(ty).is_some_and(|length| length != most) {
-                self.error(span, "bad-array-size", format!("a tessellation input has gl_MaxPatchVertices ({most}) elements"))
-                    .help("leave the size out: `[]`");
+                self.error(
+                    span,
+                    "bad-array-size",
+                    format!("a tessellation input has gl_MaxPatchVertices ({most}) elements"),
+                )
+                .help("leave the size out: `[]`");
             }
             self.set_length(Symbol::Variable(variable), ArrayLength::fixed(most));
         }
@@ -269,7 +294,9 @@ impl Checker<'_> {
             _ => 0,
         };
         let message = match self.outer_length(declared.ty) {
-            None if used > wanted => format!("element {} of `{}` is in use, but {source} gives it {wanted}", used - 1, self.text(name)),
+            None if used > wanted => {
+                format!("element {} of `{}` is in use, but {source} gives it {wanted}", used - 1, self.text(name))
+            }
             None => return self.set_length(Symbol::Variable(variable), ArrayLength::fixed(wanted)),
             Some(length) if length == wanted || self.stage == Stage::Fragment && length < wanted => return,
             Some(length) => format!("`{}` has {length} elements, but {source} gives it {wanted}", self.text(name)),
@@ -308,7 +335,11 @@ impl Checker<'_> {
             }
             Type::Array { element, length } => {
                 if self.cx.types.length(length).is_some_and(|length| length != views) {
-                    self.error(span, "bad-array-size", format!("a `perviewNV` output has gl_MaxMeshViewCountNV ({views}) views"));
+                    self.error(
+                        span,
+                        "bad-array-size",
+                        format!("a `perviewNV` output has gl_MaxMeshViewCountNV ({views}) views"),
+                    );
                 }
                 self.cx.types.array(element, ArrayLength::fixed(views))
             }

@@ -57,7 +57,8 @@ impl Checker<'_> {
         }
         if matches!(extension, GL_EXT_ray_tracing | GL_EXT_mesh_shader | GL_NV_ray_tracing_motion_blur) {
             if self.require_spirv(span, name) {
- self.require_spirv_version(span, name, SpirvVersion::V1_4); }
+                self.require_spirv_version(span, name, SpirvVersion::V1_4);
+            }
         }
     }
 
@@ -73,10 +74,18 @@ impl Checker<'_> {
     /// Some stages came as extensions before they were part of the language.
     pub(super) fn require_stage_support(&mut self, span: Span) {
         match self.stage {
-            Stage::Geometry => self.require_on_es(span, "a geometry shader", 320, &[GL_EXT_geometry_shader, GL_OES_geometry_shader]),
+            Stage::Geometry => {
+                self.require_on_es(span, "a geometry shader", 320, &[GL_EXT_geometry_shader, GL_OES_geometry_shader])
+            }
             Stage::TessControl | Stage::TessEvaluation => {
                 let es = [GL_EXT_tessellation_shader, GL_OES_tessellation_shader];
-                self.require(span, "a tessellation shader", 400, 320, if self.is_es() { &es } else { &[GL_ARB_tessellation_shader] })
+                self.require(
+                    span,
+                    "a tessellation shader",
+                    400,
+                    320,
+                    if self.is_es() { &es } else { &[GL_ARB_tessellation_shader] },
+                )
             }
             Stage::Compute => self.require_on_desktop(span, "a compute shader", 430, &[GL_ARB_compute_shader]),
             Stage::Task | Stage::Mesh => {
@@ -110,13 +119,18 @@ impl Checker<'_> {
             ["use_storage_buffer"] if spirv => self.requirements.storage_buffer_class = true,
             ["use_vulkan_memory_model"] if spirv => self.requirements.vulkan_memory_model = true,
             ["use_replicated_composites"] if spirv => self.requirements.replicated_composites = true,
+            ["promote_uint32_indices"] if spirv => self.body.widens_indices = true,
             ["use_variable_pointers"] if spirv => {
                 self.require_spirv_version(span, "`#pragma use_variable_pointers`", SpirvVersion::V1_3);
                 self.requirements.variable_pointers = true;
             }
-            ["use_storage_buffer" | "use_vulkan_memory_model" | "use_replicated_composites" | "use_variable_pointers", ..]
-                if spirv =>
-            {
+            [
+                "use_storage_buffer"
+                | "use_vulkan_memory_model"
+                | "use_replicated_composites"
+                | "use_variable_pointers",
+                ..,
+            ] if spirv => {
                 self.error(span, "bad-directive", "nothing may follow the name of this pragma");
             }
             _ => {}

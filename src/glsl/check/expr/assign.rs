@@ -82,6 +82,9 @@ impl Checker<'_> {
 
     fn assign_node(&mut self, op: Option<BinaryOp>, target: ExprId, value: ExprId, span: Span) -> ExprId {
         let Expr { ty, mut precision, .. } = self.cx.exprs[target];
+        if op.is_none() {
+            self.store_at_precision(value, precision);
+        }
         if !op.is_some_and(BinaryOp::is_shift) {
             precision = precision.max(self.cx.exprs[value].precision);
         }

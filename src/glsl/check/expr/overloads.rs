@@ -87,7 +87,10 @@ impl Checker<'_> {
         let viable: SmallVec<[usize; 8]> = (0..candidates.len()).filter(fits).collect();
         let wins_somewhere = |first: usize, second: usize| {
             let slots = candidates[first].iter().zip(&candidates[second]);
-            arguments.iter().zip(slots).any(|(&argument, (&first, &second))| self.is_better(argument, first, second, breaks_ties))
+            arguments
+                .iter()
+                .zip(slots)
+                .any(|(&argument, (&first, &second))| self.is_better(argument, first, second, breaks_ties))
         };
         let beats = |first, second| wins_somewhere(first, second) && !wins_somewhere(second, first);
         let Some(best) = viable.iter().copied().reduce(|best, next| if beats(next, best) { next } else { best }) else {
@@ -125,7 +128,9 @@ impl Checker<'_> {
         };
         let wins_tie = match (first.1, second.1) {
             (Scalar::F32, Scalar::F64) => breaks_ties || !explicit,
-            (Scalar::U32, Scalar::I64 | Scalar::U64) | (Scalar::F32, Scalar::F16) => breaks_ties,
+            (Scalar::U32, Scalar::I64 | Scalar::U64 | Scalar::F32 | Scalar::F64) | (Scalar::F32, Scalar::F16) => {
+                breaks_ties
+            }
             _ => false,
         };
         let ranked = self.version.number >= 400

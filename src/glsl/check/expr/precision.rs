@@ -8,6 +8,9 @@ use crate::types::{Precision, Scalar};
 impl Checker<'_> {
     /// Gives `precision` to `value` and to what it is computed from, as far as they have none.
     pub fn propagate_precision(&mut self, value: ExprId, precision: Precision) {
+        if self.cx.exprs[value].precision < precision {
+            self.store_at_precision(value, precision);
+        }
         if precision == Precision::None || self.cx.exprs[value].precision != Precision::None {
             return;
         }
@@ -20,6 +23,17 @@ impl Checker<'_> {
                 self.cx.each_operand(expr.kind, &mut |operand| pending.push(operand));
             }
             next = pending.pop();
+        }
+    }
+
+    /// A constructor with one argument computes nothing, so it takes the precision of where its value goes.
+    pub(super) fn store_at_precision(&mut self, value: ExprId, precision: Precision) {
+        let expr = &mut self.cx.exprs[value];
+        if matches!(expr.kind, ExprKind::Construct(parts) if parts.len() == 1)
+            && expr.precision != Precision::None
+            && precision != Precision::None
+        {
+            expr.precision = precision;
         }
     }
 
