@@ -7,9 +7,9 @@ pub mod wgpu;
 
 use std::time::Duration;
 
-use crate::Problem;
 use crate::device::needs::Enabled;
 use crate::test::{Attachment, ClearValue, Draw, PipelineId, ResourceId, Test};
+use crate::{DeviceInfo, Problem};
 
 /// A test that is ready to run.
 #[derive(Clone, Copy)]
@@ -29,6 +29,9 @@ pub trait Backend {
 
     /// The validation errors since the last call.
     fn take_errors(&mut self) -> Vec<String>;
+
+    /// Takes from a device's description what this API does not enable.
+    fn restrict(&self, _device: &mut DeviceInfo) {}
 
     /// Whether clip-space y points up, so that positions must be mirrored to give Vulkan's picture.
     fn mirrors_y(&self) -> bool {

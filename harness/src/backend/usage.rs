@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use crate::test::{Graphics, Pipeline, ResourceId, Test};
+use crate::test::{Command, Graphics, Pipeline, ResourceId, Test};
 
 /// One way in which a pipeline uses a resource.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -44,35 +44,17 @@ fn fixed_function_uses(graphics: &Graphics) -> impl Iterator<Item = (ResourceId,
     attachments.chain(vertices).chain(graphics.indices.map(|(resource, _)| (resource, Use::Indices)))
 }
 
-/// For each resource, the different ways in which any pipeline uses it.
+/// For each resource, the different ways in which it is used. One that is cleared counts as an attachment.
 pub fn by_resource(test: &Test) -> Vec<Vec<Use>> {
     let mut all = vec![Vec::new(); test.resources.len()];
-    for (resource, usage) in test.pipelines.iter().flat_map(uses) {
+    let cleared = test.all_commands().into_iter().filter_map(|command| match command {
+        Command::Clear { target, .. } => Some((target.resource, Use::Attachment)),
+        _ => None,
+    });
+    for (resource, usage) in test.pipelines.iter().flat_map(uses).chain(cleared) {
         if !all[resource.0].contains(&usage) {
             all[resource.0].push(usage);
         }
     }
     all
-}
-
-/// Which of a resource's two copies, the buffer and the image, has the latest contents.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Latest {
-    Buffer,
-    Image,
-    Both,
-}
-
-impl Latest {
-    /// Notes an access to one copy. Returns whether the other copy must first be copied over it.
-    pub fn access(&mut self, image: bool, writes: bool) -> bool {
-        let accessed = if image { Latest::Image } else { Latest::Buffer };
-        let stale = *self != accessed && *self != Latest::Both;
-        if writes {
-            *self = accessed;
-        } else if stale {
-            *self = Latest::Both;
-        }
-        stale
-    }
 }

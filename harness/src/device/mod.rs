@@ -25,6 +25,8 @@ pub struct DeviceInfo {
     pub subgroup_size: u32,
     /// The least and greatest size that a pipeline may ask for.
     pub subgroup_size_range: [u32; 2],
+    /// How the reason for a skip calls it.
+    pub(crate) subject: &'static str,
     pub(crate) limits: vk::PhysicalDeviceLimits,
     pub(crate) features: BTreeSet<&'static str>,
     pub(crate) extensions: BTreeSet<String>,

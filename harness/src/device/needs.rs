@@ -7,7 +7,9 @@ use ash::vk;
 use super::module::ModuleFacts;
 use super::{DeviceInfo, capabilities, features};
 use crate::Problem;
-use crate::test::{Binding, Command, Graphics, Pipeline, PipelineKind, PipelineStage, Scalar, Stage, Test};
+use crate::test::{
+    Binding, Blend, Code, Command, Graphics, Pipeline, PipelineKind, PipelineStage, Scalar, Stage, Test,
+};
 
 /// Features whose need no capability shows. They change no result, so they are enabled wherever they exist.
 const IMPLICIT: &str = "fragmentStoresAndAtomics vertexPipelineStoresAndAtomics scalarBlockLayout \
@@ -80,6 +82,13 @@ pub fn is_robustness(feature: &str) -> bool {
     feature.starts_with("robust")
 }
 
+/// Nothing in a module says that its blocks are packed more tightly than the standard layouts allow.
+fn asks_for_scalar_layout(code: &Code) -> bool {
+    let Code::Source(source) = code else { return false };
+    let flags = ["-fvk-use-scalar-layout", "-fvk-use-dx-layout"];
+    source.text.contains("GL_EXT_scalar_block_layout") || source.flags.iter().any(|flag| flags.contains(&&**flag))
+}
+
 impl Needs<'_> {
     fn has(&self, name: &str) -> bool {
         if name.starts_with("VK_") { self.device.has_extension(name) } else { self.device.has_feature(name) }
@@ -91,7 +100,7 @@ impl Needs<'_> {
         }
         if !self.has(name) {
             let kind = if name.starts_with("VK_") { "extension" } else { "feature" };
-            return Err(Problem::skip(format!("the device lacks the {kind} {name}")));
+            return Err(Problem::skip(format!("{} lacks the {kind} {name}", self.device.subject)));
         }
         self.enable(name);
         Ok(())
@@ -152,6 +161,7 @@ impl Needs<'_> {
             (module.writes_images && stage.stage == Stage::Fragment, "fragmentStoresAndAtomics"),
             (module.writes_images && before_raster, "vertexPipelineStoresAndAtomics"),
             (stage.stage == Stage::Task, "taskShader"),
+            (asks_for_scalar_layout(&self.test[stage.shader].code), "scalarBlockLayout"),
         ])
     }
 
@@ -177,7 +187,7 @@ impl Needs<'_> {
         };
         if !choices.split_whitespace().any(|choice| self.has(choice)) {
             let choices = choices.split_whitespace().collect::<Vec<_>>().join(" or ");
-            return Err(Problem::skip(format!("the device lacks {choices}, for the capability {name}")));
+            return Err(Problem::skip(format!("{} lacks {choices}, for the capability {name}", self.device.subject)));
         }
         self.prefer(choices);
         let in_stage = features::names::SUBGROUP_STAGES.split_whitespace().nth(stage as usize);
@@ -250,8 +260,7 @@ impl Needs<'_> {
         }
         let list_restart = graphics.primitive_restart && topology.contains("LIST");
         let second_source = |factor: vk::BlendFactor| factor.as_raw() >= vk::BlendFactor::SRC1_COLOR.as_raw();
-        let blends =
-            |test: &dyn Fn(&crate::test::Blend) -> bool| graphics.blend && graphics.blend_equations.iter().any(test);
+        let blends = |test: &dyn Fn(&Blend) -> bool| graphics.blend && graphics.blend_equations.iter().any(test);
         self.require_if(&[
             (topology.contains("ADJACENCY"), "geometryShader"),
             (list_restart, "primitiveTopologyListRestart"),

@@ -9,6 +9,9 @@ use crate::test::{Comparison, Format, MAX_RESOURCE_BYTES, Rule, Scalar, Value};
 /// The most numbers in one element.
 const MAX_FIELDS: usize = 1 << 16;
 
+/// What equality means for doubles in Amber, and so in the scripts that were written for it.
+const DOUBLE_TOLERANCE: Tolerance = Tolerance::Percent(1e-6);
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Packing {
     Std140,
@@ -117,7 +120,11 @@ impl Element {
         checked_size(count, self.fields.len())?;
         for index in 0..count * self.fields.len() {
             let (offset, scalar) = self.field(index);
-            scalar.write(&mut bytes, offset, value(index));
+            scalar.write(
+                &mut bytes,
+                offset,
+                if scalar == Scalar::F16 { truncate_half(value(index)) } else { value(index) },
+            );
         }
         Ok(bytes)
     }
@@ -144,11 +151,27 @@ impl Element {
     /// The rule for the `index`th number. Tolerances go by component, and the first stands in for missing ones.
     pub fn near(&self, index: usize, value: Value, tolerances: &[Tolerance]) -> Rule {
         let Some(tolerance) = tolerances.get(index % self.width).or(tolerances.first()) else {
-            return Rule::Compare(Comparison::Equal, value);
+            return self.compare(index, Comparison::Equal, value);
         };
-        let value = self.field(index).1.round(value).to_f64();
-        Rule::Near { value, tolerance: tolerance.around(value) }
+        let (value, stored) = (value.to_f64(), self.field(index).1.round(value).to_f64());
+        let rounding = if stored.is_finite() { (stored - value).abs() } else { 0.0 };
+        Rule::Near { value, tolerance: tolerance.around(value) + rounding }
     }
+
+    /// The rule for the `index`th number, where a script gives no tolerance.
+    pub fn compare(&self, index: usize, comparison: Comparison, value: Value) -> Rule {
+        match (comparison, self.field(index).1) {
+            (Comparison::Equal, Scalar::F64) => self.near(index, value, &[DOUBLE_TOLERANCE]),
+            _ => Rule::Compare(comparison, value),
+        }
+    }
+}
+
+/// Amber rounds the halves of a buffer towards zero, and the expected results of existing scripts depend on that.
+fn truncate_half(value: Value) -> Value {
+    let bits = Scalar::F16.to_bits(value);
+    let grew = Scalar::F16.from_bits(bits).to_f64().abs() > f64::from(value.to_f64() as f32).abs();
+    Scalar::F16.from_bits(bits - u64::from(grew))
 }
 
 /// The size of `count` things, unless that is past the limit.

@@ -13,8 +13,8 @@ use super::{Result, ScriptError, Surroundings, hex_words, pixels};
 use crate::device::features;
 use crate::test::{
     Attachment, Binding, Check, ClearValue, Code, Command, Comparison, Draw, Expectation, Format, Graphics, Image,
-    MAX_TEST_BYTES, Pipeline, PipelineKind, PipelineStage, Probe, Rect, Resource, ResourceId, Rule, Scalar, Shader,
-    Stage, TargetEnv, Test, VertexInput,
+    MAX_TEST_BYTES, Pipeline, PipelineKind, PipelineStage, Probe, Rect, Resource, ResourceId, Scalar, Shader, Stage,
+    TargetEnv, Test, VertexInput,
 };
 
 const STAGES: [(&str, Stage); 6] = [
@@ -450,7 +450,7 @@ impl Reader<'_> {
         let comparison = tokens.choice("comparison", &COMPARISONS)?;
         let tolerances = if self.tolerances.is_empty() { &[Tolerance::Absolute(1e-6)][..] } else { &self.tolerances };
         let rules = element.read_rules(tokens, |index, value| match comparison {
-            Some(comparison) => Rule::Compare(comparison, value),
+            Some(comparison) => element.compare(index, comparison, value),
             None => element.near(index, value, tolerances),
         })?;
         let probe = |(index, rule)| Probe::new(offset + element.field(index).0, element.field(index).1, rule);

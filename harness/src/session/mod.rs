@@ -103,7 +103,7 @@ impl Session {
     /// When there is no such device. The message says how to get one.
     pub fn open(options: &SessionOptions) -> Result<Session, String> {
         let instance = Instance::new(options.validate && options.api == Api::Vulkan)?;
-        let info = device::select(&instance.devices, options.device.as_deref())?[0].clone();
+        let mut info = device::select(&instance.devices, options.device.as_deref())?[0].clone();
         let backend: Box<dyn Backend> = match options.api {
             Api::Vulkan => Box::new(Vulkan::new(instance, info.clone())),
             #[cfg(feature = "wgpu")]
@@ -111,6 +111,7 @@ impl Session {
             #[cfg(not(feature = "wgpu"))]
             Api::Wgpu => return Err("this build of the harness lacks the cargo feature `wgpu`".to_owned()),
         };
+        backend.restrict(&mut info);
         Ok(Session { backend, info, options: options.clone(), hook: None, evidence: None })
     }
 

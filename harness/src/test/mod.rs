@@ -217,7 +217,7 @@ impl Command {
     }
 }
 
-/// The range of a draw: of indices when the pipeline has them, else of vertices.
+/// The range of a draw. With indices, it takes the first `count` of them and adds `first` to each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Draw {
     pub first: u32,

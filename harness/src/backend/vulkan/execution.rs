@@ -8,9 +8,9 @@ use super::pipelines::DevicePipeline;
 use super::rays::DeviceStructure;
 use super::resources::{self, DeviceResource};
 use crate::Problem;
-use crate::backend::usage::{self, Use};
+use crate::backend::usage;
 use crate::backend::{Execution, Job};
-use crate::test::{Attachment, ClearValue, Command, Draw, PipelineId, ResourceId, Test};
+use crate::test::{Attachment, ClearValue, Draw, PipelineId, ResourceId};
 
 /// Bounds the memory of the command buffer in a long loop.
 const COMMANDS_PER_SUBMIT: u32 = 256;
@@ -35,7 +35,7 @@ impl<'a> Run<'a> {
         let (objects, shaders) = (Objects::new(device), vec![vk::ShaderModule::null(); test.shaders.len()]);
         let mut run = Run { device, job, objects, resources, samplers, structures, shaders, pipelines, pending: 0 };
         run.record()?;
-        for (resource, uses) in test.resources.iter().zip(uses_with_clears(test)) {
+        for (resource, uses) in test.resources.iter().zip(usage::by_resource(test)) {
             run.resources.push(DeviceResource::new(&mut run.objects, resource, &uses)?);
         }
         for sampler in &test.samplers {
@@ -116,19 +116,6 @@ impl<'a> Run<'a> {
     }
 }
 
-/// An image that is only ever cleared must be made as an image too.
-fn uses_with_clears(test: &Test) -> Vec<Vec<Use>> {
-    let mut uses = usage::by_resource(test);
-    for command in test.all_commands() {
-        if let Command::Clear { target, .. } = command
-            && !uses[target.resource.0].iter().any(|usage| usage.is_image())
-        {
-            uses[target.resource.0].push(Use::Attachment);
-        }
-    }
-    uses
-}
-
 impl Execution for Run<'_> {
     fn dispatch(&mut self, pipeline: PipelineId, [x, y, z]: [u32; 3]) -> Result<(), Problem> {
         let meshes = self.pipelines[pipeline.0].target.is_some();
@@ -165,7 +152,7 @@ impl Execution for Run<'_> {
                 _ => vk::IndexType::UINT32,
             };
             device.cmd_bind_index_buffer(commands, run.resources[indices.0].buffer.raw, 0, kind);
-            device.cmd_draw_indexed(commands, count, instances, first, 0, first_instance);
+            device.cmd_draw_indexed(commands, count, instances, 0, first as i32, first_instance);
         })
     }
 

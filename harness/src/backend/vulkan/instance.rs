@@ -156,6 +156,7 @@ fn describe(instance: &ash::Instance, physical: vk::PhysicalDevice, index: usize
         kind: basics.device_type,
         subgroup_size: 1,
         subgroup_size_range: [1; 2],
+        subject: "the device",
         limits: basics.limits,
         features: BTreeSet::new(),
         extensions: extension_names(&extensions.ok()?),

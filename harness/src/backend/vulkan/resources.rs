@@ -6,7 +6,7 @@ use ash::vk;
 use super::device::Device;
 use super::objects::{HostBuffer, Objects};
 use crate::Problem;
-use crate::backend::usage::{Latest, Use};
+use crate::backend::usage::Use;
 use crate::test::{ClearValue, Format, Image, Numeric, Resource, Sampler};
 
 pub const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
@@ -15,6 +15,28 @@ pub struct DeviceResource {
     pub buffer: HostBuffer,
     pub image: Option<DeviceImage>,
     latest: Latest,
+}
+
+/// Which of a resource's two copies, the buffer and the image, has the latest contents.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+enum Latest {
+    Buffer,
+    Image,
+    Both,
+}
+
+impl Latest {
+    /// Notes an access to one copy. Returns whether the other copy must first be copied over it.
+    fn access(&mut self, image: bool, writes: bool) -> bool {
+        let accessed = if image { Latest::Image } else { Latest::Buffer };
+        let stale = *self != accessed && *self != Latest::Both;
+        if writes {
+            *self = accessed;
+        } else if stale {
+            *self = Latest::Both;
+        }
+        stale
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -70,6 +70,8 @@ impl Reader<'_> {
         let base = base.unwrap_or(name);
         let element = match (self.structures.items.get(base), Format::parse(base)) {
             (Some(structure), _) => structure[packing as usize].clone()?,
+            // No block holds a texel of three small components, so it needs no padding.
+            (_, Some(format)) if format.components()[0].bits < 32 => Element::texel(format).tight(),
             (_, Some(format)) => Element::texel(format),
             _ => numeric_element(base, packing, placement.matrix_stride).ok_or_else(|| {
                 let known = SCALARS.iter().map(|row| row.0).chain(self.structures.items.keys().copied());

@@ -151,7 +151,8 @@ impl<'a> Reader<'a> {
         let first = tokens.optional_count("START_IDX")?.unwrap_or(0);
         let count = tokens.optional_count("COUNT")?.or(available.map(|all| (all as u32).saturating_sub(first)));
         let count = count.ok_or_else(|| tokens.error("a draw without VERTEX_DATA needs START_IDX and COUNT"))?;
-        if let Some(all) = available.filter(|&all| first as usize + count as usize > all) {
+        let end = count as usize + if indexed { 0 } else { first as usize };
+        if let Some(all) = available.filter(|&all| end > all) {
             return Err(tokens.error(format!("the draw reaches past the {all} items that its buffer has")));
         }
         let first_instance = tokens.optional_count("START_INSTANCE")?.unwrap_or(0);

@@ -120,6 +120,6 @@ fn clause(element: &Element, tokens: &mut Tokens) -> Result<Vec<Rule>> {
         Element::vector(Scalar::U64, 1).read_rules(tokens, |_, value| Rule::Bits(value.to_int() as u64))
     } else {
         let comparison = tokens.choice("comparison", &COMPARISONS)?;
-        element.read_rules(tokens, |_, value| Rule::Compare(comparison, value))
+        element.read_rules(tokens, |index, value| element.compare(index, comparison, value))
     }
 }

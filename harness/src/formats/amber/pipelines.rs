@@ -154,7 +154,11 @@ impl<'a> Reader<'a> {
                 self.shader_flags(draft, keyword == "COMPILE_OPTIONS")?
             }
             "SUBGROUP" => self.subgroup(draft)?,
-            "FRAMEBUFFER_SIZE" => draft.graphics(tokens)?.size = tokens.several(Tokens::count)?,
+            "FRAMEBUFFER_SIZE" => {
+                // Compute pipelines often have one too, where it means nothing.
+                let size = tokens.several(Tokens::count)?;
+                draft.pipeline.graphics_mut().into_iter().for_each(|graphics| graphics.size = size);
+            }
             "POLYGON_MODE" => draft.graphics(tokens)?.polygon_mode = Setting::read(tokens)?,
             "PATCH_CONTROL_POINTS" => draft.graphics(tokens)?.patch_control_points = tokens.count()?,
             "VIEWPORT" => draft.graphics(tokens)?.viewport = Some(viewport(tokens)?),

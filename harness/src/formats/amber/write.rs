@@ -12,9 +12,9 @@ use super::shaders::STAGES;
 use crate::device::needs::Enabled;
 use crate::formats::state::{self, Setting};
 use crate::test::{
-    AccelerationStructure, Attachment, Binding, Check, ClearValue, Code, Command, Dialect, Expectation, Graphics,
-    PipelineId, PipelineKind, PipelineStage, Probe, Resource, ResourceId, Rule, Sampler, Scalar, ShaderId, Stage,
-    TargetEnv, Test,
+    AccelerationStructure, Attachment, Binding, Check, ClearValue, Code, Command, Comparison, Dialect, Expectation,
+    Graphics, PipelineId, PipelineKind, PipelineStage, Probe, Resource, ResourceId, Rule, Sampler, Scalar, ShaderId,
+    Stage, TargetEnv, Test,
 };
 
 /// Adds a line to the script.
@@ -416,6 +416,7 @@ impl Writer<'_> {
 
 fn clause(rule: &Rule, scalar: Scalar) -> String {
     match *rule {
+        Rule::Compare(Comparison::Equal, value) if scalar == Scalar::F64 => format!("ULPS 0 EQ {value}"),
         Rule::Compare(comparison, value) => format!("{} {}", name_in(&COMPARISONS, comparison), scalar.round(value)),
         Rule::Bits(bits) => format!("BITS {bits:#x}"),
         Rule::Near { value, .. } if !value.is_finite() => format!("EQ {value:?}"),

@@ -9,6 +9,9 @@ use crate::test::Scalar;
 /// Deeper nesting is refused.
 const MAX_DEPTH: usize = 32;
 
+/// Further right than any key.
+const MAX_MARGIN: usize = 40;
+
 pub struct Node {
     line: usize,
     content: Content,
@@ -21,8 +24,25 @@ enum Content {
     Map(Vec<Node>),
 }
 
+/// LLVM's reader lets the lines of a bracketed list begin in any column, and YAML does not.
+fn indent_brackets(text: &str) -> String {
+    let (mut indented, mut depth, mut margin) = (String::new(), 0usize, 0);
+    for line in text.split_inclusive('\n') {
+        let code = line.split('#').next().unwrap_or(line);
+        if depth == 0 {
+            margin = code.find(['[', '{']).unwrap_or(0).min(MAX_MARGIN);
+        } else {
+            indented.extend(std::iter::repeat_n(' ', margin));
+        }
+        depth = (depth + code.matches(['[', '{']).count()).saturating_sub(code.matches([']', '}']).count());
+        indented += line;
+    }
+    indented
+}
+
 pub fn parse(part: Part) -> Result<Node> {
-    let (mut parser, mut open) = (Parser::new_from_str(part.text), Vec::<Node>::new());
+    let text = indent_brackets(part.text);
+    let (mut parser, mut open) = (Parser::new_from_str(&text), Vec::<Node>::new());
     let line_of = |marker: &yaml_rust2::scanner::Marker| (part.first_line + marker.line()).saturating_sub(1);
     loop {
         let scanned = parser.next_token();
