@@ -284,7 +284,7 @@ impl Preprocessor<'_> {
             if lexeme.kind == Kind::End {
                 return self.obey_pragma(tokens, span);
             }
-            tokens.extend(self.token(lexeme));
+            tokens.extend(lexeme.token());
         }
     }
 
@@ -299,7 +299,7 @@ impl Preprocessor<'_> {
         let (mut rest, mut tokens) = (text.trim_start(), Vec::new());
         while !rest.is_empty() {
             let (kind, length) = scan(rest, true, self.lexicon.names);
-            tokens.extend(self.token(Lexeme::new(kind, string.span)));
+            tokens.extend(Lexeme::new(kind, string.span).token());
             rest = rest[length..].trim_start();
         }
         self.obey_pragma(tokens, span);

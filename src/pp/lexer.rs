@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Punct;
+use super::{Punct, Token, TokenKind};
 use crate::base::{Name, Names};
 use crate::diag::Diagnostics;
 use crate::source::{File, Span};
@@ -40,6 +40,22 @@ pub struct Lexeme {
 impl Lexeme {
     pub fn new(kind: Kind, span: Span) -> Self {
         Self { kind, span, space_before: false, starts_line: false, frozen: false }
+    }
+
+    /// What the parser gets, unless this has no meaning outside the preprocessor.
+    #[inline]
+    pub fn token(&self) -> Option<Token> {
+        let kind = match self.kind {
+            Kind::Word(name) => TokenKind::Word(name),
+            Kind::Number(name) => TokenKind::Number(name),
+            Kind::String(name) => TokenKind::String(name),
+            Kind::Character(value) => TokenKind::Character(value),
+            Kind::Punct(Punct::Hash | Punct::HashHash) => return None,
+            Kind::Punct(punct) => TokenKind::Punct(punct),
+            Kind::End => TokenKind::End,
+            Kind::Stray(_) | Kind::Parameter(_) | Kind::EndOfMacro(_) => return None,
+        };
+        Some(Token { kind, span: self.span })
     }
 
     pub fn is(&self, punct: Punct) -> bool {
@@ -115,6 +131,35 @@ impl Lexer {
         };
         let starts_line = std::mem::take(&mut self.starts_line);
         Lexeme { kind, span: self.span(start, self.at), space_before, starts_line, frozen: false }
+    }
+
+    /// The fast path: makes tokens for the parser until one needs more than that. `is_plain` says that a name is
+    /// known to be no macro.
+    #[inline]
+    pub fn pass_plain_tokens(&mut self, lexicon: &mut Lexicon, is_plain: impl Fn(Name) -> bool, out: &mut Vec<Token>) {
+        let (text, mut at) = (self.file.text.as_str(), self.at);
+        let bytes = text.as_bytes();
+        loop {
+            let kind_and_length = match bytes[at..] {
+                [b' ' | b'\t' | b'\n', ..] => {
+                    at += 1;
+                    continue;
+                }
+                [] | [b'#', ..] | [b'/', b'/' | b'*', ..] => return,
+                _ => scan(&text[at..], lexicon.hlsl, lexicon.names),
+            };
+            let (kind, end) = match kind_and_length {
+                (Kind::Word(name), length @ ..=TOKEN_BYTES) if is_plain(name) => (TokenKind::Word(name), at + length),
+                (Kind::Number(name), length @ ..=TOKEN_BYTES) => (TokenKind::Number(name), at + length),
+                (Kind::Punct(punct), length) => (TokenKind::Punct(punct), at + length),
+                _ => return,
+            };
+            if bytes.get(end) == Some(&b'\\') {
+                return;
+            }
+            out.push(Token { kind, span: self.span(at, end) });
+            (at, self.at, self.starts_line) = (end, end, false);
+        }
     }
 
     #[inline]
@@ -339,7 +384,7 @@ fn is_word_byte(byte: u8) -> bool {
 }
 
 /// The word, number, operator or stray character that starts `text`, and its length.
-#[inline]
+#[inline(always)]
 pub fn scan(text: &str, hlsl: bool, names: &mut Names) -> (Kind, usize) {
     let bytes = text.as_bytes();
     match bytes {

@@ -18,7 +18,7 @@ pub use token::*;
 
 use self::define::{Macro, Meaning};
 use self::lexer::{Kind, Lexeme, Lexer, Lexicon};
-use crate::base::Names;
+use crate::base::{Id, Name, Names};
 use crate::diag::{Diagnostic, Diagnostics};
 use crate::source::{FileId, IncludeCallback, Sources, Span};
 use crate::target::{ExtensionSet, HlslFlavor, Language, Settings, Stage};
@@ -94,8 +94,9 @@ impl Preprocessor<'_> {
             self.open_preamble();
         }
         let end = loop {
+            self.pass_plain_tokens();
             let lexeme = self.next_expanded();
-            match self.token(lexeme) {
+            match lexeme.token() {
                 Some(token) if token.kind == TokenKind::End => break token,
                 Some(token) => self.output.tokens.push(token),
                 None => self.report_stray(lexeme),
@@ -105,19 +106,21 @@ impl Preprocessor<'_> {
         self.check_stage();
     }
 
-    #[inline]
-    fn token(&self, lexeme: Lexeme) -> Option<Token> {
-        let kind = match lexeme.kind {
-            Kind::Word(name) => TokenKind::Word(name),
-            Kind::Number(name) => TokenKind::Number(name),
-            Kind::String(name) => TokenKind::String(name),
-            Kind::Character(value) => TokenKind::Character(value),
-            Kind::Punct(Punct::Hash | Punct::HashHash) => return None,
-            Kind::Punct(punct) => TokenKind::Punct(punct),
-            Kind::End => TokenKind::End,
-            Kind::Stray(_) | Kind::Parameter(_) | Kind::EndOfMacro(_) => return None,
-        };
-        Some(Token { kind, span: lexeme.span })
+    /// Most tokens need no preprocessing, and go straight from a macro's replacement or the file to the output.
+    fn pass_plain_tokens(&mut self) {
+        let is_plain = |name: Name| self.meanings.get(name.index()) == Some(&Meaning::None);
+        while let Some(lexeme) = self.expansion.pending.last() {
+            match (lexeme.kind, lexeme.token()) {
+                (Kind::EndOfMacro(index), _) => self.macros[index as usize].active = false,
+                (Kind::Word(name), _) if !is_plain(name) => return,
+                (_, Some(token)) => self.output.tokens.push(token),
+                (_, None) => return,
+            }
+            self.expansion.pending.pop();
+        }
+        if !self.output.abandoned {
+            self.lexer.pass_plain_tokens(&mut self.lexicon, is_plain, &mut self.output.tokens);
+        }
     }
 
     #[cold]
@@ -156,7 +159,7 @@ impl Preprocessor<'_> {
     }
 
     fn spell(&self, lexeme: &Lexeme, text: &mut String) {
-        match (lexeme.kind, self.token(*lexeme)) {
+        match (lexeme.kind, lexeme.token()) {
             (Kind::Stray(character), _) => text.push(character),
             (Kind::Punct(punct), _) => text.push_str(punct.text()),
             (_, Some(token)) => print::spell(token.kind, self.lexicon.names, text),

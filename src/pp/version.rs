@@ -48,7 +48,7 @@ impl Preprocessor<'_> {
         let first = self.lexer.clone().next(&mut self.lexicon);
         self.lexicon.in_directive = true;
         let mut found = None;
-        while let (None, Some(hash)) = (&found, self.lexer.skip_to_directive(&mut self.lexicon)) {
+        while found.is_none() && let Some(hash) = self.lexer.skip_to_directive(&mut self.lexicon) {
             let name = self.next_raw();
             if self.word(name) == Some("version") {
                 let (number, profile) = self.version_operands();

@@ -236,10 +236,10 @@ impl Sources {
     }
 
     fn expansion_index(&self, address: u32) -> usize {
-        // While preprocessing, the answer is nearly always the newest.
-        match self.expansions.last() {
-            Some(last) if last.start <= address => self.expansions.len() - 1,
-            _ => self.expansions.partition_point(|expansion| expansion.start <= address) - 1,
+        // While preprocessing, the answer is nearly always one of the newest.
+        match self.expansions.iter().rev().take(8).position(|expansion| expansion.start <= address) {
+            Some(age) => self.expansions.len() - 1 - age,
+            None => self.expansions.partition_point(|expansion| expansion.start <= address) - 1,
         }
     }
 }
