@@ -59,7 +59,8 @@ pub fn find_include(request: &IncludeRequest, folders: &[PathBuf]) -> Result<Inc
             Err(error) => return Err(format!("{}: {error}", path.display())),
         }
     }
-    let shown = |folder: &&Path| format!("`{}`", if folder.as_os_str().is_empty() { Path::new(".") } else { folder }.display());
+    let shown =
+        |folder: &&Path| format!("`{}`", if folder.as_os_str().is_empty() { Path::new(".") } else { folder }.display());
     match searched.iter().map(shown).collect::<Vec<_>>().join(", ") {
         list if list.is_empty() => Err("<name> is looked for only in include folders, and none is given".into()),
         list => Err(format!("there is no such file in {list}")),
@@ -98,25 +99,31 @@ impl Transcript {
 }
 
 fn replace(path: &str, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::symlink_metadata(path).ok();
     // Renaming onto a device, a pipe or a link would replace the thing itself.
-    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+    if old.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return fs::write(path, bytes);
     }
     let name = format!(".shaderproof-{}-{:?}.tmp", std::process::id(), std::thread::current().id());
     let scratch = Path::new(path).with_file_name(name);
-    match fs::write(&scratch, bytes).and_then(|()| fs::rename(&scratch, path)) {
-        Ok(()) => Ok(()),
-        Err(error) => {
-            let _ = fs::remove_file(&scratch);
-            // The file may be writable in a folder that is not.
-            if error.kind() == io::ErrorKind::PermissionDenied { fs::write(path, bytes) } else { Err(error) }
+    let written = fs::write(&scratch, bytes).and_then(|()| {
+        // Renaming over a file makes ext4 write to the disk at once, which takes longer than the compilation.
+        if old.is_some() {
+            let _ = fs::remove_file(path);
         }
-    }
+        fs::rename(&scratch, path)
+    });
+    written.or_else(|error| {
+        let _ = fs::remove_file(&scratch);
+        // The file may be writable in a folder that is not.
+        if error.kind() == io::ErrorKind::PermissionDenied { fs::write(path, bytes) } else { Err(error) }
+    })
 }
 
 /// A rule for Make or Ninja: `target` depends on every file that was read. `target` is already escaped.
 pub fn dependency_rule(target: &str, sources: &Sources) -> String {
-    let names = sources.files().map(|(_, file)| &file.name).filter(|name| ![PREAMBLE, STANDARD_INPUT].contains(&name.as_str()));
+    let names =
+        sources.files().map(|(_, file)| &file.name).filter(|name| ![PREAMBLE, STANDARD_INPUT].contains(&name.as_str()));
     let names: crate::base::IndexSet<_> = names.collect();
     names.iter().fold(format!("{target}:"), |rule, name| rule + " " + &escape(name)) + "\n"
 }
