@@ -216,6 +216,12 @@ impl<'a> Checker<'a> {
             let default = if self.settings.hlsl.row_major { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor };
             qualifiers.layout_mut().matrix_order = Some(self.adornments(declaration.ty).order.unwrap_or(default));
         }
+        // glslang relaxes the alignment of vectors only for scalars of up to 32 bits.
+        if let Some(Numeric { base, shape: Shape::Vector(size @ 2..) }) = self.numeric(declaration.ty)
+            && base.scalar().bits() == 64 && !self.is_dxc() && self.settings.hlsl.layout == crate::target::HlslLayout::Relaxed
+        {
+            qualifiers.layout_mut().align = Some(if size == 2 { 16 } else { 32 });
+        }
         qualifiers
     }
 }

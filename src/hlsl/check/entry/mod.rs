@@ -73,6 +73,7 @@ fn stage_named(name: &str) -> Option<Stage> {
 impl<'a> Checker<'a> {
     /// Runs once every item is checked.
     pub fn declare_entry_points(&mut self) {
+self.unit.requirements.vulkan_memory_model |= self.settings.hlsl.vulkan_memory_model;
         match self.stage {
             Some(stage) => {
                 let name = self.settings.entry_point.as_deref().unwrap_or("main");

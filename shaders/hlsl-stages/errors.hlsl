@@ -1,0 +1,32 @@
+// run: dxc -T lib_6_5 -fspv-target-env=vulkan1.3
+struct Vertex { float4 position : SV_Position; };
+
+[shader("geometry")]
+void no_count(point Vertex corners[1], inout PointStream<Vertex> stream) {}  // error: maxvertexcount
+
+[shader("geometry")] [maxvertexcount(1)]
+void wrong_size(triangle Vertex corners[2], inout PointStream<Vertex> stream) {}  // error: 3 vertices
+
+[shader("hull")] [domain("tri")] [outputcontrolpoints(3)]
+[partitioning("pow2")]  // error: pow2
+Vertex odd_spacing() { return (Vertex)0; }
+
+[shader("hull")] [domain("tri")] [outputcontrolpoints(3)]
+[patchconstantfunc("absent")]  // error: no function 'absent'
+Vertex no_constants() { return (Vertex)0; }
+
+[shader("pixel")]
+void twice(out float4 first : SV_Target1, out float4 second : SV_Target1) { first = second = 0; }  // error: used twice
+
+[shader("pixel")]
+float computed(float value : VALUE) : SV_Target { return EvaluateAttributeCentroid(value * 2); }  // error: own inputs
+
+[shader("compute")]
+[numthreads(0, 1, 1)]  // error: at least one thread
+void no_threads() {}
+
+[shader("raygeneration")]
+void with_parameter(uint index) {}  // error: no such parameter
+
+[shader("tile")]  // error: tile
+void unknown_stage() {}
