@@ -1,6 +1,6 @@
 // run: dxc -T ps_6_0 -Od
-// check: OpDecorate %explicit DescriptorSet 2
-// check: OpDecorate %explicit Binding 7
+// check: OpDecorate %chosen DescriptorSet 2
+// check: OpDecorate %chosen Binding 7
 // check: OpDecorate %registered DescriptorSet 1
 // check: OpDecorate %registered Binding 3
 // check: OpDecorate %per_stage Binding 9
@@ -13,9 +13,9 @@
 // check-not: %counter_uncounted
 // run: dxc -T ps_6_0 -Od -fvk-t-shift 100 1
 // check: OpDecorate %registered Binding 103
-// check: OpDecorate %explicit Binding 7
+// check: OpDecorate %chosen Binding 7
 // check: OpDecorate %paired_sampler Binding 105
-[[vk::binding(7, 2)]] Texture2D explicit : register(t1);
+[[vk::binding(7, 2)]] Texture2D chosen : register(t1);
 Texture2D registered : register(t3, space1);
 Texture2D per_stage : register(vs, t8) : register(ps, t9);
 SamplerState automatic;

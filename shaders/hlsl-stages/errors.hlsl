@@ -19,7 +19,7 @@ Vertex no_constants() { return (Vertex)0; }
 void twice(out float4 first : SV_Target1, out float4 second : SV_Target1) { first = second = 0; }  // error: used twice
 
 [shader("pixel")]
-float computed(float value : VALUE) : SV_Target { return EvaluateAttributeCentroid(value * 2); }  // error: own inputs
+float computed(float value : VALUE) : SV_Target { return GetAttributeAtVertex(value * 2, 0); }  // error: own inputs
 
 [shader("compute")]
 [numthreads(0, 1, 1)]  // error: at least one thread
@@ -30,3 +30,8 @@ void with_parameter(uint index) {}  // error: no such parameter
 
 [shader("tile")]  // error: tile
 void unknown_stage() {}
+
+[shader("mesh")] [outputtopology("line")] [numthreads(1, 1, 1)]
+void reads_output(out vertices Vertex corners[2], out indices uint2 lines[1]) {
+    corners[0].position.x += 1;  // error: only be written
+}

@@ -6,7 +6,6 @@
 // check: BuiltIn CullPrimitiveEXT
 // check: OpVariable * TaskPayloadWorkgroupEXT
 // check: OpSetMeshOutputsEXT
-// check-not: OpTypeArray %Vertex
 // run: dxc -T as_6_5 -E amplify -fspv-target-env=vulkan1.3
 // check: OpEmitMeshTasksEXT * %shared_work
 // check: %shared_work = OpVariable * TaskPayloadWorkgroupEXT

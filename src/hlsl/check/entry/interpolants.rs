@@ -2,23 +2,16 @@
 
 use spirv::GlslStd450Op as Glsl;
 
-use super::interface::{Form, Interface, PortId, PortKind, Slot};
+use super::interface::{Form, Interface, PortId, PortKind};
 use super::{Binding, Source};
 use crate::base::{HashMap, HashSet, limits};
-use crate::hir::{BinaryOp, ExprId, ExprKind, Node, Opcode, Operand, StmtKind, VariableId};
+use crate::hir::{BinaryOp, ExprId, ExprKind, Node, StmtKind, VariableId};
+use crate::hlsl::check::intrinsics::base_of;
 use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::sema;
 use crate::target::Stage;
 use crate::types::{ArrayLength, Flags, Scalar, Type};
-
-/// A call that waits for the entry point. It is found by its first argument.
-#[derive(Clone, Copy)]
-pub struct Request {
-    /// `None` reads the value at a vertex.
-    op: Option<Glsl>,
-    operand: Option<ExprId>,
-}
 
 /// What each parameter or local variable that the entry point reaches is a copy of.
 type Copies = HashMap<VariableId, Vec<ExprId>>;
@@ -36,7 +29,7 @@ impl Checker<'_> {
             _ => return Ok(None),
         };
         self.expect_arguments(call, count..=count)?;
-        let input = call.arguments[0];
+        let input = self.concrete(call.arguments[0]);
         self.numeric_argument(call, input)?;
         let operand = match call.arguments.get(1) {
             Some(&offset) if op == Some(Glsl::InterpolateAtOffset) => {
@@ -44,18 +37,45 @@ impl Checker<'_> {
                 let offset = self.convert_to_vector(offset, Base::I32, 2)?;
                 let code = self.code(call.span);
                 let snapped = code.with(BinaryOp::ShiftRight, code.with(BinaryOp::ShiftLeft, offset, 28.0), 28.0);
-                Some(code.with(BinaryOp::Divide, code.to(snapped, Base::F32), 16.0).expr)
+                Some(code.with(BinaryOp::Divide, code.to(snapped, Base::F32), 16.0))
             }
-            Some(&number) => Some(self.convert(number, Ty::UINT)?.expr),
-            None => None,
+            number => number.map(|&number| self.convert(number, Ty::UINT)).transpose()?,
         };
-        self.entry.interpolants.insert(input.expr, Request { op, operand });
-        let steps: Vec<_> = operand.into_iter().chain([input.expr]).collect();
-        Ok(Some(Value::computed(self.cx.sequence(&steps, call.span), input.ty)))
+        if let Some(op) = op {
+            return self.interpolate(op, input, operand, call).map(Some);
+        }
+        // The call waits for the entry point, as a sequence of its two arguments.
+        self.entry.per_vertex_reads.insert(input.expr);
+        let steps: Vec<_> = operand.into_iter().chain([input]).collect();
+        Ok(Some(self.sequence(&steps, call.span)))
     }
 
-    pub(super) fn resolve_interpolants(&mut self, interface: &mut Interface, main: &Binding) {
-        if self.entry.interpolants.is_empty() {
+    /// The passes find the input variable that the value was read from.
+    fn interpolate(&mut self, op: Glsl, input: Value, operand: Option<Value>, call: &Call) -> Checked<Value> {
+        if let ExprKind::Swizzle { base, .. } | ExprKind::Index { base, .. } = self.cx.exprs[input.expr].kind
+            && let Type::Scalar(scalar) | Type::Vector(scalar, _) = self.cx.type_of(base)
+        {
+            let whole =
+                Value::computed(base, self.vector(base_of(scalar), self.cx.types.vector_size(self.cx.ty(base))));
+            let whole = self.interpolate(op, whole, operand, call)?;
+            return Ok(Value::computed(self.follow(whole.expr, input.expr), input.ty));
+        }
+        match self.numeric_argument(call, input)?.base.scalar() {
+            Scalar::F32 => {}
+            Scalar::F16 => {
+                return self.fail(call.span, "unsupported", "Vulkan evaluates only 32-bit inputs at another position");
+            }
+            // What is not interpolated is the same everywhere in the pixel.
+            _ => return Ok(Value::computed(input.expr, input.ty)),
+        }
+        let code = self.code(call.span);
+        let operand = operand.map(|operand| code.once(operand));
+        Ok(code.by_rows(&[input], &|x| code.glsl(op, &x.iter().copied().chain(operand).collect::<Vec<_>>(), x[0].ty)))
+    }
+
+    /// Turns the inputs that `GetAttributeAtVertex` reads into arrays over the triangle's vertices.
+    pub(super) fn resolve_per_vertex_reads(&mut self, interface: &mut Interface, main: &Binding) {
+        if self.entry.per_vertex_reads.is_empty() {
             return;
         }
         let (copies, calls) = self.reachable_copies(main);
@@ -66,28 +86,20 @@ impl Checker<'_> {
                 _ => None,
             })
             .collect();
-        let origins: Vec<_> =
-            calls.iter().map(|&(_, input)| self.origin(interface, &inputs, &copies, input, 0)).collect();
-        // Reading at a vertex changes the variable, so those calls go first.
-        for at_vertex in [true, false] {
-            for (&(call, input), origin) in calls.iter().zip(&origins) {
-                let request = self.entry.interpolants[&input];
-                if request.op.is_none() != at_vertex {
-                    continue;
-                }
-                match origin.as_ref().and_then(|origin| self.evaluate(interface, origin, request, call)) {
-                    Some(value) => self.cx.exprs[call].kind = self.cx.exprs[value].kind,
-                    None => {
-                        let message = "this must be one of a pixel shader's own inputs, and the same one in every call";
-                        self.error(self.cx.exprs[call].span, "not-an-input", message);
-                    }
+        for (call, [vertex, input]) in calls {
+            let origin = self.origin(interface, &inputs, &copies, input, 0);
+            match origin.and_then(|origin| self.read_at_vertex(interface, origin, vertex, input)) {
+                Some(value) => self.cx.exprs[call].kind = self.cx.exprs[value].kind,
+                None => {
+                    let message = "this must be one of a pixel shader's own inputs, and the same one in every call";
+                    self.error(self.cx.exprs[call].span, "not-an-input", message);
                 }
             }
         }
     }
 
-    /// Also gives the waiting calls that the entry point reaches, each with its first argument.
-    fn reachable_copies(&self, main: &Binding) -> (Copies, Vec<(ExprId, ExprId)>) {
+    /// Also gives the waiting calls that the entry point reaches, each with its vertex and its input.
+    fn reachable_copies(&self, main: &Binding) -> (Copies, Vec<(ExprId, [ExprId; 2])>) {
         let (mut copies, mut calls, cx) = (Copies::default(), Vec::new(), &*self.cx);
         let (mut pending, mut seen) = (vec![self.functions[main.function].id], HashSet::default());
         while let Some(function) = pending.pop() {
@@ -109,9 +121,11 @@ impl Checker<'_> {
                         }
                     }
                     ExprKind::Sequence(steps) => {
-                        let input =
-                            cx.expr_lists[steps].last().filter(|input| self.entry.interpolants.contains_key(input));
-                        calls.extend(input.map(|&input| (expr, input)));
+                        if let [vertex, input] = cx.expr_lists[steps]
+                            && self.entry.per_vertex_reads.contains(&input)
+                        {
+                            calls.push((expr, [vertex, input]));
+                        }
                     }
                     _ => {}
                 },
@@ -165,57 +179,23 @@ impl Checker<'_> {
         sema::access_path(self.cx, first).zip(sema::access_path(self.cx, second)).all(same_step)
     }
 
-    /// Repeats the access `step` on another base.
-    fn follow(&mut self, base: ExprId, step: ExprId) -> ExprId {
-        let span = self.cx.exprs[step].span;
-        match self.cx.exprs[step].kind {
-            ExprKind::Index { index, .. } => sema::index(self.cx, base, index, span),
-            ExprKind::Swizzle { components, .. } => sema::swizzle(self.cx, base, components, span),
-            _ => base,
-        }
-    }
-
-    fn evaluate(
+    fn read_at_vertex(
         &mut self,
         interface: &mut Interface,
-        (port, steps): &Origin,
-        request: Request,
-        call: ExprId,
+        (port, steps): Origin,
+        vertex: ExprId,
+        input: ExprId,
     ) -> Option<ExprId> {
-        let PortKind::Slot(slot) = &mut interface.ports[*port].kind else { return None };
-        let (span, scalar) = (self.cx.exprs[call].span, self.cx.scalar_of(call)?);
-        self.cx.variables[slot.variable].qualifiers.layout().location?;
-        let mut steps = steps.iter().copied().peekable();
-        let mut value = match request.op {
-            None => {
-                self.keep_each_vertex(slot);
-                let whole = self.cx.variable_expr(slot.variable, span);
-                sema::index(self.cx, whole, request.operand?, span)
-            }
-            Some(_) => self.slot_place(*slot, None, span).expr,
-        };
-        // What is not interpolated is the same everywhere in the pixel.
-        let is_flat = self.cx.variables[slot.variable].qualifiers.flags.intersects(Flags::FLAT | Flags::PER_VERTEX);
-        if let Some(op) = request.op.filter(|_| !is_flat) {
-            while let Some(step) =
-                steps.next_if(|_| matches!(self.cx.type_of(value), Type::Array { .. } | Type::Matrix { .. }))
-            {
-                value = self.follow(value, step);
-            }
-            matches!(self.cx.type_of(value), Type::Scalar(Scalar::F32) | Type::Vector(Scalar::F32, _)).then_some(())?;
-            let operands = [Operand::Pointer(value)].into_iter().chain(request.operand.map(Operand::Value)).collect();
-            value = self.cx.instruction(Opcode::Glsl(op as u32), operands, self.cx.ty(value), span);
-        }
-        let value = steps.fold(value, |value, step| self.follow(value, step));
-        Some(sema::convert(self.cx, value, scalar, span))
-    }
-
-    fn keep_each_vertex(&mut self, slot: &mut Slot) {
-        slot.form = Form::FirstVertex;
-        let ty = self.array(slot.stored, ArrayLength::fixed(3));
-        let ty = self.shared(ty);
+        let PortKind::Slot(slot) = &mut interface.ports[port].kind else { return None };
+        let (span, scalar) = (self.cx.exprs[input].span, self.cx.scalar_of(input)?);
+        let ty = self.cx.types.array(self.shared(slot.stored), ArrayLength::fixed(3));
         let variable = &mut self.cx.variables[slot.variable];
-        variable.ty = ty;
-        variable.qualifiers.flags = variable.qualifiers.flags - Flags::INTERPOLATION | Flags::PER_VERTEX;
+        variable.qualifiers.layout().location?;
+        (variable.ty, slot.form) = (ty, Form::FirstVertex);
+        variable.qualifiers.flags = (variable.qualifiers.flags - Flags::INTERPOLATION) | Flags::PER_VERTEX;
+        let whole = self.cx.variable_expr(slot.variable, span);
+        let value = sema::index(self.cx, whole, vertex, span);
+        let value = steps.into_iter().fold(value, |value, step| self.follow(value, step));
+        Some(sema::convert(self.cx, value, scalar, span))
     }
 }

@@ -6,14 +6,16 @@
 use spirv::{BuiltIn, Op};
 
 use super::Source;
-use super::interface::{Direction, Form, Interface, PortId, PortKind, Slot};
-use crate::base::HashMap;
-use crate::hir::{BinaryOp, ExprId, ExprKind, Operand, Primitive, VariableId};
+use super::interface::{Direction, Form, Interface, Port, PortId, PortKind, Slot};
+use crate::base::{HashMap, Name};
+use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, Operand, Primitive, VariableId};
+use crate::hlsl::check::intrinsics::base_of;
 use crate::hlsl::check::{Access, Call, Checked, Checker, Declaration, Ty, TyKind, Value};
 use crate::hlsl::numeric::Base;
 use crate::hlsl::syntax::ast::{Ident, Modifiers};
+use crate::sema;
 use crate::target::Extension;
-use crate::types::{ArrayLength, Extent, Flags, Qualifiers, Storage, Type};
+use crate::types::{ArrayLength, Extent, Flags, Qualifiers, Scalar, Storage, Type, TypeId};
 
 const OUTPUTS: Modifiers = Modifiers::VERTICES.union(Modifiers::INDICES).union(Modifiers::PRIMITIVES);
 pub const PARAMETERS: Modifiers = OUTPUTS.union(Modifiers::PAYLOAD);
@@ -21,12 +23,11 @@ pub const PARAMETERS: Modifiers = OUTPUTS.union(Modifiers::PAYLOAD);
 /// The port that each output parameter, of any function, stands for.
 type Outputs = HashMap<VariableId, PortId>;
 
-/// The longest start of a place that is a port, for one vertex or primitive.
-#[derive(Clone, Copy)]
+/// A place in an output: a port for one vertex or primitive, and the nodes that lead on from it, innermost first.
 struct Reach {
-    node: ExprId,
     port: PortId,
     vertex: Value,
+    steps: Vec<ExprId>,
 }
 
 impl<'a> Checker<'a> {
@@ -115,7 +116,7 @@ impl<'a> Checker<'a> {
         let block = self.cx.types.intern(Type::Struct(block));
         let variable = self.add_global(ident, block, qualifiers);
         let whole = self.cx.variable_expr(variable, ident.span);
-        Value { expr: crate::sema::member(self.cx, whole, 0, ident.span), ty, access: Access::Writable }
+        Value { expr: sema::member(self.cx, whole, 0, ident.span), ty, access: Access::Writable }
     }
 
     pub(super) fn set_mesh_output_counts(&mut self, call: &Call) -> Checked<Value> {
@@ -191,7 +192,7 @@ impl<'a> Checker<'a> {
         }
         // A failure is reported where it happens.
         self.rewrite_exprs(&mut |checker, expr| checker.rewrite_write(interface, &outputs, expr).unwrap_or(()));
-        self.rewrite_exprs(&mut |checker, expr| checker.rewrite_read(interface, &outputs, expr).unwrap_or(()));
+        self.rewrite_exprs(&mut |checker, expr| checker.refuse_read(&outputs, expr));
     }
 
     fn output_named(&self, outputs: &Outputs, expr: ExprId) -> Option<PortId> {
@@ -199,47 +200,22 @@ impl<'a> Checker<'a> {
     }
 
     fn reach(&mut self, interface: &Interface, outputs: &Outputs, place: ExprId) -> Option<Reach> {
-        let path: Vec<_> = crate::sema::access_path(self.cx, place).collect();
-        let (&root, steps) = path.split_last()?;
-        let port = self.output_named(outputs, root)?;
-        let (&node, steps) = steps.split_last()?;
-        let ExprKind::Index { base, index } = self.cx.exprs[node].kind else { return None };
-        let index = self.cx.once(index);
-        self.cx.exprs[node].kind = ExprKind::Index { base, index };
-        let vertex = crate::sema::convert(self.cx, index, crate::types::Scalar::U32, self.cx.exprs[node].span);
-        let mut reach = Reach { node, port, vertex: Value::computed(vertex, Ty::UINT) };
-        for &node in steps.iter().rev() {
-            let Some(port) = self.port_after(interface, reach.port, node) else { break };
-            reach = Reach { node, port, ..reach };
+        let mut steps: Vec<_> = sema::access_path(self.cx, place).collect();
+        let mut port = self.output_named(outputs, steps.pop()?)?;
+        let ExprKind::Index { index, .. } = self.cx.exprs[steps.pop()?].kind else { return None };
+        while let Some(next) = steps.last().and_then(|&step| self.port_after(interface, port, step)) {
+            port = next;
+            steps.pop();
         }
-        Some(reach)
+        steps.reverse();
+        let vertex = sema::convert(self.cx, index, Scalar::U32, self.cx.exprs[index].span);
+        Some(Reach { port, vertex: self.once(Value::computed(vertex, Ty::UINT)), steps })
     }
 
-    /// The port that one step of an access path leads to from `port`.
-    pub(super) fn port_after(&self, interface: &Interface, port: PortId, step: ExprId) -> Option<PortId> {
-        let at = match self.cx.exprs[step].kind {
-            ExprKind::OncePlace(_) => return Some(port),
-            ExprKind::Member { index, .. } => index as usize,
-            ExprKind::Index { index, .. } => self.cx.constant_integer(index)?.try_into().ok()?,
-            _ => return None,
-        };
-        if let PortKind::Parts(parts) = &interface.ports[port].kind { parts.get(at).copied() } else { None }
-    }
-
-    /// The variable's own element, if it has the type of the port that is reached.
-    fn direct_place(&mut self, interface: &Interface, reach: Reach) -> Option<Value> {
-        let PortKind::Slot(slot @ Slot { form: Form::Whole, .. }) = interface.ports[reach.port].kind else {
-            return None;
-        };
-        let span = self.cx.exprs[reach.node].span;
-        (self.shared(slot.stored) == self.cx.ty(reach.node)).then(|| self.slot_place(slot, Some(reach.vertex), span))
-    }
-
-    /// The places that `expr` itself writes.
+    /// The places that `expr` writes without reading them, each with the parameter that it is passed to.
     fn written_places(&self, expr: ExprId) -> Vec<(ExprId, Option<VariableId>)> {
         match self.cx.exprs[expr].kind {
-            ExprKind::Assign { target, .. } => vec![(target, None)],
-            ExprKind::Unary { op, operand } if op.writes() => vec![(operand, None)],
+            ExprKind::Assign { op: None, target, .. } => vec![(target, None)],
             ExprKind::Call { function, arguments } => {
                 let pairs = self.cx.expr_lists[arguments].iter().zip(&self.cx.functions[function].parameters);
                 let is_output =
@@ -253,49 +229,90 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Sends each write of an output in `expr` to a copy, which is then spread over the variables.
     fn rewrite_write(&mut self, interface: &Interface, outputs: &Outputs, expr: ExprId) -> Checked<()> {
-        let crate::hir::Expr { kind, span, ty, .. } = self.cx.exprs[expr];
+        let Expr { span, ty, .. } = self.cx.exprs[expr];
         let (mut before, mut after) = (Vec::new(), Vec::new());
         for (place, parameter) in self.written_places(expr) {
-            if self.output_named(outputs, place).is_some()
-                && !parameter.is_some_and(|parameter| outputs.contains_key(&parameter))
-            {
-                let message = "a whole mesh output can only be passed to a parameter with the same modifier";
-                return self.fail(span, "mesh-output", message);
-            }
-            let Some(reach) = self.reach(interface, outputs, place) else { continue };
-            if let Some(direct) = self.direct_place(interface, reach) {
-                self.cx.exprs[reach.node].kind = self.cx.exprs[direct.expr].kind;
+            let passes_whole = parameter.is_some_and(|parameter| outputs.contains_key(&parameter));
+            let reach = self.reach(interface, outputs, place);
+            if reach.is_none() && !(passes_whole && self.output_named(outputs, place).is_some()) {
                 continue;
             }
-            // The write goes to a copy, which is then spread over the variables.
-            let copy = self.temporary(interface.ports[reach.port].ty, span);
-            before.push(reach.vertex);
-            if !matches!(kind, ExprKind::Assign { op: None, target, .. } if target == reach.node)
-                && parameter.is_none_or(|_| reach.node != place)
-            {
-                let current = self.read_port(interface, reach.port, Some(reach.vertex), span)?;
-                before.push(self.assign(copy, current, span)?);
+            let copy = self.cx.temporary(Name::EMPTY, self.cx.ty(place), span);
+            if let Some(reach) = reach {
+                before.push(reach.vertex.expr);
+                let copied = self.cx.variable_expr(copy, span);
+                self.write_reached(interface, &reach, copied, &mut after)?;
             }
-            self.cx.exprs[reach.node].kind = self.cx.exprs[copy.expr].kind;
-            self.write_port(interface, reach.port, Some(reach.vertex), copy, &mut after)?;
+            self.cx.exprs[place].kind = ExprKind::Variable(copy);
         }
         if !before.is_empty() {
             let moved = self.cx.add_expr(self.cx.exprs[expr]);
-            let moved = if ty == crate::types::TypeId::VOID { moved } else { self.cx.once(moved) };
-            let result = if ty == crate::types::TypeId::VOID { self.cx.sequence(&[], span) } else { moved };
-            let exprs = |steps: Vec<Value>| steps.into_iter().map(|step| step.expr);
-            let steps = self.cx.expr_lists.add(exprs(before).chain([moved]).chain(exprs(after)).chain([result]));
-            self.cx.exprs[expr].kind = ExprKind::Sequence(steps);
+            let (moved, result) =
+                if ty == TypeId::VOID { (moved, self.cx.sequence(&[], span)) } else { [self.cx.once(moved); 2].into() };
+            let steps = before.into_iter().chain([moved]).chain(after.iter().map(|step| step.expr)).chain([result]);
+            self.cx.exprs[expr].kind = ExprKind::Sequence(self.cx.expr_lists.add(steps));
         }
         Ok(())
     }
 
-    fn rewrite_read(&mut self, interface: &Interface, outputs: &Outputs, expr: ExprId) -> Checked<()> {
-        if let Some(reach) = self.reach(interface, outputs, expr).filter(|reach| reach.node == expr) {
-            let value = self.read_port(interface, reach.port, Some(reach.vertex), self.cx.exprs[expr].span)?;
-            self.cx.exprs[expr].kind = self.cx.exprs[value.expr].kind;
+    fn write_reached(
+        &mut self,
+        interface: &Interface,
+        reach: &Reach,
+        copy: ExprId,
+        stores: &mut Vec<Value>,
+    ) -> Checked<()> {
+        let Port { ty, ref kind } = interface.ports[reach.port];
+        let (vertex, span) = (Some(reach.vertex), self.cx.exprs[copy].span);
+        if reach.steps.is_empty() {
+            return self.write_port(interface, reach.port, vertex, Value::computed(copy, ty), stores);
+        }
+        let follow =
+            |checker: &mut Self, whole| reach.steps.iter().fold(whole, |base, &step| checker.follow(base, step));
+        let count = self.leaf_count(ty);
+        match (kind, self.cx.type_of(copy)) {
+            (&PortKind::Slot(slot @ Slot { form: Form::Whole, .. }), _) if self.leaf_count(slot.stored) == count => {
+                let whole = self.slot_place(slot, vertex, span);
+                let part = follow(self, whole.expr);
+                let scalar = self.cx.types.scalar_of(self.cx.types.innermost(self.cx.ty(part))).unwrap_or(Scalar::U32);
+                let value = if self.cx.ty(part) == self.cx.ty(copy) {
+                    copy
+                } else {
+                    sema::convert(self.cx, copy, scalar, span)
+                };
+                stores.push(Value::computed(self.cx.assign(part, value, span), Ty::VOID));
+            }
+            (
+                &PortKind::Slot(slot @ Slot { form: Form::Elements(_) | Form::Packed, .. }),
+                Type::Scalar(scalar) | Type::Vector(scalar, _),
+            ) => {
+                // The same steps, taken in a value whose scalars are their own positions, tell which are written.
+                let numbered = self.cx.types.with_scalar(self.shared(ty), Scalar::U32);
+                let numbered = self.cx.constant_expr((0..count as u64).map(crate::consts::Value::Uint), numbered, span);
+                let size = self.cx.types.vector_size(self.cx.ty(copy));
+                let positions = Value::computed(follow(self, numbered), self.vector(Base::U32, size));
+                let values = Value::computed(copy, self.vector(base_of(scalar), size));
+                for (position, value) in self.components(positions).into_iter().zip(self.components(values)) {
+                    let place = self.slot_element(slot, vertex, count, position);
+                    stores.push(self.code(span).assign(place, value));
+                }
+            }
+            _ => return self.fail(span, "mesh-output", "this part of a mesh output cannot be written on its own"),
         }
         Ok(())
+    }
+
+    /// Whatever still names an output once the writes are rewritten would read it.
+    fn refuse_read(&mut self, outputs: &Outputs, expr: ExprId) {
+        if self.output_named(outputs, expr).is_some() {
+            self.error(
+                self.cx.exprs[expr].span,
+                "mesh-output",
+                "a mesh shader's output can only be written, one element at a time",
+            )
+            .help("build the value in a local variable; a function that takes the whole array needs the same modifier");
+        }
     }
 }

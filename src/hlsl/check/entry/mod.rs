@@ -14,7 +14,7 @@ use spirv::{BuiltIn, Op};
 
 use super::resources::ObjectKind;
 use super::{Access, Call, Checked, Checker, Declaration, FunctionRef, Ty, Value};
-use crate::base::{HashMap, Name};
+use crate::base::{HashMap, HashSet, Name};
 use crate::hir::{self, StmtKind, VariableId};
 use crate::hlsl::syntax::ast::Modifiers;
 use crate::source::Span;
@@ -27,7 +27,8 @@ pub struct State {
     /// What calls of `vk::ext_execution_mode` ask for.
     modes: Vec<hir::ExecutionMode>,
     streams: geometry::Streams,
-    interpolants: HashMap<hir::ExprId, interpolants::Request>,
+    /// The first argument of each call of `GetAttributeAtVertex`.
+    per_vertex_reads: HashSet<hir::ExprId>,
     /// The variable that passes each type of payload from an amplification shader.
     payloads: HashMap<Ty, Value>,
 }
@@ -73,7 +74,7 @@ fn stage_named(name: &str) -> Option<Stage> {
 impl<'a> Checker<'a> {
     /// Runs once every item is checked.
     pub fn declare_entry_points(&mut self) {
-self.unit.requirements.vulkan_memory_model |= self.settings.hlsl.vulkan_memory_model;
+        self.unit.requirements.vulkan_memory_model |= self.settings.hlsl.vulkan_memory_model;
         match self.stage {
             Some(stage) => {
                 let name = self.settings.entry_point.as_deref().unwrap_or("main");
@@ -147,7 +148,7 @@ self.unit.requirements.vulkan_memory_model |= self.settings.hlsl.vulkan_memory_m
         interface.output_point = main.result;
         let constants = if per_point.is_some() { self.bind_patch_constants(interface, &declaration)? } else { None };
         self.finish_interface(interface, span)?;
-        self.resolve_interpolants(interface, &main);
+        self.resolve_per_vertex_reads(interface, &main);
         self.connect_streams(interface, span)?;
         self.connect_mesh_outputs(interface);
 

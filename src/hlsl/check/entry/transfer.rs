@@ -1,8 +1,9 @@
 //! Reading a value from its input variables, and writing one to its outputs.
 
 use super::interface::{Form, Interface, Port, PortId, PortKind, Slot};
-use crate::hir::BinaryOp;
+use crate::hir::{BinaryOp, ExprId, ExprKind};
 use crate::hlsl::check::{Access, Checked, Checker, Ty, TyKind, Value};
+use crate::sema;
 use crate::source::Span;
 
 impl Checker<'_> {
@@ -12,24 +13,54 @@ impl Checker<'_> {
         let vertex =
             if slot.form == Form::FirstVertex { Some(self.uint(0, span)) } else { vertex.filter(|_| slot.arrayed) };
         if let Some(vertex) = vertex {
-            expr = crate::sema::index(self.cx, expr, vertex.expr, span);
+            expr = sema::index(self.cx, expr, vertex.expr, span);
         }
         Value { expr, ty: slot.stored, access: Access::Writable }
     }
 
+    /// Where a slot that is an array of scalars keeps the one at `position` among the `count` of its value.
+    pub(super) fn slot_element(&mut self, slot: Slot, vertex: Option<Value>, count: usize, position: Value) -> Value {
+        let span = self.span_of(position);
+        let place = self.slot_place(slot, vertex, span);
+        let code = self.code(span);
+        let first = match (slot.form, vertex) {
+            (Form::Elements(first), _) => code.uint(first),
+            (_, Some(primitive)) => code.with(BinaryOp::Multiply, primitive, count as f64),
+            _ => code.uint(0),
+        };
+        code.index(place, code.add(first, position))
+    }
+
     /// The scalars of a slot that hold the `count` scalars of its value, as far as it has them.
     fn slot_elements(&mut self, slot: Slot, vertex: Option<Value>, count: usize, span: Span) -> Vec<Value> {
-        let (place, length) = (self.slot_place(slot, vertex, span), self.leaf_count(slot.stored) as u32);
-        let code = self.code(span);
-        let index = |at: u32| match (slot.form, vertex) {
-            (Form::Packed, Some(primitive)) => Some(code.add(
-                code.with(BinaryOp::Multiply, code.to(primitive, crate::hlsl::numeric::Base::U32), count as f64),
-                code.uint(at),
-            )),
-            (Form::Elements(first), _) => first.checked_add(at).filter(|&at| at < length).map(|at| code.uint(at)),
-            _ => None,
+        let first = if let Form::Elements(first) = slot.form { first as usize } else { 0 };
+        let positions = 0..count.min(self.leaf_count(slot.stored).saturating_sub(first)) as u32;
+        let element = |position| {
+            let position = self.uint(position, span);
+            self.slot_element(slot, vertex, count, position)
         };
-        (0..count as u32).map_while(index).map(|index| code.index(place, index)).collect()
+        positions.map(element).collect()
+    }
+
+    /// The port that one step of an access path leads to from `port`.
+    pub(super) fn port_after(&self, interface: &Interface, port: PortId, step: ExprId) -> Option<PortId> {
+        let at = match self.cx.exprs[step].kind {
+            ExprKind::OncePlace(_) => return Some(port),
+            ExprKind::Member { index, .. } => index as usize,
+            ExprKind::Index { index, .. } => self.cx.constant_integer(index)?.try_into().ok()?,
+            _ => return None,
+        };
+        if let PortKind::Parts(parts) = &interface.ports[port].kind { parts.get(at).copied() } else { None }
+    }
+
+    /// Repeats the index or swizzle `step` on another base.
+    pub(super) fn follow(&mut self, base: ExprId, step: ExprId) -> ExprId {
+        let span = self.cx.exprs[step].span;
+        match self.cx.exprs[step].kind {
+            ExprKind::Index { index, .. } => sema::index(self.cx, base, index, span),
+            ExprKind::Swizzle { components, .. } => sema::swizzle(self.cx, base, components, span),
+            _ => base,
+        }
     }
 
     /// `scalars` as a `ty`, cut short or filled up with zeros.

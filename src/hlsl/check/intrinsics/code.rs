@@ -93,7 +93,12 @@ impl<'c, 'a> Code<'c, 'a> {
     }
 
     pub fn binary(&self, op: BinaryOp, left: Value, right: Value) -> Value {
-        self.checker().binary(op, left, right, self.span).unwrap_or(left)
+        match op {
+            // HLSL's own `&` and `|` would make integers of them.
+            BinaryOp::BitAnd if self.base(left) == Base::Bool => self.core(Op::LogicalAnd, &[left, right], left.ty),
+            BinaryOp::BitOr if self.base(left) == Base::Bool => self.core(Op::LogicalOr, &[left, right], left.ty),
+            _ => self.checker().binary(op, left, right, self.span).unwrap_or(left),
+        }
     }
 
     /// `left op right`, where `right` becomes a constant of `left`'s type.

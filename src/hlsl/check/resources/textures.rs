@@ -161,17 +161,21 @@ impl Checker<'_> {
         let takes_offset = shape.usage == Usage::Read && shape.dim != Dim::Buffer;
         self.expect_arguments(call, required..=required + usize::from(takes_offset) + 1)?;
         let size = shape.coordinates();
-        let mut coordinate =
-            self.convert_to_vector(call.arguments[0], Base::I32, size + u8::from(shape.is_sampled()))?;
+        // glslang also takes a location without its mip level.
+        let lacks_level = !self.is_dxc() && size > 1 && self.leaf_count(call.arguments[0].ty) == size.into();
+        let has_level = shape.is_sampled() && !lacks_level;
+        let mut coordinate = self.convert_to_vector(call.arguments[0], Base::I32, size + u8::from(has_level))?;
         let mut slice = shape.multisampled.then(|| self.convert(call.arguments[1], Ty::INT)).transpose()?;
         let mut rest = call.arguments[required..].iter().copied();
         let offset = if takes_offset { rest.next() } else { None };
         let offset =
             offset.map(|offset| self.convert_to_vector(offset, Base::I32, shape.dim.coordinates())).transpose()?;
         let code = self.code(call.span);
-        if shape.is_sampled() {
+        if has_level {
             let location = code.once(coordinate);
             (coordinate, slice) = (code.slice(location, 0..size), Some(code.element(location, size)));
+        } else if shape.is_sampled() {
+            slice = Some(code.number(Ty::INT, 0.0));
         }
         // Adding the offset works for any offset, constant or not.
         if let Some(offset) = offset {

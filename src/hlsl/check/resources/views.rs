@@ -269,7 +269,7 @@ impl Checker<'_> {
             _ => None,
         };
         if let Some(resolved) = resolved {
-            self.cx.exprs[expr].kind = self.cx.exprs[resolved].kind;
+            self.cx.exprs[expr] = crate::hir::Expr { span, ..self.cx.exprs[resolved] };
         }
     }
 
