@@ -44,6 +44,8 @@ enum Command {
         #[command(flatten)]
         device: DeviceFlags,
     },
+    /// Run two shaders on the same seeded inputs and compare their outputs
+    Diff(crate::diff::command::DiffFlags),
     /// List the Vulkan devices
     Devices {
         /// Also list the features and extensions of each
@@ -225,6 +227,7 @@ pub fn main() -> ExitCode {
         }
         Command::Conformance(Filtered { filter, flags }) => runner::run(suite::cases(), flags.plan(filter)),
         Command::Layout { arguments, device } => return crate::layout::command(&device.options(), &arguments),
+        Command::Diff(flags) => return crate::diff::command::command(flags),
         Command::Devices { verbose } => list_devices(verbose),
         Command::Report { inputs, outputs } => report::merge(&inputs, outputs),
     })

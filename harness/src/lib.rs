@@ -25,8 +25,10 @@
 mod backend;
 mod cli;
 mod device;
+mod diff;
 pub mod formats;
 mod layout;
+mod module_index;
 mod problem;
 mod report;
 mod runner;

@@ -146,6 +146,7 @@ impl Builder {
                 return self.global(Op::SpecConstantOp, ty, &operands);
             }
             if self.has(ty, InstFlags::RESOURCE) && self.can_float(op, operands) {
+                self.module.needs_legalizing |= op == Op::CompositeConstruct;
                 return self.intern(opcode, Some(ty), operands, flags | InstFlags::FLOATING);
             }
         }

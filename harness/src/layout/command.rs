@@ -61,7 +61,7 @@ fn report(mut session: Result<Session, String>, path: &Path, flags: &[String]) -
     device_fault.filter(|_| disagreements == 0).map_or(Ok(disagreements), Err)
 }
 
-fn options(flags: &[String]) -> Result<Options, shaderproof::Error> {
+pub fn options(flags: &[String]) -> Result<Options, shaderproof::Error> {
     let with = |flag: &str| [&[flag.to_owned()], flags].concat();
     let mut options = match flags.iter().any(|flag| flag.starts_with("-T")) {
         true => Options::from_dxc_flags(&with("-spirv"))?,

@@ -10,7 +10,7 @@ mod table;
 
 use ash::vk;
 
-pub use command::command;
+pub use command::{command, options as compiler_options};
 pub(crate) use module::module_blocks;
 pub(crate) use reflected::reflected_blocks;
 pub(crate) use shape::{Field, Measure, Measures, Shape};

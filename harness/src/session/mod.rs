@@ -1,7 +1,7 @@
 //! Runs tests on one device, in this process.
 
 mod compile;
-mod tools;
+pub(crate) mod tools;
 
 use std::collections::HashMap;
 use std::ops::Index;

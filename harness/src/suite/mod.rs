@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 pub(crate) mod faults;
+mod language;
 mod layout;
 pub(crate) mod random;
 mod texture;
@@ -11,7 +12,7 @@ use crate::test::Dialect;
 
 /// Every conformance test, by its stable name. A test is generated only when it runs.
 pub fn cases() -> Vec<Case> {
-    texture::cases().chain(layout::cases()).collect()
+    texture::cases().chain(layout::cases()).chain(language::cases()).collect()
 }
 
 /// How a test's name spells it.
