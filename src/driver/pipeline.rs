@@ -107,10 +107,22 @@ impl Pipeline<'_> {
             nesting,
         };
         let source = pp::preprocess(input, &mut cx.names, &mut cx.sources, &mut cx.diagnostics);
-        unit.diagnostics = cx.diagnostics.take();
         if self.request.last_step == Step::Preprocess {
-            unit.text = pp::print(&source, language, &cx.names, &cx.sources);
-            unit.diagnostics = self.settle(unit.diagnostics, Step::Preprocess);
+            // Nothing shows the text of a source with errors.
+            if cx.diagnostics.error_count() == 0 {
+                match pp::print(&source, language, &cx.names, &cx.sources) {
+                    Some(text) => unit.text = text,
+                    None => {
+                        let message =
+                            format!("the text is larger than the limit of {} MiB", limits::SOURCE_BYTES >> 20);
+                        cx.diagnostics.error(Span::NONE, "limit", message);
+                    }
+                }
+            }
+            let records = cx.diagnostics.take();
+            unit.diagnostics = self.settle(records, Step::Preprocess);
+        } else {
+            unit.diagnostics = cx.diagnostics.take();
         }
         self.outcome.units.push(unit);
         Tokens { stage: given_stage.or(source.pragma_stage).or(named_stage), source, language }

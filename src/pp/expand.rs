@@ -159,7 +159,7 @@ impl Preprocessor<'_> {
             if let Some(first) = replacement.first_mut() {
                 first.space_before = name.space_before;
             }
-            if self.spend(replacement.len() + 1, call.span) {
+            if self.spend(replacement.len().max(self.macros[index].body.len()) + 1, call.span) {
                 self.macros[index].active = true;
                 self.expansion.pending.push(Lexeme::new(Kind::EndOfMacro(index as u32), Span::NONE));
                 self.expansion.pending.extend(replacement.iter().rev());
@@ -274,7 +274,7 @@ impl Preprocessor<'_> {
         // Where the tokens of the operand to the left of a `##` start.
         let mut left = 0;
         let mut at = 0;
-        while at < length && replacement.len() <= limits::MACRO_TOKENS {
+        while at < length && replacement.len() <= limits::MACRO_TOKENS && !self.output.abandoned {
             let lexeme = self.body_lexeme(call, at, shift);
             let start = replacement.len();
             if has_operators && lexeme.is(Punct::HashHash) {
@@ -367,12 +367,14 @@ impl Preprocessor<'_> {
         let mut text = String::new();
         self.spell(&replacement[seam - 1], &mut text);
         self.spell(right, &mut text);
+        if !self.spend(text.len() / 8, span) {
+            return;
+        }
         if text.len() > TOKEN_BYTES {
             self.error(span, "token-length", format!("`##` makes a token longer than the limit of {TOKEN_BYTES}"));
             replacement.remove(seam);
             return;
         }
-        self.spend(text.len() / 8, span);
         match scan(&text, self.lexicon.hlsl, self.lexicon.names) {
             (kind, length) if length == text.len() => {
                 replacement[seam - 1] = Lexeme { kind, frozen: false, span, ..replacement[seam - 1] };

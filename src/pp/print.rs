@@ -3,14 +3,15 @@
 use std::fmt::Write;
 
 use super::{Directive, Preprocessed, Punct, Token, TokenKind};
-use crate::base::Names;
+use crate::base::{Names, limits};
 use crate::source::{Place, Sources, Span};
 use crate::target::{Language, Profile};
 
 /// Gaps of more lines than this are written as `#line`.
 const LONGEST_GAP: i64 = 200;
 
-pub fn print(source: &Preprocessed, language: Language, names: &Names, sources: &Sources) -> String {
+/// `None` if the text would pass the limit on source size, as it can when macros repeat a long token.
+pub fn print(source: &Preprocessed, language: Language, names: &Names, sources: &Sources) -> Option<String> {
     let mut printer = Printer { source, language, names, sources, text: String::new(), place: None, previous: None };
     if !source.version_span.is_none() {
         printer.move_to(source.version_span, true);
@@ -24,6 +25,7 @@ pub fn print(source: &Preprocessed, language: Language, names: &Names, sources: 
     }
     for token in &source.tokens {
         match token.kind {
+            _ if printer.text.len() > limits::SOURCE_BYTES => return None,
             TokenKind::Directive(index) => printer.directive(&source.directives[index as usize], token.span),
             TokenKind::End => printer.end_line(),
             _ => {
@@ -32,7 +34,7 @@ pub fn print(source: &Preprocessed, language: Language, names: &Names, sources: 
             }
         }
     }
-    printer.text
+    Some(printer.text)
 }
 
 struct Printer<'a> {
@@ -64,8 +66,8 @@ impl Printer<'_> {
         }
         let Some(target) = self.sources.locate(span) else { return };
         let current = self.place.unwrap_or(Place { line: 1, string: 0, ..target });
-        let same_file = (current.name, current.string) == (target.name, target.string)
-            && (self.place.is_some() || !target.named);
+        let same_file =
+            (current.name, current.string) == (target.name, target.string) && (self.place.is_some() || !target.named);
         let gap = i64::from(target.line) - i64::from(current.line);
         // A macro's body is placed at its name, so after an argument on a later line it seems to step back.
         if same_file && self.previous.is_some() && (gap == 0 || gap < 0 && self.sources.expansion(span).is_some()) {

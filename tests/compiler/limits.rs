@@ -31,6 +31,10 @@ fn runaway_preprocessing_names_its_limit() {
         ("#include \"self\"".into(), "`#include` is nested deeper than the limit of 200"),
         (doubling("(x) x", "(x) @(x x x x)"), "macros expand to more than the limit"),
         (doubling("(x) x", "(x) @(x##x)"), "longer than the limit of 1024"),
+        (
+            format!("#define F(x, y) {}\n{}", "x ".repeat(3000), "F(,)".repeat(3000)),
+            "macros expand to more than the limit",
+        ),
         ("a".repeat(1025), "longer than the limit of 1024"),
     ] {
         let error = preprocess(Source::new("a.frag", format!("#version 450\n{text}")), &options()).unwrap_err();
