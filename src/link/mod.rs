@@ -9,6 +9,7 @@ mod merge;
 mod modes;
 mod rewrite;
 mod rules;
+mod samplers;
 mod stages;
 mod usage;
 
@@ -19,7 +20,7 @@ pub use usage::{live_variables, walk_item};
 use crate::base::{IndexMap, Name};
 use crate::hir::{Context, Unit, VariableId};
 use crate::source::Span;
-use crate::target::{Settings, Stage};
+use crate::target::{Language, Settings, Stage};
 use crate::types::{Storage, StructId};
 
 /// What merging and matching have found to be one thing. It takes effect once everything has been compared.
@@ -49,6 +50,9 @@ pub fn link(cx: &mut Context, units: Vec<Unit>, settings: &Settings) -> Vec<Unit
         calls::resolve(cx, unit, settings);
         modes::finish(cx, unit, settings);
         rules::check(cx, unit, settings);
+    }
+    if settings.hlsl.auto_sampled_textures && stages.iter().all(|unit| unit.language == Language::Glsl) {
+        samplers::combine(cx, &mut stages);
     }
     stages
 }

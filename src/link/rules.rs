@@ -6,7 +6,7 @@ use super::{block_of, external_name, is_builtin, own_globals, stage_of, usage, w
 use crate::base::HashMap;
 use crate::hir::{Context, Unit, VariableId};
 use crate::target::{Language, Settings, Stage};
-use crate::types::{Layout, Storage};
+use crate::types::{DecorationOperands, Layout, Storage};
 
 pub fn check(cx: &mut Context, unit: &Unit, settings: &Settings) {
     let Some(stage) = stage_of(unit).filter(|_| unit.language == Language::Glsl) else { return };
@@ -15,8 +15,11 @@ pub fn check(cx: &mut Context, unit: &Unit, settings: &Settings) {
         (Storage::ShaderRecord, "shader record block"),
         (Storage::TaskPayload, "task payload"),
     ] {
-        if let [first, second, ..] = with_storage(cx, unit, storage)[..] {
-            clash(cx, first, second, "only-one-allowed", format!("a stage may have only one {what}"));
+        let mut banks = HashMap::default();
+        for id in with_storage(cx, unit, storage) {
+            if let Some(first) = banks.insert(bank(cx, id), id) {
+                clash(cx, first, id, "only-one-allowed", format!("a stage may have only one {what}"));
+            }
         }
     }
     let (blocks, plain): (Vec<_>, Vec<_>) =
@@ -29,6 +32,15 @@ pub fn check(cx: &mut Context, unit: &Unit, settings: &Settings) {
         check_colors(cx, unit, settings);
     } else {
         check_clipping(cx, unit);
+    }
+}
+
+/// With `GL_NV_push_constant_bank`, each bank has push constants of its own.
+fn bank(cx: &Context, id: VariableId) -> u32 {
+    let mut decorations = cx.variables[id].qualifiers.layout().decorations.iter();
+    match decorations.find(|it| it.number == spirv::Decoration::BankNV as u32).map(|it| &it.operands) {
+        Some(DecorationOperands::Literals(numbers)) => numbers.first().copied().unwrap_or(0),
+        _ => 0,
     }
 }
 

@@ -91,7 +91,7 @@ impl Rules<'_> {
     fn resource(&self, cx: &Context, id: VariableId) -> Option<Resource> {
         let variable = &cx.variables[id];
         let layout = variable.qualifiers.layout();
-        let class = self.class(cx, id)?;
+        let class = self.class(cx, id).filter(|_| layout.heap.is_none())?;
         let by_instance = self.language == Language::Hlsl && variable.name != Name::EMPTY;
         let name = if by_instance { variable.name } else { external_name(cx, id) };
         let globals = self.settings.bindings.globals.filter(|_| cx.names[name].starts_with("$Global"));

@@ -56,11 +56,11 @@ const KINDS: [Kind; 15] = {
         kind(Hlsl, "cbuffer", Uniform, Packing::RelaxedStd140, ""),
         kind(Hlsl, "cbuffer-dx", Uniform, Packing::Registers, "-fvk-use-dx-layout"),
         kind(Hlsl, "cbuffer-gl", Uniform, Packing::Std140, "-fvk-use-gl-layout"),
-        kind(Hlsl, "cbuffer-scalar", Uniform, Packing::Scalar, "-fvk-use-scalar-layout"),
+        kind(Hlsl, "cbuffer-scalar", Uniform, Packing::C, "-fvk-use-scalar-layout"),
         kind(Hlsl, "structured", Storage, Packing::RelaxedStd430, ""),
         kind(Hlsl, "structured-dx", Storage, Packing::C, "-fvk-use-dx-layout"),
         kind(Hlsl, "structured-gl", Storage, Packing::Std430, "-fvk-use-gl-layout"),
-        kind(Hlsl, "structured-scalar", Storage, Packing::Scalar, "-fvk-use-scalar-layout"),
+        kind(Hlsl, "structured-scalar", Storage, Packing::C, "-fvk-use-scalar-layout"),
         kind(Hlsl, "push-constant", PushConstants, Packing::RelaxedStd430, ""),
     ]
 };
@@ -178,7 +178,7 @@ impl Spec {
             Pipeline::compute(test.add_shader(shader)).bind(0, 1, vk::DescriptorType::STORAGE_BUFFER, results);
         test.dispatch(self.kind.binding.attach(pipeline, block), [1; 3]);
 
-        let label = |cell: &Cell| format!("{} at byte {}", shape.path(&cell.steps), cell.offset);
+        let label = |cell: &Cell| shape.path(&cell.steps);
         if self.writes {
             let mut is_padding = vec![true; bytes.len()];
             cells.iter().for_each(|cell| is_padding[cell.offset..][..cell.scalar.size()].fill(false));

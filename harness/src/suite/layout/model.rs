@@ -15,7 +15,7 @@ pub enum Packing {
     RelaxedStd430,
     /// Direct3D's constant buffers.
     Registers,
-    /// Direct3D's structured buffers.
+    /// Direct3D's structured buffers, and DXC's scalar layout.
     C,
 }
 
