@@ -1,4 +1,4 @@
-#version 450
+#version 450 core
 // run: -E
 // Replacement, rescanning and pasting, by the rules of C.
 #define x 3

@@ -36,11 +36,23 @@ impl Default for Names {
 }
 
 impl Names {
+    #[inline]
     pub fn intern(&mut self, text: &str) -> Name {
         let hash = FxBuildHasher.hash_one(text);
-        if let Some(&name) = self.table.find(hash, |&name| &self[name] == text) {
+        if let Some(&name) = self.table.find(hash, |&name| self.bytes(name) == text.as_bytes()) {
             return name;
         }
+        self.add(text, hash)
+    }
+
+    /// The text without the checks for character boundaries that slicing a string makes.
+    #[inline]
+    fn bytes(&self, name: Name) -> &[u8] {
+        &self.text.as_bytes()[self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize]
+    }
+
+    #[inline(never)]
+    fn add(&mut self, text: &str, hash: u64) -> Name {
         let name = Name::at(self.bounds.len() - 1);
         self.text.push_str(text);
         self.bounds.push(self.text.len() as u32);
@@ -62,6 +74,7 @@ fn slice<'a>(text: &'a str, bounds: &[u32], name: Name) -> &'a str {
 impl Index<Name> for Names {
     type Output = str;
 
+    #[inline]
     fn index(&self, name: Name) -> &str {
         slice(&self.text, &self.bounds, name)
     }

@@ -18,6 +18,7 @@ pub fn print(source: &Preprocessed, language: Language, names: &Names, sources: 
         let profile = match source.version.profile {
             Profile::Es if source.version.number > 100 => " es",
             Profile::Compatibility => " compatibility",
+            Profile::Core if source.names_profile => " core",
             _ => "",
         };
         let _ = write!(printer.text, "#version {}{profile}", source.version.number);

@@ -14,6 +14,8 @@ pub struct Preprocessed {
     pub version: Version,
     /// The `#version` line, if there is one.
     pub version_span: Span,
+    /// That line spells out the profile.
+    pub names_profile: bool,
     /// What `#pragma shader_stage` says.
     pub pragma_stage: Option<Stage>,
     /// An `#include` failed, so the checker would mostly report what that file declares.

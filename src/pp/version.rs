@@ -24,6 +24,7 @@ impl Preprocessor<'_> {
         let line = self.find_version_line();
         if let Some(line) = line.as_ref().filter(|line| line.first) {
             self.output.version_span = line.span;
+            self.output.names_profile = line.profile.is_some();
         }
         let default = settings.default_version.unwrap_or(Version { number: 100, profile: Profile::Es });
         self.output.version = match (settings.forced_version, line) {
@@ -48,7 +49,9 @@ impl Preprocessor<'_> {
         let first = self.lexer.clone().next(&mut self.lexicon);
         self.lexicon.in_directive = true;
         let mut found = None;
-        while found.is_none() && let Some(hash) = self.lexer.skip_to_directive(&mut self.lexicon) {
+        while found.is_none()
+            && let Some(hash) = self.lexer.skip_to_directive(&mut self.lexicon)
+        {
             let name = self.next_raw();
             if self.word(name) == Some("version") {
                 let (number, profile) = self.version_operands();
