@@ -1,6 +1,7 @@
 //! The programs of SPIRV-Tools.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use crate::test::TargetEnv;
@@ -20,8 +21,10 @@ pub fn validate(words: &[u32]) -> Result<(), String> {
 }
 
 fn pipe(program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
-    let cannot = |error| format!("cannot run {program} ({error}): put SPIRV-Tools on PATH");
-    let mut command = Command::new(program);
+    let cannot =
+        |error| format!("cannot run {program} ({error}): put SPIRV-Tools on PATH, or name their folder in SPIRV_TOOLS");
+    let folder = std::env::var_os("SPIRV_TOOLS").map(PathBuf::from).unwrap_or_default();
+    let mut command = Command::new(folder.join(program));
     let mut child = command
         .args(arguments)
         .stdin(Stdio::piped())

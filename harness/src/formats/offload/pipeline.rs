@@ -114,6 +114,8 @@ fn compute(root: &Node, stage: &Node, mut shader: Shader) -> Result<Test> {
     root.only("Shaders Buffers Samplers DescriptorSets Results DispatchParameters PushConstants RuntimeSettings")?;
     stage.only("Stage Entry DispatchSize SpecializationConstants")?;
     let mut reader = Reader { test: Test::default(), buffers: HashMap::new(), samplers: HashMap::new(), allocated: 0 };
+    // Direct3D defines accesses out of bounds, and these tests rely on that.
+    reader.test.requirements.features.push("robustBufferAccess".to_owned());
     root.list("Buffers")?.iter().try_for_each(|node| reader.buffer(node))?;
     root.list("Samplers")?.iter().try_for_each(|node| reader.sampler(node))?;
 

@@ -24,8 +24,8 @@ enum Content {
     Map(Vec<Node>),
 }
 
-/// LLVM's reader lets the lines of a bracketed list begin in any column, and YAML does not.
-fn indent_brackets(text: &str) -> String {
+/// Unlike YAML, LLVM's reader lets the lines of a bracketed list begin in any column, and lets commas repeat.
+fn conform(text: &str) -> String {
     let (mut indented, mut depth, mut margin) = (String::new(), 0usize, 0);
     for line in text.split_inclusive('\n') {
         let code = line.split('#').next().unwrap_or(line);
@@ -35,13 +35,13 @@ fn indent_brackets(text: &str) -> String {
             indented.extend(std::iter::repeat_n(' ', margin));
         }
         depth = (depth + code.matches(['[', '{']).count()).saturating_sub(code.matches([']', '}']).count());
-        indented += line;
+        indented += &line.replace(",,", ",");
     }
     indented
 }
 
 pub fn parse(part: Part) -> Result<Node> {
-    let text = indent_brackets(part.text);
+    let text = conform(part.text);
     let (mut parser, mut open) = (Parser::new_from_str(&text), Vec::<Node>::new());
     let line_of = |marker: &yaml_rust2::scanner::Marker| (part.first_line + marker.line()).saturating_sub(1);
     loop {
