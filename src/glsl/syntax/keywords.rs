@@ -182,7 +182,7 @@ impl Dialect {
     fn flag_word(&self, word: &str) -> Option<(Flags, Status)> {
         let images = || self.version.at_least(130, 0) && self.has(&[GL_ARB_shader_image_load_store]);
         let memory = || keyword_if(images(), self.since_or_reserved_in_es(420, 310, &[]));
-        let mesh_nv = || self.since(450, 320, &[GL_NV_mesh_shader], Status::Free);
+        let mesh_nv = || self.with(&[GL_NV_mesh_shader]);
         Some(match word {
             "invariant" => (Flags::INVARIANT, self.since(120, 100, &[], Status::Free)),
             "precise" => {

@@ -179,7 +179,7 @@ impl Checker<'_> {
         }
         self.check_dimensions(member.ty, &written.qualifiers, span, is_last);
         if written.qualifiers.layout().offset.is_some() && !self.is_spirv() {
-            self.require_enhanced_layouts(span, "an offset on a member of a block");
+            self.require_on_desktop(span, "an offset on a member of a block", 440, &[GL_ARB_enhanced_layouts]);
         }
         let mut forbidden = Contents::OPAQUE | Contents::COOPERATIVE | Contents::SUB_BYTE;
         forbidden.set(Contents::SAMPLER, !self.has(GL_ARB_bindless_texture) || self.is_spirv());
@@ -337,7 +337,7 @@ impl Checker<'_> {
         let rules = Rules::of_block(block);
         let placed = self.declarations.layouts.of_struct(&self.cx.types, id, rules);
         if placed.end > u32::MAX.into() {
-            self.error(self.cx.types[id].span, "limit-exceeded", "this block is larger than the limit of 4 GiB");
+            self.error(self.cx.types[id].span, "limit", "this block is larger than the limit of 4 GiB");
         }
         if self.cx.types[id].members.iter().all(|member| member.qualifiers.layout().offset.is_none()) {
             return;

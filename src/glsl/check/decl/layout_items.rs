@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const TILE_ATTACHMENT = 1 << 5;
         const DESCRIPTOR_HEAP = 1 << 6;
         const BUFFER_TYPE = 1 << 7;
+        /// The format gives only a size, and takes its kind of number from the image.
+        const SIZE_FORMAT = 1 << 8;
     }
 }
 
@@ -85,6 +87,22 @@ const BEFORE_RASTER: [Stage; 4] = [Stage::Vertex, Stage::TessControl, Stage::Tes
 
 pub fn format_name(format: ImageFormat) -> &'static str {
     FORMATS.split(' ').nth((format as usize).wrapping_sub(1)).unwrap_or("")
+}
+
+fn format_named(name: &str) -> Option<ImageFormat> {
+    ImageFormat::from_u32(FORMATS.split(' ').position(|known| known == name)? as u32 + 1)
+}
+
+impl Written {
+    /// Turns `size1x32` and the like into the format for images of `sampled`.
+    pub fn settle_format(&mut self, sampled: Scalar) {
+        if self.marks.contains(Marks::SIZE_FORMAT) && sampled.is_integer() {
+            let format = &mut self.qualifiers.layout_mut().format;
+            let suffix = if sampled.is_signed_integer() { "i" } else { "ui" };
+            *format = format.and_then(|float| format_named(&[format_name(float).trim_end_matches('f'), suffix].concat()));
+        }
+        self.marks -= Marks::SIZE_FORMAT;
+    }
 }
 
 /// The scalar of the images that a format suits.
@@ -230,8 +248,16 @@ impl Checker<'_> {
 
     fn image_format(&mut self, written: &mut Written, named: &Named) -> bool {
         use ImageFormat::*;
-        let number = FORMATS.split(' ').position(|name| name == named.name);
-        let Some(format) = number.and_then(|number| ImageFormat::from_u32(number as u32 + 1)) else { return false };
+        let sized = match named.name {
+            "size1x8" => Some(R8),
+            "size1x16" => Some(R16f),
+            "size1x32" => Some(R32f),
+            "size2x32" => Some(Rg32f),
+            "size4x32" => Some(Rgba32f),
+            _ => None,
+        };
+        let Some(format) = sized.or_else(|| format_named(named.name)) else { return false };
+        written.marks.set(Marks::SIZE_FORMAT, sized.is_some());
         let in_es = matches!(format as u32, 1..=5)
             || matches!(
                 format,
@@ -483,7 +509,7 @@ impl Checker<'_> {
         let (span, tiles) = (named.span, GL_EXT_shader_tile_image);
         Some(match named.name {
             "origin_upper_left" | "pixel_center_integer" => {
-                self.require_by_profile(span, named, (150, &[GL_ARB_fragment_coord_conventions]), (0, &[]));
+                self.require_by_profile(span, named, (140, &[GL_ARB_fragment_coord_conventions]), (0, &[]));
                 StageItem::Flag(if named.name.starts_with('o') {
                     ModeFlags::ORIGIN_UPPER_LEFT
                 } else {

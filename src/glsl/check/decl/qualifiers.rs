@@ -111,7 +111,8 @@ impl Checker<'_> {
         }
         let mut latest: Option<(u8, ast::Ident)> = None;
         for qualifier in qualifiers {
-            match (rank(&qualifier.kind), latest) {
+            let is_ignored = matches!(qualifier.kind, QualifierKind::Precision(_)) && !self.obeys_precision();
+            match (rank(&qualifier.kind).filter(|_| !is_ignored), latest) {
                 (Some(rank), Some((highest, earlier))) if rank < highest => {
                     let message = format!("`{}` must come before `{}`", self.text(qualifier.word.name), self.text(earlier.name));
                     self.error(qualifier.word.span, "qualifier-order", message).note("any order is allowed from GLSL 420 and ESSL 310 on");
@@ -184,10 +185,7 @@ impl Checker<'_> {
             Flags::PATCH => self.require_stage(span, feature, &[Stage::TessControl, Stage::TessEvaluation]),
             Flags::NOPERSPECTIVE => self.require_on_es(span, feature, 0, &[GL_NV_shader_noperspective_interpolation]),
             Flags::EXPLICIT_INTERPOLATION => self.require_on_desktop(span, feature, 450, &[]),
-            Flags::PER_PRIMITIVE => {
-                let extension = if feature.ends_with("NV`") { GL_NV_mesh_shader } else { GL_EXT_mesh_shader };
-                self.require_stage(span, &feature, &[Stage::Mesh, Stage::Fragment]) && self.require_extension(span, feature, &[extension])
-            }
+            Flags::PER_PRIMITIVE => self.require_stage(span, feature, &[Stage::Mesh, Stage::Fragment]),
             Flags::PER_VIEW => self.require_stage(span, feature, &[Stage::Mesh]),
             Flags::PER_TASK => self.require_stage(span, feature, &[Stage::Task, Stage::Mesh]),
             Flags::SHADER_CALL_COHERENT => self.require_extension(span, feature, &[GL_EXT_ray_tracing]),

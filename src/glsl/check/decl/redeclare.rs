@@ -184,6 +184,8 @@ impl Checker<'_> {
             self.forbid_after_use(name, "redeclared");
         }
         if purpose == Purpose::Coordinates {
+            // Vulkan's origin is always there.
+            conventions.set(ModeFlags::ORIGIN_UPPER_LEFT, conventions.contains(ModeFlags::ORIGIN_UPPER_LEFT) || self.is_vulkan());
             match self.declarations.redeclared.coordinates.replace(conventions) {
                 None => self.forbid_after_use(name, "redeclared"),
                 Some(earlier) if earlier != conventions => {
@@ -226,7 +228,7 @@ impl Checker<'_> {
         self.require_by_profile(
             span,
             "redeclaring a built-in block",
-            (150, &[GL_ARB_separate_shader_objects]),
+            (410, &[GL_ARB_separate_shader_objects]),
             (320, &IO_BLOCKS),
         );
         let Some((variable, id)) = self.block_to_redeclare(block, &written) else { return };

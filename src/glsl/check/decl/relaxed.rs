@@ -35,7 +35,7 @@ impl Checker<'_> {
         }
         if contents.intersects(Contents::ATOMIC | Contents::UNSIZED | Contents::SPECIALIZED_SIZE) || self.cx.types.component_count(ty) > MOST_PARTS {
             let message = format!("a structure that holds resources needs a fixed size of at most {MOST_PARTS} parts, and no counters");
-            self.error(name.span, "limit-exceeded", message);
+            self.error(name.span, "limit", message);
             return false;
         }
         let data_type = self.without_resources(ty);

@@ -8,7 +8,7 @@ use crate::sema;
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::Stage;
-use crate::types::{Dim, Flags, Image, Member, Scalar, Storage, Struct, Type, TypeId};
+use crate::types::{Dim, Flags, Image, ImageKind, Member, Scalar, Storage, Struct, Type, TypeId};
 
 /// A member as it was declared, before its structure or block has a say.
 pub struct WrittenMember {
@@ -31,7 +31,7 @@ impl Checker<'_> {
         let element = match &spec.kind {
             &ast::TypeKind::Builtin(ty) => {
                 self.require_builtin_type(ty, spec.name);
-                self.cx.types.intern(ty)
+                self.cx.types.intern(self.with_automatic_sampler(ty))
             }
             // `members` deals with these.
             ast::TypeKind::InlineBlock(_) => TypeId::ERROR,
@@ -49,6 +49,16 @@ impl Checker<'_> {
             self.require_array_objects(first.span, "an array type");
         }
         self.resolve_type(id)
+    }
+
+    /// `--auto-sampled-textures` makes each texture a combined sampler.
+    pub fn with_automatic_sampler(&self, ty: Type) -> Type {
+        match ty {
+            Type::Image(image @ Image { kind: ImageKind::Texture, .. }) if self.settings.hlsl.auto_sampled_textures => {
+                Type::Image(Image { kind: ImageKind::Combined, ..image })
+            }
+            _ => ty,
+        }
     }
 
     /// Most types are gated by being keywords at all. These are the rest.
@@ -129,7 +139,7 @@ impl Checker<'_> {
         if self.type_depth(ty) <= limits::TYPE_DEPTH {
             return ty;
         }
-        self.error(span, "limit-exceeded", format!("this type nests deeper than the limit of {} levels", limits::TYPE_DEPTH));
+        self.error(span, "limit", format!("this type nests deeper than the limit of {} levels", limits::TYPE_DEPTH));
         TypeId::ERROR
     }
 

@@ -44,6 +44,9 @@ impl Checker<'_> {
             return;
         }
         let element = self.cx.types.innermost(ty);
+        if let Type::Image(image) = self.cx.types[element] {
+            written.settle_format(image.sampled);
+        }
         let is_memory = matches!(self.cx.types[element], Type::Image(Image { kind: ImageKind::Storage, .. }) | Type::Reference(_))
             || self.contents(element) == Contents::TENSOR;
         let is_shared_access = storage == Storage::Uniform && written.qualifiers.flags & Flags::MEMORY == Flags::NONPRIVATE;
@@ -121,6 +124,9 @@ impl Checker<'_> {
     /// Checks a new variable's layout, and lists it if it is global.
     fn place_variable(&mut self, variable: VariableId, written: &mut Written) {
         let Variable { ty, span, .. } = self.cx.variables[variable];
+        if self.settings.hlsl.auto_sampled_textures && matches!(self.cx.types[self.cx.types.innermost(ty)], Type::Sampler { .. }) {
+            return;
+        }
         if self.scopes.is_global() {
             self.globals.push(variable);
             self.apply_invariant_all(variable);
@@ -201,7 +207,9 @@ impl Checker<'_> {
         let value = value?;
         let (span, poisoned) = (declarator.initializer?.0, self.cx.is_poisoned(value));
         if written.qualifiers.layout().constant_id.is_some() && self.cx.is_specialized(value) {
-            self.error(span, "not-constant", "the default of a specialization constant cannot depend on another one");
+            self.warning(span, "fixed-default", "this default is computed once, and does not follow the other specialization constants");
+            let default = self.cx.default_value(value).map(|default| self.cx.expr(ExprKind::Constant(default), *ty, span));
+            return default.or_else(|| sema::zero(self.cx, *ty, span));
         }
         match storage {
             Storage::Uniform if self.cx.constant(value).is_none() => {
@@ -233,6 +241,7 @@ impl Checker<'_> {
         if matches!(self.tree[value].kind, ast::ExprKind::List(items) if items.is_empty()) {
             return self.null_initializer(written, *ty, span);
         }
+        let is_list = matches!(self.tree[value].kind, ast::ExprKind::List(_));
         let value = self.initializer(value, *ty, span);
         self.propagate_precision(value, written.qualifiers.precision);
         let allowed = match storage {
@@ -251,8 +260,8 @@ impl Checker<'_> {
             self.error(span, "misplaced-initializer", format!("`{}` cannot be copied", self.type_name(*ty)));
             return None;
         }
-        if self.contents(self.cx.ty(value)).contains(Contents::SPECIALIZED_SIZE) && !self.cx.is_poisoned(value) {
-            self.error(span, "misplaced-initializer", "an array whose size is specialized cannot have an initializer");
+        if self.contents(self.cx.ty(value)).contains(Contents::SPECIALIZED_SIZE) && !is_list {
+            self.fault(&[value], span, "misplaced-initializer", "an array whose size is specialized cannot be an initializer");
         }
         if self.has_unsized_dimension(*ty) {
             *ty = self.cx.ty(value);

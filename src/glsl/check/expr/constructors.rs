@@ -226,7 +226,8 @@ impl Checker<'_> {
             return Err(String::new());
         }
         let &[texture, sampler] = arguments else { return Err("it takes a texture and a sampler".into()) };
-        let wanted = self.cx.types.intern(Type::Image(Image { kind: ImageKind::Texture, shadow: false, ..image }));
+        let wanted = self.with_automatic_sampler(Type::Image(Image { kind: ImageKind::Texture, shadow: false, ..image }));
+        let wanted = self.cx.types.intern(wanted);
         if self.cx.ty(texture) != wanted {
             return Err(format!(
                 "the first argument must be `{}`, not {}",
@@ -236,6 +237,9 @@ impl Checker<'_> {
         }
         if !matches!(self.cx.type_of(sampler), Type::Sampler { .. }) {
             return Err(format!("the second argument must be `sampler`, not {}", self.quoted_type(sampler)));
+        }
+        if self.settings.hlsl.auto_sampled_textures {
+            return Ok(self.cx.add_expr(Expr { ty, ..self.cx.exprs[texture] }));
         }
         Ok(sema::construct(self.cx, ty, arguments, span))
     }
