@@ -239,7 +239,7 @@ impl Checker<'_> {
             return Err(format!("the second argument must be `sampler`, not {}", self.quoted_type(sampler)));
         }
         if self.settings.hlsl.auto_sampled_textures {
-            return Ok(self.cx.add_expr(Expr { ty, ..self.cx.exprs[texture] }));
+            return Ok(self.cx.add_expr(crate::hir::Expr { ty, ..self.cx.exprs[texture] }));
         }
         Ok(sema::construct(self.cx, ty, arguments, span))
     }
