@@ -20,7 +20,7 @@ float twice(); // error: a second prototype
 float sin(float x); // error: built-in function
 float sin(bool x);
 void order(in const float x); // error: `const` must come before `in`
-invariant gl_FragCoord;
+invariant gl_PointCoord;
 
 void main() {
     {

@@ -1,8 +1,8 @@
 #version 450
 // run: -V --target-env vulkan1.3
 // check: OpTypeFloat 4
-// check: 0x1.8p+2
-// check: 0x1p+1
+// check: OpConstant * !0x7
+// check: OpConstant * !0x80
 // check: OpFConvert
 #extension GL_EXT_float_e2m1 : require
 #extension GL_EXT_float_ue8m0 : require

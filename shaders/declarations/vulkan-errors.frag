@@ -19,5 +19,6 @@ layout(constant_id = 1) const vec2 pair = vec2(0); // error: `const` scalar
 struct Maps { sampler2D albedo; };
 uniform Maps maps; // error: cannot hold samplers
 layout(pixel_center_integer) in vec4 gl_FragCoord; // error: subtract 0.5
+layout(binding = 7) uniform sampler2D grid[2][2]; // error: only one dimension
 subroutine void Shade(); // error: not supported
 void main() {}

@@ -68,7 +68,9 @@ impl Lowerer<'_> {
             false => self.storage_class(storage, variable.ty, form),
         };
         let initializer = match variable.initializer {
-            _ if variable.qualifiers.flags.contains(Flags::NULL_INITIALIZED) => Some(self.ir.null(pointee)),
+            _ if variable.qualifiers.flags.contains(Flags::NULL_INITIALIZED) => {
+                Some(self.ir.global(spirv::Op::ConstantNull, pointee, &[]))
+            }
             Some(default) if class == StorageClass::UniformConstant as u32 => Some(self.constant_operand(default)),
             _ => None,
         };

@@ -439,6 +439,10 @@ impl Checker<'_> {
             }),
             None => self.declare(ast::Ident { name, span }, Symbol::Variable(variable)),
         };
+        if self.is_spirv() && self.dimensions_of(ty).count() > 1 {
+            // SPIR-V allows them only on the members of such a variable, which have inherited them.
+            self.cx.variables[variable].qualifiers.flags -= Flags::MEMORY;
+        }
         if declared {
             self.globals.push(variable);
             self.apply_invariant_all(variable);

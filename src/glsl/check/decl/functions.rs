@@ -11,7 +11,6 @@ use crate::target::Extension::*;
 use crate::types::{Flags, Precision, Storage, TypeId};
 use ast::StorageWord;
 
-
 impl Checker<'_> {
     pub fn is_entry_point(&self, function: FunctionId) -> bool {
         self.text(self.cx.functions[function].name) == self.settings.source_entry_point.as_deref().unwrap_or("main")
@@ -21,10 +20,15 @@ impl Checker<'_> {
         let name = syntax.name;
         let mut written = self.written(syntax.qualifiers, false);
         let result = self.declared_type(syntax.result);
-        let result_precision = self.resolve_precision(written.qualifiers.precision, result, self.tree[syntax.result].name.span);
+        let result_precision =
+            self.resolve_precision(written.qualifiers.precision, result, self.tree[syntax.result].name.span);
         self.forbid_stage_items(&written);
         if written.storage.is_some() || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) {
-            self.error(name.span, "misplaced-qualifier", "the result of a function can have no qualifier but a precision");
+            self.error(
+                name.span,
+                "misplaced-qualifier",
+                "the result of a function can have no qualifier but a precision",
+            );
         }
         self.require_sized(result, name.span, "the result of a function");
         if self.member_contents(result).contains(Contents::ARRAY) && syntax.body.is_some() {
@@ -61,41 +65,65 @@ impl Checker<'_> {
     fn parameter(&mut self, syntax: &ast::Parameter) -> Option<VariableId> {
         let type_span = self.tree[syntax.ty].name.span;
         let mut written = self.written(syntax.qualifiers, true);
-        let base = if syntax.declarator.is_some() { self.declared_type(syntax.ty) } else { self.resolve_type(syntax.ty) };
-        let name = syntax.declarator.map_or(ast::Ident { name: Name::EMPTY, span: type_span }, |declarator| declarator.name);
-        let (span, ty) = (name.span, syntax.declarator.map_or(base, |declarator| self.declarator_type(base, &declarator)));
+        let base =
+            if syntax.declarator.is_some() { self.declared_type(syntax.ty) } else { self.resolve_type(syntax.ty) };
+        let name =
+            syntax.declarator.map_or(ast::Ident { name: Name::EMPTY, span: type_span }, |declarator| declarator.name);
+        let (span, ty) =
+            (name.span, syntax.declarator.map_or(base, |declarator| self.declarator_type(base, &declarator)));
         if ty == TypeId::VOID {
             self.error(span, "misplaced-type", "`void` can only stand for an empty list of parameters");
             return None;
         }
         if let Some((equals, _)) = syntax.declarator.and_then(|declarator| declarator.initializer) {
-            self.error(equals, "syntax", "a parameter cannot have a default value").help("write an overload without this parameter");
+            self.error(equals, "syntax", "a parameter cannot have a default value")
+                .help("write an overload without this parameter");
         }
         self.check_reserved_name(name);
         self.require_sized(ty, span, "a parameter");
         self.require_arithmetic(span, "a parameter", ty);
         self.forbid_stage_items(&written);
         if written.has_layout() || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) {
-            self.error(written.span, "misplaced-qualifier", "a parameter cannot have a layout, an interpolation qualifier or `invariant`");
+            self.error(
+                written.span,
+                "misplaced-qualifier",
+                "a parameter cannot have a layout, an interpolation qualifier or `invariant`",
+            );
         }
         let qualifiers = &mut written.qualifiers;
         qualifiers.precision = self.resolve_precision(qualifiers.precision, ty, type_span);
-        qualifiers.flags.set(Flags::CONST, qualifiers.flags.contains(Flags::CONST) || written.storage == Some(StorageWord::Const));
+        qualifiers
+            .flags
+            .set(Flags::CONST, qualifiers.flags.contains(Flags::CONST) || written.storage == Some(StorageWord::Const));
         qualifiers.storage = match written.storage {
             None | Some(StorageWord::In | StorageWord::Const) => Storage::ParamIn,
             Some(StorageWord::Out) => Storage::ParamOut,
             Some(StorageWord::InOut) => Storage::ParamInOut,
             Some(_) => {
-                self.error(written.span, "misplaced-qualifier", "a parameter can only be `in`, `out`, `inout` or `const`");
+                self.error(
+                    written.span,
+                    "misplaced-qualifier",
+                    "a parameter can only be `in`, `out`, `inout` or `const`",
+                );
                 Storage::ParamIn
             }
         };
         let mut resources = Contents::RESOURCE;
         resources.set(Contents::SAMPLER, !self.has(GL_ARB_bindless_texture));
         if qualifiers.storage != Storage::ParamIn && self.contents(ty).intersects(resources) {
-            self.error(span, "misplaced-type", format!("`{}` cannot be an `out` or `inout` parameter", self.type_name(ty)));
+            self.error(
+                span,
+                "misplaced-type",
+                format!("`{}` cannot be an `out` or `inout` parameter", self.type_name(ty)),
+            );
         }
-        Some(self.cx.variables.push(Variable { name: name.name, span, ty, qualifiers: written.qualifiers, initializer: None }))
+        Some(self.cx.variables.push(Variable {
+            name: name.name,
+            span,
+            ty,
+            qualifiers: written.qualifiers,
+            initializer: None,
+        }))
     }
 
     fn function_attributes(&mut self, syntax: &ast::Function) -> spirv::FunctionControl {
@@ -105,14 +133,22 @@ impl Checker<'_> {
             let (span, name) = (attribute.name.span, self.text(attribute.name.name));
             let feature = format!("`[[{name}]]`");
             let (extension, mode, hint) = match name {
-                "subgroup_uniform_control_flow" => {
-                    (GL_EXT_subgroup_uniform_control_flow, Some(ExecutionMode::SubgroupUniformControlFlowKHR), FunctionControl::NONE)
+                "subgroup_uniform_control_flow" => (
+                    GL_EXT_subgroup_uniform_control_flow,
+                    Some(ExecutionMode::SubgroupUniformControlFlowKHR),
+                    FunctionControl::NONE,
+                ),
+                "maximally_reconverges" => {
+                    (GL_EXT_maximal_reconvergence, Some(ExecutionMode::MaximallyReconvergesKHR), FunctionControl::NONE)
                 }
-                "maximally_reconverges" => (GL_EXT_maximal_reconvergence, Some(ExecutionMode::MaximallyReconvergesKHR), FunctionControl::NONE),
                 "inline" => (GL_EXT_function_control_attributes, None, FunctionControl::INLINE),
                 "noinline" => (GL_EXT_function_control_attributes, None, FunctionControl::DONT_INLINE),
                 _ => {
-                    self.warning(span, "unknown-attribute", format!("{feature} means nothing on a function, and is ignored"));
+                    self.warning(
+                        span,
+                        "unknown-attribute",
+                        format!("{feature} means nothing on a function, and is ignored"),
+                    );
                     continue;
                 }
             };
@@ -133,8 +169,16 @@ impl Checker<'_> {
         let (name, span) = (ast::Ident { span: syntax.end, ..syntax.name }, syntax.end);
         match self.scopes.get_here(name.name).copied() {
             _ if self.redefines_builtin(name.name, types) => {
-                self.error(span, "redefinition", format!("ESSL does not let a shader redefine the built-in function `{}`", self.text(name.name)))
-                    .help("choose another name");
+                self.error(
+                    span,
+                    "redefinition",
+                    format!("ESSL does not let a shader redefine the built-in function `{}`", self.text(name.name)),
+                )
+                .help("choose another name");
+            }
+            // No call could match it, and that needs no further errors.
+            None | Some(Symbol::Functions | Symbol::Error) if types.contains(&TypeId::ERROR) => {
+                self.scopes.declare(name.name, Symbol::Error)
             }
             None | Some(Symbol::Error) => self.scopes.declare(name.name, Symbol::Functions),
             Some(Symbol::Functions) => {}
@@ -162,7 +206,10 @@ impl Checker<'_> {
     fn redefines_builtin(&mut self, name: Name, types: &[TypeId]) -> bool {
         self.clashes_with_builtin_function(name)
             || self.is_es()
-                && self.builtin_overloads(name).iter().any(|overload| overload.parameters.iter().map(|parameter| parameter.ty).eq(types.iter().copied()))
+                && self
+                    .builtin_overloads(name)
+                    .iter()
+                    .any(|overload| overload.parameters.iter().map(|parameter| parameter.ty).eq(types.iter().copied()))
     }
 
     fn check_same_signature(&mut self, earlier: FunctionId, function: &Function, span: Span) {
@@ -171,10 +218,18 @@ impl Checker<'_> {
             let qualifiers = &self.cx.variables[parameter].qualifiers;
             (qualifiers.storage, qualifiers.precision, qualifiers.flags.contains(Flags::CONST))
         };
-        let differing = old.parameters.iter().map(qualifiers).zip(function.parameters.iter().map(qualifiers)).position(|(old, new)| old != new);
+        let differing = old
+            .parameters
+            .iter()
+            .map(qualifiers)
+            .zip(function.parameters.iter().map(qualifiers))
+            .position(|(old, new)| old != new);
         let message = match differing {
             _ if old.result != function.result => {
-                format!("this function was declared to return `{}`; overloads must differ in their parameters", self.type_name(old.result))
+                format!(
+                    "this function was declared to return `{}`; overloads must differ in their parameters",
+                    self.type_name(old.result)
+                )
             }
             Some(index) => format!("parameter {} has other qualifiers than in the earlier declaration", index + 1),
             None => return,
@@ -187,8 +242,12 @@ impl Checker<'_> {
         let (span, earlier) = (function.span, &self.cx.functions[id]);
         if earlier.body.is_some() || self.declarations.instructions.contains_key(&id) {
             let place = earlier.span;
-            self.error(span, "redefinition", format!("`{}` with these parameters is already defined", self.text(function.name)))
-                .label(place, "first defined here");
+            self.error(
+                span,
+                "redefinition",
+                format!("`{}` with these parameters is already defined", self.text(function.name)),
+            )
+            .label(place, "first defined here");
             id = self.cx.functions.push(function);
         } else {
             self.cx.functions[id] = Function { control: earlier.control, ..function };

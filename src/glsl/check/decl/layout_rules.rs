@@ -36,15 +36,39 @@ impl Checker<'_> {
         let (located, blocks) = (layout.location.is_some(), "a uniform or buffer");
         self.restrict(span, "component", layout.component.is_some(), located, "a declaration with a `location`");
         self.restrict(span, "index", layout.index.is_some(), is_output && located, "an output with a `location`");
-        self.restrict(span, "binding", layout.binding.is_some(), is_resource || is_task || storage == Storage::TileImage, blocks);
+        self.restrict(
+            span,
+            "binding",
+            layout.binding.is_some(),
+            is_resource || is_task || storage == Storage::TileImage,
+            blocks,
+        );
         self.restrict(span, "stream", layout.stream.is_some(), is_output, "an output");
         let feedback = layout.xfb_buffer.or(layout.xfb_offset).or(layout.xfb_stride);
         self.restrict(span, "xfb_...", feedback.is_some(), is_output, "an output");
-        self.restrict(span, "std140, row_major, ...", layout.packing.is_some() || layout.matrix_order.is_some(), has_bytes, blocks);
+        self.restrict(
+            span,
+            "std140, row_major, ...",
+            layout.packing.is_some() || layout.matrix_order.is_some(),
+            has_bytes,
+            blocks,
+        );
         self.restrict(span, "offset, align", layout.offset.or(layout.align).is_some(), has_bytes, blocks);
         self.restrict(span, "buffer_reference", layout.buffer_reference, storage == Storage::Buffer, "a buffer");
-        self.restrict(span, "push_constant", marks.contains(Marks::PUSH_CONSTANT), storage == Storage::Uniform, "a uniform");
-        self.restrict(span, "shaderRecordEXT", marks.contains(Marks::SHADER_RECORD), storage == Storage::Buffer, "a buffer");
+        self.restrict(
+            span,
+            "push_constant",
+            marks.contains(Marks::PUSH_CONSTANT),
+            storage == Storage::Uniform,
+            "a uniform",
+        );
+        self.restrict(
+            span,
+            "shaderRecordEXT",
+            marks.contains(Marks::SHADER_RECORD),
+            storage == Storage::Buffer,
+            "a buffer",
+        );
         if marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD) && layout.set.or(layout.binding).is_some() {
             self.error(span, "misplaced-layout", "push constants and shader records have no `set` or `binding`");
         }
@@ -65,7 +89,12 @@ impl Checker<'_> {
             }
             (Storage::Uniform | Storage::Buffer, _) => {
                 self.require_on_desktop(span, "a location on a uniform", 330, &[explicit])
-                    && self.require_by_profile(span, "a location on a uniform", (430, &[GL_ARB_explicit_uniform_location]), (310, &[]))
+                    && self.require_by_profile(
+                        span,
+                        "a location on a uniform",
+                        (430, &[GL_ARB_explicit_uniform_location]),
+                        (310, &[]),
+                    )
             }
             _ => true,
         };
@@ -88,7 +117,8 @@ impl Checker<'_> {
             self.check_binding(written, ty, span);
         }
         self.restrict(span, "offset", layout.offset.is_some(), !is_block, "a member of a block, not the block");
-        let only_blocks = written.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD) || layout.buffer_reference;
+        let only_blocks =
+            written.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD) || layout.buffer_reference;
         self.restrict(span, "push_constant, buffer_reference, ...", only_blocks, is_block, "a block");
         if written.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD) && self.is_array(ty) {
             self.error(span, "misplaced-layout", "a push constant or shader record block cannot be an array");
@@ -96,7 +126,13 @@ impl Checker<'_> {
         let image = if let Type::Image(image) = element { Some(image) } else { None };
         self.check_format(qualifiers, image, span);
         let is_subpass = image.is_some_and(|image| image.dim == Dim::Subpass);
-        self.restrict(span, "input_attachment_index", layout.input_attachment_index.is_some(), is_subpass, "a subpass input");
+        self.restrict(
+            span,
+            "input_attachment_index",
+            layout.input_attachment_index.is_some(),
+            is_subpass,
+            "a subpass input",
+        );
         let is_optional = self.has(GL_EXT_optional_input_attachment_index) && !self.is_array(ty);
         if is_subpass && layout.input_attachment_index.is_none() && !is_optional {
             self.error(span, "needs-layout", "a subpass input needs `layout(input_attachment_index = N)`");
@@ -127,7 +163,13 @@ impl Checker<'_> {
             }
             Storage::Output if self.stage == Stage::Fragment => {
                 let end = layout.location.unwrap_or(0).saturating_add(self.element_count(ty));
-                self.check_limit(span, "the number of color outputs that this needs", end, Resource::MaxDrawBuffers, "gl_MaxDrawBuffers");
+                self.check_limit(
+                    span,
+                    "the number of color outputs that this needs",
+                    end,
+                    Resource::MaxDrawBuffers,
+                    "gl_MaxDrawBuffers",
+                );
             }
             Storage::Uniform | Storage::Buffer if self.is_block(ty) => {
                 self.error(span, "misplaced-layout", "a uniform or buffer block has no location").help("use `binding`");
@@ -147,7 +189,8 @@ impl Checker<'_> {
         };
         let width = scalar.bits().div_ceil(32);
         if component + width * u32::from(self.cx.types.vector_size(element)) > 4 {
-            let message = format!("`{}` does not fit in a location from component {component} on", self.type_name(element));
+            let message =
+                format!("`{}` does not fit in a location from component {component} on", self.type_name(element));
             self.error(span, "bad-layout-value", message);
         } else if component % width != 0 {
             self.error(span, "bad-layout-value", "a 64-bit value must start at component 0 or 2");
@@ -161,7 +204,7 @@ impl Checker<'_> {
             let is_descriptor = matches!(written.qualifiers.storage, Storage::Uniform | Storage::Buffer)
                 && written.marks.difference(Marks::TILE_ATTACHMENT).is_empty()
                 && !layout.buffer_reference
- && !self.has(GL_EXT_descriptor_heap)
+                && !self.has(GL_EXT_descriptor_heap)
                 && (self.is_block(ty) && self.is_spirv() || is_opaque && self.is_vulkan());
             if !self.settings.bindings.auto_bindings && (is_descriptor || element == Type::AtomicCounter) {
                 self.error(span, "needs-layout", "this resource needs `layout(binding = N)`")
@@ -173,8 +216,15 @@ impl Checker<'_> {
         self.restrict(span, "binding", true, takes_binding, "a block, a sampler, an image or an atomic counter");
         match element {
             Type::Image(_) if !self.is_vulkan() => {
-                let (end, resource) = (binding.saturating_add(self.element_count(ty)), Resource::MaxCombinedTextureImageUnits);
-                self.check_limit(span, "the number of texture units that this needs", end, resource, "gl_MaxCombinedTextureImageUnits");
+                let (end, resource) =
+                    (binding.saturating_add(self.element_count(ty)), Resource::MaxCombinedTextureImageUnits);
+                self.check_limit(
+                    span,
+                    "the number of texture units that this needs",
+                    end,
+                    resource,
+                    "gl_MaxCombinedTextureImageUnits",
+                );
             }
             Type::AtomicCounter => drop(self.check_counter_binding(binding, span)),
             _ => {}
@@ -187,23 +237,40 @@ impl Checker<'_> {
     }
 
     fn check_format(&mut self, qualifiers: &Qualifiers, image: Option<Image>, span: Span) {
-        let image = image.filter(|image| image.kind == ImageKind::Storage && !matches!(image.dim, Dim::Subpass | Dim::TileAttachment));
+        let image = image.filter(|image| {
+            image.kind == ImageKind::Storage && !matches!(image.dim, Dim::Subpass | Dim::TileAttachment)
+        });
         let access = qualifiers.flags & (Flags::READONLY | Flags::WRITEONLY);
         match (qualifiers.layout().format, image) {
-            (Some(format), None) => self.restrict(span, format_name(format), true, self.has(GL_ARB_bindless_texture), "an image"),
+            (Some(format), None) => {
+                self.restrict(span, format_name(format), true, self.has(GL_ARB_bindless_texture), "an image")
+            }
             (Some(format), Some(image)) => {
                 let name = format_name(format);
-                if format_scalar(format) != image.sampled && !(image.sampled.is_float() && format_scalar(format).is_float()) {
-                    let message = format!("the format `{name}` does not suit `{}`", super::super::ast::spell_image(image));
-                    self.error(span, "misplaced-layout", message).note("formats that end in `i` are for `iimage`, in `ui` for `uimage`");
+                if format_scalar(format) != image.sampled
+                    && !(image.sampled.is_float() && format_scalar(format).is_float())
+                {
+                    let message =
+                        format!("the format `{name}` does not suit `{}`", super::super::ast::spell_image(image));
+                    self.error(span, "misplaced-layout", message)
+                        .note("formats that end in `i` are for `iimage`, in `ui` for `uimage`");
                 }
                 if self.is_es() && access.is_empty() && !matches!(name, "r32f" | "r32i" | "r32ui" | "r64i" | "r64ui") {
-                    self.error(span, "needs-qualifier", format!("in ESSL, an `{name}` image must be `readonly` or `writeonly`"));
+                    self.error(
+                        span,
+                        "needs-qualifier",
+                        format!("in ESSL, an `{name}` image must be `readonly` or `writeonly`"),
+                    );
                 }
             }
             (None, Some(_)) if !access.contains(Flags::WRITEONLY) && !self.has(GL_ARB_bindless_texture) => {
                 let extensions = [GL_EXT_shader_image_load_formatted];
-                self.require_by_profile(span, "a readable image without a format such as `layout(rgba8)`", (0, &extensions), (0, &[]));
+                self.require_by_profile(
+                    span,
+                    "a readable image without a format such as `layout(rgba8)`",
+                    (0, &extensions),
+                    (0, &[]),
+                );
             }
             (None, _) => {}
         }
@@ -214,21 +281,48 @@ impl Checker<'_> {
         self.check_layout_type(written, ty, span, false);
         let (qualifiers, layout) = (&written.qualifiers, written.qualifiers.layout());
         let is_placed = |qualifiers: &Qualifiers| {
-            qualifiers.layout().location.is_some() || qualifiers.builtin.is_some() || !qualifiers.layout().decorations.is_empty()
+            qualifiers.layout().location.is_some()
+                || qualifiers.builtin.is_some()
+                || !qualifiers.layout().decorations.is_empty()
         };
-        if matches!(qualifiers.storage, Storage::Input | Storage::Output) && self.is_spirv() && !self.settings.bindings.auto_locations {
+        if matches!(qualifiers.storage, Storage::Input | Storage::Output)
+            && self.is_spirv()
+            && !self.settings.bindings.auto_locations
+        {
             let first = self.cx.types.innermost_struct(ty).and_then(|id| self.cx.types[id].members.first());
-            if !is_placed(qualifiers) && !written.has(Flags::PER_TASK) && !first.is_some_and(|first| is_placed(&first.qualifiers)) {
+            if !is_placed(qualifiers)
+                && !written.has(Flags::PER_TASK)
+                && !first.is_some_and(|first| is_placed(&first.qualifiers))
+            {
                 self.error(span, "needs-layout", "in SPIR-V, each input and output needs `layout(location = N)`")
                     .help("add one, or have locations assigned with `--auto-map-locations`");
             }
+        }
+        if matches!(qualifiers.storage, Storage::Uniform | Storage::Buffer)
+            && self.is_vulkan()
+            && self.dimensions_of(ty).count() > 1
+        {
+            self.error(span, "not-in-vulkan", "in Vulkan, an array of resources can have only one dimension")
+                .help("declare one dimension, and compute the index: `row * columns + column`");
         }
         if matches!(qualifiers.storage, Storage::Uniform | Storage::Buffer) && !self.is_block(ty) {
             let is_counter = self.cx.types[self.cx.types.innermost(ty)] == Type::AtomicCounter;
             let of_blocks = layout.packing.is_some() || layout.matrix_order.is_some() || layout.align.is_some();
             self.restrict(span, "std140, row_major, align, ...", of_blocks, false, "a block or its members");
-            self.restrict(span, "offset", layout.offset.is_some(), is_counter, "a member of a block, or an atomic counter");
-            self.restrict(span, "location", layout.location.is_some(), !is_counter, "other uniforms than atomic counters");
+            self.restrict(
+                span,
+                "offset",
+                layout.offset.is_some(),
+                is_counter,
+                "a member of a block, or an atomic counter",
+            );
+            self.restrict(
+                span,
+                "location",
+                layout.location.is_some(),
+                !is_counter,
+                "other uniforms than atomic counters",
+            );
         }
     }
 }
