@@ -97,5 +97,6 @@ fn heading(block: &Block) -> String {
         Binding::PushConstants => "push constants",
     };
     let slot = block.slot.map_or(String::new(), |(set, binding)| format!(", set {set}, binding {binding}"));
-    format!("{}: {kind}{slot}, {} bytes", block.name, block.shape.size(0))
+    let open = if block.shape.size(0) == block.shape.size(1) { "" } else { " and a run-time array" };
+    format!("{}: {kind}{slot}, {} bytes{open}", block.name, block.shape.size(0))
 }

@@ -7,6 +7,8 @@ mod probe;
 mod reflected;
 mod shape;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use ash::vk;
 

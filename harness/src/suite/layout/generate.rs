@@ -83,6 +83,13 @@ impl Declaration {
         matches!(self.type_at(&steps[if kind.is_structured() { 2 } else { 0 }..]), Type::Numbers { boolean: true, .. })
     }
 
+    /// In a block with `offset` or `align`, Mesa's GLSL compiler sizes a structure by the block's matrix order even
+    /// where the member has its own.
+    pub fn misleads_mesa(&self) -> bool {
+        let reordered = |it: &Member| matches!(it.ty.innermost(), Type::Struct(_)) && it.row_major == Some(!self.row_major);
+        self.members.iter().any(reordered) && self.members.iter().any(|it| it.offset.or(it.align).is_some())
+    }
+
     pub fn has_matrix(&self, ty: &Type) -> bool {
         match ty {
             Type::Numbers { .. } => false,

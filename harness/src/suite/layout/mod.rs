@@ -95,12 +95,12 @@ fn opengl_answers() -> Result<(), Problem> {
         Shape::Struct(members.map(|(name, offset, shape)| layout::Field { name: name.into(), offset, shape }).into());
     let block = Block { name: "Block".into(), binding: Binding::Uniform, slot: None, shape };
     let reported = layout::opengl::measure(source, &block).map_err(Problem::skip)?;
-    agree(&block, vec![("model", Ok(block.shape.measures())), ("OpenGL", Ok(reported))])
+    agree(&block, vec![("model", Ok(block.shape.measures())), ("OpenGL", Ok(reported))], source)
 }
 
-fn agree(block: &Block, sources: Sources) -> Result<(), Problem> {
+fn agree(block: &Block, sources: Sources, source: &str) -> Result<(), Problem> {
     let table = layout::Table::new(block, sources);
-    if table.disagreements() == 0 { Ok(()) } else { Err(Problem::fail(format!("the layouts disagree\n{table}"))) }
+    if table.disagreements() == 0 { Ok(()) } else { Err(Problem::fail(format!("the layouts disagree\n{table}\n{source}"))) }
 }
 
 /// One number of the block.
@@ -140,15 +140,14 @@ impl Spec {
         for (name, blocks) in [("reflection", reflected), ("module", layout::module_blocks(&compiled.words))] {
             sources.push((name, Ok(block.find_in(&blocks.map_err(Problem::fail)?))));
         }
-        if self.kind.dialect == Dialect::Glsl && self.kind.packing != Packing::Scalar && self.widths != Widths::Small {
+        let opengl_has_it = self.kind.dialect == Dialect::Glsl && self.kind.packing != Packing::Scalar && self.widths != Widths::Small;
+        if opengl_has_it && !declaration.misleads_mesa() {
             sources.push(("OpenGL", layout::opengl::measure(&text, &block)));
         }
+        let on_paper = agree(&block, sources, &text);
+        // The device's verdict comes second since a table says more, but a failure there is saved either way.
         let on_device = session.check(&self.test(shader, &block.shape, &cells));
-        // A device that lacks a feature does not excuse the other three.
-        match (on_device, agree(&block, sources)) {
-            (Ok(()) | Err(Problem::Skip(_)), Err(problem)) | (Err(problem), _) => Err(problem),
-            (Ok(()), Ok(())) => Ok(()),
-        }
+        on_paper.and(on_device)
     }
 
     fn shader(&self, text: &str) -> Shader {

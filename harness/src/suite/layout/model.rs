@@ -10,7 +10,7 @@ pub enum Packing {
     Std430,
     /// Everything is aligned as its scalars, and nothing is padded at its end.
     Scalar,
-    /// A vector member is aligned as its scalar, unless it would then straddle 16 bytes.
+    /// A member that is a vector of up to 32-bit numbers is aligned as its scalar, unless it would then straddle 16 bytes.
     RelaxedStd140,
     RelaxedStd430,
     /// Direct3D's constant buffers.
@@ -104,9 +104,9 @@ impl Model<'_> {
     }
 
     fn first_offset(&self, member: &Placed, from: u64) -> u64 {
-        let relaxed = matches!(self.packing, Packing::RelaxedStd140 | Packing::RelaxedStd430 | Packing::Registers);
+        let relaxed = matches!(self.packing, Packing::RelaxedStd140 | Packing::RelaxedStd430);
         match member.shape {
-            Shape::Vector(scalar, _) if relaxed => {
+            Shape::Vector(scalar, _) if relaxed && scalar.size() <= 4 || self.packing == Packing::Registers => {
                 let first = from.next_multiple_of(scalar.size() as u64);
                 let straddles = first / 16 != (first + member.size - 1) / 16;
                 if straddles { first.next_multiple_of(16) } else { first }
