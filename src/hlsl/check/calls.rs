@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::assign::Loan;
 use super::overloads::SetId;
 use super::scope::{Found, ScopeId, Symbol};
-use super::{Access, Call, Checked, Checker, FunctionRef, Ident, Parameter, Reported, TyKind, Value, ast};
+use super::{Access, Call, Checked, Checker, FunctionRef, Ident, Numeric, Parameter, Reported, Ty, TyKind, Value, ast};
 use crate::base::limits;
 use crate::hir::ExprKind;
 use crate::sema::{self, Root};
@@ -265,13 +265,7 @@ impl<'a> Checker<'a> {
             return Ok(Loan { before: vec![self.store(place, value, span)], place, after: Vec::new() });
         }
         let mut loan = self.lend(argument, reads, span)?;
-        if self.leaf_count(ty) < self.leaf_count(argument.ty)
-            && self.numeric(ty).is_none_or(|numeric| numeric.shape.count() > 1 || reads)
-        {
-            // The parameter stands for the first components, or for a base.
-            let part = self.cast_shape(loan.place, ty, span)?;
-            loan.place = if self.is_place(part) { part } else { loan.place };
-        }
+        loan.place = self.part_passed(loan.place, ty, reads, span).unwrap_or(loan.place);
         if self.shared(loan.place.ty) == self.shared(ty) {
             return Ok(loan);
         }
@@ -285,12 +279,14 @@ impl<'a> Checker<'a> {
         Ok(Loan { place: copy, ..loan })
     }
 
-    /// A cast to `ty` that keeps the value's scalar, and so keeps a place a place where it can.
-    fn cast_shape(&mut self, value: Value, ty: super::Ty, span: Span) -> Checked<Value> {
-        let ty = match (self.numeric(value.ty), self.numeric(ty)) {
-            (Some(from), Some(to)) => self.numeric_type(from.base, to.shape),
-            _ => ty,
-        };
-        self.cast(value, ty, span)
+    /// The base, or the first components, that a smaller parameter stands for. An `out` scalar fills the whole.
+    fn part_passed(&mut self, place: Value, ty: Ty, reads: bool, span: Span) -> Option<Value> {
+        if let Some(base) = self.record_of(ty) {
+            return self.as_base(place, base, span);
+        }
+        let (from, to) = (self.numeric(place.ty)?, self.numeric(ty)?.shape);
+        let is_part = to.count() < from.shape.count() && (to.count() > 1 || reads);
+        let part = is_part.then(|| self.convert_numeric(place, Numeric { shape: to, ..from }, span))?;
+        self.is_place(part).then_some(part)
     }
 }

@@ -325,6 +325,7 @@ impl<'a> Checker<'a> {
         let outer = std::mem::take(&mut self.body);
         (self.body.scope, self.body.result, self.body.this) =
             (Some(self.scopes.current), Some(self.plain(result.ty)), this);
+        self.body.precise_result = result.modifiers.contains(Modifiers::PRECISE);
         for Parameter { declaration, variable } in self.functions[function].parameters.clone() {
             if matches!(self.kind(declaration.ty), TyKind::Record(_) | TyKind::String) {
                 self.require_complete(declaration.ty, declaration.ident.span).ok();

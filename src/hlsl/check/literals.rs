@@ -21,7 +21,15 @@ impl<'a> Checker<'a> {
             NumberValue::Float(value) => (consts::Value::Float(value), self.float_base(number.suffix)),
         };
         let ty = self.scalar(base);
-        Ok(self.filled(ty, value, span))
+        let literal = self.filled(ty, value, span);
+        // HLSL 202x types its literals as C does.
+        Ok(match base {
+            _ if self.settings.hlsl.language_version.is_none_or(|year| year <= 2021) => literal,
+            Base::LiteralInt if number.radix == 10 && value.as_u64() > i32::MAX as u64 => {
+                self.with_base(literal, Base::I64)
+            }
+            _ => self.concrete(literal),
+        })
     }
 
     fn float_base(&self, suffix: Suffix) -> Base {

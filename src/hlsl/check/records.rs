@@ -105,6 +105,7 @@ impl<'a> Checker<'a> {
         if let Some(initializer) = declaration.initializer {
             return self.fail(initializer.span, "member-initializer", "only a `static` member can have an initializer");
         }
+        let width = width.map(|width| self.expr(width)).transpose()?.or_else(|| self.named_width(&declaration));
         let width = width.map(|width| self.bit_width(ty, ident, width)).transpose()?;
         let offset = self.attribute_number(self.attribute(declaration.attributes, "vk", "offset"))?;
         self.push_field(id, declaration, width, false);
@@ -114,7 +115,18 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn bit_width(&mut self, ty: Ty, ident: Ident, expr: &'a ast::Expr) -> Checked<u32> {
+    /// The `BITS` of `uint field : BITS`, where that is a constant and not a semantic.
+    fn named_width(&mut self, declaration: &Declaration) -> Option<Value> {
+        let is_integer = self
+            .numeric(declaration.ty)
+            .is_some_and(|numeric| numeric.shape == Shape::Scalar && !numeric.base.is_float());
+        let ident = declaration.annotations.semantic.filter(|_| is_integer && self.is_2021())?;
+        let symbol =
+            self.scopes.find(ident.name, |symbol| matches!(symbol, Symbol::Variable(..) | Symbol::Value(_)))?.0[0];
+        self.symbol_value(symbol, ident).ok().filter(|&value| self.integer_of(value).is_some())
+    }
+
+    fn bit_width(&mut self, ty: Ty, ident: Ident, width: Value) -> Checked<u32> {
         let Some(numeric) =
             self.numeric(ty).filter(|numeric| numeric.shape == Shape::Scalar && !numeric.base.is_float())
         else {
@@ -124,10 +136,11 @@ impl<'a> Checker<'a> {
                 format!("a bit-field must be an integer, not {}", self.type_name(ty)),
             );
         };
-        let (width, most) = (self.constant_u32(expr)?, numeric.base.scalar().bits());
+        let (span, most) = (self.span_of(width), numeric.base.scalar().bits());
+        let width = u32::try_from(self.require_integer(width, span)?).unwrap_or(u32::MAX);
         if width > most || width == 0 && ident.name != Name::EMPTY {
             return self.fail(
-                expr.span,
+                span,
                 "bit-field",
                 format!("a bit-field of {numeric} must be from 1 to {most} bits wide"),
             );

@@ -15,6 +15,7 @@ impl<'a> Checker<'a> {
     pub(super) fn specified_type(&mut self, specifier: &'a ast::TypeSpecifier) -> Checked<Ty> {
         let ty = match &specifier.kind {
             ast::TypeKind::Named(path) => self.path_type(path)?,
+            ast::TypeKind::Of(expr) => self.expr(expr).map(|value| self.concrete_type(value))?,
             ast::TypeKind::Record(record) => self.record(record)?,
             ast::TypeKind::Enum(definition) => self.enumeration(definition)?,
         };
@@ -218,7 +219,9 @@ impl<'a> Checker<'a> {
         }
         // glslang relaxes the alignment of vectors only for scalars of up to 32 bits.
         if let Some(Numeric { base, shape: Shape::Vector(size @ 2..) }) = self.numeric(declaration.ty)
-            && base.scalar().bits() == 64 && !self.is_dxc() && self.settings.hlsl.layout == crate::target::HlslLayout::Relaxed
+            && base.scalar().bits() == 64
+            && !self.is_dxc()
+            && self.settings.hlsl.layout == crate::target::HlslLayout::Relaxed
         {
             qualifiers.layout_mut().align = Some(if size == 2 { 16 } else { 32 });
         }

@@ -3,10 +3,11 @@
 use spirv::{LoopControl, SelectionControl};
 
 use super::scope::{ScopeId, Symbol};
-use super::{Base, Checked, Checker, Ty, Value, ast};
-use crate::base::{HashMap, limits};
+use super::{Access, Base, Checked, Checker, Ident, Ty, Value, ast};
+use crate::base::{HashMap, Name, limits};
 use crate::hir::{self, Halt, LoopForm, StmtId, StmtKind, VariableId};
 use crate::source::Span;
+use crate::types::{Flags, Qualifiers};
 
 /// The state of the function body that is being checked.
 #[derive(Debug, Default)]
@@ -14,6 +15,7 @@ pub struct Body {
     /// The scope of the parameters.
     pub scope: Option<ScopeId>,
     pub result: Option<Ty>,
+    pub precise_result: bool,
     pub this: Option<(VariableId, Ty)>,
     pub writes_this: bool,
     pub has_return: bool,
@@ -23,6 +25,17 @@ pub struct Body {
     pub default_depth: usize,
     in_loop: bool,
     in_switch: bool,
+}
+
+const STATEMENT_HINTS: [&str; 8] =
+    ["unroll", "loop", "fastopt", "allow_uav_condition", "branch", "flatten", "forcecase", "call"];
+
+/// Whether it is a label, or has one with only braces around it.
+fn has_label(statement: &ast::Stmt) -> bool {
+    match &statement.kind {
+        ast::StmtKind::Block(block) => block.statements.iter().any(has_label),
+        kind => matches!(kind, ast::StmtKind::Case(_)),
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -60,6 +73,11 @@ impl<'a> Checker<'a> {
         let ast::Stmt { attributes, kind, span } = statement;
         if self.cx.diagnostics.error_count() >= limits::ERRORS {
             return Ok(());
+        }
+        for attribute in attributes.iter().filter(|attribute| attribute.namespace.is_none()) {
+            if !STATEMENT_HINTS.contains(&self.text(attribute.name)) {
+                self.warn(attribute.span, "unknown-attribute", "a statement has no such attribute, so it is ignored");
+            }
         }
         let kind = match kind {
             ast::StmtKind::Empty => return Ok(()),
@@ -111,7 +129,17 @@ impl<'a> Checker<'a> {
             (ty, None) => {
                 return self.fail(span, "return-value", format!("this function must return {}", self.type_name(ty)));
             }
-            (ty, Some(value)) => return Ok(StmtKind::Return(Some(self.initializer(ty, value)?.expr))),
+            (ty, Some(value)) => {
+                let mut value = self.initializer(ty, value)?;
+                if self.body.precise_result {
+                    let mut qualifiers = Qualifiers::default();
+                    qualifiers.flags |= Flags::PRECISE;
+                    let variable = self.add_variable(Ident { name: Name::EMPTY, span }, ty, qualifiers);
+                    let place = self.variable(variable, ty, Access::Writable, span);
+                    value = self.store(place, value, span);
+                }
+                return Ok(StmtKind::Return(Some(value.expr)));
+            }
         }
         Ok(StmtKind::Return(None))
     }
@@ -228,13 +256,12 @@ impl<'a> Checker<'a> {
 
     /// `labels` are the values so far, with `None` for `default`.
     fn cases(&mut self, statements: &'a [ast::Stmt], ty: Ty, labels: &mut HashMap<Option<i64>, Span>) {
-        let is_label = |statement: &ast::Stmt| matches!(statement.kind, ast::StmtKind::Case(_));
         for statement in statements {
             match &statement.kind {
                 ast::StmtKind::Case(value) => {
                     self.case_label(value.as_ref(), ty, labels, statement.span).unwrap_or_default()
                 }
-                ast::StmtKind::Block(block) if block.statements.iter().any(is_label) => {
+                ast::StmtKind::Block(block) if has_label(statement) => {
                     self.in_block(|checker| checker.cases(&block.statements, ty, labels));
                 }
                 _ => self.stmt(statement).unwrap_or_default(),

@@ -73,12 +73,19 @@ impl Parser<'_> {
             // Which stages use a ray payload's field is only a hint.
             self.at += 1;
             self.skip_balanced(Punct::LeftParen, Punct::RightParen)?;
-        } else if matches!(self.peek(), TokenKind::Number(_) | TokenKind::Punct(Punct::LeftParen)) {
+        } else if self.sees_bit_width() {
             declarator.bit_width = Some(Box::new(self.conditional()?));
         } else {
             annotations.semantic = Some(self.any_word("a semantic, register or packoffset")?);
         }
         Ok(())
+    }
+
+    /// A lone name is taken for a semantic, until the checker finds that it is a constant.
+    fn sees_bit_width(&self) -> bool {
+        use Punct::{ColonColon, LeftParen, Minus, Plus, Slash, Star};
+        matches!(self.peek(), TokenKind::Number(_) | TokenKind::Punct(LeftParen))
+            || matches!(self.ahead(1), TokenKind::Punct(ColonColon | LeftParen | Minus | Plus | Slash | Star))
     }
 
     fn register(&mut self) -> Checked<Register> {

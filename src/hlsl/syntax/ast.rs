@@ -125,6 +125,8 @@ pub enum TypeKind {
     Named(Path),
     Record(Box<Record>),
     Enum(Box<Enum>),
+    /// `decltype(value)`.
+    Of(Box<Expr>),
 }
 
 /// A type without a declared name, as in a cast.

@@ -36,7 +36,9 @@ impl Parser<'_> {
         self.modifier_at(position).is_some()
             || matches!(
                 self.word_at(position),
-                Some(Word::Keyword(Keyword::Struct | Keyword::Interface | Keyword::Enum | Keyword::Typename))
+                Some(Word::Keyword(
+                    Keyword::Struct | Keyword::Interface | Keyword::Enum | Keyword::Typename | Keyword::Decltype
+                ))
             )
     }
 
@@ -203,6 +205,13 @@ impl Parser<'_> {
         let kind = match self.keyword() {
             Some(Keyword::Struct | Keyword::Interface) => self.record()?,
             Some(Keyword::Enum) => self.enumeration()?,
+            Some(Keyword::Decltype) => {
+                self.at += 1;
+                self.expect(Punct::LeftParen, "'('")?;
+                let value = self.nested(|parser| parser.bracketed(Self::expression))?;
+                self.expect(Punct::RightParen, "')'")?;
+                TypeKind::Of(Box::new(value))
+            }
             _ if modifiers.intersects(Modifiers::SIGNED | Modifiers::UNSIGNED) && !self.names_type() => {
                 let ident = Ident { name: self.cx.names.intern("int"), span: self.previous_span() };
                 TypeKind::Named(Path::of(ident))
