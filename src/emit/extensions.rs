@@ -36,6 +36,9 @@ fn first_version(capability: Capability) -> SpirvVersion {
     match capability {
         _ if (GroupNonUniform as u32..=GroupNonUniformQuad as u32).contains(&(capability as u32)) => SpirvVersion::V1_3,
         GroupNonUniformRotateKHR | GroupNonUniformPartitionedEXT | VulkanMemoryModel => SpirvVersion::V1_3,
+        TextureSampleWeightedQCOM | TextureBoxFilterQCOM | TextureBlockMatchQCOM | TextureBlockMatch2QCOM => {
+            SpirvVersion::V1_4
+        }
         MeshShadingEXT | WorkgroupMemoryExplicitLayoutKHR | ShaderInvocationReorderNV | ShaderInvocationReorderEXT => {
             SpirvVersion::V1_4
         }

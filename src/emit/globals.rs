@@ -136,7 +136,9 @@ impl Writer<'_> {
                 self.write(Section::Annotations, Op::Decorate as u32, &[id, decoration as u32]);
             }
         }
-        if inst.flags.contains(InstFlags::GLOBAL) || matches!(inst.op(), Op::Variable | Op::FunctionParameter) {
+        if inst.flags.intersects(InstFlags::GLOBAL | InstFlags::FLOATING)
+            || matches!(inst.op(), Op::Variable | Op::FunctionParameter)
+        {
             self.write_names(value, id);
             self.write_decorations(value, id);
         }

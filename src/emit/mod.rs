@@ -218,7 +218,7 @@ impl Writer<'_> {
     }
 
     fn over_limit(&mut self, limit: &str) {
-        self.diagnostics.error(self.span, "limit-exceeded", format!("this passes SPIR-V's limit of {limit}"));
+        self.diagnostics.error(self.span, "limit", format!("this passes SPIR-V's limit of {limit}"));
     }
 
     fn require_version(&mut self, version: SpirvVersion, what: &str) {

@@ -160,7 +160,32 @@ impl Writer<'_> {
             }
         }
         reached.retain(|&value| self.module.op_of(value) != Op::Function);
+        self.check_single_variables(&reached);
         reached
+    }
+
+    /// Some storage classes have room for only one variable in each entry point.
+    fn check_single_variables(&mut self, variables: &IndexSet<Value>) {
+        let classes = [
+            (StorageClass::PushConstant, "block of push constants"),
+            (StorageClass::HitAttributeKHR, "type of hit attributes"),
+            (StorageClass::IncomingRayPayloadKHR, "incoming ray payload"),
+            (StorageClass::IncomingCallableDataKHR, "incoming callable data"),
+            (StorageClass::TaskPayloadWorkgroupEXT, "task payload"),
+        ];
+        // That extension gives each bank of push constants a block.
+        let has_banks = self.needs.capabilities.contains_key(&(spirv::Capability::PushConstantBanksNV as u32));
+        for (class, what) in classes.into_iter().skip(has_banks.into()) {
+            let mut spans = variables
+                .iter()
+                .filter(|&&it| self.module.storage_class(it) == Some(class))
+                .map(|&it| self.module[it].span);
+            if let (Some(first), Some(second)) = (spans.next(), spans.next()) {
+                self.diagnostics
+                    .error(second, "not-expressible", format!("an entry point can use only one {what}"))
+                    .label(first, "it also uses this one");
+            }
+        }
     }
 }
 

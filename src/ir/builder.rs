@@ -152,7 +152,7 @@ impl Builder {
         }
         let value = self.create(opcode, ty, operands, flags);
         self.module[value].span = self.span;
-        if is_terminator(op) {
+        if is_terminator(opcode) {
             self.exit(Exit::End(value));
         } else {
             self.push(Node::Inst(value));
@@ -248,6 +248,10 @@ impl Builder {
         {
             let element = self.access(pointer, &[index]);
             return self.load(element);
+        }
+        let count = self.part_count(self.type_of(composite));
+        if let Some(index) = self.constant_u32(index).filter(|&index| Some(index) < count) {
+            return self.extract(composite, index);
         }
         let ty = self.part_type(self.type_of(composite), 0);
         self.binary(Op::VectorExtractDynamic, ty, composite, index)

@@ -2,7 +2,7 @@
 
 use spirv::{GlslStd450Op, Op, StorageClass};
 
-use super::{InstFlags, Module, Value};
+use super::{InstFlags, Module, Opcode, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Effect {
@@ -73,10 +73,19 @@ pub fn is_pure(op: Op) -> bool {
 }
 
 /// Whether an opcode ends its block.
-pub fn is_terminator(op: Op) -> bool {
+pub fn is_terminator(opcode: Opcode) -> bool {
     use Op::*;
-    matches!(
-        op,
-        Return | ReturnValue | Kill | TerminateInvocation | TerminateRayKHR | IgnoreIntersectionKHR | EmitMeshTasksEXT
-    )
+    /// `OpAbortKHR`, which is newer than the `spirv` crate.
+    const ABORT: u32 = 5121;
+    opcode.number() == ABORT
+        || matches!(
+            opcode.known,
+            Return
+                | ReturnValue
+                | Kill
+                | TerminateInvocation
+                | TerminateRayKHR
+                | IgnoreIntersectionKHR
+                | EmitMeshTasksEXT
+        )
 }

@@ -333,6 +333,14 @@ impl Module {
         }
     }
 
+    /// Whether a call may give this argument to this parameter. A pointer must be to a whole variable or resource.
+    pub fn can_pass(&self, argument: Value, parameter: Value) -> bool {
+        use spirv::StorageClass::{PhysicalStorageBuffer, UniformConstant};
+        let is_whole = matches!(self.op_of(argument), Op::Variable | Op::FunctionParameter)
+            || matches!(self.storage_class(argument), None | Some(UniformConstant | PhysicalStorageBuffer));
+        is_whole && self[argument].ty == self[parameter].ty
+    }
+
     /// The variable or other pointer that a chain of accesses starts from.
     pub fn root(&self, mut pointer: Value) -> Value {
         while let (Op::AccessChain | Op::CopyObject, Some(base)) = (self.op_of(pointer), self.id_at(pointer, 0)) {

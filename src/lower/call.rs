@@ -154,10 +154,7 @@ impl Lowerer<'_> {
                 continue;
             }
             let loan = self.lend_argument(argument, parameter, passing, &operands);
-            let is_whole = matches!(self.ir.op_of(loan.pointer), Op::Variable | Op::FunctionParameter)
-                || self.ir.storage_class(loan.pointer) == Some(StorageClass::UniformConstant);
-            let expected = self.ir.type_of(self.ir.functions[&function].parameters[index]);
-            if !is_whole || self.ir.type_of(loan.pointer) != expected {
+            if !self.ir.can_pass(loan.pointer, self.ir.functions[&function].parameters[index]) {
                 self.ir.functions[&function].must_inline = true;
                 self.ir.needs_legalizing = true;
             }

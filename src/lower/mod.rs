@@ -153,7 +153,7 @@ impl<'a> Lowerer<'a> {
         if was_within && !within {
             let limit = limits::EXPANDED_INSTRUCTIONS;
             let message = format!("handling this value member by member passes the limit of {limit} instructions");
-            self.cx.diagnostics.error(self.ir.span, "limit-exceeded", message);
+            self.cx.diagnostics.error(self.ir.span, "limit", message);
         }
         within
     }

@@ -146,7 +146,16 @@ impl Lowerer<'_> {
 
     fn access_element(&mut self, base: ExprId, index: ExprId) -> Access {
         let (whole, ty) = (self.access(base), self.cx.ty(base));
-        let index = self.value(index);
+        let mut index = self.value(index);
+        // Handles merge only if their indices have one type.
+        let is_resource =
+            |ty| matches!(ty, Type::Struct(id) if self.cx.types[id].block.is_some()) || Type::is_opaque(ty);
+        if self.unit.requirements.legalize && is_resource(self.cx.types[self.cx.types.innermost(ty)]) {
+            index = match self.ir.constant_u32(index) {
+                Some(constant) => self.ir.uint(constant),
+                None => self.convert_value(index, Value::U32),
+            };
+        }
         let value = match whole {
             Access::Place(place) => return Access::Place(self.element(place, index)),
             Access::Value(value) => value,

@@ -241,7 +241,10 @@ impl Lowerer<'_> {
             if image.kind == ImageKind::Storage { 2 } else { 1 },
             format.or(implied).unwrap_or(ImageFormat::Unknown) as u32,
         ];
-        let mut operands = Operands::from_slice(&[self.ir.scalar_type(image.sampled).into()]);
+        // Vulkan has no images of halves; the built-in functions convert.
+        let widened = image.sampled == Scalar::F16 && self.settings.client.is_vulkan();
+        let mut operands =
+            Operands::from_slice(&[self.ir.scalar_type(if widened { Scalar::F32 } else { image.sampled }).into()]);
         operands.extend(literals.map(Operand::Literal));
         let ty = self.ir.intern_type(Op::TypeImage, &operands);
         // From SPIR-V 1.6 on, a texel buffer is never combined with a sampler.

@@ -197,13 +197,13 @@ impl Inliner<'_> {
 
     fn inst(&mut self, value: Value, frame: &mut Frame) {
         self.copied += usize::from(self.depth > 0);
-        if let (Op::FunctionCall, Some(callee)) = (self.ir.op_of(value), self.ir.id_at(value, 0))
-            && self.should_inline(value, callee)
-        {
+        if let (Op::FunctionCall, Some(callee)) = (self.ir.op_of(value), self.ir.id_at(value, 0)) {
             let arguments: Values =
                 frame.copies.operands(self.ir, value).iter().skip(1).filter_map(|a| a.id()).collect();
-            let result = self.expand(callee, &arguments);
-            return frame.copies.set(value, result);
+            if self.should_inline(value, callee, &arguments) {
+                let result = self.expand(callee, &arguments);
+                return frame.copies.set(value, result);
+            }
         }
         // Some instructions other than calls name a function.
         let ir = &*self.ir;
@@ -211,12 +211,18 @@ impl Inliner<'_> {
         frame.copies.append(self.ir, value);
     }
 
-    fn should_inline(&mut self, call: Value, callee: Value) -> bool {
+    fn should_inline(&mut self, call: Value, callee: Value, arguments: &[Value]) -> bool {
         let (function, summary) = (&self.sources[&callee], self.summaries[&callee]);
         if function.body.is_none() || self.fault.is_some() {
             return false;
         }
-        if function.must_inline || self.everything_required {
+        // Inlining the caller may have changed what an argument points to.
+        let fits = function
+            .parameters
+            .iter()
+            .zip(arguments)
+            .all(|(&parameter, &argument)| self.ir.can_pass(argument, parameter));
+        if function.must_inline || self.everything_required || !fits {
             let limit = match () {
                 () if self.depth >= limits::NESTING => format!("{} nested calls", limits::NESTING),
                 () if self.copied > limits::EXPANDED_INSTRUCTIONS => {
@@ -226,7 +232,7 @@ impl Inliner<'_> {
             };
             let message =
                 format!("this call must be inlined to be valid for Vulkan, which passes the limit of {limit}");
-            self.fault = Some(Fault { span: self.ir[call].span, code: "limit-exceeded", message, help: None });
+            self.fault = Some(Fault { span: self.ir[call].span, code: "limit", message, help: None });
             return false;
         }
         let is_wanted = match self.inlining {

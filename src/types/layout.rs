@@ -35,8 +35,11 @@ impl Rules {
     }
 
     /// Whether a vector member needs only its scalar's alignment, as long as it does not straddle 16 bytes.
-    fn relaxes_vectors(self) -> bool {
-        matches!(self.packing, Packing::RelaxedStd140 | Packing::RelaxedStd430 | Packing::DirectXConstant)
+    fn relaxes(self, scalar: Scalar) -> bool {
+        match self.packing {
+            Packing::RelaxedStd140 | Packing::RelaxedStd430 => scalar.bits() <= 32,
+            packing => packing == Packing::DirectXConstant,
+        }
     }
 }
 
@@ -125,10 +128,10 @@ impl Layouts {
 /// The first offset from `next` on where the rules let a member start.
 pub fn place(ty: Type, footprint: Footprint, next: u64, rules: Rules) -> u64 {
     match ty {
-        Type::Vector(scalar, _) if rules.relaxes_vectors() => {
+        Type::Vector(scalar, _) if rules.relaxes(scalar) => {
             let offset = round_up(next, scalar.bits().div_ceil(8));
             let straddles = offset % 16 != 0 && offset % 16 + footprint.size > 16;
-            if straddles { round_up(offset, footprint.align.max(16)) } else { offset }
+            if straddles { round_up(offset, 16) } else { offset }
         }
         _ => round_up(next, footprint.align),
     }
