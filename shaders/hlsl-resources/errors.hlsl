@@ -12,6 +12,11 @@ ConstantBuffer<float4> no_structure;  // error: a structure
 [[vk::image_format("rgb7")]] RWTexture2D<float4> odd_format;  // error: not an image format
 [[vk::push_constant]] float lone_constant;  // error: must be structures
 float unbounded[];  // error: may lack a size
+[[vk::image_format("r32ui")]] RWTexture2D<float> wrong_kind;  // error: holds integers
+struct Empty {};
+StructuredBuffer<Empty> no_stride;  // error: at least one number
+struct Shifted { [[vk::offset(2)]] float value; };  // error: cannot start at byte 2
+StructuredBuffer<Shifted> shifted;
 Texture2D plain;
 Texture3D volume;
 TextureCube cube;
@@ -33,6 +38,7 @@ float4 main(float3 at : AT) : SV_Target {
     plain[at.xy] = 0;  // error: cannot be changed
     read_only[0].value = 0;  // error: cannot be changed
     read_only.IncrementCounter();  // error: no method
+    raw.Load(0, local);  // error: no residency status
     raw.Load<Holder>(0);  // error: numbers at once
     raw.InterlockedAdd64(0, 1);  // error: 64-bit
     InterlockedAdd(local, 1);  // error: groupshared

@@ -3,14 +3,14 @@
 // check: OpExecutionMode %main SpacingFractionalOdd
 // check: OpExecutionMode %main VertexOrderCcw
 // check: OpExecutionMode %main OutputVertices 4
-// check: OpDecorate %out_var_CENTER0 Location 0
-// check: OpDecorate %out_var_CENTER0 Patch
-// check: OpDecorate %out_var_NORMAL0 Location 1
+// check: OpDecorate %out_var_CENTER Location 0
+// check: OpDecorate %out_var_CENTER Patch
+// check: OpDecorate %out_var_NORMAL Location 1
 // check: OpControlBarrier
 // run: dxc -T ds_6_0 -E evaluate
-// check: OpDecorate %in_var_CENTER0 Location 0
-// check: OpDecorate %in_var_CENTER0 Patch
-// check: OpDecorate %in_var_NORMAL0 Location 1
+// check: OpDecorate %in_var_CENTER Location 0
+// check: OpDecorate %in_var_CENTER Patch
+// check: OpDecorate %in_var_NORMAL Location 1
 // check: BuiltIn TessCoord
 struct Point { float4 position : SV_Position; float3 normal : NORMAL; };
 struct Constants { float edges[4] : SV_TessFactor; float inside[2] : SV_InsideTessFactor; float4 center : CENTER; };

@@ -2,7 +2,7 @@
 // check: OpEntryPoint MeshEXT
 // check: OpExecutionMode %main OutputPrimitivesEXT 8
 // check: BuiltIn PrimitiveTriangleIndicesEXT
-// check: OpDecorate %out_var_MATERIAL0 PerPrimitiveEXT
+// check: OpDecorate %out_var_MATERIAL PerPrimitiveEXT
 // check: BuiltIn CullPrimitiveEXT
 // check: OpVariable * TaskPayloadWorkgroupEXT
 // check: OpSetMeshOutputsEXT

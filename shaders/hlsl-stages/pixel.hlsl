@@ -1,14 +1,14 @@
 // run: dxc -T ps_6_6 -fspv-target-env=vulkan1.2 -fvk-use-dx-position-w
-// check: OpDecorate %in_var_ID0 Flat
-// check: OpDecorate %in_var_UV0 Centroid
-// check: OpDecorate %in_var_UV0 NoPerspective
-// check: OpDecorate %in_var_CORNER0 PerVertexKHR
-// check: OpExtInst * InterpolateAtOffset %in_var_UV0
-// check: OpExtInst * InterpolateAtSample %in_var_COLOR0
+// check: OpDecorate %in_var_ID Flat
+// check: OpDecorate %in_var_UV Centroid
+// check: OpDecorate %in_var_UV NoPerspective
+// check: OpDecorate %in_var_CORNER PerVertexKHR
+// check: OpExtInst * InterpolateAtOffset %in_var_UV
+// check: OpExtInst * InterpolateAtSample %in_var_COLOR
 // check: BuiltIn BaryCoordKHR
 // check: BuiltIn SampleId
 // check: BuiltIn SampleMask
-// check: OpDecorate %out_var_SV_TARGET1 Index 1
+// check: OpDecorate %out_var_SV_Target1 Index 1
 // check: OpExecutionMode %main DepthLess
 // check: OpExecutionMode %main StencilRefReplacingEXT
 // check: OpExecutionMode %main EarlyFragmentTests

@@ -1,7 +1,7 @@
 // run: dxc -T gs_6_0
 // check: OpExecutionMode %main InputLinesAdjacency
 // check: OpExecutionMode %main Invocations 2
-// check: OpDecorate %out_var_EXTRA0 Stream 1
+// check: OpDecorate %out_var_EXTRA Stream 1
 // check: OpEmitStreamVertex %uint_1
 // check: OpEndStreamPrimitive %uint_0
 struct Drawn { float4 position : SV_Position; };

@@ -1,10 +1,10 @@
 // run: dxc -T vs_6_8 -fspv-target-env=vulkan1.2 -Od
-// check: OpDecorate %in_var_POSITION0 Location 0
-// check: OpDecorate %in_var_WORLD0 Location 1
-// check: OpDecorate %in_var_TINT0 Location 5
+// check: OpDecorate %in_var_POSITION Location 0
+// check: OpDecorate %in_var_WORLD Location 1
+// check: OpDecorate %in_var_TINT Location 5
 // check: OpDecorate %out_var_TEXCOORD2 Location 0
 // check: OpDecorate %out_var_TEXCOORD3 Location 1
-// check: OpDecorate %out_var_FLAG0 Location 9
+// check: OpDecorate %out_var_FLAG Location 9
 // check: OpTypeArray %float %uint_3
 // check: BuiltIn ClipDistance
 // check: BuiltIn Layer

@@ -5,12 +5,12 @@ use spirv::BuiltIn;
 use super::semantics::{self, Meaning, Semantic, Stored};
 use crate::base::{Arena, HashMap, IndexSet, define_id};
 use crate::hir::{self, DepthLayout, VariableId};
-use crate::hlsl::check::{Access, Checked, Checker, Declaration, Ty, TyKind, Value};
+use crate::hlsl::check::{Access, Checked, Checker, Declaration, Ty, TyKind, Value, Reported};
 use crate::hlsl::numeric::Base;
 use crate::hlsl::syntax::ast::{Ident, Modifiers};
 use crate::source::Span;
 use crate::target::{Optimization, SpirvVersion, Stage};
-use crate::types::{ArrayLength, Decoration, DecorationOperands, Flags, Qualifiers, Storage};
+use crate::types::{ArrayLength, Decoration, DecorationOperands, Flags, Qualifiers, Storage, Type};
 
 /// The scalars in one input or output, for one vertex.
 const PORT_SCALARS: usize = 4096;
@@ -167,8 +167,7 @@ impl<'a> Checker<'a> {
         direction: Direction,
     ) -> Checked<PortId> {
         let span = declaration.ident.span;
-        let is_foreign = |ty: crate::types::Type| {
-            use crate::types::Type;
+        let is_foreign = |ty: Type| {
             ty.is_opaque()
                 || matches!(ty, Type::String | Type::Reference(_) | Type::Array { length: ArrayLength::Runtime, .. })
         };
@@ -308,7 +307,7 @@ impl<'a> Checker<'a> {
             }
         };
         if let Some(semantic) = &mut own.semantic {
-            semantic.index = semantic.index.saturating_add(1);
+            semantic.advance(1);
         }
         Ok(port)
     }
@@ -341,13 +340,13 @@ impl<'a> Checker<'a> {
         if !reaches_pixels || self.is_dxc() && !matches!(interface.stage, Stage::Fragment | Stage::Mesh) {
             qualifiers.flags -= Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE;
         } else if interface.stage == Stage::Fragment && !is_smooth {
-            qualifiers.flags = qualifiers.flags - Flags::INTERPOLATION | Flags::FLAT;
+            qualifiers.flags = (qualifiers.flags - Flags::INTERPOLATION) | Flags::FLAT;
         }
         let target = own.semantic.as_ref().filter(|_| meaning == Meaning::Target).map(|semantic| semantic.index);
         let layout = qualifiers.layout_mut();
         (layout.location, layout.index, layout.stream) = (own.location.or(target), own.index, stream);
-        let spelled = own.semantic.as_ref().map(|semantic| format!("{}{}", semantic.name, semantic.index));
-        if let Some(spelled) = spelled.as_ref().filter(|_| self.settings.hlsl.reflect_decorations) {
+        let spelled = own.semantic.as_ref().map(|semantic| &semantic.text);
+        if let Some(spelled) = spelled.filter(|_| self.settings.hlsl.reflect_decorations) {
             let operands = DecorationOperands::Strings(vec![self.cx.names.intern(spelled)]);
             layout.decorations.push(Decoration { number: spirv::Decoration::UserSemantic as u32, operands });
         }
@@ -361,7 +360,7 @@ impl<'a> Checker<'a> {
         interface.located.push(Located { variable, semantic: own.semantic.clone(), count });
         own.location = own.location.map(|location| location.saturating_add(count));
         if let Some(semantic) = &mut own.semantic {
-            semantic.index = semantic.index.saturating_add(count);
+            semantic.advance(count);
         }
         interface.add_slot(ty, Slot { variable, stored, arrayed: arrayed.is_some(), form: Form::Whole })
     }
@@ -527,7 +526,7 @@ impl<'a> Checker<'a> {
                 if let Some(other) = taken.insert(place, span) {
                     self.error(span, "location-overlap", format!("location {} is used twice", place.0))
                         .label(other, "its other use");
-                    return Err(crate::hlsl::check::Reported);
+                    return Err(Reported);
                 }
             }
         }

@@ -5,6 +5,7 @@
 
 use spirv::{BuiltIn, Op};
 
+use crate::consts;
 use super::Source;
 use super::interface::{Direction, Form, Interface, Port, PortId, PortKind, Slot};
 use crate::base::{HashMap, Name};
@@ -290,7 +291,7 @@ impl<'a> Checker<'a> {
             ) => {
                 // The same steps, taken in a value whose scalars are their own positions, tell which are written.
                 let numbered = self.cx.types.with_scalar(self.shared(ty), Scalar::U32);
-                let numbered = self.cx.constant_expr((0..count as u64).map(crate::consts::Value::Uint), numbered, span);
+                let numbered = self.cx.constant_expr((0..count as u64).map(consts::Value::Uint), numbered, span);
                 let size = self.cx.types.vector_size(self.cx.ty(copy));
                 let positions = Value::computed(follow(self, numbered), self.vector(Base::U32, size));
                 let values = Value::computed(copy, self.vector(base_of(scalar), size));

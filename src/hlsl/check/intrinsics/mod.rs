@@ -15,8 +15,9 @@ pub use atomic::{Atomic, store_original};
 pub use code::{Code, Values};
 pub use rays::RayState;
 
+use crate::base::List;
 use super::{Access, Call, Checked, Checker, Ty, Value};
-use crate::hir::{ExprId, ExprKind, Halt, StmtKind};
+use crate::hir::{ExprId, ExprKind, Halt, StmtKind, BinaryOp, ExprFlags};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::types::Scalar;
 
@@ -215,16 +216,16 @@ impl Checker<'_> {
                 let value = self.unify(call, &[value], Domain::Number, Form::Whole)?[0];
                 let discard = self.halt(Halt::Discard, call);
                 let code = self.code(call.span);
-                code.when(math::any(&code, code.with(crate::hir::BinaryOp::Less, value, 0.0)), discard)
+                code.when(math::any(&code, code.with(BinaryOp::Less, value, 0.0)), discard)
             }
             "NonUniformResourceIndex" => {
                 let [index] = self.arguments(call)?;
                 let index = self.unify(call, &[index], Domain::Any, Form::Whole)?[0];
                 let marked = self.node(ExprKind::Once(index.expr), index.ty, call.span);
-                self.cx.exprs[marked.expr].flags |= crate::hir::ExprFlags::NONUNIFORM;
+                self.cx.exprs[marked.expr].flags |= ExprFlags::NONUNIFORM;
                 marked
             }
-            "abort" | "noise" | "GetRenderTargetSampleCount" | "GetRenderTargetSamplePosition" => {
+            _ if lacks_counterpart(name) => {
                 return self.fail(call.span, "unsupported", format!("Vulkan has no counterpart of '{name}'"));
             }
             _ => return Ok(None),
@@ -240,8 +241,13 @@ impl Checker<'_> {
             self.add_function(&name, Ty::VOID, Vec::new(), Some(body), call.span)
         });
         self.resources.generated.insert(call.name, function);
-        self.node(ExprKind::Call { function, arguments: crate::base::List::EMPTY }, Ty::VOID, call.span)
+        self.node(ExprKind::Call { function, arguments: List::EMPTY }, Ty::VOID, call.span)
     }
+}
+
+fn lacks_counterpart(name: &str) -> bool {
+    matches!(name, "abort" | "errorf" | "noise" | "GetRenderTargetSampleCount" | "GetRenderTargetSamplePosition")
+        || name.starts_with("Interlocked") && name.ends_with("FloatBitwise")
 }
 
 /// The rows and columns of a shape. A vector is one row.

@@ -4,7 +4,7 @@ use spirv::{BuiltIn, Op};
 
 use super::matrix::transpose;
 use crate::base::HashMap;
-use crate::hir::{BinaryOp, Halt, Operand, UnaryOp};
+use crate::hir::{BinaryOp, Halt, Operand, UnaryOp, VariableId};
 use crate::hlsl::check::resources::ObjectKind;
 use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::{Base, Shape};
@@ -17,7 +17,7 @@ pub struct RayState {
     description: Option<Ty>,
     triangle_attributes: Option<Ty>,
     /// The variables through which payloads and attributes leave a shader, with their locations.
-    outgoing: HashMap<(Storage, Ty), (crate::hir::VariableId, u32)>,
+    outgoing: HashMap<(Storage, Ty), (VariableId, u32)>,
 }
 
 /// What a query or a built-in variable gives.

@@ -2,6 +2,8 @@
 
 use spirv::Op;
 
+use crate::hlsl::check::resources::ObjectKind;
+use crate::consts;
 use crate::hir::{ExprKind, Opcode, Operand};
 use crate::hlsl::check::{Call, Checked, Checker, FunctionRef, TemplateArgument, Ty, TyKind, Value};
 use crate::hlsl::numeric::Base;
@@ -59,7 +61,7 @@ impl<'a> Checker<'a> {
             "vk::static_pointer_cast" | "vk::reinterpret_pointer_cast" => {
                 let [pointer] = self.arguments(call)?;
                 let ty = self.object_with_arguments(
-                    crate::hlsl::check::resources::ObjectKind::BufferPointer,
+                    ObjectKind::BufferPointer,
                     call.template_arguments,
                     call.span,
                 )?;
@@ -85,7 +87,7 @@ impl<'a> Checker<'a> {
         let address = self.convert_to_vector(call.arguments[0], Base::U64, 1)?;
         let arguments = [TemplateArgument::Type(ty), TemplateArgument::Integer(alignment.into())];
         let pointer = self.object_with_arguments(
-            crate::hlsl::check::resources::ObjectKind::BufferPointer,
+            ObjectKind::BufferPointer,
             &arguments,
             call.span,
         )?;
@@ -111,7 +113,7 @@ impl<'a> Checker<'a> {
     pub fn literal_operand(&mut self, value: Value) -> Checked<u32> {
         let value = self.concrete(value);
         match (self.constant_of(value), self.numeric(value.ty)) {
-            (Some(&[only]), Some(numeric)) => Ok(crate::consts::to_bits(only, numeric.base.scalar()) as u32),
+            (Some(&[only]), Some(numeric)) => Ok(consts::to_bits(only, numeric.base.scalar()) as u32),
             _ => self.fail(self.span_of(value), "not-constant", "this must be a constant scalar"),
         }
     }

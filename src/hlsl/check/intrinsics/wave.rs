@@ -2,11 +2,12 @@
 
 use spirv::{BuiltIn, GroupOperation, Op, Scope};
 
+use crate::source::Span;
 use super::{Code, Domain, Form, Formula, Uniform, math};
 use crate::hir::{BinaryOp, Operand};
 use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
-use crate::target::SpirvVersion;
+use crate::target::{SpirvVersion, Stage};
 
 const SUM: [Op; 3] = [Op::GroupNonUniformFAdd, Op::GroupNonUniformIAdd, Op::GroupNonUniformIAdd];
 const PRODUCT: [Op; 3] = [Op::GroupNonUniformFMul, Op::GroupNonUniformIMul, Op::GroupNonUniformIMul];
@@ -123,9 +124,9 @@ impl Checker<'_> {
     }
 
     /// Before SPIR-V 1.6 the built-in variable does not follow `discard`.
-    pub fn is_helper_lane(&mut self, span: crate::source::Span) -> Value {
+    pub fn is_helper_lane(&mut self, span: Span) -> Value {
         match self.stage {
-            Some(stage) if stage != crate::target::Stage::Fragment => self.boolean(false, span),
+            Some(stage) if stage != Stage::Fragment => self.boolean(false, span),
             _ if self.settings.spirv >= SpirvVersion::V1_6 => {
                 self.builtin_input(BuiltIn::HelperInvocation, Ty::BOOL, span)
             }

@@ -70,19 +70,25 @@ impl Checker<'_> {
         block
     }
 
+    fn has_offsets(&self, id: StructId) -> bool {
+        self.cx.types[id].members.iter().any(|member| member.qualifiers.layout().offset.is_some())
+    }
+
     fn rules_of(&self, block: StructId) -> Option<Rules> {
-        let definition = &self.cx.types[block];
-        let has_offsets = definition.members.iter().any(|member| member.qualifiers.layout().offset.is_some());
-        definition.block.as_ref().filter(|_| has_offsets).map(Rules::of_block)
+        self.cx.types[block].block.as_ref().map(Rules::of_block)
     }
 
     /// Puts the members without an offset after all those with one, as Direct3D does for loose uniforms.
     pub(super) fn place_after_explicit_members(&mut self, block: StructId) {
-        let Some(rules) = self.rules_of(block) else { return };
-        let (mut layouts, types) = (Layouts::default(), &mut self.cx.types);
+        let Some(rules) = self.rules_of(block).filter(|_| self.has_offsets(block)) else { return };
+        let (is_dxc, mut layouts, types) = (self.is_dxc(), Layouts::default(), &mut self.cx.types);
         let measure = |member: &Member| layouts.of_type(types, member.ty, rules.for_member(&member.qualifiers));
         let footprints: Vec<_> = types[block].members.iter().map(measure).collect();
-        let explicit_end = |(member, footprint): (&Member, &layout::Footprint)| {
+        // glslang goes on from each member to the next, which is kept wherever that leaves room.
+let offsets = &layouts.of_struct(types, block, rules).offsets;
+let has_room = |(pair, footprint): (&[u64], &layout::Footprint)| pair[0].saturating_add(footprint.size) <= pair[1];
+if !is_dxc && offsets.windows(2).zip(&footprints).all(has_room) { return; }
+let explicit_end = |(member, footprint): (&Member, &layout::Footprint)| {
             Some(u64::from(member.qualifiers.layout().offset?).saturating_add(footprint.size))
         };
         let mut next = types[block].members.iter().zip(&footprints).filter_map(explicit_end).max().unwrap_or(0);
@@ -98,7 +104,20 @@ impl Checker<'_> {
 
     /// Reports explicit offsets that misalign a member or make two overlap.
     pub(super) fn check_offsets(&mut self, block: StructId) {
-        let Some(rules) = self.rules_of(block) else { return };
+        let mut pending = Vec::from_iter(self.rules_of(block).map(|rules| (block, rules)));
+        while let Some((id, rules)) = pending.pop() {
+            if !self.resources.types.checked.insert((id, rules)) {
+                continue;
+            }
+            let inner = |member: &Member| Some((self.cx.types.innermost_struct(member.ty)?, rules.for_member(&member.qualifiers)));
+            pending.extend(self.cx.types[id].members.iter().filter_map(inner));
+            if self.has_offsets(id) {
+                self.check_members(id, rules);
+            }
+        }
+    }
+
+    fn check_members(&mut self, block: StructId, rules: Rules) {
         let mut layouts = Layouts::default();
         let offsets = layouts.of_struct(&self.cx.types, block, rules);
         let mut members: Vec<_> = offsets.offsets.iter().copied().zip(self.cx.types[block].members.clone()).collect();

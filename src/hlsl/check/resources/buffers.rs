@@ -2,6 +2,7 @@
 
 use spirv::{Op, Scope};
 
+use crate::types::Storage;
 use super::{Object, ObjectKind, Usage};
 use crate::hir::{BinaryOp, ExprId, ExprKind, Operand};
 use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
@@ -47,7 +48,7 @@ impl Checker<'_> {
             ("GetDimensions", _) => {
                 let [count, stride] = self.arguments(call)?;
                 let data = self.buffer_data(buffer, span);
-                let rules = Rules::of_block(&self.block_qualifiers(crate::types::Storage::Buffer, false));
+                let rules = Rules::of_block(&self.block_qualifiers(Storage::Buffer, false));
                 let rules = Rules { order: self.adornments(object.element).order.unwrap_or(rules.order), ..rules };
                 let bytes = Layouts::default().of_type(&self.cx.types, self.cx.ty(data), rules).stride;
                 let length = self.data_length(data, span);
@@ -59,7 +60,7 @@ impl Checker<'_> {
                 ])
             }
             ("Load", ObjectKind::StructuredBuffer(_)) => {
-                let [index] = self.arguments(call)?;
+                let index = self.buffer_load_argument(call)?;
                 Value { access: Access::ReadOnly, ..self.structured_element(buffer, object, index, span)? }
             }
             ("IncrementCounter" | "DecrementCounter", ObjectKind::StructuredBuffer(usage)) if usage != Usage::Read => {
@@ -85,7 +86,13 @@ impl Checker<'_> {
         }))
     }
 
-    /// Steps a buffer's counter, and gives the lower of its old and new values.
+    /// The one argument of a buffer's `Load`.
+pub(super) fn buffer_load_argument(&mut self, call: &Call) -> Checked<Value> {
+    if call.arguments.len() == 2 { return self.fail(call.span, "unsupported", "Vulkan gives no residency status for this kind of buffer"); }
+    self.arguments(call).map(|[only]| only)
+}
+
+/// Steps a buffer's counter, and gives the lower of its old and new values.
     fn count(&mut self, buffer: Value, up: bool, span: Span) -> Value {
         let block = self.block_of(buffer, 1);
         let pointer = Operand::Pointer(sema::member(self.cx, block, 0, span));

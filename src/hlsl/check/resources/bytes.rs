@@ -3,12 +3,12 @@
 use spirv::Scope;
 
 use super::Usage;
-use crate::hir::{BinaryOp, Operand};
+use crate::hir::{BinaryOp, Operand, UnaryOp};
 use crate::hlsl::check::intrinsics::{Atomic, Code, store_original};
-use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, TyKind, Value};
+use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, TyKind, Value, Reported};
 use crate::hlsl::numeric::{Base, Shape};
 use crate::types::layout::{Layouts, Rules};
-use crate::types::{ArrayLength, MatrixOrder, Packing};
+use crate::types::{ArrayLength, MatrixOrder, Packing, Type};
 
 /// The scalars that one `Load<T>` or `Store<T>` may move.
 const MOVED_SCALARS: usize = 1 << 14;
@@ -113,7 +113,7 @@ impl Words<'_, '_, '_> {
     /// Atomic, since another invocation may be writing the word's other half.
     fn store_half(&self, bits: Value, offset: u32, steps: &mut Vec<Value>) {
         let (code, shift) = (self.code, self.code.once(self.half_shift(offset)));
-        let mask = code.unary(crate::hir::UnaryOp::BitNot, code.binary(BinaryOp::ShiftLeft, code.uint(0xffff), shift));
+        let mask = code.unary(UnaryOp::BitNot, code.binary(BinaryOp::ShiftLeft, code.uint(0xffff), shift));
         let bits = code.binary(BinaryOp::ShiftLeft, code.to(bits, Base::U32), shift);
         let changes = [("InterlockedAnd", mask), ("InterlockedOr", bits)];
         steps.extend(
@@ -147,7 +147,7 @@ impl Checker<'_> {
             ));
         }
         if let Some(size) = name.strip_prefix("Load").and_then(words) {
-            let [_] = self.arguments(call)?;
+            self.buffer_load_argument(call)?;
             let words = self.vector(Base::U32, size);
             let ty = self.moved_type(call, self.type_argument(call).unwrap_or(words))?;
             return self.with_words(buffer, call, |words| words.load(ty, 0)).map(Some);
@@ -178,7 +178,7 @@ impl Checker<'_> {
         if name.strip_suffix("64").and_then(Atomic::from_name).is_some() {
             let message = "Vulkan has no 64-bit atomic operation on a buffer of 32-bit words";
             self.error(call.span, "unsupported", message).help("use a RWStructuredBuffer<uint64_t>");
-            return Err(crate::hlsl::check::Reported);
+            return Err(Reported);
         }
         let float_form = name.strip_suffix("FloatBitwise").or_else(|| name.strip_suffix("Float"));
         let Some(atomic) = Atomic::from_name(float_form.unwrap_or(name)) else { return Ok(None) };
@@ -202,8 +202,8 @@ impl Checker<'_> {
     }
 
     fn moved_type(&mut self, call: &Call, ty: Ty) -> Checked<Ty> {
-        let is_foreign = |ty: crate::types::Type| {
-            ty.is_opaque() || matches!(ty, crate::types::Type::Reference(_) | crate::types::Type::String)
+        let is_foreign = |ty: Type| {
+            ty.is_opaque() || matches!(ty, Type::Reference(_) | Type::String)
         };
         if self.cx.types.contains(self.shared(ty), &is_foreign) || !(1..=MOVED_SCALARS).contains(&self.leaf_count(ty)) {
             let message = format!(

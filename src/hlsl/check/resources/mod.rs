@@ -20,10 +20,12 @@ mod views;
 pub use object::{Object, ObjectKind, Topology, Usage};
 pub use textures::Texel;
 
+use crate::types::ArrayLength;
+use crate::sema;
 use super::intrinsics::RayState;
 use super::{Access, Call, Checked, Checker, Ty, Value};
 use crate::base::{HashMap, Name};
-use crate::hir::{ExprKind, FunctionId};
+use crate::hir::{ExprKind, FunctionId, VariableId};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::hlsl::syntax::ast::Ident;
 use crate::source::Span;
@@ -33,6 +35,8 @@ pub struct State {
     /// The functions that stand for intrinsics, by the intrinsic's name.
     pub generated: HashMap<Name, FunctionId>,
     pub rays: RayState,
+/// The parameters that are the destinations of atomic operations.
+pub atomic_parameters: Vec<VariableId>,
     /// Whether a rasterizer-ordered view is declared.
     pub rasterizer_ordered: bool,
     types: types::Made,
@@ -133,7 +137,7 @@ impl Checker<'_> {
 
     /// A patch as the array of its control points.
     pub fn patch_points(&mut self, patch: Value, object: Object) -> Value {
-        Value { ty: self.array(self.plain(object.element), crate::types::ArrayLength::fixed(object.number)), ..patch }
+        Value { ty: self.array(self.plain(object.element), ArrayLength::fixed(object.number)), ..patch }
     }
 
     /// The `T` in a `ConstantBuffer<T>` or `TextureBuffer<T>`.
@@ -183,7 +187,7 @@ impl Checker<'_> {
     /// What a `vk::BufferPointer<T>` points to.
     pub fn pointee(&mut self, pointer: Value, ty: Ty, span: Span) -> Value {
         let block = self.dereference(pointer.expr, span);
-        let expr = crate::sema::member(self.cx, block, 0, span);
+        let expr = sema::member(self.cx, block, 0, span);
         Value { expr, ty: self.plain(ty), access: Access::Writable }
     }
 
@@ -191,5 +195,6 @@ impl Checker<'_> {
     pub fn finish_resources(&mut self) {
         self.finish_loose_uniforms();
         self.finish_views();
+self.pass_atomic_destinations();
     }
 }

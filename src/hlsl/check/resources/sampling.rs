@@ -6,7 +6,7 @@ use super::ObjectKind;
 use super::object::Texture;
 use super::textures::ImageCall;
 use crate::hir::{BinaryOp, ExprKind};
-use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Checker, Ty, Value, Reported};
 use crate::hlsl::numeric::Base;
 use crate::source::Span;
 use crate::target::Stage;
@@ -201,7 +201,7 @@ impl Checker<'_> {
                 );
                 self.error(call.span, "argument-type", message)
                     .help("glslang's flags need --hlsl-dx9-compatible for these samplers");
-                return Err(crate::hlsl::check::Reported);
+                return Err(Reported);
             }
         };
         let mut rest = call.arguments[1..].to_vec();

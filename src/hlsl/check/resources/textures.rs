@@ -2,6 +2,8 @@
 
 use spirv::{ImageOperands, Op};
 
+use crate::sema;
+use crate::consts;
 use super::object::Texture;
 use super::types::sampled_scalar;
 use super::{ObjectKind, Usage};
@@ -10,7 +12,7 @@ use crate::hlsl::check::intrinsics::{Code, base_of};
 use crate::hlsl::check::{Call, Checked, Checker, Proxy, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::source::Span;
-use crate::types::Dim;
+use crate::types::{Dim, ArrayLength};
 
 /// Direct3D's standard sample positions for 1, 2, 4, 8 and 16 samples, in sixteenths of a pixel.
 #[rustfmt::skip]
@@ -202,7 +204,7 @@ impl Checker<'_> {
         if shape.usage == Usage::Read {
             return self.read_texel(texture, shape, coordinate, slice, None, span);
         }
-        let is_place = crate::sema::place_root(self.cx, texture.expr).is_some();
+        let is_place = sema::place_root(self.cx, texture.expr).is_some();
         let image = if is_place { self.once_place(texture) } else { self.once(texture) };
         let texel = Texel { image, coordinate: self.once(coordinate), sample: slice.map(|sample| self.once(sample)) };
         let read = self.read_texel(image, shape, texel.coordinate, texel.sample, None, span)?;
@@ -286,11 +288,11 @@ impl Checker<'_> {
         let [sample] = self.typed_arguments(call, [Ty::UINT])?;
         let image = self.image_only(texture, shape, call.span);
         let position = self.vector(Base::F32, 2);
-        let table = self.array(position, crate::types::ArrayLength::fixed(SAMPLE_POSITIONS.len() as u32));
+        let table = self.array(position, ArrayLength::fixed(SAMPLE_POSITIONS.len() as u32));
         let values: Vec<_> = SAMPLE_POSITIONS
             .as_flattened()
             .iter()
-            .map(|&at| crate::consts::Value::Float(f64::from(at) / 16.0))
+            .map(|&at| consts::Value::Float(f64::from(at) / 16.0))
             .collect();
         let table = self.constant(table, &values, call.span);
         let code = self.code(call.span);

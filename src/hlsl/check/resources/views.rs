@@ -7,13 +7,13 @@
 //! - a *bundle*, `Construct` of globals: a structure of resources, or a buffer with its counter.
 
 use super::ObjectKind;
-use crate::base::{HashMap, HashSet, IndexMap, IndexSet};
-use crate::hir::{BinaryOp, ExprId, ExprKind, Item, Node, VariableId};
-use crate::hlsl::check::{Checked, Checker, Ty, TyKind, Value};
+use crate::base::{HashMap, HashSet, IndexMap, IndexSet, Name};
+use crate::hir::{BinaryOp, ExprId, ExprKind, Item, Node, VariableId, Expr};
+use crate::hlsl::check::{Checked, Checker, Ty, TyKind, Value, Access};
 use crate::hlsl::syntax::ast::Ident;
 use crate::sema::{self, Root};
 use crate::source::Span;
-use crate::types::{ArrayLength, Decoration, DecorationOperands, Qualifiers, Register, Scalar, Storage, Type, TypeId};
+use crate::types::{ArrayLength, Decoration, DecorationOperands, Layout, Qualifiers, Register, Scalar, Storage, Type, TypeId};
 
 /// The elements of an array of buffers that may be copied as a whole.
 const WHOLE_ARRAY: u32 = 1024;
@@ -106,14 +106,16 @@ impl Checker<'_> {
             }
         };
         let access =
-            if expr == place { crate::hlsl::check::Access::ReadOnly } else { crate::hlsl::check::Access::Computed };
+            if expr == place { Access::ReadOnly } else { Access::Computed };
         Ok(Value { expr, ty, access })
     }
 
     fn add_counter(&mut self, buffer: VariableId, ty: TypeId, binding: Option<u32>) -> VariableId {
         let owner = self.cx.variables[buffer].clone();
         let mut qualifiers = self.block_qualifiers(Storage::Buffer, false);
-        let (layout, inherited) = (qualifiers.layout_mut(), owner.qualifiers.layout());
+        // glslang leaves a counter in the default set, wherever its buffer is.
+let inherited = if self.is_dxc() { owner.qualifiers.layout() } else { &Layout::default() };
+let layout = qualifiers.layout_mut();
         (layout.set, layout.binding) = (inherited.set, binding);
         layout.register =
             Some(Register { kind: 'u', index: None, space: inherited.register.and_then(|own| own.space) });
@@ -252,7 +254,7 @@ impl Checker<'_> {
 
     /// Rewrites an element or member of a view, contents or bundle as what it names.
     fn resolve(&mut self, expr: ExprId) {
-        let crate::hir::Expr { span, ty, .. } = self.cx.exprs[expr];
+        let Expr { span, ty, .. } = self.cx.exprs[expr];
         let resolved = match self.cx.exprs[expr].kind {
             ExprKind::Member { base, index } => {
                 self.resolve(base);
@@ -269,7 +271,7 @@ impl Checker<'_> {
             _ => None,
         };
         if let Some(resolved) = resolved {
-            self.cx.exprs[expr] = crate::hir::Expr { span, ..self.cx.exprs[resolved] };
+            self.cx.exprs[expr] = Expr { span, ..self.cx.exprs[resolved] };
         }
     }
 
@@ -366,12 +368,12 @@ impl Checker<'_> {
         self.unit.globals.sort_by_key(|global| late.contains(global).then(|| views.used_counters.get_index_of(global)));
         if !dropped.is_empty() {
             self.rewrite_exprs(&mut |checker, expr| {
-                let crate::hir::Expr { kind: ExprKind::AddressOf(place), ty, span, .. } = checker.cx.exprs[expr] else {
+                let Expr { kind: ExprKind::AddressOf(place), ty, span, .. } = checker.cx.exprs[expr] else {
                     return;
                 };
                 if matches!(sema::place_root(checker.cx, place), Some(Root::Variable(root)) if dropped.contains(&root))
                 {
-                    let undefined = checker.cx.temporary(crate::base::Name::EMPTY, ty, span);
+                    let undefined = checker.cx.temporary(Name::EMPTY, ty, span);
                     checker.cx.exprs[expr].kind = ExprKind::Variable(undefined);
                 }
             });
