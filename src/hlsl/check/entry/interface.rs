@@ -5,7 +5,7 @@ use spirv::BuiltIn;
 use super::semantics::{self, Meaning, Semantic, Stored};
 use crate::base::{Arena, HashMap, IndexSet, define_id};
 use crate::hir::{self, DepthLayout, VariableId};
-use crate::hlsl::check::{Access, Checked, Checker, Declaration, Ty, TyKind, Value, Reported};
+use crate::hlsl::check::{Access, Checked, Checker, Declaration, Reported, Ty, TyKind, Value};
 use crate::hlsl::numeric::Base;
 use crate::hlsl::syntax::ast::{Ident, Modifiers};
 use crate::source::Span;
@@ -403,6 +403,9 @@ impl<'a> Checker<'a> {
             }
         };
         let slot = self.builtin_slot(interface.stage, builtin, stored, own.direction, own.span);
+        if !self.is_dxc() {
+            self.cx.variables[slot.variable].name = self.cx.names.intern(&own.path);
+        }
         interface.add_slot(ty, Slot { form, ..slot })
     }
 
