@@ -82,6 +82,11 @@ impl Writer<'_> {
         if self.settings.spirv < first_version(capability) {
             self.require_version(first_version(capability), &format!("the capability `{capability:?}`"));
         }
+        if self.settings.client.is_vulkan() && matches!(capability, Capability::SampledRect | Capability::ImageRect) {
+            self.diagnostics
+                .error(self.span, "not-expressible", "Vulkan has no rectangle textures")
+                .help("use a 2D texture, with `texelFetch` or a sampler that has unnormalized coordinates");
+        }
         // An extension's capability may build on another extension's.
         for implied in implied_capabilities(capability) {
             let extensions = GrammarOperand::Capability(implied).required_extensions();

@@ -44,7 +44,7 @@ impl Lowerer<'_> {
         let mut operands = Operands::from_slice(&[pointer.into()]);
         operands.extend(self.memory_operands(place, false));
         let ty = place.heap_view.unwrap_or_else(|| self.ir.pointee(pointer));
-        if self.ir.op_of(ty) == Op::TypeRuntimeArray {
+        if self.ir.op_of(ty) == Op::TypeRuntimeArray && !self.ir.has(ty, InstFlags::RESOURCE) {
             self.unsupported("an array without a size cannot be copied");
         }
         let flags = self.ir.flags;
