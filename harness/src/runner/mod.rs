@@ -19,6 +19,9 @@ use crate::{Session, SessionOptions, device};
 use baseline::Baseline;
 use pool::Pool;
 
+/// No path or test has this name.
+const LEFT_OUT: &str = "\0";
+
 /// How a run is to go.
 pub struct Plan {
     pub session: SessionOptions,
@@ -89,10 +92,12 @@ pub fn run(mut cases: Vec<Case>, mut plan: Plan) -> Result<bool, String> {
     if let Some(list) = &plan.deqp_cases {
         return deqp::run(list, &Run::new(&plan)?).map(|()| true);
     }
+    let (total, (index, count)) = (cases.len(), plan.shard);
     cases.retain(|case| !plan.libtest.is_filtered_out(&Trial::test(case.name(), || Ok(()))));
-    let (index, count) = plan.shard;
     let names: Vec<_> = cases.iter().map(Case::name).skip(index).step_by(count).collect();
-    let arguments = Arguments { filter: None, skip: Vec::new(), ..plan.libtest.clone() };
+    // The choice is made, so libtest only gets stand-ins for the others, to count them.
+    let arguments = Arguments { filter: None, skip: vec![LEFT_OUT.to_owned()], ..plan.libtest.clone() };
+    let left_out = (names.len()..total).map(|_| Trial::test(LEFT_OUT, || Ok(())));
     if arguments.list || arguments.ignored {
         // No test is ignored beforehand: only the device can tell.
         let trials = names.iter().filter(|_| !arguments.ignored).map(|&name| Trial::test(name, || Ok(())));
@@ -111,7 +116,7 @@ pub fn run(mut cases: Vec<Case>, mut plan: Plan) -> Result<bool, String> {
     }
     let run = Arc::new(run);
     let trials = (0..run.targets.len()).flat_map(|target| names.iter().map(move |name| (target, name)));
-    let trials = trials.map(|(target, name)| trial(&run, target, name)).collect();
+    let trials = trials.map(|(target, name)| trial(&run, target, name)).chain(left_out).collect();
     let conclusion = if animated {
         run_behind_bar(arguments, trials, &run.progress)?
     } else {
