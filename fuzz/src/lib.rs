@@ -1,0 +1,61 @@
+//! What the targets that compile shaders share.
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::sync::{LazyLock, Mutex};
+
+use shaderproof::{DebugInfo, HlslFlavor, Language, Optimization, Options, Source, Stage, TargetEnv};
+
+/// Compiles `data`, and panics if an invalid module comes out. Its length picks the options, so that any shader is a seed.
+pub fn compile(data: &[u8], language: Language) {
+    let mut options = Options::new();
+    options.set_source_language(language).set_target_env(TargetEnv::Vulkan1_3);
+    options.set_auto_bind_uniforms(true).set_auto_map_locations(true);
+    match data.len() % 3 {
+        0 => options.set_optimization(Optimization::Performance),
+        1 => options.set_debug_info(DebugInfo::NonSemantic),
+        _ => &mut options,
+    };
+    options.set_hlsl_flavor(if data.len().is_multiple_of(2) { HlslFlavor::Dxc } else { HlslFlavor::Glslang });
+    let text = String::from_utf8_lossy(data);
+    let result = shaderproof::compile(Source::new("fuzz", data).with_stage(guess_stage(&text)), &options);
+    // Raw instructions are the author's responsibility.
+    if let (Ok(artifact), false) = (result, text.contains("spirv_") || text.contains("vk::ext_")) {
+        validate(artifact.words(), &artifact.to_bytes());
+    }
+}
+
+fn guess_stage(text: &str) -> Stage {
+    let signs = [
+        ("SetMeshOutput", Stage::Mesh),
+        ("local_size", Stage::Compute),
+        ("numthreads", Stage::Compute),
+        ("EmitVertex", Stage::Geometry),
+        ("maxvertexcount", Stage::Geometry),
+        ("gl_TessCoord", Stage::TessEvaluation),
+        ("gl_TessLevel", Stage::TessControl),
+        ("traceRay", Stage::RayGeneration),
+        ("gl_Position", Stage::Vertex),
+    ];
+    signs.into_iter().find(|(sign, _)| text.contains(sign)).map_or(Stage::Fragment, |(_, stage)| stage)
+}
+
+/// A process for each module would take most of the time, so only one with a new pair of adjacent opcodes goes to spirv-val.
+fn validate(words: &[u32], bytes: &[u8]) {
+    static SEEN: LazyLock<Mutex<HashSet<(u32, u32)>>> = LazyLock::new(Mutex::default);
+    let starts = std::iter::successors(Some(5), |&at| Some(at + (*words.get(at)? as usize >> 16).max(1)));
+    let heads: Vec<u32> = starts.map_while(|at| Some(words.get(at)? & 0xFFFF)).collect();
+    let mut seen = SEEN.lock().unwrap();
+    if heads.windows(2).filter(|pair| seen.insert((pair[0], pair[1]))).count() == 0 {
+        return;
+    }
+    let mut command = Command::new("spirv-val");
+    command.args(["--target-env", "vulkan1.3", "--scalar-block-layout", "--workgroup-scalar-block-layout"]);
+    let child =
+        command.args(["--allow-offset-texture-operand", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = child.expect("spirv-val should be on PATH");
+    child.stdin.take().unwrap().write_all(bytes).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "invalid module: {}", String::from_utf8_lossy(&output.stderr));
+}
