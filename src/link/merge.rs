@@ -3,7 +3,7 @@
 use super::compare::{self, Meeting};
 use super::{Linker, block_of, entry_span, external_name, is_builtin, modes, stage_of};
 use crate::base::{HashMap, Name};
-use crate::hir::{Context, ExprId, FunctionId, Item, Requirements, StmtKind, Unit, VariableId};
+use crate::hir::{Context, ExprId, ExprKind, FunctionId, Item, Requirements, StmtKind, Unit, VariableId};
 use crate::target::Stage;
 use crate::types::{ArrayLength, Storage, Type};
 
@@ -187,6 +187,12 @@ impl Linker<'_> {
             };
             same.function = same.function.or(entry.function);
             same.interface.extend(entry.interface);
+            for pair in same.modes.local_size_exprs.into_iter().zip(entry.modes.local_size_exprs) {
+                let kinds = pair.0.zip(pair.1).map(|(first, second)| [first, second].map(|id| self.cx.exprs[id].kind));
+                if let Some([ExprKind::Variable(first), ExprKind::Variable(second)]) = kinds {
+                    self.rewrites.variables.insert(second, first);
+                }
+            }
             for what in modes::merge(&mut same.modes, entry.modes) {
                 let message = format!("two {} shaders declare different {what}", entry.stage.name());
                 self.cx.diagnostics.error(span, "layout-conflict", message);

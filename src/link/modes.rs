@@ -23,7 +23,7 @@ pub fn merge(merged: &mut Modes, other: Modes) -> Vec<&'static str> {
     for axis in 0..3 {
         merge!("workgroup sizes", local_size[axis]);
         merge!("specialization ids for the workgroup size", local_size_ids[axis]);
-        merge!("workgroup sizes", local_size_exprs[axis]);
+        merged.local_size_exprs[axis] = merged.local_size_exprs[axis].or(other.local_size_exprs[axis]);
     }
     merge!("numbers of invocations", invocations);
     merge!("numbers of vertices", vertices);
@@ -35,6 +35,9 @@ pub fn merge(merged: &mut Modes, other: Modes) -> Vec<&'static str> {
     merge!("layouts for `gl_FragDepth`", depth);
     merge!("numbers of views", views);
     merged.blend_equations |= other.blend_equations;
+    if merged.local_size_span.is_none() {
+        merged.local_size_span = other.local_size_span;
+    }
     merged.flags |= other.flags;
     merged.workgroup_size = merged.workgroup_size.or(other.workgroup_size);
     for (buffer, stride) in other.xfb_strides {

@@ -75,8 +75,8 @@ pub fn options(flags: &[String]) -> Result<Options, shaderproof::Error> {
         });
     }
     options.set_include_callback(move |request: &IncludeRequest| {
-        let beside = Path::new(request.includer()).with_file_name(request.name);
-        let mut paths = [beside].into_iter().chain(folders.iter().map(|folder| folder.join(request.name)));
+        let beside = request.includers.iter().rev().map(|file| Path::new(file).with_file_name(request.name));
+        let mut paths = beside.chain(folders.iter().map(|folder| folder.join(request.name)));
         let found =
             paths.find_map(|path| Some(Include::new(path.to_string_lossy(), crate::formats::read_file(&path).ok()?)));
         found.ok_or_else(|| "it is neither beside the shader nor in a folder given with -I".to_owned())
