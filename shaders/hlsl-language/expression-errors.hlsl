@@ -29,4 +29,7 @@ void main() {
     color = color ? 1 : 2;  // error: must be a scalar
     color = mix(color, color, 0.5);  // error: no function named 'mix'
     float16_t small = 1;  // error: needs -enable-16bit-types
+    float pair[2] = {1, 2};
+    if (LIMIT < 2) pair[2] = 0;  // warning: the index 2 is outside float[2]
+    [unrol] for (;;) {}  // warning: did you mean `unroll`
 }

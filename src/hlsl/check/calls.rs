@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::assign::Loan;
 use super::overloads::SetId;
 use super::scope::{Found, ScopeId, Symbol};
+use super::templates::INSTANCE_STEPS;
 use super::{Access, Call, Checked, Checker, FunctionRef, Ident, Numeric, Parameter, Reported, Ty, TyKind, Value, ast};
 use crate::base::limits;
 use crate::hir::ExprKind;
@@ -225,12 +226,17 @@ impl<'a> Checker<'a> {
             return self.fail(span, "no-overload", "this call lacks an argument");
         };
         if self.body.default_depth >= limits::TEMPLATE_DEPTH {
-            return self.fail(default.span, "recursion", "this default argument depends on itself");
+            let follows = self.cx.diagnostics.error_count() > 0;
+self.error(default.span, "recursion", "this default argument depends on itself").follow_on(follows);
+return Err(Reported);
         }
-        self.body.default_depth += 1;
+        self.spend(self.body.default_depth.min(1) * INSTANCE_STEPS, span)?;
+let (this, scope) = (self.body.this.take(), self.body.scope.take());
+self.body.default_depth += 1;
         let value = self
             .within(self.functions[function].scope, |checker| checker.initializer(parameter.declaration.ty, default));
         self.body.default_depth -= 1;
+(self.body.this, self.body.scope) = (this, scope);
         value
     }
 

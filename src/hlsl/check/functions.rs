@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use super::scope::{ScopeId, ScopeKind, Symbol};
 use super::stmt::Body;
+use super::templates::INSTANCE_STEPS;
 use super::{Access, Checked, Checker, Declaration, Ident, Modifiers, RecordId, Reported, Ty, TyKind, ast};
-use crate::base::{HashSet, Name, define_id, limits};
+use crate::base::{HashSet, Name, define_id};
 use crate::hir::{self, FunctionId, StmtId, StmtKind, VariableId};
 use crate::source::Span;
 use crate::types::{ArrayLength, Flags, Qualifiers, Storage, Type};
@@ -307,10 +308,8 @@ impl<'a> Checker<'a> {
             };
             let Some(block) = &syntax.body else { continue };
             self.functions[function].progress = Progress::Checked;
-            if self.cx.diagnostics.error_count() >= limits::ERRORS
-                || self.require_template_depth(depth, block.end).is_err()
-            {
-                return self.bodies.pending.clear();
+            if origin.is_some_and(|span| self.require_template_depth(depth, span).and_then(|()| self.spend(INSTANCE_STEPS, span)).is_err()) {
+                continue;
             }
             (self.templates.depth, self.templates.origin) = (depth, origin);
             self.within(scope, |checker| checker.in_block(|checker| checker.check_body(function, block)));

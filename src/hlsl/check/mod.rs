@@ -34,7 +34,7 @@ use super::numeric::{Base, Numeric, Shape};
 use super::syntax::File;
 use super::syntax::ast::{self, Ident, Modifiers};
 use super::{Checked, Reported};
-use crate::base::{Arena, HashMap, HashSet, Name};
+use crate::base::{Arena, HashMap, HashSet, Name, limits};
 use crate::diag::Diagnostic;
 use crate::hir::{self, Context, ExprId};
 use crate::source::Span;
@@ -122,7 +122,9 @@ pub struct Checker<'a> {
     proxies: HashMap<ExprId, (Proxy, Ty)>,
     /// The one node that stands for each specialization constant in the length of an array.
     lengths: HashMap<hir::VariableId, ExprId>,
-    /// What `#pragma pack_matrix` last said.
+    /// The work so far that the length of the source does not bound; see [`Checker::spend`].
+expansion: usize,
+/// What `#pragma pack_matrix` last said.
     pack_matrix: Option<MatrixOrder>,
     resources: resources::State,
     entry: entry::State,
@@ -146,7 +148,8 @@ pub fn check(cx: &mut Context, file: &File, unit: hir::Unit, stage: Option<Stage
         bodies: Default::default(),
         proxies: Default::default(),
         lengths: Default::default(),
-        pack_matrix: None,
+        expansion: 0,
+pack_matrix: None,
         resources: Default::default(),
         entry: Default::default(),
     };
@@ -179,7 +182,21 @@ impl Checker<'_> {
         self.cx.diagnostics.warning(span, code, message)
     }
 
-    /// Tries something, and forgets its diagnostics.
+    /// Counts work that a short text can multiply: aggregates taken apart, instances and nested default arguments.
+fn spend(&mut self, steps: usize, span: Span) -> Checked<()> {
+self.expansion = self.expansion.saturating_add(steps);
+let errors = self.cx.diagnostics.error_count();
+if self.expansion <= limits::EXPANDED_INSTRUCTIONS && errors < limits::ERRORS {
+return Ok(());
+}
+if errors == 0 {
+let message = format!("casts, lists, templates and default arguments expand past the limit of {} steps", limits::EXPANDED_INSTRUCTIONS);
+self.error(span, "limit-exceeded", message);
+}
+Err(Reported)
+}
+
+/// Tries something, and forgets its diagnostics.
     fn quietly<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Checked<T>) -> Option<T> {
         let diagnostics = std::mem::take(&mut self.cx.diagnostics);
         let result = attempt(self);

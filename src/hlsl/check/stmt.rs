@@ -27,8 +27,7 @@ pub struct Body {
     in_switch: bool,
 }
 
-const STATEMENT_HINTS: [&str; 8] =
-    ["unroll", "loop", "fastopt", "allow_uav_condition", "branch", "flatten", "forcecase", "call"];
+
 
 /// Whether it is a label, or has one with only braces around it.
 fn has_label(statement: &ast::Stmt) -> bool {
@@ -74,11 +73,7 @@ impl<'a> Checker<'a> {
         if self.cx.diagnostics.error_count() >= limits::ERRORS {
             return Ok(());
         }
-        for attribute in attributes.iter().filter(|attribute| attribute.namespace.is_none()) {
-            if !STATEMENT_HINTS.contains(&self.text(attribute.name)) {
-                self.warn(attribute.span, "unknown-attribute", "a statement has no such attribute, so it is ignored");
-            }
-        }
+        
         let kind = match kind {
             ast::StmtKind::Empty => return Ok(()),
             ast::StmtKind::Item(item) => return self.item(item),

@@ -8,8 +8,8 @@ use crate::source::Span;
 
 define_id!(TemplateId);
 
-/// Instances in one compilation.
-const INSTANCE_LIMIT: usize = 50_000;
+/// What one instance, or one default argument inside another, counts for in [`Checker::spend`].
+pub(super) const INSTANCE_STEPS: usize = 128;
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Instance {
@@ -38,7 +38,7 @@ pub struct Templates<'a> {
     pub depth: usize,
     /// What asked for the outermost instance that is being checked.
     pub origin: Option<Span>,
-    /// A limit has been passed, so no more instances are made.
+    /// The limit on depth has been passed, so no more instances are made.
     exhausted: bool,
 }
 
@@ -250,19 +250,16 @@ impl<'a> Checker<'a> {
         Ok(Instance { template, arguments })
     }
 
-    pub(super) fn require_template_depth(&mut self, depth: usize, span: Span) -> Checked<()> {
-        let message = if depth > limits::TEMPLATE_DEPTH {
-            format!("templates are instantiated deeper than the limit of {}", limits::TEMPLATE_DEPTH)
-        } else if self.templates.symbols.len() + self.templates.functions.len() > INSTANCE_LIMIT {
-            format!("templates have more instances than the limit of {INSTANCE_LIMIT}")
-        } else {
-            return Ok(());
-        };
-        if !std::mem::replace(&mut self.templates.exhausted, true) || self.cx.diagnostics.error_count() == 0 {
-            self.error(span, "limit-exceeded", message);
-        }
-        Err(Reported)
-    }
+pub(super) fn require_template_depth(&mut self, depth: usize, span: Span) -> Checked<()> {
+if depth <= limits::TEMPLATE_DEPTH && !self.templates.exhausted {
+return Ok(());
+}
+if !std::mem::replace(&mut self.templates.exhausted, true) || self.cx.diagnostics.error_count() == 0 {
+let message = format!("templates are instantiated deeper than the limit of {}", limits::TEMPLATE_DEPTH);
+self.error(span, "limit-exceeded", message);
+}
+Err(Reported)
+}
 
     /// Runs `action` in `scope`, one instance deeper and outside any function.
     pub(super) fn deeper<T>(
@@ -272,7 +269,7 @@ impl<'a> Checker<'a> {
         action: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Checked<T> {
         self.require_template_depth(
-            if self.templates.exhausted { usize::MAX } else { self.templates.depth + 1 },
+            self.templates.depth + 1,
             span,
         )?;
         let body = std::mem::take(&mut self.body);
@@ -306,7 +303,8 @@ impl<'a> Checker<'a> {
         if let Some(&symbol) = self.templates.symbols.get(&instance) {
             return Ok(symbol);
         }
-        let (syntax, arguments) = self.choose_specialization(&instance);
+        self.spend(INSTANCE_STEPS, span)?;
+let (syntax, arguments) = self.choose_specialization(&instance);
         let scope = self.bind_parameters(syntax, self.templates.all[template].scope, &arguments)?;
         let symbol = self.deeper(scope, span, |checker| match record_of(syntax) {
             Some(record) => checker.instantiate_record(&instance, record, span),

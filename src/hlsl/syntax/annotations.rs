@@ -4,6 +4,19 @@ use super::ast::*;
 use super::{Checked, Parser};
 use crate::base::Name;
 use crate::pp::{Punct, TokenKind};
+use crate::sema;
+
+/// The attributes without a namespace. Some are hints that SPIR-V has no use for.
+const PLAIN_ATTRIBUTES: &str = "allow_uav_condition branch call domain earlydepthstencil fastopt flatten forcecase \
+    instance loop maxtessfactor maxvertexcount noinline numthreads outputcontrolpoints outputtopology partitioning \
+    patchconstantfunc raypayload rootsignature shader unroll waveopsincludehelperlanes wavesize";
+const VULKAN_ATTRIBUTES: &str = "aliased_pointer binding builtin combinedimagesampler constant_id counter_binding \
+    depth_unchanged early_and_late_tests ext_builtin_input ext_builtin_output ext_capability ext_decorate \
+    ext_decorate_id ext_decorate_string ext_extension ext_instruction ext_literal ext_reference \
+    global_cbuffer_binding image_format index input_attachment_index location offset post_depth_coverage \
+    push_constant shader_record_ext shader_record_nv spvexecutionmode stencil_ref_greater_equal_back \
+    stencil_ref_greater_equal_front stencil_ref_less_equal_back stencil_ref_less_equal_front \
+    stencil_ref_unchanged_back stencil_ref_unchanged_front";
 
 impl Parser<'_> {
     pub(super) fn attributes(&mut self) -> Checked<Vec<Attribute>> {
@@ -25,8 +38,30 @@ impl Parser<'_> {
             ident = self.any_word("an attribute's name")?;
         }
         let arguments = if self.eat(Punct::LeftParen) { self.arguments()? } else { Vec::new() };
-        Ok(Attribute { namespace, name: self.lower_case(ident.name), arguments, span: ident.span })
-    }
+        let attribute = Attribute { namespace, name: self.lower_case(ident.name), arguments, span: ident.span };
+self.report_if_unknown(&attribute);
+Ok(attribute)
+}
+
+/// Here, so that an attribute is reported once wherever it stands, and in an unused template too.
+fn report_if_unknown(&mut self, attribute: &Attribute) {
+let (name, span) = (&self.cx.names[attribute.name], attribute.span);
+let known = match attribute.namespace.map(|namespace| &self.cx.names[namespace]) {
+None => PLAIN_ATTRIBUTES,
+Some("vk") if matches!(name, "ext_storage_class" | "ext_type_def") => {
+self.cx.diagnostics.error(span, "unsupported", format!("vk::{name} is not supported"));
+return;
+}
+Some("vk") => VULKAN_ATTRIBUTES,
+Some("spv") if name.starts_with("format_") => return,
+Some("spv") => "nonreadable nonwritable",
+Some(_) => "",
+};
+if !known.split(' ').any(|known| known == name) {
+let help = sema::nearest(name, known.split(' ')).map(|nearest| format!("did you mean `{nearest}`?"));
+self.cx.diagnostics.warning(span, "unknown-attribute", "this attribute is unknown, and is ignored").help = help;
+}
+}
 
     fn lower_case(&mut self, name: Name) -> Name {
         let text = self.cx.names[name].to_ascii_lowercase();
@@ -89,7 +124,8 @@ impl Parser<'_> {
     }
 
     fn register(&mut self) -> Checked<Register> {
-        let mut register = Register { profile: None, slot: None, space: None, span: self.advance() };
+        let mut register = Register { profile: None, slot: None, space: None };
+self.at += 1;
         self.expect(Punct::LeftParen, "'('")?;
         loop {
             let ident = self.any_word("a register such as t0, or a space such as space1")?;
@@ -123,8 +159,7 @@ impl Parser<'_> {
         Ok(number)
     }
 
-    fn packoffset(&mut self) -> Checked<PackOffset> {
-        let span = self.advance();
+    fn packoffset(&mut self) -> Checked<PackOffset> { self.at += 1;
         self.expect(Punct::LeftParen, "'('")?;
         let ident = self.any_word("a register such as c0")?;
         let number = match self.cx.names[ident.name].strip_prefix(['c', 'C']) {
@@ -144,6 +179,6 @@ impl Parser<'_> {
             };
         }
         self.expect(Punct::RightParen, "')'")?;
-        Ok(PackOffset { bytes: u32::from(number) * 16 + component * 4, span })
+        Ok(PackOffset { bytes: u32::from(number) * 16 + component * 4 })
     }
 }

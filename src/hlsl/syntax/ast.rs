@@ -104,13 +104,11 @@ pub struct Register {
     /// The letter in lower case and the number, with the subscript added.
     pub slot: Option<(char, u32)>,
     pub space: Option<u32>,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct PackOffset {
     pub bytes: u32,
-    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -149,7 +147,6 @@ pub struct Record {
     pub ident: Ident,
     /// The arguments that this definition specializes a template for.
     pub specialization: Option<Vec<TemplateArgument>>,
-    pub attributes: Vec<Attribute>,
     pub is_interface: bool,
     pub bases: Vec<Path>,
     /// `None` for a forward declaration.

@@ -235,8 +235,8 @@ impl Parser<'_> {
     fn record(&mut self) -> Checked<TypeKind> {
         let is_interface = self.keyword() == Some(Keyword::Interface);
         self.at += 1;
-        let attributes = self.attributes()?;
-        let only_named = self.path_ahead(self.at).is_some_and(|path| {
+        // Only hints can stand here, such as `[raypayload]`.
+self.attributes()?; let only_named = self.path_ahead(self.at).is_some_and(|path| {
             let after = self.token_at(path.end).kind;
             path.is_type
                 && !matches!(after, TokenKind::Punct(Punct::LeftBrace | Punct::Colon | Punct::Semicolon | Punct::Less))
@@ -256,7 +256,7 @@ impl Parser<'_> {
         }
         let members =
             (self.sees(Punct::LeftBrace) || !bases.is_empty()).then(|| self.braced_items(true)).transpose()?;
-        Ok(TypeKind::Record(Box::new(Record { ident, specialization, attributes, is_interface, bases, members })))
+        Ok(TypeKind::Record(Box::new(Record { ident, specialization, is_interface, bases, members })))
     }
 
     fn enumeration(&mut self) -> Checked<TypeKind> {
