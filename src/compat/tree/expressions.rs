@@ -1,10 +1,12 @@
 //! Expressions.
 
+use super::qualifiers::Look;
 use super::types::{constructor_name, precision_word, scalar_name};
 use super::{Line, Printer};
 use crate::consts::{Constant, Value};
 use crate::hir::{BinaryOp, ExprFlags, ExprId, ExprKind, Opcode, UnaryOp, VariableId};
 use crate::spv::Grammar;
+use crate::target::Profile;
 use crate::types::{Precision, Scalar, Type, TypeId};
 
 impl Printer<'_> {
@@ -32,7 +34,7 @@ impl Printer<'_> {
         match expr.kind {
             ExprKind::Constant(constant) => self.node(line, "Constant:", &mut |it| it.values(constant, expr.ty, line)),
             ExprKind::String(text) => self.constant(line, &format!("\"{}\"", &cx.names[text])),
-            ExprKind::Variable(variable) => self.symbol(variable, self.precise.nodes.contains(&id), line),
+            ExprKind::Variable(variable) => self.symbol_as(variable, &self.expression_look(id), line),
             ExprKind::Deref(reference) => self.expression(reference),
             ExprKind::Once(_) | ExprKind::OncePlace(_) if !self.expanded.insert(id) => {
                 self.line(line, format!("evaluated before ({})", self.expression_type(id)));
@@ -44,13 +46,17 @@ impl Printer<'_> {
         }
     }
 
+    fn expression_look(&self, id: ExprId) -> Look {
+        self.look_of(id).precise_if(self.precise.nodes.contains(&id))
+    }
+
     fn expression_type(&self, id: ExprId) -> String {
         let (cx, expr) = (self.cx, &self.cx.exprs[id]);
-        let text = self.type_text(expr.ty, &self.look_of(id).precise_if(self.precise.nodes.contains(&id)));
+        let text = self.type_text(expr.ty, &self.expression_look(id));
         let ExprKind::Builtin { function, arguments } = expr.kind else { return text };
         match function.operation_precision(cx.expr_lists[arguments].iter().map(|&it| cx.exprs[it].precision)) {
             _ if !self.obeys_precision() => text,
-precision if precision == expr.precision || precision == Precision::None => text,
+            precision if precision == expr.precision || precision == Precision::None => text,
             precision => format!("{text}, operation at{}", precision_word(precision)),
         }
     }
@@ -69,6 +75,7 @@ precision if precision == expr.precision || precision == Precision::None => text
             ExprKind::Member { base, index } => {
                 let nameless =
                     matches!(cx.exprs[base].kind, ExprKind::Variable(block) if self.block_numbers.contains_key(&block));
+                let index = if nameless { self.original_position(base, index) } else { index };
                 self.constant(line, &format!("{index} (const {})", if nameless { "uint" } else { "int" }));
             }
             ExprKind::Swizzle { base, components } if !matches!(cx.type_of(base), Type::Scalar(_)) => {
@@ -81,13 +88,30 @@ precision if precision == expr.precision || precision == Precision::None => text
         }
     }
 
+    /// A member of `gl_PerVertex` keeps its number when a redeclaration leaves out those before it.
+    fn original_position(&self, block: ExprId, index: u32) -> u32 {
+        let types = &self.cx.types;
+        let member = types.innermost_struct(self.cx.ty(block)).map(|id| &types[id].members[index as usize]);
+        match member.map(|member| &self.cx.names[member.name]) {
+            Some("gl_Position") => 0,
+            Some("gl_PointSize") => 1,
+            Some("gl_ClipDistance") if !self.unit.version.is_es() => 2,
+            Some("gl_CullDistance") if self.unit.version.profile == Profile::Core => 3,
+            _ => index,
+        }
+    }
+
     fn constant(&mut self, line: Line, value: &str) {
         self.node(line, "Constant:", &mut |printer| printer.line(line, value));
     }
 
-    pub(super) fn symbol(&mut self, id: VariableId, precise: bool, line: Line) {
+    pub(super) fn symbol(&mut self, id: VariableId, line: Line) {
+        self.symbol_as(id, &self.look_of_variable(id), line);
+    }
+
+    pub(super) fn symbol_as(&mut self, id: VariableId, look: &Look, line: Line) {
         let (cx, variable) = (self.cx, &self.cx.variables[id]);
-        let ty = self.type_text(variable.ty, &self.look_of_variable(id).precise_if(precise));
+        let ty = self.type_text(variable.ty, look);
         match self.block_numbers.get(&id).copied() {
             Some(number) => self.line(line, format_args!("'anon@{number}' ({ty})")),
             None => self.line(line, format_args!("'{}' ({ty})", &cx.names[variable.name])),
@@ -158,7 +182,10 @@ precision if precision == expr.precision || precision == Precision::None => text
             ExprKind::Call { function, .. } => {
                 return format!("Function Call: {}", &cx.names[cx.functions[function].signature]);
             }
-            ExprKind::Builtin { function, .. } => function.tree_name().unwrap_or_else(|| function.name()),
+            ExprKind::Builtin { function, .. } => match function.tree_name() {
+                Some(name) => name,
+                None => return format!("Function Call: {}(", function.name()),
+            },
             ExprKind::Instruction(instruction) => return self.instruction_name(cx.instructions[instruction].opcode),
             ExprKind::Length(_) => "array length",
             ExprKind::AddressOf(_) => "address of",

@@ -26,8 +26,12 @@ const DEEPEST_INDENT: usize = 200;
 pub fn print_linked(cx: &Context, stages: &[Unit], settings: &Settings, complete: bool) -> String {
     let mut text = String::new();
     for unit in stages {
-        let _ =
-            write!(text, "\nLinked {} stage:\n\n\n{}", stage_name(stage_of(unit)), print_unit(cx, unit, settings, complete, true));
+        let _ = write!(
+            text,
+            "\nLinked {} stage:\n\n\n{}",
+            stage_name(stage_of(unit)),
+            print_unit(cx, unit, settings, complete, true)
+        );
     }
     text
 }
@@ -139,7 +143,7 @@ impl Printer<'_> {
         let result = self.type_text(function.result, &qualifiers::Look::plain("global", function.result_precision));
         self.node(line, format!("Function Definition: {} ({result})", &cx.names[function.signature]), &mut |printer| {
             printer.node(line, "Function Parameters: ", &mut |printer| {
-                function.parameters.iter().for_each(|&parameter| printer.symbol(parameter, false, line));
+                function.parameters.iter().for_each(|&parameter| printer.symbol(parameter, line));
             });
             function.body.into_iter().for_each(|body| printer.statement(body));
         });
@@ -150,10 +154,11 @@ impl Printer<'_> {
         let mut sized = unit.entry_points.first().map(|entry| &entry.modes).filter(|it| !it.local_size_span.is_none());
         let start = |span| cx.sources.in_file(span).start;
         for &global in unit.globals.iter().filter(|&&id| is_own(cx, unit, id) && !is_requalified(cx, id)) {
-            if let Some(modes) = sized.take_if(|modes| start(modes.local_size_span) < start(cx.variables[global].span)) {
+            if let Some(modes) = sized.take_if(|modes| start(modes.local_size_span) < start(cx.variables[global].span))
+            {
                 self.workgroup_size(modes);
             }
-            self.symbol(global, false, None);
+            self.symbol(global, None);
         }
         sized.into_iter().for_each(|modes| self.workgroup_size(modes));
         let version = self.unit.version;
@@ -187,7 +192,8 @@ fn is_own(cx: &Context, unit: &Unit, id: VariableId) -> bool {
 fn is_requalified(cx: &Context, id: VariableId) -> bool {
     let variable = &cx.variables[id];
     let members = cx.types.innermost_struct(variable.ty).map_or(&[][..], |id| &cx.types[id].members);
-    variable.span.is_none() && members.iter().any(|it| it.qualifiers.flags.intersects(Flags::INVARIANT | Flags::PRECISE))
+    variable.span.is_none()
+        && members.iter().any(|it| it.qualifiers.flags.intersects(Flags::INVARIANT | Flags::PRECISE))
 }
 
 /// A built-in block that the shader leaves as it is has the number 1.

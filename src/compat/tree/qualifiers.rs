@@ -143,7 +143,7 @@ impl Printer<'_> {
     pub(super) fn look_of_variable(&self, id: VariableId) -> Look {
         let (cx, variable) = (self.cx, &self.cx.variables[id]);
         let mut look = self.declared_look(variable.name, &variable.qualifiers);
-        let is_qualified = look.layout != Layout::NONE || look.flags.intersects(Flags::PRECISE | Flags::NONUNIFORM);
+        let is_qualified = look.layout != Layout::NONE || !look.flags.is_empty();
         match look.storage_word {
             "global" if is_qualified => look.storage_word = "temp",
             "temp" if &cx.names[variable.name] == "tempReturn" => look.storage_word = "global",
@@ -155,7 +155,11 @@ impl Printer<'_> {
         let is_block = cx.types.innermost_struct(variable.ty).is_some_and(|id| cx.types[id].block.is_some());
         let is_interpolated =
             matches!((self.stage, look.storage_word), (Stage::Vertex, "out") | (Stage::Fragment, "in"));
-        if is_interpolated && matches!(look.storage, Storage::Input | Storage::Output) && !is_block {
+        if is_interpolated
+            && matches!(look.storage, Storage::Input | Storage::Output)
+            && !is_block
+            && !cx.names[variable.name].starts_with("gl_")
+        {
             look.flags.set(Flags::SMOOTH, !look.flags.intersects(Flags::INTERPOLATION.difference(Flags::SMOOTH)));
         }
         look
@@ -185,7 +189,7 @@ impl Printer<'_> {
     pub(super) fn look_of(&self, id: ExprId) -> Look {
         let (cx, expr) = (self.cx, &self.cx.exprs[id]);
         let mut look = match expr.kind {
-            ExprKind::Variable(variable) => return self.look_of_variable(variable),
+            ExprKind::Variable(variable) => self.look_of_variable(variable),
             ExprKind::Index { base, .. } => Look { storage_word: "temp", ..self.look_of(base) },
             ExprKind::Member { base, index } => match cx.type_of(base) {
                 Type::Struct(structure) => {
@@ -201,7 +205,9 @@ impl Printer<'_> {
             }
             ExprKind::Call { .. } | ExprKind::Builtin { .. } => Look::plain("global", expr.precision),
             // A call with the conversions of its results has the call's place; a comma has its own.
-            ExprKind::Sequence(steps) if cx.expr_lists[steps].first().is_some_and(|&it| cx.exprs[it].span.start == expr.span.start) => {
+            ExprKind::Sequence(steps)
+                if cx.expr_lists[steps].first().is_some_and(|&it| cx.exprs[it].span.start == expr.span.start) =>
+            {
                 Look::plain("global", expr.precision)
             }
             _ => Look::plain("temp", expr.precision),

@@ -2,6 +2,7 @@
 
 use spirv::{LoopControl, SelectionControl};
 
+use super::qualifiers::Look;
 use super::{Line, Printer};
 use crate::hir::{Declarator, ExprId, Halt, IfArm, Loop, LoopForm, StmtId, StmtKind};
 
@@ -71,9 +72,11 @@ impl Printer<'_> {
         let Some(value) = declarator.value else { return };
         let (line, variable) = (self.line_of(declarator.span), &self.cx.variables[declarator.variable]);
         let precision = variable.qualifiers.precision.max(self.cx.exprs[value].precision);
-        let ty = self.type_text(variable.ty, &super::qualifiers::Look::plain("temp", precision));
+        let ty = self.type_text(variable.ty, &Look::plain("temp", precision));
+        let look =
+            self.look_of_variable(declarator.variable).precise_if(self.precise.declared.contains(&declarator.variable));
         self.node(line, format!("move second child to first child ({ty})"), &mut |printer| {
-            printer.symbol(declarator.variable, printer.precise.declared.contains(&declarator.variable), line);
+            printer.symbol_as(declarator.variable, &look, line);
             printer.expression(value);
         });
     }

@@ -1,6 +1,5 @@
 //! Members, swizzles and `.length()`.
 
-use super::symbols::did_you_mean;
 use crate::base::{List, Name};
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
@@ -55,10 +54,10 @@ impl Checker<'_> {
             if self.cx.types.innermost(self.cx.ty(member)) == TypeId::ERROR {
                 return self.poisoned(member);
             }
-            return member;
+            return self.with_builtin_precision(name, member);
         }
         let message = format!("{} has no member `{}`", self.quoted_type(base), self.text(name));
-        let help = did_you_mean(self.text(name), self.cx.types[id].members.iter().map(|member| self.text(member.name)));
+        let help = self.did_you_mean(name, self.cx.types[id].members.iter().map(|member| member.name));
         self.fault(&[base], span, "unknown-member", message).help = help;
         self.poisoned(base)
     }

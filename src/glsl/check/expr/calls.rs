@@ -118,6 +118,12 @@ impl Checker<'_> {
             self.error(span, "undeclared-name", message).help = help;
             return;
         }
+        let message = format!("no overload matches the call {}", self.call_text(name, types));
+        let note = self.gives_hints().then(|| self.closest_overloads(name, types)).flatten();
+        self.fault(arguments, span, "no-matching-overload", message).notes.extend(note);
+    }
+
+    fn closest_overloads(&mut self, name: Name, types: &[TypeId]) -> Option<String> {
         let own = self.overloads.named(name).iter().take(LISTED_CANDIDATES * 8);
         let mut candidates: Vec<_> = own.map(|&function| self.slots(function)).collect();
         candidates.extend(self.builtin_overloads(name).iter().map(builtin_slots));
@@ -127,13 +133,11 @@ impl Checker<'_> {
         });
         let listed = candidates.iter().take(LISTED_CANDIDATES).map(|slots| self.overload_text(name, slots));
         let listed = listed.collect::<Vec<_>>().join("\n");
-        let message = format!("no overload matches the call {}", self.call_text(name, types));
-        let error = self.fault(arguments, span, "no-matching-overload", message);
         match candidates.len() {
-            0 => error,
-            1 => error.note(format!("the function is {listed}")),
-            _ => error.note(format!("the closest overloads are:\n{listed}")),
-        };
+            0 => None,
+            1 => Some(format!("the function is {listed}")),
+            _ => Some(format!("the closest overloads are:\n{listed}")),
+        }
     }
 
     fn call_text(&self, name: Name, types: &[TypeId]) -> String {

@@ -5,7 +5,7 @@ use crate::hir::{Expr, ExprId, ExprKind};
 use crate::sema;
 use crate::source::Span;
 use crate::target::Extension::{self, *};
-use crate::types::{ArrayLength, Scalar, Type, TypeId};
+use crate::types::{ArrayLength, Precision, Scalar, Type, TypeId};
 
 const EXPLICIT_TYPES: [Extension; 8] = [
     GL_EXT_shader_explicit_arithmetic_types,
@@ -141,10 +141,14 @@ impl Checker<'_> {
 
     /// `value` with another scalar. A device with only storage for a type has no constants of it.
     pub(super) fn convert_scalar(&mut self, value: ExprId, scalar: Scalar, span: Span) -> ExprId {
-        if self.has_arithmetic(scalar) || self.cx.scalar_of(value) == Some(scalar) {
+        let (from, ty) = (self.cx.scalar_of(value), self.cx.types.with_scalar(self.cx.ty(value), scalar));
+        // Shaders count on `double pi = 3.141592653589793;` keeping its digits without the suffix `lf`.
+        if (from, scalar) == (Some(Scalar::F32), Scalar::F64) && self.cx.constant(value).is_some() {
+            return self.cx.add_expr(Expr { ty, span, precision: Precision::None, ..self.cx.exprs[value] });
+        }
+        if self.has_arithmetic(scalar) || from == Some(scalar) {
             return sema::convert(self.cx, value, scalar, span);
         }
-        let ty = self.cx.types.with_scalar(self.cx.ty(value), scalar);
         self.cx.add_expr(Expr::new(ExprKind::Convert(value), ty, span))
     }
 

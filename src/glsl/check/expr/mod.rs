@@ -49,7 +49,10 @@ impl Checker<'_> {
         let ast::Expr { kind, span } = self.tree[id];
         match kind {
             ast::ExprKind::Error => self.cx.error_expr(TypeId::ERROR, span),
-            ast::ExprKind::Name(name) => self.name(name, span),
+            ast::ExprKind::Name(name) => {
+                let value = self.name(name, span);
+                self.with_builtin_precision(name, value)
+            }
             ast::ExprKind::Number(text) => self.number(text, span),
             ast::ExprKind::Bool(value) => self.cx.bool(value, span),
             ast::ExprKind::String(text) => self.string(text, span),

@@ -61,6 +61,7 @@ impl Checker<'_> {
         self.check_read(operand, span);
         let fits = match op {
             UnaryOp::Not => self.cx.ty(operand) == TypeId::BOOL,
+            UnaryOp::BitNot if matches!(self.cx.type_of(operand), Type::CooperativeMatrix { .. }) => false,
             UnaryOp::BitNot => self.number_scalar(operand).is_some_and(Scalar::is_integer),
             _ => self.number_scalar(operand).is_some(),
         };
@@ -252,9 +253,7 @@ impl Checker<'_> {
         let pair = self.convert_pair(sides[0], sides[1]);
         let pair = pair.filter(|&(accept, reject)| self.same_type(self.cx.ty(accept), self.cx.ty(reject)));
         let message = match pair {
-            Some((accept, _))
-                if self.is_fixed_opaque(self.cx.ty(accept)) || self.cx.type_of(accept) == Type::String =>
-            {
+            Some((accept, _)) if !self.is_selectable(self.cx.ty(accept)) => {
                 format!("`?:` cannot choose between values of type {}", self.quoted_type(accept))
             }
             Some((accept, reject)) if self.cx.ty(condition) != TypeId::BOOL => {
@@ -272,6 +271,10 @@ impl Checker<'_> {
             self.fault(&sides, span, "wrong-operands", message);
         }
         self.poisoned(sides[1])
+    }
+
+    fn is_selectable(&mut self, ty: TypeId) -> bool {
+        !self.is_fixed_opaque(ty) && !self.contents(ty).contains(Contents::UNSIZED) && self.cx.types[ty] != Type::String
     }
 }
 

@@ -1,8 +1,9 @@
 //! Precision. An operation has the highest precision of its operands; one whose operands have none takes it
 //! from what consumes its result.
 
+use crate::base::Name;
 use crate::glsl::check::Checker;
-use crate::hir::{ExprId, ExprKind};
+use crate::hir::{Expr, ExprId, ExprKind};
 use crate::types::{Precision, Scalar};
 
 impl Checker<'_> {
@@ -17,8 +18,7 @@ impl Checker<'_> {
         let (mut next, mut pending) = (Some(value), Vec::new());
         while let Some(id) = next {
             let expr = self.cx.exprs[id];
-            let scalar = self.cx.types.scalar_of(self.cx.types.innermost(expr.ty));
-            if expr.precision == Precision::None && matches!(scalar, Some(Scalar::I32 | Scalar::U32 | Scalar::F32)) {
+            if self.lacks_precision(&expr) {
                 self.cx.exprs[id].precision = precision;
                 self.cx.each_operand(expr.kind, &mut |operand| pending.push(operand));
             }
@@ -35,6 +35,25 @@ impl Checker<'_> {
         {
             expr.precision = precision;
         }
+    }
+
+    /// In desktop GLSL for Vulkan, a built-in variable is `highp` without saying so.
+    pub(super) fn with_builtin_precision(&mut self, name: Name, value: ExprId) -> ExprId {
+        let expr = self.cx.exprs[value];
+        if self.is_vulkan()
+            && !self.is_es()
+            && self.text(name).starts_with("gl_")
+            && self.lacks_precision(&expr)
+            && self.cx.constant(value).is_none()
+        {
+            self.cx.exprs[value].precision = Precision::High;
+        }
+        value
+    }
+
+    fn lacks_precision(&self, expr: &Expr) -> bool {
+        let scalar = self.cx.types.scalar_of(self.cx.types.innermost(expr.ty));
+        expr.precision == Precision::None && matches!(scalar, Some(Scalar::I32 | Scalar::U32 | Scalar::F32))
     }
 
     /// Passes an operation's precision to its operands.

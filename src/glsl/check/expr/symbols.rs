@@ -7,6 +7,8 @@ use crate::sema;
 use crate::source::Span;
 use crate::types::TypeId;
 
+const ERRORS_WITH_HINTS: usize = 100;
+
 impl Checker<'_> {
     pub(super) fn name(&mut self, name: Name, span: Span) -> ExprId {
         let symbol = self.lookup_variable(name, span);
@@ -59,7 +61,18 @@ impl Checker<'_> {
     pub(super) fn suggestion(&self, wrong: Name, wanted: fn(Symbol) -> bool) -> Option<String> {
         let is_real = |symbol| !matches!(symbol, Symbol::Variable(id) if self.body.undeclared.contains(&id));
         let symbols = self.scopes.visible().filter(|&(_, &symbol)| wanted(symbol) && is_real(symbol));
-        did_you_mean(self.text(wrong), symbols.map(|(name, _)| self.text(name)))
+        self.did_you_mean(wrong, symbols.map(|(name, _)| name))
+    }
+
+    pub(super) fn did_you_mean(&self, wrong: Name, candidates: impl Iterator<Item = Name>) -> Option<String> {
+        let candidates = candidates.map(|name| self.text(name));
+        let nearest = self.gives_hints().then(|| sema::nearest(self.text(wrong), candidates))??;
+        Some(format!("did you mean `{nearest}`?"))
+    }
+
+    /// Searching for a hint costs time for each error, and nobody reads that far.
+    pub(super) fn gives_hints(&self) -> bool {
+        self.cx.diagnostics.error_count() < ERRORS_WITH_HINTS
     }
 
     /// How a message names the variable or member that `place` is in.
@@ -73,8 +86,4 @@ impl Checker<'_> {
         });
         name.map_or_else(|| "this value".into(), |name| format!("`{}`", self.text(name)))
     }
-}
-
-pub(super) fn did_you_mean<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    sema::nearest(wrong, candidates).map(|name| format!("did you mean `{name}`?"))
 }
