@@ -2,7 +2,7 @@
 // Two names for one SPIR-V built-in share a variable, even where their types differ.
 // run: -V --target-env vulkan1.2
 // check: OpTranspose %mat3v4float
-// check: OpBitcast %ulong
+// check: OpBitcast %uint64
 // check: OpDecorate %gl_HitTEXT BuiltIn RayTmaxKHR
 // check-not: %gl_RayTmaxEXT
 #extension GL_EXT_ray_tracing : require

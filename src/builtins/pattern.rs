@@ -218,7 +218,8 @@ impl Shapes {
 pub fn image_exists(image: Image, environment: &Environment) -> bool {
     let (desktop, es) = match image.dim {
         Dim::D1 | Dim::Rect => (110, 0),
-        Dim::Buffer => (140, 310),
+        Dim::External | Dim::ExternalYuv => (0, 100),
+Dim::Buffer => (140, 310),
         Dim::Cube if image.arrayed => (130, 310),
         _ if image.multisampled && image.dim == Dim::D2 => (140, if image.kind == ImageKind::Storage { 0 } else { 310 }),
         _ => (110, 100),

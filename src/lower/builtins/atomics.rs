@@ -27,7 +27,25 @@ impl Lowerer<'_> {
         call.with_role(Role::StorageSemantics).zip(call.with_role(Role::Semantics)).map(join).collect()
     }
 
-    pub(super) fn atomic(&mut self, call: &Call) -> Value {
+    /// Vulkan has each scope only in the stages where it means something.
+fn check_scopes(&mut self, call: &Call) {
+for scope in call.with_role(Role::Scope) {
+let is_ordered = call.with_role(Role::Semantics).any(|semantics| self.ir.constant_u32(semantics) != Some(0));
+let fault = match self.ir.constant_u32(scope).map(Scope::from_u32) {
+Some(None | Some(Scope::CrossDevice)) => "is given a number that is no `gl_Scope` constant",
+Some(Some(Scope::Workgroup)) if !self.stage.has_workgroups() && self.stage != Stage::TessControl => "cannot have workgroup scope in this stage",
+Some(Some(Scope::ShaderCallKHR)) if !self.stage.is_ray_tracing() => "has shader-call scope only in ray tracing",
+Some(Some(Scope::Invocation)) if is_ordered => "cannot acquire or release at invocation scope",
+_ => continue,
+};
+if self.settings.client.is_vulkan() {
+self.unsupported(format!("`{}` {fault}", call.function.name()));
+}
+}
+}
+
+pub(super) fn atomic(&mut self, call: &Call) -> Value {
+self.check_scopes(call);
         let op = Op::from_u32(call.opcode()).unwrap_or(Op::AtomicLoad);
         let mut data: Values = call.with_role(Role::Value).collect();
         let pointer = match call.find(Role::Coordinate) {
@@ -73,6 +91,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn barrier(&mut self, call: &Call) -> Value {
+self.check_scopes(call);
         let mut operands = ids(&call.with_role(Role::Scope).collect::<Values>());
         operands.extend(self.given_semantics(call, MemorySemantics::RELAXED).into_iter().map(Operand::Id));
         if operands.is_empty() {
@@ -90,6 +109,9 @@ impl Lowerer<'_> {
         }
         if !matches!(Op::from_u32(call.opcode()), Some(Op::ControlBarrier | Op::MemoryBarrier)) {
             self.ir.require_extension(SPLIT_BARRIER);
+if !self.stage.has_workgroups() {
+self.unsupported("a split barrier needs a compute, task or mesh shader");
+}
         }
         self.ir.effect_op(call.opcode(), &operands)
     }

@@ -5,7 +5,7 @@ use spirv::{Capability, Decoration, ImageOperands, Op};
 use super::{Call, Lowerer};
 use crate::builtins::{self, Recipe, Role};
 use crate::hir::ModeFlags;
-use crate::ir::{Operands, Value, ids};
+use crate::ir::{Operand, Operands, Value, ids};
 use crate::target::{SpirvVersion, Stage};
 use crate::types::{Dim, Flags, Image, ImageKind, Scalar, Type};
 
@@ -25,7 +25,29 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The first argument without its sampler.
+    /// Vulkan has no images of 16-bit floats, so there an `f16sampler` is one of 32-bit floats.
+pub(super) fn has_widened_image(&self, call: &Call) -> bool {
+call.scalar == Some(Scalar::F16)
+&& self.settings.client.is_vulkan()
+&& call.function.recipe() != Recipe::Atomic
+&& matches!(self.cx.type_of(call.sources[0]), Type::Image(_))
+}
+
+pub(super) fn widen_halves(&mut self, call: &mut Call) {
+call.ty = self.without_halves(call.ty);
+for argument in &mut call.arguments[1..] {
+if let Some(Operand::Id(value)) = &mut argument.operand {
+let ty = self.without_halves(self.ir.type_of(*value));
+*value = self.convert_value(*value, ty);
+}
+}
+}
+
+fn without_halves(&mut self, ty: Value) -> Value {
+if self.ir.scalar_of(ty) == Some(Scalar::F16) { self.ir.with_component(ty, Value::F32) } else { ty }
+}
+
+/// The first argument without its sampler.
     fn bare_image(&mut self, call: &Call) -> Value {
         let value = call.value(0);
         if self.ir.op_of(self.ir.type_of(value)) == Op::TypeSampledImage { self.ir.unary(Op::Image, Value::VOID, value) } else { value }
@@ -75,7 +97,8 @@ impl Lowerer<'_> {
         let Some(mut place) = call.place(Role::Result) else {
             return self.ir.add(opcode.into(), (ty != Value::VOID).then_some(ty), &operands);
         };
-        let texel = self.instruction_type(call);
+        let wanted = self.instruction_type(call);
+let texel = if self.has_widened_image(call) { self.without_halves(wanted) } else { wanted };
         // A footprint's members follow the status directly.
         let is_flat = call.function.recipe() == Recipe::Footprint;
         let mut members = vec![call.ty];
@@ -84,7 +107,8 @@ impl Lowerer<'_> {
         let result = self.ir.op(opcode, pair, &operands);
         let parts: Vec<_> = (1..members.len() as u32).map(|index| self.ir.extract(result, index)).collect();
         let value = self.ir.construct(texel, &parts);
-        self.store(&mut place, value);
+        let value = self.convert_value(value, wanted);
+self.store(&mut place, value);
         self.ir.extract(result, 0)
     }
 

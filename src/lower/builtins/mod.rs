@@ -74,38 +74,47 @@ impl Lowerer<'_> {
             Type::Image(image) => Some(image.sampled),
             _ => self.cx.scalar_of(first),
         });
-        let call = Call { function, sources, arguments: self.builtin_arguments(function, sources), ty, scalar };
-        match function.recipe() {
-            Recipe::Core | Recipe::Subgroup | Recipe::Create => self.core_builtin(&call),
-            Recipe::Glsl => self.extended_builtin(&call, "GLSL.std.450"),
-            Recipe::AmdBallot => self.extended_builtin(&call, "SPV_AMD_shader_ballot"),
-            Recipe::AmdGcn => self.extended_builtin(&call, "SPV_AMD_gcn_shader"),
-            Recipe::AmdMinMax => self.extended_builtin(&call, "SPV_AMD_shader_trinary_minmax"),
-            Recipe::AmdVertex => self.extended_builtin(&call, "SPV_AMD_shader_explicit_vertex_parameter"),
-            Recipe::Bits | Recipe::GlslBits => self.bit_operation(&call),
-            Recipe::IntegerDot => self.integer_dot(&call),
-            Recipe::BitcastExtract => self.bitcast_extract(&call),
-Recipe::Derivative => self.derivative(&call),
-            Recipe::Ballot => self.wide_ballot(&call),
-            Recipe::SaturatedConvert => self.saturated_conversion(&call),
-            Recipe::Sample | Recipe::Gather | Recipe::Footprint => self.sample_image(&call),
-            Recipe::Fetch | Recipe::Read | Recipe::Write | Recipe::FragmentFetch => self.access_texel(&call),
-            Recipe::Query => self.query_image(&call),
-            Recipe::Atomic => self.atomic(&call),
-            Recipe::Barrier => self.barrier(&call),
-            Recipe::EmitMeshTasks => self.emit_mesh_tasks(&call),
-            Recipe::DebugPrintf => self.debug_printf(&call),
-            Recipe::Abort => self.abort(&call),
-            Recipe::Load | Recipe::Store => self.cooperative_access(&call),
-            Recipe::MatrixCoordinate => self.matrix_coordinate(&call),
-            Recipe::MatrixMulAdd => self.matrix_product(&call),
-            Recipe::MatrixTranspose => self.matrix_transpose(&call),
-            Recipe::TensorLoad | Recipe::TensorStore => self.addressed_access(&call),
-            Recipe::VectorMultiply => self.vector_product(&call),
-            Recipe::TensorRead | Recipe::TensorWrite => self.tensor_access(&call),
+        let mut call = Call { function, sources, arguments: self.builtin_arguments(function, sources), ty, scalar };
+if !self.has_widened_image(&call) {
+return self.follow_recipe(&call);
+}
+self.widen_halves(&mut call);
+let result = self.follow_recipe(&call);
+self.convert_value(result, ty)
+}
+
+fn follow_recipe(&mut self, call: &Call) -> Value {
+match call.function.recipe() {
+            Recipe::Core | Recipe::Subgroup | Recipe::Create => self.core_builtin(call),
+            Recipe::Glsl => self.extended_builtin(call, "GLSL.std.450"),
+            Recipe::AmdBallot => self.extended_builtin(call, "SPV_AMD_shader_ballot"),
+            Recipe::AmdGcn => self.extended_builtin(call, "SPV_AMD_gcn_shader"),
+            Recipe::AmdMinMax => self.extended_builtin(call, "SPV_AMD_shader_trinary_minmax"),
+            Recipe::AmdVertex => self.extended_builtin(call, "SPV_AMD_shader_explicit_vertex_parameter"),
+            Recipe::Bits | Recipe::GlslBits => self.bit_operation(call),
+            Recipe::IntegerDot => self.integer_dot(call),
+            Recipe::BitcastExtract => self.bitcast_extract(call),
+Recipe::Derivative => self.derivative(call),
+            Recipe::Ballot => self.wide_ballot(call),
+            Recipe::SaturatedConvert => self.saturated_conversion(call),
+            Recipe::Sample | Recipe::Gather | Recipe::Footprint => self.sample_image(call),
+            Recipe::Fetch | Recipe::Read | Recipe::Write | Recipe::FragmentFetch => self.access_texel(call),
+            Recipe::Query => self.query_image(call),
+            Recipe::Atomic => self.atomic(call),
+            Recipe::Barrier => self.barrier(call),
+            Recipe::EmitMeshTasks => self.emit_mesh_tasks(call),
+            Recipe::DebugPrintf => self.debug_printf(call),
+            Recipe::Abort => self.abort(call),
+            Recipe::Load | Recipe::Store => self.cooperative_access(call),
+            Recipe::MatrixCoordinate => self.matrix_coordinate(call),
+            Recipe::MatrixMulAdd => self.matrix_product(call),
+            Recipe::MatrixTranspose => self.matrix_transpose(call),
+            Recipe::TensorLoad | Recipe::TensorStore => self.addressed_access(call),
+            Recipe::VectorMultiply => self.vector_product(call),
+            Recipe::TensorRead | Recipe::TensorWrite => self.tensor_access(call),
             Recipe::Unsupported => {
-                self.unsupported(format!("`{}` cannot be compiled to SPIR-V", function.name()));
-                self.ir.undefined(ty)
+                self.unsupported(format!("`{}` cannot be compiled to SPIR-V", call.function.name()));
+                self.ir.undefined(call.ty)
             }
         }
     }
@@ -252,15 +261,15 @@ let second = self.convert_value(second, ty);
             let result = self.ir.extended(set, number, ty, &operands);
             return self.deliver(call, result);
         };
-        if call.scalar == Some(Scalar::F16) {
-            self.ir.require_extension("SPV_AMD_gpu_shader_half_float");
-        }
+        if call.scalar == Some(Scalar::F64) {
+self.unsupported("SPIR-V cannot interpolate a `double`");
+}
         // A swizzle has no address, so the whole vector is interpolated.
         let whole = self.ir.extended(set, number, self.ir.pointee(call.value(0)), &operands);
         interpolant.swizzle.map_or(whole, |swizzle| self.swizzle_value(whole, interpolant.ty, swizzle))
     }
 
-    /// SPIR-V differentiates only 32-bit floats. Without groups of neighbours, a derivative is zero.
+    /// Every device differentiates 32-bit floats, so others are converted. Without groups of neighbours, a derivative is zero.
     fn derivative(&mut self, call: &Call) -> Value {
         if !self.has_derivatives() {
 return self.ir.null(call.ty);

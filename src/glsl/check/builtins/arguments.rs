@@ -128,18 +128,21 @@ self.require_on_es(call.span, feature, 320, &extensions);
 
     /// The variable that an argument names by its location, where its role says that it does; else the argument.
     pub(super) fn located(&mut self, call: Call, role: Role, argument: ExprId) -> ExprId {
-        let (what, is_kind): (_, fn(Storage) -> bool) = match role {
-            Role::Payload => ("ray payload", |it| matches!(it, Storage::RayPayload | Storage::IncomingRayPayload)),
-            Role::CallableData => ("callable data", |it| matches!(it, Storage::CallableData | Storage::IncomingCallableData)),
-            Role::Attributes => ("hit object attribute", |it| matches!(it, Storage::HitObjectAttribute { .. })),
-            _ => return argument,
+        let (what, kinds) = match role {
+            Role::Payload => ("ray payload", [Storage::RayPayload, Storage::IncomingRayPayload]),
+Role::CallableData => ("callable data", [Storage::CallableData, Storage::IncomingCallableData]),
+Role::Attributes => {
+let nv = self.cx.type_of(call.arguments[0]) == Type::HitObject { nv: true };
+("hit object attribute", [Storage::HitObjectAttribute { nv }; 2])
+}
+_ => return argument,
         };
         let Some(location) = self.cx.default_value(argument).map(|value| self.cx.constants[value][0].as_i64()) else {
             return argument;
         };
         let found = self.globals.iter().copied().find(|&variable| {
             let qualifiers = &self.cx.variables[variable].qualifiers;
-            is_kind(qualifiers.storage) && qualifiers.layout().location.map(i64::from) == Some(location)
+            kinds.contains(&qualifiers.storage) && qualifiers.layout().location.map(i64::from) == Some(location)
         });
         self.require_argument(call, found.is_some(), format_args!("finds no {what} with `layout(location = {location})`"));
         found.filter(|_| self.is_spirv()).map_or(argument, |variable| self.cx.variable_expr(variable, call.span))
