@@ -225,8 +225,8 @@ Dim::Buffer => (140, 310),
         _ => (110, 100),
     };
     let scalar_exists = match image.sampled {
-        Scalar::F16 => environment.version.at_least(450, 0),
-        Scalar::I64 | Scalar::U64 => image.kind == ImageKind::Storage && !matches!(image.dim, Dim::Subpass),
+        Scalar::F16 => environment.version.at_least(450, 0) && image.dim != Dim::TileAttachment,
+        Scalar::I64 | Scalar::U64 => image.kind == ImageKind::Storage && !matches!(image.dim, Dim::Subpass | Dim::TileAttachment),
         Scalar::I32 | Scalar::U32 => !image.shadow && !matches!(image.dim, Dim::External | Dim::ExternalYuv),
         _ => true,
     };

@@ -27,10 +27,12 @@ impl Lowerer<'_> {
 
     /// Vulkan has no images of 16-bit floats, so there an `f16sampler` is one of 32-bit floats.
 pub(super) fn has_widened_image(&self, call: &Call) -> bool {
-call.scalar == Some(Scalar::F16)
-&& self.settings.client.is_vulkan()
-&& call.function.recipe() != Recipe::Atomic
-&& matches!(self.cx.type_of(call.sources[0]), Type::Image(_))
+if call.scalar != Some(Scalar::F16) || call.function.recipe() == Recipe::Atomic {
+return false;
+}
+let ty = self.ir.type_of(call.value(0));
+let image = if self.ir.op_of(ty) == Op::TypeSampledImage { self.ir.part_type(ty, 0) } else { ty };
+self.ir.op_of(image) == Op::TypeImage && self.ir.part_type(image, 0) == Value::F32
 }
 
 pub(super) fn widen_halves(&mut self, call: &mut Call) {

@@ -261,8 +261,10 @@ let second = self.convert_value(second, ty);
             let result = self.ir.extended(set, number, ty, &operands);
             return self.deliver(call, result);
         };
-        if call.scalar == Some(Scalar::F64) {
-self.unsupported("SPIR-V cannot interpolate a `double`");
+        match call.scalar {
+Some(Scalar::F16) => self.ir.require_extension("SPV_AMD_gpu_shader_half_float"),
+Some(Scalar::F64) => self.unsupported("SPIR-V cannot interpolate a `double`"),
+_ => {}
 }
         // A swizzle has no address, so the whole vector is interpolated.
         let whole = self.ir.extended(set, number, self.ir.pointee(call.value(0)), &operands);
