@@ -3,7 +3,7 @@
 use spirv::{Capability, MemorySemantics, Op, Scope};
 
 use super::{Call, Lowerer};
-use crate::builtins::{Check, Role};
+use crate::builtins::{Check, Recipe, Role};
 use crate::ir::{Operand, Value, Values, ids};
 use crate::target::Stage;
 use crate::types::{Flags, Type};
@@ -20,19 +20,21 @@ impl Lowerer<'_> {
 
     /// One operand for each pair of storage semantics and semantics among the arguments.
     fn given_semantics(&mut self, call: &Call, further: MemorySemantics) -> Values {
-        let join = |(storage, semantics)| match (self.ir.constant_u32(storage), self.ir.constant_u32(semantics)) {
-            (Some(storage), Some(semantics)) => self.ir.uint(storage | semantics | further.bits()),
-            _ => self.before_run_time(|this| this.ir.binary(Op::BitwiseOr, Value::U32, storage, semantics)),
-        };
-        call.with_role(Role::StorageSemantics).zip(call.with_role(Role::Semantics)).map(join).collect()
+        let join = |(storage, semantics)| {
+let [storage, semantics] = [storage, semantics].map(|word| self.ir.constant_u32(word).unwrap_or(0));
+self.ir.uint(storage | semantics | further.bits())
+};
+call.with_role(Role::StorageSemantics).zip(call.with_role(Role::Semantics)).map(join).collect()
     }
 
     /// Vulkan has each scope only in the stages where it means something.
 fn check_scopes(&mut self, call: &Call) {
-for scope in call.with_role(Role::Scope) {
+let waits = call.function.recipe() == Recipe::Barrier && call.opcode() != Op::MemoryBarrier as u32;
+for (index, scope) in call.with_role(Role::Scope).enumerate() {
 let is_ordered = call.with_role(Role::Semantics).any(|semantics| self.ir.constant_u32(semantics) != Some(0));
 let fault = match self.ir.constant_u32(scope).map(Scope::from_u32) {
 Some(None | Some(Scope::CrossDevice)) => "is given a number that is no `gl_Scope` constant",
+Some(Some(scope)) if waits && index == 0 && !matches!(scope, Scope::Workgroup | Scope::Subgroup) => "can wait only for a workgroup or a subgroup",
 Some(Some(Scope::Workgroup)) if !self.stage.has_workgroups() && self.stage != Stage::TessControl => "cannot have workgroup scope in this stage",
 Some(Some(Scope::ShaderCallKHR)) if !self.stage.is_ray_tracing() => "has shader-call scope only in ray tracing",
 Some(Some(Scope::Invocation)) if is_ordered => "cannot acquire or release at invocation scope",

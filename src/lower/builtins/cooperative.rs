@@ -47,7 +47,7 @@ impl Lowerer<'_> {
         use CooperativeMatrixOperands as M;
         let accumulator = M::MATRIX_C_SIGNED_COMPONENTS_KHR | M::MATRIX_RESULT_SIGNED_COMPONENTS_KHR;
         let flags = [(0, M::MATRIX_A_SIGNED_COMPONENTS_KHR), (1, M::MATRIX_B_SIGNED_COMPONENTS_KHR), (2, accumulator)];
-        let mask = self.signedness(call, &flags) | self.ir.constant_u32(call.value(3)).unwrap_or(0);
+        let mask = self.signedness(call, &flags) | call.literal();
         let mut operands = ids(&[0, 1, 2].map(|at| call.value(at)));
         operands.extend((mask != 0).then_some(mask.into()));
         self.run(call, Op::CooperativeMatrixMulAddKHR as u32, &operands)
@@ -100,7 +100,8 @@ impl Lowerer<'_> {
 
     pub(super) fn tensor_access(&mut self, call: &Call) -> Value {
         let mut operands: Operands = call.arguments[..3].iter().filter_map(|argument| argument.operand).collect();
-        if let Some(mask) = self.ir.constant_u32(call.value(3)).filter(|&mask| mask != 0) {
+        let mask = call.literal();
+if mask != 0 {
             operands.push(mask.into());
             let takes_value = mask & spirv::TensorOperands::OUT_OF_BOUNDS_VALUE_ARM.bits() != 0;
             operands.extend(takes_value.then(|| call.value(4).into()));

@@ -55,7 +55,11 @@ impl Call<'_> {
         self.with_role(role).next()
     }
 
-    fn place(&self, role: Role) -> Option<Place> {
+    fn literal(&self) -> u32 {
+self.arguments.iter().find_map(|argument| argument.operand?.literal()).unwrap_or(0)
+}
+
+fn place(&self, role: Role) -> Option<Place> {
         self.arguments.iter().find(|argument| argument.role == role)?.place.clone()
     }
 

@@ -32,7 +32,15 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn require_constant(&mut self, call: Call, at: usize) {
+    /// For a number that SPIR-V wants to know before specialization.
+pub(super) fn require_literal(&mut self, call: Call, at: usize) {
+self.require_constant(call, at);
+if self.cx.is_specialized(call.arguments[at]) {
+self.bad_call(call, "not-constant", format_args!("cannot take a specialization constant as argument {}", at + 1));
+}
+}
+
+fn require_constant(&mut self, call: Call, at: usize) {
         let is_constant = self.cx.is_constant_expression(call.arguments[at]);
         if !is_constant {
             self.bad_call(call, "not-constant", format_args!("needs a constant expression as argument {}", at + 1));
@@ -67,10 +75,8 @@ impl Checker<'_> {
                 let fits = self.cx.constant_integer(argument).is_none_or(|size| size.count_ones() == 1);
                 self.require_argument(call, fits, "needs a cluster size that is a power of two");
             }
-            Role::Literal if self.cx.is_specialized(argument) => {
-                self.bad_call(call, "not-constant", format_args!("cannot take a specialization constant as argument {}", at + 1));
-            }
-            Role::Buffer | Role::Array => {
+            Role::Literal => self.require_literal(call, at),
+Role::Buffer | Role::Array => {
                 let is_shared = matches!(self.argument_storage(argument), Some(Storage::Buffer | Storage::Shared));
                 self.require_argument(call, is_shared, "needs an array in a storage block or in shared memory");
                 let element = self.cx.types.element(self.cx.ty(argument)).map(|element| self.cx.types[element]);
@@ -140,11 +146,8 @@ _ => return argument,
         let Some(location) = self.cx.default_value(argument).map(|value| self.cx.constants[value][0].as_i64()) else {
             return argument;
         };
-        let found = self.globals.iter().copied().find(|&variable| {
-            let qualifiers = &self.cx.variables[variable].qualifiers;
-            kinds.contains(&qualifiers.storage) && qualifiers.layout().location.map(i64::from) == Some(location)
-        });
-        self.require_argument(call, found.is_some(), format_args!("finds no {what} with `layout(location = {location})`"));
+        let found = kinds.into_iter().find_map(|kind| self.global_at(kind, location));
+self.require_argument(call, found.is_some(), format_args!("finds no {what} with `layout(location = {location})`"));
         found.filter(|_| self.is_spirv()).map_or(argument, |variable| self.cx.variable_expr(variable, call.span))
     }
 }

@@ -91,7 +91,7 @@ impl Checker<'_> {
         let mut words = SmallVec::<[MemorySemantics; 4]>::new();
         for (at, formal) in formals.enumerate() {
             if matches!(formal.role, Role::Scope | Role::StorageSemantics | Role::Semantics) {
-                self.require_constant(call, at);
+                self.require_literal(call, at);
             }
             let Some(number) = self.cx.constant_integer(call.arguments[at]) else { continue };
             if matches!(formal.role, Role::StorageSemantics | Role::Semantics) {

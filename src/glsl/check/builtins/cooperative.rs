@@ -81,8 +81,6 @@ let fits = |(x, y)| may_equal(x, y) && id(x).zip(id(y)).is_none_or(|(x, y)| x ==
         let used_as = |matrix: Matrix, usage| matrix.usage.is_none_or(|own| may_equal(own, Extent::Fixed(usage)));
         let uses = used_as(a, 0) && used_as(b, 1) && used_as(c, 2);
         self.require_argument(call, uses, "takes an A matrix, a B matrix and an accumulator, in that order");
-        let operands = call.arguments.get(3).is_none_or(|&operands| !self.cx.is_specialized(operands));
-        self.require_argument(call, operands, "cannot take a specialization constant as its operands");
         Some(())
     }
 

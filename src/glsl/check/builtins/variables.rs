@@ -17,6 +17,9 @@ pub struct Builtins {
     structures: HashMap<Entry, TypeId>,
     /// A module may hold each built-in input once, whatever names GLSL has for it.
     inputs: HashMap<spirv::BuiltIn, VariableId>,
+    /// The first `globals_seen` globals, by storage and location.
+    located: HashMap<(Storage, u32), VariableId>,
+    globals_seen: usize,
     /// Whether `beginInvocationInterlockARB` and `endInvocationInterlockARB` have been called.
     pub(super) interlock: [bool; 2],
 }
@@ -84,6 +87,16 @@ impl Checker<'_> {
     fn is_dormant(&self, member: Entry) -> bool {
         let (extensions, (core, _)) = (member.gate().extensions(), member.gate().core_versions());
         self.is_spirv() && !extensions.is_empty() && core == 0 && !self.has_any(extensions)
+    }
+
+    /// The global with this storage and location.
+    pub(super) fn global_at(&mut self, storage: Storage, location: i64) -> Option<VariableId> {
+        let unseen = std::mem::replace(&mut self.builtins.globals_seen, self.globals.len());
+        for &variable in self.globals.iter().skip(unseen) {
+            let qualifiers = &self.cx.variables[variable].qualifiers;
+            self.builtins.located.extend(qualifiers.layout().location.map(|at| ((qualifiers.storage, at), variable)));
+        }
+        self.builtins.located.get(&(storage, location.try_into().ok()?)).copied()
     }
 
     fn is_adapted(&self, entry: Entry) -> bool {
