@@ -101,7 +101,11 @@ impl Entry {
         if let Element::Struct(name) = self.row().pattern.element { name } else { self.row().block }.text()
     }
 
-    pub fn gate(self) -> &'static Gate {
+    pub fn builtin(self) -> Option<spirv::BuiltIn> {
+self.row().builtin
+}
+
+pub fn gate(self) -> &'static Gate {
         &GATES[usize::from(self.row().gate)]
     }
 

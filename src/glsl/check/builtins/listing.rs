@@ -15,7 +15,8 @@ impl Checker<'_> {
                 Storage::Input => "in",
                 Storage::Output => "out",
                 Storage::Uniform => "uniform",
-                _ => "const",
+                Storage::Const => "const",
+_ => "global",
             };
             let ty = self.builtin_variable_type(entry);
             let _ = writeln!(text, "{}: {storage} {}{}", entry.name(), self.type_name(ty), self.needs_text(entry.gate()));

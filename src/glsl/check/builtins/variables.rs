@@ -1,11 +1,11 @@
 //! Declares each built-in variable, block, constant and structure when the shader first names it.
 
-use spirv::{Capability, Op};
+use spirv::{BuiltIn, Capability, Op};
 
 use crate::base::{HashMap, Name};
 use crate::builtins::{Entry, Words};
 use crate::glsl::check::Checker;
-use crate::hir::{ExprId, Opcode, Operand, Swizzle, Variable, VariableId};
+use crate::hir::{ExprId, Opcode, Operand, Primitive, Swizzle, Variable, VariableId};
 use crate::sema;
 use crate::source::Span;
 use crate::target::Extension;
@@ -15,8 +15,8 @@ use crate::types::{Member, Scalar, Storage, Struct, Type, TypeId};
 pub struct Builtins {
     variables: HashMap<Entry, VariableId>,
     structures: HashMap<Entry, TypeId>,
-    /// A module may hold each built-in input once, whatever names GLSL has for it.
-    inputs: HashMap<spirv::BuiltIn, VariableId>,
+    /// A module may hold each built-in once, whatever names GLSL has for it.
+    interface: HashMap<(BuiltIn, Storage), VariableId>,
     /// The first `globals_seen` globals, by storage and location.
     located: HashMap<(Storage, u32), VariableId>,
     globals_seen: usize,
@@ -59,14 +59,27 @@ impl Checker<'_> {
         let entry = Entry::all(self.text(name), &self.environment()).next();
         if let Some(entry) = entry {
             self.require_gate(entry.gate(), entry.name(), span);
-            // A ray flag is a plain number in the module, so nothing later could tell that it needs a capability.
+            self.check_mesh_indices(entry, span);
+// A ray flag is a plain number in the module, so nothing later could tell that it needs a capability.
             if entry.gate().extensions() == [Extension::GL_EXT_opacity_micromap] {
                 self.requirements.capabilities.push(Capability::RayTracingOpacityMicromapEXT as u32);
             }
         }
     }
 
-    /// The value that `name` has in GLSL, given that of its variable, whose type in SPIR-V may be another.
+    fn check_mesh_indices(&mut self, entry: Entry, span: Span) {
+let (primitive, word) = match entry.builtin() {
+Some(BuiltIn::PrimitivePointIndicesEXT) => (Primitive::Points, "points"),
+Some(BuiltIn::PrimitiveLineIndicesEXT) => (Primitive::Lines, "lines"),
+Some(BuiltIn::PrimitiveTriangleIndicesEXT) => (Primitive::Triangles, "triangles"),
+_ => return,
+};
+if self.is_spirv() && self.modes.output_primitive.is_some_and(|declared| declared != primitive) {
+self.error(span, "needs-layout", format!("`{}` needs `layout({word}) out;`", entry.name()));
+}
+}
+
+/// The value that `name` has in GLSL, given that of its variable, whose type in SPIR-V may be another.
     pub fn adapt_builtin(&mut self, name: Name, value: ExprId, span: Span) -> ExprId {
         let Some(entry) = self.builtin_entry(name).filter(|entry| self.is_adapted(*entry)) else { return value };
         let ty = entry.ty(None, &self.settings.limits, &mut self.cx.types);
@@ -113,8 +126,8 @@ impl Checker<'_> {
             return known;
         }
         let qualifiers = entry.qualifiers(&self.environment());
-        let input = qualifiers.builtin.filter(|_| self.is_spirv() && qualifiers.storage == Storage::Input);
-        if let Some(&alias) = input.and_then(|builtin| self.builtins.inputs.get(&builtin)) {
+        let identity = qualifiers.builtin.filter(|_| self.is_spirv()).map(|builtin| (builtin, qualifiers.storage));
+        if let Some(&alias) = identity.and_then(|identity| self.builtins.interface.get(&identity)) {
             return alias;
         }
         let mut ty = self.builtin_variable_type(entry);
@@ -132,7 +145,7 @@ impl Checker<'_> {
         let name = self.cx.names.intern(entry.name());
         let variable = self.cx.variables.push(Variable { name, span: Span::NONE, ty, qualifiers, initializer });
         self.builtins.variables.insert(entry, variable);
-        self.builtins.inputs.extend(input.map(|builtin| (builtin, variable)));
+        self.builtins.interface.extend(identity.map(|identity| (identity, variable)));
         variable
     }
 
