@@ -27,9 +27,9 @@ const EXTENSIONS: [&str; 16] = [
 ];
 
 /// Vulkan lacks rectangle textures. The rest need particular arguments or declarations, and have shaders of their own.
-const LEFT_OUT: [&str; 14] = [
-    "Rect", "memory_scope", "split_barrier", "Interlock", "interpolateAt", "string", "tensor", "QCOM", "ubpass",
-    "ttachment", "f16image", "f16sampler", "f16texture", "from its arguments",
+const LEFT_OUT: [&str; 12] = [
+    "Rect", "memory_scope", "split_barrier", "Interlock", "interpolateAt", "string", "QCOM", "ubpass",
+    "ttachment", "f16image", "f16sampler", "f16texture",
 ];
 
 fn listing(folder: &Folder, version: &str, stage: &str, flags: &str) -> String {

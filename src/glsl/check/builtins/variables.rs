@@ -8,7 +8,7 @@ use crate::glsl::check::Checker;
 use crate::hir::{ExprId, Opcode, Operand, Primitive, Swizzle, Variable, VariableId};
 use crate::sema;
 use crate::source::Span;
-use crate::target::Extension;
+use crate::target::{Extension, Stage};
 use crate::types::{Member, Scalar, Storage, Struct, Type, TypeId};
 
 #[derive(Default)]
@@ -60,6 +60,9 @@ impl Checker<'_> {
         if let Some(entry) = entry {
             self.require_gate(entry.gate(), entry.name(), span);
             self.check_mesh_indices(entry, span);
+if self.stage == Stage::TessControl && matches!(entry.builtin(), Some(BuiltIn::Layer | BuiltIn::ViewportIndex)) {
+self.forbid_in_vulkan(span, format_args!("`{}` in a tessellation control shader", entry.name()));
+}
 // A ray flag is a plain number in the module, so nothing later could tell that it needs a capability.
             if entry.gate().extensions() == [Extension::GL_EXT_opacity_micromap] {
                 self.requirements.capabilities.push(Capability::RayTracingOpacityMicromapEXT as u32);
