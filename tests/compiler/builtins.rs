@@ -7,9 +7,10 @@ use crate::support::{self, Folder, assert_holds};
 
 crate::trials!(every_listed_signature_compiles, the_listing_follows_version_and_stage);
 
-const EXTENSIONS: [&str; 16] = [
+const EXTENSIONS: [&str; 17] = [
     "GL_AMD_gpu_shader_half_float_fetch",
     "GL_EXT_long_vector",
+    "GL_EXT_ray_query",
     "GL_EXT_samplerless_texture_functions",
     "GL_EXT_shader_atomic_float",
     "GL_EXT_shader_atomic_float2",
@@ -27,9 +28,9 @@ const EXTENSIONS: [&str; 16] = [
 ];
 
 /// Vulkan lacks rectangle textures. The rest need particular arguments or declarations, and have shaders of their own.
-const LEFT_OUT: [&str; 12] = [
+const LEFT_OUT: [&str; 9] = [
     "Rect", "memory_scope", "split_barrier", "Interlock", "interpolateAt", "string", "QCOM", "ubpass",
-    "ttachment", "f16image", "f16sampler", "f16texture",
+    "ttachment",
 ];
 
 fn listing(folder: &Folder, version: &str, stage: &str, flags: &str) -> String {
@@ -50,7 +51,7 @@ impl Shader {
     fn argument(&mut self, function: &str, position: usize, parameter: &str) -> String {
         let ty = parameter.rsplit(' ').next().unwrap();
         let name = format!("the_{}", ty.replace(|c: char| !c.is_alphanumeric(), ""));
-        let format = [("i64", "r64i"), ("u64", "r64ui"), ("ii", "r32i"), ("ui", "r32ui"), ("im", "r32f")];
+        let format = [("i64", "r64i"), ("u64", "r64ui"), ("ii", "r32i"), ("ui", "r32ui"), ("im", "r32f"), ("f16", "r16f")];
         let qualifiers = if ty.contains("image") {
             format!("layout({}) uniform", format.iter().find(|(prefix, _)| ty.starts_with(prefix)).unwrap().1)
         } else if ["sampler", "texture", "acceleration"].iter().any(|word| ty.contains(word)) {
