@@ -194,12 +194,10 @@ bitflags::bitflags! {
         const WIDEN = 1 << 0;
         /// The instruction is applied to each component or column.
         const EACH = 1 << 1;
-        /// Has an effect although it returns a value.
-        const EFFECT = 1 << 2;
         /// Also takes cooperative vectors.
-        const COOPVEC = 1 << 3;
+        const COOPVEC = 1 << 2;
         /// A call with constant arguments becomes a constant wherever it stands.
-        const FOLD = 1 << 4;
+        const FOLD = 1 << 3;
     }
 }
 
@@ -279,12 +277,5 @@ impl FunctionId {
     pub fn operation_precision(self, arguments: impl ExactSizeIterator<Item = Precision>) -> Precision {
         let counted = self.formals(arguments.len()).zip(arguments).filter(|(formal, _)| !formal.is(Words::ASIDE));
         counted.map(|(formal, argument)| formal.pattern.precision.max(argument)).max().unwrap_or_default()
-    }
-
-    pub fn has_side_effects(self) -> bool {
-        matches!(self.row().result.element, Element::Void)
-            || self.has(Traits::EFFECT)
-            || self.recipe() == Recipe::Atomic
-            || self.declared().iter().any(|formal| formal.is(Words::OUT | Words::INOUT))
     }
 }

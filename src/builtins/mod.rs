@@ -12,6 +12,6 @@ mod variables;
 
 pub use function::{Check, Formal, FunctionId, Operand, Recipe, Role, Traits};
 pub use gate::{Environment, Gate};
-pub use overloads::{Overload, Parameter, candidates, function_names, is_function, overloads};
+pub use overloads::{Overload, candidates, function_names, is_function, overloads};
 pub use pattern::Words;
-pub use variables::{Entry, VariableText, variable_names, variable_text};
+pub use variables::{Entry, variable_names, variable_text};

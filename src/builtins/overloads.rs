@@ -23,7 +23,6 @@ pub struct Parameter {
     pub ty: TypeId,
     /// `ParamIn`, `ParamOut` or `ParamInOut`.
     pub storage: Storage,
-    pub precision: Precision,
     /// The memory qualifiers that an argument may have.
     pub flags: Flags,
     /// The argument is never converted.
@@ -249,7 +248,7 @@ impl<'a> Bindings<'a> {
         let exact = formal.is(Words::EXACT)
             || is_long
             || matches!(formal.role, Role::Memory | Role::Buffer | Role::Array | Role::Pointer);
-        Parameter { ty, storage, precision: formal.pattern.precision_in(self.environment), flags, exact }
+        Parameter { ty, storage, flags, exact }
     }
 
     /// The type that `pattern` stands for, if `argument` does not rule it out.
