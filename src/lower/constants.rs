@@ -65,6 +65,7 @@ impl Lowerer<'_> {
     /// A composite with one value for each part.
     pub(super) fn composite(&mut self, ty: Value, parts: &[Value]) -> Value {
         match parts {
+            [] => self.ir.null(ty),
             [first, rest @ ..]
                 if self.unit.requirements.replicated_composites
                     && !rest.is_empty()

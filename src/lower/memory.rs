@@ -172,7 +172,8 @@ impl Lowerer<'_> {
                     Type::Matrix { scalar: Scalar::Bool, .. } | Type::LongVector { scalar: Scalar::Bool, .. }
                 )
         };
-        if self.spirv_at_least(SpirvVersion::V1_4) && !self.cx.types.contains(ty, &is_bool) {
+        let changes_shape = |ty| is_bool(ty) || matches!(ty, Type::Struct(id) if self.cx.types[id].members.is_empty());
+        if self.spirv_at_least(SpirvVersion::V1_4) && !self.cx.types.contains(ty, &changes_shape) {
             return self.ir.unary(Op::CopyLogical, target, value);
         }
         self.reform_parts(value, ty, from, to)
@@ -194,7 +195,7 @@ impl Lowerer<'_> {
             self.reform(piece, part, from, to)
         };
         let parts: Values = parts.into_iter().enumerate().map(convert).collect();
-        self.ir.construct(target, &parts)
+        self.composite(target, &parts)
     }
 
     /// For an array whose length is a specialization constant.

@@ -206,6 +206,10 @@ impl Lowerer<'_> {
             }
             self.decorate_struct_member(structure, index as u32, lowered, &member.qualifiers, form.block);
         }
+        // Mesa's drivers refuse to pass or copy an empty structure.
+        if members.is_empty() && form == Form::default() {
+            members.push(Value::U32);
+        }
         self.ir.define_struct(structure, &members);
         structure
     }
