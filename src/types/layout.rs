@@ -130,7 +130,7 @@ pub fn place(ty: Type, footprint: Footprint, next: u64, rules: Rules) -> u64 {
     match ty {
         Type::Vector(scalar, _) if rules.relaxes(scalar) => {
             let offset = round_up(next, scalar.bits().div_ceil(8));
-            let straddles = offset % 16 != 0 && offset % 16 + footprint.size > 16;
+            let straddles = !offset.is_multiple_of(16) && offset % 16 + footprint.size > 16;
             if straddles { round_up(offset, 16) } else { offset }
         }
         _ => round_up(next, footprint.align),

@@ -25,10 +25,6 @@ impl Shape {
         Shape { groups: 1, size }
     }
 
-    pub fn components(self) -> usize {
-        self.groups * self.size
-    }
-
     /// What follows a value to select one component.
     pub fn subscript(self, component: usize) -> String {
         match (self.groups, self.size) {
