@@ -138,7 +138,7 @@ impl Common {
 
     /// Lets `#include` read files.
     pub fn enable_includes(&mut self) {
-        let folders = std::mem::take(&mut self.include_folders);
-        self.options.include = Some(Arc::new(move |request| files::find_include(request, &folders)));
+        let (folders, cache) = (std::mem::take(&mut self.include_folders), files::Cache::default());
+        self.options.include = Some(Arc::new(move |request| files::find_include(request, &folders, Some(&cache))));
     }
 }

@@ -1,11 +1,13 @@
 //! Reading sources and writing results.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::{Result, Transcript};
-use crate::base::limits;
+use crate::base::{HashMap, limits};
 use crate::driver::Source;
 use crate::source::{Include, IncludeKind, IncludeRequest, PREAMBLE, Sources};
 
@@ -25,8 +27,13 @@ fn read_bounded(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
 }
 
 fn read_file(path: &Path) -> io::Result<(Vec<u8>, fs::Metadata)> {
-    let file = File::open(path)?;
+    let mut file = File::open(path)?;
     let metadata = file.metadata()?;
+    if metadata.is_file() && (1..=limits::SOURCE_BYTES as u64).contains(&metadata.len()) {
+        // Trusting the size saves the read that finds the end.
+        let mut bytes = vec![0; metadata.len() as usize];
+        return file.read_exact(&mut bytes).map(|()| (bytes, metadata));
+    }
     Ok((read_bounded(file, metadata.len())?, metadata))
 }
 
@@ -42,8 +49,11 @@ pub fn read_source(path: &str) -> Result<Source> {
     Ok(Source::new(if path == STANDARD_STREAM { STANDARD_INPUT } else { path }, read(path)?))
 }
 
+/// Files that were already read, by path. It lasts for one command, in which they are taken not to change.
+pub type Cache = Mutex<HashMap<OsString, Include>>;
+
 /// Looks beside each open file from the innermost outward (for `"name"` only), then in `folders`.
-pub fn find_include(request: &IncludeRequest, folders: &[PathBuf]) -> Result<Include> {
+pub fn find_include(request: &IncludeRequest, folders: &[PathBuf], cache: Option<&Cache>) -> Result<Include> {
     let beside = request.includers.iter().rev().filter(|_| request.kind == IncludeKind::Quoted);
     let beside = beside.map(|includer| Path::new(includer).parent().unwrap_or(Path::new("")));
     let mut searched: Vec<&Path> = Vec::new();
@@ -53,8 +63,19 @@ pub fn find_include(request: &IncludeRequest, folders: &[PathBuf]) -> Result<Inc
         }
         searched.push(folder);
         let path = folder.join(request.name);
+        let cached = || cache.map(|cache| cache.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(include) = cached().and_then(|cache| cache.get(path.as_os_str()).cloned()) {
+            return Ok(include);
+        }
         match read_file(&path) {
-            Ok((bytes, metadata)) => return Ok(identified(&path, bytes, &metadata)),
+            Ok((bytes, metadata)) => {
+                let include = identified(&path, bytes, &metadata);
+                // What a shader includes itself is seldom asked for again, unlike what its headers include.
+                if let Some(mut cache) = cached().filter(|_| request.includers.len() > 1) {
+                    cache.insert(path.into(), include.clone());
+                }
+                return Ok(include);
+            }
             Err(error) if is_absent(&error) => {}
             Err(error) => return Err(format!("{}: {error}", path.display())),
         }

@@ -121,6 +121,6 @@ impl Options {
     /// This is the only way in which the library ever opens a file.
     pub fn set_include_folders(&mut self, folders: &[impl AsRef<Path>]) -> &mut Self {
         let folders: Vec<_> = folders.iter().map(|folder| folder.as_ref().to_owned()).collect();
-        self.set_include_callback(move |request| files::find_include(request, &folders))
+        self.set_include_callback(move |request| files::find_include(request, &folders, None))
     }
 }

@@ -41,7 +41,8 @@ impl Stack {
     /// Bounds the depth of any tree made from these tokens. An expression is no taller than its statement has
     /// operators, statements nest only by braces and keywords, and types and calls only through definitions in braces.
     pub fn needed_for(source: &Preprocessed, names: &Names) -> Stack {
-        const SMALL_DEPTH: usize = 64;
+        // A level takes up to 2.5 KiB when optimized, on top of 50 KiB for any shader.
+        const SMALL_DEPTH: usize = 24;
         const USUAL_DEPTH: usize = 2048;
         let [template, typedef, keywords @ ..] =
             ["template", "typedef", "if", "for", "while", "do"].map(|word| names.find(word));

@@ -232,6 +232,10 @@ impl Sources {
     }
 
     fn reading_index(&self, address: u32) -> usize {
+        // The shader itself comes first, and holds most places.
+        if self.readings.get(1).is_none_or(|second| address < second.start) {
+            return 0;
+        }
         self.readings.partition_point(|reading| reading.start <= address) - 1
     }
 
