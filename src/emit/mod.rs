@@ -157,7 +157,7 @@ impl Writer<'_> {
     fn assemble(mut self) -> Vec<u32> {
         let (capabilities, extensions) = self.resolve_needs();
         let version = 1 << 16 | u32::from(self.settings.spirv.minor()) << 8;
-        let mut words = Vec::with_capacity(64 + self.sections.iter().map(Vec::len).sum::<usize>());
+        let mut words = Vec::with_capacity(256);
         words.extend([spirv::MAGIC_NUMBER, version, 0, self.next_id, 0]);
         for &capability in &capabilities {
             append(&mut words, Op::Capability as u32, &[capability]);
@@ -176,8 +176,11 @@ impl Writer<'_> {
             Op::MemoryModel as u32,
             &[addressing as u32, model as u32],
         );
-        self.sections.iter().for_each(|section| words.extend_from_slice(section));
-        words
+        // The code is most of a large module, so it stays in its own memory and the rest goes in front.
+        let [front @ .., mut code] = self.sections;
+        front.iter().for_each(|section| words.extend_from_slice(section));
+        code.splice(..0, words);
+        code
     }
 
     fn new_id(&mut self) -> u32 {

@@ -154,8 +154,8 @@ impl Builder {
         self.module[value].span = self.span;
         if is_terminator(opcode) {
             self.exit(Exit::End(value));
-        } else {
-            self.push(Node::Inst(value));
+        } else if self.is_reachable() {
+            self.current.nodes.push(Node::Inst(value));
         }
         value
     }

@@ -86,8 +86,8 @@ impl Lowerer<'_> {
                 self.short_circuit(op, left, right)
             }
             ExprKind::Binary { op, left, right } => {
-                let (left, right, ty) = (self.value(left), self.value(right), self.ty(ty));
-                self.binary(op, left, right, ty)
+                let left = self.chain(left);
+                self.apply(op, left, right, ty)
             }
             ExprKind::Assign { op, target, value } => self.assign(op, target, value),
             ExprKind::Convert(operand) => {
@@ -111,6 +111,27 @@ impl Lowerer<'_> {
                 self.pointer(&mut place)
             }
         }
+    }
+
+    /// The value of a left operand. `a + b + c + ...` leans left, and is taken in a loop to spare the stack.
+    fn chain(&mut self, mut expr: ExprId) -> Value {
+        let mut links = smallvec::SmallVec::<[_; 4]>::new();
+        while let ExprKind::Binary { op, left, right } = self.cx.exprs[expr].kind
+            && !op.is_logical()
+            && !self.cx.exprs[expr].flags.contains(ExprFlags::NONUNIFORM)
+        {
+            links.push((expr, op, right));
+            expr = left;
+        }
+        let first = self.value(expr);
+        links.into_iter().rev().fold(first, |left, (link, op, right)| {
+            self.at_expr(link, |this| this.apply(op, left, right, this.cx.ty(link)))
+        })
+    }
+
+    fn apply(&mut self, op: BinaryOp, left: Value, right: ExprId, ty: TypeId) -> Value {
+        let (right, ty) = (self.value(right), self.ty(ty));
+        self.binary(op, left, right, ty)
     }
 
     fn assign(&mut self, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Value {

@@ -98,6 +98,9 @@ impl Lowerer<'_> {
     /// The memory operands of a load or store: a mask and its parameters, or nothing.
     pub(super) fn memory_operands(&mut self, place: &Place, writes: bool) -> Operands {
         use StorageClass::*;
+        if place.alignment.is_none() && !place.flags.intersects(Flags::MEMORY) {
+            return Operands::new();
+        }
         let mut mask = MemoryAccess::NONE;
         let mut parameters = Operands::new();
         mask.set(MemoryAccess::NONTEMPORAL, place.flags.contains(Flags::NONTEMPORAL));
