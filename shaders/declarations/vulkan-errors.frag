@@ -5,7 +5,8 @@
 uniform float loose; // error: must be in a block
 uniform sampler2D unbound; // error: layout(binding = N)
 in vec2 unplaced; // error: layout(location = N)
-layout(location = 1) in Varyings { int id; } varyings; // error: add `flat`
+layout(location = 1) in Varyings { int id; } varyings; // warning: add `flat`
+layout(location = 2) in int index; // error: add `flat`
 layout(binding = 0) uniform atomic_uint counter; // error: no atomic counters
 layout(binding = 1, shared) uniform Shared { int s; }; // error: SPIR-V
 layout(binding = 2, std430) uniform Tight { int t; }; // error: GL_EXT_scalar_block_layout

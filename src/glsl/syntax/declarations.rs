@@ -6,7 +6,6 @@ use super::tokens::Kind;
 use super::*;
 use crate::base::List;
 use crate::pp::Punct;
-use crate::source::Span;
 use crate::types::Flags;
 
 impl Parser<'_> {
@@ -19,7 +18,8 @@ impl Parser<'_> {
         if !qualifiers.is_empty() {
             match (self.peek(), self.peek_ahead(1)) {
                 (Kind::Identifier(_), Kind::Punct(Punct::LeftBrace)) => return self.interface_block(qualifiers),
-                (Kind::Punct(Punct::Semicolon), _) | (Kind::Identifier(_), Kind::Punct(Punct::Semicolon | Punct::Comma)) => {
+                (Kind::Punct(Punct::Semicolon), _)
+                | (Kind::Identifier(_), Kind::Punct(Punct::Semicolon | Punct::Comma)) => {
                     let names = if self.at(Punct::Semicolon) { Few::new() } else { self.separated(Self::identifier)? };
                     self.end_statement()?;
                     return Ok(Declaration::Qualifiers { qualifiers, names: names.into_vec() });
@@ -75,14 +75,14 @@ impl Parser<'_> {
 
     fn interface_block(&mut self, qualifiers: List<Qualifier>) -> Parsed<Declaration> {
         let name = self.identifier()?;
-        let (members, end) = self.members()?;
+        let members = self.members()?;
         let instance = if matches!(self.peek(), Kind::Identifier(_)) { Some(self.declarator(false)?) } else { None };
         self.end_statement()?;
-        Ok(Declaration::Block(Box::new(Block { qualifiers, name, members, instance, end })))
+        Ok(Declaration::Block(Box::new(Block { qualifiers, name, members, instance })))
     }
 
-    /// The braces of a structure or block with what they hold, and the place of the closing one.
-    fn members(&mut self) -> Parsed<(Vec<Variables>, Span)> {
+    /// The braces of a structure or block with what they hold.
+    fn members(&mut self) -> Parsed<Vec<Variables>> {
         self.expect(Punct::LeftBrace)?;
         let mut members = Vec::new();
         loop {
@@ -92,7 +92,7 @@ impl Parser<'_> {
                 Err(Failed) => self.abandon_statement(start),
             }
             if self.at(Punct::RightBrace) || self.peek() == Kind::End {
-                return Ok((members, self.expect(Punct::RightBrace)?));
+                return self.expect(Punct::RightBrace).map(|_| members);
             }
         }
     }
@@ -101,7 +101,7 @@ impl Parser<'_> {
         let qualifiers = self.qualifiers()?;
         let ty = match self.tree[qualifiers].last().map(|last| last.word) {
             Some(name) if self.at(Punct::LeftBrace) => {
-                let kind = TypeKind::InlineBlock(self.members()?.0);
+                let kind = TypeKind::InlineBlock(self.members()?);
                 self.tree.types.push(TypeSpec { kind, name, dimensions: List::EMPTY })
             }
             _ => self.type_spec()?,
@@ -132,7 +132,8 @@ impl Parser<'_> {
                 break;
             }
             let (qualifiers, ty) = (self.qualifiers()?, self.type_spec()?);
-            let declarator = if matches!(self.peek(), Kind::Identifier(_)) { Some(self.declarator(true)?) } else { None };
+            let declarator =
+                if matches!(self.peek(), Kind::Identifier(_)) { Some(self.declarator(true)?) } else { None };
             parameters.push(Parameter { qualifiers, ty, declarator });
         }
         let end = self.expect(Punct::RightParen)?;
@@ -224,7 +225,7 @@ impl Parser<'_> {
             Some(Keyword::SpirvType) => TypeKind::Spirv(self.nested(Self::spirv_arguments)?),
             Some(_) => {
                 let name = if self.at(Punct::LeftBrace) { None } else { Some(self.identifier()?) };
-                TypeKind::Struct(Box::new(StructBody { name, members: self.members()?.0 }))
+                TypeKind::Struct(Box::new(StructBody { name, members: self.members()? }))
             }
             None => TypeKind::Named,
         };
@@ -235,7 +236,8 @@ impl Parser<'_> {
     fn type_arguments(&mut self, generic: Generic) -> Parsed<TypeKind> {
         let (mut element, mut arguments) = (None, Few::new());
         if self.eat(Punct::Less) {
-            let numbers_only = matches!(generic, Generic::CooperativeMatrixNv(_) | Generic::TensorLayout | Generic::TensorView);
+            let numbers_only =
+                matches!(generic, Generic::CooperativeMatrixNv(_) | Generic::TensorLayout | Generic::TensorView);
             if !numbers_only && matches!(self.peek(), Kind::Identifier(_) | Kind::Keyword(..)) {
                 element = Some(self.type_spec()?);
             }

@@ -192,9 +192,10 @@ impl Dialect {
             "nonuniformEXT" => (Flags::NONUNIFORM, self.with(&[GL_EXT_nonuniform_qualifier])),
             "smooth" => (Flags::SMOOTH, self.since(130, 300, &[], Status::Free)),
             "flat" => (Flags::FLAT, self.since(130, 300, &[], self.reserved_since(0, 100))),
-            "noperspective" => {
-                (Flags::NOPERSPECTIVE, self.since_or_reserved_in_es(130, 0, &[GL_NV_shader_noperspective_interpolation]))
-            }
+            "noperspective" => (
+                Flags::NOPERSPECTIVE,
+                self.since_or_reserved_in_es(130, 0, &[GL_NV_shader_noperspective_interpolation]),
+            ),
             "__explicitInterpAMD" => {
                 (Flags::EXPLICIT_INTERPOLATION, self.with(&[GL_AMD_shader_explicit_vertex_parameter]))
             }
@@ -205,7 +206,10 @@ impl Dialect {
             }
             "patch" => {
                 let extensions = [GL_EXT_tessellation_shader, GL_OES_tessellation_shader, GL_ARB_tessellation_shader];
-                (Flags::PATCH, keyword_if(self.has(&[GL_NV_gpu_shader5]), self.since_or_reserved_in_es(400, 320, &extensions)))
+                (
+                    Flags::PATCH,
+                    keyword_if(self.has(&[GL_NV_gpu_shader5]), self.since_or_reserved_in_es(400, 320, &extensions)),
+                )
             }
             "pervertexNV" => (Flags::PER_VERTEX, self.with(&[GL_NV_fragment_shader_barycentric])),
             "pervertexEXT" => (Flags::PER_VERTEX, self.with(&[GL_EXT_fragment_shader_barycentric])),
@@ -273,12 +277,17 @@ impl Dialect {
 /// For a word that is no keyword here: what would make it one.
 pub fn how_to_enable(word: &str, version: Version, stage: Stage, vulkan: bool) -> Option<String> {
     let plain = Dialect { version, stage, vulkan, extensions: ExtensionSet::default() };
+    if plain.keyword(word).is_none() && plain.type_word(word).is_none() {
+        return None;
+    }
     let is_keyword = |dialect: Dialect| {
         let status = dialect.keyword(word).map(|(_, status)| status);
         status.or_else(|| Some(dialect.type_word(word)?.1)) == Some(Status::Keyword)
     };
     let versions: &[u32] = if version.is_es() { &[300, 310, 320] } else { &[120, 130, 140, 150, 400, 420, 430, 450] };
-    if let Some(number) = versions.iter().find(|&&number| is_keyword(Dialect { version: Version { number, ..version }, ..plain })) {
+    if let Some(number) =
+        versions.iter().find(|&&number| is_keyword(Dialect { version: Version { number, ..version }, ..plain }))
+    {
         return Some(format!("`{word}` needs `#version {number}{}`", if version.is_es() { " es" } else { "" }));
     }
     if is_keyword(Dialect { vulkan: true, ..plain }) {
@@ -290,7 +299,9 @@ pub fn how_to_enable(word: &str, version: Version, stage: Stage, vulkan: bool) -
         is_keyword(dialect)
     };
     // The explicit arithmetic types allow the most, and so come before the storage and vendor extensions.
-    let rank = |extension: &&Extension| (!extension.name().contains("arithmetic_types_"), !extension.name().starts_with("GL_EXT"));
+    let rank = |extension: &&Extension| {
+        (!extension.name().contains("arithmetic_types_"), !extension.name().starts_with("GL_EXT"))
+    };
     let extension = Extension::ALL.iter().filter(enables).min_by_key(rank)?;
     Some(format!("`{word}` needs `#extension {} : require`", extension.name()))
 }

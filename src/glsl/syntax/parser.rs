@@ -210,6 +210,7 @@ impl Parser<'_> {
         let failed_at = std::mem::replace(&mut self.position, start);
         loop {
             let beyond = self.position >= failed_at;
+            let before_else = matches!(self.peek_ahead(1), Kind::Keyword(Keyword::Else, _));
             match self.peek() {
                 Kind::End => return,
                 Kind::Punct(Punct::RightBrace) if braces == 0 && beyond => return,
@@ -217,10 +218,7 @@ impl Parser<'_> {
                     braces = braces.saturating_sub(1);
                     let continues = match (self.peek_ahead(1), self.peek_ahead(2)) {
                         (Kind::Identifier(_), next) => next == Kind::Punct(Punct::Semicolon),
-                        (next, _) => matches!(
-                            next,
-                            Kind::Punct(Punct::Semicolon | Punct::Comma) | Kind::Keyword(Keyword::Else, _)
-                        ),
+                        (next, _) => before_else || matches!(next, Kind::Punct(Punct::Semicolon | Punct::Comma)),
                     };
                     if braces == 0 && beyond && !continues {
                         break;
@@ -229,10 +227,10 @@ impl Parser<'_> {
                 Kind::Punct(Punct::LeftBrace) => braces += 1,
                 Kind::Punct(Punct::LeftParen) => parentheses += 1,
                 Kind::Punct(Punct::RightParen) => parentheses = parentheses.saturating_sub(1),
-                Kind::Punct(Punct::Semicolon) if beyond && braces == 0 && !(is_for && parentheses > 0) => {
-                    if !matches!(self.peek_ahead(1), Kind::Keyword(Keyword::Else, _)) {
-                        break;
-                    }
+                Kind::Punct(Punct::Semicolon)
+                    if beyond && braces == 0 && !(is_for && parentheses > 0) && !before_else =>
+                {
+                    break;
                 }
                 _ => {}
             }

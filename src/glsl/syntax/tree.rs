@@ -145,7 +145,10 @@ pub enum ExprKind {
         arguments: List<ExprId>,
     },
     /// `nonuniformEXT(arguments)`.
-    NonUniform { arguments: List<ExprId>, end: Span },
+    NonUniform {
+        arguments: List<ExprId>,
+        end: Span,
+    },
     /// `(type) operand`, of `GL_NV_explicit_typecast`.
     Cast {
         ty: TypeSpecId,
@@ -337,8 +340,6 @@ pub struct Block {
     pub name: Ident,
     pub members: Vec<Variables>,
     pub instance: Option<Declarator>,
-    /// The closing brace.
-    pub end: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use super::super::{Checker, ast};
 use super::{Contents, Symbol};
 use crate::base::{List, Name};
-use crate::hir::{ExprId, ExprKind, Primitive, VariableId};
+use crate::hir::{Primitive, VariableId};
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::{Resource, Stage};
@@ -52,40 +52,6 @@ impl Checker<'_> {
             }
             extent => extent.map_or(ArrayLength::fixed(1), ArrayLength::Sized),
         }
-    }
-
-    /// A number in a type: a constant integer, or one that depends on specialization constants.
-    pub(super) fn extent(&mut self, syntax: ast::ExprId) -> Option<Extent> {
-        let (expr, span) = (self.size_expression(syntax), self.tree[syntax].span);
-        let is_integer = matches!(self.cx.type_of(expr), Type::Scalar(scalar) if scalar.is_integer());
-        if !is_integer || !self.cx.is_constant_expression(expr) {
-            self.fault(&[expr], span, "not-constant", "a size must be a constant integer");
-            return None;
-        }
-        let mut number = self.first_default(expr).map_or(1, |value| value.as_i64());
-        if number < 0 && self.is_derived(expr) {
-            number = 1;
-        }
-        let Some(value) = i32::try_from(number).ok().and_then(|value| u32::try_from(value).ok()) else {
-            self.fault(&[expr], span, "bad-array-size", format!("a size cannot be {number}"));
-            return None;
-        };
-        Some(self.extent_of(expr, value))
-    }
-
-    /// Whether it is computed from specialization constants, whose defaults need not give a sensible size.
-    fn is_derived(&self, expr: ExprId) -> bool {
-        let has_id = |variable: VariableId| self.cx.variables[variable].qualifiers.layout().constant_id.is_some();
-        self.cx.is_specialized(expr)
-            && !matches!(self.cx.exprs[expr].kind, ExprKind::Variable(variable) if has_id(variable))
-    }
-
-    /// The extent for a constant expression whose value, before any specialization, is `value`.
-    pub fn extent_of(&mut self, mut expr: ExprId, value: u32) -> Extent {
-        if let ExprKind::Variable(variable) = self.cx.exprs[expr].kind {
-            expr = *self.declarations.extents.entry(variable).or_insert(expr);
-        }
-        if self.cx.is_specialized(expr) { Extent::Specialized { expr, default: value } } else { Extent::Fixed(value) }
     }
 
     /// In `float[] a, b;` each name has its own length.

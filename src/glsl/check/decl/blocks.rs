@@ -11,8 +11,8 @@ use crate::base::Name;
 use crate::hir::{Variable, VariableId};
 use crate::source::Span;
 use crate::target::Extension::{self, *};
-use crate::target::{BlockBacking, SpirvVersion, Stage};
-use crate::types::layout::{Rules, round_up};
+use crate::target::{BlockBacking, Client, SpirvVersion, Stage};
+use crate::types::layout::{Rules, place, round_up};
 use crate::types::{ArrayLength, Flags, Packing, Qualifiers, Storage, Struct, StructId, Type, TypeId};
 
 pub const IO_BLOCKS: [Extension; 2] = [GL_EXT_shader_io_blocks, GL_OES_shader_io_blocks];
@@ -189,12 +189,7 @@ impl Checker<'_> {
             self.error(span, "misplaced-type", format!("a block cannot hold `{}`", self.type_name(member.ty)))
                 .help("declare it on its own, outside the block");
         } else if matches!(storage, Storage::Input | Storage::Output) && !self.is_builtin_name(member.name.name) {
-            let mut with_block = written.clone();
-            with_block.qualifiers.flags |= block.qualifiers.flags;
-            // OpenGL drivers take integers in a block as flat.
-            with_block.qualifiers.flags.set(Flags::FLAT, !self.is_spirv() || written.has(Flags::FLAT));
-            let span = if self.contents(member.ty).contains(Contents::BOOL) { block.span } else { span };
-            self.check_io_type(&with_block, member.ty, span);
+            self.check_io_member(block, written, member.ty, span);
         }
         if is_last
             && let Type::Array { element, length: ArrayLength::Implicit(_) } = self.cx.types[member.ty]
@@ -331,6 +326,15 @@ impl Checker<'_> {
         }
     }
 
+    /// From Vulkan 1.1 on, a vector may be given any offset at which it does not straddle 16 bytes.
+    fn rules_for_offsets(&self, rules: Rules) -> Rules {
+        match (rules.packing, self.settings.client) {
+            (Packing::Std140, Client::Vulkan { minor: 1.. }) => Rules { packing: Packing::RelaxedStd140, ..rules },
+            (Packing::Std430, Client::Vulkan { minor: 1.. }) => Rules { packing: Packing::RelaxedStd430, ..rules },
+            _ => rules,
+        }
+    }
+
     /// Explicit offsets must be aligned, and must not overlap. OpenGL also wants them in order.
     fn check_offsets(&mut self, id: StructId) {
         let Some(block) = self.cx.types[id].block.as_ref().filter(|block| has_offsets(block)) else { return };
@@ -350,7 +354,7 @@ impl Checker<'_> {
             let footprint = self.declarations.layouts.of_type(&self.cx.types, ty, rules);
             let end = offset.saturating_add(footprint.size.max(1));
             if let Some(written) = written
-                && let fitting = crate::types::layout::place(self.cx.types[ty], footprint, written, rules)
+                && let fitting = place(self.cx.types[ty], footprint, written, self.rules_for_offsets(rules))
                 && fitting != written
             {
                 let message = format!(

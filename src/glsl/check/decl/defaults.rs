@@ -136,7 +136,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn make_all_outputs_invariant(&mut self) {
-        self.declarations.defaults.invariant_all = true;
+        if std::mem::replace(&mut self.declarations.defaults.invariant_all, true) {
+            return;
+        }
         for index in 0..self.globals.len() {
             self.apply_invariant_all(self.globals[index]);
         }

@@ -55,10 +55,10 @@ impl Checker<'_> {
                 self.error(span, "bad-directive", "a shader cannot use both GL_NV_mesh_shader and GL_EXT_mesh_shader");
             }
         }
-        if matches!(extension, GL_EXT_ray_tracing | GL_EXT_mesh_shader | GL_NV_ray_tracing_motion_blur) {
-            if self.require_spirv(span, name) {
-                self.require_spirv_version(span, name, SpirvVersion::V1_4);
-            }
+        if matches!(extension, GL_EXT_ray_tracing | GL_EXT_mesh_shader | GL_NV_ray_tracing_motion_blur)
+            && self.require_spirv(span, name)
+        {
+            self.require_spirv_version(span, name, SpirvVersion::V1_4);
         }
     }
 

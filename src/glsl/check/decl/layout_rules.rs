@@ -192,7 +192,7 @@ impl Checker<'_> {
             let message =
                 format!("`{}` does not fit in a location from component {component} on", self.type_name(element));
             self.error(span, "bad-layout-value", message);
-        } else if component % width != 0 {
+        } else if !component.is_multiple_of(width) {
             self.error(span, "bad-layout-value", "a 64-bit value must start at component 0 or 2");
         }
     }

@@ -5,6 +5,7 @@ mod blocks;
 mod contents;
 mod defaults;
 mod directives;
+mod extents;
 mod functions;
 mod generics;
 mod heaps;
@@ -36,8 +37,7 @@ use crate::types::{Storage, StructId, TypeId};
 #[derive(Default)]
 pub struct Declarations {
     prototyped: HashSet<FunctionId>,
-    /// The one node that stands for each specialization constant in types.
-    extents: HashMap<VariableId, ExprId>,
+    extents: extents::Extents,
     defaults: defaults::Defaults,
     precisions: precision::Precisions,
     slots: slots::Slots,

@@ -59,7 +59,8 @@ impl Ranges {
 impl Checker<'_> {
     pub(super) fn claim_constant_id(&mut self, id: u32, span: Span) {
         if let Some(earlier) = self.declarations.slots.constant_ids.insert(id, span) {
-            self.error(span, "overlap", format!("two specialization constants have the id {id}")).label(earlier, "first used here");
+            self.error(span, "overlap", format!("two specialization constants have the id {id}"))
+                .label(earlier, "first used here");
         }
     }
 
@@ -91,7 +92,10 @@ impl Checker<'_> {
         let interpolation = qualifiers.flags & (Flags::INTERPOLATION.difference(Flags::SMOOTH) | Flags::AUXILIARY);
         for location in first..first.saturating_add(count).min(LOCATION_END) {
             let components = if width > 4 && (location - first) % 2 == 1 { mask >> 4 } else { mask } as u8 & 0xF;
-            if !self.claim_location((space, layout.index.unwrap_or(0), location), Location { components, scalar, interpolation, span }) {
+            if !self.claim_location(
+                (space, layout.index.unwrap_or(0), location),
+                Location { components, scalar, interpolation, span },
+            ) {
                 return;
             }
         }
@@ -100,7 +104,9 @@ impl Checker<'_> {
     /// The views of a `perviewNV` output share its locations.
     pub(super) fn io_location_count(&self, ty: TypeId, qualifiers: &Qualifiers) -> u32 {
         match self.cx.types[ty] {
-            Type::Array { element, .. } if qualifiers.flags.contains(Flags::PER_VIEW) => self.cx.types.location_count(element),
+            Type::Array { element, .. } if qualifiers.flags.contains(Flags::PER_VIEW) => {
+                self.cx.types.location_count(element)
+            }
             _ => self.cx.types.location_count(ty),
         }
     }
@@ -113,13 +119,21 @@ impl Checker<'_> {
             _ => None,
         };
         let (message, earlier) = if let Some(partner) = partner.filter(|partner| partner.scalar != new.scalar) {
-            (format!("the output and the tile image at location {location} must have the same component type"), partner.span)
+            (
+                format!("the output and the tile image at location {location} must have the same component type"),
+                partner.span,
+            )
         } else {
             let Some(old) = locations.get_mut(&key) else { return locations.insert(key, new).is_none() };
             if old.components & new.components != 0 {
                 (format!("location {location} is already in use"), old.span)
             } else if old.kind() != new.kind() {
-                (format!("variables that share location {location} must have the same component type and interpolation"), old.span)
+                (
+                    format!(
+                        "variables that share location {location} must have the same component type and interpolation"
+                    ),
+                    old.span,
+                )
             } else {
                 old.components |= new.components;
                 return true;
@@ -142,7 +156,8 @@ impl Checker<'_> {
         }
         let (size, align) = self.cx.types.captured_size(ty);
         if offset % align != 0 {
-            let message = format!("the `xfb_offset` of `{}` must be a multiple of {align}, but is {offset}", self.type_name(ty));
+            let message =
+                format!("the `xfb_offset` of `{}` must be a multiple of {align}, but is {offset}", self.type_name(ty));
             self.error(span, "bad-layout-value", message);
         }
         let range = offset.into()..u64::from(offset) + u64::from(size);
@@ -156,7 +171,11 @@ impl Checker<'_> {
         match self.modes.xfb_strides.iter().find(|&&(known, _)| known == buffer) {
             None => self.modes.xfb_strides.push((buffer, stride)),
             Some(&(_, earlier)) if earlier != stride => {
-                self.error(span, "conflicting-layout", format!("feedback buffer {buffer} already has a stride of {earlier}"));
+                self.error(
+                    span,
+                    "conflicting-layout",
+                    format!("feedback buffer {buffer} already has a stride of {earlier}"),
+                );
             }
             Some(_) => {}
         }
@@ -176,12 +195,18 @@ impl Checker<'_> {
         }
         let next = self.declarations.slots.next_counter_offsets.get(&binding).copied().unwrap_or(0);
         let offset = *qualifiers.layout_mut().offset.get_or_insert(next);
-        if offset % 4 != 0 {
-            self.error(span, "bad-layout-value", format!("the offset of an atomic counter must be a multiple of 4, but is {offset}"));
+        if !offset.is_multiple_of(4) {
+            self.error(
+                span,
+                "bad-layout-value",
+                format!("the offset of an atomic counter must be a multiple of 4, but is {offset}"),
+            );
         }
         self.require_sized(ty, span, "made of atomic counters");
         let end = offset.saturating_add(self.element_count(ty).saturating_mul(4));
-        if let Err((shared, earlier)) = self.declarations.slots.counters.entry(binding).or_default().claim(offset.into()..end.into(), span) {
+        if let Err((shared, earlier)) =
+            self.declarations.slots.counters.entry(binding).or_default().claim(offset.into()..end.into(), span)
+        {
             self.error(span, "overlap", format!("offset {shared} of counter binding {binding} is already in use"))
                 .label(earlier, "used by this counter");
         }

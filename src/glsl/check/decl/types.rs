@@ -1,14 +1,17 @@
 //! Type specifiers, and the structures that they define.
 
 use super::super::{Checker, ast};
-use super::qualifiers::Written;
 use super::Symbol;
+use super::qualifiers::Written;
 use crate::base::{HashMap, Name, limits};
 use crate::sema;
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::Stage;
 use crate::types::{Dim, Flags, Image, ImageKind, Member, Scalar, Storage, Struct, Type, TypeId};
+
+/// How many of the latest names are searched for a suggestion.
+const SEARCHED_NAMES: usize = 2000;
 
 /// A member as it was declared, before its structure or block has a say.
 pub struct WrittenMember {
@@ -37,7 +40,9 @@ impl Checker<'_> {
             ast::TypeKind::InlineBlock(_) => TypeId::ERROR,
             ast::TypeKind::Named => self.named_type(spec.name),
             ast::TypeKind::Struct(body) => self.define_struct(body, spec.name.span),
-            &ast::TypeKind::Generic { generic, element, arguments } => self.generic_type(generic, element, arguments, spec.name),
+            &ast::TypeKind::Generic { generic, element, arguments } => {
+                self.generic_type(generic, element, arguments, spec.name)
+            }
             ast::TypeKind::Spirv(arguments) => self.spirv_type(arguments, spec.name.span),
         };
         self.with_dimensions(element, spec.dimensions)
@@ -72,30 +77,40 @@ impl Checker<'_> {
                 self.require_stage(word.span, "an input attachment", &[Stage::Fragment]);
             }
             Type::Image(Image { dim: Dim::External, .. }) => {
-                let extension = if self.version.number < 300 { GL_OES_EGL_image_external } else { GL_OES_EGL_image_external_essl3 };
+                let extension =
+                    if self.version.number < 300 { GL_OES_EGL_image_external } else { GL_OES_EGL_image_external_essl3 };
                 self.require_extension(word.span, "`samplerExternalOES`", &[extension]);
             }
             Type::Scalar(Scalar::F64) | Type::Vector(Scalar::F64, _) | Type::Matrix { scalar: Scalar::F64, .. }
                 if !self.text(word.name).starts_with("f") =>
             {
                 let extensions = [GL_ARB_gpu_shader_fp64, GL_ARB_vertex_attrib_64bit];
-                self.require(word.span, "a double-precision type", 400, 0, if self.is_es() { &[] } else { &extensions });
+                self.require(
+                    word.span,
+                    "a double-precision type",
+                    400,
+                    0,
+                    if self.is_es() { &[] } else { &extensions },
+                );
             }
             _ => {}
         }
     }
 
     fn named_type(&mut self, name: ast::Ident) -> TypeId {
-        if self.is_builtin_name(name.name) && let Some(ty) = self.builtin_type(name.name) {
+        if self.is_builtin_name(name.name)
+            && let Some(ty) = self.builtin_type(name.name)
+        {
             return ty;
         }
         let text = self.text(name.name);
         let (message, help) = match self.scopes.get(name.name) {
             Some(&Symbol::Type(ty)) => return ty,
             Some(Symbol::Error) => return TypeId::ERROR,
-            Some(Symbol::BlockName) => {
-                (format!("`{text}` is a block, not a type"), Some("declare a structure, and use it in the block too".into()))
-            }
+            Some(Symbol::BlockName) => (
+                format!("`{text}` is a block, not a type"),
+                Some("declare a structure, and use it in the block too".into()),
+            ),
             Some(_) => (format!("`{text}` is not a type"), None),
             None => (format!("there is no type named `{text}`"), self.suggest_type(text)),
         };
@@ -108,8 +123,10 @@ impl Checker<'_> {
 
     fn suggest_type(&self, word: &str) -> Option<String> {
         ast::how_to_enable(word, self.version, self.stage, self.is_vulkan()).or_else(|| {
-            let own = self.scopes.visible().filter(|(_, symbol)| matches!(symbol, Symbol::Type(_)));
-            let common = "float int uint bool void vec2 vec3 vec4 ivec2 uvec2 mat3 mat4 sampler2D uniform const".split(' ');
+            let own =
+                self.scopes.visible().take(SEARCHED_NAMES).filter(|(_, symbol)| matches!(symbol, Symbol::Type(_)));
+            let common =
+                "float int uint bool void vec2 vec3 vec4 ivec2 uvec2 mat3 mat4 sampler2D uniform const".split(' ');
             let similar = sema::nearest(word, common.chain(own.map(|(name, _)| self.text(name))))?;
             Some(format!("did you mean `{similar}`?"))
         })
@@ -145,9 +162,13 @@ impl Checker<'_> {
 
     fn check_struct_member(&mut self, member: &mut WrittenMember) {
         let (span, written) = (member.name.span, &mut member.written);
-        let is_heap_image = self.has(GL_EXT_structured_descriptor_heap) && matches!(self.cx.types[self.cx.types.innermost(member.ty)], Type::Image(_));
+        let is_heap_image = self.has(GL_EXT_structured_descriptor_heap)
+            && matches!(self.cx.types[self.cx.types.innermost(member.ty)], Type::Image(_));
         let has_access = written.has(Flags::MEMORY) || written.has_layout();
-        if written.storage.is_some() || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) || has_access && !is_heap_image {
+        if written.storage.is_some()
+            || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
+            || has_access && !is_heap_image
+        {
             self.error(span, "misplaced-qualifier", "a member of a structure can have no qualifier but a precision")
                 .help("qualify the variable or block member that has this structure as its type");
             *written.qualifiers.layout_mut() = Default::default();
@@ -171,14 +192,22 @@ impl Checker<'_> {
             written.qualifiers.precision = self.resolve_precision(written.qualifiers.precision, base, type_span);
             self.forbid_stage_items(&written);
             if written.qualifiers.flags.intersects(Flags::NONUNIFORM | Flags::BY_REFERENCE | Flags::LITERAL) {
-                self.error(written.span, "misplaced-qualifier", "this qualifier cannot be on a member of a structure or block");
+                self.error(
+                    written.span,
+                    "misplaced-qualifier",
+                    "this qualifier cannot be on a member of a structure or block",
+                );
             }
             for declarator in &tree[declaration.declarators] {
                 let name = declarator.name;
                 let ty = self.declarator_type(base, declarator);
                 if let Some(earlier) = seen.insert(name.name, name.span) {
-                    self.error(name.span, "redefinition", format!("there is already a member named `{}`", self.text(name.name)))
-                        .label(earlier, "first declared here");
+                    self.error(
+                        name.span,
+                        "redefinition",
+                        format!("there is already a member named `{}`", self.text(name.name)),
+                    )
+                    .label(earlier, "first declared here");
                 }
                 members.push(WrittenMember { name, ty, written: written.clone() });
             }

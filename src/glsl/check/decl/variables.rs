@@ -25,8 +25,10 @@ impl Checker<'_> {
         if declaration.declarators.is_empty() {
             self.empty_declaration(&written, base);
         }
-        let declarators: Vec<_> =
-            tree[declaration.declarators].iter().filter_map(|declarator| self.variable(&written, base, declarator)).collect();
+        let declarators: Vec<_> = tree[declaration.declarators]
+            .iter()
+            .filter_map(|declarator| self.variable(&written, base, declarator))
+            .collect();
         let span = declarators.first()?.span;
         Some(self.cx.stmt(StmtKind::Declare(declarators), span))
     }
@@ -47,17 +49,24 @@ impl Checker<'_> {
         if let Type::Image(image) = self.cx.types[element] {
             written.settle_format(image.sampled);
         }
-        let is_memory = matches!(self.cx.types[element], Type::Image(Image { kind: ImageKind::Storage, .. }) | Type::Reference(_))
-            || self.contents(element) == Contents::TENSOR;
-        let is_shared_access = storage == Storage::Uniform && written.qualifiers.flags & Flags::MEMORY == Flags::NONPRIVATE;
+        let is_memory =
+            matches!(self.cx.types[element], Type::Image(Image { kind: ImageKind::Storage, .. }) | Type::Reference(_))
+                || self.contents(element) == Contents::TENSOR;
+        let is_shared_access =
+            storage == Storage::Uniform && written.qualifiers.flags & Flags::MEMORY == Flags::NONPRIVATE;
         if written.has(Flags::MEMORY) && !is_memory && !is_shared_access && storage != Storage::Buffer {
             self.error(span, "misplaced-qualifier", "memory qualifiers are for images, buffers and buffer references");
         }
         match storage {
             Storage::Buffer => {
-                self.error(span, "misplaced-qualifier", "`buffer` can only declare a block").help("write `buffer Name { ... };`");
+                self.error(span, "misplaced-qualifier", "`buffer` can only declare a block")
+                    .help("write `buffer Name { ... };`");
             }
             Storage::Input | Storage::Output => self.check_io_declaration(written, ty),
+            Storage::Private if written.qualifiers.layout().constant_id.is_some() => {
+                self.error(span, "needs-qualifier", "a specialization constant must be `const`");
+                written.qualifiers.storage = Storage::Const;
+            }
             _ if self.is_spirv() && written.has(Flags::INTERPOLATION | Flags::AUXILIARY) => {
                 self.warning(span, "ignored-qualifier", "only inputs and outputs are interpolated");
                 written.qualifiers.flags -= Flags::INTERPOLATION | Flags::AUXILIARY;
@@ -70,8 +79,12 @@ impl Checker<'_> {
     fn empty_declaration(&mut self, written: &Written, ty: TypeId) {
         let layout = written.qualifiers.layout();
         self.forbid_stage_items(written);
-        if self.cx.types[ty] == Type::AtomicCounter && let Some(binding) = layout.binding {
-            if self.check_counter_binding(binding, written.span) && let Some(offset) = layout.offset {
+        if self.cx.types[ty] == Type::AtomicCounter
+            && let Some(binding) = layout.binding
+        {
+            if self.check_counter_binding(binding, written.span)
+                && let Some(offset) = layout.offset
+            {
                 self.set_next_counter_offset(binding, offset);
             }
         } else if self.is_array(ty) {
@@ -105,26 +118,35 @@ impl Checker<'_> {
         }
         // The name is not in scope in its own initializer.
         let value = self.declared_value(declarator, &mut written, &mut ty);
-        if self.is_array(ty) && let Some(&earlier @ Symbol::Variable(_)) = self.scopes.get_here(name.name) {
+        if self.is_array(ty)
+            && let Some(&earlier @ Symbol::Variable(_)) = self.scopes.get_here(name.name)
+        {
             self.redeclare_array(name, earlier, ty);
             return None;
         }
         let is_default = matches!(written.qualifiers.storage, Storage::Const | Storage::Uniform);
         let (initializer, value) = if is_default { (value, None) } else { (None, value) };
         let qualifiers = written.qualifiers.clone();
-        let variable = self.cx.variables.push(Variable { name: name.name, span: name.span, ty, qualifiers, initializer });
+        let variable =
+            self.cx.variables.push(Variable { name: name.name, span: name.span, ty, qualifiers, initializer });
         if !self.declare(name, Symbol::Variable(variable)) {
             return None;
         }
         self.place_variable(variable, &mut written);
         let span = declarator.initializer.map_or(name.span, |(equals, _)| equals);
-        (value.is_some() || written.qualifiers.storage == Storage::Local).then_some(Declarator { variable, value, span })
+        (value.is_some() || written.qualifiers.storage == Storage::Local).then_some(Declarator {
+            variable,
+            value,
+            span,
+        })
     }
 
     /// Checks a new variable's layout, and lists it if it is global.
     fn place_variable(&mut self, variable: VariableId, written: &mut Written) {
         let Variable { ty, span, .. } = self.cx.variables[variable];
-        if self.settings.hlsl.auto_sampled_textures && matches!(self.cx.types[self.cx.types.innermost(ty)], Type::Sampler { .. }) {
+        if self.settings.hlsl.auto_sampled_textures
+            && matches!(self.cx.types[self.cx.types.innermost(ty)], Type::Sampler { .. })
+        {
             return;
         }
         if self.scopes.is_global() {
@@ -146,7 +168,8 @@ impl Checker<'_> {
     fn check_storage_of_type(&mut self, written: &Written, ty: TypeId, span: Span) {
         let (storage, contents) = (written.qualifiers.storage, self.contents(ty));
         let is_own = matches!(storage, Storage::Local | Storage::Private);
-        let is_attachment = matches!(self.cx.types[self.cx.types.innermost(ty)], Type::Image(Image { dim: Dim::TileAttachment, .. }));
+        let is_attachment =
+            matches!(self.cx.types[self.cx.types.innermost(ty)], Type::Image(Image { dim: Dim::TileAttachment, .. }));
         let mut resources = Contents::RESOURCE;
         resources.set(Contents::SAMPLER, !self.has(GL_ARB_bindless_texture) || self.is_spirv());
         let allowed = match storage {
@@ -181,20 +204,36 @@ impl Checker<'_> {
         if self.is_vulkan() {
             self.error(span, "not-in-vulkan", "in GLSL for Vulkan, a uniform that holds data must be in a block")
                 .help("put it in `layout(binding = N) uniform Name { ... };`, or compile with `-R`");
-        } else if self.is_spirv() && written.qualifiers.layout().location.is_none() && !self.settings.bindings.auto_locations {
-            self.error(span, "needs-layout", "in SPIR-V for OpenGL, a uniform outside a block needs `layout(location = N)`")
-                .help("add one, or have locations assigned with `--auto-map-locations`");
+        } else if self.is_spirv()
+            && written.qualifiers.layout().location.is_none()
+            && !self.settings.bindings.auto_locations
+        {
+            self.error(
+                span,
+                "needs-layout",
+                "in SPIR-V for OpenGL, a uniform outside a block needs `layout(location = N)`",
+            )
+            .help("add one, or have locations assigned with `--auto-map-locations`");
         }
     }
 
     /// Checks the initializer, which may complete `ty`. A `const` without a constant value becomes a plain variable.
-    fn declared_value(&mut self, declarator: &ast::Declarator, written: &mut Written, ty: &mut TypeId) -> Option<ExprId> {
+    fn declared_value(
+        &mut self,
+        declarator: &ast::Declarator,
+        written: &mut Written,
+        ty: &mut TypeId,
+    ) -> Option<ExprId> {
         let plain = if self.scopes.is_global() { Storage::Private } else { Storage::Local };
         let (name, storage) = (declarator.name, written.qualifiers.storage);
         let value = match declarator.initializer {
             Some((equals, value)) => self.checked_initializer(value, written, ty, equals),
             None if storage == Storage::Const => {
-                self.error(name.span, "needs-initializer", format!("the constant `{}` needs a value", self.text(name.name)));
+                self.error(
+                    name.span,
+                    "needs-initializer",
+                    format!("the constant `{}` needs a value", self.text(name.name)),
+                );
                 None
             }
             None => None,
@@ -207,22 +246,34 @@ impl Checker<'_> {
         let value = value?;
         let (span, poisoned) = (declarator.initializer?.0, self.cx.is_poisoned(value));
         if written.qualifiers.layout().constant_id.is_some() && self.cx.is_specialized(value) {
-            self.warning(span, "fixed-default", "this default is computed once, and does not follow the other specialization constants");
-            let default = self.cx.default_value(value).map(|default| self.cx.expr(ExprKind::Constant(default), *ty, span));
+            self.warning(
+                span,
+                "fixed-default",
+                "this default is computed once, and does not follow the other specialization constants",
+            );
+            let default =
+                self.cx.default_value(value).map(|default| self.cx.expr(ExprKind::Constant(default), *ty, span));
             return default.or_else(|| sema::zero(self.cx, *ty, span));
         }
         match storage {
             Storage::Uniform if self.cx.constant(value).is_none() => {
-                self.error(span, "not-constant", "the initial value of a uniform must be a constant").follow_on(poisoned);
+                self.error(span, "not-constant", "the initial value of a uniform must be a constant")
+                    .follow_on(poisoned);
                 return None;
             }
             _ if is_constant => {}
             Storage::Const if plain == Storage::Private => {
-                self.error(span, "not-constant", "the value of a global constant must be a constant expression").follow_on(poisoned);
+                self.error(span, "not-constant", "the value of a global constant must be a constant expression")
+                    .follow_on(poisoned);
                 return None;
             }
             Storage::Const => {
-                self.require_by_profile(span, "a `const` whose value is not constant", (420, &[GL_ARB_shading_language_420pack]), (0, &[]));
+                self.require_by_profile(
+                    span,
+                    "a `const` whose value is not constant",
+                    (420, &[GL_ARB_shading_language_420pack]),
+                    (0, &[]),
+                );
             }
             Storage::Private => {
                 let extensions = [GL_EXT_shader_non_constant_global_initializers];
@@ -233,7 +284,13 @@ impl Checker<'_> {
         Some(value)
     }
 
-    fn checked_initializer(&mut self, value: ast::ExprId, written: &mut Written, ty: &mut TypeId, span: Span) -> Option<ExprId> {
+    fn checked_initializer(
+        &mut self,
+        value: ast::ExprId,
+        written: &mut Written,
+        ty: &mut TypeId,
+        span: Span,
+    ) -> Option<ExprId> {
         let storage = written.qualifiers.storage;
         if self.contents(*ty).contains(Contents::ARRAY) {
             self.require_array_objects(span, "an initializer for an array");
@@ -250,7 +307,11 @@ impl Checker<'_> {
             _ => false,
         };
         if !allowed {
-            let diagnostic = self.error(span, "misplaced-initializer", format!("a {} variable cannot have an initializer", storage_name(storage)));
+            let diagnostic = self.error(
+                span,
+                "misplaced-initializer",
+                format!("a {} variable cannot have an initializer", storage_name(storage)),
+            );
             if storage == Storage::Shared {
                 diagnostic.help("with GL_EXT_null_initializer, `= {}` sets it to zero");
             }
@@ -261,7 +322,12 @@ impl Checker<'_> {
             return None;
         }
         if self.contents(self.cx.ty(value)).contains(Contents::SPECIALIZED_SIZE) && !is_list {
-            self.fault(&[value], span, "misplaced-initializer", "an array whose size is specialized cannot be an initializer");
+            self.fault(
+                &[value],
+                span,
+                "misplaced-initializer",
+                "an array whose size is specialized cannot be an initializer",
+            );
         }
         if self.has_unsized_dimension(*ty) {
             *ty = self.cx.ty(value);
@@ -281,7 +347,11 @@ impl Checker<'_> {
             Storage::Const | Storage::Local => return sema::zero(self.cx, ty, span),
             Storage::Shared | Storage::Private => written.qualifiers.flags |= Flags::NULL_INITIALIZED,
             storage => {
-                self.error(span, "misplaced-initializer", format!("a {} variable cannot be set to zero", storage_name(storage)));
+                self.error(
+                    span,
+                    "misplaced-initializer",
+                    format!("a {} variable cannot be set to zero", storage_name(storage)),
+                );
             }
         }
         None
