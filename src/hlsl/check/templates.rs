@@ -38,8 +38,8 @@ pub struct Templates<'a> {
     pub depth: usize,
     /// What asked for the outermost instance that is being checked.
     pub origin: Option<Span>,
-    /// The limit on depth has been passed, so no more instances are made.
-    exhausted: bool,
+    /// The limit on depth has been reported.
+    too_deep: bool,
 }
 
 fn record_of(template: &ast::Template) -> Option<&ast::Record> {
@@ -250,16 +250,16 @@ impl<'a> Checker<'a> {
         Ok(Instance { template, arguments })
     }
 
-pub(super) fn require_template_depth(&mut self, depth: usize, span: Span) -> Checked<()> {
-if depth <= limits::TEMPLATE_DEPTH && !self.templates.exhausted {
-return Ok(());
-}
-if !std::mem::replace(&mut self.templates.exhausted, true) || self.cx.diagnostics.error_count() == 0 {
-let message = format!("templates are instantiated deeper than the limit of {}", limits::TEMPLATE_DEPTH);
-self.error(span, "limit-exceeded", message);
-}
-Err(Reported)
-}
+    pub(super) fn require_template_depth(&mut self, depth: usize, span: Span) -> Checked<()> {
+        if depth <= limits::TEMPLATE_DEPTH {
+            return Ok(());
+        }
+        if !std::mem::replace(&mut self.templates.too_deep, true) || self.cx.diagnostics.error_count() == 0 {
+            let message = format!("templates are instantiated deeper than the limit of {}", limits::TEMPLATE_DEPTH);
+            self.error(span, "limit-exceeded", message);
+        }
+        Err(Reported)
+    }
 
     /// Runs `action` in `scope`, one instance deeper and outside any function.
     pub(super) fn deeper<T>(
@@ -268,10 +268,7 @@ Err(Reported)
         span: Span,
         action: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Checked<T> {
-        self.require_template_depth(
-            self.templates.depth + 1,
-            span,
-        )?;
+        self.require_template_depth(self.templates.depth + 1, span)?;
         let body = std::mem::take(&mut self.body);
         let origin = self.templates.origin;
         self.templates.origin = origin.or(Some(span));
@@ -304,7 +301,7 @@ Err(Reported)
             return Ok(symbol);
         }
         self.spend(INSTANCE_STEPS, span)?;
-let (syntax, arguments) = self.choose_specialization(&instance);
+        let (syntax, arguments) = self.choose_specialization(&instance);
         let scope = self.bind_parameters(syntax, self.templates.all[template].scope, &arguments)?;
         let symbol = self.deeper(scope, span, |checker| match record_of(syntax) {
             Some(record) => checker.instantiate_record(&instance, record, span),
