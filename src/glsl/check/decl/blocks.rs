@@ -191,13 +191,14 @@ impl Checker<'_> {
         } else if matches!(storage, Storage::Input | Storage::Output) && !self.is_builtin_name(member.name.name) {
             self.check_io_member(block, written, member.ty, span);
         }
-        if is_last
-            && let Type::Array { element, length: ArrayLength::Implicit(_) } = self.cx.types[member.ty]
-            && (block.qualifiers.layout().buffer_reference
-                || block.is_heap_block()
-                || block.marks.contains(Marks::BUFFER_TYPE))
-        {
-            member.ty = self.cx.types.array(element, ArrayLength::Runtime);
+        // No variable has such a block as its type, so no use can size its arrays.
+        if block.qualifiers.layout().buffer_reference || block.is_heap_block() || block.marks.contains(Marks::BUFFER_TYPE) {
+            match self.cx.types[member.ty] {
+                Type::Array { element, length: ArrayLength::Implicit(_) } if is_last => {
+                    member.ty = self.cx.types.array(element, ArrayLength::Runtime);
+                }
+                _ => self.require_sized(member.ty, span, "not the last member of this block"),
+            }
         }
     }
 

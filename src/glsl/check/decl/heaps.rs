@@ -10,8 +10,13 @@ use crate::hir::{ExprId, VariableId};
 use crate::sema;
 use crate::source::Span;
 use crate::target::Extension::{GL_EXT_descriptor_heap, GL_EXT_structured_descriptor_heap};
-use crate::types::{Heap, Scalar, Storage, StructId, Type, TypeId};
+use crate::types::{Heap, ImageKind, Scalar, Storage, StructId, Type, TypeId};
 use ast::StorageWord;
+
+/// A texture and its sampler are in different heaps.
+fn is_combined_sampler(ty: Type) -> bool {
+    matches!(ty, Type::Image(image) if image.kind == ImageKind::Combined)
+}
 
 impl Written {
     pub fn is_heap_block(&self) -> bool {
@@ -45,7 +50,8 @@ impl Checker<'_> {
     pub(super) fn place_in_heap(&mut self, variable: VariableId, written: &Written) {
         let (ty, span) = (self.cx.variables[variable].ty, self.cx.variables[variable].span);
         let is_descriptors = written.marks.contains(Marks::DESCRIPTOR_HEAP);
-        let is_resource = self.is_block(ty) || self.contents(ty).intersects(Contents::RESOURCE);
+        let is_combined = is_combined_sampler(self.cx.types[self.cx.types.innermost(ty)]);
+        let is_resource = self.is_block(ty) || self.contents(ty).intersects(Contents::RESOURCE) && !is_combined;
         let heap = if written.is_heap_block() {
             let samplers = written.storage == Some(StorageWord::SamplerHeap);
             (self.is_block(ty) && !self.is_array(ty)).then_some(Heap::Structured { samplers, offset: written.heap_offset })
@@ -69,7 +75,7 @@ impl Checker<'_> {
         let is_sampler = |ty: Type| matches!(ty, Type::Sampler { .. });
         let is_misplaced: &dyn Fn(Type) -> bool = match block.storage {
             Some(StorageWord::SamplerHeap) => &|ty| ty.is_opaque() && !is_sampler(ty),
-            _ => &|ty| is_sampler(ty) || matches!(ty, Type::Image(image) if image.kind == crate::types::ImageKind::Combined),
+            _ => &|ty| is_sampler(ty) || is_combined_sampler(ty),
         };
         let unfit = Contents::ATOMIC | Contents::RAY_QUERY | Contents::HIT_OBJECT | Contents::COOPERATIVE | Contents::SUB_BYTE;
         if self.cx.types.contains(member.ty, is_misplaced) || self.contents(member.ty).intersects(unfit) {
