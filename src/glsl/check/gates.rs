@@ -139,6 +139,12 @@ impl Checker<'_> {
         self.is_spirv()
     }
 
+    pub(super) fn forbid_in_vulkan(&mut self, span: Span, feature: impl Display) {
+        if self.is_vulkan() && !self.settings.glsl.relaxed_vulkan {
+            self.error(span, "not-in-vulkan", format!("{feature} does not exist in GLSL for Vulkan"));
+        }
+    }
+
     pub(super) fn forbid_in_spirv(&mut self, span: Span, feature: impl Display) {
         if self.is_spirv() {
             self.error(span, "not-in-spirv", format!("{feature} cannot be compiled to SPIR-V"));
