@@ -121,6 +121,10 @@ impl Writer<'_> {
         self.span = self.module.functions[&entry.function].span;
         self.needs.operand(rspirv::dr::Operand::ExecutionModel(entry.model));
         self.id(entry.function);
+        // The workgroup's size must come before any cooperative matrix that spans the workgroup.
+        for constant in entry.modes.iter().flat_map(|(_, operands)| operands).filter_map(|operand| operand.id()) {
+            self.id(constant);
+        }
     }
 
     fn entry_point(&mut self, entry: &EntryPoint, kept: &[Value]) {
