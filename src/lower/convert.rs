@@ -28,6 +28,9 @@ impl Lowerer<'_> {
             };
             return self.ir.unary(op, ty, value);
         };
+        if self.ir.op_of(ty) == Op::TypeCooperativeMatrixKHR && self.ir.id_at(ty, 4) != self.ir.id_at(source, 4) {
+            self.ir.require(spirv::Capability::CooperativeMatrixConversionsNV);
+        }
         let op = match (from, to) {
             _ if from == to => return self.change_matrix_use(value, ty),
             (Scalar::Bool, _) if to.is_storage_float() => return self.through_float(value, ty),
