@@ -172,7 +172,7 @@ impl<'a> Checker<'a> {
                 || matches!(ty, Type::String | Type::Reference(_) | Type::Array { length: ArrayLength::Runtime, .. })
         };
         if self.cx.types.contains(self.shared(declaration.ty), &is_foreign)
-            || self.leaf_count(declaration.ty) > PORT_SCALARS
+            || self.part_count(declaration.ty) > PORT_SCALARS
         {
             let ty = self.type_name(declaration.ty);
             return self.fail(

@@ -205,7 +205,7 @@ impl Checker<'_> {
         let is_foreign = |ty: Type| {
             ty.is_opaque() || matches!(ty, Type::Reference(_) | Type::String)
         };
-        if self.cx.types.contains(self.shared(ty), &is_foreign) || !(1..=MOVED_SCALARS).contains(&self.leaf_count(ty)) {
+        if self.cx.types.contains(self.shared(ty), &is_foreign) || self.leaf_count(ty) == 0 || self.part_count(ty) > MOVED_SCALARS {
             let message = format!(
                 "a byte-address buffer moves 1 to {MOVED_SCALARS} numbers at once, not a '{}'",
                 self.type_name(ty)

@@ -144,7 +144,7 @@ impl<'a> Checker<'a> {
             self.warn(declaration.ident.span, "ignored-initializer", message).help("a constant needs 'static const'");
         }
         let stays_whole = self.is_resource(declaration.ty) && !self.settings.hlsl.flatten_uniform_arrays;
-        if !stays_whole && self.holds_opaque(declaration.ty) && self.leaf_count(declaration.ty) > SPLIT_LEAVES {
+        if !stays_whole && self.holds_opaque(declaration.ty) && self.part_count(declaration.ty) > SPLIT_LEAVES {
             let message = format!("a uniform that holds resources may have at most {SPLIT_LEAVES} parts");
             return self.fail(declaration.ident.span, "limit-exceeded", message);
         }
@@ -189,7 +189,7 @@ impl<'a> Checker<'a> {
             let part = Declaration { ident: self.made_up(&name, ident.span), ty, ..*declaration };
             values.push(self.split(split, &part, false)?.expr);
         }
-        let expr = self.bundle(&values, self.shared(ty), ident.span);
+        let expr = self.global_bundle(&values, self.shared(ty), ident.span);
         Ok(Value::computed(expr, self.plain(ty)))
     }
 

@@ -7,7 +7,7 @@
 //! - a *bundle*, `Construct` of globals: a structure of resources, or a buffer with its counter.
 
 use super::ObjectKind;
-use crate::base::{HashMap, HashSet, IndexMap, IndexSet, Name};
+use crate::base::{HashMap, HashSet, IndexMap, IndexSet, List, Name};
 use crate::hir::{BinaryOp, ExprId, ExprKind, Item, Node, VariableId, Expr};
 use crate::hlsl::check::{Checked, Checker, Ty, TyKind, Value, Access};
 use crate::hlsl::syntax::ast::Ident;
@@ -22,8 +22,8 @@ const WHOLE_ARRAY: u32 = 1024;
 pub(super) struct Views {
     /// Whether any node may need rewriting.
     pub pending: bool,
-    /// The first operand of each bundle.
-    bundles: HashSet<ExprId>,
+    /// The parts of each bundle, by its first operand.
+bundles: HashMap<ExprId, List<ExprId>>,
     /// The counter of each buffer that may have one, and the buffer's type.
     counters: IndexMap<VariableId, (VariableId, Ty)>,
     /// The counters that a method is known to reach.
@@ -138,7 +138,7 @@ let layout = qualifiers.layout_mut();
                     let place = place(self, variable, index);
                     self.cx.expr(ExprKind::AddressOf(place), self.cx.types[pair].members[member].ty, span)
                 });
-                self.bundle(&handles, resource, span)
+                self.bundle(&handles, &handles, resource, span)
             }
             (Type::Handle { .. }, _) => {
                 let place = place(self, variable, index);
@@ -148,12 +148,16 @@ let layout = qualifiers.layout_mut();
         }
     }
 
-    pub(super) fn bundle(&mut self, parts: &[ExprId], ty: TypeId, span: Span) -> ExprId {
-        self.resources.views.pending = true;
-        self.resources.views.bundles.extend(parts.first());
-        let parts = self.cx.expr_lists.add(parts.iter().copied());
-        self.cx.expr(ExprKind::Construct(parts), ty, span)
-    }
+    fn bundle(&mut self, operands: &[ExprId], parts: &[ExprId], ty: TypeId, span: Span) -> ExprId {
+self.resources.views.pending = true;
+let [listed, parts] = [operands, parts].map(|list| self.cx.expr_lists.add(list.iter().copied()));
+self.resources.views.bundles.insert(operands[0], parts);
+self.cx.expr(ExprKind::Construct(listed), ty, span) }
+
+/// The parts of a global are left out of its node until they are needed, so that naming it costs nothing.
+pub(super) fn global_bundle(&mut self, parts: &[ExprId], ty: TypeId, span: Span) -> ExprId {
+let key = self.cx.uint(0, span);
+self.bundle(&[key], parts, ty, span) }
 
     /// The structure `record` that `block` has the members of.
     pub fn contents(&mut self, block: ExprId, record: Ty) -> Value {
@@ -211,10 +215,13 @@ let layout = qualifiers.layout_mut();
         Value::computed(sema::index(self.cx, heap.expr, index.expr, span), ty)
     }
 
+    fn bundle_parts(&self, bundle: ExprId) -> Option<&[ExprId]> {
+        let ExprKind::Construct(operands) = self.cx.exprs[bundle].kind else { return None };
+        Some(&self.cx.expr_lists[*self.resources.views.bundles.get(self.cx.expr_lists[operands].first()?)?])
+    }
+
     fn bundled(&self, bundle: ExprId, at: usize) -> Option<ExprId> {
-        let ExprKind::Construct(parts) = self.cx.exprs[bundle].kind else { return None };
-        let parts = &self.cx.expr_lists[parts];
-        parts.get(at).copied().filter(|_| self.resources.views.bundles.contains(&parts[0]))
+        self.bundle_parts(bundle)?.get(at).copied()
     }
 
     fn contents_block(&self, expr: ExprId) -> Option<ExprId> {
@@ -275,7 +282,7 @@ let layout = qualifiers.layout_mut();
         }
     }
 
-    /// Spells out a view or contents that is used as a whole.
+    /// Spells out a view, contents or bundle that is used as a whole.
     fn expand(&mut self, expr: ExprId) {
         let span = self.cx.exprs[expr].span;
         let parts: Vec<_> = if let Some(block) = self.contents_block(expr) {
@@ -306,8 +313,9 @@ let layout = qualifiers.layout_mut();
                 let index = self.cx.uint(at, span);
                 self.view_element(expr, index, span).inspect(|&element| self.expand(element))
             };
-            (0..length).filter_map(&mut element).collect()
-        } else {
+            (0..length).filter_map(&mut element).collect() } else if let Some(parts) = self.bundle_parts(expr).map(<[_]>::to_vec) {
+parts.iter().for_each(|&part| self.expand(part));
+parts } else {
             return;
         };
         self.cx.exprs[expr].kind = ExprKind::Construct(self.cx.expr_lists.add(parts));
