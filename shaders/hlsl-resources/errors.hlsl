@@ -39,7 +39,7 @@ float4 main(float3 at : AT) : SV_Target {
     read_only[0].value = 0;  // error: cannot be changed
     read_only.IncrementCounter();  // error: no method
     raw.Load(0, local);  // error: no residency status
-    raw.Load<Holder>(0);  // error: numbers at once
+    raw.Load<Holder>(0);  // error: plain values at once
     raw.InterlockedAdd64(0, 1);  // error: 64-bit
     InterlockedAdd(local, 1);  // error: groupshared
     InterlockedAdd(wide_texels[at.xy].x, 1);  // error: one component

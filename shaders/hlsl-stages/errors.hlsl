@@ -35,3 +35,11 @@ void unknown_stage() {}
 void reads_output(out vertices Vertex corners[2], out indices uint2 lines[1]) {
     corners[0].position.x += 1;  // error: only be written
 }
+
+[shader("geometry")] [maxvertexcount(1)]
+void no_primitive(inout PointStream<Vertex> stream) {}  // error: needs a 'point'
+
+float hit_distance() { return RayTCurrent(); }  // error: RayTmaxKHR
+
+[shader("pixel")]
+float no_ray() : SV_Target { return hit_distance(); }

@@ -12,8 +12,8 @@ use crate::source::Span;
 use crate::target::{Optimization, SpirvVersion, Stage};
 use crate::types::{ArrayLength, Decoration, DecorationOperands, Flags, Qualifiers, Storage, Type};
 
-/// The scalars in one input or output, for one vertex.
-const PORT_SCALARS: usize = 4096;
+/// The scalars, vectors and matrices in one input or output, for one vertex.
+const PORT_PARTS: usize = 4096;
 
 define_id!(PortId);
 
@@ -172,13 +172,13 @@ impl<'a> Checker<'a> {
                 || matches!(ty, Type::String | Type::Reference(_) | Type::Array { length: ArrayLength::Runtime, .. })
         };
         if self.cx.types.contains(self.shared(declaration.ty), &is_foreign)
-            || self.part_count(declaration.ty) > PORT_SCALARS
+            || self.part_count(declaration.ty) > PORT_PARTS
         {
             let ty = self.type_name(declaration.ty);
             return self.fail(
                 span,
                 "entry-parameter",
-                format!("an input or output holds up to {PORT_SCALARS} numbers, and '{ty}' does not"),
+                format!("an input or output is up to {PORT_PARTS} scalars, vectors or matrices, and '{ty}' is not"),
             );
         }
         let mut outer = Inherited {
@@ -342,9 +342,10 @@ impl<'a> Checker<'a> {
         } else if interface.stage == Stage::Fragment && !is_smooth {
             qualifiers.flags = (qualifiers.flags - Flags::INTERPOLATION) | Flags::FLAT;
         }
-        let target = own.semantic.as_ref().filter(|_| meaning == Meaning::Target).map(|semantic| semantic.index);
+        let index = own.index.filter(|_| interface.stage == Stage::Fragment && storage == Storage::Output);
+let target = own.semantic.as_ref().filter(|_| meaning == Meaning::Target).map(|semantic| semantic.index);
         let layout = qualifiers.layout_mut();
-        (layout.location, layout.index, layout.stream) = (own.location.or(target), own.index, stream);
+        (layout.location, layout.index, layout.stream) = (own.location.or(target), index, stream);
         let spelled = own.semantic.as_ref().map(|semantic| &semantic.text);
         if let Some(spelled) = spelled.filter(|_| self.settings.hlsl.reflect_decorations) {
             let operands = DecorationOperands::Strings(vec![self.cx.names.intern(spelled)]);

@@ -3,8 +3,9 @@
 use spirv::GlslStd450Op as Glsl;
 
 use super::interface::{Form, Interface, PortId, PortKind};
+use super::reach::walk_reachable;
 use super::{Binding, Source};
-use crate::base::{HashMap, HashSet, limits};
+use crate::base::{HashMap, limits};
 use crate::hir::{BinaryOp, ExprId, ExprKind, Node, StmtKind, VariableId};
 use crate::hlsl::check::intrinsics::base_of;
 use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
@@ -101,10 +102,7 @@ impl Checker<'_> {
     /// Also gives the waiting calls that the entry point reaches, each with its vertex and its input.
     fn reachable_copies(&self, main: &Binding) -> (Copies, Vec<(ExprId, [ExprId; 2])>) {
         let (mut copies, mut calls, cx) = (Copies::default(), Vec::new(), &*self.cx);
-        let (mut pending, mut seen) = (vec![self.functions[main.function].id], HashSet::default());
-        while let Some(function) = pending.pop() {
-            let Some(body) = cx.functions[function].body.filter(|_| seen.insert(function)) else { continue };
-            cx.walk(Node::Stmt(body), &mut |node| match node {
+            walk_reachable(cx, self.functions[main.function].id, &mut |node| match node {
                 Node::Stmt(statement) => {
                     let StmtKind::Declare(declarators) = &cx.stmts[statement].kind else { return };
                     copies.extend(
@@ -113,7 +111,7 @@ impl Checker<'_> {
                 }
                 Node::Expr(expr) => match cx.exprs[expr].kind {
                     ExprKind::Call { function, arguments } => {
-                        pending.push(function);
+                        
                         for (&parameter, &argument) in
                             cx.functions[function].parameters.iter().zip(&cx.expr_lists[arguments])
                         {
@@ -128,10 +126,8 @@ impl Checker<'_> {
                         }
                     }
                     _ => {}
-                },
-            });
-        }
-        (copies, calls)
+                }});
+(copies, calls)
     }
 
     fn origin(

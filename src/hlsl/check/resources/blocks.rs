@@ -102,7 +102,7 @@ let explicit_end = |(member, footprint): (&Member, &layout::Footprint)| {
         }
     }
 
-    /// Reports explicit offsets that misalign a member or make two overlap.
+    /// Reports members that are misaligned, overlap or have no stride, in nested structures too.
     pub(super) fn check_offsets(&mut self, block: StructId) {
         let mut pending = Vec::from_iter(self.rules_of(block).map(|rules| (block, rules)));
         while let Some((id, rules)) = pending.pop() {
@@ -111,7 +111,11 @@ let explicit_end = |(member, footprint): (&Member, &layout::Footprint)| {
             }
             let inner = |member: &Member| Some((self.cx.types.innermost_struct(member.ty)?, rules.for_member(&member.qualifiers)));
             pending.extend(self.cx.types[id].members.iter().filter_map(inner));
-            if self.has_offsets(id) {
+            let types = &self.cx.types;
+let lacks_stride = |member: &&Member| types.innermost(member.ty) != member.ty && types.component_count(types.innermost(member.ty)) == 0;
+if let Some(span) = types[id].members.iter().find(lacks_stride).map(|member| member.span) {
+self.error(span, "element-type", "a buffer cannot hold an array of empty structures");
+} else if self.has_offsets(id) {
                 self.check_members(id, rules);
             }
         }

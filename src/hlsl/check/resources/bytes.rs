@@ -10,8 +10,8 @@ use crate::hlsl::numeric::{Base, Shape};
 use crate::types::layout::{Layouts, Rules};
 use crate::types::{ArrayLength, MatrixOrder, Packing, Type};
 
-/// The scalars that one `Load<T>` or `Store<T>` may move.
-const MOVED_SCALARS: usize = 1 << 14;
+/// The scalars, vectors and matrices that one `Load<T>` or `Store<T>` may move.
+const MOVED_PARTS: usize = 1 << 14;
 const RULES: Rules = Rules { packing: Packing::DirectXStructured, order: MatrixOrder::ColumnMajor };
 
 /// The words of a buffer, from a byte address on.
@@ -205,9 +205,9 @@ impl Checker<'_> {
         let is_foreign = |ty: Type| {
             ty.is_opaque() || matches!(ty, Type::Reference(_) | Type::String)
         };
-        if self.cx.types.contains(self.shared(ty), &is_foreign) || self.leaf_count(ty) == 0 || self.part_count(ty) > MOVED_SCALARS {
+        if self.cx.types.contains(self.shared(ty), &is_foreign) || self.leaf_count(ty) == 0 || self.part_count(ty) > MOVED_PARTS {
             let message = format!(
-                "a byte-address buffer moves 1 to {MOVED_SCALARS} numbers at once, not a '{}'",
+                "a byte-address buffer moves 1 to {MOVED_PARTS} plain values at once, not a '{}'",
                 self.type_name(ty)
             );
             return self.fail(call.span, "argument-type", message);

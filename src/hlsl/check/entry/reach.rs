@@ -1,0 +1,74 @@
+//! What an entry point reaches. A file may hold functions for other stages, so only this is held to a stage's rules.
+
+use spirv::BuiltIn;
+
+use crate::base::HashSet;
+use crate::hir::{Context, ExprKind, FunctionId, Node};
+use crate::hlsl::check::Checker;
+use crate::target::Stage;
+use crate::types::{Qualifiers, Storage};
+
+/// Calls `visit` on every node of `function` and of the functions that it calls.
+pub fn walk_reachable(cx: &Context, function: FunctionId, visit: &mut dyn FnMut(Node)) {
+    let (mut pending, mut seen) = (vec![function], HashSet::default());
+    while let Some(function) = pending.pop() {
+        let Some(body) = cx.functions[function].body.filter(|_| seen.insert(function)) else { continue };
+        cx.walk(Node::Stmt(body), &mut |node| {
+            if let Node::Expr(expr) = node
+                && let ExprKind::Call { function, .. } = cx.exprs[expr].kind
+            {
+                pending.push(function);
+            }
+            visit(node);
+        });
+    }
+}
+
+/// Whether `stage` has a variable that an intrinsic or an attribute asks for. Semantics already follow the stage.
+fn exists_in(stage: Stage, qualifiers: &Qualifiers) -> bool {
+    use BuiltIn::*;
+    use Stage::*;
+    let (is_input, has_hit) = (qualifiers.storage == Storage::Input, matches!(stage, Intersection | AnyHit | ClosestHit));
+    match qualifiers.builtin {
+        None => qualifiers.storage != Storage::ShaderRecord || stage.is_ray_tracing(),
+        Some(LaunchIdKHR | LaunchSizeKHR) => stage.is_ray_tracing(),
+        Some(WorldRayOriginKHR | WorldRayDirectionKHR | RayTminKHR | RayTmaxKHR | IncomingRayFlagsKHR) => has_hit || stage == Miss,
+        Some(ObjectRayOriginKHR | ObjectRayDirectionKHR | ObjectToWorldKHR | WorldToObjectKHR) => has_hit,
+        Some(InstanceId | InstanceCustomIndexKHR | RayGeometryIndexKHR) => has_hit,
+        Some(HitKindKHR) => matches!(stage, AnyHit | ClosestHit),
+        Some(PrimitiveId) if is_input => has_hit || matches!(stage, TessControl | TessEvaluation | Geometry | Fragment),
+        Some(NumSubgroups | SubgroupId | LocalInvocationIndex) => stage.has_workgroups(),
+        Some(PointSize) if is_input => matches!(stage, TessControl | TessEvaluation | Geometry),
+        Some(PointSize | ViewportMaskNV) => !is_input && (stage < Fragment || stage == Mesh),
+        Some(BaseVertex | BaseInstance) => is_input && stage == Vertex,
+        Some(DrawIndex) => is_input && matches!(stage, Vertex | Task | Mesh),
+        Some(HelperInvocation) => is_input && stage == Fragment,
+        Some(DeviceIndex) => is_input,
+        Some(PrimitiveCountNV) => stage == Mesh,
+        Some(TaskCountNV) => stage == Task,
+        Some(_) => true,
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn check_stage_variables(&mut self, stage: Stage, entry_point: FunctionId) {
+        let cx = &*self.cx;
+        if self.unit.globals.iter().all(|&global| exists_in(stage, &cx.variables[global].qualifiers)) {
+            return;
+        }
+        let (mut faults, mut seen) = (Vec::new(), HashSet::default());
+        walk_reachable(cx, entry_point, &mut |node| {
+            if let Node::Expr(expr) = node
+                && let ExprKind::Variable(variable) = cx.exprs[expr].kind
+                && !exists_in(stage, &cx.variables[variable].qualifiers)
+                && seen.insert(variable)
+            {
+                faults.push((cx.exprs[expr].span, cx.variables[variable].qualifiers.builtin));
+            }
+        });
+        for (span, builtin) in faults {
+            let what = builtin.map_or("a shader record".to_owned(), |builtin| format!("the built-in '{builtin:?}'"));
+            self.error(span, "wrong-stage", format!("this needs {what}, which the entry point's stage does not have"));
+        }
+    }
+}
