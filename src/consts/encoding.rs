@@ -52,10 +52,10 @@ impl SmallFloat {
     /// The first magnitude that is not a finite number.
     fn overflow(self) -> u64 {
         match self.top {
- Top::InfinityAndNan => self.sign_bit() - (1 << self.fraction_bits),
- Top::OneNan => self.sign_bit() - 1,
- Top::Numbers => self.sign_bit(),
- }
+            Top::InfinityAndNan => self.sign_bit() - (1 << self.fraction_bits),
+            Top::OneNan => self.sign_bit() - 1,
+            Top::Numbers => self.sign_bit(),
+        }
     }
 
     /// Rounds once, to nearest and ties to even.
@@ -96,8 +96,12 @@ pub fn to_bits(value: Value, scalar: Scalar) -> u64 {
         (Scalar::F32, Value::Uint(number)) => (number as f32).to_bits().into(),
         (Scalar::F32, _) => (value.as_f64() as f32).to_bits().into(),
         (Scalar::FloatUE8M0, _) if value.as_f64().is_nan() => 0xff,
-        (Scalar::FloatUE8M0, _) => (libm::ilogb(value.as_f64().max(0.0)).clamp(-SCALE_BIAS, SCALE_BIAS) + SCALE_BIAS) as u64,
-        (Scalar::FloatMxInt8, _) => ((value.as_f64() / MXINT8_STEP).round_ties_even().clamp(-127.0, 127.0) as i8 as u8).into(),
+        (Scalar::FloatUE8M0, _) => {
+            (libm::ilogb(value.as_f64().max(0.0)).clamp(-SCALE_BIAS, SCALE_BIAS) + SCALE_BIAS) as u64
+        }
+        (Scalar::FloatMxInt8, _) => {
+            ((value.as_f64() / MXINT8_STEP).round_ties_even().clamp(-127.0, 127.0) as i8 as u8).into()
+        }
         _ => match SmallFloat::of(scalar) {
             Some(format) => format.encode(value.as_f64()),
             None => integer_bits(value, scalar) & u64::MAX >> (64 - scalar.bits()),
@@ -154,9 +158,9 @@ mod tests {
     use super::*;
 
     const SMALL: [Scalar; 8] = {
- use Scalar::*;
- [F16, BFloat16, FloatE5M2, FloatE4M3, FloatE2M1, FloatE2M3, FloatE3M2, FloatUE8M0]
- };
+        use Scalar::*;
+        [F16, BFloat16, FloatE5M2, FloatE4M3, FloatE2M1, FloatE2M3, FloatE3M2, FloatUE8M0]
+    };
 
     #[test]
     fn every_small_float_survives_a_round_trip() {

@@ -108,7 +108,8 @@ impl Printer<'_> {
         }
         if modes.blend_equations != 0 {
             let used = BLEND_EQUATIONS.split(' ').enumerate().filter(|(bit, _)| modes.blend_equations >> bit & 1 != 0);
-            self.fact(format_args!("using{}", used.map(|(_, name)| format!(" blend_support_{name}")).collect::<String>()));
+            let words: String = used.map(|(_, name)| format!(" blend_support_{name}")).collect();
+            self.fact(format_args!("using{words}"));
         }
         self.other_modes(modes, fragment_mode);
     }
@@ -117,9 +118,12 @@ impl Printer<'_> {
     pub(super) fn workgroup_size(&mut self, modes: &Modes) {
         let specialized = if modes.local_size_ids == [None; 3] { "" } else { " specialization-constant" };
         let precision = if self.obeys_precision() { " highp" } else { "" };
-        let label = format!("'gl_WorkGroupSize' ({specialized} const{precision} 3-component vector of uint WorkGroupSize)");
+        let label =
+            format!("'gl_WorkGroupSize' ({specialized} const{precision} 3-component vector of uint WorkGroupSize)");
         self.node(None, label, &mut |printer| {
-            modes.local_size.iter().for_each(|size| printer.line(None, format_args!("{} (const uint)", size.unwrap_or(1))));
+            for size in modes.local_size {
+                printer.line(None, format_args!("{} (const uint)", size.unwrap_or(1)));
+            }
         });
     }
 

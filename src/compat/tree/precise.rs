@@ -90,7 +90,9 @@ impl Precise {
                 self.nodes.extend(members.is_empty().then_some(value));
                 self.pending.push((variable, [&path, members].concat()));
             }
-            (_, ExprKind::Construct(parts), [member, rest @ ..]) if cx.types.innermost(cx.ty(value)) == cx.ty(value) => {
+            (_, ExprKind::Construct(parts), [member, rest @ ..])
+                if cx.types.innermost(cx.ty(value)) == cx.ty(value) =>
+            {
                 cx.expr_lists[parts].get(*member as usize).into_iter().for_each(|&part| self.mark(cx, part, rest));
             }
             (_, ExprKind::Once(_) | ExprKind::OncePlace(_), _) if !self.nodes.insert(value) => {}
@@ -104,7 +106,8 @@ impl Precise {
 
 fn object_of(cx: &Context, place: ExprId) -> Option<Object> {
     let sema::Root::Variable(variable) = sema::place_root(cx, place)? else { return None };
-    let member = |step: ExprId| if let ExprKind::Member { index, .. } = cx.exprs[step].kind { Some(index) } else { None };
+    let member =
+        |step: ExprId| if let ExprKind::Member { index, .. } = cx.exprs[step].kind { Some(index) } else { None };
     let mut members: Vec<_> = sema::access_path(cx, place).filter_map(member).collect();
     members.reverse();
     Some((variable, members))

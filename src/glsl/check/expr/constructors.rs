@@ -226,7 +226,8 @@ impl Checker<'_> {
             return Err(String::new());
         }
         let &[texture, sampler] = arguments else { return Err("it takes a texture and a sampler".into()) };
-        let wanted = self.with_automatic_sampler(Type::Image(Image { kind: ImageKind::Texture, shadow: false, ..image }));
+        let plain = Image { kind: ImageKind::Texture, shadow: false, ..image };
+        let wanted = self.with_automatic_sampler(Type::Image(plain));
         let wanted = self.cx.types.intern(wanted);
         if self.cx.ty(texture) != wanted {
             return Err(format!(
@@ -296,7 +297,8 @@ impl Checker<'_> {
                     (Extent::Fixed(old), Extent::Fixed(new)) => old == new,
                     _ => true,
                 };
-                if ![(scope, new_scope), (rows, new_rows), (columns, new_columns)].into_iter().all(agrees) || (changes_use && !may_change_use) {
+                let sizes = [(scope, new_scope), (rows, new_rows), (columns, new_columns)];
+                if !sizes.into_iter().all(agrees) || (changes_use && !may_change_use) {
                     return Err(format!("{} has another scope, size or use", self.quoted_type(value)));
                 }
                 if from == scalar {

@@ -58,7 +58,7 @@ impl Checker<'_> {
     fn statement(&mut self, id: ast::StmtId) -> Option<StmtId> {
         let ast::Stmt { kind, span } = self.tree[id];
         let kind = match kind {
-ast::StmtKind::Error | ast::StmtKind::Empty => return None,
+            ast::StmtKind::Error | ast::StmtKind::Empty => return None,
             ast::StmtKind::Directive(index) => {
                 self.directive(index);
                 return None;

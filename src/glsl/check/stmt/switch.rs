@@ -69,7 +69,8 @@ impl Checker<'_> {
     }
 
     fn does_nothing(&self, statement: StmtId) -> bool {
-        matches!(&self.cx.stmts[statement].kind, StmtKind::Declare(variables) if variables.iter().all(|it| it.value.is_none()))
+        let StmtKind::Declare(variables) = &self.cx.stmts[statement].kind else { return false };
+        variables.iter().all(|declarator| declarator.value.is_none())
     }
 
     fn label_value(&mut self, value: ast::ExprId, scalar: Scalar, span: Span) -> ExprId {
