@@ -71,7 +71,8 @@ impl Functions {
         for (scalar_gate, scalars) in scalar_classes(line)? {
             for (len, gate) in &arities {
                 let (gate, parameters) = (gate.and(&scalar_gate).pack(output), Run { start, len: *len });
-                let row = format!("Row {{ gate: {gate}, scalars: {scalars}, parameters: {parameters}, result: {result} }}");
+                let row =
+                    format!("Row {{ gate: {gate}, scalars: {scalars}, parameters: {parameters}, result: {result} }}");
                 let index = output.rows.push(row);
                 for function in &mut *group {
                     function.rows = Run { start: index - function.rows.len, len: function.rows.len + 1 };

@@ -5,8 +5,9 @@ use crate::lines::Line;
 use crate::output::{Output, flags};
 
 /// In the order of `Stage`.
-const STAGES: [&str; 14] =
-    ["vert", "tesc", "tese", "geom", "frag", "comp", "rgen", "rint", "rahit", "rchit", "rmiss", "rcall", "task", "mesh"];
+const STAGES: [&str; 14] = [
+    "vert", "tesc", "tese", "geom", "frag", "comp", "rgen", "rint", "rahit", "rchit", "rmiss", "rcall", "task", "mesh",
+];
 const CONDITIONS: [&str; 8] =
     ["vulkan", "!vulkan", "spirv", "!spirv", "compatibility", "!compatibility", "relaxed", "counters"];
 const NEVER: u16 = u16::MAX;

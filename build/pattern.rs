@@ -20,7 +20,11 @@ const SCALARS: [(&str, &str); 20] = [
     ("bf16", "BFloat16"),
     ("e5m2", "FloatE5M2"),
     ("e4m3", "FloatE4M3"),
-("e2m1", "FloatE2M1"),("e2m3", "FloatE2M3"),("e3m2", "FloatE3M2"),("ue8m0", "FloatUE8M0"),("mxint8", "FloatMxInt8"),
+    ("e2m1", "FloatE2M1"),
+    ("e2m3", "FloatE2M3"),
+    ("e3m2", "FloatE3M2"),
+    ("ue8m0", "FloatUE8M0"),
+    ("mxint8", "FloatMxInt8"),
 ];
 
 /// The flags of `Words`.

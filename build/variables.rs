@@ -50,7 +50,8 @@ impl Variables {
             }
             _ => return Err(format!("a line cannot begin with `{keyword}`")),
         };
-        let values: Vec<_> = std::iter::from_fn(|| line.take_if(|word| word != "{")).map(|word| number(&word)).collect();
+        let values: Vec<_> =
+            std::iter::from_fn(|| line.take_if(|word| word != "{")).map(|word| number(&word)).collect();
         variable.values = output.values.share(&values);
         variable.gate = section.and_next(line)?.pack(output);
         if self.all.last().is_none_or(|last| last.block.is_empty()) {
@@ -82,7 +83,8 @@ impl Variables {
         for (index, variable) in self.all.iter().enumerate() {
             let Variable { kind, name, block, gate, pattern, builtin, tree, storage_word, values, members } = variable;
             if *kind != "Member" {
-                names.extend([name, block].into_iter().filter(|name| !name.is_empty()).map(|name| (name, index, index)));
+                names
+                    .extend([name, block].into_iter().filter(|name| !name.is_empty()).map(|name| (name, index, index)));
             }
             if *kind == "Block" {
                 names.extend((members.start..members.start + members.len).map(|at| (&self.all[at].name, at, index)));
@@ -97,7 +99,9 @@ impl Variables {
         names.sort();
         for (name, variable, owner) in names {
             let name = output.text(name);
-            output.variable_names.push(format!("VariableName {{ name: {name}, variable: {variable}, owner: {owner} }}"));
+            output
+                .variable_names
+                .push(format!("VariableName {{ name: {name}, variable: {variable}, owner: {owner} }}"));
         }
     }
 }

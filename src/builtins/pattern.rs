@@ -219,14 +219,18 @@ pub fn image_exists(image: Image, environment: &Environment) -> bool {
     let (desktop, es) = match image.dim {
         Dim::D1 | Dim::Rect => (110, 0),
         Dim::External | Dim::ExternalYuv => (0, 100),
-Dim::Buffer => (140, 310),
+        Dim::Buffer => (140, 310),
         Dim::Cube if image.arrayed => (130, 310),
-        _ if image.multisampled && image.dim == Dim::D2 => (140, if image.kind == ImageKind::Storage { 0 } else { 310 }),
+        _ if image.multisampled && image.dim == Dim::D2 => {
+            (140, if image.kind == ImageKind::Storage { 0 } else { 310 })
+        }
         _ => (110, 100),
     };
     let scalar_exists = match image.sampled {
         Scalar::F16 => environment.version.at_least(450, 0) && image.dim != Dim::TileAttachment,
-        Scalar::I64 | Scalar::U64 => image.kind == ImageKind::Storage && !matches!(image.dim, Dim::Subpass | Dim::TileAttachment),
+        Scalar::I64 | Scalar::U64 => {
+            image.kind == ImageKind::Storage && !matches!(image.dim, Dim::Subpass | Dim::TileAttachment)
+        }
         Scalar::I32 | Scalar::U32 => !image.shadow && !matches!(image.dim, Dim::External | Dim::ExternalYuv),
         _ => true,
     };

@@ -48,7 +48,10 @@ impl Entry {
     /// The visible rows called `name`, in the order of the tables.
     pub fn all(name: &str, environment: &Environment) -> impl Iterator<Item = Entry> {
         let names = &VARIABLE_NAMES[named(&VARIABLE_NAMES, name, |line| line.name)];
-        names.iter().map(|line| Entry { variable: line.variable, owner: line.owner }).filter(|entry| entry.is_visible(environment))
+        names
+            .iter()
+            .map(|line| Entry { variable: line.variable, owner: line.owner })
+            .filter(|entry| entry.is_visible(environment))
     }
 
     /// What the identifier `name` means: a variable, or a member of a block that has no instance name.
@@ -58,7 +61,8 @@ impl Entry {
     }
 
     pub fn block(name: &str, storage: Storage, environment: &Environment) -> Option<Entry> {
-        Self::all(name, environment).find(|entry| entry.is_block() && entry.type_name() == name && entry.storage() == storage)
+        Self::all(name, environment)
+            .find(|entry| entry.is_block() && entry.type_name() == name && entry.storage() == storage)
     }
 
     pub fn structure(name: &str, environment: &Environment) -> Option<Entry> {
@@ -102,10 +106,10 @@ impl Entry {
     }
 
     pub fn builtin(self) -> Option<spirv::BuiltIn> {
-self.row().builtin
-}
+        self.row().builtin
+    }
 
-pub fn gate(self) -> &'static Gate {
+    pub fn gate(self) -> &'static Gate {
         &GATES[usize::from(self.row().gate)]
     }
 
@@ -132,10 +136,15 @@ pub fn gate(self) -> &'static Gate {
         qualifiers.builtin = row.builtin;
         qualifiers.precision = row.pattern.precision_in(environment);
         let is_number = matches!(row.pattern.element, Element::Scalar(Scalar::F32 | Scalar::I32 | Scalar::U32));
-        if environment.version.is_es() && is_number && qualifiers.precision == Precision::None && !self.is(Words::NOP | Words::CONST) {
+        if environment.version.is_es()
+            && is_number
+            && qualifiers.precision == Precision::None
+            && !self.is(Words::NOP | Words::CONST)
+        {
             qualifiers.precision = Precision::High;
         }
-        let interpolated = matches!((stage, storage), (Stage::Vertex, Storage::Output) | (Stage::Fragment, Storage::Input));
+        let interpolated =
+            matches!((stage, storage), (Stage::Vertex, Storage::Output) | (Stage::Fragment, Storage::Input));
         let has_own_storage = !row.storage_word.text().is_empty();
         let smooth = row.kind == Kind::Variable && !has_own_storage && !self.is(Words::FLAT | Words::PLAIN);
         for (flag, present) in [
@@ -174,7 +183,10 @@ pub fn gate(self) -> &'static Gate {
     /// The components of a constant.
     pub fn values(self, limits: &ResourceLimits) -> Vec<Value> {
         let Element::Scalar(scalar) = self.row().pattern.element else { return Vec::new() };
-        VALUES[self.row().values.range()].iter().map(|number| convert(Value::Int(number.value(limits).into()), scalar)).collect()
+        VALUES[self.row().values.range()]
+            .iter()
+            .map(|number| convert(Value::Int(number.value(limits).into()), scalar))
+            .collect()
     }
 }
 

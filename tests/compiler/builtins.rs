@@ -28,10 +28,8 @@ const EXTENSIONS: [&str; 17] = [
 ];
 
 /// Vulkan lacks rectangle textures. The rest need particular arguments or declarations, and have shaders of their own.
-const LEFT_OUT: [&str; 9] = [
-    "Rect", "memory_scope", "split_barrier", "Interlock", "interpolateAt", "string", "QCOM", "ubpass",
-    "ttachment",
-];
+const LEFT_OUT: [&str; 9] =
+    ["Rect", "memory_scope", "split_barrier", "Interlock", "interpolateAt", "string", "QCOM", "ubpass", "ttachment"];
 
 fn listing(folder: &Folder, version: &str, stage: &str, flags: &str) -> String {
     folder.write(&format!("empty.{stage}"), format!("#version {version}\nvoid main() {{}}\n"));
@@ -51,7 +49,8 @@ impl Shader {
     fn argument(&mut self, function: &str, position: usize, parameter: &str) -> String {
         let ty = parameter.rsplit(' ').next().unwrap();
         let name = format!("the_{}", ty.replace(|c: char| !c.is_alphanumeric(), ""));
-        let format = [("i64", "r64i"), ("u64", "r64ui"), ("ii", "r32i"), ("ui", "r32ui"), ("im", "r32f"), ("f16", "r16f")];
+        let format =
+            [("i64", "r64i"), ("u64", "r64ui"), ("ii", "r32i"), ("ui", "r32ui"), ("im", "r32f"), ("f16", "r16f")];
         let qualifiers = if ty.contains("image") {
             format!("layout({}) uniform", format.iter().find(|(prefix, _)| ty.starts_with(prefix)).unwrap().1)
         } else if ["sampler", "texture", "acceleration"].iter().any(|word| ty.contains(word)) {
@@ -75,9 +74,11 @@ impl Shader {
         let (function, rest) = line.split_once(':').unwrap();
         let (parameters, extensions) = rest.split_once('(').unwrap().1.split_once(')').unwrap();
         self.extensions.extend(extensions.split(['<', '>', ',']).nth(1).map(str::to_owned));
-        let parameters = if parameters.starts_with("vector<") { vec![parameters] } else { parameters.split(", ").collect() };
+        let parameters =
+            if parameters.starts_with("vector<") { vec![parameters] } else { parameters.split(", ").collect() };
         let parameters = parameters.into_iter().filter(|parameter| !parameter.is_empty()).enumerate();
-        let arguments: Vec<_> = parameters.map(|(at, it)| self.argument(function, at, &it.replace(", ", ","))).collect();
+        let arguments: Vec<_> =
+            parameters.map(|(at, it)| self.argument(function, at, &it.replace(", ", ","))).collect();
         writeln!(self.calls, "    {function}({});", arguments.join(", ")).unwrap();
     }
 
@@ -93,9 +94,13 @@ fn every_listed_signature_compiles() {
     let payloads = "layout(location = 1) rayPayloadEXT vec4 payload;\nlayout(location = 1) callableDataEXT vec4 data;\n\
                     layout(location = 1) hitObjectAttributeEXT vec2 attributes;";
     let (folder, mut seen) = (Folder::with(&[]), BTreeSet::new());
-    for (stage, preamble, left_out) in [("frag", "", "interpolateAt"), ("comp", "", "compute_shader_derivatives"), ("rgen", payloads, "NV")] {
+    for (stage, preamble, left_out) in
+        [("frag", "", "interpolateAt"), ("comp", "", "compute_shader_derivatives"), ("rgen", payloads, "NV")]
+    {
         let mut shader = Shader::default();
-        for line in listing(&folder, "460", stage, "-V").lines().filter(|line| line.contains('(') && !line.starts_with("gl_")) {
+        for line in
+            listing(&folder, "460", stage, "-V").lines().filter(|line| line.contains('(') && !line.starts_with("gl_"))
+        {
             let is_half_atomic = line.starts_with("imageAtomic") && line.contains("f16vec");
             let is_left_out = LEFT_OUT.iter().chain([&left_out]).any(|word| line.contains(word));
             if !is_half_atomic && !is_left_out && seen.insert(line.to_owned()) {
@@ -119,5 +124,9 @@ fn the_listing_follows_version_and_stage() {
     let vertex = listing(&folder, "450", "vert", "-V");
     assert_holds(&vertex, "textureGatherOffsets: vec4 textureGatherOffsets(sampler2DShadow, vec2, float, ivec2[4])\n");
     assert_holds(&vertex, "gl_VertexIndex: in int\n");
-    assert!(!vertex.contains("dFdx") && !vertex.contains("gl_VertexID") && !vertex.contains("texture(sampler2D, vec2, float)"));
+    assert!(
+        !vertex.contains("dFdx")
+            && !vertex.contains("gl_VertexID")
+            && !vertex.contains("texture(sampler2D, vec2, float)")
+    );
 }

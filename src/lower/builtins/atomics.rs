@@ -21,33 +21,40 @@ impl Lowerer<'_> {
     /// One operand for each pair of storage semantics and semantics among the arguments.
     fn given_semantics(&mut self, call: &Call, further: MemorySemantics) -> Values {
         let join = |(storage, semantics)| {
-let [storage, semantics] = [storage, semantics].map(|word| self.ir.constant_u32(word).unwrap_or(0));
-self.ir.uint(storage | semantics | further.bits())
-};
-call.with_role(Role::StorageSemantics).zip(call.with_role(Role::Semantics)).map(join).collect()
+            let [storage, semantics] = [storage, semantics].map(|word| self.ir.constant_u32(word).unwrap_or(0));
+            self.ir.uint(storage | semantics | further.bits())
+        };
+        call.with_role(Role::StorageSemantics).zip(call.with_role(Role::Semantics)).map(join).collect()
     }
 
     /// Vulkan has each scope only in the stages where it means something.
-fn check_scopes(&mut self, call: &Call) {
-let waits = call.function.recipe() == Recipe::Barrier && call.opcode() != Op::MemoryBarrier as u32;
-for (index, scope) in call.with_role(Role::Scope).enumerate() {
-let is_ordered = call.with_role(Role::Semantics).any(|semantics| self.ir.constant_u32(semantics) != Some(0));
-let fault = match self.ir.constant_u32(scope).map(Scope::from_u32) {
-Some(None | Some(Scope::CrossDevice)) => "is given a number that is no `gl_Scope` constant",
-Some(Some(scope)) if waits && index == 0 && !matches!(scope, Scope::Workgroup | Scope::Subgroup) => "can wait only for a workgroup or a subgroup",
-Some(Some(Scope::Workgroup)) if !self.stage.has_workgroups() && self.stage != Stage::TessControl => "cannot have workgroup scope in this stage",
-Some(Some(Scope::ShaderCallKHR)) if !self.stage.is_ray_tracing() => "has shader-call scope only in ray tracing",
-Some(Some(Scope::Invocation)) if is_ordered => "cannot acquire or release at invocation scope",
-_ => continue,
-};
-if self.settings.client.is_vulkan() {
-self.unsupported(format!("`{}` {fault}", call.function.name()));
-}
-}
-}
+    fn check_scopes(&mut self, call: &Call) {
+        let waits = call.function.recipe() == Recipe::Barrier && call.opcode() != Op::MemoryBarrier as u32;
+        for (index, scope) in call.with_role(Role::Scope).enumerate() {
+            let is_ordered =
+                call.with_role(Role::Semantics).any(|semantics| self.ir.constant_u32(semantics) != Some(0));
+            let fault = match self.ir.constant_u32(scope).map(Scope::from_u32) {
+                Some(None | Some(Scope::CrossDevice)) => "is given a number that is no `gl_Scope` constant",
+                Some(Some(scope)) if waits && index == 0 && !matches!(scope, Scope::Workgroup | Scope::Subgroup) => {
+                    "can wait only for a workgroup or a subgroup"
+                }
+                Some(Some(Scope::Workgroup)) if !self.stage.has_workgroups() && self.stage != Stage::TessControl => {
+                    "cannot have workgroup scope in this stage"
+                }
+                Some(Some(Scope::ShaderCallKHR)) if !self.stage.is_ray_tracing() => {
+                    "has shader-call scope only in ray tracing"
+                }
+                Some(Some(Scope::Invocation)) if is_ordered => "cannot acquire or release at invocation scope",
+                _ => continue,
+            };
+            if self.settings.client.is_vulkan() {
+                self.unsupported(format!("`{}` {fault}", call.function.name()));
+            }
+        }
+    }
 
-pub(super) fn atomic(&mut self, call: &Call) -> Value {
-self.check_scopes(call);
+    pub(super) fn atomic(&mut self, call: &Call) -> Value {
+        self.check_scopes(call);
         let op = Op::from_u32(call.opcode()).unwrap_or(Op::AtomicLoad);
         let mut data: Values = call.with_role(Role::Value).collect();
         let pointer = match call.find(Role::Coordinate) {
@@ -93,7 +100,7 @@ self.check_scopes(call);
     }
 
     pub(super) fn barrier(&mut self, call: &Call) -> Value {
-self.check_scopes(call);
+        self.check_scopes(call);
         let mut operands = ids(&call.with_role(Role::Scope).collect::<Values>());
         operands.extend(self.given_semantics(call, MemorySemantics::RELAXED).into_iter().map(Operand::Id));
         if operands.is_empty() {
@@ -111,9 +118,9 @@ self.check_scopes(call);
         }
         if !matches!(Op::from_u32(call.opcode()), Some(Op::ControlBarrier | Op::MemoryBarrier)) {
             self.ir.require_extension(SPLIT_BARRIER);
-if !self.stage.has_workgroups() {
-self.unsupported("a split barrier needs a compute, task or mesh shader");
-}
+            if !self.stage.has_workgroups() {
+                self.unsupported("a split barrier needs a compute, task or mesh shader");
+            }
         }
         self.ir.effect_op(call.opcode(), &operands)
     }

@@ -101,7 +101,7 @@ impl Lowerer<'_> {
     pub(super) fn tensor_access(&mut self, call: &Call) -> Value {
         let mut operands: Operands = call.arguments[..3].iter().filter_map(|argument| argument.operand).collect();
         let mask = call.literal();
-if mask != 0 {
+        if mask != 0 {
             operands.push(mask.into());
             let takes_value = mask & spirv::TensorOperands::OUT_OF_BOUNDS_VALUE_ARM.bits() != 0;
             operands.extend(takes_value.then(|| call.value(4).into()));

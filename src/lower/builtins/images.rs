@@ -26,33 +26,37 @@ impl Lowerer<'_> {
     }
 
     /// Vulkan has no images of 16-bit floats, so there an `f16sampler` is one of 32-bit floats.
-pub(super) fn has_widened_image(&self, call: &Call) -> bool {
-if call.scalar != Some(Scalar::F16) || call.function.recipe() == Recipe::Atomic {
-return false;
-}
-let ty = self.ir.type_of(call.value(0));
-let image = if self.ir.op_of(ty) == Op::TypeSampledImage { self.ir.part_type(ty, 0) } else { ty };
-self.ir.op_of(image) == Op::TypeImage && self.ir.part_type(image, 0) == Value::F32
-}
+    pub(super) fn has_widened_image(&self, call: &Call) -> bool {
+        if call.scalar != Some(Scalar::F16) || call.function.recipe() == Recipe::Atomic {
+            return false;
+        }
+        let ty = self.ir.type_of(call.value(0));
+        let image = if self.ir.op_of(ty) == Op::TypeSampledImage { self.ir.part_type(ty, 0) } else { ty };
+        self.ir.op_of(image) == Op::TypeImage && self.ir.part_type(image, 0) == Value::F32
+    }
 
-pub(super) fn widen_halves(&mut self, call: &mut Call) {
-call.ty = self.without_halves(call.ty);
-for argument in &mut call.arguments[1..] {
-if let Some(Operand::Id(value)) = &mut argument.operand {
-let ty = self.without_halves(self.ir.type_of(*value));
-*value = self.convert_value(*value, ty);
-}
-}
-}
+    pub(super) fn widen_halves(&mut self, call: &mut Call) {
+        call.ty = self.without_halves(call.ty);
+        for argument in &mut call.arguments[1..] {
+            if let Some(Operand::Id(value)) = &mut argument.operand {
+                let ty = self.without_halves(self.ir.type_of(*value));
+                *value = self.convert_value(*value, ty);
+            }
+        }
+    }
 
-fn without_halves(&mut self, ty: Value) -> Value {
-if self.ir.scalar_of(ty) == Some(Scalar::F16) { self.ir.with_component(ty, Value::F32) } else { ty }
-}
+    fn without_halves(&mut self, ty: Value) -> Value {
+        if self.ir.scalar_of(ty) == Some(Scalar::F16) { self.ir.with_component(ty, Value::F32) } else { ty }
+    }
 
-/// The first argument without its sampler.
+    /// The first argument without its sampler.
     fn bare_image(&mut self, call: &Call) -> Value {
         let value = call.value(0);
-        if self.ir.op_of(self.ir.type_of(value)) == Op::TypeSampledImage { self.ir.unary(Op::Image, Value::VOID, value) } else { value }
+        if self.ir.op_of(self.ir.type_of(value)) == Op::TypeSampledImage {
+            self.ir.unary(Op::Image, Value::VOID, value)
+        } else {
+            value
+        }
     }
 
     pub(super) fn has_derivatives(&self) -> bool {
@@ -80,7 +84,8 @@ if self.ir.scalar_of(ty) == Some(Scalar::F16) { self.ir.with_component(ty, Value
         };
         let mut options: Options = call.arguments.iter().filter_map(option).collect();
         if let Some(scalar) = call.scalar.filter(|it| it.is_integer() && self.spirv_at_least(SpirvVersion::V1_4)) {
-            let extend = if scalar.is_signed_integer() { ImageOperands::SIGN_EXTEND } else { ImageOperands::ZERO_EXTEND };
+            let extend =
+                if scalar.is_signed_integer() { ImageOperands::SIGN_EXTEND } else { ImageOperands::ZERO_EXTEND };
             options.push((extend, None));
         }
         if self.spirv_at_least(SpirvVersion::V1_6) && self.target_flags(call).contains(Flags::NONTEMPORAL) {
@@ -90,7 +95,14 @@ if self.ir.scalar_of(ty) == Some(Scalar::F16) { self.ir.with_component(ty, Value
     }
 
     /// Adds the instruction. Where the call has a `Result` argument, the instruction gives a status before it.
-    fn image_instruction(&mut self, call: &Call, opcode: u32, ty: Value, mut operands: Operands, mut options: Options) -> Value {
+    fn image_instruction(
+        &mut self,
+        call: &Call,
+        opcode: u32,
+        ty: Value,
+        mut operands: Operands,
+        mut options: Options,
+    ) -> Value {
         options.sort_by_key(|(flag, _)| flag.bits());
         if !options.is_empty() {
             operands.push(options.iter().fold(0, |mask, (flag, _)| mask | flag.bits()).into());
@@ -100,7 +112,7 @@ if self.ir.scalar_of(ty) == Some(Scalar::F16) { self.ir.with_component(ty, Value
             return self.ir.add(opcode.into(), (ty != Value::VOID).then_some(ty), &operands);
         };
         let wanted = self.instruction_type(call);
-let texel = if self.has_widened_image(call) { self.without_halves(wanted) } else { wanted };
+        let texel = if self.has_widened_image(call) { self.without_halves(wanted) } else { wanted };
         // A footprint's members follow the status directly.
         let is_flat = call.function.recipe() == Recipe::Footprint;
         let mut members = vec![call.ty];
@@ -110,7 +122,7 @@ let texel = if self.has_widened_image(call) { self.without_halves(wanted) } else
         let parts: Vec<_> = (1..members.len() as u32).map(|index| self.ir.extract(result, index)).collect();
         let value = self.ir.construct(texel, &parts);
         let value = self.convert_value(value, wanted);
-self.store(&mut place, value);
+        self.store(&mut place, value);
         self.ir.extract(result, 0)
     }
 
@@ -139,14 +151,15 @@ self.store(&mut place, value);
             Recipe::Footprint => {
                 operands.extend(call.with_role(Role::Value).skip(1).map(Into::into));
                 if call.find(Role::MinLod).is_some() {
-self.ir.require(Capability::MinLod);
-}
-Op::ImageSampleFootprintNV as u32
+                    self.ir.require(Capability::MinLod);
+                }
+                Op::ImageSampleFootprintNV as u32
             }
             _ => self.sample_opcode(call, reference.is_some(), &mut options),
         };
         // The shadow functions of GLSL 1.10 give the result four times.
-        let repeats = reference.is_some() && call.function.recipe() == Recipe::Sample && self.ir.part_count(call.ty).is_some();
+        let repeats =
+            reference.is_some() && call.function.recipe() == Recipe::Sample && self.ir.part_count(call.ty).is_some();
         let ty = if repeats { Value::F32 } else { call.ty };
         let result = self.image_instruction(call, opcode, ty, operands, options);
         self.ir.splat(call.ty, result)
@@ -158,16 +171,25 @@ Op::ImageSampleFootprintNV as u32
             // Without derivatives the level is the base one, which a bias or a least level may raise.
             let [bias, least] = [Role::Bias, Role::MinLod].map(|role| call.find(role));
             let level = match (bias, least) {
-                (Some(bias), Some(least)) => self.ir.glsl(spirv::GlslStd450Op::FMax, self.ir.type_of(bias), &[bias, least]),
+                (Some(bias), Some(least)) => {
+                    self.ir.glsl(spirv::GlslStd450Op::FMax, self.ir.type_of(bias), &[bias, least])
+                }
                 _ => bias.or(least).unwrap_or_else(|| self.ir.float(0.0)),
             };
             options.retain(|(flag, _)| !flag.intersects(ImageOperands::BIAS | ImageOperands::MIN_LOD));
             options.push((ImageOperands::LOD, Some(level)));
             explicit = true;
         }
-        let first = if call.source(Role::Result).is_some() { Op::ImageSparseSampleImplicitLod } else { Op::ImageSampleImplicitLod };
+        let first = if call.source(Role::Result).is_some() {
+            Op::ImageSparseSampleImplicitLod
+        } else {
+            Op::ImageSampleImplicitLod
+        };
         // Each family's eight opcodes are numbered by these three choices.
-        first as u32 + u32::from(explicit) + 2 * u32::from(compares) + 4 * u32::from(call.find(Role::Projective).is_some())
+        first as u32
+            + u32::from(explicit)
+            + 2 * u32::from(compares)
+            + 4 * u32::from(call.find(Role::Projective).is_some())
     }
 
     fn gather_opcode(&mut self, call: &Call, operands: &mut Operands) -> u32 {
@@ -177,12 +199,16 @@ Op::ImageSampleFootprintNV as u32
         }
         if let [builtins::Operand::Number(mode)] = *call.function.operands() {
             operands.push(self.ir.int(mode.into()).into());
-            self.ir.capabilities.insert(if mode == 0 { IMAGE_GATHER_LINEAR_QCOM } else { IMAGE_GATHER_EXTENDED_MODES_QCOM });
+            self.ir.capabilities.insert(if mode == 0 {
+                IMAGE_GATHER_LINEAR_QCOM
+            } else {
+                IMAGE_GATHER_EXTENDED_MODES_QCOM
+            });
             self.ir.require_extension("SPV_QCOM_image_processing3");
             if call.find(Role::Offset).is_some_and(|offset| !self.ir.is_any_constant(offset)) {
-self.ir.require(Capability::ImageGatherExtended);
-}
-return IMAGE_GATHER_QCOM;
+                self.ir.require(Capability::ImageGatherExtended);
+            }
+            return IMAGE_GATHER_QCOM;
         }
         (if sparse { Op::ImageSparseGather } else { Op::ImageGather }) as u32 + u32::from(shadow)
     }
@@ -226,9 +252,9 @@ return IMAGE_GATHER_QCOM;
         let mut operands = self.listed_operands(call);
         if call.opcode() != Op::ImageQueryLod as u32 {
             operands[0] = self.bare_image(call).into();
-} else if !self.has_derivatives() {
-return self.ir.null(call.ty);
-}
+        } else if !self.has_derivatives() {
+            return self.ir.null(call.ty);
+        }
         self.ir.op(call.opcode(), call.ty, &operands)
     }
 
@@ -236,19 +262,20 @@ return self.ir.null(call.ty);
     pub(super) fn decorate_for_image_processing(&mut self, combined: Value, role: Role) -> Value {
         let is_joined = self.ir.op_of(combined) == Op::SampledImage;
         let [texture, sampler] = [0, 1].map(|at| self.ir.id_at(combined, at).filter(|_| is_joined).unwrap_or(combined));
-        let on_texture = if role == Role::Weights { Decoration::WeightTextureQCOM } else { Decoration::BlockMatchTextureQCOM };
+        let on_texture =
+            if role == Role::Weights { Decoration::WeightTextureQCOM } else { Decoration::BlockMatchTextureQCOM };
         let on_sampler = (role == Role::Window).then_some((sampler, Decoration::BlockMatchSamplerQCOM));
         for (load, decoration) in [(texture, on_texture)].into_iter().chain(on_sampler) {
             let pointer = self.ir.id_at(load, 0).unwrap_or(load);
-let variable = self.ir.root(pointer);
-if self.ir.op_of(variable) != Op::Variable {
-self.unsupported("this function needs a uniform texture itself, not a parameter");
-}
-for target in [variable, pointer] {
-if !self.ir.is_decorated(target, decoration) {
-self.ir.decorate(target, decoration, &[]);
-}
-}
+            let variable = self.ir.root(pointer);
+            if self.ir.op_of(variable) != Op::Variable {
+                self.unsupported("this function needs a uniform texture itself, not a parameter");
+            }
+            for target in [variable, pointer] {
+                if !self.ir.is_decorated(target, decoration) {
+                    self.ir.decorate(target, decoration, &[]);
+                }
+            }
         }
         combined
     }

@@ -12,15 +12,16 @@ const BITCAST_EXTRACT: u32 = 4195;
 const BITCAST_EXTRACT_CAPABILITY: u32 = 4232;
 
 impl Lowerer<'_> {
-pub(super) fn bitcast_extract(&mut self, call: &Call) -> Value {
-self.ir.capabilities.insert(BITCAST_EXTRACT_CAPABILITY);
-self.ir.op(BITCAST_EXTRACT, call.ty, &ids(&[call.value(0), call.value(1)]))
-}
+    pub(super) fn bitcast_extract(&mut self, call: &Call) -> Value {
+        self.ir.capabilities.insert(BITCAST_EXTRACT_CAPABILITY);
+        self.ir.op(BITCAST_EXTRACT, call.ty, &ids(&[call.value(0), call.value(1)]))
+    }
 
     /// Vulkan has these only for 32 bits, so narrower operands are widened and wider ones split.
     pub(super) fn bit_operation(&mut self, call: &Call) -> Value {
         let scalar = call.scalar.unwrap_or(Scalar::I32);
-        let (op, bits) = (Op::from_u32(call.opcode()).filter(|_| call.function.recipe() == Recipe::Bits), scalar.bits());
+        let (op, bits) =
+            (Op::from_u32(call.opcode()).filter(|_| call.function.recipe() == Recipe::Bits), scalar.bits());
         let mut operands: Vec<Value> = (0..call.arguments.len()).map(|index| call.value(index)).collect();
         if bits == 32 {
             return self.on_words(call, call.ty, &operands);

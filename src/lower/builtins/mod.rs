@@ -56,10 +56,10 @@ impl Call<'_> {
     }
 
     fn literal(&self) -> u32 {
-self.arguments.iter().find_map(|argument| argument.operand?.literal()).unwrap_or(0)
-}
+        self.arguments.iter().find_map(|argument| argument.operand?.literal()).unwrap_or(0)
+    }
 
-fn place(&self, role: Role) -> Option<Place> {
+    fn place(&self, role: Role) -> Option<Place> {
         self.arguments.iter().find(|argument| argument.role == role)?.place.clone()
     }
 
@@ -79,16 +79,16 @@ impl Lowerer<'_> {
             _ => self.cx.scalar_of(first),
         });
         let mut call = Call { function, sources, arguments: self.builtin_arguments(function, sources), ty, scalar };
-if !self.has_widened_image(&call) {
-return self.follow_recipe(&call);
-}
-self.widen_halves(&mut call);
-let result = self.follow_recipe(&call);
-self.convert_value(result, ty)
-}
+        if !self.has_widened_image(&call) {
+            return self.follow_recipe(&call);
+        }
+        self.widen_halves(&mut call);
+        let result = self.follow_recipe(&call);
+        self.convert_value(result, ty)
+    }
 
-fn follow_recipe(&mut self, call: &Call) -> Value {
-match call.function.recipe() {
+    fn follow_recipe(&mut self, call: &Call) -> Value {
+        match call.function.recipe() {
             Recipe::Core | Recipe::Subgroup | Recipe::Create => self.core_builtin(call),
             Recipe::Glsl => self.extended_builtin(call, "GLSL.std.450"),
             Recipe::AmdBallot => self.extended_builtin(call, "SPV_AMD_shader_ballot"),
@@ -98,7 +98,7 @@ match call.function.recipe() {
             Recipe::Bits | Recipe::GlslBits => self.bit_operation(call),
             Recipe::IntegerDot => self.integer_dot(call),
             Recipe::BitcastExtract => self.bitcast_extract(call),
-Recipe::Derivative => self.derivative(call),
+            Recipe::Derivative => self.derivative(call),
             Recipe::Ballot => self.wide_ballot(call),
             Recipe::SaturatedConvert => self.saturated_conversion(call),
             Recipe::Sample | Recipe::Gather | Recipe::Footprint => self.sample_image(call),
@@ -210,18 +210,18 @@ Recipe::Derivative => self.derivative(call),
         let first = call.source(Role::Result).map_or(call.ty, |result| self.ty(self.cx.ty(result)));
         let Some(second) = call.source(Role::Second) else { return first };
         let mut second = self.ty(self.cx.ty(second));
-// An exponent has 32 bits, whatever receives it.
-if self.ir.scalar_of(second) == Some(Scalar::I16) {
-second = self.ir.with_component(second, Value::I32);
-}
+        // An exponent has 32 bits, whatever receives it.
+        if self.ir.scalar_of(second) == Some(Scalar::I16) {
+            second = self.ir.with_component(second, Value::I32);
+        }
         self.ir.struct_type(&[first, second])
     }
 
     /// Writes an instruction's result to the `Result` and `Second` arguments, and gives the call's own value.
     fn deliver(&mut self, call: &Call, mut result: Value) -> Value {
         if let Some((mut place, source)) = call.place(Role::Second).zip(call.source(Role::Second)) {
-let (second, ty) = (self.ir.extract(result, 1), self.ty(self.cx.ty(source)));
-let second = self.convert_value(second, ty);
+            let (second, ty) = (self.ir.extract(result, 1), self.ty(self.cx.ty(source)));
+            let second = self.convert_value(second, ty);
             self.store(&mut place, second);
             result = self.ir.extract(result, 0);
         }
@@ -266,10 +266,10 @@ let second = self.convert_value(second, ty);
             return self.deliver(call, result);
         };
         match call.scalar {
-Some(Scalar::F16) => self.ir.require_extension("SPV_AMD_gpu_shader_half_float"),
-Some(Scalar::F64) => self.unsupported("SPIR-V cannot interpolate a `double`"),
-_ => {}
-}
+            Some(Scalar::F16) => self.ir.require_extension("SPV_AMD_gpu_shader_half_float"),
+            Some(Scalar::F64) => self.unsupported("SPIR-V cannot interpolate a `double`"),
+            _ => {}
+        }
         // A swizzle has no address, so the whole vector is interpolated.
         let whole = self.ir.extended(set, number, self.ir.pointee(call.value(0)), &operands);
         interpolant.swizzle.map_or(whole, |swizzle| self.swizzle_value(whole, interpolant.ty, swizzle))
@@ -278,9 +278,9 @@ _ => {}
     /// Every device differentiates 32-bit floats, so others are converted. Without groups of neighbours, a derivative is zero.
     fn derivative(&mut self, call: &Call) -> Value {
         if !self.has_derivatives() {
-return self.ir.null(call.ty);
-}
-let single = self.ir.with_component(call.ty, Value::F32);
+            return self.ir.null(call.ty);
+        }
+        let single = self.ir.with_component(call.ty, Value::F32);
         let operand = self.convert_value(call.value(0), single);
         let result = self.ir.op(call.opcode(), single, &[operand.into()]);
         self.convert_value(result, call.ty)

@@ -33,14 +33,18 @@ impl Checker<'_> {
     }
 
     /// For a number that SPIR-V wants to know before specialization.
-pub(super) fn require_literal(&mut self, call: Call, at: usize) {
-self.require_constant(call, at);
-if self.cx.is_specialized(call.arguments[at]) {
-self.bad_call(call, "not-constant", format_args!("cannot take a specialization constant as argument {}", at + 1));
-}
-}
+    pub(super) fn require_literal(&mut self, call: Call, at: usize) {
+        self.require_constant(call, at);
+        if self.cx.is_specialized(call.arguments[at]) {
+            self.bad_call(
+                call,
+                "not-constant",
+                format_args!("cannot take a specialization constant as argument {}", at + 1),
+            );
+        }
+    }
 
-fn require_constant(&mut self, call: Call, at: usize) {
+    fn require_constant(&mut self, call: Call, at: usize) {
         let is_constant = self.cx.is_constant_expression(call.arguments[at]);
         if !is_constant {
             self.bad_call(call, "not-constant", format_args!("needs a constant expression as argument {}", at + 1));
@@ -76,7 +80,7 @@ fn require_constant(&mut self, call: Call, at: usize) {
                 self.require_argument(call, fits, "needs a cluster size that is a power of two");
             }
             Role::Literal => self.require_literal(call, at),
-Role::Buffer | Role::Array => {
+            Role::Buffer | Role::Array => {
                 let is_shared = matches!(self.argument_storage(argument), Some(Storage::Buffer | Storage::Shared));
                 self.require_argument(call, is_shared, "needs an array in a storage block or in shared memory");
                 let element = self.cx.types.element(self.cx.ty(argument)).map(|element| self.cx.types[element]);
@@ -98,7 +102,9 @@ Role::Buffer | Role::Array => {
     fn check_interpolant(&mut self, call: Call, interpolant: ExprId) {
         let is_allowed = |step| match self.cx.exprs[step].kind {
             ExprKind::Swizzle { .. } => self.version.at_least(440, 0),
-            ExprKind::Index { base, .. } if matches!(self.cx.type_of(base), Type::Vector(..)) => self.version.at_least(440, 0),
+            ExprKind::Index { base, .. } if matches!(self.cx.type_of(base), Type::Vector(..)) => {
+                self.version.at_least(440, 0)
+            }
             ExprKind::Member { base, .. } if self.is_es() => {
                 matches!(self.cx.type_of(base), Type::Struct(id) if self.cx.types[id].block.is_some())
             }
@@ -119,8 +125,8 @@ Role::Buffer | Role::Array => {
         let gathers = call.function.recipe() == Recipe::Gather;
         if !self.cx.is_constant_expression(offset) {
             if gathers {
-let extensions = [GL_EXT_gpu_shader5, GL_OES_gpu_shader5, GL_QCOM_image_processing3];
-self.require_on_es(call.span, feature, 320, &extensions);
+                let extensions = [GL_EXT_gpu_shader5, GL_OES_gpu_shader5, GL_QCOM_image_processing3];
+                self.require_on_es(call.span, feature, 320, &extensions);
             } else {
                 self.require_extension(call.span, feature, &[GL_EXT_texture_offset_non_const, GL_NV_gpu_shader5]);
             }
@@ -136,18 +142,22 @@ self.require_on_es(call.span, feature, 320, &extensions);
     pub(super) fn located(&mut self, call: Call, role: Role, argument: ExprId) -> ExprId {
         let (what, kinds) = match role {
             Role::Payload => ("ray payload", [Storage::RayPayload, Storage::IncomingRayPayload]),
-Role::CallableData => ("callable data", [Storage::CallableData, Storage::IncomingCallableData]),
-Role::Attributes => {
-let nv = self.cx.type_of(call.arguments[0]) == Type::HitObject { nv: true };
-("hit object attribute", [Storage::HitObjectAttribute { nv }; 2])
-}
-_ => return argument,
+            Role::CallableData => ("callable data", [Storage::CallableData, Storage::IncomingCallableData]),
+            Role::Attributes => {
+                let nv = self.cx.type_of(call.arguments[0]) == Type::HitObject { nv: true };
+                ("hit object attribute", [Storage::HitObjectAttribute { nv }; 2])
+            }
+            _ => return argument,
         };
         let Some(location) = self.cx.default_value(argument).map(|value| self.cx.constants[value][0].as_i64()) else {
             return argument;
         };
         let found = kinds.into_iter().find_map(|kind| self.global_at(kind, location));
-self.require_argument(call, found.is_some(), format_args!("finds no {what} with `layout(location = {location})`"));
+        self.require_argument(
+            call,
+            found.is_some(),
+            format_args!("finds no {what} with `layout(location = {location})`"),
+        );
         found.filter(|_| self.is_spirv()).map_or(argument, |variable| self.cx.variable_expr(variable, call.span))
     }
 }

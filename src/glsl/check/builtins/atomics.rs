@@ -44,7 +44,8 @@ impl Checker<'_> {
         if is_image {
             self.check_atomic_format(call, target, data);
         } else {
-            let is_shared = matches!(self.argument_storage(target), Some(Storage::Buffer | Storage::Shared | Storage::TaskPayload));
+            let is_shared =
+                matches!(self.argument_storage(target), Some(Storage::Buffer | Storage::Shared | Storage::TaskPayload));
             self.require_argument(call, is_shared, "works only on a member of a storage block or on shared memory");
         }
         let extensions: &[Extension] = match (data, call.op()) {
@@ -83,7 +84,11 @@ impl Checker<'_> {
             _ => None,
         });
         let any_will_do = wanted == ImageFormat::R32f && !self.is_es() && !self.is_vulkan();
-        self.require_argument(call, any_will_do || format == Some(wanted), format_args!("needs an image with `layout({word})`"));
+        self.require_argument(
+            call,
+            any_will_do || format == Some(wanted),
+            format_args!("needs an image with `layout({word})`"),
+        );
     }
 
     pub(super) fn check_semantics(&mut self, call: Call) {
@@ -101,7 +106,9 @@ impl Checker<'_> {
             }
         }
         self.requirements.vulkan_memory_model |= words.iter().any(|word| word.intersects(ONLY_IN_VULKAN_MODEL));
-        if call.function.formals(call.arguments.len()).filter(|it| it.role == Role::Semantics).count() * 2 != words.len() {
+        if call.function.formals(call.arguments.len()).filter(|it| it.role == Role::Semantics).count() * 2
+            != words.len()
+        {
             return;
         }
         let fault = match words[..] {

@@ -44,7 +44,9 @@ impl Checker<'_> {
     }
 
     fn matrix(&self, expr: ExprId) -> Option<Matrix> {
-        let Type::CooperativeMatrix { scalar, scope, rows, columns, usage } = self.cx.type_of(expr) else { return None };
+        let Type::CooperativeMatrix { scalar, scope, rows, columns, usage } = self.cx.type_of(expr) else {
+            return None;
+        };
         Some(Matrix { scalar, scope, rows, columns, usage })
     }
 
@@ -54,7 +56,11 @@ impl Checker<'_> {
     }
 
     fn type_number(&self, expr: ExprId, index: usize) -> Option<u32> {
-        if let TypeOperand::Number(Extent::Fixed(number)) = self.type_operand(expr, index)? { Some(number) } else { None }
+        if let TypeOperand::Number(Extent::Fixed(number)) = self.type_operand(expr, index)? {
+            Some(number)
+        } else {
+            None
+        }
     }
 
     fn require_same_scalar(&mut self, call: Call) -> Option<()> {
@@ -64,19 +70,23 @@ impl Checker<'_> {
     }
 
     fn constant_id(&self, extent: Extent) -> Option<u32> {
-let Extent::Specialized { expr, .. } = extent else { return None };
-let ExprKind::Variable(variable) = self.cx.exprs[expr].kind else { return None };
-self.cx.variables[variable].qualifiers.layout().constant_id
-}
+        let Extent::Specialized { expr, .. } = extent else { return None };
+        let ExprKind::Variable(variable) = self.cx.exprs[expr].kind else { return None };
+        self.cx.variables[variable].qualifiers.layout().constant_id
+    }
 
-fn check_matrix_product(&mut self, call: Call) -> Option<()> {
+    fn check_matrix_product(&mut self, call: Call) -> Option<()> {
         let [a, b, c] = [0, 1, 2].map(|at| self.matrix(call.arguments[at]));
         let (a, b, c) = (a?, b?, c?);
         // Two specialization constants are set apart, so sizes that must agree have to be the same one.
-let id = |extent| self.constant_id(extent);
-let fits = |(x, y)| may_equal(x, y) && id(x).zip(id(y)).is_none_or(|(x, y)| x == y);
+        let id = |extent| self.constant_id(extent);
+        let fits = |(x, y)| may_equal(x, y) && id(x).zip(id(y)).is_none_or(|(x, y)| x == y);
         let sizes = [(a.columns, b.rows), (a.rows, c.rows), (b.columns, c.columns)];
-        self.require_argument(call, sizes.into_iter().all(fits), "multiplies an M×K by a K×N matrix and adds an M×N one");
+        self.require_argument(
+            call,
+            sizes.into_iter().all(fits),
+            "multiplies an M×K by a K×N matrix and adds an M×N one",
+        );
         self.require_argument(call, may_equal(a.scope, b.scope) && may_equal(a.scope, c.scope), "needs one scope");
         let used_as = |matrix: Matrix, usage| matrix.usage.is_none_or(|own| may_equal(own, Extent::Fixed(usage)));
         let uses = used_as(a, 0) && used_as(b, 1) && used_as(c, 2);
@@ -159,13 +169,18 @@ let fits = |(x, y)| may_equal(x, y) && id(x).zip(id(y)).is_none_or(|(x, y)| x ==
     fn check_per_dimension(&mut self, call: Call) -> Option<()> {
         let each = if call.function.opcode(None) == Op::TensorLayoutSliceNV as u32 { 2 } else { 1 };
         let wanted = self.type_number(call.arguments[0], 0)? as usize * each;
-        self.require_argument(call, call.arguments.len() == 1 + wanted, format_args!("needs {wanted} numbers for this tensor"));
+        self.require_argument(
+            call,
+            call.arguments.len() == 1 + wanted,
+            format_args!("needs {wanted} numbers for this tensor"),
+        );
         Some(())
     }
 
     /// The tensor layout or view whose parameters are the call's arguments.
     pub(super) fn created_type(&mut self, call: Call) -> TypeId {
-        let Some(dimensions) = self.cx.constant_integer(call.arguments[0]).filter(|count| (1..=MOST_DIMENSIONS.into()).contains(count))
+        let Some(dimensions) =
+            self.cx.constant_integer(call.arguments[0]).filter(|count| (1..=MOST_DIMENSIONS.into()).contains(count))
         else {
             self.bad_call(call, "bad-argument", format_args!("takes from 1 to {MOST_DIMENSIONS} dimensions"));
             return TypeId::ERROR;
@@ -202,12 +217,17 @@ let fits = |(x, y)| may_equal(x, y) && id(x).zip(id(y)).is_none_or(|(x, y)| x ==
         let shapes = self.array_shape(call.arguments[0]).zip(self.array_shape(*call.arguments.last()?));
         self.require_argument(call, shapes.is_some(), "needs arrays of scalars");
         let ((from, from_length), (to, to_length)) = shapes?;
-        let [from_bits, to_bits] = [(from, from_length?), (to, to_length?)].map(|(it, n)| i64::from(it.bits()) * i64::from(n));
+        let [from_bits, to_bits] =
+            [(from, from_length?), (to, to_length?)].map(|(it, n)| i64::from(it.bits()) * i64::from(n));
         if call.function.check() == Check::ArrayBitcast {
             self.require_argument(call, from_bits == to_bits, "needs arrays of the same size in bytes");
         } else {
             let skipped = self.cx.constant_integer(call.arguments[1]).unwrap_or(0) * i64::from(from.bits());
-            self.require_argument(call, from == to && skipped + to_bits <= from_bits, "needs a result that is a part of the source");
+            self.require_argument(
+                call,
+                from == to && skipped + to_bits <= from_bits,
+                "needs a result that is a part of the source",
+            );
         }
         Some(())
     }
@@ -218,13 +238,15 @@ let fits = |(x, y)| may_equal(x, y) && id(x).zip(id(y)).is_none_or(|(x, y)| x ==
         let rank = self.type_number(tensor, 1)?;
         let has_rank = self.array_shape(coordinates)?.1 == Some(rank);
         self.require_argument(call, has_rank, format_args!("needs {rank} coordinates for this tensor"));
-        let holds_elements = self.cx.ty(data) == element || matches!(self.cx.type_of(data), Type::Array { element: own, .. } if own == element);
+        let holds_elements = self.cx.ty(data) == element
+            || matches!(self.cx.type_of(data), Type::Array { element: own, .. } if own == element);
         self.require_argument(call, holds_elements, "needs one of the tensor's elements, or an array of them");
         let (&operands, further) = rest.split_first()?;
         let operands = TensorOperands::from_bits_retain(self.cx.constant_integer(operands)? as u32);
         if operands.contains(TensorOperands::OUT_OF_BOUNDS_VALUE_ARM) {
             self.require_argument(call, call.function.recipe() == Recipe::TensorRead, "takes no out-of-bounds value");
-            let fits = matches!(*further, [value] if self.cx.ty(value) == element && self.cx.is_constant_expression(value));
+            let fits =
+                matches!(*further, [value] if self.cx.ty(value) == element && self.cx.is_constant_expression(value));
             self.require_argument(call, fits, "needs a constant of the element type as the out-of-bounds value");
         }
         Some(())

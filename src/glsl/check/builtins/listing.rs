@@ -10,16 +10,19 @@ impl Checker<'_> {
     /// One line for each variable, constant and signature that the shader can see.
     pub fn list_builtins(&mut self) -> String {
         let (environment, mut text) = (self.environment(), String::new());
-        for entry in builtins::variable_names(&environment).into_iter().filter_map(|name| Entry::identifier(name, &environment)) {
+        for entry in
+            builtins::variable_names(&environment).into_iter().filter_map(|name| Entry::identifier(name, &environment))
+        {
             let storage = match entry.qualifiers(&environment).storage {
                 Storage::Input => "in",
                 Storage::Output => "out",
                 Storage::Uniform => "uniform",
                 Storage::Const => "const",
-_ => "global",
+                _ => "global",
             };
             let ty = self.builtin_variable_type(entry);
-            let _ = writeln!(text, "{}: {storage} {}{}", entry.name(), self.type_name(ty), self.needs_text(entry.gate()));
+            let _ =
+                writeln!(text, "{}: {storage} {}{}", entry.name(), self.type_name(ty), self.needs_text(entry.gate()));
         }
         for name in builtins::function_names(&environment) {
             let overloads = builtins::overloads(name, &environment, &mut self.cx.types);
@@ -27,7 +30,12 @@ _ => "global",
                 let _ = writeln!(text, "{name}: a function whose types come from its arguments");
             }
             for overload in overloads {
-                let _ = writeln!(text, "{name}: {}{}", self.signature_text(&overload), self.needs_text(overload.function.gate()));
+                let _ = writeln!(
+                    text,
+                    "{name}: {}{}",
+                    self.signature_text(&overload),
+                    self.needs_text(overload.function.gate())
+                );
             }
         }
         text
@@ -39,7 +47,12 @@ _ => "global",
             Storage::ParamInOut => format!("inout {}", self.type_name(parameter.ty)),
             _ => self.type_name(parameter.ty),
         });
-        format!("{} {}({})", self.type_name(overload.result), overload.function.name(), parameters.collect::<Vec<_>>().join(", "))
+        format!(
+            "{} {}({})",
+            self.type_name(overload.result),
+            overload.function.name(),
+            parameters.collect::<Vec<_>>().join(", ")
+        )
     }
 
     fn needs_text(&self, gate: &Gate) -> String {

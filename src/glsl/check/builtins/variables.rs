@@ -60,10 +60,12 @@ impl Checker<'_> {
         if let Some(entry) = entry {
             self.require_gate(entry.gate(), entry.name(), span);
             self.check_mesh_indices(entry, span);
-if self.stage == Stage::TessControl && matches!(entry.builtin(), Some(BuiltIn::Layer | BuiltIn::ViewportIndex)) {
-self.forbid_in_vulkan(span, format_args!("`{}` in a tessellation control shader", entry.name()));
-}
-// A ray flag is a plain number in the module, so nothing later could tell that it needs a capability.
+            if self.stage == Stage::TessControl
+                && matches!(entry.builtin(), Some(BuiltIn::Layer | BuiltIn::ViewportIndex))
+            {
+                self.forbid_in_vulkan(span, format_args!("`{}` in a tessellation control shader", entry.name()));
+            }
+            // A ray flag is a plain number in the module, so nothing later could tell that it needs a capability.
             if entry.gate().extensions() == [Extension::GL_EXT_opacity_micromap] {
                 self.requirements.capabilities.push(Capability::RayTracingOpacityMicromapEXT as u32);
             }
@@ -71,18 +73,18 @@ self.forbid_in_vulkan(span, format_args!("`{}` in a tessellation control shader"
     }
 
     fn check_mesh_indices(&mut self, entry: Entry, span: Span) {
-let (primitive, word) = match entry.builtin() {
-Some(BuiltIn::PrimitivePointIndicesEXT) => (Primitive::Points, "points"),
-Some(BuiltIn::PrimitiveLineIndicesEXT) => (Primitive::Lines, "lines"),
-Some(BuiltIn::PrimitiveTriangleIndicesEXT) => (Primitive::Triangles, "triangles"),
-_ => return,
-};
-if self.is_spirv() && self.modes.output_primitive.is_some_and(|declared| declared != primitive) {
-self.error(span, "needs-layout", format!("`{}` needs `layout({word}) out;`", entry.name()));
-}
-}
+        let (primitive, word) = match entry.builtin() {
+            Some(BuiltIn::PrimitivePointIndicesEXT) => (Primitive::Points, "points"),
+            Some(BuiltIn::PrimitiveLineIndicesEXT) => (Primitive::Lines, "lines"),
+            Some(BuiltIn::PrimitiveTriangleIndicesEXT) => (Primitive::Triangles, "triangles"),
+            _ => return,
+        };
+        if self.is_spirv() && self.modes.output_primitive.is_some_and(|declared| declared != primitive) {
+            self.error(span, "needs-layout", format!("`{}` needs `layout({word}) out;`", entry.name()));
+        }
+    }
 
-/// The value that `name` has in GLSL, given that of its variable, whose type in SPIR-V may be another.
+    /// The value that `name` has in GLSL, given that of its variable, whose type in SPIR-V may be another.
     pub fn adapt_builtin(&mut self, name: Name, value: ExprId, span: Span) -> ExprId {
         let Some(entry) = self.builtin_entry(name).filter(|entry| self.is_adapted(*entry)) else { return value };
         let ty = entry.ty(None, &self.settings.limits, &mut self.cx.types);
