@@ -1,6 +1,5 @@
 //! The command line.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -9,7 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use libtest_mimic::{Arguments, ColorSetting, FormatSetting};
 
 use crate::report::{self, Outputs};
-use crate::runner::{self, Plan};
+use crate::runner::{self, DeqpFlags, Plan};
 use crate::test::TargetEnv;
 use crate::{Api, Case, Session, SessionOptions, suite};
 
@@ -31,6 +30,9 @@ enum Command {
         /// Run only the tests whose names hold this text
         #[arg(long, value_name = "TEXT")]
         filter: Option<String>,
+        /// Change to this folder first
+        #[arg(short = 'C', value_name = "FOLDER")]
+        folder: Option<PathBuf>,
         #[command(flatten)]
         flags: RunFlags,
     },
@@ -114,9 +116,8 @@ struct RunFlags {
     /// Run only every Nth test, starting with the Ith
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
     shard: (usize, usize),
-    /// Run the tests that this file names, and print as dEQP does, for deqp-runner
-    #[arg(long, value_name = "FILE")]
-    deqp_caselist_file: Option<PathBuf>,
+    #[command(flatten)]
+    deqp: DeqpFlags,
 }
 
 #[derive(Args)]
@@ -200,18 +201,16 @@ impl RunFlags {
             baselines: self.baseline,
             outputs: self.outputs,
             save_failures: self.save_failures,
-            deqp_cases: self.deqp_caselist_file,
+            deqp: self.deqp,
             may_be_empty: false,
         }
     }
 }
 
-/// The arguments, without those that deqp-runner adds for dEQP's own logs and caches.
-fn arguments() -> impl Iterator<Item = OsString> {
-    std::env::args_os().filter(|argument| {
-        let text = argument.to_string_lossy();
-        !text.starts_with("--deqp-") || text.starts_with("--deqp-caselist-file")
-    })
+/// A worker starts in the folder that its runner has entered.
+fn enter(folder: Option<PathBuf>) -> Result<(), String> {
+    let Some(folder) = folder.filter(|_| runner::assigned_device().is_none()) else { return Ok(()) };
+    std::env::set_current_dir(&folder).map_err(|error| format!("cannot enter {}: {error}", folder.display()))
 }
 
 fn exit_code(outcome: Result<bool, String>) -> ExitCode {
@@ -221,9 +220,9 @@ fn exit_code(outcome: Result<bool, String>) -> ExitCode {
 
 /// The program `shaderproof-harness`.
 pub fn main() -> ExitCode {
-    exit_code(match Program::parse_from(arguments()).command {
-        Command::Run { paths, filter, flags } => {
-            Case::scripts(paths).and_then(|cases| runner::run(cases, flags.plan(filter)))
+    exit_code(match Program::parse().command {
+        Command::Run { paths, filter, folder, flags } => {
+            enter(folder).and_then(|()| Case::scripts(paths)).and_then(|cases| runner::run(cases, flags.plan(filter)))
         }
         Command::Conformance(Filtered { filter, flags }) => runner::run(suite::cases(), flags.plan(filter)),
         Command::Layout { arguments, device } => return crate::layout::command(&device.options(), &arguments),
@@ -238,7 +237,7 @@ pub fn main() -> ExitCode {
 ///
 /// Each worker is the same program started again, so all that comes before this call must be cheap and repeatable.
 pub fn run_tests(cases: Vec<Case>) -> ExitCode {
-    let Filtered { filter, flags } = Filtered::parse_from(arguments());
+    let Filtered { filter, flags } = Filtered::parse();
     // Cargo hands its filter to every test target, and nextest starts a process for each test.
     let may_be_empty = filter.is_some() || !flags.libtest.skip.is_empty();
     exit_code(runner::run(cases, Plan { may_be_empty, ..flags.plan(filter) }))

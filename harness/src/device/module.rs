@@ -84,10 +84,10 @@ impl Variables {
                 Op::Load | Op::AccessChain | Op::InBoundsAccessChain | Op::ArrayLength | Op::ImageTexelPointer,
                 &[_, _, pointer, ..],
             )
-            | (Op::Store, &[pointer, ..]) => {
-                if self.bindings.contains_key(&pointer) {
-                    self.used.insert(pointer);
-                }
+            | (Op::Store, &[pointer, ..])
+                if self.bindings.contains_key(&pointer) =>
+            {
+                self.used.insert(pointer);
             }
             _ => {}
         }

@@ -22,6 +22,8 @@ const IMPLICIT: &str = "fragmentStoresAndAtomics vertexPipelineStoresAndAtomics 
 const COMPANIONS: &[(&str, &str)] = &[
     ("vulkanMemoryModel", "vulkanMemoryModelDeviceScope vulkanMemoryModelAvailabilityVisibilityChains"),
     ("workgroupMemoryExplicitLayout", "workgroupMemoryExplicitLayoutScalarBlockLayout"),
+    ("storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess"),
+    ("storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess"),
     ("VK_EXT_shader_atomic_float", "shaderBufferFloat32Atomics shaderSharedFloat32Atomics shaderImageFloat32Atomics"),
     ("VK_EXT_shader_viewport_index_layer", "shaderOutputViewportIndex shaderOutputLayer"),
     ("VK_KHR_sampler_mirror_clamp_to_edge", "samplerMirrorClampToEdge"),

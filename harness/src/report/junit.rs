@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::{Record, Report, Status};
 
 /// Text for an attribute or an element. Characters that XML cannot hold become U+FFFD.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     text.chars().fold(String::new(), |mut escaped, letter| {
         match letter {
             '<' | '>' | '&' | '"' | '\'' | '\n' | '\r' | '\t' => escaped += &format!("&#{};", u32::from(letter)),

@@ -11,6 +11,7 @@ use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub use junit::escape;
 pub use record::{DeviceRecord, Record, Status};
 
 /// How often the JUnit and HTML files are written again during a run, at most.
@@ -75,11 +76,11 @@ pub struct Reporter {
     error: Option<String>,
 }
 
-fn cannot_write(path: &Path, error: &std::io::Error) -> String {
+pub fn cannot_write(path: &Path, error: &std::io::Error) -> String {
     format!("cannot write {}: {error}", path.display())
 }
 
-fn make_parent(path: &Path) -> std::io::Result<()> {
+pub fn make_parent(path: &Path) -> std::io::Result<()> {
     std::fs::create_dir_all(path.parent().unwrap_or(path))
 }
 
@@ -123,8 +124,7 @@ impl Reporter {
     /// Brings every file up to date, and says whether any write has failed.
     pub fn finish(&mut self) -> Result<(), String> {
         let start = Instant::now();
-        let pages: [(_, fn(&Report) -> String); 2] =
-            [(&self.outputs.junit, junit::render), (&self.outputs.html, html::render)];
+        let pages = [(&self.outputs.junit, junit::render as fn(&Report) -> String), (&self.outputs.html, html::render)];
         for (path, render) in pages {
             if let Some(path) = path {
                 replace(path, &render(&self.report)).map_err(|error| cannot_write(path, &error))?;

@@ -11,6 +11,9 @@ use crate::report::{Record, Status};
 /// Where a project keeps its known failures, from its root.
 const FOLDER: &str = "expected/drivers";
 
+/// The name and text of each of our own files.
+const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/drivers.rs"));
+
 #[derive(Clone)]
 struct Entry {
     /// `None` is a test that may end in any way.
@@ -25,14 +28,18 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    /// The files for a driver, from its most general to its most exact version, and then the user's. Later ones win.
+    /// Our files for a driver, from the most general to its exact version, then the project's, then the user's.
+    /// Later entries win.
     pub fn load(device: &DeviceInfo, own: &[PathBuf]) -> Result<Baseline, String> {
-        let folders = [Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(FOLDER), FOLDER.into()];
         let label = device.driver_label();
         let names = label.match_indices(['-', '.']).map(|(end, _)| &label[..end]).chain([&*label]);
-        let files = names.flat_map(|name| folders.iter().map(move |folder| folder.join(format!("{name}.txt"))));
+        let names: Vec<_> = names.map(|name| format!("{name}.txt")).collect();
         let mut baseline = Baseline::default();
-        for path in files.filter(|path| path.is_file()).chain(own.iter().cloned()) {
+        for (name, text) in names.iter().filter_map(|name| BUILT_IN.iter().find(|file| file.0 == name)) {
+            baseline.read(text, Path::new(name))?;
+        }
+        let local = names.iter().map(|name| Path::new(FOLDER).join(name)).filter(|path| path.is_file());
+        for path in local.chain(own.iter().cloned()) {
             baseline.read(&decode(&read_file(&path)?), &path)?;
         }
         Ok(baseline)
@@ -127,11 +134,11 @@ mod tests {
 
     #[test]
     fn each_of_our_own_entries_has_a_reason() {
-        for file in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(FOLDER)).unwrap() {
-            let (path, mut baseline) = (file.unwrap().path(), Baseline::default());
-            baseline.read(&std::fs::read_to_string(&path).unwrap(), &path).unwrap();
+        for (file, text) in BUILT_IN {
+            let mut baseline = Baseline::default();
+            baseline.read(text, Path::new(file)).unwrap();
             for (name, entry) in baseline.exact.into_iter().chain(baseline.patterns) {
-                assert!(!entry.reason.starts_with("listed in"), "{name} in {} has no reason", path.display());
+                assert!(!entry.reason.starts_with("listed in"), "{name} in {file} has no reason");
             }
         }
     }

@@ -1,17 +1,64 @@
 //! The output of a dEQP program, which is what Mesa's deqp-runner reads.
 
-use std::path::Path;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use super::Run;
 use crate::formats::{decode, read_file};
-use crate::report::Status;
+use crate::report::{DeviceRecord, Status, cannot_write, escape, make_parent};
 
-/// Runs the cases that `list` names, one on each line.
-pub fn run(list: &Path, run: &Run) -> Result<(), String> {
-    if run.targets.len() > 1 {
-        return Err("deqp-runner drives one device at a time: choose one with --device".to_owned());
+/// The flags of dEQP that deqp-runner passes.
+#[derive(clap::Args)]
+#[command(next_help_heading = "For deqp-runner")]
+pub struct DeqpFlags {
+    /// Run the tests that this file names, one on each line, and print as dEQP does
+    #[arg(long = "deqp-caselist-file", value_name = "FILE")]
+    cases: Option<PathBuf>,
+    /// The tests that describe the device, which deqp-runner asks for first.
+    #[arg(long = "deqp-case", hide = true)]
+    queries: Option<String>,
+    #[arg(long = "deqp-log-filename", hide = true)]
+    log: Option<PathBuf>,
+    /// From 1.
+    #[arg(long = "deqp-vk-device-id", hide = true)]
+    device_id: Option<NonZeroUsize>,
+    /// Settings of dEQP's log and cache, which change no result.
+    #[arg(long = "deqp-log-flush", hide = true, aliases = ["deqp-shadercache-filename", "deqp-shadercache-truncate"])]
+    _unused_settings: Vec<String>,
+}
+
+impl DeqpFlags {
+    pub fn is_in_use(&self) -> bool {
+        self.cases.is_some() || self.queries.is_some()
     }
-    for name in decode(&read_file(list)?).lines().map(str::trim).filter(|name| !name.is_empty()) {
+
+    pub fn device(&self) -> Option<String> {
+        self.device_id.map(|id| (id.get() - 1).to_string())
+    }
+}
+
+/// A log in which each query has the device's name for an answer.
+fn answers(queries: &str, device: &DeviceRecord) -> String {
+    let answer = |query: &str| {
+        let text = escape(if query.ends_with(".version") { &device.driver } else { &device.name });
+        format!(
+            "#beginTestCaseResult {query}\n<TestCaseResult><Text>{text}</Text></TestCaseResult>\n#endTestCaseResult\n"
+        )
+    };
+    queries.split_terminator(',').map(answer).collect()
+}
+
+pub fn run(flags: &DeqpFlags, run: &Run) -> Result<(), String> {
+    let [target] = &run.targets[..] else {
+        return Err("deqp-runner drives one device at a time: choose one with --device".to_owned());
+    };
+    if let Some(log) = &flags.log {
+        let text = answers(flags.queries.as_deref().unwrap_or(""), &target.record);
+        // The log is named after the first test, whose name may be a path.
+        make_parent(log).and_then(|()| std::fs::write(log, text)).map_err(|error| cannot_write(log, &error))?;
+    }
+    let list = flags.cases.as_deref().map(read_file).transpose()?.unwrap_or_default();
+    for name in decode(&list).lines().map(str::trim).filter(|name| !name.is_empty()) {
         println!("\nTest case '{name}'..");
         let record = run.execute(0, name);
         let status = match record.status {

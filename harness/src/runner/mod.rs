@@ -17,7 +17,9 @@ use libtest_mimic::{Arguments, Completion, Conclusion, Failed, Trial};
 use crate::report::{DeviceRecord, Outputs, Record, Reporter, Status};
 use crate::{Session, SessionOptions, device};
 use baseline::Baseline;
+pub use deqp::DeqpFlags;
 use pool::Pool;
+pub use worker::assigned_device;
 
 /// No path or test has this name.
 const LEFT_OUT: &str = "\0";
@@ -31,8 +33,7 @@ pub struct Plan {
     pub baselines: Vec<PathBuf>,
     pub outputs: Outputs,
     pub save_failures: Option<PathBuf>,
-    /// A list of cases from deqp-runner, which then also reads the output.
-    pub deqp_cases: Option<PathBuf>,
+    pub deqp: DeqpFlags,
     /// Whether the run may be empty, because it is a part of a larger one.
     pub may_be_empty: bool,
 }
@@ -85,12 +86,13 @@ impl Run {
 
 /// Runs, lists or serves `cases`. The value says whether the run was a success.
 pub fn run(mut cases: Vec<Case>, mut plan: Plan) -> Result<bool, String> {
-    if let Some(device) = worker::assigned_device() {
+    if let Some(device) = assigned_device() {
         plan.session.device = Some(device);
         worker::serve(&cases, &plan.session, plan.save_failures.as_deref());
     }
-    if let Some(list) = &plan.deqp_cases {
-        return deqp::run(list, &Run::new(&plan)?).map(|()| true);
+    if plan.deqp.is_in_use() {
+        plan.session.device = plan.deqp.device().or(plan.session.device);
+        return deqp::run(&plan.deqp, &Run::new(&plan)?).map(|()| true);
     }
     let (total, (index, count)) = (cases.len(), plan.shard);
     cases.retain(|case| !plan.libtest.is_filtered_out(&Trial::test(case.name(), || Ok(()))));

@@ -78,6 +78,7 @@ fn compile_source(
 impl Source {
     /// All the flags that compile it, for the command line of its dialect.
     pub(crate) fn command_line(&self, target: TargetEnv) -> Vec<String> {
+        let target = target.for_stage(self.stage);
         let (vulkan, spirv, entry) = (target.vulkan_minor(), target.spirv_minor(), &self.entry);
         let suffix = self.stage.suffix();
         let glslang = format!("-V -S {suffix} --target-env vulkan1.{vulkan} --target-env spirv1.{spirv}");

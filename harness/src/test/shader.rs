@@ -124,6 +124,11 @@ impl TargetEnv {
         TargetEnv { vulkan: [0, 1, 1, 1, 1, 2, 3][usize::from(spirv)], spirv }
     }
 
+    /// This target, or the oldest that has `stage`.
+    pub(crate) fn for_stage(self, stage: Stage) -> TargetEnv {
+        if stage > Stage::Compute { self.max(TargetEnv::spirv(4)) } else { self }
+    }
+
     pub fn vulkan_minor(self) -> u8 {
         self.vulkan
     }

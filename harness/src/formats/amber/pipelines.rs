@@ -343,7 +343,8 @@ impl<'a> Reader<'a> {
 }
 
 fn descriptor_options(descriptors: &mut [Descriptor], tokens: &mut Tokens) -> Result<()> {
-    let options: [(&str, fn(&mut Descriptor, u32)); 4] = [
+    type Setter = fn(&mut Descriptor, u32);
+    let options: [(&str, Setter); 4] = [
         ("OFFSET", |descriptor, value| descriptor.dynamic_offset = value),
         ("DESCRIPTOR_OFFSET", |descriptor, value| descriptor.offset = value.into()),
         ("DESCRIPTOR_RANGE", |descriptor, value| descriptor.range = (value != u32::MAX).then_some(value.into())),

@@ -3,7 +3,7 @@
 use super::Reader;
 use super::pipelines::Attached;
 use crate::formats::{Result, decode, hex_words, words};
-use crate::test::{Code, Dialect, Shader, ShaderId, Stage};
+use crate::test::{Code, Dialect, Shader, ShaderId, Stage, TargetEnv};
 
 pub const STAGES: [(&str, Option<Stage>); 15] = [
     ("vertex", Some(Stage::Vertex)),
@@ -70,7 +70,11 @@ impl<'a> Reader<'a> {
             (Form::Passthrough, _) => return Err(self.tokens.error("only a vertex shader can be PASSTHROUGH")),
             _ => self.shader_body(form, stage)?,
         };
-        (shader.name, shader.target) = (name.to_owned(), target);
+        // Assembly does not say which stage it is for.
+        let oldest = stage
+            .map(|stage| TargetEnv::default().for_stage(stage))
+            .filter(|&oldest| form == Form::Assembly && oldest != TargetEnv::default());
+        (shader.name, shader.target) = (name.to_owned(), target.or(oldest));
         self.shaders.items.insert(name, Declared { stage, shader });
         Ok(())
     }
