@@ -20,6 +20,8 @@ void main() {
     float k = shade(position.xy, a); // error: no overload matches
     float l = shade(position, 1.0); // error: it is constant
     float m = shaed(position, a); // error: did you mean `shade`
+    float n = normalise(position).x; // error: did you mean `normalize`
+    float o = gl_FragCord.x; // error: did you mean `gl_FragCoord`
     position.x = 1.0; // error: an input
     frame.exposure++; // error: a uniform
     c.xx = vec2(1.0); // error: twice

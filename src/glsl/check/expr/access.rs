@@ -57,7 +57,7 @@ impl Checker<'_> {
             return self.with_builtin_precision(name, member);
         }
         let message = format!("{} has no member `{}`", self.quoted_type(base), self.text(name));
-        let help = self.did_you_mean(name, self.cx.types[id].members.iter().map(|member| member.name));
+        let help = self.did_you_mean(name, self.cx.types[id].members.iter().map(|member| self.text(member.name)));
         self.fault(&[base], span, "unknown-member", message).help = help;
         self.poisoned(base)
     }

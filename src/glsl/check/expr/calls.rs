@@ -3,7 +3,7 @@
 use super::overloads::{ArgumentTypes, Choice, Slot, Slots};
 use super::{Arguments, Symbol};
 use crate::base::{List, Name};
-use crate::builtins::Overload;
+use crate::builtins::{Overload, function_names};
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
 use crate::hir::{Expr, ExprId, ExprKind, FunctionId, VariableId};
@@ -114,7 +114,8 @@ impl Checker<'_> {
     fn no_overload(&mut self, name: Name, declared: bool, arguments: &[ExprId], types: &[TypeId], span: Span) {
         if !declared && !self.is_builtin_function(name) {
             let message = format!("no function `{}` is declared", self.text(name));
-            let help = self.suggestion(name, |symbol| matches!(symbol, Symbol::Functions | Symbol::Type(_)));
+            let help =
+                self.suggestion(name, |symbol| matches!(symbol, Symbol::Functions | Symbol::Type(_)), function_names);
             self.error(span, "undeclared-name", message).help = help;
             return;
         }

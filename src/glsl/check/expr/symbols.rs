@@ -1,6 +1,7 @@
 //! What a name in an expression means.
 
 use crate::base::Name;
+use crate::builtins::{Environment, variable_names};
 use crate::glsl::check::{Checker, Symbol};
 use crate::hir::{ExprFlags, ExprId, ExprKind, VariableId};
 use crate::sema;
@@ -48,7 +49,11 @@ impl Checker<'_> {
             "gl_VertexID" if self.is_vulkan() => Some("Vulkan has `gl_VertexIndex` in its place".into()),
             "gl_InstanceID" if self.is_vulkan() => Some("Vulkan has `gl_InstanceIndex` in its place".into()),
             "gl_FragColor" | "gl_FragData" => Some("declare an output: `layout(location = 0) out vec4 color;`".into()),
-            _ => self.suggestion(name, |symbol| matches!(symbol, Symbol::Variable(_) | Symbol::Member { .. })),
+            _ => self.suggestion(
+                name,
+                |symbol| matches!(symbol, Symbol::Variable(_) | Symbol::Member { .. }),
+                variable_names,
+            ),
         };
         self.error(span, "undeclared-name", message).help = help;
         let variable = self.cx.temporary(name, TypeId::F32, span);
@@ -57,15 +62,24 @@ impl Checker<'_> {
         self.use_variable(variable, span)
     }
 
-    /// Names the nearest symbol in scope that is `wanted`.
-    pub(super) fn suggestion(&self, wrong: Name, wanted: fn(Symbol) -> bool) -> Option<String> {
+    /// Names the nearest symbol in scope that is `wanted`, or the nearest of the built-in names.
+    pub(super) fn suggestion(
+        &self,
+        wrong: Name,
+        wanted: fn(Symbol) -> bool,
+        builtin_names: fn(&Environment) -> Vec<&'static str>,
+    ) -> Option<String> {
+        if !self.gives_hints() {
+            return None;
+        }
         let is_real = |symbol| !matches!(symbol, Symbol::Variable(id) if self.body.undeclared.contains(&id));
         let symbols = self.scopes.visible().filter(|&(_, &symbol)| wanted(symbol) && is_real(symbol));
-        self.did_you_mean(wrong, symbols.map(|(name, _)| name))
+        let mut candidates: Vec<&str> = builtin_names(&Environment::new(self.version, self.stage, self.settings));
+        candidates.splice(..0, symbols.map(|(name, _)| self.text(name)));
+        self.did_you_mean(wrong, candidates.into_iter())
     }
 
-    pub(super) fn did_you_mean(&self, wrong: Name, candidates: impl Iterator<Item = Name>) -> Option<String> {
-        let candidates = candidates.map(|name| self.text(name));
+    pub(super) fn did_you_mean<'n>(&self, wrong: Name, candidates: impl Iterator<Item = &'n str>) -> Option<String> {
         let nearest = self.gives_hints().then(|| sema::nearest(self.text(wrong), candidates))??;
         Some(format!("did you mean `{nearest}`?"))
     }
