@@ -1,8 +1,7 @@
 #version 450
 // run: -V specialized-library.comp
-// check: OpDecorate %_ SpecId 2
-// check-not: %__0 SpecId
-// check-not: %__1 SpecId
+// check: OpDecorate %count SpecId 1
+// check-not: %count_0
 layout(local_size_x_id = 2) in;
 layout(constant_id = 1) const int count = 3;
 struct Row { float cells[count]; };

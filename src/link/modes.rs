@@ -76,7 +76,10 @@ pub fn finish(cx: &mut Context, unit: &mut Unit, settings: &Settings) {
 fn missing(stage: Stage, modes: &Modes) -> impl Iterator<Item = (&'static str, &'static str)> {
     let (geometry, mesh) = (stage == Stage::Geometry, stage == Stage::Mesh);
     let takes_primitives = geometry || stage == Stage::TessEvaluation;
+    let tests_late =
+        modes.flags.contains(ModeFlags::POST_DEPTH_COVERAGE) && !modes.flags.contains(ModeFlags::EARLY_FRAGMENT_TESTS);
     let rules = [
+        (tests_late, "early tests, which `post_depth_coverage` needs", "layout(early_fragment_tests) in;"),
         (stage == Stage::TessControl && modes.vertices.is_none(), "patch size", "layout(vertices = 3) out;"),
         (takes_primitives && modes.input_primitive.is_none(), "input primitive", "layout(triangles) in;"),
         ((geometry || mesh) && modes.output_primitive.is_none(), "output primitive", "layout(points) out;"),

@@ -7,6 +7,7 @@ use shaderproof::{Options, Source, Stage};
 crate::trials!(
     json_has_every_kind_of_item,
     stages_share_automatic_bindings_and_locations,
+    units_share_the_constant_of_a_workgroup_size,
     hlsl_matrices_are_described_as_in_the_module,
     structures_that_double_at_each_level_stay_small,
 );
@@ -72,14 +73,25 @@ fn stages_share_automatic_bindings_and_locations() {
     let reflection = reflect(&[("a.frag", fragment), ("a.vert", vertex)]);
     let resources: Vec<_> = reflection.resources.iter().map(|it| (&*it.name, it.binding, &it.stages[..])).collect();
     let (vertex, fragment) = (Stage::Vertex, Stage::Fragment);
-    let expected = [("Camera", Some(0), &[vertex][..]), ("Frame", Some(1), &[vertex, fragment]), ("image", Some(2), &[fragment])];
+    let expected =
+        [("Camera", Some(0), &[vertex][..]), ("Frame", Some(1), &[vertex, fragment]), ("image", Some(2), &[fragment])];
     assert_eq!(resources, expected);
     let inputs: Vec<_> = reflection.entry_points[1].inputs.iter().map(|it| (&*it.name, it.location)).collect();
     assert_eq!(inputs, [("second", Some(1)), ("first", Some(0))]);
 }
 
+fn units_share_the_constant_of_a_workgroup_size() {
+    let head = "#version 450\nlayout(local_size_x_id = 2) in;\n";
+    let main =
+        Source::new("a.comp", format!("{head}shared uint a; void f(); void main() {{ a = gl_WorkGroupSize.x; f(); }}"));
+    let other = Source::new("b.comp", format!("{head}shared int b[gl_WorkGroupSize.x]; void f() {{ b[0] = 1; }}"));
+    let artifact = shaderproof::compile_program(vec![main, other], &Options::new()).unwrap();
+    assert_eq!(shaderproof::disassemble(artifact.words()).unwrap().matches("SpecId 2").count(), 1);
+}
+
 fn hlsl_matrices_are_described_as_in_the_module() {
-    let source = "cbuffer C : register(b3, space1) { float a; float2x3 m; }; float4 main() : SV_Target { return m[0][0]; }";
+    let source =
+        "cbuffer C : register(b3, space1) { float a; float2x3 m; }; float4 main() : SV_Target { return m[0][0]; }";
     let reflection = reflect(&[("a.frag.hlsl", source)]);
     let resource = &reflection.resources[0];
     assert_eq!((resource.kind, resource.set, resource.binding), (ResourceKind::UniformBuffer, Some(1), Some(3)));
@@ -90,7 +102,9 @@ fn hlsl_matrices_are_described_as_in_the_module() {
 
 fn structures_that_double_at_each_level_stay_small() {
     let levels: String = (1..=20).map(|level| format!("struct S{level} {{ S{0} a; S{0} b; }};\n", level - 1)).collect();
-    let source = format!("#version 450\nstruct S0 {{ int x; }};\n{levels}layout(binding = 0) buffer B {{ S20 s; }};\nvoid main() {{}}");
+    let source = format!(
+        "#version 450\nstruct S0 {{ int x; }};\n{levels}layout(binding = 0) buffer B {{ S20 s; }};\nvoid main() {{}}"
+    );
     let reflection = reflect(&[("a.comp", &source)]);
     assert_eq!((reflection.structs.len(), reflection.structs[0].size), (22, Some(4 << 20)));
 }

@@ -86,7 +86,8 @@ impl Declaration {
     /// In a block with `offset` or `align`, Mesa's GLSL compiler sizes a structure by the block's matrix order even
     /// where the member has its own.
     pub fn misleads_mesa(&self) -> bool {
-        let reordered = |it: &Member| matches!(it.ty.innermost(), Type::Struct(_)) && it.row_major == Some(!self.row_major);
+        let reordered =
+            |it: &Member| matches!(it.ty.innermost(), Type::Struct(_)) && it.row_major == Some(!self.row_major);
         self.members.iter().any(reordered) && self.members.iter().any(|it| it.offset.or(it.align).is_some())
     }
 
@@ -183,7 +184,7 @@ fn place_explicitly(declaration: &mut Declaration, kind: Kind, random: &mut Rand
         let natural = model::offsets(declaration, kind)[index];
         let member = &mut declaration.members[index];
         match random.below(3) {
-            _ if packoffset && (!matches!(member.ty, Type::Numbers { count: 1, .. }) || natural % 4 != 0) => {
+            _ if packoffset && (!matches!(member.ty, Type::Numbers { count: 1, .. }) || !natural.is_multiple_of(4)) => {
                 member.offset = Some(natural.next_multiple_of(32));
             }
             0 => member.offset = Some(natural + 32),

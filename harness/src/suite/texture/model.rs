@@ -99,13 +99,13 @@ impl Texture {
             match self.spec.texels {
                 Texels::Float => distinct + 0.5,
                 Texels::Int => {
-                    if number % 2 == 0 {
+                    if number.is_multiple_of(2) {
                         distinct
                     } else {
                         -distinct
                     }
                 }
-                Texels::Uint => distinct + if number % 2 == 0 { 0.0 } else { 4e9 },
+                Texels::Uint => distinct + if number.is_multiple_of(2) { 0.0 } else { 4e9 },
                 Texels::Snorm => (byte - 126.0) / 127.0,
                 Texels::Unorm | Texels::Depth32 | Texels::Depth16 => byte / 255.0,
             }

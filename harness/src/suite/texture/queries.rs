@@ -40,7 +40,7 @@ pub fn offsets(spec: &Spec, random: &mut Random, to_limits: bool) -> OffsetList 
 
 impl Query {
     pub fn new(spec: &Spec, texture: &Texture, constants: OffsetList, index: usize, random: &mut Random) -> Query {
-        let offsets = if spec.offsets.constant { constants } else { offsets(spec, random, index % 2 == 0) };
+        let offsets = if spec.offsets.constant { constants } else { offsets(spec, random, index.is_multiple_of(2)) };
         let level = if spec.operation.gathers() { 0 } else { random.below(texture.image.mip_levels) };
         let size = texture.image.level_size(level);
         let mut query =
