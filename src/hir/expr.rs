@@ -170,5 +170,4 @@ pub enum Operand {
     Literal(u32),
     /// The id of a 32-bit unsigned constant, such as a scope.
     Number(u32),
-    Type(TypeId),
 }

@@ -35,7 +35,7 @@ impl Context {
                         Operand::TexelPointer { image, coordinate, sample } => {
                             [image, coordinate].into_iter().chain(sample).for_each(&mut *visit);
                         }
-                        Operand::Literal(_) | Operand::Number(_) | Operand::Type(_) => {}
+                        Operand::Literal(_) | Operand::Number(_) => {}
                     }
                 }
             }

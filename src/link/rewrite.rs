@@ -1,7 +1,7 @@
 //! Replaces each duplicate variable, prototype and structure with the one that stands for it.
 
 use crate::base::{HashMap, HashSet, IndexSet};
-use crate::hir::{Context, ExprKind, FunctionId, Operand, StmtKind, Unit, VariableId};
+use crate::hir::{Context, ExprKind, FunctionId, StmtKind, Unit, VariableId};
 use crate::types::{StructId, Type, TypeId, Types};
 
 #[derive(Default)]
@@ -78,12 +78,10 @@ impl Rewrites {
 
     fn rewrite_types(&self, cx: &mut Context) {
         let mut seen = HashSet::default();
-        let Context { types, exprs, variables, functions, instructions, .. } = cx;
-        let operands = instructions.values_mut().flat_map(|instruction| &mut instruction.operands);
+        let Context { types, exprs, variables, functions, .. } = cx;
         let slots = (exprs.values_mut().map(|expr| &mut expr.ty))
             .chain(variables.values_mut().map(|variable| &mut variable.ty))
-            .chain(functions.values_mut().map(|function| &mut function.result))
-            .chain(operands.filter_map(|operand| if let Operand::Type(ty) = operand { Some(ty) } else { None }));
+            .chain(functions.values_mut().map(|function| &mut function.result));
         for ty in slots {
             *ty = self.ty(types, *ty, &mut seen);
         }

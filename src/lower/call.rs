@@ -216,7 +216,6 @@ impl Lowerer<'_> {
             }
             hir::Operand::Literal(literal) => literal.into(),
             hir::Operand::Number(number) => self.ir.uint(number).into(),
-            hir::Operand::Type(ty) => self.ty(ty).into(),
         };
         let operands: Operands = instruction.operands.iter().map(lower).collect();
         let lowered = self.ty(ty);
