@@ -9,9 +9,12 @@ const NAMES: [&str; 4] = ["glslang", "glslangValidator", "glslc", "dxc"];
 
 pub fn main(mut arguments: Arguments) -> Result<u8> {
     let (Some(folder), None) = (arguments.next().filter(|word| !word.starts_with('-')), arguments.next()) else {
-        return Err("`install-links` takes one folder, in which it links glslang, glslangValidator, glslc and dxc".into());
+        return Err(
+            "`install-links` takes one folder, in which it links glslang, glslangValidator, glslc and dxc".into()
+        );
     };
-    let program = env::current_exe().and_then(fs::canonicalize).map_err(|error| format!("cannot find this program: {error}"))?;
+    let program =
+        env::current_exe().and_then(fs::canonicalize).map_err(|error| format!("cannot find this program: {error}"))?;
     fs::create_dir_all(&folder).map_err(|error| format!("cannot make `{folder}`: {error}"))?;
     let paths = NAMES.map(|name| Path::new(&folder).join(format!("{name}{}", env::consts::EXE_SUFFIX)));
     if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok() && !is_ours(path, &program)) {

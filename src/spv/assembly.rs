@@ -10,7 +10,8 @@ pub fn disassemble(words: &[u32]) -> Result<String, String> {
     let [_, major, minor, _] = module.version.to_be_bytes();
     let mut text = format!("; SPIR-V\n; Version: {major}.{minor}\n");
     let _ = writeln!(text, "; Generator: {:#x}\n; Bound: {}\n; Schema: 0", module.generator, module.bound);
-    let is_raw = |instruction: &Instruction| instruction.operands.iter().any(|operand| matches!(operand, Operand::Raw(_)));
+    let is_raw =
+        |instruction: &Instruction| instruction.operands.iter().any(|operand| matches!(operand, Operand::Raw(_)));
     let mut names = Names::default();
     if module.instructions.iter().any(is_raw) {
         text += "; Some words are shown raw and may be ids: assemble this with --preserve-numeric-ids.\n";

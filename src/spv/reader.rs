@@ -144,7 +144,8 @@ impl Reader {
                 number(*self.numbers.get(&typed)?, cursor)?;
             }
             "string" => {
-                let bytes: Vec<u8> = cursor.words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+                let bytes: Vec<u8> =
+                    cursor.words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
                 let count = Some(bytes.len() / 4 + 1).filter(|&count| count <= cursor.words.len())?;
                 cursor.take(count, Operand::String(String::from_utf8_lossy(&bytes).into()));
             }

@@ -130,7 +130,8 @@ impl Version {
     /// Reads a name such as `450`, `450core` or `310es`.
     pub fn from_name(name: &str) -> Option<Version> {
         let (digits, profile) = name.split_at_checked(3)?;
-        let number = digits.parse().ok().filter(|number| Self::ES.contains(number) || Self::DESKTOP.contains(number))?;
+        let number =
+            digits.parse().ok().filter(|number| Self::ES.contains(number) || Self::DESKTOP.contains(number))?;
         let version = Version::from_number(number);
         match (profile, version.profile) {
             ("", _) | ("es", Profile::Es) | ("core", Profile::Core) => Some(version),

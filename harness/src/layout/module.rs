@@ -35,7 +35,8 @@ impl Reader<'_> {
             Operand::StorageClass(StorageClass::PushConstant) => Binding::PushConstants,
             _ => return None,
         };
-        let slot = self.index.decoration(own, Decoration::DescriptorSet).zip(self.index.decoration(own, Decoration::Binding));
+        let slot =
+            self.index.decoration(own, Decoration::DescriptorSet).zip(self.index.decoration(own, Decoration::Binding));
         let name = self.index.name(target).unwrap_or_default().to_owned();
         Some(self.shape(ty, target).map(|shape| Block { name, binding, slot, shape }))
     }

@@ -138,7 +138,9 @@ impl Parser<'_> {
                 };
                 (1..).find(ends).is_some_and(|ahead| not_called(ahead + 1))
             }
-            Kind::Keyword(keyword, _) => keyword.is_qualifier() || keyword.is_type() || keyword == Keyword::PrecisionStatement,
+            Kind::Keyword(keyword, _) => {
+                keyword.is_qualifier() || keyword.is_type() || keyword == Keyword::PrecisionStatement
+            }
             _ => false,
         }
     }

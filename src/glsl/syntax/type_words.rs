@@ -45,7 +45,9 @@ fn read_scalar(text: &str, is_prefix: bool) -> Option<(Scalar, bool)> {
         |&scalar: &Scalar| text == if is_prefix { scalar_spelling(scalar).1 } else { scalar_spelling(scalar).0 };
     let all = [F32, I32, U32, Bool, F64, I8, U8, I16, U16, I64, U64, F16, BFloat16, FloatE5M2, FloatE4M3];
     let microscaling = [FloatE2M1, FloatE2M3, FloatE3M2, FloatUE8M0, FloatMxInt8];
-    synonym.map(|scalar| (scalar, true)).or_else(|| all.into_iter().chain(microscaling).find(spelled).map(|scalar| (scalar, false)))
+    synonym
+        .map(|scalar| (scalar, true))
+        .or_else(|| all.into_iter().chain(microscaling).find(spelled).map(|scalar| (scalar, false)))
 }
 
 /// The name of a scalar (one column, one row), a vector (one column) or a matrix.
@@ -260,9 +262,17 @@ impl Dialect {
                 self.since_or_reserved_in_es(150, 320, &[GL_OES_texture_storage_multisample_2d_array])
             }
             _ if multisampled => self.since_or_reserved_in_es(150, 310, &[]),
-            Dim::Cube if arrayed => {
-                self.since(400, 320, &CUBE_MAP_ARRAY, self.since(0, 0, &[GL_ARB_texture_cube_map_array, GL_ARB_gpu_shader5, GL_NV_gpu_shader5], Status::Reserved))
-            }
+            Dim::Cube if arrayed => self.since(
+                400,
+                320,
+                &CUBE_MAP_ARRAY,
+                self.since(
+                    0,
+                    0,
+                    &[GL_ARB_texture_cube_map_array, GL_ARB_gpu_shader5, GL_NV_gpu_shader5],
+                    Status::Reserved,
+                ),
+            ),
             Dim::Buffer => self.since_or_reserved_in_es(if float { 130 } else { 140 }, 320, &TEXTURE_BUFFER),
             Dim::Rect if float => self.since(140, 0, &[GL_ARB_texture_rectangle], Status::Reserved),
             Dim::Rect => self.since_or_reserved_in_es(140, 0, &[]),

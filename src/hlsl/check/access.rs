@@ -122,11 +122,11 @@ impl<'a> Checker<'a> {
         if let Some(position) = self.integer_of(index).filter(|position| !(0..length.into()).contains(position)) {
             let message = format!("the index {position} is outside {}", self.type_name(base.ty));
             // With DXC, such an access to an array may stand in code that never runs.
-if !self.is_dxc() || self.numeric(base.ty).is_some() || position < 0 {
-return self.fail(self.span_of(index), "index-out-of-range", message);
-}
-self.warn(self.span_of(index), "index-out-of-range", message).note("the last element is used instead");
-index = self.uint(length - 1, span);
+            if !self.is_dxc() || self.numeric(base.ty).is_some() || position < 0 {
+                return self.fail(self.span_of(index), "index-out-of-range", message);
+            }
+            self.warn(self.span_of(index), "index-out-of-range", message).note("the last element is used instead");
+            index = self.uint(length - 1, span);
         }
         Ok(self.element_at(base, index, span))
     }

@@ -227,16 +227,16 @@ impl<'a> Checker<'a> {
         };
         if self.body.default_depth >= limits::TEMPLATE_DEPTH {
             let follows = self.cx.diagnostics.error_count() > 0;
-self.error(default.span, "recursion", "this default argument depends on itself").follow_on(follows);
-return Err(Reported);
+            self.error(default.span, "recursion", "this default argument depends on itself").follow_on(follows);
+            return Err(Reported);
         }
         self.spend(self.body.default_depth.min(1) * INSTANCE_STEPS, span)?;
-let (this, scope) = (self.body.this.take(), self.body.scope.take());
-self.body.default_depth += 1;
+        let (this, scope) = (self.body.this.take(), self.body.scope.take());
+        self.body.default_depth += 1;
         let value = self
             .within(self.functions[function].scope, |checker| checker.initializer(parameter.declaration.ty, default));
         self.body.default_depth -= 1;
-(self.body.this, self.body.scope) = (this, scope);
+        (self.body.this, self.body.scope) = (this, scope);
         value
     }
 

@@ -51,8 +51,11 @@ impl<'a> Checker<'a> {
             let message = format!("{} has more parts than the limit of {limit} for one value", self.type_name(ty));
             return self.fail(span, "limit-exceeded", message);
         }
-        if let parts @ 2.. = self.part_count(ty) { self.spend(parts, span)?; }
-self.require_complete(ty, span) }
+        if let parts @ 2.. = self.part_count(ty) {
+            self.spend(parts, span)?;
+        }
+        self.require_complete(ty, span)
+    }
 
     /// A value of `ty` from the scalars of `values`, of which there must be just enough.
     pub fn assemble(&mut self, ty: Ty, values: &[Value], span: Span) -> Checked<Value> {
@@ -138,8 +141,12 @@ self.require_complete(ty, span) }
         }
         self.require_complete(to, span)?;
         let is_zero = splats && self.constant_of(value).is_some_and(|values| values[0].as_f64().to_bits() == 0);
-if !is_zero || self.holds_opaque(to) { self.require_flat(to, span)?; }
-if is_zero { return Ok(self.zero(to, span)); }
+        if !is_zero || self.holds_opaque(to) {
+            self.require_flat(to, span)?;
+        }
+        if is_zero {
+            return Ok(self.zero(to, span));
+        }
         self.require_flat(value.ty, span)?;
         let value = self.settled(value);
         let mut supply = if splats { vec![self.once(value); needed] } else { vec![value] };

@@ -308,7 +308,9 @@ impl<'a> Checker<'a> {
             };
             let Some(block) = &syntax.body else { continue };
             self.functions[function].progress = Progress::Checked;
-            if origin.is_some_and(|span| self.require_template_depth(depth, span).and_then(|()| self.spend(INSTANCE_STEPS, span)).is_err()) {
+            if origin.is_some_and(|span| {
+                self.require_template_depth(depth, span).and_then(|()| self.spend(INSTANCE_STEPS, span)).is_err()
+            }) {
                 continue;
             }
             (self.templates.depth, self.templates.origin) = (depth, origin);

@@ -123,8 +123,8 @@ pub struct Checker<'a> {
     /// The one node that stands for each specialization constant in the length of an array.
     lengths: HashMap<hir::VariableId, ExprId>,
     /// The work so far that the length of the source does not bound; see [`Checker::spend`].
-expansion: usize,
-/// What `#pragma pack_matrix` last said.
+    expansion: usize,
+    /// What `#pragma pack_matrix` last said.
     pack_matrix: Option<MatrixOrder>,
     resources: resources::State,
     entry: entry::State,
@@ -149,7 +149,7 @@ pub fn check(cx: &mut Context, file: &File, unit: hir::Unit, stage: Option<Stage
         proxies: Default::default(),
         lengths: Default::default(),
         expansion: 0,
-pack_matrix: None,
+        pack_matrix: None,
         resources: Default::default(),
         entry: Default::default(),
     };
@@ -183,20 +183,23 @@ impl Checker<'_> {
     }
 
     /// Counts work that a short text can multiply: aggregates taken apart, instances and nested default arguments.
-fn spend(&mut self, steps: usize, span: Span) -> Checked<()> {
-self.expansion = self.expansion.saturating_add(steps);
-let errors = self.cx.diagnostics.error_count();
-if self.expansion <= limits::EXPANDED_INSTRUCTIONS && errors < limits::ERRORS {
-return Ok(());
-}
-if errors == 0 {
-let message = format!("casts, lists, templates and default arguments expand past the limit of {} steps", limits::EXPANDED_INSTRUCTIONS);
-self.error(span, "limit-exceeded", message);
-}
-Err(Reported)
-}
+    fn spend(&mut self, steps: usize, span: Span) -> Checked<()> {
+        self.expansion = self.expansion.saturating_add(steps);
+        let errors = self.cx.diagnostics.error_count();
+        if self.expansion <= limits::EXPANDED_INSTRUCTIONS && errors < limits::ERRORS {
+            return Ok(());
+        }
+        if errors == 0 {
+            let message = format!(
+                "casts, lists, templates and default arguments expand past the limit of {} steps",
+                limits::EXPANDED_INSTRUCTIONS
+            );
+            self.error(span, "limit-exceeded", message);
+        }
+        Err(Reported)
+    }
 
-/// Tries something, and forgets its diagnostics.
+    /// Tries something, and forgets its diagnostics.
     fn quietly<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Checked<T>) -> Option<T> {
         let diagnostics = std::mem::take(&mut self.cx.diagnostics);
         let result = attempt(self);

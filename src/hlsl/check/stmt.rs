@@ -27,8 +27,6 @@ pub struct Body {
     in_switch: bool,
 }
 
-
-
 /// Whether it is a label, or has one with only braces around it.
 fn has_label(statement: &ast::Stmt) -> bool {
     match &statement.kind {
@@ -73,7 +71,7 @@ impl<'a> Checker<'a> {
         if self.cx.diagnostics.error_count() >= limits::ERRORS {
             return Ok(());
         }
-        
+
         let kind = match kind {
             ast::StmtKind::Empty => return Ok(()),
             ast::StmtKind::Item(item) => return self.item(item),

@@ -135,7 +135,7 @@ impl<'a> Checker<'a> {
         let is_const = modifiers.contains(Modifiers::CONST);
         let mut qualifiers = self.qualifiers(declaration, storage);
         qualifiers.flags.set(Flags::CONST, is_const);
-self.spelled_decorations(declaration.attributes, &mut qualifiers)?;
+        self.spelled_decorations(declaration.attributes, &mut qualifiers)?;
         let name = if storage == Storage::Local { ident.name } else { self.qualified(ident.name) };
         let variable = self.add_variable(Ident { name, ..ident }, ty, qualifiers);
         self.declare(ident, Symbol::Variable(variable, ty, if is_const { Access::ReadOnly } else { Access::Writable }));

@@ -39,29 +39,30 @@ impl Parser<'_> {
         }
         let arguments = if self.eat(Punct::LeftParen) { self.arguments()? } else { Vec::new() };
         let attribute = Attribute { namespace, name: self.lower_case(ident.name), arguments, span: ident.span };
-self.report_if_unknown(&attribute);
-Ok(attribute)
-}
+        self.report_if_unknown(&attribute);
+        Ok(attribute)
+    }
 
-/// Here, so that an attribute is reported once wherever it stands, and in an unused template too.
-fn report_if_unknown(&mut self, attribute: &Attribute) {
-let (name, span) = (&self.cx.names[attribute.name], attribute.span);
-let known = match attribute.namespace.map(|namespace| &self.cx.names[namespace]) {
-None => PLAIN_ATTRIBUTES,
-Some("vk") if matches!(name, "ext_storage_class" | "ext_type_def") => {
-self.cx.diagnostics.error(span, "unsupported", format!("vk::{name} is not supported"));
-return;
-}
-Some("vk") => VULKAN_ATTRIBUTES,
-Some("spv") if name.starts_with("format_") => return,
-Some("spv") => "nonreadable nonwritable",
-Some(_) => "",
-};
-if !known.split(' ').any(|known| known == name) {
-let help = sema::nearest(name, known.split(' ')).map(|nearest| format!("did you mean `{nearest}`?"));
-self.cx.diagnostics.warning(span, "unknown-attribute", "this attribute is unknown, and is ignored").help = help;
-}
-}
+    /// Here, so that an attribute is reported once wherever it stands, and in an unused template too.
+    fn report_if_unknown(&mut self, attribute: &Attribute) {
+        let (name, span) = (&self.cx.names[attribute.name], attribute.span);
+        let known = match attribute.namespace.map(|namespace| &self.cx.names[namespace]) {
+            None => PLAIN_ATTRIBUTES,
+            Some("vk") if matches!(name, "ext_storage_class" | "ext_type_def") => {
+                self.cx.diagnostics.error(span, "unsupported", format!("vk::{name} is not supported"));
+                return;
+            }
+            Some("vk") => VULKAN_ATTRIBUTES,
+            Some("spv") if name.starts_with("format_") => return,
+            Some("spv") => "nonreadable nonwritable",
+            Some(_) => "",
+        };
+        if !known.split(' ').any(|known| known == name) {
+            let help = sema::nearest(name, known.split(' ')).map(|nearest| format!("did you mean `{nearest}`?"));
+            self.cx.diagnostics.warning(span, "unknown-attribute", "this attribute is unknown, and is ignored").help =
+                help;
+        }
+    }
 
     fn lower_case(&mut self, name: Name) -> Name {
         let text = self.cx.names[name].to_ascii_lowercase();
@@ -125,7 +126,7 @@ self.cx.diagnostics.warning(span, "unknown-attribute", "this attribute is unknow
 
     fn register(&mut self) -> Checked<Register> {
         let mut register = Register { profile: None, slot: None, space: None };
-self.at += 1;
+        self.at += 1;
         self.expect(Punct::LeftParen, "'('")?;
         loop {
             let ident = self.any_word("a register such as t0, or a space such as space1")?;
@@ -159,7 +160,8 @@ self.at += 1;
         Ok(number)
     }
 
-    fn packoffset(&mut self) -> Checked<PackOffset> { self.at += 1;
+    fn packoffset(&mut self) -> Checked<PackOffset> {
+        self.at += 1;
         self.expect(Punct::LeftParen, "'('")?;
         let ident = self.any_word("a register such as c0")?;
         let number = match self.cx.names[ident.name].strip_prefix(['c', 'C']) {

@@ -241,7 +241,11 @@ impl Parser<'_> {
     fn deepen(&mut self) -> Checked<()> {
         if self.depth >= limits::NESTING {
             let span = self.span();
-            self.diagnostics().error(span, "limit-exceeded", format!("nesting is deeper than the limit of {}", limits::NESTING));
+            self.diagnostics().error(
+                span,
+                "limit-exceeded",
+                format!("nesting is deeper than the limit of {}", limits::NESTING),
+            );
             self.at = self.tokens.len() - 1;
             return Err(Reported);
         }

@@ -236,7 +236,8 @@ impl Parser<'_> {
         let is_interface = self.keyword() == Some(Keyword::Interface);
         self.at += 1;
         // Only hints can stand here, such as `[raypayload]`.
-self.attributes()?; let only_named = self.path_ahead(self.at).is_some_and(|path| {
+        self.attributes()?;
+        let only_named = self.path_ahead(self.at).is_some_and(|path| {
             let after = self.token_at(path.end).kind;
             path.is_type
                 && !matches!(after, TokenKind::Punct(Punct::LeftBrace | Punct::Colon | Punct::Semicolon | Punct::Less))

@@ -100,7 +100,11 @@ fn opengl_answers() -> Result<(), Problem> {
 
 fn agree(block: &Block, sources: Sources, source: &str) -> Result<(), Problem> {
     let table = layout::Table::new(block, sources);
-    if table.disagreements() == 0 { Ok(()) } else { Err(Problem::fail(format!("the layouts disagree\n{table}\n{source}"))) }
+    if table.disagreements() == 0 {
+        Ok(())
+    } else {
+        Err(Problem::fail(format!("the layouts disagree\n{table}\n{source}")))
+    }
 }
 
 /// One number of the block.
@@ -140,7 +144,8 @@ impl Spec {
         for (name, blocks) in [("reflection", reflected), ("module", layout::module_blocks(&compiled.words))] {
             sources.push((name, Ok(block.find_in(&blocks.map_err(Problem::fail)?))));
         }
-        let opengl_has_it = self.kind.dialect == Dialect::Glsl && self.kind.packing != Packing::Scalar && self.widths != Widths::Small;
+        let opengl_has_it =
+            self.kind.dialect == Dialect::Glsl && self.kind.packing != Packing::Scalar && self.widths != Widths::Small;
         if opengl_has_it && !declaration.misleads_mesa() {
             sources.push(("OpenGL", layout::opengl::measure(&text, &block)));
         }

@@ -192,7 +192,10 @@ impl Checker<'_> {
             self.check_io_member(block, written, member.ty, span);
         }
         // No variable has such a block as its type, so no use can size its arrays.
-        if block.qualifiers.layout().buffer_reference || block.is_heap_block() || block.marks.contains(Marks::BUFFER_TYPE) {
+        if block.qualifiers.layout().buffer_reference
+            || block.is_heap_block()
+            || block.marks.contains(Marks::BUFFER_TYPE)
+        {
             match self.cx.types[member.ty] {
                 Type::Array { element, length: ArrayLength::Implicit(_) } if is_last => {
                     member.ty = self.cx.types.array(element, ArrayLength::Runtime);

@@ -120,7 +120,9 @@ impl Checker<'_> {
             Type::Reference(_) => Contents::REFERENCE | Contents::DATA,
             Type::Spirv(id) => match spirv::Op::from_u32(self.cx.types[id].opcode) {
                 Some(spirv::Op::TypeTensorARM) => Contents::TENSOR,
-                Some(spirv::Op::TypeTensorLayoutNV | spirv::Op::TypeTensorViewNV) => Contents::COOPERATIVE | Contents::DATA,
+                Some(spirv::Op::TypeTensorLayoutNV | spirv::Op::TypeTensorViewNV) => {
+                    Contents::COOPERATIVE | Contents::DATA
+                }
                 _ => Contents::empty(),
             },
             Type::Handle { .. } => Contents::HANDLE,

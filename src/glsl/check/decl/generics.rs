@@ -52,7 +52,8 @@ impl Checker<'_> {
         };
         if element.is_some() != has_element || !counts.contains(&arguments.len()) {
             let name = self.text(word.name);
-            let (message, help) = (format!("`{name}` has the wrong arguments"), format!("write `{name}{}`", usage(generic)));
+            let (message, help) =
+                (format!("`{name}` has the wrong arguments"), format!("write `{name}{}`", usage(generic)));
             self.error(span, "bad-type-argument", message).help(help);
             return TypeId::ERROR;
         }
@@ -75,7 +76,13 @@ impl Checker<'_> {
         Some(extent)
     }
 
-    fn type_with_element(&mut self, generic: Generic, element: ast::TypeSpecId, arguments: &[ast::ExprId], span: Span) -> Option<TypeId> {
+    fn type_with_element(
+        &mut self,
+        generic: Generic,
+        element: ast::TypeSpecId,
+        arguments: &[ast::ExprId],
+        span: Span,
+    ) -> Option<TypeId> {
         let element = self.resolve_type(element);
         let takes_bool = matches!(generic, Generic::LongVector | Generic::Tensor);
         let scalar = match self.cx.types[element] {
@@ -84,22 +91,36 @@ impl Checker<'_> {
             Type::Error => return None,
             _ => {
                 let kinds = if takes_bool { "a scalar" } else { "an integer or floating-point scalar" };
-                self.error(span, "bad-type-argument", format!("the component type must be {kinds}, not `{}`", self.type_name(element)));
+                self.error(
+                    span,
+                    "bad-type-argument",
+                    format!("the component type must be {kinds}, not `{}`", self.type_name(element)),
+                );
                 return None;
             }
         };
         if generic == Generic::CooperativeMatrix {
             let usage = self.extent(arguments[3])?;
             if matches!(usage, Extent::Fixed(3..)) {
-                self.error(span, "bad-type-argument", "the use must be `gl_MatrixUseA`, `gl_MatrixUseB` or `gl_MatrixUseAccumulator`");
+                self.error(
+                    span,
+                    "bad-type-argument",
+                    "the use must be `gl_MatrixUseA`, `gl_MatrixUseB` or `gl_MatrixUseAccumulator`",
+                );
             }
             return self.cooperative_matrix(scalar, arguments, Some(usage));
         }
-        let length = self.positive_extent(arguments[0], if generic == Generic::Tensor { "the rank" } else { "the number of components" })?;
+        let length = self.positive_extent(
+            arguments[0],
+            if generic == Generic::Tensor { "the rank" } else { "the number of components" },
+        )?;
         Some(match (generic, length) {
             (Generic::Tensor, _) => {
                 self.require_tensor_element(element, scalar, span);
-                self.opaque_spirv_type(spirv::Op::TypeTensorARM, vec![TypeOperand::Type(element), TypeOperand::Number(length)])
+                self.opaque_spirv_type(
+                    spirv::Op::TypeTensorARM,
+                    vec![TypeOperand::Type(element), TypeOperand::Number(length)],
+                )
             }
             (Generic::CooperativeVector, _) => self.cx.types.intern(Type::CooperativeVector { scalar, length }),
             (_, Extent::Fixed(size @ 2..=4)) => self.cx.types.vector(scalar, size as u8),
@@ -118,7 +139,12 @@ impl Checker<'_> {
         }
     }
 
-    fn cooperative_matrix(&mut self, scalar: Scalar, arguments: &[ast::ExprId], usage: Option<Extent>) -> Option<TypeId> {
+    fn cooperative_matrix(
+        &mut self,
+        scalar: Scalar,
+        arguments: &[ast::ExprId],
+        usage: Option<Extent>,
+    ) -> Option<TypeId> {
         let scope = self.extent(arguments[0])?;
         let rows = self.positive_extent(arguments[1], "the number of rows")?;
         let columns = self.positive_extent(arguments[2], "the number of columns")?;
@@ -134,7 +160,11 @@ impl Checker<'_> {
         let bits = self.extent(arguments[0])?;
         let Some(scalar) = choices.into_iter().find(|scalar| bits == Extent::Fixed(scalar.bits())) else {
             let [small, medium, large] = choices.map(Scalar::bits);
-            self.error(span, "bad-type-argument", format!("the components must have {small}, {medium} or {large} bits"));
+            self.error(
+                span,
+                "bad-type-argument",
+                format!("the components must have {small}, {medium} or {large} bits"),
+            );
             return None;
         };
         self.cooperative_matrix(scalar, &arguments[1..], None)
@@ -159,8 +189,12 @@ impl Checker<'_> {
         let dimensions = self.tensor_dimensions(arguments[0], span)?;
         let has_dimensions = match arguments.get(1).map(|&argument| self.expression(argument)) {
             None => TypeOperand::Bool(false),
-            Some(value) if let Some(&[constant]) = self.cx.constant_values(value) => TypeOperand::Bool(constant.as_bool()),
-            Some(value) if self.cx.is_specialized(value) && self.cx.ty(value) == TypeId::BOOL => TypeOperand::Constant(value),
+            Some(value) if let Some(&[constant]) = self.cx.constant_values(value) => {
+                TypeOperand::Bool(constant.as_bool())
+            }
+            Some(value) if self.cx.is_specialized(value) && self.cx.ty(value) == TypeId::BOOL => {
+                TypeOperand::Constant(value)
+            }
             Some(_) => {
                 self.error(span, "bad-type-argument", "the second argument must be a constant `bool`");
                 return None;
@@ -169,7 +203,9 @@ impl Checker<'_> {
         let mut operands = vec![TypeOperand::Number(dimensions), has_dimensions];
         for position in 0..dimensions.value() {
             let given = arguments.get(position as usize + 2);
-            operands.push(TypeOperand::Number(given.map_or(Some(Extent::Fixed(position)), |&argument| self.extent(argument))?));
+            operands.push(TypeOperand::Number(
+                given.map_or(Some(Extent::Fixed(position)), |&argument| self.extent(argument))?,
+            ));
         }
         let is_missing = |position| !operands[2..].contains(&TypeOperand::Number(Extent::Fixed(position)));
         let all_fixed = operands[2..].iter().all(|operand| matches!(operand, TypeOperand::Number(Extent::Fixed(_))));

@@ -37,8 +37,12 @@ impl Checker<'_> {
         self.require_extension(span, "`layout(heap_offset)`", &[GL_EXT_structured_descriptor_heap]);
         let offset = self.expression(value);
         let is_pushed = |root| matches!(root, sema::Root::Variable(id) if self.cx.variables[id].qualifiers.storage == Storage::PushConstant);
-        let is_known = self.cx.is_constant_expression(offset) || sema::place_root(self.cx, offset).is_some_and(is_pushed);
-        if !is_known || ![TypeId::I32, TypeId::U32].contains(&self.cx.ty(offset)) || self.cx.constant_integer(offset).is_some_and(i64::is_negative) {
+        let is_known =
+            self.cx.is_constant_expression(offset) || sema::place_root(self.cx, offset).is_some_and(is_pushed);
+        if !is_known
+            || ![TypeId::I32, TypeId::U32].contains(&self.cx.ty(offset))
+            || self.cx.constant_integer(offset).is_some_and(i64::is_negative)
+        {
             let message = "a heap offset must be an unsigned integer: a constant, or a member of the push constants";
             self.fault(&[offset], span, "bad-layout-value", message);
             return offset;
@@ -54,9 +58,11 @@ impl Checker<'_> {
         let is_resource = self.is_block(ty) || self.contents(ty).intersects(Contents::RESOURCE) && !is_combined;
         let heap = if written.is_heap_block() {
             let samplers = written.storage == Some(StorageWord::SamplerHeap);
-            (self.is_block(ty) && !self.is_array(ty)).then_some(Heap::Structured { samplers, offset: written.heap_offset })
+            (self.is_block(ty) && !self.is_array(ty))
+                .then_some(Heap::Structured { samplers, offset: written.heap_offset })
         } else if is_descriptors {
-            let is_bound = matches!(written.qualifiers.storage, Storage::Uniform | Storage::Buffer) && written.marks == Marks::DESCRIPTOR_HEAP;
+            let is_bound = matches!(written.qualifiers.storage, Storage::Uniform | Storage::Buffer)
+                && written.marks == Marks::DESCRIPTOR_HEAP;
             let fits = is_resource && is_bound && self.dimensions_of(ty).count() == 1 && written.heap_offset.is_none();
             fits.then_some(Heap::Descriptors { stride: written.descriptor_stride })
         } else if written.heap_offset.is_some() || written.descriptor_stride.is_some() {
@@ -77,17 +83,26 @@ impl Checker<'_> {
             Some(StorageWord::SamplerHeap) => &|ty| ty.is_opaque() && !is_sampler(ty),
             _ => &|ty| is_sampler(ty) || is_combined_sampler(ty),
         };
-        let unfit = Contents::ATOMIC | Contents::RAY_QUERY | Contents::HIT_OBJECT | Contents::COOPERATIVE | Contents::SUB_BYTE;
+        let unfit =
+            Contents::ATOMIC | Contents::RAY_QUERY | Contents::HIT_OBJECT | Contents::COOPERATIVE | Contents::SUB_BYTE;
         if self.cx.types.contains(member.ty, is_misplaced) || self.contents(member.ty).intersects(unfit) {
-            self.error(member.name.span, "misplaced-type", format!("this heap cannot hold `{}`", self.type_name(member.ty)))
-                .note("samplers go in a `samplerheap`; textures, images and buffers in a `resourceheap`");
+            self.error(
+                member.name.span,
+                "misplaced-type",
+                format!("this heap cannot hold `{}`", self.type_name(member.ty)),
+            )
+            .note("samplers go in a `samplerheap`; textures, images and buffers in a `resourceheap`");
         }
     }
 
     /// `layout(buffer_type) buffer Name { .. };` makes `Name` the type of that buffer's descriptor.
     pub(super) fn declare_buffer_type(&mut self, block: &ast::Block, id: StructId, storage: Storage) {
         if block.instance.is_some() || !matches!(storage, Storage::Uniform | Storage::Buffer) {
-            self.error(block.name.span, "misplaced-layout", "`layout(buffer_type)` is for a uniform or buffer block without an instance");
+            self.error(
+                block.name.span,
+                "misplaced-layout",
+                "`layout(buffer_type)` is for a uniform or buffer block without an instance",
+            );
         }
         let ty = self.cx.types.intern(Type::Handle { block: id, storage });
         self.declare(block.name, Symbol::Type(ty));
@@ -99,7 +114,11 @@ impl Checker<'_> {
         self.require_extension(block.span, "a block inside a block", &[GL_EXT_structured_descriptor_heap]);
         self.resolve_storage(&mut block);
         if !block.qualifiers.layout().buffer_reference || block.qualifiers.storage != Storage::Buffer {
-            self.error(block.span, "nested-definition", "only a `layout(buffer_reference) buffer` can be declared inside a heap");
+            self.error(
+                block.span,
+                "nested-definition",
+                "only a `layout(buffer_reference) buffer` can be declared inside a heap",
+            );
             return TypeId::ERROR;
         }
         let members = self.block_members(&block, members);

@@ -29,7 +29,11 @@ impl Checker<'_> {
                     "capabilities" => named.capabilities.extend(self.literal_argument(value)),
                     "set" => named.set = self.string_argument(value),
                     "id" => named.id = self.literal_argument(value).first().copied(),
-                    _ => drop(self.error(name.span, "bad-intrinsic", "expected `extensions`, `capabilities`, `set` or `id`")),
+                    _ => drop(self.error(
+                        name.span,
+                        "bad-intrinsic",
+                        "expected `extensions`, `capabilities`, `set` or `id`",
+                    )),
                 }
             }
         }
@@ -73,10 +77,12 @@ impl Checker<'_> {
         }
         let (Some(values), Some(scalar)) = (self.cx.constant_values(value), self.cx.scalar_of(value)) else {
             let poisoned = self.cx.is_poisoned(value);
-            self.error(self.cx.exprs[value].span, "not-constant", "a literal operand must be a constant").follow_on(poisoned);
+            self.error(self.cx.exprs[value].span, "not-constant", "a literal operand must be a constant")
+                .follow_on(poisoned);
             return Vec::new();
         };
-        let words = |bits: u64| [bits as u32, (bits >> 32) as u32].into_iter().take(scalar.bits().div_ceil(32) as usize);
+        let words =
+            |bits: u64| [bits as u32, (bits >> 32) as u32].into_iter().take(scalar.bits().div_ceil(32) as usize);
         values.iter().flat_map(|&value| words(to_bits(value, scalar))).collect()
     }
 
@@ -90,12 +96,26 @@ impl Checker<'_> {
         checked
     }
 
-    pub(super) fn spirv_qualifier(&mut self, written: &mut Written, kind: SpirvQualifier, arguments: &SpirvArguments, span: Span) {
+    pub(super) fn spirv_qualifier(
+        &mut self,
+        written: &mut Written,
+        kind: SpirvQualifier,
+        arguments: &SpirvArguments,
+        span: Span,
+    ) {
         let named = self.named_arguments(arguments);
-        let operands: Vec<_> = arguments.operands.iter().filter_map(|operand| if let SpirvOperand::Expr(value) = *operand { Some(value) } else { None }).collect();
+        let operands: Vec<_> = arguments
+            .operands
+            .iter()
+            .filter_map(|operand| if let SpirvOperand::Expr(value) = *operand { Some(value) } else { None })
+            .collect();
         if kind == SpirvQualifier::Instruction {
             if named.id.is_none_or(|id| id > u16::MAX.into() && named.set.is_none()) || !arguments.operands.is_empty() {
-                self.error(span, "bad-intrinsic", "expected `spirv_instruction(id = N)`, perhaps with `set`, `extensions` and `capabilities`");
+                self.error(
+                    span,
+                    "bad-intrinsic",
+                    "expected `spirv_instruction(id = N)`, perhaps with `set`, `extensions` and `capabilities`",
+                );
             }
             written.instruction = Some(Box::new(named));
             return;
@@ -109,7 +129,9 @@ impl Checker<'_> {
         let (mut literals, mut ids) = (Vec::new(), Vec::new());
         match kind {
             SpirvQualifier::DecorateString => {}
-            SpirvQualifier::DecorateId | SpirvQualifier::ExecutionModeId => ids.extend(rest.iter().map(|&value| self.id_argument(value))),
+            SpirvQualifier::DecorateId | SpirvQualifier::ExecutionModeId => {
+                ids.extend(rest.iter().map(|&value| self.id_argument(value)))
+            }
             _ => literals.extend(rest.iter().flat_map(|&value| self.literal_argument(value))),
         }
         let operands = match kind {
@@ -118,8 +140,12 @@ impl Checker<'_> {
                 return self.modes.other.push(ExecutionMode { mode: number, literals, ids });
             }
             SpirvQualifier::DecorateId => DecorationOperands::Ids(ids),
-            SpirvQualifier::DecorateString => DecorationOperands::Strings(rest.iter().filter_map(|&value| self.string_argument(value)).collect()),
-            _ if number == spirv::Decoration::BuiltIn as u32 && let Some(builtin) = literals.first().copied().and_then(spirv::BuiltIn::from_u32) => {
+            SpirvQualifier::DecorateString => {
+                DecorationOperands::Strings(rest.iter().filter_map(|&value| self.string_argument(value)).collect())
+            }
+            _ if number == spirv::Decoration::BuiltIn as u32
+                && let Some(builtin) = literals.first().copied().and_then(spirv::BuiltIn::from_u32) =>
+            {
                 return written.qualifiers.builtin = Some(builtin);
             }
             _ => DecorationOperands::Literals(literals),
@@ -136,7 +162,9 @@ impl Checker<'_> {
                 SpirvOperand::Type(ty) => operands.push(TypeOperand::Type(self.resolve_type(ty))),
                 SpirvOperand::Id(value) => operands.push(TypeOperand::Constant(self.id_argument(value))),
                 SpirvOperand::Expr(value) => match self.tree[value].kind {
-                    ast::ExprKind::Name(name) if let Some(&Symbol::Type(ty)) = self.scopes.get(name) => operands.push(TypeOperand::Type(ty)),
+                    ast::ExprKind::Name(name) if let Some(&Symbol::Type(ty)) = self.scopes.get(name) => {
+                        operands.push(TypeOperand::Type(ty))
+                    }
                     _ => {
                         let checked = self.expression(value);
                         if self.cx.is_specialized(checked) {
@@ -165,7 +193,11 @@ impl Checker<'_> {
             if flags.contains(Flags::LITERAL) {
                 operands.extend(self.literal_words(argument).into_iter().map(Operand::Literal));
             } else {
-                operands.push(if flags.contains(Flags::BY_REFERENCE) { Operand::Pointer(argument) } else { Operand::Value(argument) });
+                operands.push(if flags.contains(Flags::BY_REFERENCE) {
+                    Operand::Pointer(argument)
+                } else {
+                    Operand::Value(argument)
+                });
             }
         }
         let number = named.id.unwrap_or(0);

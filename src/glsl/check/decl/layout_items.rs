@@ -99,7 +99,8 @@ impl Written {
         if self.marks.contains(Marks::SIZE_FORMAT) && sampled.is_integer() {
             let format = &mut self.qualifiers.layout_mut().format;
             let suffix = if sampled.is_signed_integer() { "i" } else { "ui" };
-            *format = format.and_then(|float| format_named(&[format_name(float).trim_end_matches('f'), suffix].concat()));
+            *format =
+                format.and_then(|float| format_named(&[format_name(float).trim_end_matches('f'), suffix].concat()));
         }
         self.marks -= Marks::SIZE_FORMAT;
     }

@@ -85,8 +85,12 @@ impl Checker<'_> {
         let is_cooperative = matches!(element, Type::CooperativeMatrix { .. } | Type::CooperativeVector { .. });
         let Some(class) = self.precision_class(ty) else {
             if written != Precision::None && !is_cooperative {
-                self.error(span, "bad-precision", format!("`{}` cannot have a precision qualifier", self.type_name(ty)))
-                    .note("only `float`, `int` and `uint` types, samplers and images can");
+                self.error(
+                    span,
+                    "bad-precision",
+                    format!("`{}` cannot have a precision qualifier", self.type_name(ty)),
+                )
+                .note("only `float`, `int` and `uint` types, samplers and images can");
             }
             return Precision::None;
         };
@@ -116,12 +120,18 @@ impl Checker<'_> {
         match self.cx.types[ty] {
             Type::Error => {}
             Type::AtomicCounter => self.check_counter_precision(precision, Type::AtomicCounter, span),
-            Type::Image(_) | Type::Sampler { .. } | Type::Scalar(Scalar::F32 | Scalar::I32) if let Some(class) = self.precision_class(ty) => {
+            Type::Image(_) | Type::Sampler { .. } | Type::Scalar(Scalar::F32 | Scalar::I32)
+                if let Some(class) = self.precision_class(ty) =>
+            {
                 self.declarations.precisions.set(class, precision);
             }
             _ => {
-                self.error(span, "bad-precision", format!("`{}` cannot be given a default precision", self.type_name(ty)))
-                    .help("name `float`, `int`, or a sampler or image type");
+                self.error(
+                    span,
+                    "bad-precision",
+                    format!("`{}` cannot be given a default precision", self.type_name(ty)),
+                )
+                .help("name `float`, `int`, or a sampler or image type");
             }
         }
     }

@@ -74,7 +74,8 @@ fn stages_of(word: StorageWord) -> Option<&'static [Stage]> {
 impl Checker<'_> {
     pub(super) fn written(&mut self, list: List<ast::Qualifier>, is_parameter: bool) -> Written {
         let tree = self.tree;
-        let mut written = Written { span: tree[list].first().map_or(Span::NONE, |first| first.word.span), ..Written::default() };
+        let mut written =
+            Written { span: tree[list].first().map_or(Span::NONE, |first| first.word.span), ..Written::default() };
         self.check_qualifier_order(&tree[list]);
         for qualifier in &tree[list] {
             let word = qualifier.word;
@@ -84,7 +85,11 @@ impl Checker<'_> {
                 _ => false,
             };
             if is_global_only && !is_parameter && !self.scopes.is_global() {
-                self.error(word.span, "misplaced-qualifier", format!("`{}` cannot be used inside a function", self.text(word.name)));
+                self.error(
+                    word.span,
+                    "misplaced-qualifier",
+                    format!("`{}` cannot be used inside a function", self.text(word.name)),
+                );
             }
             match &qualifier.kind {
                 &QualifierKind::Storage(storage) => self.add_storage(&mut written, storage, word),
@@ -99,7 +104,9 @@ impl Checker<'_> {
                     self.error(word.span, "unsupported", "subroutines are not supported")
                         .help("choose among functions with a `switch` on a uniform or a specialization constant");
                 }
-                QualifierKind::Spirv(kind, arguments) => self.spirv_qualifier(&mut written, *kind, arguments, word.span),
+                QualifierKind::Spirv(kind, arguments) => {
+                    self.spirv_qualifier(&mut written, *kind, arguments, word.span)
+                }
             }
         }
         written
@@ -114,8 +121,10 @@ impl Checker<'_> {
             let is_ignored = matches!(qualifier.kind, QualifierKind::Precision(_)) && !self.obeys_precision();
             match (rank(&qualifier.kind).filter(|_| !is_ignored), latest) {
                 (Some(rank), Some((highest, earlier))) if rank < highest => {
-                    let message = format!("`{}` must come before `{}`", self.text(qualifier.word.name), self.text(earlier.name));
-                    self.error(qualifier.word.span, "qualifier-order", message).note("any order is allowed from GLSL 420 and ESSL 310 on");
+                    let message =
+                        format!("`{}` must come before `{}`", self.text(qualifier.word.name), self.text(earlier.name));
+                    self.error(qualifier.word.span, "qualifier-order", message)
+                        .note("any order is allowed from GLSL 420 and ESSL 310 on");
                 }
                 (Some(rank), _) => latest = Some((rank, qualifier.word)),
                 (None, _) => {}
@@ -139,7 +148,8 @@ impl Checker<'_> {
     }
 
     fn report_conflict(&mut self, word: ast::Ident, earlier: Option<ast::Ident>, kind: &str) {
-        let diagnostic = self.error(word.span, "conflicting-qualifiers", format!("a declaration can have only one {kind}"));
+        let diagnostic =
+            self.error(word.span, "conflicting-qualifiers", format!("a declaration can have only one {kind}"));
         if let Some(earlier) = earlier {
             diagnostic.label(earlier.span, "it already has this one");
         }
@@ -157,7 +167,9 @@ impl Checker<'_> {
         match storage {
             // In ESSL they are reserved words by now, which the parser has reported.
             Attribute | Varying => self.forbid_since(span, feature, 420, 0, "write `in` or `out`"),
-            Shared => drop(self.require(span, feature, 430, 310, if self.is_es() { &[] } else { &[GL_ARB_compute_shader] })),
+            Shared => {
+                drop(self.require(span, feature, 430, 310, if self.is_es() { &[] } else { &[GL_ARB_compute_shader] }))
+            }
             ResourceHeap | SamplerHeap => drop(self.require_vulkan(span, feature)),
             _ => {}
         }
@@ -221,17 +233,25 @@ impl Checker<'_> {
             Some(HitAttribute) => Storage::HitAttribute,
             Some(CallableData) => Storage::CallableData,
             Some(IncomingCallableData) => Storage::IncomingCallableData,
-            Some(HitObjectAttribute) => {
-                Storage::HitObjectAttribute { nv: written.storage_word.is_some_and(|word| self.text(word.name).ends_with("NV")) }
-            }
+            Some(HitObjectAttribute) => Storage::HitObjectAttribute {
+                nv: written.storage_word.is_some_and(|word| self.text(word.name).ends_with("NV")),
+            },
             Some(TileImage) => Storage::TileImage,
         };
         written.qualifiers.storage = storage;
         if written.has(Flags::NONUNIFORM) && !matches!(storage, Storage::Local | Storage::Private | Storage::Input) {
-            self.error(span, "misplaced-qualifier", "`nonuniformEXT` can only be on an input, a parameter or a plain variable");
+            self.error(
+                span,
+                "misplaced-qualifier",
+                "`nonuniformEXT` can only be on an input, a parameter or a plain variable",
+            );
         }
         if written.has(Flags::BY_REFERENCE | Flags::LITERAL) {
-            self.error(span, "misplaced-qualifier", "`spirv_by_reference` and `spirv_literal` can only be on a parameter");
+            self.error(
+                span,
+                "misplaced-qualifier",
+                "`spirv_by_reference` and `spirv_literal` can only be on a parameter",
+            );
         }
     }
 

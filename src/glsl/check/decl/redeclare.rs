@@ -185,7 +185,10 @@ impl Checker<'_> {
         }
         if purpose == Purpose::Coordinates {
             // Vulkan's origin is always there.
-            conventions.set(ModeFlags::ORIGIN_UPPER_LEFT, conventions.contains(ModeFlags::ORIGIN_UPPER_LEFT) || self.is_vulkan());
+            conventions.set(
+                ModeFlags::ORIGIN_UPPER_LEFT,
+                conventions.contains(ModeFlags::ORIGIN_UPPER_LEFT) || self.is_vulkan(),
+            );
             match self.declarations.redeclared.coordinates.replace(conventions) {
                 None => self.forbid_after_use(name, "redeclared"),
                 Some(earlier) if earlier != conventions => {

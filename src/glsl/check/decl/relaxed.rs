@@ -33,20 +33,26 @@ impl Checker<'_> {
             }
             return false;
         }
-        if contents.intersects(Contents::ATOMIC | Contents::UNSIZED | Contents::SPECIALIZED_SIZE) || self.cx.types.component_count(ty) > MOST_PARTS {
-            let message = format!("a structure that holds resources needs a fixed size of at most {MOST_PARTS} parts, and no counters");
+        if contents.intersects(Contents::ATOMIC | Contents::UNSIZED | Contents::SPECIALIZED_SIZE)
+            || self.cx.types.component_count(ty) > MOST_PARTS
+        {
+            let message = format!(
+                "a structure that holds resources needs a fixed size of at most {MOST_PARTS} parts, and no counters"
+            );
             self.error(name.span, "limit", message);
             return false;
         }
         let data_type = self.without_resources(ty);
-        let (block, index) = self.add_to_block(WrittenMember { name, ty: data_type, written: Written::default() }, None);
+        let (block, index) =
+            self.add_to_block(WrittenMember { name, ty: data_type, written: Written::default() }, None);
         let block = self.cx.variable_expr(block, name.span);
         let data = sema::member(self.cx, block, index, name.span);
         let path = self.text(name.name).to_owned();
         let value = self.assemble(ty, data, path, Precision::None, name.span);
         let mut qualifiers = Qualifiers::new(Storage::Private);
         qualifiers.flags = Flags::CONST;
-        let variable = self.cx.variables.push(Variable { name: name.name, span: name.span, ty, qualifiers, initializer: None });
+        let variable =
+            self.cx.variables.push(Variable { name: name.name, span: name.span, ty, qualifiers, initializer: None });
         self.declare(name, Symbol::Variable(variable));
         self.globals.push(variable);
         let declarators = vec![Declarator { variable, value: Some(value), span: name.span }];
@@ -105,12 +111,17 @@ impl Checker<'_> {
     /// Says whether the declaration has become a member of a block.
     pub(super) fn gather_uniform(&mut self, declarator: &ast::Declarator, written: &Written, ty: TypeId) -> bool {
         let (name, contents) = (declarator.name, self.contents(ty));
-        let applies = self.settings.glsl.relaxed_vulkan && self.is_vulkan() && written.qualifiers.storage == Storage::Uniform;
+        let applies =
+            self.settings.glsl.relaxed_vulkan && self.is_vulkan() && written.qualifiers.storage == Storage::Uniform;
         if !applies || !contents.intersects(Contents::DATA | Contents::ATOMIC) {
             return false;
         }
         if declarator.initializer.is_some() || written.qualifiers.layout().location.is_some() {
-            self.warning(name.span, "ignored-qualifier", "in Vulkan a uniform has no location and no initial value, so they are ignored");
+            self.warning(
+                name.span,
+                "ignored-qualifier",
+                "in Vulkan a uniform has no location and no initial value, so they are ignored",
+            );
         }
         let mut member = WrittenMember { name, ty, written: Written::default() };
         member.written.qualifiers.precision = written.qualifiers.precision;
@@ -151,7 +162,8 @@ impl Checker<'_> {
             None => (settings.default_uniform_block.as_ref(), "gl_DefaultUniformBlock", Storage::Uniform),
         };
         let base_name = placement.map_or(usual_name, |placement| &placement.name);
-        let name = self.cx.names.intern(&counter_binding.map_or(base_name.into(), |binding| format!("{base_name}_{binding}")));
+        let name =
+            self.cx.names.intern(&counter_binding.map_or(base_name.into(), |binding| format!("{base_name}_{binding}")));
         let mut written = Written::default();
         written.qualifiers.storage = storage;
         let layout = written.qualifiers.layout_mut();
@@ -165,7 +177,8 @@ impl Checker<'_> {
         self.apply_block_backing(backing_name, &mut written);
         self.lay_out_block(&mut written, &mut []);
         let qualifiers = written.qualifiers.clone();
-        let (id, ty) = self.cx.types.add_struct(Struct { name, span, members: Vec::new(), block: Some(qualifiers.clone()) });
+        let (id, ty) =
+            self.cx.types.add_struct(Struct { name, span, members: Vec::new(), block: Some(qualifiers.clone()) });
         let variable = self.cx.variables.push(Variable { name: Name::EMPTY, span, ty, qualifiers, initializer: None });
         self.globals.push(variable);
         self.choose_storage_class(variable, &written);

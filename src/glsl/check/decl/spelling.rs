@@ -86,14 +86,18 @@ impl Checker<'_> {
                 }
                 text
             }
-            Type::Struct(id) | Type::Reference(id) | Type::Handle { block: id, .. } => match self.text(types[id].name) {
-                "" => "struct { .. }".into(),
-                name => name.into(),
-            },
+            Type::Struct(id) | Type::Reference(id) | Type::Handle { block: id, .. } => {
+                match self.text(types[id].name) {
+                    "" => "struct { .. }".into(),
+                    name => name.into(),
+                }
+            }
             Type::CooperativeMatrix { scalar, scope, rows, columns, usage: Some(usage) } => {
                 generic("coopmat", scalar, &[scope, rows, columns, usage])
             }
-            Type::CooperativeMatrix { scalar, scope, rows, columns, .. } => generic("coopmatNV", scalar, &[scope, rows, columns]),
+            Type::CooperativeMatrix { scalar, scope, rows, columns, .. } => {
+                generic("coopmatNV", scalar, &[scope, rows, columns])
+            }
             Type::CooperativeVector { scalar, length } => generic("coopvecNV", scalar, &[length]),
             Type::LongVector { scalar, length } => generic("vector", scalar, &[length]),
             Type::Spirv(id) => {

@@ -11,7 +11,10 @@ use crate::types::{Qualifiers, Storage, Type, TypeId};
 pub enum Symbol {
     Variable(VariableId),
     /// A member of a block without an instance name.
-    Member { variable: VariableId, index: u32 },
+    Member {
+        variable: VariableId,
+        index: u32,
+    },
     Type(TypeId),
     /// One or more overloads.
     Functions,
@@ -37,7 +40,11 @@ impl Checker<'_> {
             return Some(symbol);
         }
         let found = self.builtin_symbol(name)?;
-        Some(found.member.map_or(Symbol::Variable(found.variable), |index| Symbol::Member { variable: found.variable, index }))
+        Some(
+            found
+                .member
+                .map_or(Symbol::Variable(found.variable), |index| Symbol::Member { variable: found.variable, index }),
+        )
     }
 
     /// What a name in an expression means.
@@ -45,12 +52,17 @@ impl Checker<'_> {
         let symbol = self.lookup(name);
         let is_builtin = self.is_builtin_name(name);
         if is_builtin && let Some(&block) = self.declarations.redeclared.left_out.get(&name) {
-            self.error(span, "undeclared-name", format!("`{}` was left out when its block was redeclared", self.text(name)))
-                .label(block, "add it to this block");
+            self.error(
+                span,
+                "undeclared-name",
+                format!("`{}` was left out when its block was redeclared", self.text(name)),
+            )
+            .label(block, "add it to this block");
             return Some(Symbol::Error);
         }
         if let Some(Symbol::Variable(variable) | Symbol::Member { variable, .. }) = symbol {
-            if is_builtin || matches!(self.cx.variables[variable].qualifiers.storage, Storage::Input | Storage::Output) {
+            if is_builtin || matches!(self.cx.variables[variable].qualifiers.storage, Storage::Input | Storage::Output)
+            {
                 self.declarations.first_uses.entry(name).or_insert(span);
             }
             if is_builtin && self.is_builtin_variable(name, variable) {
@@ -77,7 +89,9 @@ impl Checker<'_> {
         if is_workgroup_size {
             self.use_workgroup_size(variable, span);
         }
-        if self.cx.variables[variable].qualifiers.storage != Storage::Const && self.declarations.listed_builtins.insert(variable) {
+        if self.cx.variables[variable].qualifiers.storage != Storage::Const
+            && self.declarations.listed_builtins.insert(variable)
+        {
             self.globals.push(variable);
             self.apply_invariant_all(variable);
             self.size_io_array(variable, span);
@@ -98,8 +112,12 @@ impl Checker<'_> {
     pub(super) fn declare(&mut self, name: ast::Ident, symbol: Symbol) -> bool {
         match self.scopes.get_here(name.name).copied() {
             None | Some(Symbol::Error) if self.clashes_with_builtin_function(name.name) => {
-                self.error(name.span, "redefinition", format!("`{}` is the name of a built-in function", self.text(name.name)))
-                    .help("choose another name");
+                self.error(
+                    name.span,
+                    "redefinition",
+                    format!("`{}` is the name of a built-in function", self.text(name.name)),
+                )
+                .help("choose another name");
                 return false;
             }
             None | Some(Symbol::Error) => {}
@@ -124,9 +142,10 @@ impl Checker<'_> {
                 Type::Struct(id) | Type::Reference(id) => ("a type", self.cx.types[id].span),
                 _ => ("a type", Span::NONE),
             },
-            Symbol::Functions => {
-                ("a function", self.overloads.named(name.name).first().map_or(Span::NONE, |&id| self.cx.functions[id].span))
-            }
+            Symbol::Functions => (
+                "a function",
+                self.overloads.named(name.name).first().map_or(Span::NONE, |&id| self.cx.functions[id].span),
+            ),
             Symbol::BlockName | Symbol::Error => ("a block", Span::NONE),
         };
         let message = format!("`{}` is already the name of {kind} in this scope", self.text(name.name));
@@ -171,8 +190,12 @@ impl Checker<'_> {
     /// Reports `change` to a name that the shader has already used.
     pub(super) fn forbid_after_use(&mut self, name: ast::Ident, change: &str) {
         if let Some(&first) = self.declarations.first_uses.get(&name.name) {
-            self.error(name.span, "after-use", format!("`{}` cannot be {change} after its first use", self.text(name.name)))
-                .label(first, "first used here");
+            self.error(
+                name.span,
+                "after-use",
+                format!("`{}` cannot be {change} after its first use", self.text(name.name)),
+            )
+            .label(first, "first used here");
         }
     }
 }

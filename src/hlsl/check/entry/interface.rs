@@ -343,7 +343,7 @@ impl<'a> Checker<'a> {
             qualifiers.flags = (qualifiers.flags - Flags::INTERPOLATION) | Flags::FLAT;
         }
         let index = own.index.filter(|_| interface.stage == Stage::Fragment && storage == Storage::Output);
-let target = own.semantic.as_ref().filter(|_| meaning == Meaning::Target).map(|semantic| semantic.index);
+        let target = own.semantic.as_ref().filter(|_| meaning == Meaning::Target).map(|semantic| semantic.index);
         let layout = qualifiers.layout_mut();
         (layout.location, layout.index, layout.stream) = (own.location.or(target), index, stream);
         let spelled = own.semantic.as_ref().map(|semantic| &semantic.text);

@@ -102,32 +102,32 @@ impl Checker<'_> {
     /// Also gives the waiting calls that the entry point reaches, each with its vertex and its input.
     fn reachable_copies(&self, main: &Binding) -> (Copies, Vec<(ExprId, [ExprId; 2])>) {
         let (mut copies, mut calls, cx) = (Copies::default(), Vec::new(), &*self.cx);
-            walk_reachable(cx, self.functions[main.function].id, &mut |node| match node {
-                Node::Stmt(statement) => {
-                    let StmtKind::Declare(declarators) = &cx.stmts[statement].kind else { return };
-                    copies.extend(
-                        declarators.iter().map(|declarator| (declarator.variable, Vec::from_iter(declarator.value))),
-                    );
+        walk_reachable(cx, self.functions[main.function].id, &mut |node| match node {
+            Node::Stmt(statement) => {
+                let StmtKind::Declare(declarators) = &cx.stmts[statement].kind else { return };
+                copies.extend(
+                    declarators.iter().map(|declarator| (declarator.variable, Vec::from_iter(declarator.value))),
+                );
+            }
+            Node::Expr(expr) => match cx.exprs[expr].kind {
+                ExprKind::Call { function, arguments } => {
+                    for (&parameter, &argument) in
+                        cx.functions[function].parameters.iter().zip(&cx.expr_lists[arguments])
+                    {
+                        copies.entry(parameter).or_default().push(argument);
+                    }
                 }
-                Node::Expr(expr) => match cx.exprs[expr].kind {
-                    ExprKind::Call { function, arguments } => {
-                        
-                        for (&parameter, &argument) in
-                            cx.functions[function].parameters.iter().zip(&cx.expr_lists[arguments])
-                        {
-                            copies.entry(parameter).or_default().push(argument);
-                        }
+                ExprKind::Sequence(steps) => {
+                    if let [vertex, input] = cx.expr_lists[steps]
+                        && self.entry.per_vertex_reads.contains(&input)
+                    {
+                        calls.push((expr, [vertex, input]));
                     }
-                    ExprKind::Sequence(steps) => {
-                        if let [vertex, input] = cx.expr_lists[steps]
-                            && self.entry.per_vertex_reads.contains(&input)
-                        {
-                            calls.push((expr, [vertex, input]));
-                        }
-                    }
-                    _ => {}
-                }});
-(copies, calls)
+                }
+                _ => {}
+            },
+        });
+        (copies, calls)
     }
 
     fn origin(

@@ -5,10 +5,10 @@
 
 use spirv::{BuiltIn, Op};
 
-use crate::consts;
 use super::Source;
 use super::interface::{Direction, Form, Interface, Port, PortId, PortKind, Slot};
 use crate::base::{HashMap, Name};
+use crate::consts;
 use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, Operand, Primitive, VariableId};
 use crate::hlsl::check::intrinsics::base_of;
 use crate::hlsl::check::{Access, Call, Checked, Checker, Declaration, Ty, TyKind, Value};

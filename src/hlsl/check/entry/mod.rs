@@ -108,7 +108,10 @@ impl<'a> Checker<'a> {
     fn add_entry_point(&mut self, stage: Stage, name: Name, function: Option<FunctionRef>) {
         let mut interface = Interface::new(stage);
         let wrapper = match function {
-            Some(function) => self.wrap(&mut interface, name, function).ok().inspect(|&wrapper| self.check_stage_variables(stage, wrapper)),
+            Some(function) => self
+                .wrap(&mut interface, name, function)
+                .ok()
+                .inspect(|&wrapper| self.check_stage_variables(stage, wrapper)),
             None => self.empty_entry_point(&mut interface, name),
         };
         if self.settings.hlsl.maximal_reconvergence {
@@ -149,7 +152,7 @@ impl<'a> Checker<'a> {
         interface.output_point = main.result;
         let constants = if per_point.is_some() { self.bind_patch_constants(interface, &declaration)? } else { None };
         self.complete_modes(interface, span)?;
-self.finish_interface(interface, span)?;
+        self.finish_interface(interface, span)?;
         self.resolve_per_vertex_reads(interface, &main);
         self.connect_streams(interface, span)?;
         self.connect_mesh_outputs(interface);

@@ -91,21 +91,24 @@ impl<'a> Checker<'a> {
     }
 
     /// The modes that parameters give. A shader without an output parameter gets the least that Vulkan allows.
-pub(super) fn complete_modes(&mut self, interface: &mut Interface, span: Span) -> Checked<()> {
-    let modes = &mut interface.modes;
-    match interface.stage {
-        Stage::Geometry if modes.input_primitive.is_none() => {
-            let message = "a geometry shader needs a 'point', 'line', 'triangle', 'lineadj' or 'triangleadj' parameter";
-            return self.fail(span, "entry-parameter", message);
+    pub(super) fn complete_modes(&mut self, interface: &mut Interface, span: Span) -> Checked<()> {
+        let modes = &mut interface.modes;
+        match interface.stage {
+            Stage::Geometry if modes.input_primitive.is_none() => {
+                let message =
+                    "a geometry shader needs a 'point', 'line', 'triangle', 'lineadj' or 'triangleadj' parameter";
+                return self.fail(span, "entry-parameter", message);
+            }
+            Stage::Geometry => modes.output_primitive = modes.output_primitive.or(Some(Primitive::Points)),
+            Stage::Mesh => {
+                (modes.vertices, modes.primitives) = (modes.vertices.or(Some(1)), modes.primitives.or(Some(1)))
+            }
+            _ => {}
         }
-        Stage::Geometry => modes.output_primitive = modes.output_primitive.or(Some(Primitive::Points)),
-        Stage::Mesh => (modes.vertices, modes.primitives) = (modes.vertices.or(Some(1)), modes.primitives.or(Some(1))),
-        _ => {}
+        Ok(())
     }
-    Ok(())
-}
 
-fn read_mode(&mut self, interface: &mut Interface, attribute: &'a ast::Attribute) -> Checked<()> {
+    fn read_mode(&mut self, interface: &mut Interface, attribute: &'a ast::Attribute) -> Checked<()> {
         use Stage::*;
         let modes = &mut interface.modes;
         match (self.text(attribute.name), interface.stage) {

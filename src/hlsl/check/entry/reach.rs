@@ -28,11 +28,14 @@ pub fn walk_reachable(cx: &Context, function: FunctionId, visit: &mut dyn FnMut(
 fn exists_in(stage: Stage, qualifiers: &Qualifiers) -> bool {
     use BuiltIn::*;
     use Stage::*;
-    let (is_input, has_hit) = (qualifiers.storage == Storage::Input, matches!(stage, Intersection | AnyHit | ClosestHit));
+    let (is_input, has_hit) =
+        (qualifiers.storage == Storage::Input, matches!(stage, Intersection | AnyHit | ClosestHit));
     match qualifiers.builtin {
         None => qualifiers.storage != Storage::ShaderRecord || stage.is_ray_tracing(),
         Some(LaunchIdKHR | LaunchSizeKHR) => stage.is_ray_tracing(),
-        Some(WorldRayOriginKHR | WorldRayDirectionKHR | RayTminKHR | RayTmaxKHR | IncomingRayFlagsKHR) => has_hit || stage == Miss,
+        Some(WorldRayOriginKHR | WorldRayDirectionKHR | RayTminKHR | RayTmaxKHR | IncomingRayFlagsKHR) => {
+            has_hit || stage == Miss
+        }
         Some(ObjectRayOriginKHR | ObjectRayDirectionKHR | ObjectToWorldKHR | WorldToObjectKHR) => has_hit,
         Some(InstanceId | InstanceCustomIndexKHR | RayGeometryIndexKHR) => has_hit,
         Some(HitKindKHR) => matches!(stage, AnyHit | ClosestHit),

@@ -10,8 +10,8 @@ use crate::target::Stage;
 pub struct Semantic {
     pub name: String,
     pub index: u32,
-/// As it is written, or would be with this index.
-pub text: String,
+    /// As it is written, or would be with this index.
+    pub text: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -35,13 +35,18 @@ pub enum Stored {
 impl Semantic {
     pub fn parse(text: &str) -> Semantic {
         let name = text.trim_end_matches(|c: char| c.is_ascii_digit());
-        Semantic { name: name.to_ascii_uppercase(), index: text[name.len()..].parse().unwrap_or(0), text: text.to_owned() } }
+        Semantic {
+            name: name.to_ascii_uppercase(),
+            index: text[name.len()..].parse().unwrap_or(0),
+            text: text.to_owned(),
+        }
+    }
 
-/// Moves on to the semantic of the next member.
-pub fn advance(&mut self, count: u32) {
-    self.index = self.index.saturating_add(count);
-    self.text = format!("{}{}", &self.text[..self.name.len()], self.index);
-}
+    /// Moves on to the semantic of the next member.
+    pub fn advance(&mut self, count: u32) {
+        self.index = self.index.saturating_add(count);
+        self.text = format!("{}{}", &self.text[..self.name.len()], self.index);
+    }
 
     pub fn is_system_value(&self) -> bool {
         self.name.starts_with("SV_")

@@ -109,27 +109,31 @@ impl Checker<'_> {
     }
 
     /// Makes each parameter that leads to an atomic operation the caller's own variable, and not a copy.
-pub fn pass_atomic_destinations(&mut self) {
-    let mut pending = std::mem::take(&mut self.resources.atomic_parameters);
-    if pending.is_empty() { return; }
-    let mut passed = HashMap::<_, Vec<_>>::default();
-    self.rewrite_exprs(&mut |checker, expr| {
-        let cx = &*checker.cx;
-        let ExprKind::Call { function, arguments } = cx.exprs[expr].kind else { return };
-        for (&parameter, &argument) in cx.functions[function].parameters.iter().zip(&cx.expr_lists[arguments]) {
-            if let Some(Root::Variable(root)) = sema::place_root(cx, argument) { passed.entry(parameter).or_default().push(root); }
+    pub fn pass_atomic_destinations(&mut self) {
+        let mut pending = std::mem::take(&mut self.resources.atomic_parameters);
+        if pending.is_empty() {
+            return;
         }
-    });
-    while let Some(variable) = pending.pop() {
-        let qualifiers = &mut self.cx.variables[variable].qualifiers;
-        if matches!(qualifiers.storage, Storage::ParamInOut | Storage::ParamOut) {
-            qualifiers.flags |= Flags::BY_REFERENCE;
-            pending.extend(passed.remove(&variable).unwrap_or_default());
+        let mut passed = HashMap::<_, Vec<_>>::default();
+        self.rewrite_exprs(&mut |checker, expr| {
+            let cx = &*checker.cx;
+            let ExprKind::Call { function, arguments } = cx.exprs[expr].kind else { return };
+            for (&parameter, &argument) in cx.functions[function].parameters.iter().zip(&cx.expr_lists[arguments]) {
+                if let Some(Root::Variable(root)) = sema::place_root(cx, argument) {
+                    passed.entry(parameter).or_default().push(root);
+                }
+            }
+        });
+        while let Some(variable) = pending.pop() {
+            let qualifiers = &mut self.cx.variables[variable].qualifiers;
+            if matches!(qualifiers.storage, Storage::ParamInOut | Storage::ParamOut) {
+                qualifiers.flags |= Flags::BY_REFERENCE;
+                pending.extend(passed.remove(&variable).unwrap_or_default());
+            }
         }
     }
-}
 
-/// The pointer for a destination that is a texel, or the one component of a texel.
+    /// The pointer for a destination that is a texel, or the one component of a texel.
     fn texel_pointer(&mut self, destination: Value) -> Checked<Option<Operand>> {
         let root = sema::access_path(self.cx, destination.expr).find(|step| self.proxies.contains_key(step));
         let root = root.unwrap_or(destination.expr);
@@ -151,17 +155,15 @@ pub fn pass_atomic_destinations(&mut self) {
             !is_swizzled(destination.expr) || self.cx.types.vector_size(self.cx.ty(destination.expr)) == 1;
         match sema::place_root(self.cx, destination.expr).filter(|_| has_address) {
             Some(Root::Deref(_)) => return Ok(Scope::Device),
-            Some(Root::Variable(variable)) => {
-                match self.cx.variables[variable].qualifiers.storage {
-                    Storage::Shared | Storage::TaskPayload => return Ok(Scope::Workgroup),
-                    Storage::Buffer => return Ok(Scope::Device),
-                    Storage::ParamInOut | Storage::ParamOut => {
-                        self.resources.atomic_parameters.push(variable);
-                        return Ok(Scope::Device);
-                    }
-                    _ => {}
+            Some(Root::Variable(variable)) => match self.cx.variables[variable].qualifiers.storage {
+                Storage::Shared | Storage::TaskPayload => return Ok(Scope::Workgroup),
+                Storage::Buffer => return Ok(Scope::Device),
+                Storage::ParamInOut | Storage::ParamOut => {
+                    self.resources.atomic_parameters.push(variable);
+                    return Ok(Scope::Device);
                 }
-            }
+                _ => {}
+            },
             None => {}
         }
         let message = "an atomic operation needs a 'groupshared' variable or an element of a writable resource";

@@ -15,9 +15,9 @@ pub use atomic::{Atomic, store_original};
 pub use code::{Code, Values};
 pub use rays::RayState;
 
-use crate::base::List;
 use super::{Access, Call, Checked, Checker, Ty, Value};
-use crate::hir::{ExprId, ExprKind, Halt, StmtKind, BinaryOp, ExprFlags};
+use crate::base::List;
+use crate::hir::{BinaryOp, ExprFlags, ExprId, ExprKind, Halt, StmtKind};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::types::Scalar;
 

@@ -2,9 +2,9 @@
 
 use spirv::Op;
 
-use crate::hlsl::check::resources::ObjectKind;
 use crate::consts;
 use crate::hir::{ExprKind, Opcode, Operand};
+use crate::hlsl::check::resources::ObjectKind;
 use crate::hlsl::check::{Call, Checked, Checker, FunctionRef, TemplateArgument, Ty, TyKind, Value};
 use crate::hlsl::numeric::Base;
 use crate::hlsl::syntax::ast;
@@ -60,11 +60,7 @@ impl<'a> Checker<'a> {
             }
             "vk::static_pointer_cast" | "vk::reinterpret_pointer_cast" => {
                 let [pointer] = self.arguments(call)?;
-                let ty = self.object_with_arguments(
-                    ObjectKind::BufferPointer,
-                    call.template_arguments,
-                    call.span,
-                )?;
+                let ty = self.object_with_arguments(ObjectKind::BufferPointer, call.template_arguments, call.span)?;
                 let address = self.scalar(Base::U64);
                 let address = self.cast(pointer, address, call.span)?;
                 self.node(ExprKind::Convert(address.expr), ty, call.span)
@@ -86,11 +82,7 @@ impl<'a> Checker<'a> {
         };
         let address = self.convert_to_vector(call.arguments[0], Base::U64, 1)?;
         let arguments = [TemplateArgument::Type(ty), TemplateArgument::Integer(alignment.into())];
-        let pointer = self.object_with_arguments(
-            ObjectKind::BufferPointer,
-            &arguments,
-            call.span,
-        )?;
+        let pointer = self.object_with_arguments(ObjectKind::BufferPointer, &arguments, call.span)?;
         let pointer = self.node(ExprKind::Convert(address.expr), pointer, call.span);
         Ok(self.pointee(pointer, ty, call.span))
     }

@@ -2,11 +2,11 @@
 
 use spirv::{BuiltIn, GroupOperation, Op, Scope};
 
-use crate::source::Span;
 use super::{Code, Domain, Form, Formula, Uniform, math};
 use crate::hir::{BinaryOp, Operand};
 use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
+use crate::source::Span;
 use crate::target::{SpirvVersion, Stage};
 
 const SUM: [Op; 3] = [Op::GroupNonUniformFAdd, Op::GroupNonUniformIAdd, Op::GroupNonUniformIAdd];

@@ -85,10 +85,13 @@ impl Checker<'_> {
         let measure = |member: &Member| layouts.of_type(types, member.ty, rules.for_member(&member.qualifiers));
         let footprints: Vec<_> = types[block].members.iter().map(measure).collect();
         // glslang goes on from each member to the next, which is kept wherever that leaves room.
-let offsets = &layouts.of_struct(types, block, rules).offsets;
-let has_room = |(pair, footprint): (&[u64], &layout::Footprint)| pair[0].saturating_add(footprint.size) <= pair[1];
-if !is_dxc && offsets.windows(2).zip(&footprints).all(has_room) { return; }
-let explicit_end = |(member, footprint): (&Member, &layout::Footprint)| {
+        let offsets = &layouts.of_struct(types, block, rules).offsets;
+        let has_room =
+            |(pair, footprint): (&[u64], &layout::Footprint)| pair[0].saturating_add(footprint.size) <= pair[1];
+        if !is_dxc && offsets.windows(2).zip(&footprints).all(has_room) {
+            return;
+        }
+        let explicit_end = |(member, footprint): (&Member, &layout::Footprint)| {
             Some(u64::from(member.qualifiers.layout().offset?).saturating_add(footprint.size))
         };
         let mut next = types[block].members.iter().zip(&footprints).filter_map(explicit_end).max().unwrap_or(0);
@@ -109,13 +112,17 @@ let explicit_end = |(member, footprint): (&Member, &layout::Footprint)| {
             if !self.resources.types.checked.insert((id, rules)) {
                 continue;
             }
-            let inner = |member: &Member| Some((self.cx.types.innermost_struct(member.ty)?, rules.for_member(&member.qualifiers)));
+            let inner = |member: &Member| {
+                Some((self.cx.types.innermost_struct(member.ty)?, rules.for_member(&member.qualifiers)))
+            };
             pending.extend(self.cx.types[id].members.iter().filter_map(inner));
             let types = &self.cx.types;
-let lacks_stride = |member: &&Member| types.innermost(member.ty) != member.ty && types.component_count(types.innermost(member.ty)) == 0;
-if let Some(span) = types[id].members.iter().find(lacks_stride).map(|member| member.span) {
-self.error(span, "element-type", "a buffer cannot hold an array of empty structures");
-} else if self.has_offsets(id) {
+            let lacks_stride = |member: &&Member| {
+                types.innermost(member.ty) != member.ty && types.component_count(types.innermost(member.ty)) == 0
+            };
+            if let Some(span) = types[id].members.iter().find(lacks_stride).map(|member| member.span) {
+                self.error(span, "element-type", "a buffer cannot hold an array of empty structures");
+            } else if self.has_offsets(id) {
                 self.check_members(id, rules);
             }
         }

@@ -2,13 +2,13 @@
 
 use spirv::{Op, Scope};
 
-use crate::types::Storage;
 use super::{Object, ObjectKind, Usage};
 use crate::hir::{BinaryOp, ExprId, ExprKind, Operand};
 use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::sema;
 use crate::source::Span;
+use crate::types::Storage;
 use crate::types::layout::{Layouts, Rules};
 
 impl Checker<'_> {
@@ -87,12 +87,14 @@ impl Checker<'_> {
     }
 
     /// The one argument of a buffer's `Load`.
-pub(super) fn buffer_load_argument(&mut self, call: &Call) -> Checked<Value> {
-    if call.arguments.len() == 2 { return self.fail(call.span, "unsupported", "Vulkan gives no residency status for this kind of buffer"); }
-    self.arguments(call).map(|[only]| only)
-}
+    pub(super) fn buffer_load_argument(&mut self, call: &Call) -> Checked<Value> {
+        if call.arguments.len() == 2 {
+            return self.fail(call.span, "unsupported", "Vulkan gives no residency status for this kind of buffer");
+        }
+        self.arguments(call).map(|[only]| only)
+    }
 
-/// Steps a buffer's counter, and gives the lower of its old and new values.
+    /// Steps a buffer's counter, and gives the lower of its old and new values.
     fn count(&mut self, buffer: Value, up: bool, span: Span) -> Value {
         let block = self.block_of(buffer, 1);
         let pointer = Operand::Pointer(sema::member(self.cx, block, 0, span));

@@ -5,7 +5,7 @@ use spirv::Scope;
 use super::Usage;
 use crate::hir::{BinaryOp, Operand, UnaryOp};
 use crate::hlsl::check::intrinsics::{Atomic, Code, store_original};
-use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, TyKind, Value, Reported};
+use crate::hlsl::check::{Access, Call, Checked, Checker, Reported, Ty, TyKind, Value};
 use crate::hlsl::numeric::{Base, Shape};
 use crate::types::layout::{Layouts, Rules};
 use crate::types::{ArrayLength, MatrixOrder, Packing, Type};
@@ -202,10 +202,11 @@ impl Checker<'_> {
     }
 
     fn moved_type(&mut self, call: &Call, ty: Ty) -> Checked<Ty> {
-        let is_foreign = |ty: Type| {
-            ty.is_opaque() || matches!(ty, Type::Reference(_) | Type::String)
-        };
-        if self.cx.types.contains(self.shared(ty), &is_foreign) || self.leaf_count(ty) == 0 || self.part_count(ty) > MOVED_PARTS {
+        let is_foreign = |ty: Type| ty.is_opaque() || matches!(ty, Type::Reference(_) | Type::String);
+        if self.cx.types.contains(self.shared(ty), &is_foreign)
+            || self.leaf_count(ty) == 0
+            || self.part_count(ty) > MOVED_PARTS
+        {
             let message = format!(
                 "a byte-address buffer moves 1 to {MOVED_PARTS} plain values at once, not a '{}'",
                 self.type_name(ty)

@@ -3,8 +3,8 @@
 use spirv::ImageFormat::{self, *};
 
 use crate::hlsl::check::{Checked, Checker, Declaration, Ty};
-use crate::source::Span;
 use crate::hlsl::numeric::{Base, Numeric, Shape};
+use crate::source::Span;
 
 /// The format that an element type implies. No format has three components.
 pub(super) fn implied(texel: Numeric, three_as_four: bool) -> Option<ImageFormat> {
@@ -37,13 +37,19 @@ fn from_name(name: &str) -> Option<ImageFormat> {
 }
 
 impl<'a> Checker<'a> {
-/// Vulkan needs a format of the element's kind, though signedness may differ.
-pub(super) fn check_format(&mut self, format: ImageFormat, element: Ty, span: Span) -> Checked<()> {
-    let kind = |format| match format { R64i | R64ui => "64-bit integers", _ if format as u32 >= Rgba32i as u32 => "integers", _ => "floats" };
-    let own = self.texel_of(element).and_then(|texel| implied(Numeric { shape: Shape::Scalar, ..texel }, true));
-    if format == Unknown || own.is_some_and(|own| kind(own) == kind(format)) { return Ok(()); }
-    self.fail(span, "image-format", format!("this format holds {}, which does not suit the resource", kind(format)))
-}
+    /// Vulkan needs a format of the element's kind, though signedness may differ.
+    pub(super) fn check_format(&mut self, format: ImageFormat, element: Ty, span: Span) -> Checked<()> {
+        let kind = |format| match format {
+            R64i | R64ui => "64-bit integers",
+            _ if format as u32 >= Rgba32i as u32 => "integers",
+            _ => "floats",
+        };
+        let own = self.texel_of(element).and_then(|texel| implied(Numeric { shape: Shape::Scalar, ..texel }, true));
+        if format == Unknown || own.is_some_and(|own| kind(own) == kind(format)) {
+            return Ok(());
+        }
+        self.fail(span, "image-format", format!("this format holds {}, which does not suit the resource", kind(format)))
+    }
 
     /// The format of `[[vk::image_format("name")]]` or glslang's `[[spv::format_name]]`.
     pub(super) fn declared_format(&mut self, declaration: &Declaration<'a>) -> Checked<Option<ImageFormat>> {

@@ -1,12 +1,12 @@
 //! Declarations that an application fills: resources, constant buffers, loose uniforms and push constants.
 
-use crate::source::Span;
 use super::{ObjectKind, Usage};
-use crate::base::{Name, HashMap};
+use crate::base::{HashMap, Name};
 use crate::hir::{self, VariableId};
 use crate::hlsl::check::{Access, Adornments, Checked, Checker, Declaration, Ty, TyKind, Value};
 use crate::hlsl::syntax::ast::{self, Ident};
 use crate::sema;
+use crate::source::Span;
 use crate::types::{ArrayLength, Dim, Member, Packing, Qualifiers, Register, Storage, StructId, Type, TypeId};
 
 /// The resources and data members that one global structure may be split into.
@@ -61,11 +61,7 @@ impl<'a> Checker<'a> {
             layout.packing = Some(Packing::Std140);
         }
         let name = self.cx.names.intern(if self.is_dxc() { "$Globals" } else { "$Global" });
-        OpenBlock {
-            id: self.add_block(name, Span::NONE, qualifiers.clone()),
-            qualifiers,
-            variable: None,
-        }
+        OpenBlock { id: self.add_block(name, Span::NONE, qualifiers.clone()), qualifiers, variable: None }
     }
 
     pub(super) fn finish_loose_uniforms(&mut self) {
@@ -209,8 +205,8 @@ impl<'a> Checker<'a> {
                 offset.or(register.filter(|_| is_loose).map(|(_, at)| at.saturating_mul(16)));
         }
         let variable = block.variable.unwrap_or_else(|| {
-// Tools find DXC's blocks by the variable's name, and glslang's by the type's.
-let name = if self.is_dxc() { self.cx.types[block.id].name } else { Name::EMPTY };
+            // Tools find DXC's blocks by the variable's name, and glslang's by the type's.
+            let name = if self.is_dxc() { self.cx.types[block.id].name } else { Name::EMPTY };
             let ty = self.cx.types.intern(Type::Struct(block.id));
             self.add_global(Ident { name, span: ident.span }, ty, block.qualifiers.clone())
         });
@@ -225,18 +221,23 @@ let name = if self.is_dxc() { self.cx.types[block.id].name } else { Name::EMPTY 
     }
 
     /// A matrix order before a structured buffer's type is that of its elements.
-fn with_order_inside(&mut self, ty: Ty) -> Ty {
-    match (self.kind(ty), self.adornments(ty).order) {
-        (TyKind::Array { element, length }, Some(_)) => { let element = self.with_order_inside(element); self.array(element, length) }
-        (TyKind::Object(object), order @ Some(_)) if self.numeric(object.element).is_some_and(|numeric| numeric.shape.is_true_matrix()) => {
-            let element = self.adorned(object.element, Adornments { order, ..Adornments::default() });
-            self.object_of(object.kind, element, object.number)
+    fn with_order_inside(&mut self, ty: Ty) -> Ty {
+        match (self.kind(ty), self.adornments(ty).order) {
+            (TyKind::Array { element, length }, Some(_)) => {
+                let element = self.with_order_inside(element);
+                self.array(element, length)
+            }
+            (TyKind::Object(object), order @ Some(_))
+                if self.numeric(object.element).is_some_and(|numeric| numeric.shape.is_true_matrix()) =>
+            {
+                let element = self.adorned(object.element, Adornments { order, ..Adornments::default() });
+                self.object_of(object.kind, element, object.number)
+            }
+            _ => self.plain(ty),
         }
-        _ => self.plain(ty),
     }
-}
 
-fn declare_resource(&mut self, split: &mut Split, declaration: &Declaration<'a>) -> Checked<Value> {
+    fn declare_resource(&mut self, split: &mut Split, declaration: &Declaration<'a>) -> Checked<Value> {
         let (ident, ty) = (declaration.ident, self.with_order_inside(declaration.ty));
         let Some(object) = self.object(self.innermost(ty)) else { return Ok(self.uint(0, ident.span)) };
         if matches!(object.kind, ObjectKind::Sampler { .. }) && self.settings.hlsl.auto_sampled_textures {
@@ -244,8 +245,10 @@ fn declare_resource(&mut self, split: &mut Split, declaration: &Declaration<'a>)
         }
         let mut qualifiers = self.resource_qualifiers(self.innermost(ty));
         self.bind(declaration, object.kind, &mut qualifiers)?;
-        if let Some(format) = qualifiers.layout().format { self.check_format(format, object.element, ident.span)?; }
-self.resources.rasterizer_ordered |= object.kind.usage() == Usage::RasterizerOrdered;
+        if let Some(format) = qualifiers.layout().format {
+            self.check_format(format, object.element, ident.span)?;
+        }
+        self.resources.rasterizer_ordered |= object.kind.usage() == Usage::RasterizerOrdered;
         let layout = qualifiers.layout_mut();
         if matches!(object.kind, ObjectKind::Texture(shape) if shape.dim == Dim::Subpass) {
             layout.input_attachment_index.get_or_insert(0);

@@ -20,23 +20,23 @@ mod views;
 pub use object::{Object, ObjectKind, Topology, Usage};
 pub use textures::Texel;
 
-use crate::types::ArrayLength;
-use crate::sema;
 use super::intrinsics::RayState;
 use super::{Access, Call, Checked, Checker, Ty, Value};
 use crate::base::{HashMap, Name};
 use crate::hir::{ExprKind, FunctionId, VariableId};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::hlsl::syntax::ast::Ident;
+use crate::sema;
 use crate::source::Span;
+use crate::types::ArrayLength;
 
 #[derive(Default)]
 pub struct State {
     /// The functions that stand for intrinsics, by the intrinsic's name.
     pub generated: HashMap<Name, FunctionId>,
     pub rays: RayState,
-/// The parameters that are the destinations of atomic operations.
-pub atomic_parameters: Vec<VariableId>,
+    /// The parameters that are the destinations of atomic operations.
+    pub atomic_parameters: Vec<VariableId>,
     /// Whether a rasterizer-ordered view is declared.
     pub rasterizer_ordered: bool,
     types: types::Made,
@@ -195,6 +195,6 @@ impl Checker<'_> {
     pub fn finish_resources(&mut self) {
         self.finish_loose_uniforms();
         self.finish_views();
-self.pass_atomic_destinations();
+        self.pass_atomic_destinations();
     }
 }

@@ -6,7 +6,7 @@ use super::ObjectKind;
 use super::object::Texture;
 use super::textures::ImageCall;
 use crate::hir::{BinaryOp, ExprKind};
-use crate::hlsl::check::{Call, Checked, Checker, Ty, Value, Reported};
+use crate::hlsl::check::{Call, Checked, Checker, Reported, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::source::Span;
 use crate::target::Stage;

@@ -2,17 +2,17 @@
 
 use spirv::{ImageOperands, Op};
 
-use crate::sema;
-use crate::consts;
 use super::object::Texture;
 use super::types::sampled_scalar;
 use super::{ObjectKind, Usage};
+use crate::consts;
 use crate::hir::{BinaryOp, ExprKind, Operand};
 use crate::hlsl::check::intrinsics::{Code, base_of};
 use crate::hlsl::check::{Call, Checked, Checker, Proxy, Ty, Value};
 use crate::hlsl::numeric::Base;
+use crate::sema;
 use crate::source::Span;
-use crate::types::{Dim, ArrayLength};
+use crate::types::{ArrayLength, Dim};
 
 /// Direct3D's standard sample positions for 1, 2, 4, 8 and 16 samples, in sixteenths of a pixel.
 #[rustfmt::skip]
@@ -289,11 +289,8 @@ impl Checker<'_> {
         let image = self.image_only(texture, shape, call.span);
         let position = self.vector(Base::F32, 2);
         let table = self.array(position, ArrayLength::fixed(SAMPLE_POSITIONS.len() as u32));
-        let values: Vec<_> = SAMPLE_POSITIONS
-            .as_flattened()
-            .iter()
-            .map(|&at| consts::Value::Float(f64::from(at) / 16.0))
-            .collect();
+        let values: Vec<_> =
+            SAMPLE_POSITIONS.as_flattened().iter().map(|&at| consts::Value::Float(f64::from(at) / 16.0)).collect();
         let table = self.constant(table, &values, call.span);
         let code = self.code(call.span);
         let (sample, count) = (code.once(sample), code.once(code.core(Op::ImageQuerySamples, &[image], Ty::UINT)));

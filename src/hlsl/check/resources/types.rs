@@ -3,11 +3,13 @@
 use super::object::{Argument, Texture};
 use super::{Object, ObjectKind, Usage, formats};
 use crate::base::{HashMap, HashSet, Name};
-use crate::types::layout::Rules;
 use crate::hlsl::check::{Checked, Checker, RecordId, TemplateArgument, Ty, TyKind};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::source::Span;
-use crate::types::{ArrayLength, Dim, Image, ImageKind, Member, Qualifiers, Scalar, Storage, StructId, Type, TypeId, Struct};
+use crate::types::layout::Rules;
+use crate::types::{
+    ArrayLength, Dim, Image, ImageKind, Member, Qualifiers, Scalar, Storage, Struct, StructId, Type, TypeId,
+};
 
 const MAX_CONTROL_POINTS: u32 = 32;
 
@@ -16,10 +18,10 @@ const MAX_CONTROL_POINTS: u32 = 32;
 pub(super) struct Made {
     pairs: HashMap<(Ty, Ty), Ty>,
     counter: Option<StructId>,
-/// Each object's shared type, so that equal buffers have one block.
-shared: HashMap<Object, TypeId>,
-/// The structures whose explicit offsets are checked.
-pub checked: HashSet<(StructId, Rules)>,
+    /// Each object's shared type, so that equal buffers have one block.
+    shared: HashMap<Object, TypeId>,
+    /// The structures whose explicit offsets are checked.
+    pub checked: HashSet<(StructId, Rules)>,
     /// Each structure as a Direct3D constant buffer stores it.
     pub in_registers: HashMap<RecordId, TypeId>,
 }
@@ -109,8 +111,11 @@ impl Checker<'_> {
             ObjectKind::BufferPointer if record.is_some_and(|id| !self.records[id].complete) => None,
             _ if record.is_some_and(|id| !self.records[id].complete) => Some("a complete type"),
             _ if self.holds_opaque(element) || self.cx.types.contains(self.shared(element), &is_unsized) => {
-                Some("plain data of a known size") }
-ObjectKind::StructuredBuffer(_) | ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer => (self.leaf_count(element) == 0).then_some("at least one number"),
+                Some("plain data of a known size")
+            }
+            ObjectKind::StructuredBuffer(_) | ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer => {
+                (self.leaf_count(element) == 0).then_some("at least one number")
+            }
             _ => None,
         }
     }
@@ -161,12 +166,12 @@ ObjectKind::StructuredBuffer(_) | ObjectKind::AppendBuffer | ObjectKind::Consume
     }
 
     pub fn object_shared_type(&mut self, object: Object) -> TypeId {
-let ty = self.resources.types.shared.get(&object).copied().unwrap_or_else(|| self.new_shared_type(object));
-self.resources.types.shared.insert(object, ty);
-ty
-}
+        let ty = self.resources.types.shared.get(&object).copied().unwrap_or_else(|| self.new_shared_type(object));
+        self.resources.types.shared.insert(object, ty);
+        ty
+    }
 
-fn new_shared_type(&mut self, object: Object) -> TypeId {
+    fn new_shared_type(&mut self, object: Object) -> TypeId {
         let ty = match object.kind {
             ObjectKind::Texture(shape) => Type::Image(self.image(shape, object.element)),
             ObjectKind::Sampler { .. } if self.settings.hlsl.auto_sampled_textures => return TypeId::U32,
@@ -210,8 +215,8 @@ fn new_shared_type(&mut self, object: Object) -> TypeId {
                 let element = if object.element == Ty::VOID { Ty::UINT } else { object.element };
                 let data = self.array(element, ArrayLength::Runtime);
                 let block = self.block_around(&self.object_name(object), "@data", data, qualifiers);
-self.check_offsets(block);
-block
+                self.check_offsets(block);
+                block
             }
         };
         let handle = self.cx.types.intern(Type::Handle { block, storage });
@@ -226,10 +231,7 @@ block
             qualifiers: Qualifiers::default(),
         });
         let name = self.cx.names.intern("CountedBuffer");
-        self.cx
-            .types
-            .add_struct(Struct { name, span: Span::NONE, members: members.into(), block: None })
-            .1
+        self.cx.types.add_struct(Struct { name, span: Span::NONE, members: members.into(), block: None }).1
     }
 
     /// Whether such a buffer carries a counter. Most sources never name the methods that need one.

@@ -8,12 +8,14 @@
 
 use super::ObjectKind;
 use crate::base::{HashMap, HashSet, IndexMap, IndexSet, List, Name};
-use crate::hir::{BinaryOp, ExprId, ExprKind, Item, Node, VariableId, Expr};
-use crate::hlsl::check::{Checked, Checker, Ty, TyKind, Value, Access};
+use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, Item, Node, VariableId};
+use crate::hlsl::check::{Access, Checked, Checker, Ty, TyKind, Value};
 use crate::hlsl::syntax::ast::Ident;
 use crate::sema::{self, Root};
 use crate::source::Span;
-use crate::types::{ArrayLength, Decoration, DecorationOperands, Layout, Qualifiers, Register, Scalar, Storage, Type, TypeId};
+use crate::types::{
+    ArrayLength, Decoration, DecorationOperands, Layout, Qualifiers, Register, Scalar, Storage, Type, TypeId,
+};
 
 /// The elements of an array of buffers that may be copied as a whole.
 const WHOLE_ARRAY: u32 = 1024;
@@ -23,7 +25,7 @@ pub(super) struct Views {
     /// Whether any node may need rewriting.
     pub pending: bool,
     /// The parts of each bundle, by its first operand.
-bundles: HashMap<ExprId, List<ExprId>>,
+    bundles: HashMap<ExprId, List<ExprId>>,
     /// The counter of each buffer that may have one, and the buffer's type.
     counters: IndexMap<VariableId, (VariableId, Ty)>,
     /// The counters that a method is known to reach.
@@ -105,8 +107,7 @@ impl Checker<'_> {
                 self.cx.expr(ExprKind::AddressOf(place), self.shared(ty), ident.span)
             }
         };
-        let access =
-            if expr == place { Access::ReadOnly } else { Access::Computed };
+        let access = if expr == place { Access::ReadOnly } else { Access::Computed };
         Ok(Value { expr, ty, access })
     }
 
@@ -114,8 +115,8 @@ impl Checker<'_> {
         let owner = self.cx.variables[buffer].clone();
         let mut qualifiers = self.block_qualifiers(Storage::Buffer, false);
         // glslang leaves a counter in the default set, wherever its buffer is.
-let inherited = if self.is_dxc() { owner.qualifiers.layout() } else { &Layout::default() };
-let layout = qualifiers.layout_mut();
+        let inherited = if self.is_dxc() { owner.qualifiers.layout() } else { &Layout::default() };
+        let layout = qualifiers.layout_mut();
         (layout.set, layout.binding) = (inherited.set, binding);
         layout.register =
             Some(Register { kind: 'u', index: None, space: inherited.register.and_then(|own| own.space) });
@@ -149,15 +150,17 @@ let layout = qualifiers.layout_mut();
     }
 
     fn bundle(&mut self, operands: &[ExprId], parts: &[ExprId], ty: TypeId, span: Span) -> ExprId {
-self.resources.views.pending = true;
-let [listed, parts] = [operands, parts].map(|list| self.cx.expr_lists.add(list.iter().copied()));
-self.resources.views.bundles.insert(operands[0], parts);
-self.cx.expr(ExprKind::Construct(listed), ty, span) }
+        self.resources.views.pending = true;
+        let [listed, parts] = [operands, parts].map(|list| self.cx.expr_lists.add(list.iter().copied()));
+        self.resources.views.bundles.insert(operands[0], parts);
+        self.cx.expr(ExprKind::Construct(listed), ty, span)
+    }
 
-/// The parts of a global are left out of its node until they are needed, so that naming it costs nothing.
-pub(super) fn global_bundle(&mut self, parts: &[ExprId], ty: TypeId, span: Span) -> ExprId {
-let key = self.cx.uint(0, span);
-self.bundle(&[key], parts, ty, span) }
+    /// The parts of a global are left out of its node until they are needed, so that naming it costs nothing.
+    pub(super) fn global_bundle(&mut self, parts: &[ExprId], ty: TypeId, span: Span) -> ExprId {
+        let key = self.cx.uint(0, span);
+        self.bundle(&[key], parts, ty, span)
+    }
 
     /// The structure `record` that `block` has the members of.
     pub fn contents(&mut self, block: ExprId, record: Ty) -> Value {
@@ -313,9 +316,11 @@ self.bundle(&[key], parts, ty, span) }
                 let index = self.cx.uint(at, span);
                 self.view_element(expr, index, span).inspect(|&element| self.expand(element))
             };
-            (0..length).filter_map(&mut element).collect() } else if let Some(parts) = self.bundle_parts(expr).map(<[_]>::to_vec) {
-parts.iter().for_each(|&part| self.expand(part));
-parts } else {
+            (0..length).filter_map(&mut element).collect()
+        } else if let Some(parts) = self.bundle_parts(expr).map(<[_]>::to_vec) {
+            parts.iter().for_each(|&part| self.expand(part));
+            parts
+        } else {
             return;
         };
         self.cx.exprs[expr].kind = ExprKind::Construct(self.cx.expr_lists.add(parts));
