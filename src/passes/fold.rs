@@ -144,6 +144,11 @@ fn evaluate(ir: &mut Builder, old: Value, operands: &[Operand]) -> Option<Value>
     if rounds_often && ir.has(old, InstFlags::PRECISE) {
         return None;
     }
+    // A shader may store 8 and 16-bit values on a device that cannot compute with them, or hold them as constants.
+    let small = |ty: Value| ir[ty].flags & InstFlags::HOLDS_SMALL;
+    if !values(inputs).iter().any(|&input| small(ir.type_of(input)).contains(small(ty))) {
+        return None;
+    }
     let inputs = values(inputs).into_iter().map(|input| components(ir, input)).collect::<Option<Vec<_>>>()?;
     let arguments: Vec<Argument> = inputs.iter().map(|(scalar, values)| Argument { scalar: *scalar, values }).collect();
     if is_left_to_device(op, &arguments) {

@@ -168,7 +168,7 @@ impl Checker<'_> {
             // In ESSL they are reserved words by now, which the parser has reported.
             Attribute | Varying => self.forbid_since(span, feature, 420, 0, "write `in` or `out`"),
             Shared => {
-                drop(self.require(span, feature, 430, 310, if self.is_es() { &[] } else { &[GL_ARB_compute_shader] }))
+                self.require(span, feature, 430, 310, if self.is_es() { &[] } else { &[GL_ARB_compute_shader] });
             }
             ResourceHeap | SamplerHeap => drop(self.require_vulkan(span, feature)),
             _ => {}
