@@ -47,6 +47,9 @@ pub trait Execution {
     fn clear(&mut self, target: Attachment, value: ClearValue) -> Result<(), Problem>;
     fn write(&mut self, resource: ResourceId, offset: usize, bytes: &[u8]) -> Result<(), Problem>;
     fn read(&mut self, resource: ResourceId) -> Result<Vec<u8>, Problem>;
+    fn address(&mut self, _resource: ResourceId) -> Result<u64, Problem> {
+        Err(Problem::skip("this API gives no device addresses"))
+    }
     /// Waits until every command has run.
     fn finish(&mut self) -> Result<(), Problem>;
 }

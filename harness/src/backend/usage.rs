@@ -11,6 +11,8 @@ pub enum Use {
     Attachment,
     Vertices,
     Indices,
+    /// Shaders reach it through its device address.
+    Addressed,
 }
 
 impl Use {
@@ -47,11 +49,12 @@ fn fixed_function_uses(graphics: &Graphics) -> impl Iterator<Item = (ResourceId,
 /// For each resource, the different ways in which it is used. One that is cleared counts as an attachment.
 pub fn by_resource(test: &Test) -> Vec<Vec<Use>> {
     let mut all = vec![Vec::new(); test.resources.len()];
-    let cleared = test.all_commands().into_iter().filter_map(|command| match command {
+    let commanded = test.all_commands().into_iter().filter_map(|command| match command {
         Command::Clear { target, .. } => Some((target.resource, Use::Attachment)),
+        Command::WriteAddress { of, .. } => Some((*of, Use::Addressed)),
         _ => None,
     });
-    for (resource, usage) in test.pipelines.iter().flat_map(uses).chain(cleared) {
+    for (resource, usage) in test.pipelines.iter().flat_map(uses).chain(commanded) {
         if !all[resource.0].contains(&usage) {
             all[resource.0].push(usage);
         }

@@ -57,8 +57,10 @@ pub fn resolve(test: &Test, modules: &[ModuleFacts], device: &DeviceInfo) -> Res
         needs.require("accelerationStructure")?;
     }
     for command in test.all_commands() {
-        if let Command::Dispatch { groups, .. } = command {
-            needs.limit_each("maxComputeWorkGroupCount", *groups)?;
+        match command {
+            Command::Dispatch { groups, .. } => needs.limit_each("maxComputeWorkGroupCount", *groups)?,
+            Command::WriteAddress { .. } => needs.require("bufferDeviceAddress")?,
+            _ => {}
         }
     }
     Ok(needs.enabled)
@@ -269,6 +271,7 @@ impl Needs<'_> {
             (list_restart && patches, "primitiveTopologyPatchListRestart"),
             (graphics.indices.is_some_and(|(_, scalar)| matches!(scalar, Scalar::U8 | Scalar::I8)), "indexTypeUint8"),
             (graphics.polygon_mode != vk::PolygonMode::FILL, "fillModeNonSolid"),
+            (graphics.view_mask != 0, "multiview"),
             (graphics.line_width != 1.0, "wideLines"),
             (graphics.topology == Topology::POINT_LIST && self.has("largePoints"), "largePoints"),
             (graphics.depth_clamp, "depthClamp"),

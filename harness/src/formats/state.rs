@@ -129,6 +129,7 @@ settings! { graphics:
     "depthBiasClamp" => graphics.depth_bias_factors[1],
     "depthBiasSlopeFactor" => graphics.depth_bias_factors[2],
     "lineWidth" => graphics.line_width,
+    "viewMask" => graphics.view_mask,
     "logicOpEnable" => graphics.logic_op_enable,
     "logicOp" => graphics.logic_op,
     "blendEnable" => graphics.blend,

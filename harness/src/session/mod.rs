@@ -290,6 +290,10 @@ impl Player<'_> {
             Command::TraceRays { pipeline, tables, size } => self.execution.trace_rays(*pipeline, tables, *size),
             &Command::Clear { target, value } => self.execution.clear(target, value),
             Command::Write { resource, offset, bytes } => self.execution.write(*resource, *offset, bytes),
+            &Command::WriteAddress { of, to, offset } => {
+                let address = self.execution.address(of)?;
+                self.execution.write(to, offset, &address.to_le_bytes())
+            }
             &Command::Copy { from, to } => {
                 let bytes = self.execution.read(from)?;
                 self.execution.write(to, 0, &bytes)

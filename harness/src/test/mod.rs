@@ -193,6 +193,12 @@ pub enum Command {
         offset: usize,
         bytes: Vec<u8>,
     },
+    /// Stores the 64-bit device address of one buffer in another.
+    WriteAddress {
+        of: ResourceId,
+        to: ResourceId,
+        offset: usize,
+    },
     /// Copies the bytes of one resource over those of another.
     Copy {
         from: ResourceId,

@@ -208,6 +208,8 @@ pub struct Graphics {
     pub cull_mode: vk::CullModeFlags,
     pub front_face: vk::FrontFace,
     pub line_width: f32,
+    /// The layers that multiview renders to, a bit each; 0 is no multiview.
+    pub view_mask: u32,
     pub rasterizer_discard: bool,
     pub depth_test: bool,
     pub depth_write: bool,
@@ -278,6 +280,7 @@ impl Graphics {
             cull_mode: vk::CullModeFlags::NONE,
             front_face: vk::FrontFace::COUNTER_CLOCKWISE,
             line_width: 1.0,
+            view_mask: 0,
             rasterizer_discard: false,
             depth_test: false,
             depth_write: false,

@@ -213,6 +213,13 @@ impl Test {
                     format!("the write passes the end of '{}'", self[*resource].name)
                 })
             }
+            &Command::WriteAddress { of, to, offset } => {
+                ensure(self[of].image.is_none(), || format!("'{}' is an image, which has no address", self[of].name))?;
+                self.check_readable(to)?;
+                ensure(offset.saturating_add(size_of::<u64>()) <= self[to].size(), || {
+                    format!("the address passes the end of '{}'", self[to].name)
+                })
+            }
             &Command::Copy { from, to } => {
                 self.check_readable(from).and(self.check_readable(to))?;
                 ensure(self[from].size() <= self[to].size(), || {

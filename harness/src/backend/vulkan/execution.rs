@@ -64,6 +64,20 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    /// The buffer must have the usage for it.
+    pub(super) fn address_of(&self, buffer: vk::Buffer) -> u64 {
+        let info = vk::BufferDeviceAddressInfo::default().buffer(buffer);
+        let (instance, device) = (&self.device.instance.raw, &self.device.raw);
+        // SAFETY: the buffer is this device's. Before Vulkan 1.2, the command comes from the extension.
+        unsafe {
+            if self.device.is_vulkan_1_2() {
+                device.get_buffer_device_address(&info)
+            } else {
+                ash::khr::buffer_device_address::Device::new(instance, device).get_buffer_device_address(&info)
+            }
+        }
+    }
+
     fn host_bytes(&mut self, resource: ResourceId, writes: bool) -> Result<&mut [u8], Problem> {
         if !self.resources[resource.0].is_buffer_current() {
             self.record()?;
@@ -89,6 +103,11 @@ impl<'a> Run<'a> {
         let DevicePipeline { raw, bind_point, ref bindings, target } = self.pipelines[id.0];
         // SAFETY: the command buffer is recording, and the sets and constants were made for this layout.
         unsafe {
+            // First, since a multiview pass forgets what was bound before it.
+            if let Some(target) = target {
+                let begin = vk::RenderPassBeginInfo::default().render_pass(target.pass).framebuffer(target.framebuffer);
+                device.cmd_begin_render_pass(commands, &begin.render_area(target.area), vk::SubpassContents::INLINE);
+            }
             device.cmd_bind_pipeline(commands, bind_point, raw);
             if !bindings.sets.is_empty() {
                 device.cmd_bind_descriptor_sets(
@@ -102,10 +121,6 @@ impl<'a> Run<'a> {
             }
             if !constants.is_empty() {
                 device.cmd_push_constants(commands, bindings.layout, vk::ShaderStageFlags::ALL, 0, &constants);
-            }
-            if let Some(target) = target {
-                let begin = vk::RenderPassBeginInfo::default().render_pass(target.pass).framebuffer(target.framebuffer);
-                device.cmd_begin_render_pass(commands, &begin.render_area(target.area), vk::SubpassContents::INLINE);
             }
             work(self);
             if target.is_some() {
@@ -183,6 +198,10 @@ impl Execution for Run<'_> {
 
     fn read(&mut self, resource: ResourceId) -> Result<Vec<u8>, Problem> {
         Ok(self.host_bytes(resource, false)?.to_vec())
+    }
+
+    fn address(&mut self, resource: ResourceId) -> Result<u64, Problem> {
+        Ok(self.address_of(self.resources[resource.0].buffer.raw))
     }
 
     fn finish(&mut self) -> Result<(), Problem> {

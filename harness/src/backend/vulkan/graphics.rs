@@ -35,10 +35,14 @@ impl Run<'_> {
                 description.format(image.format.raw()).samples(vk::SampleCountFlags::from_raw(image.shape.samples)),
             );
         }
+        let views_needed = u32::BITS - graphics.view_mask.leading_zeros();
+        if layers.is_some_and(|layers| layers < views_needed) {
+            return Err(Problem::fail(format!("the view mask needs attachments of {views_needed} layers")));
+        }
         let pass = self.render_pass(graphics, &descriptions)?;
         let [width, height] = graphics.size;
         let info = vk::FramebufferCreateInfo::default().render_pass(pass).attachments(&views);
-        let info = info.width(width).height(height).layers(layers.unwrap_or(1));
+        let info = info.width(width).height(height).layers(layers.filter(|_| graphics.view_mask == 0).unwrap_or(1));
         // SAFETY: the views match the pass, and are at least this large.
         let framebuffer = unsafe { self.device.raw.create_framebuffer(&info, None) };
         let framebuffer = self.objects.own(framebuffer, ash::Device::destroy_framebuffer)?;
@@ -64,7 +68,12 @@ impl Run<'_> {
         let depth = reference(graphics.depth_stencil.is_some());
         let subpass = vk::SubpassDescription::default().resolve_attachments(&resolves).color_attachments(&colors);
         let subpasses = [subpass.depth_stencil_attachment(&depth)];
-        let info = vk::RenderPassCreateInfo::default().attachments(attachments).subpasses(&subpasses);
+        let mut info = vk::RenderPassCreateInfo::default().attachments(attachments).subpasses(&subpasses);
+        let masks = [graphics.view_mask];
+        let mut views = vk::RenderPassMultiviewCreateInfo::default().view_masks(&masks);
+        if graphics.view_mask != 0 {
+            info = info.push_next(&mut views);
+        }
         // SAFETY: `info` borrows all that it points to.
         self.objects.own(unsafe { self.device.raw.create_render_pass(&info, None) }, ash::Device::destroy_render_pass)
     }

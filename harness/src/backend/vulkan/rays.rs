@@ -25,19 +25,11 @@ impl Run<'_> {
     fn addressed(&mut self, data: &[u8], size: usize, usage: vk::BufferUsageFlags) -> Result<u64, Problem> {
         let mut buffer =
             self.objects.buffer(&[], size + ALIGNMENT, usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS)?;
-        let info = vk::BufferDeviceAddressInfo::default().buffer(buffer.raw);
-        let (instance, device) = (&self.device.instance.raw, &self.device.raw);
-        // SAFETY: the buffer is new and has the usage. Before Vulkan 1.2, the command comes from the extension.
-        unsafe {
-            let start = if self.device.is_vulkan_1_2() {
-                device.get_buffer_device_address(&info)
-            } else {
-                ash::khr::buffer_device_address::Device::new(instance, device).get_buffer_device_address(&info)
-            };
-            let address = start.next_multiple_of(ALIGNMENT as u64);
-            buffer.bytes()[(address - start) as usize..][..data.len()].copy_from_slice(data);
-            Ok(address)
-        }
+        let start = self.address_of(buffer.raw);
+        let address = start.next_multiple_of(ALIGNMENT as u64);
+        // SAFETY: the buffer is new, so the device is not using it.
+        unsafe { buffer.bytes()[(address - start) as usize..][..data.len()].copy_from_slice(data) };
+        Ok(address)
     }
 
     fn build_input(&mut self, data: &[u8]) -> Result<vk::DeviceOrHostAddressConstKHR, Problem> {

@@ -103,6 +103,7 @@ fn buffer_usage(usage: Use) -> vk::BufferUsageFlags {
     match usage {
         Use::Vertices => Flags::VERTEX_BUFFER,
         Use::Indices => Flags::INDEX_BUFFER,
+        Use::Addressed => Flags::SHADER_DEVICE_ADDRESS,
         Use::Descriptor(Kind::UNIFORM_BUFFER | Kind::UNIFORM_BUFFER_DYNAMIC) => Flags::UNIFORM_BUFFER,
         Use::Descriptor(Kind::STORAGE_BUFFER | Kind::STORAGE_BUFFER_DYNAMIC) => Flags::STORAGE_BUFFER,
         Use::Descriptor(Kind::UNIFORM_TEXEL_BUFFER) => Flags::UNIFORM_TEXEL_BUFFER,

@@ -26,6 +26,7 @@ pub const COMMANDS: &[(&str, Action)] = &[
     ("EXPECT", |reader| reader.expect()),
     ("RUN", |reader| reader.run()),
     ("WRITE", |reader| reader.write()),
+    ("WRITE_ADDRESS", |reader| reader.write_address()),
 ];
 
 /// A channel of a colour, from 0 to 255.
@@ -81,6 +82,15 @@ impl<'a> Reader<'a> {
         self.allocated += bytes.len();
         self.test.commands.push(Command::Write { resource, offset, bytes });
         self.tokens.here(self.check_total())
+    }
+
+    fn write_address(&mut self) -> Result<()> {
+        let of = *self.buffers.get(&mut self.tokens)?;
+        self.tokens.keyword("TO")?;
+        let to = *self.buffers.get(&mut self.tokens)?;
+        let offset = self.tokens.count_after("IDX")? as usize;
+        self.test.commands.push(Command::WriteAddress { of, to, offset });
+        Ok(())
     }
 
     fn copy(&mut self) -> Result<()> {

@@ -363,6 +363,9 @@ impl Writer<'_> {
             Command::Write { resource, offset, bytes } => {
                 line!(self, "WRITE {} IDX {offset} AS uint8 {}", self.name(*resource), joined(bytes));
             }
+            &Command::WriteAddress { of, to, offset } => {
+                line!(self, "WRITE_ADDRESS {} TO {} IDX {offset}", self.name(of), self.name(to));
+            }
             &Command::Copy { from, to } => line!(self, "COPY {} TO {}", self.name(from), self.name(to)),
             Command::Expect(expectation) => self.expectation(expectation),
             Command::Repeat { count, commands } => {
