@@ -3,7 +3,7 @@
 use spirv::{Op, StorageClass};
 
 use crate::base::{HashSet, IndexSet};
-use crate::ir::{InstFlags, Module, Value};
+use crate::ir::{Block, Exit, InstFlags, Module, Node, Value};
 
 /// Larger aggregates of data stay in memory, where changing one part does not copy the rest.
 const MAX_PARTS: u32 = 64;
@@ -31,6 +31,7 @@ pub(super) fn promotable(module: &Module, only_resources: bool) -> IndexSet<Valu
             }
         };
         function.body.iter().for_each(|body| body.each_inst(&mut visit));
+        function.body.iter().for_each(|body| exclude_changed_in_loops(module, body, &mut excluded));
         candidates.extend(&function.locals);
     }
     candidates.retain(|&variable| {
@@ -41,6 +42,26 @@ pub(super) fn promotable(module: &Module, only_resources: bool) -> IndexSet<Valu
             && (holds_resource || !only_resources)
     });
     candidates
+}
+
+/// An array or structure that a loop changes in part stays in memory. Its phi would copy all of it in each iteration,
+/// and SwiftShader gets such phis wrong in nested loops.
+fn exclude_changed_in_loops(module: &Module, block: &Block, excluded: &mut HashSet<Value>) {
+    for node in &block.nodes {
+        if !matches!(node, Node::Loop(looped) if looped.continuing.exit == Exit::Next) {
+            node.blocks().for_each(|inner| exclude_changed_in_loops(module, inner, excluded));
+            continue;
+        }
+        let mut visit = |inst| {
+            let (Op::Store, Some(pointer)) = (module.op_of(inst), module.id_at(inst, 0)) else { return };
+            let (variable, ty) = (module.root(pointer), module.pointee(module.root(pointer)));
+            let is_aggregate = matches!(module.op_of(ty), Op::TypeArray | Op::TypeStruct);
+            if variable != pointer && is_aggregate && !module.has(ty, InstFlags::RESOURCE) {
+                excluded.insert(variable);
+            }
+        };
+        node.blocks().for_each(|inner| inner.each_inst(&mut visit));
+    }
 }
 
 fn is_plain_access(module: &Module, inst: Value) -> bool {

@@ -36,7 +36,9 @@ pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Res
             let artifact = compile_source(&shader.name, source, target, options.optimize, mirror_y)
                 .map_err(|error| failed("does not compile", error.to_string()))?;
             if options.spirv_val {
-                tools::validate(artifact.words()).map_err(|cause| failed("does not pass spirv-val", cause))?;
+                let direct3d_packing = source.flags.iter().any(|flag| flag == "-fvk-use-dx-layout");
+                tools::validate(artifact.words(), direct3d_packing)
+                    .map_err(|cause| failed("does not pass spirv-val", cause))?;
             }
             Ok(Compiled { words: artifact.words().to_vec(), artifact: Some(artifact) })
         }

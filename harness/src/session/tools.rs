@@ -13,11 +13,19 @@ pub fn assemble(text: &str, target: TargetEnv) -> Result<Vec<u32>, String> {
 }
 
 /// Checks a module by the rules of the oldest Vulkan that takes it, with the layouts that features allow.
-pub fn validate(words: &[u32]) -> Result<(), String> {
+/// `direct3d_packing` allows a member in the padding after a matrix, which spirv-val counts as part of the matrix.
+pub fn validate(words: &[u32], direct3d_packing: bool) -> Result<(), String> {
     let target = TargetEnv::spirv(words.get(1).map_or(0, |version| (version >> 8) as u8));
     let env = if target.spirv_minor() < 4 { format!("vulkan1.{}", target.vulkan_minor()) } else { target.to_string() };
     let relaxed = ["--scalar-block-layout", "--workgroup-scalar-block-layout", "--allow-localsizeid"];
-    pipe("spirv-val", &[&["--target-env", &env][..], &relaxed, &["-"]].concat(), bytemuck::cast_slice(words)).map(drop)
+    let check = |flags: &[&str]| {
+        pipe("spirv-val", &[&["--target-env", &env][..], &relaxed, flags, &["-"]].concat(), bytemuck::cast_slice(words))
+    };
+    match check(&[]) {
+        Err(cause) if direct3d_packing && cause.contains("overlaps previous member") => check(&["--skip-block-layout"]),
+        outcome => outcome,
+    }
+    .map(drop)
 }
 
 fn pipe(program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
