@@ -23,6 +23,10 @@ pub fn title(shader: &Shader) -> String {
     format!("the shader '{}'{}", shader.name, place.unwrap_or_default())
 }
 
+pub fn packs_as_direct3d(shader: &Shader) -> bool {
+    matches!(&shader.code, Code::Source(source) if source.flags.iter().any(|flag| flag == "-fvk-use-dx-layout"))
+}
+
 pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Result<Compiled, Problem> {
     let target = shader.target.unwrap_or(options.target);
     let failed = |what: &str, cause: String| Problem::fail(format!("{} {what}:\n{}", title(shader), cause.trim_end()));
@@ -36,8 +40,7 @@ pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Res
             let artifact = compile_source(&shader.name, source, target, options.optimize, mirror_y)
                 .map_err(|error| failed("does not compile", error.to_string()))?;
             if options.spirv_val {
-                let direct3d_packing = source.flags.iter().any(|flag| flag == "-fvk-use-dx-layout");
-                tools::validate(artifact.words(), direct3d_packing)
+                tools::validate(artifact.words(), packs_as_direct3d(shader))
                     .map_err(|cause| failed("does not pass spirv-val", cause))?;
             }
             Ok(Compiled { words: artifact.words().to_vec(), artifact: Some(artifact) })

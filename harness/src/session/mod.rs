@@ -173,7 +173,10 @@ impl Session {
         needs::declared(test, &self.info)?;
         let mut modules = Vec::new();
         let mut outcome = self.compile_all(test, &mut modules).and_then(|()| self.submit(test, &modules, read_back));
-        let errors = self.backend.take_errors();
+        let mut errors = self.backend.take_errors();
+        if test.shaders.iter().any(compile::packs_as_direct3d) {
+            errors.retain(|error| !error.contains(tools::MATRIX_OVERLAP));
+        }
         if let (Some(first), Ok(_) | Err(Problem::Fail(_))) = (errors.first(), &outcome) {
             outcome = Err(Problem::fail(format!("validation error 1 of {}: {first}", errors.len())));
         }
