@@ -72,6 +72,9 @@ pub(super) fn rebuild(ir: &mut Builder, old: Value, operands: &[Operand]) -> Val
         _ => ir.add(inst.opcode, inst.ty, operands),
     };
     ir.flags = InstFlags::empty();
+    if inst.flags.contains(InstFlags::FLOATING) && ir.decorations_of(new).is_empty() {
+        copy_decorations(ir, old, new);
+    }
     new
 }
 
@@ -83,8 +86,12 @@ pub(super) fn copy_local(ir: &mut Builder, old: Value) -> Value {
     if let Some(&name) = ir.names.get(&old) {
         ir.names.insert(new, name);
     }
+    copy_decorations(ir, old, new);
+    new
+}
+
+fn copy_decorations(ir: &mut Builder, old: Value, new: Value) {
     if let Some(decorations) = ir.decorations.get(&old).cloned() {
         ir.decorations.insert(new, decorations);
     }
-    new
 }
