@@ -18,7 +18,6 @@ const STAND_INS: [(&str, &str); 3] = [
 
 pub fn configure(out: &Path) -> std::io::Result<()> {
     println!("cargo::rerun-if-env-changed={OPT_OUT}");
-    let setting = |name| env::var(name).unwrap_or_default();
     let is_native_gnu = setting("TARGET") == setting("HOST") && setting("TARGET").ends_with("linux-gnu");
     if !is_native_gnu || setting("PROFILE") != "release" || env::var_os(OPT_OUT).is_some() {
         return Ok(());
@@ -26,9 +25,24 @@ pub fn configure(out: &Path) -> std::io::Result<()> {
     let folder = out.join("static");
     fs::create_dir_all(&folder)?;
     STAND_INS.iter().try_for_each(|(name, script)| fs::write(folder.join(name), script))?;
-    let arguments = [format!("-L{}", folder.display()), "-static".to_owned(), "-no-pie".to_owned()];
+    let search = format!("-L{}", folder.display());
+    // A file that lld writes through a mapping stays in the page cache as small pages, and starts a fifth slower.
+    let arguments = [search.as_str(), "-static", "-no-pie", "-Wl,--no-mmap-output-file"];
+    for arguments in [&arguments[..], &arguments[..3]] {
+        if links_and_runs(&folder, arguments)? {
+            arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
+            break;
+        }
+    }
+    Ok(())
+}
 
-    // Only a trial shows whether this system has the archives, and a linker that takes all this.
+fn setting(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+/// Only a trial shows whether this system has the archives, and a linker that takes these arguments.
+fn links_and_runs(folder: &Path, arguments: &[&str]) -> std::io::Result<bool> {
     let (source, program) = (folder.join("trial.rs"), folder.join("trial"));
     fs::write(&source, "fn main() { std::thread::spawn(|| ()).join().unwrap() }")?;
     let mut rustc = Command::new(setting("RUSTC"));
@@ -36,10 +50,7 @@ pub fn configure(out: &Path) -> std::io::Result<()> {
     rustc.args(setting("CARGO_ENCODED_RUSTFLAGS").split('\x1f').filter(|flag| !flag.is_empty()));
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     rustc.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
-    if succeeds(&mut rustc) && succeeds(&mut Command::new(program)) {
-        arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
-    }
-    Ok(())
+    Ok(succeeds(&mut rustc) && succeeds(&mut Command::new(program)))
 }
 
 fn succeeds(command: &mut Command) -> bool {

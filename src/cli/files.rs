@@ -109,7 +109,7 @@ fn identified(path: &Path, bytes: Vec<u8>, metadata: &fs::Metadata) -> Include {
 }
 
 impl Transcript {
-    /// Writes a whole file or leaves it as it was. [`STANDARD_STREAM`] is standard output.
+    /// Writes a whole file, or leaves none. [`STANDARD_STREAM`] is standard output.
     pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
         if path == STANDARD_STREAM {
             self.stdout.extend_from_slice(bytes);
@@ -119,26 +119,17 @@ impl Transcript {
     }
 }
 
+/// Writes over the old content. Truncating first, or renaming a new file over it, costs a quarter of a compile.
 fn replace(path: &str, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::symlink_metadata(path).ok();
-    // Renaming onto a device, a pipe or a link would replace the thing itself.
-    if old.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, bytes);
+    let mut file = fs::OpenOptions::new().write(true).create(true).truncate(false).open(path)?;
+    let old = file.metadata()?;
+    let length = bytes.len() as u64;
+    let written = io::Write::write_all(&mut file, bytes)
+        .and_then(|()| if old.is_file() && old.len() > length { file.set_len(length) } else { Ok(()) });
+    if written.is_err() && old.is_file() {
+        let _ = fs::remove_file(path);
     }
-    let name = format!(".shaderproof-{}-{:?}.tmp", std::process::id(), std::thread::current().id());
-    let scratch = Path::new(path).with_file_name(name);
-    let written = fs::write(&scratch, bytes).and_then(|()| {
-        // Renaming over a file makes ext4 write to the disk at once, which takes longer than the compilation.
-        if old.is_some() {
-            let _ = fs::remove_file(path);
-        }
-        fs::rename(&scratch, path)
-    });
-    written.or_else(|error| {
-        let _ = fs::remove_file(&scratch);
-        // The file may be writable in a folder that is not.
-        if error.kind() == io::ErrorKind::PermissionDenied { fs::write(path, bytes) } else { Err(error) }
-    })
+    written
 }
 
 /// A rule for Make or Ninja: `target` depends on every file that was read. `target` is already escaped.
