@@ -26,9 +26,11 @@ pub fn configure(out: &Path) -> std::io::Result<()> {
     fs::create_dir_all(&folder)?;
     STAND_INS.iter().try_for_each(|(name, script)| fs::write(folder.join(name), script))?;
     let search = format!("-L{}", folder.display());
-    // A file that lld writes through a mapping stays in the page cache as small pages, and starts a fifth slower.
-    let arguments = [search.as_str(), "-static", "-no-pie", "-Wl,--no-mmap-output-file"];
-    for arguments in [&arguments[..], &arguments[..3]] {
+    // The last two let the kernel map the code in large pages. Only lld knows the very last: a file that it writes
+    // through a mapping stays in the page cache as small ones.
+    let aligned = "-Wl,-z,max-page-size=0x200000,-z,separate-code";
+    let arguments = [search.as_str(), "-static", "-no-pie", aligned, "-Wl,--no-mmap-output-file"];
+    for arguments in [&arguments[..], &arguments[..4]] {
         if links_and_runs(&folder, arguments)? {
             arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
             break;
