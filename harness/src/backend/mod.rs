@@ -50,6 +50,10 @@ pub trait Execution {
     fn address(&mut self, _resource: ResourceId) -> Result<u64, Problem> {
         Err(Problem::skip("this API gives no device addresses"))
     }
+    /// The messages of `debugPrintfEXT` since the last call.
+    fn printed(&mut self) -> Result<Vec<String>, Problem> {
+        Err(Problem::skip("this API does not hand on what shaders print"))
+    }
     /// Waits until every command has run.
     fn finish(&mut self) -> Result<(), Problem>;
 }

@@ -11,6 +11,8 @@ pub enum Use {
     Attachment,
     Vertices,
     Indices,
+    /// Transform feedback writes it.
+    Feedback,
     /// Shaders reach it through its device address.
     Addressed,
 }
@@ -18,17 +20,19 @@ pub enum Use {
 impl Use {
     pub fn is_image(self) -> bool {
         use vk::DescriptorType as Kind;
-        matches!(
-            self,
-            Use::Attachment | Use::Descriptor(Kind::SAMPLED_IMAGE | Kind::STORAGE_IMAGE | Kind::COMBINED_IMAGE_SAMPLER)
-        )
+        let plain = [Kind::SAMPLED_IMAGE, Kind::STORAGE_IMAGE, Kind::COMBINED_IMAGE_SAMPLER];
+        self.is_in_framebuffer() || plain.map(Use::Descriptor).contains(&self)
+    }
+
+    pub fn is_in_framebuffer(self) -> bool {
+        matches!(self, Use::Attachment | Use::Descriptor(vk::DescriptorType::INPUT_ATTACHMENT))
     }
 
     pub fn writes(self) -> bool {
         use vk::DescriptorType as Kind;
         let storage =
             [Kind::STORAGE_IMAGE, Kind::STORAGE_BUFFER, Kind::STORAGE_BUFFER_DYNAMIC, Kind::STORAGE_TEXEL_BUFFER];
-        self == Use::Attachment || storage.map(Use::Descriptor).contains(&self)
+        matches!(self, Use::Attachment | Use::Feedback) || storage.map(Use::Descriptor).contains(&self)
     }
 }
 
@@ -43,7 +47,8 @@ pub fn uses(pipeline: &Pipeline) -> impl Iterator<Item = (ResourceId, Use)> {
 fn fixed_function_uses(graphics: &Graphics) -> impl Iterator<Item = (ResourceId, Use)> {
     let attachments = graphics.attachments().map(|attachment| (attachment.resource, Use::Attachment));
     let vertices = graphics.vertex_inputs.iter().map(|input| (input.resource, Use::Vertices));
-    attachments.chain(vertices).chain(graphics.indices.map(|(resource, _)| (resource, Use::Indices)))
+    let feedback = graphics.feedback.values().map(|&resource| (resource, Use::Feedback));
+    attachments.chain(vertices).chain(feedback).chain(graphics.indices.map(|(resource, _)| (resource, Use::Indices)))
 }
 
 /// For each resource, the different ways in which it is used. One that is cleared counts as an attachment.

@@ -64,6 +64,7 @@ impl DeviceInfo {
             max_push_constants_size max_bound_descriptor_sets max_per_stage_descriptor_samplers
             max_per_stage_descriptor_uniform_buffers max_per_stage_descriptor_storage_buffers
             max_per_stage_descriptor_sampled_images max_per_stage_descriptor_storage_images max_per_stage_resources
+            max_per_stage_descriptor_input_attachments
             max_descriptor_set_uniform_buffers_dynamic max_descriptor_set_storage_buffers_dynamic
             max_vertex_input_attributes max_vertex_input_bindings max_vertex_input_attribute_offset
             max_vertex_input_binding_stride max_vertex_output_components max_tessellation_generation_level

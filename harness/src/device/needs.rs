@@ -13,7 +13,7 @@ use crate::test::{
 
 /// Features whose need no capability shows. They change no result, so they are enabled wherever they exist.
 const IMPLICIT: &str = "fragmentStoresAndAtomics vertexPipelineStoresAndAtomics scalarBlockLayout \
-    uniformBufferStandardLayout shaderSubgroupExtendedTypes subgroupBroadcastDynamicId maintenance4 \
+    uniformBufferStandardLayout subgroupBroadcastDynamicId maintenance4 \
     fullDrawIndexUint32 shaderStorageImageExtendedFormats shaderUniformBufferArrayDynamicIndexing \
     shaderSampledImageArrayDynamicIndexing shaderStorageBufferArrayDynamicIndexing \
     shaderStorageImageArrayDynamicIndexing";
@@ -26,6 +26,7 @@ const COMPANIONS: &[(&str, &str)] = &[
     ("storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess"),
     ("VK_EXT_shader_atomic_float", "shaderBufferFloat32Atomics shaderSharedFloat32Atomics shaderImageFloat32Atomics"),
     ("VK_EXT_shader_viewport_index_layer", "shaderOutputViewportIndex shaderOutputLayer"),
+    ("VK_NV_cooperative_matrix2", "cooperativeMatrixWorkgroupScope cooperativeMatrixFlexibleDimensions"),
     ("VK_KHR_sampler_mirror_clamp_to_edge", "samplerMirrorClampToEdge"),
 ];
 
@@ -52,6 +53,9 @@ pub fn resolve(test: &Test, modules: &[ModuleFacts], device: &DeviceInfo) -> Res
     }
     if test.resources.iter().filter_map(|resource| resource.image).any(|i| i.view == vk::ImageViewType::CUBE_ARRAY) {
         needs.require("imageCubeArray")?;
+    }
+    if test.resources.iter().any(|resource| resource.image.is_some_and(|image| image.resident.is_some())) {
+        needs.require("sparseResidencyImage2D")?;
     }
     if !test.structures.is_empty() {
         needs.require("accelerationStructure")?;
@@ -201,12 +205,23 @@ impl Needs<'_> {
     fn pipeline(&mut self, pipeline: &Pipeline) -> Result<(), Problem> {
         pipeline.bindings.iter().try_for_each(|binding| self.binding(binding))?;
         self.descriptor_counts(pipeline)?;
+        if let Some(last) = pipeline.inputs().map(|(index, _)| index).max() {
+            self.limit("maxPerStageDescriptorInputAttachments", i64::from(last) + 1)?;
+        }
         if let Some(constants) = pipeline.push_constants {
             self.limit("maxPushConstantsSize", self.test[constants].size() as i64)?;
         }
         match &pipeline.kind {
             PipelineKind::Compute => Ok(()),
-            PipelineKind::Graphics(graphics) => self.graphics(graphics),
+            PipelineKind::Graphics(graphics) => {
+                let viewed = |stage| graphics.view_mask != 0 && pipeline.stages.iter().any(|one| one.stage == stage);
+                self.graphics(graphics)?;
+                self.require_if(&[
+                    (viewed(Stage::Geometry), "multiviewGeometryShader"),
+                    (viewed(Stage::TessControl), "multiviewTessellationShader"),
+                    (viewed(Stage::Mesh), "multiviewMeshShader"),
+                ])
+            }
             PipelineKind::RayTracing(rays) => {
                 let linked = !rays.libraries.is_empty() || rays.flags.contains(vk::PipelineCreateFlags::LIBRARY_KHR);
                 self.require_if(&[(true, "rayTracingPipeline"), (linked, "VK_KHR_pipeline_library")])
@@ -252,6 +267,7 @@ impl Needs<'_> {
         self.limit("maxFramebufferWidth", graphics.size[0].into())?;
         self.limit("maxFramebufferHeight", graphics.size[1].into())?;
         self.limit("maxColorAttachments", graphics.colors.len() as i64)?;
+        self.limit("maxViewports", graphics.viewports.len() as i64)?;
         for input in &graphics.vertex_inputs {
             self.limit("maxVertexInputAttributes", i64::from(input.location) + 1)?;
             self.limit("maxVertexInputBindingStride", input.stride.into())?;
@@ -272,6 +288,8 @@ impl Needs<'_> {
             (graphics.indices.is_some_and(|(_, scalar)| matches!(scalar, Scalar::U8 | Scalar::I8)), "indexTypeUint8"),
             (graphics.polygon_mode != vk::PolygonMode::FILL, "fillModeNonSolid"),
             (graphics.view_mask != 0, "multiview"),
+            (graphics.viewports.len() > 1, "multiViewport"),
+            (!graphics.feedback.is_empty(), "transformFeedback"),
             (graphics.line_width != 1.0, "wideLines"),
             (graphics.topology == Topology::POINT_LIST && self.has("largePoints"), "largePoints"),
             (graphics.depth_clamp, "depthClamp"),

@@ -228,7 +228,7 @@ impl Job {
             return Err(format!("{} does not compile it", program.display()));
         }
         let words = self.load(&module)?;
-        match crate::session::tools::validate(&words, false) {
+        match crate::session::tools::validate(&words, &[], false) {
             Err(cause) if !cause.starts_with("cannot run") => Err(format!("{}'s module is invalid", program.display())),
             _ => Ok(words),
         }

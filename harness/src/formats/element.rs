@@ -129,6 +129,13 @@ impl Element {
         Ok(bytes)
     }
 
+    /// The bytes of `count` elements whose numbers all are `value`.
+    pub fn fill(&self, count: usize, value: Value) -> Result<Vec<u8>, String> {
+        let (size, one) = (checked_size(count, self.stride())?, self.generate(count.min(1), |_| value)?);
+        // Zeros cost no memory until they are used.
+        Ok(if one.iter().all(|&byte| byte == 0) { vec![0; size] } else { one[..self.stride()].repeat(count) })
+    }
+
     /// Reads numbers while `more` says so, and lays them out. The last element is filled up with zeros.
     pub fn read<'a>(&self, tokens: &mut Tokens<'a>, more: impl Fn(&mut Tokens<'a>) -> Result<bool>) -> Result<Vec<u8>> {
         let mut values = Vec::new();

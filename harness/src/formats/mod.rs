@@ -1,6 +1,7 @@
 //! The script formats: AmberScript, VkScript, and the files of LLVM's offload test suite.
 
 mod amber;
+mod budget;
 mod element;
 mod numbers;
 mod offload;

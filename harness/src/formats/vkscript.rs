@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use ash::vk;
 
+use super::budget::Budget;
 use super::element::{Element, Packing, checked_size};
 use super::numbers::Tolerance;
 use super::state::{self, Setting};
@@ -13,8 +14,8 @@ use super::{Result, ScriptError, Surroundings, hex_words, pixels};
 use crate::device::features;
 use crate::test::{
     Attachment, Binding, Check, ClearValue, Code, Command, Comparison, Draw, Expectation, Format, Graphics, Image,
-    MAX_TEST_BYTES, Pipeline, PipelineKind, PipelineStage, Probe, Rect, Resource, ResourceId, Scalar, Shader, Stage,
-    TargetEnv, Test, VertexInput,
+    Pipeline, PipelineKind, PipelineStage, Probe, Rect, Resource, ResourceId, Scalar, Shader, Stage, TargetEnv, Test,
+    VertexInput,
 };
 
 const STAGES: [(&str, Stage); 6] = [
@@ -85,7 +86,7 @@ struct Reader<'a> {
     bindings: Pipeline,
     /// The size of an element of each buffer, once it has been given a type.
     strides: HashMap<ResourceId, usize>,
-    allocated: usize,
+    budget: Budget,
     tolerances: Vec<Tolerance>,
     clear: ([f64; 4], f32, u32),
     lines: Vec<usize>,
@@ -101,7 +102,7 @@ pub fn read(text: &str, surroundings: Surroundings) -> Result<Test> {
         target: None,
         bindings: Pipeline::new(PipelineKind::Compute),
         strides: HashMap::new(),
-        allocated: 0,
+        budget: Budget::default(),
         tolerances: Vec::new(),
         clear: ([0.0; 4], 1.0, 0),
         lines: Vec::new(),
@@ -180,8 +181,9 @@ impl Reader<'_> {
             _ => return self.shader(section),
         };
         while tokens.skip_lines() {
-            let line = tokens.line;
+            let (line, pipelines) = (tokens.line, self.test.pipelines.len());
             statement(self, tokens)?;
+            tokens.here(self.test.pipelines[pipelines..].iter().try_for_each(|new| self.budget.pipeline(new)))?;
             tokens.end_line()?;
             self.lines.resize(self.test.commands.len(), line);
         }
@@ -406,10 +408,7 @@ impl Reader<'_> {
 
     fn grow(&mut self, resource: ResourceId, count: usize, each: usize) -> Result<(), String> {
         let (size, data) = (checked_size(count, each)?, &mut self.test[resource].data);
-        self.allocated += size.saturating_sub(data.len());
-        if self.allocated > MAX_TEST_BYTES {
-            return Err(format!("the buffers are larger than the limit of {} MiB for one test", MAX_TEST_BYTES >> 20));
-        }
+        self.budget.data(size.saturating_sub(data.len()))?;
         data.resize(size.max(data.len()), 0);
         Ok(())
     }
@@ -480,13 +479,16 @@ impl Reader<'_> {
     }
 
     fn finish(mut self) -> Result<Test> {
+        let line = self.lines.last().copied().unwrap_or(1);
         for pipeline in &mut self.test.pipelines {
+            self.budget.pipeline(&self.bindings).map_err(|message| ScriptError { line, message })?;
             pipeline.bindings.clone_from(&self.bindings.bindings);
             pipeline.push_constants = self.bindings.push_constants;
         }
         for (command, &line) in self.test.commands.iter().zip(&self.lines) {
             self.test.check_step(command).map_err(|message| ScriptError { line, message })?;
         }
+        self.test.check().map_err(|message| ScriptError { line, message })?;
         Ok(self.test)
     }
 }

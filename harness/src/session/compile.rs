@@ -40,7 +40,9 @@ pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Res
             let artifact = compile_source(&shader.name, source, target, options.optimize, mirror_y)
                 .map_err(|error| failed("does not compile", error.to_string()))?;
             if options.spirv_val {
-                tools::validate(artifact.words(), packs_as_direct3d(shader))
+                let has_free_offsets = source.text.contains("GL_EXT_texture_offset_non_const");
+                let flags = if has_free_offsets { &["--allow-offset-texture-operand"][..] } else { &[] };
+                tools::validate(artifact.words(), flags, packs_as_direct3d(shader))
                     .map_err(|cause| failed("does not pass spirv-val", cause))?;
             }
             Ok(Compiled { words: artifact.words().to_vec(), artifact: Some(artifact) })
@@ -92,7 +94,7 @@ impl Source {
             Dialect::Glsl => format!("{glslang} -e {entry} --source-entrypoint main"),
             Dialect::GlslangHlsl => format!("{glslang} -D -e {entry}"),
             Dialect::Hlsl => {
-                let env = if spirv == 4 { target.to_string() } else { format!("vulkan1.{vulkan}") };
+                let env = if spirv == 4 { "vulkan1.1spirv1.4".to_owned() } else { format!("vulkan1.{vulkan}") };
                 let own = |prefix: &str| self.flags.iter().any(|flag| flag.starts_with(prefix));
                 let defaults = [
                     ("-spirv", "-spirv".to_owned()),

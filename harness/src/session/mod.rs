@@ -14,7 +14,7 @@ use crate::backend::{Backend, Execution, Job};
 use crate::device::module::ModuleFacts;
 use crate::device::{self, needs};
 use crate::test::{Command, Pipeline, ResourceId, Shader, Stage, TargetEnv, Test};
-use crate::verify::verify;
+use crate::verify::{verify, verify_printed};
 use crate::{DeviceInfo, Problem};
 
 /// The API through which a device is used.
@@ -311,6 +311,7 @@ impl Player<'_> {
                 let other = other.map_or(&[][..], |other| &self.seen[&other]);
                 verify(self.test, expectation, &self.seen[&expectation.resource], other)
             }
+            Command::ExpectPrinted { messages, origin } => verify_printed(origin, messages, &self.execution.printed()?),
             Command::Repeat { count, commands } => (0..*count).try_for_each(|_| self.play(commands)),
         }
     }

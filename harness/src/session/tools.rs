@@ -18,12 +18,16 @@ pub fn assemble(text: &str, target: TargetEnv) -> Result<Vec<u32>, String> {
 
 /// Checks a module by the rules of the oldest Vulkan that takes it, with the layouts that features allow.
 /// With `direct3d_packing`, [`MATRIX_OVERLAP`] is no fault.
-pub fn validate(words: &[u32], direct3d_packing: bool) -> Result<(), String> {
+pub fn validate(words: &[u32], flags: &[&str], direct3d_packing: bool) -> Result<(), String> {
     let target = TargetEnv::spirv(words.get(1).map_or(0, |version| (version >> 8) as u8));
     let env = if target.spirv_minor() < 4 { format!("vulkan1.{}", target.vulkan_minor()) } else { target.to_string() };
     let relaxed = ["--scalar-block-layout", "--workgroup-scalar-block-layout", "--allow-localsizeid"];
-    let check = |flags: &[&str]| {
-        pipe("spirv-val", &[&["--target-env", &env][..], &relaxed, flags, &["-"]].concat(), bytemuck::cast_slice(words))
+    let check = |more: &[&str]| {
+        pipe(
+            "spirv-val",
+            &[&["--target-env", &env][..], &relaxed, flags, more, &["-"]].concat(),
+            bytemuck::cast_slice(words),
+        )
     };
     match check(&[]) {
         Err(cause) if direct3d_packing && cause.contains(MATRIX_OVERLAP) => check(&["--skip-block-layout"]),

@@ -22,6 +22,8 @@ pub enum Check {
     Pixels { rect: Rect, color: [Option<f64>; 4], tolerance: [f64; 4] },
     /// The bytes equal those of another resource.
     SameBytes(ResourceId),
+    /// It has the records of another resource, which are `stride` bytes each, in any order.
+    SameRecords { other: ResourceId, stride: usize },
     /// The root mean square of the differences from another resource is at most `tolerance`. Both hold elements of
     /// `stride` bytes, with numbers at the offsets in `fields`.
     RootMeanSquare { other: ResourceId, fields: Vec<(usize, Scalar)>, stride: usize, tolerance: f64 },
@@ -34,9 +36,10 @@ impl Check {
     /// The second resource, for a check that compares two.
     pub(crate) fn other(&self) -> Option<ResourceId> {
         match *self {
-            Check::SameBytes(other) | Check::RootMeanSquare { other, .. } | Check::Histogram { other, .. } => {
-                Some(other)
-            }
+            Check::SameBytes(other)
+            | Check::SameRecords { other, .. }
+            | Check::RootMeanSquare { other, .. }
+            | Check::Histogram { other, .. } => Some(other),
             Check::Values(_) | Check::Pixels { .. } => None,
         }
     }

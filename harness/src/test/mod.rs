@@ -205,6 +205,12 @@ pub enum Command {
         to: ResourceId,
     },
     Expect(Expectation),
+    /// Since the last such command, shaders have printed exactly these messages, in any order.
+    ExpectPrinted {
+        messages: Vec<String>,
+        /// Where it was written.
+        origin: String,
+    },
     Repeat {
         count: u32,
         commands: Vec<Command>,

@@ -1,5 +1,7 @@
 //! Pipelines: stages, what is bound to them, and fixed-function state.
 
+use std::collections::BTreeMap;
+
 use ash::vk;
 
 use super::{Format, ResourceId, SamplerId, Scalar, ShaderId, Stage, StructureId};
@@ -61,6 +63,14 @@ impl Pipeline {
             Ok(index) => self.bindings[index] = new,
             Err(index) => self.bindings.insert(index, new),
         }
+    }
+
+    /// The descriptors that are input attachments.
+    pub fn inputs(&self) -> impl Iterator<Item = (u32, Attachment)> {
+        let bindings = self.bindings.iter().filter(|binding| binding.kind == vk::DescriptorType::INPUT_ATTACHMENT);
+        bindings.flat_map(|binding| &binding.descriptors).filter_map(|one| {
+            Some((one.input_index, Attachment { resource: one.resource?, mip_level: one.base_mip_level }))
+        })
     }
 
     pub fn as_graphics(&self) -> Option<&Graphics> {
@@ -127,6 +137,8 @@ pub struct Descriptor {
     pub range: Option<u64>,
     pub dynamic_offset: u32,
     pub base_mip_level: u32,
+    /// The `input_attachment_index` of an input attachment.
+    pub input_index: u32,
 }
 
 impl From<ResourceId> for Descriptor {
@@ -202,8 +214,10 @@ pub struct Graphics {
     pub topology: vk::PrimitiveTopology,
     pub primitive_restart: bool,
     pub patch_control_points: u32,
-    /// x, y, width, height, least and greatest depth. `None` is the whole framebuffer, from 0 to 1.
-    pub viewport: Option<[f32; 6]>,
+    /// The buffers of transform feedback, by their `xfb_buffer`.
+    pub feedback: BTreeMap<u32, ResourceId>,
+    /// x, y, width, height, least and greatest depth of each. Without any, it is the whole framebuffer, from 0 to 1.
+    pub viewports: Vec<[f32; 6]>,
     pub polygon_mode: vk::PolygonMode,
     pub cull_mode: vk::CullModeFlags,
     pub front_face: vk::FrontFace,
@@ -275,7 +289,8 @@ impl Graphics {
             topology: vk::PrimitiveTopology::TRIANGLE_STRIP,
             primitive_restart: false,
             patch_control_points: 3,
-            viewport: None,
+            feedback: BTreeMap::new(),
+            viewports: Vec::new(),
             polygon_mode: vk::PolygonMode::FILL,
             cull_mode: vk::CullModeFlags::NONE,
             front_face: vk::FrontFace::COUNTER_CLOCKWISE,
@@ -300,8 +315,10 @@ impl Graphics {
         }
     }
 
-    pub(crate) fn effective_viewport(&self) -> [f32; 6] {
-        self.viewport.unwrap_or([0.0, 0.0, self.size[0] as f32, self.size[1] as f32, 0.0, 1.0])
+    /// Never empty.
+    pub fn effective_viewports(&self) -> Vec<[f32; 6]> {
+        let whole = [0.0, 0.0, self.size[0] as f32, self.size[1] as f32, 0.0, 1.0];
+        if self.viewports.is_empty() { vec![whole] } else { self.viewports.clone() }
     }
 
     /// The colour attachments, then the resolve targets, then the depth and stencil attachment.

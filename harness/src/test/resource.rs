@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use super::{Format, StructureId};
+use super::{Format, Rect, StructureId};
 
 /// The most bytes that one buffer or image may hold.
 pub const MAX_RESOURCE_BYTES: usize = 1 << 29;
@@ -52,6 +52,11 @@ impl Resource {
         });
         image.max(self.data.len())
     }
+
+    /// The bytes that it takes on a device, where each sample has its own.
+    pub fn device_size(&self) -> usize {
+        self.size().saturating_mul(self.image.map_or(1, |image| image.samples.clamp(1, 64) as usize))
+    }
 }
 
 /// The shape of an image.
@@ -65,13 +70,15 @@ pub struct Image {
     pub layers: u32,
     pub mip_levels: u32,
     pub samples: u32,
+    /// For a sparse image, the only texels that have memory.
+    pub resident: Option<Rect>,
 }
 
 impl Image {
     /// An image with one layer (or one cube), one mip level and one sample.
     pub fn new(view: vk::ImageViewType, size: [u32; 3]) -> Image {
         let cube = matches!(view, vk::ImageViewType::CUBE | vk::ImageViewType::CUBE_ARRAY);
-        Image { view, size, layers: if cube { 6 } else { 1 }, mip_levels: 1, samples: 1 }
+        Image { view, size, layers: if cube { 6 } else { 1 }, mip_levels: 1, samples: 1, resident: None }
     }
 
     /// A plain two-dimensional image.
@@ -159,4 +166,12 @@ pub struct Instance {
     pub mask: u8,
     pub table_offset: u32,
     pub flags: vk::GeometryInstanceFlagsKHR,
+}
+
+impl Instance {
+    /// A placement that moves nothing, and that every ray sees.
+    pub fn new(structure: StructureId) -> Instance {
+        let transform = [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0.];
+        Instance { structure, transform, index: 0, mask: 255, table_offset: 0, flags: Default::default() }
+    }
 }

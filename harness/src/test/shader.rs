@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use super::Stage;
 
@@ -41,7 +42,7 @@ pub struct Source {
     /// Further flags of the dialect's command line, one argument each.
     pub flags: Vec<String>,
     /// Files for `#include`, by name.
-    pub includes: BTreeMap<String, String>,
+    pub includes: Arc<BTreeMap<String, String>>,
     /// Where other included files are looked for.
     pub folder: Option<PathBuf>,
 }
@@ -71,7 +72,7 @@ impl Shader {
             text: text.into(),
             entry: "main".to_owned(),
             flags: Vec::new(),
-            includes: BTreeMap::new(),
+            includes: Arc::default(),
             folder: None,
         };
         Shader::new(format!("{stage:?}").to_lowercase(), Code::Source(source))

@@ -1,10 +1,12 @@
 //! Finds the mistakes in a test that would otherwise reach a driver, or exhaust memory.
 
+use std::collections::HashMap;
+
 use ash::vk;
 
 use super::{
     AccelerationStructure, Attachment, Binding, Check, ClearValue, Command, Descriptor, Format, Graphics, Image,
-    MAX_RESOURCE_BYTES, MAX_TEST_BYTES, Pipeline, PipelineKind, Resource, ResourceId, Stage, Test,
+    MAX_RESOURCE_BYTES, MAX_TEST_BYTES, Pipeline, PipelineKind, Rect, Resource, ResourceId, Stage, Test,
 };
 
 /// The most commands that a test may run, counting each repetition.
@@ -22,7 +24,7 @@ fn ensure(holds: bool, message: impl FnOnce() -> String) -> Verdict {
 impl Resource {
     pub(crate) fn check(&self) -> Verdict {
         let name = &self.name;
-        ensure(self.size() <= MAX_RESOURCE_BYTES, || {
+        ensure(self.device_size() <= MAX_RESOURCE_BYTES, || {
             format!("'{name}' is larger than the limit of {} MiB for one resource", MAX_RESOURCE_BYTES >> 20)
         })?;
         let Some(image) = self.image else { return Ok(()) };
@@ -36,6 +38,15 @@ impl Resource {
             format!("'{name}' has {} samples; use 1, 2, 4, 8, 16, 32 or 64", image.samples)
         })?;
         let [width, height, depth] = image.size;
+        if let Some(Rect { x, y, width: across, height: down }) = image.resident {
+            let plain = (image.view, image.mip_levels, image.samples) == (vk::ImageViewType::TYPE_2D, 1, 1);
+            ensure(plain && self.format.is_some_and(Format::is_color), || {
+                format!("'{name}' is sparse, so it must be a 2D colour image with one layer, mip level and sample")
+            })?;
+            ensure(x.saturating_add(across) <= width && y.saturating_add(down) <= height, || {
+                format!("the resident texels of '{name}' do not fit into it")
+            })?;
+        }
         let shaped = match image.view {
             vk::ImageViewType::TYPE_1D => (height, depth, image.layers) == (1, 1, 1),
             vk::ImageViewType::TYPE_1D_ARRAY => (height, depth) == (1, 1),
@@ -53,7 +64,7 @@ impl Test {
     /// Says what is wrong with the description, if anything is.
     pub(crate) fn check(&self) -> Verdict {
         self.resources.iter().try_for_each(Resource::check)?;
-        ensure(self.resources.iter().map(Resource::size).sum::<usize>() <= MAX_TEST_BYTES, || {
+        ensure(self.resources.iter().map(Resource::device_size).sum::<usize>() <= MAX_TEST_BYTES, || {
             format!("the resources are larger than the limit of {} MiB for one test", MAX_TEST_BYTES >> 20)
         })?;
         for (index, structure) in self.structures.iter().enumerate() {
@@ -84,6 +95,7 @@ impl Test {
             Some(stranger) => Err(format!("a {:?} shader does not belong in this kind of pipeline", stranger.stage)),
             None => Ok(()),
         };
+        self.check_inputs(pipeline)?;
         match &pipeline.kind {
             PipelineKind::Compute => {
                 only(&|stage| stage == Stage::Compute)?;
@@ -96,6 +108,9 @@ impl Test {
                 })?;
                 ensure(has(Stage::TessControl) == has(Stage::TessEvaluation), || {
                     "tessellation needs both a control shader and an evaluation shader".to_owned()
+                })?;
+                ensure(graphics.feedback.is_empty() || (has(Stage::Vertex) && graphics.view_mask == 0), || {
+                    "transform feedback works neither with mesh shaders nor with multiview".to_owned()
                 })?;
                 self.check_attachments(graphics)
             }
@@ -115,16 +130,36 @@ impl Test {
         Ok(image)
     }
 
+    /// Checks that an attachment covers the framebuffer.
+    fn check_cover(&self, attachment: Attachment, graphics: &Graphics) -> Result<Image, String> {
+        let image = self.check_level(attachment)?;
+        let [width, height, _] = image.level_size(attachment.mip_level);
+        ensure(width >= graphics.size[0] && height >= graphics.size[1], || {
+            format!("'{}' is smaller than the framebuffer", self[attachment.resource].name)
+        })?;
+        Ok(image)
+    }
+
+    fn check_inputs(&self, pipeline: &Pipeline) -> Verdict {
+        let mut seen = HashMap::new();
+        pipeline.inputs().try_for_each(|(index, input)| {
+            let graphics = pipeline.as_graphics().ok_or("only a graphics pipeline has input attachments")?;
+            let view = self.check_cover(input, graphics)?.view;
+            ensure(matches!(view, vk::ImageViewType::TYPE_2D | vk::ImageViewType::TYPE_2D_ARRAY), || {
+                format!("'{}' is an input attachment, so it must be a 2D image", self[input.resource].name)
+            })?;
+            ensure(*seen.entry(index).or_insert(input) == input, || {
+                format!("two images are the input attachment {index}")
+            })
+        })
+    }
+
     fn check_attachments(&self, graphics: &Graphics) -> Verdict {
         ensure(!graphics.size.contains(&0), || "the framebuffer is empty".to_owned())?;
         let mut samples = None;
         for attachment in graphics.attachments() {
             let (id, name) = (attachment.resource, &self[attachment.resource].name);
-            let image = self.check_level(attachment)?;
-            let [width, height, _] = image.level_size(attachment.mip_level);
-            ensure(width >= graphics.size[0] && height >= graphics.size[1], || {
-                format!("'{name}' is smaller than the framebuffer")
-            })?;
+            let image = self.check_cover(attachment, graphics)?;
             ensure(self.image(id)?.0.is_color() != (graphics.depth_stencil == Some(id)), || {
                 format!("the format of '{name}' does not fit this kind of attachment")
             })?;
@@ -155,7 +190,7 @@ impl Test {
                 let top = descriptor.structure.is_some_and(|id| matches!(self[id], AccelerationStructure::Top(_)));
                 ensure(top, || "it needs a top-level acceleration structure".to_owned())
             }
-            Kind::SAMPLED_IMAGE | Kind::STORAGE_IMAGE | Kind::COMBINED_IMAGE_SAMPLER => {
+            Kind::SAMPLED_IMAGE | Kind::STORAGE_IMAGE | Kind::COMBINED_IMAGE_SAMPLER | Kind::INPUT_ATTACHMENT => {
                 self.check_level(Attachment { resource: resource()?, mip_level: descriptor.base_mip_level }).map(drop)
             }
             _ => {
@@ -234,6 +269,7 @@ impl Test {
                     _ => Ok(()),
                 }
             }
+            Command::ExpectPrinted { .. } => Ok(()),
             Command::Repeat { commands, .. } => commands.iter().try_for_each(|command| self.check_command(command)),
         }
     }

@@ -3,6 +3,7 @@
 mod pictures;
 mod rules;
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use crate::test::{Check, Expectation, Format, Probe, Rect, Resource, Scalar, Test};
@@ -34,6 +35,7 @@ pub fn verify(test: &Test, expectation: &Expectation, actual: &[u8], other: &[u8
             words(format!("it has {} bytes, and '{against}' has {}", actual.len(), other.len()))
         }
         Check::SameBytes(_) => same_bytes(resource, actual, other, against),
+        Check::SameRecords { stride, .. } => same_records(*stride, actual, other, against),
         Check::RootMeanSquare { fields, stride, tolerance, .. } => {
             within("root mean square error", root_mean_square(fields, *stride, actual, other), *tolerance, other)
         }
@@ -159,13 +161,44 @@ fn same_bytes(resource: &Resource, actual: &[u8], other: &[u8], against: &str) -
     let size = resource.as_image().map_or(4, |(format, _)| format.texel_size());
     let show = |bytes: &[u8]| match resource.as_image() {
         Some((format, _)) if bytes.len() == size => show_color(format, format.decode(bytes).map(Some)),
-        _ => bytes.iter().rev().fold("0x".to_owned(), |text, byte| format!("{text}{byte:02x}")),
+        _ => hexadecimal(bytes),
     };
     let wrong = || actual.chunks(size).zip(other.chunks(size)).enumerate().filter(|(_, (one, two))| one != two);
     let rows = wrong().map(|(index, (seen, wanted))| [place(resource, index * size), show(wanted), show(seen)]);
     let what = if resource.image.is_some() { "texels" } else { "words" };
     let text = format!("beside '{against}', {}", table(wrong().count(), actual.len().div_ceil(size), what, rows));
     Err(Difference { text, expected: Some(other.to_vec()) })
+}
+
+/// A table of the items that one side has more often than the other, if there are any.
+fn unmatched<T: Ord>(
+    expected: impl Iterator<Item = T>,
+    actual: impl Iterator<Item = T>,
+    what: &str,
+    show: impl Fn(&T) -> String,
+) -> Option<String> {
+    let mut counts = BTreeMap::<T, [usize; 2]>::new();
+    expected.for_each(|item| counts.entry(item).or_default()[0] += 1);
+    actual.for_each(|item| counts.entry(item).or_default()[1] += 1);
+    let wrong: Vec<_> = counts.iter().filter(|(_, [expected, actual])| expected != actual).collect();
+    let rows = wrong.iter().map(|(item, [expected, actual])| [show(item), expected.to_string(), actual.to_string()]);
+    (!wrong.is_empty()).then(|| format!("the counts of {}", table(wrong.len(), counts.len(), what, rows)))
+}
+
+fn same_records(stride: usize, actual: &[u8], other: &[u8], against: &str) -> Verdict {
+    let show = |record: &&[u8]| record.chunks(4).map(hexadecimal).collect::<Vec<_>>().join(" ");
+    let text = unmatched(other.chunks(stride.max(1)), actual.chunks(stride.max(1)), "records", show);
+    text.map_or(Ok(()), |text| words(format!("beside '{against}', {text}")))
+}
+
+fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().rev().fold("0x".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+}
+
+/// Compares the messages that shaders printed, in any order.
+pub fn verify_printed(origin: &str, expected: &[String], actual: &[String]) -> Result<(), Problem> {
+    let text = unmatched(expected.iter(), actual.iter(), "printed messages", |message| format!("{message:?}"));
+    text.map_or(Ok(()), |text| Err(Problem::fail(format!("{origin}: {text}"))))
 }
 
 fn within(measure: &str, distance: f64, tolerance: f64, other: &[u8]) -> Verdict {
@@ -242,6 +275,18 @@ mod tests {
         let [expected, actual, difference] = *failure.pictures.unwrap();
         assert_eq!((expected.pixels[1], actual.pixels[1]), ([255, 0, 0, 255], [0, 0, 255, 255]));
         assert_ne!(difference.pixels[0], difference.pixels[1]);
+    }
+
+    #[test]
+    fn records_and_messages_are_counted_in_any_order() {
+        assert!(same_records(2, &[3, 4, 1, 2, 3, 4], &[1, 2, 3, 4, 3, 4], "other").is_ok());
+        assert!(same_records(2, &[2, 1, 3, 4], &[1, 2, 3, 4], "other").is_err());
+        let text = same_records(2, &[1, 2, 1, 2, 3, 4], &[1, 2, 3, 4, 3, 4], "other").err().unwrap().text;
+        assert!(text.ends_with("0x0201  1         2\n  0x0403  2         1"), "{text}");
+
+        let [one, two] = ["one", "two"].map(str::to_owned);
+        assert!(verify_printed("line 1", &[one.clone(), two.clone()], &[two.clone(), one.clone()]).is_ok());
+        assert!(verify_printed("line 1", std::slice::from_ref(&one), &[one.clone(), two]).is_err());
     }
 
     #[test]

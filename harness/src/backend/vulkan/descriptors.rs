@@ -51,11 +51,12 @@ impl Run<'_> {
 
     fn set_layout(&mut self, bindings: &[&Binding], set: u32) -> Result<vk::DescriptorSetLayout, Problem> {
         let entry = |binding: &&Binding| {
+            use vk::ShaderStageFlags as Stages;
             vk::DescriptorSetLayoutBinding::default()
                 .binding(binding.binding)
                 .descriptor_type(binding.kind)
                 .descriptor_count(binding.descriptors.len() as u32)
-                .stage_flags(vk::ShaderStageFlags::ALL)
+                .stage_flags(if binding.kind == Kind::INPUT_ATTACHMENT { Stages::FRAGMENT } else { Stages::ALL })
         };
         let entries: Vec<_> = bindings.iter().filter(|binding| binding.set == set).map(entry).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);

@@ -67,6 +67,7 @@ pub struct Device {
     pub enabled: Enabled,
     pub commands: vk::CommandBuffer,
     queue: vk::Queue,
+    queue_flags: vk::QueueFlags,
     pool: vk::CommandPool,
     fence: vk::Fence,
     /// Work may still be running, so nothing can be destroyed.
@@ -102,7 +103,9 @@ impl Device {
             let (queue, memory) =
                 (raw.get_device_queue(family, 0), instance.raw.get_physical_device_memory_properties(physical));
             let (commands, pool, fence, broken) = Default::default();
-            let mut device = Device { raw, instance, physical, memory, enabled, commands, queue, pool, fence, broken };
+            let queue_flags = families[family as usize].queue_flags;
+            let mut device =
+                Device { raw, instance, physical, memory, enabled, commands, queue, queue_flags, pool, fence, broken };
             let pool = vk::CommandPoolCreateInfo::default().queue_family_index(family);
             device.pool = device.raw.create_command_pool(&pool, None)?;
             let buffers = vk::CommandBufferAllocateInfo::default().command_pool(device.pool).command_buffer_count(1);
@@ -146,6 +149,24 @@ impl Device {
         unsafe {
             self.raw.cmd_pipeline_barrier(self.commands, all, all | host, Default::default(), &[barrier], &[], &[])
         };
+    }
+
+    /// Binds memory to tiles of a sparse image, and waits for that.
+    pub fn bind_sparse(&self, tiles: vk::SparseImageMemoryBindInfo) -> Result<(), Problem> {
+        if !self.queue_flags.contains(vk::QueueFlags::SPARSE_BINDING) {
+            return Err(Problem::skip("the device's queue for graphics and compute does not bind sparse memory"));
+        }
+        let images = [tiles];
+        let info = vk::BindSparseInfo::default().image_binds(&images);
+        // SAFETY: `info` borrows all that it points to, and nothing else is on the queue.
+        unsafe { self.raw.queue_bind_sparse(self.queue, &[info], vk::Fence::null()) }?;
+        self.wait_idle()
+    }
+
+    /// Has no time limit, so no shader may be running.
+    pub fn wait_idle(&self) -> Result<(), Problem> {
+        // SAFETY: the queue is used by this thread alone.
+        Ok(unsafe { self.raw.queue_wait_idle(self.queue) }?)
     }
 
     /// Runs the command buffer to its end.

@@ -159,7 +159,8 @@ impl Execution for Run<'_> {
                 device.cmd_bind_vertex_buffers(commands, binding, &[run.resources[input.resource.0].buffer.raw], &[0]);
             }
             let Some((indices, scalar)) = graphics.indices else {
-                return device.cmd_draw(commands, count, instances, first, first_instance);
+                return run
+                    .with_feedback(graphics, || device.cmd_draw(commands, count, instances, first, first_instance));
             };
             let kind = match scalar.size() {
                 1 => vk::IndexType::UINT8_EXT,
@@ -167,7 +168,8 @@ impl Execution for Run<'_> {
                 _ => vk::IndexType::UINT32,
             };
             device.cmd_bind_index_buffer(commands, run.resources[indices.0].buffer.raw, 0, kind);
-            device.cmd_draw_indexed(commands, count, instances, 0, first as i32, first_instance);
+            let draw = || device.cmd_draw_indexed(commands, count, instances, 0, first as i32, first_instance);
+            run.with_feedback(graphics, draw);
         })
     }
 
@@ -202,6 +204,12 @@ impl Execution for Run<'_> {
 
     fn address(&mut self, resource: ResourceId) -> Result<u64, Problem> {
         Ok(self.address_of(self.resources[resource.0].buffer.raw))
+    }
+
+    fn printed(&mut self) -> Result<Vec<String>, Problem> {
+        self.finish()?;
+        self.device.wait_idle()?;
+        Ok(self.device.instance.take_printed())
     }
 
     fn finish(&mut self) -> Result<(), Problem> {

@@ -1,5 +1,8 @@
 //! Render passes and fixed-function state.
 
+use std::collections::BTreeMap;
+use std::ptr::null;
+
 use ash::vk;
 
 use super::execution::Run;
@@ -7,7 +10,7 @@ use super::pipelines::Created;
 use super::resources::{LAYOUT, require_format};
 use crate::Problem;
 use crate::backend::usage::Use;
-use crate::test::{Graphics, Stencil};
+use crate::test::{Attachment, Graphics, Stencil};
 
 /// What a graphics pipeline renders to.
 #[derive(Clone, Copy)]
@@ -19,11 +22,28 @@ pub struct Target {
 }
 
 impl Run<'_> {
-    pub(super) fn target(&mut self, graphics: &Graphics) -> Result<Target, Problem> {
+    /// `inputs` are the input attachments, by their indices.
+    pub(super) fn target(
+        &mut self,
+        graphics: &Graphics,
+        inputs: &BTreeMap<u32, Attachment>,
+    ) -> Result<Target, Problem> {
+        let mut attachments: Vec<_> = graphics.attachments().collect();
+        let written = attachments.len();
+        let unused = vk::AttachmentReference { attachment: vk::ATTACHMENT_UNUSED, layout: LAYOUT };
+        let mut references = Vec::new();
+        for (&index, &input) in inputs {
+            let place = attachments.iter().position(|&known| known == input).unwrap_or_else(|| {
+                attachments.push(input);
+                attachments.len() - 1
+            });
+            references.resize(index as usize, unused);
+            references.push(unused.attachment(place as u32));
+        }
         let (mut descriptions, mut views, mut layers) = (Vec::new(), Vec::new(), None::<u32>);
-        for attachment in graphics.attachments() {
+        for (place, attachment) in attachments.into_iter().enumerate() {
             let image = self.resources[attachment.resource.0].image()?;
-            if graphics.blend && image.format.is_color() {
+            if graphics.blend && place < written && image.format.is_color() {
                 let features = self.device.format_properties(image.format.raw()).optimal_tiling_features;
                 require_format(image.format, features, vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND)?;
             }
@@ -39,22 +59,23 @@ impl Run<'_> {
         if layers.is_some_and(|layers| layers < views_needed) {
             return Err(Problem::fail(format!("the view mask needs attachments of {views_needed} layers")));
         }
-        let pass = self.render_pass(graphics, &descriptions)?;
+        let pass = self.render_pass(graphics, &descriptions, &references)?;
         let [width, height] = graphics.size;
         let info = vk::FramebufferCreateInfo::default().render_pass(pass).attachments(&views);
         let info = info.width(width).height(height).layers(layers.filter(|_| graphics.view_mask == 0).unwrap_or(1));
         // SAFETY: the views match the pass, and are at least this large.
         let framebuffer = unsafe { self.device.raw.create_framebuffer(&info, None) };
         let framebuffer = self.objects.own(framebuffer, ash::Device::destroy_framebuffer)?;
-        let samples = descriptions.first().map_or(vk::SampleCountFlags::TYPE_1, |first| first.samples);
+        let samples = descriptions[..written].first().map_or(vk::SampleCountFlags::TYPE_1, |first| first.samples);
         Ok(Target { pass, framebuffer, area: vk::Extent2D { width, height }.into(), samples })
     }
 
-    /// `attachments` are in the order of [`Graphics::attachments`].
+    /// `attachments` begin with [`Graphics::attachments`].
     fn render_pass(
         &mut self,
         graphics: &Graphics,
         attachments: &[vk::AttachmentDescription],
+        inputs: &[vk::AttachmentReference],
     ) -> Result<vk::RenderPass, Problem> {
         let mut next = 0..;
         let mut reference = |used: bool| {
@@ -67,7 +88,7 @@ impl Run<'_> {
             graphics.colors.iter().map(|color| reference(color.is_some() && targets.next().is_some())).collect();
         let depth = reference(graphics.depth_stencil.is_some());
         let subpass = vk::SubpassDescription::default().resolve_attachments(&resolves).color_attachments(&colors);
-        let subpasses = [subpass.depth_stencil_attachment(&depth)];
+        let subpasses = [subpass.depth_stencil_attachment(&depth).input_attachments(inputs)];
         let mut info = vk::RenderPassCreateInfo::default().attachments(attachments).subpasses(&subpasses);
         let masks = [graphics.view_mask];
         let mut views = vk::RenderPassMultiviewCreateInfo::default().view_masks(&masks);
@@ -78,6 +99,40 @@ impl Run<'_> {
         self.objects.own(unsafe { self.device.raw.create_render_pass(&info, None) }, ash::Device::destroy_render_pass)
     }
 
+    fn check_feedback(&self, graphics: &Graphics) -> Result<(), Problem> {
+        let Some(&last) = graphics.feedback.keys().last() else { return Ok(()) };
+        let mut limits = vk::PhysicalDeviceTransformFeedbackPropertiesEXT::default();
+        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut limits);
+        // SAFETY: the device has the extension.
+        unsafe { self.device.instance.raw.get_physical_device_properties2(self.device.physical, &mut all) };
+        match limits.max_transform_feedback_buffers {
+            count if last < count => Ok(()),
+            count => Err(Problem::skip(format!("the device has only {count} buffers for transform feedback"))),
+        }
+    }
+
+    /// Records `draw`, with transform feedback on around it if there are buffers for that.
+    ///
+    /// # Safety
+    /// The pipeline of `graphics` is bound inside its render pass.
+    pub(super) unsafe fn with_feedback(&self, graphics: &Graphics, draw: impl FnOnce()) {
+        if graphics.feedback.is_empty() {
+            return draw();
+        }
+        let api = ash::ext::transform_feedback::Device::new(&self.device.instance.raw, &self.device.raw);
+        let (api, commands) = (api.fp(), self.device.commands);
+        // SAFETY: the buffers have this usage, and without counters each draw writes from their start.
+        unsafe {
+            for (&index, resource) in &graphics.feedback {
+                let buffer = self.resources[resource.0].buffer.raw;
+                (api.cmd_bind_transform_feedback_buffers_ext)(commands, index, 1, &buffer, &0, &vk::WHOLE_SIZE);
+            }
+            (api.cmd_begin_transform_feedback_ext)(commands, 0, 0, null(), null());
+            draw();
+            (api.cmd_end_transform_feedback_ext)(commands, 0, 0, null(), null());
+        }
+    }
+
     pub(super) fn graphics_pipeline(
         &self,
         graphics: &Graphics,
@@ -85,6 +140,7 @@ impl Run<'_> {
         layout: vk::PipelineLayout,
         target: &Target,
     ) -> Result<Created, Problem> {
+        self.check_feedback(graphics)?;
         let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
         for (binding, input) in (0..).zip(&graphics.vertex_inputs) {
             let (format, location) = (input.format.raw(), input.location);
@@ -101,8 +157,16 @@ impl Run<'_> {
             .primitive_restart_enable(graphics.primitive_restart);
         let tessellation =
             vk::PipelineTessellationStateCreateInfo::default().patch_control_points(graphics.patch_control_points);
-        let [x, y, width, height, min_depth, max_depth] = graphics.effective_viewport();
-        let (viewports, scissors) = ([vk::Viewport { x, y, width, height, min_depth, max_depth }], [target.area]);
+        let viewport = |[x, y, width, height, min_depth, max_depth]: [f32; 6]| vk::Viewport {
+            x,
+            y,
+            width,
+            height,
+            min_depth,
+            max_depth,
+        };
+        let viewports: Vec<_> = graphics.effective_viewports().into_iter().map(viewport).collect();
+        let scissors = vec![target.area; viewports.len()];
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(target.samples);
         let blends = vec![blend_state(graphics); graphics.colors.len()];

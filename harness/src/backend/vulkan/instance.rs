@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{CStr, c_void};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ash::vk;
+use ash::vk::{self, DebugUtilsMessageSeverityFlagsEXT as Severity};
 
 use super::device::FeatureChain;
 use crate::DeviceInfo;
@@ -16,7 +16,21 @@ const HOW_TO_GET_A_DEVICE: &str = "Install your GPU's Vulkan driver, or a softwa
     `apt-get install libvulkan1 mesa-vulkan-drivers`. scripts/setup does that for you. If VK_DRIVER_FILES is set, \
     check that its files exist.";
 
-type Errors = Mutex<Vec<String>>;
+/// What the validation layer is used for.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Layer {
+    Off,
+    Validating,
+    /// It also rewrites shaders so that they print, which is slow.
+    Printing,
+}
+
+/// What the layer has reported.
+#[derive(Default)]
+struct Messages {
+    errors: Vec<String>,
+    printed: Vec<String>,
+}
 
 /// A Vulkan instance and its devices.
 pub struct Instance {
@@ -26,17 +40,26 @@ pub struct Instance {
     extensions: BTreeSet<String>,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
     /// Boxed, because the messenger holds its address.
-    errors: Box<Errors>,
+    messages: Box<Mutex<Messages>>,
     entry: ash::Entry,
 }
 
 impl Instance {
     /// Fails, with advice, when there is no device.
     pub fn new(validate: bool) -> Result<Arc<Instance>, String> {
+        Instance::with(if validate { Layer::Validating } else { Layer::Off })
+    }
+
+    /// An instance that validates, and collects what shaders print.
+    pub(super) fn printing() -> Result<Arc<Instance>, String> {
+        Instance::with(Layer::Printing)
+    }
+
+    fn with(layer: Layer) -> Result<Arc<Instance>, String> {
         let no_device = |cause: String| format!("no Vulkan device: {cause}.\n{HOW_TO_GET_A_DEVICE}");
         // SAFETY: the system's Vulkan loader is trusted to be one.
         let entry = unsafe { ash::Entry::load() }.map_err(|error| no_device(format!("no loader ({error})")))?;
-        let mut instance = Instance::create(entry, validate).map_err(|error| match error {
+        let mut instance = Instance::create(entry, layer).map_err(|error| match error {
             vk::Result::ERROR_LAYER_NOT_PRESENT => format!(
                 "the layer {} is not installed: get your system's vulkan-validationlayers package, or set VK_LAYER_PATH",
                 VALIDATION_LAYER.to_string_lossy()
@@ -57,11 +80,16 @@ impl Instance {
         Ok(Arc::new(instance))
     }
 
-    fn create(entry: ash::Entry, validate: bool) -> Result<Instance, vk::Result> {
+    fn create(entry: ash::Entry, layer: Layer) -> Result<Instance, vk::Result> {
+        let (validate, prints) = (layer >= Layer::Validating, layer == Layer::Printing);
         // SAFETY: the call has no precondition.
         let extensions = extension_names(&unsafe { entry.enumerate_instance_extension_properties(None) }?);
         let portability = extensions.contains("VK_KHR_portability_enumeration");
-        let wanted = [(validate, ash::ext::debug_utils::NAME), (portability, ash::khr::portability_enumeration::NAME)];
+        let wanted = [
+            (validate, ash::ext::debug_utils::NAME),
+            (prints, ash::ext::validation_features::NAME),
+            (portability, ash::khr::portability_enumeration::NAME),
+        ];
         let wanted: Vec<_> = wanted.iter().filter(|row| row.0).map(|row| row.1.as_ptr()).collect();
         let layers: Vec<_> = validate.then_some(VALIDATION_LAYER.as_ptr()).into_iter().collect();
         let application = vk::ApplicationInfo::default()
@@ -74,17 +102,22 @@ impl Instance {
         if portability {
             info.flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
+        let printf = [vk::ValidationFeatureEnableEXT::DEBUG_PRINTF];
+        let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&printf);
+        if prints {
+            info = info.push_next(&mut features);
+        }
         // SAFETY: `info` borrows all that it points to.
         let raw = unsafe { entry.create_instance(&info, None) }?;
-        let (physical, devices, errors) = Default::default();
-        let mut instance = Instance { raw, physical, devices, extensions, messenger: None, errors, entry };
+        let (physical, devices, messages) = Default::default();
+        let mut instance = Instance { raw, physical, devices, extensions, messenger: None, messages, entry };
         if validate {
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
-                .message_severity(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)
+                .message_severity(if prints { Severity::ERROR | Severity::INFO } else { Severity::ERROR })
                 .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
-                .pfn_user_callback(Some(record_error))
-                .user_data(std::ptr::from_ref::<Errors>(&instance.errors).cast_mut().cast());
-            // SAFETY: the list of errors outlives the messenger.
+                .pfn_user_callback(Some(record_message))
+                .user_data(std::ptr::from_ref::<Mutex<Messages>>(&instance.messages).cast_mut().cast());
+            // SAFETY: the messages outlive the messenger.
             instance.messenger = Some(unsafe { instance.debug_utils().create_debug_utils_messenger(&info, None) }?);
         }
         Ok(instance)
@@ -103,7 +136,11 @@ impl Instance {
     }
 
     pub(super) fn take_errors(&self) -> Vec<String> {
-        std::mem::take(&mut self.errors.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.messages).errors)
+    }
+
+    pub(super) fn take_printed(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.messages).printed)
     }
 }
 
@@ -119,16 +156,27 @@ impl Drop for Instance {
     }
 }
 
-unsafe extern "system" fn record_error(
-    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+fn lock(messages: &Mutex<Messages>) -> MutexGuard<'_, Messages> {
+    messages.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+unsafe extern "system" fn record_message(
+    severity: Severity,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
-    errors: *mut c_void,
+    messages: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and the address that the messenger was created with.
-    let (id, message, errors) =
-        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*errors.cast::<Errors>()) };
-    errors.lock().unwrap_or_else(PoisonError::into_inner).push(format!("{}: {}", text(id), text(message)));
+    let (id, message, mut messages) = unsafe {
+        (text((*data).message_id_name_as_c_str()), text((*data).message_as_c_str()), lock(&*messages.cast()))
+    };
+    if severity == Severity::ERROR {
+        messages.errors.push(format!("{id}: {message}"));
+    } else if id.ends_with("DEBUG-PRINTF") {
+        // The layer says first which call it was in.
+        let printed = message.split_once("DebugPrintf:\n").map_or(&*message, |(_, printed)| printed);
+        messages.printed.push(printed.trim_end().to_owned());
+    }
     vk::FALSE
 }
 

@@ -9,6 +9,7 @@ mod objects;
 mod pipelines;
 mod rays;
 mod resources;
+mod sparse;
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ pub use instance::Instance;
 
 use super::{Backend, Execution, Job};
 use crate::device::needs::{Enabled, is_robustness};
+use crate::test::{Command, Test};
 use crate::{DeviceInfo, Problem};
 use device::Device;
 
@@ -23,12 +25,27 @@ use device::Device;
 pub struct Vulkan {
     device: Option<Device>,
     instance: Arc<Instance>,
+    /// For the tests whose shaders print; made when the first of them runs.
+    printing: Option<Arc<Instance>>,
     info: DeviceInfo,
 }
 
 impl Vulkan {
     pub fn new(instance: Arc<Instance>, info: DeviceInfo) -> Vulkan {
-        Vulkan { device: None, instance, info }
+        Vulkan { device: None, instance, printing: None, info }
+    }
+
+    fn instance_for(&mut self, test: &Test) -> Result<Arc<Instance>, Problem> {
+        if !test.all_commands().iter().any(|command| matches!(command, Command::ExpectPrinted { .. })) {
+            return Ok(self.instance.clone());
+        }
+        if !self.instance.validates() {
+            return Err(Problem::skip("shaders print through the validation layer, so the test needs --validate"));
+        }
+        let instance = self.printing.take().map_or_else(Instance::printing, Ok).map_err(Problem::fail)?;
+        // An earlier test may have printed after its last look.
+        instance.take_printed();
+        Ok(self.printing.insert(instance).clone())
     }
 
     /// What the next logical device has. Features pile up, so that few devices are made, unless a left-over one
@@ -44,15 +61,16 @@ impl Backend for Vulkan {
         if let Some(name) = job.test.requirements.instance_extensions.iter().find(|name| !self.instance.offers(name)) {
             return Err(Problem::skip(format!("the Vulkan loader lacks the instance extension {name}")));
         }
-        let enabled = self.next_features(job.enabled);
-        let device = match self.device.take().filter(|device| device.enabled == enabled && !device.is_broken()) {
+        let (enabled, instance) = (self.next_features(job.enabled), self.instance_for(job.test)?);
+        let fits = |old: &Device| old.enabled == enabled && Arc::ptr_eq(&old.instance, &instance) && !old.is_broken();
+        let device = match self.device.take().filter(fits) {
             Some(device) => device,
-            None => Device::new(self.instance.clone(), &self.info, enabled)?,
+            None => Device::new(instance, &self.info, enabled)?,
         };
         Ok(Box::new(execution::Run::new(self.device.insert(device), job)?))
     }
 
     fn take_errors(&mut self) -> Vec<String> {
-        self.instance.take_errors()
+        self.printing.iter().chain([&self.instance]).flat_map(|instance| instance.take_errors()).collect()
     }
 }

@@ -77,7 +77,7 @@ impl Run<'_> {
                 (created, vk::PipelineBindPoint::COMPUTE)
             }
             PipelineKind::Graphics(graphics) => {
-                let target = target.insert(self.target(graphics)?);
+                let target = target.insert(self.target(graphics, &pipeline.inputs().collect())?);
                 (self.graphics_pipeline(graphics, &stages, layout, target)?, vk::PipelineBindPoint::GRAPHICS)
             }
             PipelineKind::RayTracing(rays) => {

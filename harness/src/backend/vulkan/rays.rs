@@ -89,7 +89,10 @@ impl Run<'_> {
             .iter()
             .map(|&count| vk::AccelerationStructureBuildRangeInfoKHR::default().primitive_count(count))
             .collect();
-        let build = vk::AccelerationStructureBuildGeometryInfoKHR::default().ty(kind).geometries(&geometries);
+        let mut build = vk::AccelerationStructureBuildGeometryInfoKHR::default().ty(kind).geometries(&geometries);
+        if self.job.enabled.contains("rayTracingPositionFetch") {
+            build.flags = vk::BuildAccelerationStructureFlagsKHR::ALLOW_DATA_ACCESS;
+        }
         let api = acceleration_structure::Device::new(&self.device.instance.raw, &self.device.raw);
         let mut sizes = vk::AccelerationStructureBuildSizesInfoKHR::default();
         // SAFETY: the storage and the scratch memory have the sizes that the driver asks for.

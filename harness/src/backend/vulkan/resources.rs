@@ -11,6 +11,10 @@ use crate::test::{ClearValue, Format, Image, Numeric, Resource, Sampler};
 
 pub const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
+/// What an image's memory should be, and what it must be.
+pub const IMAGE_MEMORY: [vk::MemoryPropertyFlags; 2] =
+    [vk::MemoryPropertyFlags::DEVICE_LOCAL, vk::MemoryPropertyFlags::empty()];
+
 pub struct DeviceResource {
     pub buffer: HostBuffer,
     pub image: Option<DeviceImage>,
@@ -103,6 +107,7 @@ fn buffer_usage(usage: Use) -> vk::BufferUsageFlags {
     match usage {
         Use::Vertices => Flags::VERTEX_BUFFER,
         Use::Indices => Flags::INDEX_BUFFER,
+        Use::Feedback => Flags::TRANSFORM_FEEDBACK_BUFFER_EXT,
         Use::Addressed => Flags::SHADER_DEVICE_ADDRESS,
         Use::Descriptor(Kind::UNIFORM_BUFFER | Kind::UNIFORM_BUFFER_DYNAMIC) => Flags::UNIFORM_BUFFER,
         Use::Descriptor(Kind::STORAGE_BUFFER | Kind::STORAGE_BUFFER_DYNAMIC) => Flags::STORAGE_BUFFER,
@@ -117,6 +122,9 @@ fn image_usage(usage: Use, format: Format) -> (vk::ImageUsageFlags, vk::FormatFe
     match usage {
         Use::Attachment if format.is_color() => (Flags::COLOR_ATTACHMENT, Feature::COLOR_ATTACHMENT),
         Use::Attachment => (Flags::DEPTH_STENCIL_ATTACHMENT, Feature::DEPTH_STENCIL_ATTACHMENT),
+        Use::Descriptor(vk::DescriptorType::INPUT_ATTACHMENT) => {
+            (Flags::INPUT_ATTACHMENT, image_usage(Use::Attachment, format).1)
+        }
         Use::Descriptor(vk::DescriptorType::STORAGE_IMAGE) => (Flags::STORAGE, Feature::STORAGE_IMAGE),
         _ if usage.is_image() => (Flags::SAMPLED, Feature::SAMPLED_IMAGE),
         _ => Default::default(),
@@ -142,8 +150,9 @@ impl DeviceImage {
             vk::ImageViewType::TYPE_3D => (vk::ImageType::TYPE_3D, Default::default()),
             _ => (vk::ImageType::TYPE_2D, vk::ImageCreateFlags::CUBE_COMPATIBLE),
         };
+        let sparse = vk::ImageCreateFlags::SPARSE_BINDING | vk::ImageCreateFlags::SPARSE_RESIDENCY;
         let info = vk::ImageCreateInfo::default()
-            .flags(flags)
+            .flags(if shape.resident.is_some() { sparse } else { flags })
             .image_type(kind)
             .format(format.raw())
             .extent(extent(shape.size))
@@ -152,14 +161,16 @@ impl DeviceImage {
             .samples(vk::SampleCountFlags::from_raw(shape.samples))
             .usage(usage);
         check_support(device, format, &info)?;
-        // SAFETY: the device supports this image, and the memory is bound once.
-        let raw = unsafe {
-            let raw = objects.own(device.raw.create_image(&info, None), ash::Device::destroy_image)?;
-            let kinds = [vk::MemoryPropertyFlags::DEVICE_LOCAL, vk::MemoryPropertyFlags::empty()];
-            let memory = objects.allocate(device.raw.get_image_memory_requirements(raw), kinds, false)?;
-            device.raw.bind_image_memory(raw, memory, 0)?;
-            raw
-        };
+        // SAFETY: the device supports this image.
+        let raw = objects.own(unsafe { device.raw.create_image(&info, None) }, ash::Device::destroy_image)?;
+        match shape.resident {
+            Some(resident) => super::sparse::bind(objects, raw, shape, resident)?,
+            // SAFETY: the memory is large enough, and bound once.
+            None => unsafe {
+                let memory = objects.allocate(device.raw.get_image_memory_requirements(raw), IMAGE_MEMORY, false)?;
+                device.raw.bind_image_memory(raw, memory, 0)?;
+            },
+        }
         let image = DeviceImage { raw, format, shape };
         image.initialize(device);
         Ok(image)
@@ -241,7 +252,8 @@ impl DeviceImage {
 
     /// A view from `level` on, for one use.
     pub fn view(&self, objects: &mut Objects, level: u32, usage: Use) -> Result<vk::ImageView, Problem> {
-        let mut range = self.range(level, if usage.writes() { 1 } else { self.shape.mip_levels - level });
+        let one_level = usage.writes() || usage.is_in_framebuffer();
+        let mut range = self.range(level, if one_level { 1 } else { self.shape.mip_levels - level });
         let mut kind = self.shape.view;
         if usage != Use::Attachment {
             range.aspect_mask = self.aspects().next().unwrap_or_default();

@@ -123,7 +123,7 @@ impl Execution for Run<'_> {
         else {
             return Err(Problem::fail("not a graphics pipeline"));
         };
-        let [x, y, width, height, least, greatest] = graphics.effective_viewport();
+        let [x, y, width, height, least, greatest] = graphics.effective_viewports()[0];
         if width < 0.0 || height < 0.0 || least > greatest {
             return Err(lacks("reversed viewports"));
         }

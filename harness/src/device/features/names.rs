@@ -185,6 +185,11 @@ pub const STRUCTURES: &[(Type, Origin, &str)] = &[
     (Type::from_raw(1_000_564_000), Extension("VK_EXT_shader_replicated_composites"), "shaderReplicatedComposites"),
     (Type::from_raw(1_000_567_000), Extension("VK_EXT_shader_float8"), "shaderFloat8 shaderFloat8CooperativeMatrix"),
     (Type::from_raw(1_000_579_000), Extension("VK_KHR_shader_fma"), "shaderFmaFloat16 shaderFmaFloat32 shaderFmaFloat64"),
+    (Type::from_raw(1_000_574_000), Extension("VK_KHR_maintenance8"), "maintenance8"),
+    (Type::from_raw(1_000_593_000), Extension("VK_NV_cooperative_matrix2"),
+        "cooperativeMatrixWorkgroupScope cooperativeMatrixFlexibleDimensions cooperativeMatrixReductions \
+        cooperativeMatrixConversions cooperativeMatrixPerElementOperations cooperativeMatrixTensorAddressing \
+        cooperativeMatrixBlockLoads"),
     (Type::from_raw(1_000_635_000), Extension("VK_EXT_shader_long_vector"), "longVector"),
 ];
 

@@ -10,7 +10,7 @@ use crate::formats::element::{Element, Packing, Placement, checked_size};
 use crate::formats::state::Setting;
 use crate::formats::tokens::Tokens;
 use crate::formats::{Result, decode};
-use crate::test::{Format, Image, MAX_RESOURCE_BYTES, MAX_TEST_BYTES, Resource, ResourceId, Sampler, Scalar, Value};
+use crate::test::{Format, Image, MAX_RESOURCE_BYTES, Rect, Resource, ResourceId, Sampler, Scalar, Value};
 
 pub const SCALARS: [(&str, Scalar); 11] = [
     ("int8", Scalar::I8),
@@ -27,7 +27,7 @@ pub const SCALARS: [(&str, Scalar); 11] = [
 ];
 
 const KEYWORDS: &str = "DATA_TYPE FORMAT SIZE WIDTH HEIGHT DEPTH LAYERS MIP_LEVELS SAMPLES DIM_1D DIM_2D DIM_3D DIM_CUBE \
-    DATA FILL SERIES_FROM FILE";
+    RESIDENT DATA FILL SERIES_FROM FILE";
 
 const SAMPLER_KEYWORDS: &str = "MAG_FILTER MIN_FILTER MIPMAP_MODE ADDRESS_MODE_U ADDRESS_MODE_V ADDRESS_MODE_W \
     BORDER_COLOR MIN_LOD MAX_LOD LOD_BIAS NORMALIZED_COORDS UNNORMALIZED_COORDS COMPARE COMPARE_OP";
@@ -109,10 +109,9 @@ impl Reader<'_> {
             }
             for (packing, members) in packings.into_iter().zip(&mut members) {
                 let member = self.tokens.here(self.element(kind, packing, placement))?;
-                self.allocated += member.fields.len() * size_of::<(usize, Scalar)>();
+                self.tokens.here(self.budget.items::<(usize, Scalar)>(member.fields.len()))?;
                 members.push((member, placement.offset));
             }
-            self.tokens.here(self.check_total())?;
         }
         let laid_out = packings.map(|packing| {
             let members = std::mem::take(&mut members[packing as usize]);
@@ -129,31 +128,19 @@ impl Reader<'_> {
             self.buffer_clause(keyword, &mut declared)?;
         }
         let (image, element) = (declared.settled_image(), self.declared_element(&declared)?);
-        let mut data = declared.data;
-        if let Some(count) = declared.count {
-            data.resize(self.tokens.here(checked_size(count as usize, element.stride()))?.max(data.len()), 0);
-        }
-        let resource = Resource { name: name.to_owned(), data, format: element.format, image };
+        let mut resource = Resource { name: name.to_owned(), data: Vec::new(), format: element.format, image };
         // The mip levels of an attachment may be declared before its size is known.
-        let sized = Resource {
-            image: image.filter(|image| is_image || image.size != [1; 3]),
-            data: Vec::new(),
-            ..resource.clone()
-        };
+        let sized = Resource { image: image.filter(|image| is_image || image.size != [1; 3]), ..resource.clone() };
         self.tokens.here(sized.check())?;
-        self.allocated += resource.size();
-        self.tokens.here(self.check_total())?;
+        let size = self.tokens.here(checked_size(declared.count.unwrap_or(0) as usize, element.stride()))?;
+        self.tokens.here(self.budget.data(size.max(resource.size()).saturating_sub(declared.data.len())))?;
+        self.tokens.here(self.budget.items::<(usize, Scalar)>(element.fields.len()))?;
+        resource.data = if declared.data.is_empty() { vec![0; size] } else { declared.data };
+        resource.data.resize(size.max(resource.data.len()), 0);
         let id = self.test.add_resource(resource);
         self.elements.insert(id, element);
         self.buffers.items.insert(name, id);
         Ok(())
-    }
-
-    pub(super) fn check_total(&self) -> Result<(), String> {
-        if self.allocated <= MAX_TEST_BYTES {
-            return Ok(());
-        }
-        Err(format!("the resources are larger than the limit of {} MiB for one test", MAX_TEST_BYTES >> 20))
     }
 
     fn declared_element(&self, declared: &Declaration) -> Result<Element> {
@@ -177,6 +164,11 @@ impl Reader<'_> {
             "DIM_2D" => declared.image().view = vk::ImageViewType::TYPE_2D,
             "DIM_3D" => declared.image().view = vk::ImageViewType::TYPE_3D,
             "DIM_CUBE" => declared.image().view = vk::ImageViewType::CUBE,
+            "RESIDENT" => {
+                let [x, y] = self.tokens.several(Tokens::count)?;
+                let [width, height] = [self.tokens.count_after("SIZE")?, self.tokens.count()?];
+                declared.image().resident = Some(Rect { x, y, width, height });
+            }
             "DATA" => declared.data = self.listed_data(declared)?,
             "FILL" | "SERIES_FROM" => declared.data = self.series(keyword == "SERIES_FROM", declared)?,
             "FILE" => self.file_data(declared)?,
@@ -188,6 +180,7 @@ impl Reader<'_> {
     fn listed_data(&mut self, declared: &Declaration) -> Result<Vec<u8>> {
         let (element, start) = (self.declared_element(declared)?, self.tokens.line);
         let data = element.read(&mut self.tokens, |tokens| tokens.in_block(start))?;
+        self.tokens.here(self.budget.data(data.len()))?;
         let count = data.len() / element.stride().max(1);
         match declared.settled_image().map(|image| [1, image.mip_levels].map(|levels| image.texels_before(levels))) {
             Some([first, all]) if count != first && count != all => {
@@ -204,15 +197,13 @@ impl Reader<'_> {
         let count = count.ok_or_else(|| self.tokens.error("SIZE must come before the way to fill the buffer"))?;
         let scalar = element.fields[0].1;
         let first = self.tokens.value(scalar)?;
-        let mut step = Value::Int(0);
-        if increasing {
-            self.tokens.keyword("INC_BY")?;
-            step = self.tokens.value(scalar)?;
-        } else if scalar.to_bits(first) == 0 {
-            return Ok(vec![0; self.tokens.here(checked_size(count, element.stride()))?]);
+        self.tokens.here(checked_size(count, element.stride()).and_then(|size| self.budget.data(size)))?;
+        if !increasing {
+            return self.tokens.here(element.fill(count, first));
         }
+        self.tokens.keyword("INC_BY")?;
+        let step = self.tokens.value(scalar)?;
         self.tokens.here(element.generate(count, |index| match first {
-            _ if !increasing => first,
             Value::Int(first) => Value::Int(first + index as i128 * step.to_int()),
             Value::Float(first) => Value::Float(first + index as f64 * step.to_f64()),
         }))
@@ -237,7 +228,7 @@ impl Reader<'_> {
                 data
             }
         };
-        Ok(())
+        self.tokens.here(self.budget.data(declared.data.len()))
     }
 
     /// Gives an attachment the size of its framebuffer, which outweighs what it was declared with.

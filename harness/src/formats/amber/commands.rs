@@ -24,6 +24,7 @@ pub const COMMANDS: &[(&str, Action)] = &[
     ("CLEAR_IMAGE", |reader| reader.clear_image()),
     ("COPY", |reader| reader.copy()),
     ("EXPECT", |reader| reader.expect()),
+    ("EXPECT_PRINTED", |reader| reader.expect_printed()),
     ("RUN", |reader| reader.run()),
     ("WRITE", |reader| reader.write()),
     ("WRITE_ADDRESS", |reader| reader.write_address()),
@@ -79,9 +80,9 @@ impl<'a> Reader<'a> {
         let resource = *self.buffers.get(&mut self.tokens)?;
         let offset = self.tokens.count_after("IDX")? as usize;
         let bytes = self.element_of(resource)?.read(&mut self.tokens, |tokens| Ok(tokens.peek().is_some()))?;
-        self.allocated += bytes.len();
+        self.tokens.here(self.budget.items::<u8>(bytes.len()))?;
         self.test.commands.push(Command::Write { resource, offset, bytes });
-        self.tokens.here(self.check_total())
+        Ok(())
     }
 
     fn write_address(&mut self) -> Result<()> {
@@ -135,8 +136,7 @@ impl<'a> Reader<'a> {
         self.tokens.keyword("CELLS")?;
         let cells: [u32; 2] = self.tokens.several(Tokens::count)?;
         let count = (cells[0] as usize).saturating_mul(cells[1] as usize);
-        self.allocated += self.tokens.here(checked_size(count, 12 * Scalar::F32.size()))?;
-        self.tokens.here(self.check_total())?;
+        self.tokens.here(checked_size(count, 12 * Scalar::F32.size()).and_then(|size| self.budget.data(size)))?;
         pixels::draw_grid(&mut self.test, pipeline, rect, cells);
         Ok(())
     }

@@ -20,18 +20,28 @@ pub const COMPARISONS: [(&str, Comparison); 6] = [
 impl Reader<'_> {
     pub(super) fn expect(&mut self) -> Result<()> {
         let (resource, origin) = (*self.buffers.get(&mut self.tokens)?, format!("line {}", self.tokens.line));
-        let kinds = ["IDX", "EQ_BUFFER", "RMSE_BUFFER", "EQ_HISTOGRAM_EMD_BUFFER"].map(|name| (name, name));
+        let kinds = ["IDX", "EQ_BUFFER", "EQ_UNORDERED_BUFFER", "RMSE_BUFFER", "EQ_HISTOGRAM_EMD_BUFFER"]
+            .map(|name| (name, name));
         let check = match self.tokens.choice("kind of expectation", &kinds)? {
             "IDX" => {
                 let index = self.tokens.count()?;
                 if self.tokens.at_number() { self.pixels(resource, index)? } else { self.values(resource, index)? }
             }
             "EQ_BUFFER" => Check::SameBytes(*self.buffers.get(&mut self.tokens)?),
+            "EQ_UNORDERED_BUFFER" => {
+                let other = *self.buffers.get(&mut self.tokens)?;
+                let stride = self.tokens.optional_count("STRIDE")?.map(|stride| stride as usize);
+                match stride.unwrap_or(self.elements[&resource].stride()) {
+                    0 => return Err(self.tokens.error("a record has at least one byte")),
+                    stride => Check::SameRecords { other, stride },
+                }
+            }
             kind => {
                 let other = *self.buffers.get(&mut self.tokens)?;
                 self.tokens.keyword("TOLERANCE")?;
                 let tolerance = self.tokens.float()?;
                 let element = self.element_of(resource)?;
+                self.tokens.here(self.budget.items::<(usize, Scalar)>(element.fields.len()))?;
                 match (kind, element.stride()) {
                     ("RMSE_BUFFER", stride) => {
                         Check::RootMeanSquare { other, fields: element.fields, stride, tolerance }
@@ -42,6 +52,13 @@ impl Reader<'_> {
             }
         };
         self.test.commands.push(Command::Expect(Expectation { resource, check, origin }));
+        Ok(())
+    }
+
+    pub(super) fn expect_printed(&mut self) -> Result<()> {
+        let origin = format!("line {}", self.tokens.line);
+        let messages = std::iter::from_fn(|| self.tokens.next()).map(str::to_owned).collect();
+        self.test.commands.push(Command::ExpectPrinted { messages, origin });
         Ok(())
     }
 

@@ -9,8 +9,10 @@ mod shaders;
 pub mod write;
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::budget::Budget;
 use super::element::Element;
 use super::tokens::Tokens;
 use super::{Result, ScriptError, Surroundings, suggestion};
@@ -77,15 +79,14 @@ struct Reader<'a> {
     tokens: Tokens<'a>,
     surroundings: Surroundings<'a>,
     test: Test,
-    files: BTreeMap<String, String>,
+    files: Arc<BTreeMap<String, String>>,
     shaders: Names<'a, shaders::Declared>,
     /// The module that was made of each shader, entry point and list of flags.
     modules: HashMap<(&'a str, String, Vec<String>), ShaderId>,
     structures: Names<'a, buffers::Structure>,
     buffers: Names<'a, ResourceId>,
     elements: HashMap<ResourceId, Element>,
-    /// The bytes of all buffers so far.
-    allocated: usize,
+    budget: Budget,
     samplers: Names<'a, SamplerId>,
     accelerations: Names<'a, StructureId>,
     pipelines: Names<'a, pipelines::Draft<'a>>,
@@ -98,13 +99,13 @@ pub fn read(text: &str, surroundings: Surroundings) -> Result<Test> {
         tokens: Tokens::new(text, 1),
         surroundings,
         test: Test::default(),
-        files: BTreeMap::new(),
+        files: Arc::default(),
         shaders: Names::new("shader"),
         modules: HashMap::new(),
         structures: Names::new("structure"),
         buffers: Names::new("buffer"),
         elements: HashMap::new(),
-        allocated: 0,
+        budget: Budget::default(),
         samplers: Names::new("sampler"),
         accelerations: Names::new("acceleration structure"),
         pipelines: Names::new("pipeline"),
@@ -127,7 +128,11 @@ impl Reader<'_> {
         let Some((_, action)) = known().find(|row| row.0 == word) else {
             return Err(self.tokens.unknown("command", word, known().map(|row| row.0)));
         };
+        let pipelines = self.test.pipelines.len();
         action(self)?;
+        // The statements inside a loop have paid for their own.
+        let new = if word == "REPEAT" { &[] } else { &self.test.pipelines[pipelines..] };
+        self.tokens.here(new.iter().try_for_each(|pipeline| self.budget.pipeline(pipeline)))?;
         let added = self.test.commands[before..].iter().filter(|command| !matches!(command, Command::Repeat { .. }));
         self.unchecked.extend(added.map(|command| (line, command.clone())));
         self.tokens.end_line()
@@ -182,15 +187,15 @@ impl Reader<'_> {
     fn finish(mut self) -> Result<Test> {
         self.shape_remaining_images();
         for (line, command) in &self.unchecked {
+            let at_line = |message| ScriptError { line: *line, message };
             if let &Command::Copy { from, to } = command
                 && self.test[to].size() == 0
             {
+                self.budget.data(self.test[from].size()).map_err(at_line)?;
                 self.test[to].image = self.test[from].image;
                 self.test[to].data = vec![0; self.test[from].size()];
-                self.allocated += self.test[to].size();
             }
-            let sound = self.check_total().and_then(|()| self.test.check_step(command));
-            sound.map_err(|message| ScriptError { line: *line, message })?;
+            self.test.check_step(command).map_err(at_line)?;
         }
         self.tokens.here(self.test.check())?;
         Ok(self.test)

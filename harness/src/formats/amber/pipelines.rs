@@ -7,6 +7,7 @@ use ash::vk::{self, DescriptorType as Kind};
 use super::shaders::STAGES;
 use super::{Names, Reader};
 use crate::formats::Result;
+use crate::formats::budget::Budget;
 use crate::formats::element::Element;
 use crate::formats::state::{self, Setting};
 use crate::formats::tokens::Tokens;
@@ -24,6 +25,9 @@ const KEYWORDS: &str = "ATTACH BIND BLEND COMPILE_OPTIONS DEPTH FLAGS FRAMEBUFFE
     MAX_RAY_HIT_ATTRIBUTE_SIZE MAX_RAY_PAYLOAD_SIZE MAX_RAY_RECURSION_DEPTH PATCH_CONTROL_POINTS POLYGON_MODE \
     SHADER_BINDING_TABLE SHADER_GROUP SHADER_OPTIMIZATION STATE STENCIL SUBGROUP USE_LIBRARY VERTEX_DATA VIEWPORT";
 
+const BINDABLE: [&str; 6] =
+    ["BUFFER", "BUFFER_ARRAY", "SAMPLER", "SAMPLER_ARRAY", "ACCELERATION_STRUCTURE", "ACCELERATION_STRUCTURE_ARRAY"];
+
 /// What a buffer is bound as.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -31,14 +35,17 @@ pub enum Role {
     DepthStencil,
     Resolve,
     PushConstant,
+    Feedback,
     Descriptor(Kind),
 }
 
-pub const ROLES: [(&str, Role); 13] = [
+pub const ROLES: [(&str, Role); 15] = [
     ("color", Role::Color),
     ("depth_stencil", Role::DepthStencil),
     ("resolve", Role::Resolve),
     ("push_constant", Role::PushConstant),
+    ("transform_feedback", Role::Feedback),
+    ("input_attachment", Role::Descriptor(Kind::INPUT_ATTACHMENT)),
     ("uniform", Role::Descriptor(Kind::UNIFORM_BUFFER)),
     ("storage", Role::Descriptor(Kind::STORAGE_BUFFER)),
     ("uniform_dynamic", Role::Descriptor(Kind::UNIFORM_BUFFER_DYNAMIC)),
@@ -75,6 +82,14 @@ pub struct Draft<'a> {
 }
 
 impl Draft<'_> {
+    fn pay_for_copy(&self, budget: &mut Budget) -> Result<(), String> {
+        let tables: usize = self.tables.items.values().map(|table| 1 + table.len()).sum();
+        let flags = || self.attached.iter().flat_map(|attached| &attached.flags);
+        budget.items::<String>(tables + flags().count() + self.groups.iter().map(Vec::len).sum::<usize>())?;
+        budget.items::<u8>(flags().map(String::len).sum())?;
+        budget.pipeline(&self.pipeline)
+    }
+
     fn graphics(&mut self, tokens: &Tokens) -> Result<&mut Graphics> {
         self.pipeline.graphics_mut().ok_or_else(|| tokens.error("only a graphics pipeline has this"))
     }
@@ -105,7 +120,9 @@ impl<'a> Reader<'a> {
     pub(super) fn derived_pipeline(&mut self) -> Result<()> {
         let name = self.pipelines.fresh(&mut self.tokens)?;
         self.tokens.keyword("FROM")?;
-        let parent = self.pipelines.get(&mut self.tokens)?.clone();
+        let parent = self.pipelines.get(&mut self.tokens)?;
+        self.tokens.here(parent.pay_for_copy(&mut self.budget))?;
+        let parent = parent.clone();
         self.pipeline_body(
             name,
             Draft { clear_color: [0.0; 4], clear_depth: 1.0, clear_stencil: 0, library: None, ..parent },
@@ -119,8 +136,8 @@ impl<'a> Reader<'a> {
             self.pipeline_statement(&mut draft)?;
             self.tokens.end_line()?;
         }
-        let stage = |attached: &Attached<'a>| PipelineStage { shader: self.module(attached), ..attached.stage.clone() };
-        draft.pipeline.stages = draft.attached.iter().map(stage).collect();
+        let stage = |one: &Attached<'a>| Ok(PipelineStage { shader: self.module(one)?, ..one.stage.clone() });
+        draft.pipeline.stages = draft.attached.iter().map(stage).collect::<Result<_>>()?;
         if let Some(graphics) = draft.pipeline.graphics_mut() {
             if graphics.colors.is_empty() {
                 graphics.colors.push(Some(Attachment::new(self.default_framebuffer())));
@@ -161,7 +178,7 @@ impl<'a> Reader<'a> {
             }
             "POLYGON_MODE" => draft.graphics(tokens)?.polygon_mode = Setting::read(tokens)?,
             "PATCH_CONTROL_POINTS" => draft.graphics(tokens)?.patch_control_points = tokens.count()?,
-            "VIEWPORT" => draft.graphics(tokens)?.viewport = Some(viewport(tokens)?),
+            "VIEWPORT" => viewport(draft.graphics(tokens)?, tokens)?,
             "DEPTH" => depth(draft.graphics(tokens)?, tokens)?,
             "STENCIL" => stencil(draft.graphics(tokens)?, tokens)?,
             "BLEND" => blend(draft.graphics(tokens)?, tokens)?,
@@ -255,9 +272,7 @@ impl<'a> Reader<'a> {
     }
 
     fn bind(&mut self, draft: &mut Draft<'a>) -> Result<()> {
-        let kinds =
-            ["BUFFER", "BUFFER_ARRAY", "SAMPLER", "SAMPLER_ARRAY", "ACCELERATION_STRUCTURE"].map(|name| (name, name));
-        let what = self.tokens.choice("thing to bind", &kinds)?;
+        let what = self.tokens.choice("thing to bind", &BINDABLE.map(|name| (name, name)))?;
         let mut descriptors: Vec<Descriptor> = Vec::new();
         let more = |tokens: &Tokens| tokens.peek().is_some_and(|word| word != "AS" && word != "DESCRIPTOR_SET");
         while descriptors.is_empty() || (what.ends_with("_ARRAY") && more(&self.tokens)) {
@@ -283,6 +298,10 @@ impl<'a> Reader<'a> {
             let sampler = *self.samplers.get(&mut self.tokens)?;
             descriptors.iter_mut().for_each(|descriptor| descriptor.sampler = Some(sampler));
         }
+        if kind == Kind::INPUT_ATTACHMENT {
+            let first = self.tokens.count_after("INDEX")?;
+            descriptors.iter_mut().zip(0..).for_each(|(one, offset)| one.input_index = first.saturating_add(offset));
+        }
         let (set, binding) = (self.tokens.count_after("DESCRIPTOR_SET")?, self.tokens.count_after("BINDING")?);
         descriptor_options(&mut descriptors, &mut self.tokens)?;
         draft.pipeline.set_binding(Binding { set, binding, kind, descriptors });
@@ -304,6 +323,7 @@ impl<'a> Reader<'a> {
             }
             Role::DepthStencil => draft.graphics(tokens)?.depth_stencil = Some(resource),
             Role::Resolve => draft.graphics(tokens)?.resolves.push(resource),
+            Role::Feedback => _ = draft.graphics(tokens)?.feedback.insert(tokens.count_after("INDEX")?, resource),
             Role::PushConstant | Role::Descriptor(_) => draft.pipeline.push_constants = Some(resource),
         }
         Ok(())
@@ -362,15 +382,22 @@ fn descriptor_options(descriptors: &mut [Descriptor], tokens: &mut Tokens) -> Re
     Ok(())
 }
 
-fn viewport(tokens: &mut Tokens) -> Result<[f32; 6]> {
+fn viewport(graphics: &mut Graphics, tokens: &mut Tokens) -> Result<()> {
+    let index = tokens.optional_count("INDEX")?.unwrap_or(0) as usize;
     let [x, y] = tokens.floats()?;
     tokens.keyword("SIZE")?;
     let ([width, height], mut depths) = (tokens.floats()?, [0.0, 1.0]);
     while tokens.peek().is_some() {
-        let index = tokens.choice("keyword", &[("MIN_DEPTH", 0), ("MAX_DEPTH", 1)])?;
-        depths[index] = Setting::read(tokens)?;
+        let end = tokens.choice("keyword", &[("MIN_DEPTH", 0), ("MAX_DEPTH", 1)])?;
+        depths[end] = Setting::read(tokens)?;
     }
-    Ok([x, y, width, height, depths[0], depths[1]])
+    let (viewport, count) = ([x, y, width, height, depths[0], depths[1]], graphics.viewports.len());
+    match graphics.viewports.get_mut(index) {
+        Some(old) => *old = viewport,
+        None if index == count => graphics.viewports.push(viewport),
+        None => return Err(tokens.error(format!("the viewport {count} must come before this one"))),
+    }
+    Ok(())
 }
 
 /// Reads a block whose keywords each stand for a list of the states that [`state::set`] knows. In a list, `=word` is a

@@ -76,9 +76,7 @@ impl<'a> Reader<'a> {
     fn instance(&mut self) -> Result<Instance> {
         self.tokens.keyword("BOTTOM_LEVEL_INSTANCE")?;
         let (structure, tokens) = (*self.accelerations.get(&mut self.tokens)?, &mut self.tokens);
-        let (transform, start) = ([1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0.], tokens.line);
-        let mut instance =
-            Instance { structure, transform, index: 0, mask: 255, table_offset: 0, flags: Default::default() };
+        let (mut instance, start) = (Instance::new(structure), tokens.line);
         while tokens.in_block(start)? {
             match tokens.word("a keyword")? {
                 "INDEX" => instance.index = tokens.count()?,
@@ -132,6 +130,7 @@ impl<'a> Reader<'a> {
             }
             let id = *library.library.get_or_insert_with(|| self.test.add_pipeline(library.pipeline.clone()));
             rays(draft, &self.tokens)?.libraries.push(id);
+            self.tokens.here(self.budget.items::<&str>(library.groups.iter().map(Vec::len).sum()))?;
             draft.groups[1].extend(library.groups.concat());
             if draft.groups[1].len() > MAX_GROUPS {
                 return Err(self.tokens.error(format!("the limit for a pipeline is {MAX_GROUPS} shader groups")));
@@ -162,7 +161,9 @@ impl<'a> Reader<'a> {
         let (groups, mut tables) = (draft.groups.concat(), <[Vec<u32>; 4]>::default());
         while !tokens.at_number() {
             let kind = tokens.choice("kind of table", &[("RAYGEN", 0), ("MISS", 1), ("HIT", 2), ("CALL", 3)])?;
-            for &(line, group) in draft.tables.get(tokens)? {
+            let table = draft.tables.get(tokens)?;
+            tokens.here(self.budget.items::<u64>(table.len()))?;
+            for &(line, group) in table {
                 let index = groups.iter().position(|&known| known == group);
                 let unknown = || ScriptError { line, ..tokens.unknown("shader group", group, groups.iter().copied()) };
                 tables[kind].push(index.ok_or_else(unknown)? as u32);

@@ -1,5 +1,7 @@
 //! `SHADER` and `VIRTUAL_FILE`.
 
+use std::sync::Arc;
+
 use super::Reader;
 use super::pipelines::Attached;
 use crate::formats::{Result, decode, hex_words, words};
@@ -53,7 +55,12 @@ impl<'a> Reader<'a> {
     pub(super) fn virtual_file(&mut self) -> Result<()> {
         let name = self.tokens.word("a file name")?.trim_start_matches("./");
         let (text, _) = self.tokens.text_block()?;
-        match self.files.insert(name.to_owned(), text.to_owned()) {
+        if Arc::strong_count(&self.files) > 1 {
+            // Shaders hold the files so far, so these are copied.
+            let size = self.files.iter().map(|(name, text)| name.len() + text.len() + size_of::<[String; 2]>()).sum();
+            self.tokens.here(self.budget.items::<u8>(size))?;
+        }
+        match Arc::make_mut(&mut self.files).insert(name.to_owned(), text.to_owned()) {
             Some(_) => Err(self.tokens.error(format!("there is already a virtual file called '{name}'"))),
             None => Ok(()),
         }
@@ -94,6 +101,7 @@ impl<'a> Reader<'a> {
             let (text, line) = self.tokens.text_block()?;
             (text.as_bytes().to_vec(), Some(line))
         };
+        self.tokens.here(self.budget.items::<u8>(bytes.len()))?;
         let shader = match (form, stage) {
             (Form::Source(dialect), Some(stage)) => Shader::source(dialect, stage, decode(&bytes)),
             (Form::Source(_), None) => return Err(self.tokens.error("only SPIR-V can be a multi shader")),
@@ -105,21 +113,23 @@ impl<'a> Reader<'a> {
     }
 
     /// The module for a shader as a pipeline has attached it.
-    pub(super) fn module(&mut self, attached: &Attached<'a>) -> ShaderId {
+    pub(super) fn module(&mut self, attached: &Attached<'a>) -> Result<ShaderId> {
         let declared = &self.shaders.items[attached.name].shader;
         let key = match declared.code {
             Code::Source(_) => (attached.name, attached.stage.entry.clone(), attached.flags.clone()),
             _ => (attached.name, String::new(), Vec::new()),
         };
-        *self.modules.entry(key).or_insert_with(|| {
-            let mut shader = declared.clone().with_flags(&attached.flags);
-            if let Code::Source(source) = &mut shader.code {
-                source.entry = attached.stage.entry.clone();
-                source.includes = self.files.clone();
-                source.folder = self.surroundings.folder.map(Into::into);
-            }
-            self.test.add_shader(shader)
-        })
+        if let Some(&known) = self.modules.get(&key) {
+            return Ok(known);
+        }
+        let mut shader = declared.clone().with_flags(&attached.flags);
+        if let Code::Source(source) = &mut shader.code {
+            self.tokens.here(self.budget.items::<u8>(source.text.len()))?;
+            source.entry = attached.stage.entry.clone();
+            source.includes = self.files.clone();
+            source.folder = self.surroundings.folder.map(Into::into);
+        }
+        Ok(*self.modules.entry(key).or_insert(self.test.add_shader(shader)))
     }
 
     /// The flag that turns the optimizer on, for a shader that is compiled.

@@ -13,8 +13,8 @@ use crate::device::needs::Enabled;
 use crate::formats::state::{self, Setting};
 use crate::test::{
     AccelerationStructure, Attachment, Binding, Check, ClearValue, Code, Command, Comparison, Dialect, Expectation,
-    Graphics, PipelineId, PipelineKind, PipelineStage, Probe, Resource, ResourceId, Rule, Sampler, Scalar, ShaderId,
-    Stage, TargetEnv, Test,
+    Graphics, PipelineId, PipelineKind, PipelineStage, Probe, Rect, Resource, ResourceId, Rule, Sampler, Scalar,
+    ShaderId, Stage, TargetEnv, Test,
 };
 
 /// Adds a line to the script.
@@ -126,6 +126,9 @@ impl Writer<'_> {
                 ];
                 for (keyword, value, _) in options.into_iter().filter(|row| row.2 || (row.1 > 1 && row.0 != "LAYERS")) {
                     let _ = write!(more, " {keyword} {value}");
+                }
+                if let Some(Rect { x, y, width, height }) = image.resident {
+                    let _ = write!(more, " RESIDENT {x} {y} SIZE {width} {height}");
                 }
                 format!("IMAGE {name} FORMAT {format} {dimension}{more}")
             }
@@ -244,7 +247,8 @@ impl Writer<'_> {
         let mut text = match *kind {
             vk::DescriptorType::SAMPLER => format!("SAMPLER{array} {}", joined(samplers())),
             vk::DescriptorType::ACCELERATION_STRUCTURE_KHR => {
-                format!("ACCELERATION_STRUCTURE structure{}", descriptors[0].structure.map_or(0, |id| id.0))
+                let names = descriptors.iter().filter_map(|one| Some(format!("structure{}", one.structure?.0)));
+                format!("ACCELERATION_STRUCTURE{array} {}", joined(names))
             }
             _ => {
                 let names = joined(descriptors.iter().filter_map(|one| Some(self.name(one.resource?))));
@@ -252,6 +256,9 @@ impl Writer<'_> {
                 format!("BUFFER{array} {names} AS {}{sampler}", name_in(&ROLES, Role::Descriptor(*kind)))
             }
         };
+        if *kind == vk::DescriptorType::INPUT_ATTACHMENT {
+            let _ = write!(text, " INDEX {}", descriptors[0].input_index);
+        }
         let _ = write!(text, " DESCRIPTOR_SET {set} BINDING {binding}");
         let options: [(&str, i64, Vec<i64>); 4] = [
             ("OFFSET", 0, descriptors.iter().map(|one| one.dynamic_offset.into()).collect()),
@@ -294,8 +301,12 @@ impl Writer<'_> {
             );
         }
         graphics.indices.iter().for_each(|&(id, _)| line!(self, "  INDEX_DATA {}", self.name(id)));
-        if let Some([x, y, width, height, least, greatest]) = graphics.viewport {
-            line!(self, "  VIEWPORT {x:?} {y:?} SIZE {width:?} {height:?} MIN_DEPTH {least:?} MAX_DEPTH {greatest:?}");
+        for (index, &id) in &graphics.feedback {
+            line!(self, "  BIND BUFFER {} AS transform_feedback INDEX {index}", self.name(id));
+        }
+        for (index, [x, y, width, height, least, greatest]) in graphics.viewports.iter().enumerate() {
+            let depths = format!("MIN_DEPTH {least:?} MAX_DEPTH {greatest:?}");
+            line!(self, "  VIEWPORT INDEX {index} {x:?} {y:?} SIZE {width:?} {height:?} {depths}");
         }
         let defaults = state::values(&Graphics { topology: graphics.topology, ..Graphics::new(graphics.size) });
         for ((name, value), _) in state::NAMES
@@ -368,6 +379,9 @@ impl Writer<'_> {
             }
             &Command::Copy { from, to } => line!(self, "COPY {} TO {}", self.name(from), self.name(to)),
             Command::Expect(expectation) => self.expectation(expectation),
+            Command::ExpectPrinted { messages, .. } => {
+                line!(self, "EXPECT_PRINTED {}", joined(messages.iter().map(|message| format!("\"{message}\""))));
+            }
             Command::Repeat { count, commands } => {
                 line!(self, "REPEAT {count}");
                 commands.iter().try_for_each(|command| self.command(command, helpers))?;
@@ -406,6 +420,9 @@ impl Writer<'_> {
                 line!(self, "EXPECT {name} {place} EQ_TEXEL {color} TOLERANCE {}", joined(tolerance));
             }
             Check::SameBytes(_) => line!(self, "EXPECT {name} EQ_BUFFER {other}"),
+            Check::SameRecords { stride, .. } => {
+                line!(self, "EXPECT {name} EQ_UNORDERED_BUFFER {other} STRIDE {stride}")
+            }
             Check::RootMeanSquare { fields, tolerance, .. } => {
                 let scalar = name_in(&SCALARS, fields.first().map_or(Scalar::U8, |field| field.1));
                 line!(self, "EXPECT {name} RMSE_BUFFER {other} TOLERANCE {tolerance} AS {scalar}");

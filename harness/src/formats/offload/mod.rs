@@ -3,11 +3,14 @@
 
 mod conditions;
 mod pipeline;
+mod rays;
 mod results;
 mod yaml;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::budget::Budget;
 use super::{Result, Script, ScriptError, Surroundings};
 use crate::test::{Code, Shader, Stage, TargetEnv};
 use conditions::Features;
@@ -26,6 +29,9 @@ struct Steps {
     compiled: BTreeMap<String, Shader>,
     /// The part with the pipeline, and its modules.
     run: Option<(String, Vec<Shader>)>,
+    /// The text of each part, for `#include`.
+    includes: Arc<BTreeMap<String, String>>,
+    budget: Budget,
 }
 
 pub fn read(text: &str, surroundings: Surroundings) -> Result<Script> {
@@ -47,7 +53,9 @@ pub fn read(text: &str, surroundings: Surroundings) -> Result<Script> {
     if script.unsupported.is_some() {
         return Ok(script);
     }
-    let (parts, mut steps) = (split(text), Steps::default());
+    let parts = split(text);
+    let includes = Arc::new(parts.iter().map(|(&name, part)| (name.to_owned(), part.text.to_owned())).collect());
+    let mut steps = Steps { includes, ..Steps::default() };
     for (line, _, command) in directives.iter().filter(|directive| directive.1 == "RUN") {
         let step = features.substitute(command).and_then(|command| steps.step(&command, &parts, surroundings));
         if let Some(program) = step.map_err(|message| ScriptError { line: *line, message })? {
@@ -126,15 +134,15 @@ impl Steps {
                     Shader::hlsl(Stage::Compute, source.text).with_flags(flags.map(|flag| flag.replace("%t", ".")));
                 (shader.name, shader.first_line) = ((*name).to_owned(), Some(source.first_line));
                 if let Code::Source(source) = &mut shader.code {
-                    source.includes =
-                        parts.iter().map(|(&name, part)| (name.to_owned(), part.text.to_owned())).collect();
+                    self.budget.items::<u8>(source.text.len())?;
+                    source.includes = self.includes.clone();
                     source.folder = surroundings.folder.map(Into::into);
                 }
                 self.compiled.insert(words[at + 1].to_owned(), shader.with_target(TargetEnv::vulkan(3)));
             }
             ["%offloader", ..] if self.run.is_some() => return Ok(Some("%offloader a second time".to_owned())),
             ["%offloader", ..] => {
-                let shaders = words.iter().filter_map(|&word| self.compiled.get(word)).cloned().collect();
+                let shaders = words.iter().filter_map(|&word| self.compiled.remove(word)).collect();
                 self.run = Some(((*file()?.0).to_owned(), shaders));
             }
             [program, ..] => return Ok(Some(program.to_owned())),

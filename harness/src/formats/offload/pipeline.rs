@@ -5,16 +5,20 @@ use std::collections::HashMap;
 use ash::vk::{self, DescriptorType as Kind, ImageViewType as View};
 
 use super::yaml::{self, Node};
-use super::{Part, results};
+use super::{Part, rays, results};
+use crate::formats::budget::Budget;
 use crate::formats::element::checked_size;
-use crate::formats::{Result, ScriptError, numbers, suggestion};
+use crate::formats::{Result, ScriptError, numbers, tokens};
 use crate::test::{
-    Binding, Code, Descriptor, Format, Image, MAX_TEST_BYTES, Pipeline, PipelineKind, PipelineStage, Resource,
-    ResourceId, Sampler, SamplerId, Scalar, Shader, Stage, Test, Value,
+    Binding, Code, Descriptor, Format, Image, Pipeline, PipelineKind, PipelineStage, Resource, ResourceId, Sampler,
+    SamplerId, Scalar, Shader, Stage, StructureId, Test, Value,
 };
 
 /// The most descriptors in one array.
 const MAX_ARRAY_SIZE: u32 = 1 << 16;
+
+/// The bytes in a tile of a reserved resource.
+const TILE_SIZE: usize = 1 << 16;
 
 const FORMATS: [(&str, Scalar); 15] = [
     ("Hex8", Scalar::U8),
@@ -34,7 +38,8 @@ const FORMATS: [(&str, Scalar); 15] = [
     ("Bool", Scalar::U32),
 ];
 
-const BUFFER_KINDS: [(&str, Kind); 11] = [
+const BUFFER_KINDS: [(&str, Kind); 12] = [
+    ("AccelerationStructure", Kind::ACCELERATION_STRUCTURE_KHR),
     ("Buffer", Kind::UNIFORM_TEXEL_BUFFER),
     ("RWBuffer", Kind::STORAGE_TEXEL_BUFFER),
     ("StructuredBuffer", Kind::STORAGE_BUFFER),
@@ -83,11 +88,14 @@ pub struct Buffer<'a> {
     pub resources: Vec<ResourceId>,
 }
 
+#[derive(Default)]
 pub struct Reader<'a> {
     pub test: Test,
     buffers: HashMap<&'a str, Buffer<'a>>,
     samplers: HashMap<&'a str, SamplerId>,
-    allocated: usize,
+    /// Each top-level acceleration structure, or array of them.
+    pub scenes: HashMap<&'a str, Vec<StructureId>>,
+    pub budget: Budget,
 }
 
 pub fn read(part: Part, shaders: Vec<Shader>) -> Result<Test, Refusal> {
@@ -101,23 +109,27 @@ pub fn read(part: Part, shaders: Vec<Shader>) -> Result<Test, Refusal> {
             )));
         }
     }
-    if let Some(key) = ["AccelerationStructures", "Bindings"].into_iter().find(|key| root.get(key).is_some()) {
-        return Err(Refusal::Unsupported(format!("the harness does not read the {key} of this format")));
+    if root.get("Bindings").is_some() {
+        return Err(Refusal::Unsupported("the harness does not read the Bindings of this format".to_owned()));
     }
     let ([stage], Ok([shader])) = (stages, <[Shader; 1]>::try_from(shaders)) else {
         return Err(root.error("a compute test has one entry in Shaders, and one compiled module").into());
     };
-    Ok(compute(&root, stage, shader)?)
+    compute(&root, stage, shader)
 }
 
-fn compute(root: &Node, stage: &Node, mut shader: Shader) -> Result<Test> {
-    root.only("Shaders Buffers Samplers DescriptorSets Results DispatchParameters PushConstants RuntimeSettings")?;
+fn compute(root: &Node, stage: &Node, mut shader: Shader) -> Result<Test, Refusal> {
+    root.only(
+        "Shaders Buffers Samplers AccelerationStructures DescriptorSets Results DispatchParameters PushConstants \
+        RuntimeSettings",
+    )?;
     stage.only("Stage Entry DispatchSize SpecializationConstants")?;
-    let mut reader = Reader { test: Test::default(), buffers: HashMap::new(), samplers: HashMap::new(), allocated: 0 };
+    let mut reader = Reader::default();
     // Direct3D defines accesses out of bounds, and these tests rely on that.
     reader.test.requirements.features.push("robustBufferAccess".to_owned());
     root.list("Buffers")?.iter().try_for_each(|node| reader.buffer(node))?;
     root.list("Samplers")?.iter().try_for_each(|node| reader.sampler(node))?;
+    root.get("AccelerationStructures").map_or(Ok(()), |node| rays::read(&mut reader, node))?;
 
     let entry = stage.need("Entry")?.text()?.to_owned();
     if let Code::Source(source) = &mut shader.code {
@@ -137,7 +149,7 @@ fn compute(root: &Node, stage: &Node, mut shader: Shader) -> Result<Test> {
     let groups = match groups.map(|node| node.items().map(|items| (node, items))).transpose()? {
         None => [1; 3],
         Some((_, [x, y, z])) => [x.count()?, y.count()?, z.count()?],
-        Some((node, _)) => return Err(node.error("a dispatch has three sizes")),
+        Some((node, _)) => return Err(node.error("a dispatch has three sizes").into()),
     };
     reader.test.dispatch(pipeline, groups);
     root.list("Results")?.iter().try_for_each(|node| results::read(&mut reader, node))?;
@@ -172,10 +184,7 @@ fn specialization(node: &Node) -> Result<(u32, Vec<u8>)> {
 impl<'a> Reader<'a> {
     /// The buffer that the value of `key` names.
     pub fn named(&self, node: &Node, key: &str) -> Result<&Buffer<'a>> {
-        let (node, name) = (node.need(key)?, node.need(key)?.text()?);
-        let unknown =
-            || node.error(format!("unknown buffer '{name}'{}", suggestion(name, self.buffers.keys().copied())));
-        self.buffers.get(name).ok_or_else(unknown)
+        node.need(key)?.look_up("buffer", &self.buffers)
     }
 
     fn buffer(&mut self, node: &'a Node) -> Result<()> {
@@ -185,6 +194,8 @@ impl<'a> Reader<'a> {
         if !(1..=MAX_ARRAY_SIZE).contains(&count) {
             return Err(node.error(format!("ArraySize is from 1 to {MAX_ARRAY_SIZE}")));
         }
+        node.here(self.budget.items::<Resource>(count as usize))?;
+        node.here(self.budget.items::<u8>(count as usize * name.len()))?;
         let contents: Vec<_> = match (node.get("FillSize").or(node.get("ZeroInitSize")), node.list("Data")?) {
             (Some(size), _) => vec![self.filled(node, size, scalar, count)?; count as usize],
             (None, lists @ [first, ..]) if first.is_list() => {
@@ -211,12 +222,11 @@ impl<'a> Reader<'a> {
 
     fn filled(&mut self, node: &Node, size: &Node, scalar: Scalar, count: u32) -> Result<Vec<u8>> {
         let bytes = size.count()? as usize;
-        self.allocated += size.here(checked_size(count as usize, bytes))?;
-        if self.allocated > MAX_TEST_BYTES {
-            return Err(size.error(format!("the buffers are larger than the limit of {} MiB", MAX_TEST_BYTES >> 20)));
-        }
+        size.here(checked_size(count as usize, bytes).and_then(|all| self.budget.data(all)))?;
         let Some(value) = node.get("FillValue") else { return Ok(vec![0; bytes]) };
-        Ok(values(std::slice::from_ref(value), scalar)?.into_iter().cycle().take(bytes).collect())
+        let mut data = values(std::slice::from_ref(value), scalar)?.repeat(bytes.div_ceil(scalar.size()));
+        data.truncate(bytes);
+        Ok(data)
     }
 
     fn sampler(&mut self, node: &'a Node) -> Result<()> {
@@ -254,36 +264,47 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn bind(&mut self, pipeline: &mut Pipeline, set: u32, node: &Node) -> Result<()> {
+    fn bind(&mut self, pipeline: &mut Pipeline, set: u32, node: &Node) -> Result<(), Refusal> {
         node.only("Name Kind DirectXBinding VulkanBinding HasCounter IsReserved TilesMapped")?;
         let (kind, view) = resource_kind(node.need("Kind")?)?;
-        let place = node.need("VulkanBinding")?.only("Binding CounterBinding")?;
-        let name = node.need("Name")?.text()?;
-        let sampler = self.samplers.get(name).copied();
-        if sampler.is_none() && matches!(kind, Kind::SAMPLER | Kind::COMBINED_IMAGE_SAMPLER) {
-            return Err(
-                node.error(format!("unknown sampler '{name}'{}", suggestion(name, self.samplers.keys().copied())))
-            );
-        }
-        let mut descriptors = vec![Descriptor { sampler, ..Descriptor::default() }];
-        if kind != Kind::SAMPLER {
-            let buffer = self.named(node, "Name")?;
-            let (image, resources) = (view.map(|view| shape(buffer.node, view)).transpose()?, buffer.resources.clone());
-            for &resource in &resources {
-                self.test[resource].image = image.or(self.test[resource].image);
-                node.here(self.test[resource].check())?;
+        let (place, name) = (node.need("VulkanBinding")?.only("Binding CounterBinding")?, node.need("Name")?);
+        let descriptors: Vec<Descriptor> = match kind {
+            Kind::SAMPLER => vec![(*name.look_up("sampler", &self.samplers)?).into()],
+            Kind::ACCELERATION_STRUCTURE_KHR => {
+                name.look_up("top-level structure", &self.scenes)?.iter().map(|&scene| scene.into()).collect()
             }
-            let sampler = sampler.filter(|_| kind == Kind::COMBINED_IMAGE_SAMPLER);
-            descriptors = resources.into_iter().map(|resource| Descriptor { sampler, ..resource.into() }).collect();
-        }
+            _ => {
+                let combined = kind == Kind::COMBINED_IMAGE_SAMPLER;
+                let sampler = combined.then(|| name.look_up("sampler", &self.samplers).copied()).transpose()?;
+                self.shaped(node, view)?.into_iter().map(|id| Descriptor { sampler, ..id.into() }).collect()
+            }
+        };
+        node.here(self.budget.items::<Descriptor>(descriptors.len()))?;
         if node.flag("HasCounter")? {
-            let mut counter =
-                |index| self.test.add_resource(Resource::buffer(format!("counter {index} of {name}"), &[0u32])).into();
-            let descriptors = (0..descriptors.len()).map(&mut counter).collect();
+            let name = format!("counter of {}", tokens::quote(name.text()?));
+            node.here(self.budget.items::<(Resource, Descriptor, [u8; 80])>(descriptors.len()))?;
+            let mut counter = |_| self.test.add_resource(Resource::buffer(&name, &[0u32])).into();
+            let descriptors = descriptors.iter().map(&mut counter).collect();
             pipeline.set_binding(Binding { set, binding: place.need("CounterBinding")?.count()?, kind, descriptors });
         }
         pipeline.set_binding(Binding { set, binding: place.need("Binding")?.count()?, kind, descriptors });
         Ok(())
+    }
+
+    /// The resources of a descriptor, which become images if it has a `view`.
+    fn shaped(&mut self, node: &Node, view: Option<View>) -> Result<Vec<ResourceId>, Refusal> {
+        let buffer = self.named(node, "Name")?;
+        let (image, resources) = (view.map(|view| shape(buffer.node, view)).transpose()?, buffer.resources.clone());
+        let mapped = (node.count_or("TilesMapped", u32::MAX)? as usize).saturating_mul(TILE_SIZE);
+        for &resource in &resources {
+            self.test[resource].image = image.or(self.test[resource].image);
+            node.here(self.test[resource].check())?;
+            if self.test[resource].size() > mapped {
+                let reason = "the harness does not leave tiles of this format's reserved resources unmapped";
+                return Err(Refusal::Unsupported(reason.to_owned()));
+            }
+        }
+        Ok(resources)
     }
 
     fn push_constants(&mut self, blocks: &[Node]) -> Result<Option<ResourceId>> {

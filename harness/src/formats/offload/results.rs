@@ -5,19 +5,22 @@ use super::yaml::Node;
 use crate::formats::Result;
 use crate::test::{Check, Command, Expectation, Probe, ResourceId, Rule, Scalar};
 
-/// Each compared number takes far more memory than its own bytes.
-const MAX_VALUES: usize = 1 << 22;
+/// A probe, and room for its label.
+type LabelledProbe = (Probe, [u8; 16]);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Exact,
     Ulps,
     Epsilon,
+    /// The same groups of words, in any order.
+    Patterns,
 }
 
 /// How far from the expected number the actual one may be.
 struct Allowance {
     kind: Kind,
+    /// ULPs, a distance, or the words in a group.
     amount: f64,
     /// A subnormal may have been flushed to zero.
     may_flush: bool,
@@ -27,11 +30,16 @@ struct Allowance {
 
 impl Allowance {
     fn read(node: &Node) -> Result<Allowance> {
-        let kinds =
-            [("BufferExact", Kind::Exact), ("BufferFloatULP", Kind::Ulps), ("BufferFloatEpsilon", Kind::Epsilon)];
+        let kinds = [
+            ("BufferExact", Kind::Exact),
+            ("BufferFloatULP", Kind::Ulps),
+            ("BufferFloatEpsilon", Kind::Epsilon),
+            ("BufferParticipantPattern", Kind::Patterns),
+        ];
         let kind = node.need("Rule")?.choice("rule", &kinds)?;
         let amount = match kind {
             Kind::Exact => 0.0,
+            Kind::Patterns => node.need("GroupSize")?.count()?.into(),
             Kind::Ulps => node.need("ULPT")?.count()?.into(),
             Kind::Epsilon => node.need("Epsilon")?.float()?,
         };
@@ -45,7 +53,7 @@ impl Allowance {
         let value = scalar.from_bits(bits).to_f64();
         let rule = match self.kind {
             Kind::Exact if scalar.is_float() => return Rule::Bits(bits),
-            Kind::Exact => return Rule::equal(scalar.from_bits(bits)),
+            Kind::Exact | Kind::Patterns => return Rule::equal(scalar.from_bits(bits)),
             Kind::Ulps => Rule::Ulps { value, ulps: self.amount as u64 },
             Kind::Epsilon => Rule::Near { value, tolerance: self.amount },
         };
@@ -65,12 +73,12 @@ impl Allowance {
 }
 
 pub fn read(reader: &mut Reader, node: &Node) -> Result<()> {
-    node.only("Result Rule Actual Expected ULPT Epsilon DenormMode ZeroTolerance")?;
+    node.only("Result Rule Actual Expected ULPT Epsilon DenormMode ZeroTolerance GroupSize")?;
     let (allowance, origin) =
         (Allowance::read(node)?, format!("line {}, {}", node.line(), node.need("Result")?.text()?));
     let (actual, expected) = (reader.named(node, "Actual")?, reader.named(node, "Expected")?);
     let scalar = expected.scalar;
-    if allowance.kind != Kind::Exact && !(scalar.is_float() && actual.scalar == scalar) {
+    if matches!(allowance.kind, Kind::Ulps | Kind::Epsilon) && !(scalar.is_float() && actual.scalar == scalar) {
         return Err(node.error("this rule compares two buffers of one floating-point format"));
     }
     let sizes = |resources: &[ResourceId]| resources.iter().map(|&id| reader.test[id].size()).collect::<Vec<_>>();
@@ -78,19 +86,25 @@ pub fn read(reader: &mut Reader, node: &Node) -> Result<()> {
     if has != wants {
         return Err(node.error(format!("the actual buffer has {has:?} bytes, and the expected one {wants:?}")));
     }
-    if wants.iter().sum::<usize>() / scalar.size() > MAX_VALUES {
-        return Err(node.error(format!("one result compares at most {MAX_VALUES} numbers")));
-    }
-    let expect = |(&resource, &wanted): (&ResourceId, &ResourceId)| {
-        let numbers = reader.test[wanted].data.chunks_exact(scalar.size());
-        let probe = |(index, bytes)| {
-            Probe::new(index * scalar.size(), scalar, allowance.rule(scalar, bytes))
-                .with_label(format!("element {index}"))
+    let pairs: Vec<_> = actual.resources.iter().copied().zip(expected.resources.iter().copied()).collect();
+    for (resource, other) in pairs {
+        let data = &reader.test[other].data;
+        node.here(reader.budget.items::<Command>(1).and(reader.budget.items::<u8>(origin.len())))?;
+        let check = if allowance.kind == Kind::Patterns {
+            let stride = 4 * allowance.amount as usize;
+            if stride == 0 || !data.len().is_multiple_of(stride) {
+                return Err(node.error(format!("{} bytes are no groups of {} words", data.len(), allowance.amount)));
+            }
+            Check::SameRecords { other, stride }
+        } else {
+            node.here(reader.budget.items::<LabelledProbe>(data.len() / scalar.size()))?;
+            let probe = |(index, bytes)| {
+                Probe::new(index * scalar.size(), scalar, allowance.rule(scalar, bytes))
+                    .with_label(format!("element {index}"))
+            };
+            Check::Values(data.chunks_exact(scalar.size()).enumerate().map(probe).collect())
         };
-        let check = Check::Values(numbers.enumerate().map(probe).collect());
-        Command::Expect(Expectation { resource, check, origin: origin.clone() })
-    };
-    let commands: Vec<_> = actual.resources.iter().zip(&expected.resources).map(expect).collect();
-    reader.test.commands.extend(commands);
+        reader.test.commands.push(Command::Expect(Expectation { resource, check, origin: origin.clone() }));
+    }
     Ok(())
 }

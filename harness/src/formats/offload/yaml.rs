@@ -1,5 +1,7 @@
 //! YAML as a tree that keeps each node's line, and each scalar as it was spelled.
 
+use std::collections::HashMap;
+
 use yaml_rust2::parser::{Event, Parser};
 
 use super::Part;
@@ -144,6 +146,13 @@ impl Node {
         tokens::Tokens::new(self.text()?, self.line).choice(what, choices)
     }
 
+    /// The one of `known` that this names.
+    pub fn look_up<'k, T>(&self, what: &str, known: &'k HashMap<&str, T>) -> Result<&'k T> {
+        let name = self.text()?;
+        let unknown = || self.error(format!("unknown {what} '{name}'{}", suggestion(name, known.keys().copied())));
+        known.get(name).ok_or_else(unknown)
+    }
+
     pub fn count(&self) -> Result<u32> {
         tokens::Tokens::new(self.text()?, self.line).count()
     }
@@ -157,7 +166,11 @@ impl Node {
     }
 
     pub fn flag(&self, key: &str) -> Result<bool> {
+        self.flag_or(key, false)
+    }
+
+    pub fn flag_or(&self, key: &str, default: bool) -> Result<bool> {
         let truths = [("true", true), ("True", true), ("false", false), ("False", false)];
-        self.get(key).map_or(Ok(false), |value| value.choice("truth value", &truths))
+        self.get(key).map_or(Ok(default), |value| value.choice("truth value", &truths))
     }
 }
