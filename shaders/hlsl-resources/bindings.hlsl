@@ -14,7 +14,9 @@
 // run: dxc -T ps_6_0 -Od -fvk-t-shift 100 1
 // check: OpDecorate %registered Binding 103
 // check: OpDecorate %chosen Binding 7
-// check: OpDecorate %paired_sampler Binding 105
+// check: OpDecorate %paired Binding 105
+// check: OpTypeSampledImage
+// check-not: %paired_sampler
 [[vk::binding(7, 2)]] Texture2D chosen : register(t1);
 Texture2D registered : register(t3, space1);
 Texture2D per_stage : register(vs, t8) : register(ps, t9);

@@ -23,6 +23,8 @@ TextureCube cube;
 StructuredBuffer<Plain> read_only;
 RWByteAddressBuffer raw;
 RWTexture2D<uint4> wide_texels;
+RWTexture2D<float> float_texels;
+FeedbackTexture2D<SAMPLER_FEEDBACK_MIN_MIP> feedback;  // error: no sampler feedback
 SamplerState smooth;
 SamplerComparisonState compare;
 
@@ -40,7 +42,8 @@ float4 main(float3 at : AT) : SV_Target {
     read_only.IncrementCounter();  // error: no method
     raw.Load(0, local);  // error: no residency status
     raw.Load<Holder>(0);  // error: plain values at once
-    raw.InterlockedAdd64(0, 1);  // error: 64-bit
+    InterlockedCompareStoreFloatBitwise(float_texels[at.xy], 0, 1);  // error: part of a buffer
+    InterlockedCompareStore(float_texels[at.xy], 0, 1);  // error: cannot work on
     InterlockedAdd(local, 1);  // error: groupshared
     InterlockedAdd(wide_texels[at.xy].x, 1);  // error: one component
     return 0;

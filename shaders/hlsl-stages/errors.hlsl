@@ -8,7 +8,7 @@ void no_count(point Vertex corners[1], inout PointStream<Vertex> stream) {}  // 
 void wrong_size(triangle Vertex corners[2], inout PointStream<Vertex> stream) {}  // error: 3 vertices
 
 [shader("hull")] [domain("tri")] [outputcontrolpoints(3)]
-[partitioning("pow2")]  // error: pow2
+[partitioning("thirds")]  // error: thirds
 Vertex odd_spacing() { return (Vertex)0; }
 
 [shader("hull")] [domain("tri")] [outputcontrolpoints(3)]
@@ -43,3 +43,9 @@ float hit_distance() { return RayTCurrent(); }  // error: RayTmaxKHR
 
 [shader("pixel")]
 float no_ray() : SV_Target { return hit_distance(); }
+
+[shader("pixel")]
+float2 no_patch(float2 raw : RAW) : SV_Target {
+    ProcessIsolineTessFactors(raw.x, raw.y, raw.x, raw.y);  // error: partitioning
+    return raw;
+}

@@ -12,6 +12,7 @@
 // run: dxc -T as_6_5 -E amplify -fspv-target-env=vulkan1.1
 // check: OpEntryPoint TaskNV
 // check: BuiltIn TaskCountNV
+// check: OpMemberDecorate %Work* 1 Offset 16
 struct Work { uint first; float4 tint; };
 struct Vertex { float4 position : SV_Position; float2 clip : SV_ClipDistance; float4 color : COLOR; };
 struct Primitive { uint material : MATERIAL; bool culled : SV_CullPrimitive; };

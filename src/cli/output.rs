@@ -8,7 +8,7 @@ use super::arguments::Common;
 use super::{Result, Transcript};
 use crate::driver::pipeline::{Outcome, Request, Step};
 use crate::driver::{Module, Options, Warnings};
-use crate::target::{Client, HlslLayout};
+use crate::target::Client;
 
 #[derive(Clone, PartialEq, Eq, Default)]
 pub enum Format {
@@ -87,9 +87,6 @@ fn validate(module: &Module, options: &Options, transcript: &mut Transcript) -> 
     let mut command = Command::new("spirv-val");
     // Whether a device takes tighter layouts is a matter of its features, which the shader has asked for.
     command.args(["--target-env", &environment, "--scalar-block-layout", "--workgroup-scalar-block-layout"]);
-    if settings.hlsl.layout == HlslLayout::DirectX {
-        command.arg("--skip-block-layout");
-    }
     let run = |command: &mut Command| {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(&module.to_bytes()))?;

@@ -84,4 +84,6 @@ pub struct Requirements {
     pub legalize: bool,
     /// `Halt::Discard` demotes, where the target has demotion.
     pub discard_demotes: bool,
+    /// An array of resources takes as many binding numbers as it has elements, in Vulkan too.
+    pub binding_per_element: bool,
 }

@@ -138,6 +138,11 @@ impl Builder {
 
     pub fn add(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand]) -> Value {
         let op = opcode.known;
+        if let (Op::SampledImage, &[Operand::Id(image), Operand::Id(sampler)]) = (op, operands)
+            && let Some(combined) = self.shared_descriptor(image, sampler)
+        {
+            return combined;
+        }
         let ty = ty.map(|ty| self.derived_type(op, operands).unwrap_or(ty));
         let flags = self.flags_for(op, ty, operands);
         if let Some(ty) = ty {
@@ -252,6 +257,12 @@ impl Builder {
         let count = self.part_count(self.type_of(composite));
         if let Some(index) = self.constant_u32(index).filter(|&index| Some(index) < count) {
             return self.extract(composite, index);
+        }
+        if self.op_of(composite) == Op::CompositeConstruct && self.holds_resource(composite) {
+            let parts: super::Values = self.id_operands(composite).collect();
+            if let Some(chosen) = self.choose(&parts, index) {
+                return chosen;
+            }
         }
         let ty = self.part_type(self.type_of(composite), 0);
         self.binary(Op::VectorExtractDynamic, ty, composite, index)

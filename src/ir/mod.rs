@@ -11,6 +11,7 @@ mod builder;
 mod effects;
 mod flow;
 mod globals;
+mod handles;
 mod text;
 mod verify;
 

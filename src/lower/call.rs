@@ -3,7 +3,7 @@
 use spirv::{Decoration, LinkageType, Op, StorageClass};
 
 use super::memory::Lent;
-use super::{BodyState, Lowerer};
+use super::{BodyState, Lowerer, Place};
 use crate::base::List;
 use crate::hir::{self, ExprId, FunctionId, InstructionId, Opcode, StmtId, VariableId};
 use crate::ir::{self, InstFlags, Operand, Operands, Value, string_words};
@@ -174,21 +174,24 @@ impl Lowerer<'_> {
         passing: Passing,
         earlier: &[Operand],
     ) -> Lent {
+        use StorageClass::*;
         let mut place = self.place(argument);
         let (ty, qualifiers) = (self.cx.ty(argument), &self.cx.variables[parameter].qualifiers);
         let (by_reference, copies_in) =
             (qualifiers.flags.contains(Flags::BY_REFERENCE), qualifiers.storage != Storage::ParamOut);
         let is_direct = match self.ir.storage_class(place.base) {
             _ if passing != Passing::Copy => true,
-            _ if place.swizzle.is_some() => false,
+            _ if !place.has_pointer() => false,
             // The callee cannot see a local by any other name, so copying it would change nothing.
-            Some(StorageClass::Function) => {
+            Some(Function) => {
                 place.indices.is_empty()
                     && matches!(self.ir.op_of(place.base), Op::Variable | Op::FunctionParameter)
                     && (by_reference || !earlier.contains(&place.base.into()))
             }
-            Some(StorageClass::Private | StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT) => {
-                by_reference
+            Some(Private | Workgroup | TaskPayloadWorkgroupEXT) if by_reference => self.is_plain(&place),
+            // Only inlining can hand these on, which GLSL has no use for.
+            Some(Uniform | StorageBuffer | IncomingRayPayloadKHR | IncomingCallableDataKHR) if by_reference => {
+                self.unit.requirements.legalize && self.is_plain(&place)
             }
             _ => false,
         };
@@ -197,6 +200,11 @@ impl Lowerer<'_> {
         } else {
             self.lend_copy(place, ty, copies_in)
         }
+    }
+
+    /// Whether a place holds its value just as a local variable would.
+    fn is_plain(&mut self, place: &Place) -> bool {
+        self.type_in(place.ty, place.form) == self.ty(place.ty)
     }
 
     pub(super) fn instruction(&mut self, id: InstructionId, ty: TypeId) -> Value {
@@ -221,6 +229,7 @@ impl Lowerer<'_> {
         let lowered = self.ty(ty);
         let result = match instruction.opcode {
             Opcode::Core(number) if number == Op::ConstantNull as u32 => self.ir.null(lowered),
+            Opcode::Core(number) if ty == TypeId::F32 && is_atomic(number) => self.float_atomic(number, operands),
             Opcode::Core(number) => self.ir.add(number.into(), (ty != TypeId::VOID).then_some(lowered), &operands),
             Opcode::Glsl(number) => self.ir.extended("GLSL.std.450", number, lowered, &operands),
             Opcode::Extended { set, number } => self.ir.extended(&self.cx.names[set], number, lowered, &operands),
@@ -231,4 +240,33 @@ impl Lowerer<'_> {
         lent.into_iter().for_each(|loan| self.give_back(loan));
         result
     }
+
+    /// SPIR-V compares only integers atomically, so a float that is compared is kept as its bits.
+    fn float_atomic(&mut self, number: u32, mut operands: Operands) -> Value {
+        let pointee = operands.first().and_then(|pointer| pointer.id()).map(|pointer| self.ir.pointee(pointer));
+        let compares = number == Op::AtomicCompareExchange as u32;
+        if pointee != Some(Value::U32) {
+            if compares {
+                self.unsupported("a float in a matrix cannot be compared atomically");
+            }
+            return self.ir.op(number, Value::F32, &operands);
+        }
+        if !compares && number != Op::AtomicExchange as u32 {
+            self.unsupported("floats that are compared atomically cannot take atomic arithmetic as well");
+        }
+        for operand in &mut operands {
+            if let Some(float) = operand.id().filter(|&value| self.ir.type_of(value) == Value::F32) {
+                *operand = self.ir.unary(Op::Bitcast, Value::U32, float).into();
+            }
+        }
+        let old = self.ir.op(number, Value::U32, &operands);
+        self.ir.unary(Op::Bitcast, Value::F32, old)
+    }
+}
+
+fn is_atomic(number: u32) -> bool {
+    use Op::*;
+    [AtomicExchange, AtomicCompareExchange, AtomicFAddEXT, AtomicFMinEXT, AtomicFMaxEXT]
+        .map(|op| op as u32)
+        .contains(&number)
 }

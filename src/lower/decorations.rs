@@ -91,10 +91,7 @@ impl Lowerer<'_> {
         }
         match block {
             Some(storage @ (Storage::Input | Storage::Output)) => {
-                self.decorate_stage_interface(target, ty, qualifiers, storage);
-                if qualifiers.flags.contains(Flags::PER_TASK) {
-                    self.decorate_number(target, Decoration::Offset, qualifiers.layout().offset);
-                }
+                self.decorate_stage_interface(target, ty, qualifiers, storage)
             }
             Some(Storage::Buffer | Storage::ShaderRecord | Storage::Uniform) => {
                 self.decorate_memory(target, qualifiers.flags)

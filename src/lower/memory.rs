@@ -3,7 +3,8 @@
 use spirv::{MemoryAccess, Op, Scope, StorageClass};
 
 use super::{Form, Lowerer, Place};
-use crate::hir::ExprId;
+use crate::base::HashSet;
+use crate::hir::{ExprId, Swizzle};
 use crate::ir::{InstFlags, Operands, Value, Values};
 use crate::target::SpirvVersion;
 use crate::types::{Flags, Scalar, Type, TypeId};
@@ -34,6 +35,7 @@ impl Lowerer<'_> {
             self.unsupported("a ray query or hit object cannot be copied");
         }
         match (place.heap_view, self.cx.types[place.ty]) {
+            (_, Type::Vector(_, size)) if place.column.is_some() => return self.load_column(place, size),
             (Some(_), Type::Handle { block, storage }) => return self.heap_buffer(place, block, storage),
             (Some(_), Type::Struct(_) | Type::Array { .. }) if self.cx.types.contains(place.ty, &Type::is_opaque) => {
                 self.unsupported("descriptors can be taken from a heap only one at a time");
@@ -59,8 +61,21 @@ impl Lowerer<'_> {
         place.swizzle.map_or(value, |swizzle| self.swizzle_value(value, place.ty, swizzle))
     }
 
+    fn load_column(&mut self, place: &Place, size: u8) -> Value {
+        let components = place.swizzle.unwrap_or_else(|| Swizzle::new(0..size));
+        let load = |&component: &u8| {
+            let mut scalar = self.component(Place { swizzle: None, ..place.clone() }, component);
+            self.load(&mut scalar)
+        };
+        let parts: Values = components.as_slice().iter().map(load).collect();
+        let scalar = self.ir.type_of(parts[0]);
+        let ty = self.ir.vector_type(scalar, parts.len() as u32);
+        self.ir.construct(ty, &parts)
+    }
+
     pub(super) fn store(&mut self, place: &mut Place, value: Value) {
-        if let Some(swizzle) = place.swizzle {
+        let whole_column = || place.column.map(|_| Swizzle::new(0..self.cx.types.vector_size(place.ty)));
+        if let Some(swizzle) = place.swizzle.or_else(whole_column) {
             // One store for each component, since another invocation may own the others.
             for (index, &component) in swizzle.as_slice().iter().enumerate() {
                 let part = self.ir.extract(value, index as u32);
@@ -165,21 +180,51 @@ impl Lowerer<'_> {
         if source == target {
             return value;
         }
-        if !matches!(self.cx.types[ty], Type::Struct(_) | Type::Array { .. } | Type::Matrix { .. }) {
-            return self.convert_value(value, target);
+        match self.cx.types[ty] {
+            Type::Scalar(Scalar::F32) | Type::Vector(Scalar::F32, _) => self.ir.unary(Op::Bitcast, target, value),
+            matrix if from.transposes(matrix) != to.transposes(matrix) => self.transposed(value, target),
+            Type::Struct(_) | Type::Array { .. } | Type::Matrix { .. } => {
+                // An array of rows can have the type of an array of columns.
+                let is_array = |ty| matches!(ty, Type::Matrix { scalar, .. } if !scalar.is_float());
+                let copies = self.spirv_at_least(SpirvVersion::V1_4)
+                    && !self.cx.types.contains(ty, &is_array)
+                    && self.differ_only_in_layout(source, target, &mut HashSet::default());
+                if copies {
+                    self.ir.unary(Op::CopyLogical, target, value)
+                } else {
+                    self.reform_parts(value, ty, from, to)
+                }
+            }
+            _ => self.convert_value(value, target),
         }
-        let is_bool = |ty| {
-            matches!(ty, Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _))
-                || matches!(
-                    ty,
-                    Type::Matrix { scalar: Scalar::Bool, .. } | Type::LongVector { scalar: Scalar::Bool, .. }
-                )
+    }
+
+    fn differ_only_in_layout(&self, first: Value, second: Value, seen: &mut HashSet<(Value, Value)>) -> bool {
+        let shape = |ty| (self.ir.op_of(ty), self.ir.operands(ty).len());
+        first == second
+            || !seen.insert((first, second))
+            || matches!(self.ir.op_of(first), Op::TypeStruct | Op::TypeArray)
+                && shape(first) == shape(second)
+                && (self.ir.id_operands(first).zip(self.ir.id_operands(second)))
+                    .all(|(first, second)| self.differ_only_in_layout(first, second, seen))
+    }
+
+    /// An array of vectors as the array `target` of the vectors across them.
+    fn transposed(&mut self, value: Value, target: Value) -> Value {
+        let across = self.ir.part_type(target, 0);
+        let scalar = self.ir.part_type(across, 0);
+        let [count, size] = [target, across].map(|ty| self.ir.part_count(ty).unwrap_or(0));
+        let vectors: Values = (0..size).map(|index| self.ir.extract(value, index)).collect();
+        let gather = |index| {
+            let component = |&vector: &Value| {
+                let component = self.ir.extract(vector, index);
+                self.convert_value(component, scalar)
+            };
+            let components: Values = vectors.iter().map(component).collect();
+            self.ir.construct(across, &components)
         };
-        let changes_shape = |ty| is_bool(ty) || matches!(ty, Type::Struct(id) if self.cx.types[id].members.is_empty());
-        if self.spirv_at_least(SpirvVersion::V1_4) && !self.cx.types.contains(ty, &changes_shape) {
-            return self.ir.unary(Op::CopyLogical, target, value);
-        }
-        self.reform_parts(value, ty, from, to)
+        let parts: Values = (0..count).map(gather).collect();
+        self.composite(target, &parts)
     }
 
     fn reform_parts(&mut self, value: Value, ty: TypeId, from: Form, to: Form) -> Value {
@@ -219,7 +264,7 @@ impl Lowerer<'_> {
     /// A pointer to a place for an instruction that takes one. Pass the result to [`Self::give_back`] after it.
     pub(super) fn lend(&mut self, expr: ExprId) -> Lent {
         let mut place = self.place(expr);
-        if place.swizzle.is_none() && !place.inverted {
+        if place.has_pointer() {
             Lent { pointer: self.pointer(&mut place), write_back: None }
         } else {
             self.lend_copy(place, self.cx.ty(expr), true)

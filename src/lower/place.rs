@@ -19,6 +19,8 @@ pub(super) struct Place {
     pub ty: TypeId,
     pub form: Form,
     pub swizzle: Option<Swizzle>,
+    /// The place is this column of a matrix that is kept row by row, so it has no pointer of its own.
+    pub column: Option<Value>,
     /// Those of the variable and of every member on the way.
     pub flags: Flags,
     /// Behind a device address: a number whose lowest set bit is the alignment.
@@ -37,8 +39,13 @@ pub(super) enum Access {
 
 impl Place {
     pub fn new(base: Value, ty: TypeId, form: Form) -> Place {
-        let (indices, flags) = (Values::new(), Flags::empty());
-        Place { base, indices, ty, form, swizzle: None, flags, alignment: None, inverted: false, heap_view: None }
+        let (indices, flags, swizzle, column) = (Values::new(), Flags::empty(), None, None);
+        Place { base, indices, ty, form, swizzle, column, flags, alignment: None, inverted: false, heap_view: None }
+    }
+
+    /// Whether one pointer leads to just this value.
+    pub fn has_pointer(&self) -> bool {
+        self.swizzle.is_none() && self.column.is_none() && !self.inverted
     }
 }
 
@@ -219,8 +226,13 @@ impl Lowerer<'_> {
             }
             place.inverted = constant == Some(1);
         }
+        if place.form.transposes(self.cx.types[place.ty]) {
+            place.column = Some(index);
+        } else {
+            place.indices.push(index);
+            place.indices.extend(place.column.take());
+        }
         (place.ty, place.form) = self.part(place.ty, place.form, 0);
-        place.indices.push(index);
         self.leave_heap_for_buffer(place)
     }
 

@@ -7,8 +7,8 @@ use crate::ir::{InstFlags, Operand, Operands, Value};
 use crate::target::SpirvVersion;
 use crate::types::layout::Rules;
 use crate::types::{
-    ArrayLength, Dim, Extent, Image, ImageKind, MatrixOrder, Qualifiers, Scalar, SpirvTypeId, Storage, StructId, Type,
-    TypeId, TypeOperand,
+    ArrayLength, Dim, Extent, Flags, Image, ImageKind, MatrixOrder, Qualifiers, Scalar, SpirvTypeId, Storage, StructId,
+    Type, TypeId, TypeOperand,
 };
 
 /// What beside the type decides how a value is spelled. The default is a plain value.
@@ -19,11 +19,24 @@ pub(super) struct Form {
     /// The type is a block, or an array of blocks, with this storage.
     pub block: Option<Storage>,
     pub format: Option<ImageFormat>,
+    /// Scalars and vectors of 32-bit floats are kept as integers.
+    pub float_bits: bool,
 }
 
 impl Form {
     pub fn of_member(self, member: &Qualifiers) -> Form {
-        Form { rules: self.rules.map(|rules| rules.for_member(member)), block: None, format: member.layout().format }
+        Form {
+            rules: self.rules.map(|rules| rules.for_member(member)),
+            block: None,
+            format: member.layout().format,
+            float_bits: self.float_bits || self.rules.is_some() && member.flags.contains(Flags::FLOAT_BITS),
+        }
+    }
+
+    /// Whether `ty` is a matrix that is kept as an array of its rows, where its value has columns.
+    pub fn transposes(self, ty: Type) -> bool {
+        matches!(ty, Type::Matrix { scalar, .. } if !scalar.is_float())
+            && self.rules.is_some_and(|rules| rules.order == MatrixOrder::RowMajor)
     }
 }
 
@@ -47,9 +60,12 @@ impl Lowerer<'_> {
     /// The form of a block with this storage.
     pub(super) fn block_form(&self, block: StructId, storage: Storage) -> Form {
         use Storage::*;
-        let laid_out = matches!(storage, Uniform | Buffer | PushConstant | ShaderRecord | Shared);
-        let rules = self.cx.types[block].block.as_ref().filter(|_| laid_out).map(Rules::of_block);
-        Form { rules, block: Some(storage), format: None }
+        let is_laid_out = |qualifiers: &&Qualifiers| {
+            matches!(storage, Uniform | Buffer | PushConstant | ShaderRecord | Shared)
+                || qualifiers.flags.contains(Flags::PER_TASK)
+        };
+        let rules = self.cx.types[block].block.as_ref().filter(is_laid_out).map(Rules::of_block);
+        Form { rules, block: Some(storage), ..Form::default() }
     }
 
     /// The form of the block behind a device address.
@@ -66,15 +82,16 @@ impl Lowerer<'_> {
             Type::Error | Type::Void | Type::String => Value::VOID,
             Type::Scalar(scalar) => self.scalar_in(scalar, form),
             Type::Vector(scalar, size) => self.vector_in(scalar, size, form),
-            Type::Matrix { scalar, columns, rows } => {
-                let column = self.vector_in(scalar, rows, form);
-                if scalar.is_float() {
-                    self.ir.intern_type(Op::TypeMatrix, &[column.into(), u32::from(columns).into()])
-                } else {
-                    let length = self.ir.uint(columns.into());
-                    self.array_in(ty, column, Some(length), form)
+            Type::Matrix { scalar, columns, rows } => match form.rules {
+                Some(rules) if rules.keeps_as_array(scalar) => {
+                    self.array_of_vectors(ty, scalar, rules.vectors_of_matrix(columns, rows), form)
                 }
-            }
+                None if !scalar.is_float() => self.array_of_vectors(ty, scalar, (columns, rows), form),
+                _ => {
+                    let column = self.vector_in(scalar, rows, Form::default());
+                    self.ir.intern_type(Op::TypeMatrix, &[column.into(), u32::from(columns).into()])
+                }
+            },
             Type::Array { element, length } => {
                 let (element, length) = (self.type_in(element, form), self.array_length(length, form));
                 self.array_in(ty, element, length, form)
@@ -118,7 +135,17 @@ impl Lowerer<'_> {
     }
 
     fn scalar_in(&mut self, scalar: Scalar, form: Form) -> Value {
-        if scalar == Scalar::Bool && form.rules.is_some() { Value::U32 } else { self.ir.scalar_type(scalar) }
+        match scalar {
+            Scalar::Bool if form.rules.is_some() => Value::U32,
+            Scalar::F32 if form.float_bits => Value::U32,
+            _ => self.ir.scalar_type(scalar),
+        }
+    }
+
+    fn array_of_vectors(&mut self, matrix: TypeId, scalar: Scalar, (count, size): (u8, u8), form: Form) -> Value {
+        let vector = self.vector_in(scalar, size, Form { float_bits: false, ..form });
+        let length = self.ir.uint(count.into());
+        self.array_in(matrix, vector, Some(length), form)
     }
 
     fn vector_in(&mut self, scalar: Scalar, size: u8, form: Form) -> Value {
@@ -217,7 +244,7 @@ impl Lowerer<'_> {
     pub(super) fn decorate_matrix(&mut self, structure: Value, index: u32, ty: TypeId, rules: Rules) {
         let types = &self.cx.types;
         if let Some(stride) = self.layouts.matrix_stride(types, ty, rules)
-            && types.scalar_of(types.innermost(ty)).is_some_and(Scalar::is_float)
+            && types.scalar_of(types.innermost(ty)).is_some_and(|scalar| !rules.keeps_as_array(scalar))
         {
             let order = if rules.order == MatrixOrder::RowMajor { Decoration::RowMajor } else { Decoration::ColMajor };
             self.ir.decorate_member(structure, Some(index), order, &[]);
@@ -293,7 +320,10 @@ impl Lowerer<'_> {
                 Some(member) => (member.ty, form.of_member(&member.qualifiers)),
                 None => (TypeId::ERROR, form),
             },
-            _ => (self.cx.types.element(ty).unwrap_or(TypeId::ERROR), form),
+            whole => {
+                let float_bits = form.float_bits && !matches!(whole, Type::Matrix { .. });
+                (self.cx.types.element(ty).unwrap_or(TypeId::ERROR), Form { float_bits, ..form })
+            }
         }
     }
 }

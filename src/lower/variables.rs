@@ -56,7 +56,11 @@ impl Lowerer<'_> {
             || matches!(storage, Storage::ParamIn | Storage::ParamOut | Storage::ParamInOut);
         match self.cx.types.innermost_struct(variable.ty) {
             Some(block) if self.cx.types[block].block.is_some() && !is_value => self.block_form(block, storage),
-            _ => Form { format: variable.qualifiers.layout().format, ..Form::default() },
+            _ => Form {
+                format: variable.qualifiers.layout().format,
+                float_bits: variable.qualifiers.flags.contains(Flags::FLOAT_BITS),
+                ..Form::default()
+            },
         }
     }
 
@@ -161,7 +165,7 @@ impl Lowerer<'_> {
                 Some(self.named_constant(id)).filter(|&value| self.ir.is_any_constant(value)).unwrap_or(Value::VOID)
             }
             Storage::Const | Storage::Private | Storage::Local => return,
-            _ if qualifiers.layout().heap.is_some() => return,
+            _ if qualifiers.layout().heap.is_some() || qualifiers.flags.contains(Flags::SHARES_DESCRIPTOR) => return,
             // An unused built-in would only ask for capabilities, or promise a depth that nothing writes.
             _ if qualifiers.builtin.is_some() && qualifiers.layout().xfb_offset.is_none() => return,
             _ => self.variable(id),

@@ -8,7 +8,7 @@ use crate::consts::to_bits;
 use crate::hir::{self, Context, Modes, Unit, VariableId};
 use crate::link::{block_of, external_name, is_builtin, live_variables};
 use crate::types::layout::{Layouts, Rules};
-use crate::types::{self, Dim, ImageKind, MatrixOrder, Storage, StructId, TypeId};
+use crate::types::{self, Dim, Flags, ImageKind, MatrixOrder, Storage, StructId, TypeId};
 
 struct Collector<'a> {
     cx: &'a Context,
@@ -90,6 +90,7 @@ fn resource_kind(cx: &Context, id: VariableId) -> Option<ResourceKind> {
     let variable = &cx.variables[id];
     Some(match (variable.qualifiers.storage, cx.types[cx.types.innermost(variable.ty)]) {
         _ if variable.qualifiers.layout().heap.is_some() => return None,
+        _ if variable.qualifiers.flags.contains(Flags::SHARES_DESCRIPTOR) => return None,
         (Storage::Buffer, _) => ResourceKind::StorageBuffer,
         (Storage::PushConstant, _) => ResourceKind::PushConstants,
         (Storage::ShaderRecord, _) => ResourceKind::ShaderRecord,
@@ -176,13 +177,16 @@ impl Collector<'_> {
             types::Type::Scalar(scalar) => Type::Scalar(scalar),
             types::Type::Vector(scalar, size) => Type::Vector(scalar, size.into()),
             types::Type::LongVector { scalar, length } => Type::Vector(scalar, length.value()),
-            types::Type::Matrix { scalar, columns, rows } if scalar.is_float() => {
+            types::Type::Matrix { scalar, columns, rows }
+                if rules.map_or(scalar.is_float(), |rules| !rules.keeps_as_array(scalar)) =>
+            {
                 let row_major = rules.is_some_and(|rules| rules.order == MatrixOrder::RowMajor);
                 Type::Matrix { scalar, columns: columns.into(), rows: rows.into(), stride: stride(), row_major }
             }
             types::Type::Matrix { scalar, columns, rows } => {
-                let element = Box::new(Type::Vector(scalar, rows.into()));
-                Type::Array { element, length: Some(columns.into()), stride: stride() }
+                let (count, size) = rules.map_or((columns, rows), |rules| rules.vectors_of_matrix(columns, rows));
+                let element = Box::new(Type::Vector(scalar, size.into()));
+                Type::Array { element, length: Some(count.into()), stride: stride() }
             }
             types::Type::Array { element, length } => {
                 let stride = stride();

@@ -24,6 +24,16 @@ impl Rules {
         Rules { order: qualifiers.layout().matrix_order.unwrap_or(self.order), ..self }
     }
 
+    /// Whether memory holds a matrix of this scalar as an array of vectors. SPIR-V has only float matrices.
+    pub fn keeps_as_array(self, scalar: Scalar) -> bool {
+        !scalar.is_float() || self.order == MatrixOrder::ColumnArray && self.packing == Packing::DirectXConstant
+    }
+
+    /// How many vectors a matrix is in memory, and their size.
+    pub fn vectors_of_matrix(self, columns: u8, rows: u8) -> (u8, u8) {
+        if self.order == MatrixOrder::RowMajor { (rows, columns) } else { (columns, rows) }
+    }
+
     /// Whether arrays, matrices and structures start on 16 bytes.
     fn has_registers(self) -> bool {
         use Packing::*;
@@ -74,9 +84,7 @@ impl Layouts {
             Type::Vector(scalar, size) => vector(scalar, size.into(), rules),
             Type::LongVector { scalar, length } => vector(scalar, length.value(), rules),
             Type::Matrix { scalar, columns, rows } => {
-                // SPIR-V has only float matrices; others are arrays of columns, whatever their order.
-                let by_rows = rules.order == MatrixOrder::RowMajor && scalar.is_float();
-                let (count, size) = if by_rows { (rows, columns) } else { (columns, rows) };
+                let (count, size) = rules.vectors_of_matrix(columns, rows);
                 sequence(vector(scalar, size.into(), rules), count.into(), rules)
             }
             Type::Array { element, length } => {

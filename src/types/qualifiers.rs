@@ -121,6 +121,10 @@ bitflags::bitflags! {
         const DEFAULT_BINDING = 1 << 30;
         /// An image that is the current tile of an attachment (`tile_attachmentQCOM`).
         const TILE_ATTACHMENT = 1 << 31;
+        /// A second view of another variable's descriptor. It is not reflected, and is declared only if it is used.
+        const SHARES_DESCRIPTOR = 1 << 32;
+        /// Shared memory or a buffer's member that keeps its 32-bit floats as integers, for an atomic comparison.
+        const FLOAT_BITS = 1 << 33;
 
         const INTERPOLATION = Self::SMOOTH.bits() | Self::FLAT.bits() | Self::NOPERSPECTIVE.bits()
             | Self::EXPLICIT_INTERPOLATION.bits();
@@ -156,6 +160,9 @@ pub enum MatrixOrder {
     #[default]
     ColumnMajor,
     RowMajor,
+    /// As `ColumnMajor`, for a matrix that another member follows within its last register. SPIR-V counts that as
+    /// an overlap, unless the matrix is an array of its columns.
+    ColumnArray,
 }
 
 /// An HLSL `register(kind index, space)`.

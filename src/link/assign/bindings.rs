@@ -30,6 +30,7 @@ struct Rules<'a> {
     stage: Option<Stage>,
     /// Every resource gets a binding of its own, and only registers are shifted.
     dxc: bool,
+    binding_per_element: bool,
     language: Language,
     unit: usize,
 }
@@ -49,9 +50,10 @@ pub fn assign(cx: &mut Context, units: &[Unit], settings: &Settings) {
         let is_heap =
             cx.names[resource.name].ends_with("DescriptorHeap") && units[resource.unit].language == Language::Hlsl;
         let key = if is_heap { (resource.name, ResourceClass::Texture, 0) } else { key };
+        let is_view = cx.variables[resource.variable].qualifiers.flags.contains(Flags::SHARES_DESCRIPTOR);
         let binding = match (resource.binding, given.get(&key)) {
             (Some(binding), _) => Some(shifted(cx, &resource, binding)).inspect(|&at| slots.take(at, resource.count)),
-            (None, Some(&(unit, binding))) if is_heap || unit != resource.unit => Some(binding),
+            (None, Some(&(unit, binding))) if is_heap || is_view || unit != resource.unit => Some(binding),
             _ => resource.wants_binding.then(|| slots.take_free(resource.shift.max(0).unsigned_abs(), resource.count)),
         };
         if let Some(binding) = binding {
@@ -69,7 +71,9 @@ pub fn assign(cx: &mut Context, units: &[Unit], settings: &Settings) {
 /// glslang numbers only the resources that reachable code names, and only when asked; DXC numbers all.
 fn collect(cx: &Context, unit: &Unit, index: usize, settings: &Settings) -> Vec<Resource> {
     let dxc = unit.language == Language::Hlsl && settings.hlsl.flavor == HlslFlavor::Dxc;
-    let rules = Rules { settings, stage: stage_of(unit), dxc, language: unit.language, unit: index };
+    let binding_per_element = unit.requirements.binding_per_element || !settings.client.is_vulkan();
+    let rules =
+        Rules { settings, stage: stage_of(unit), dxc, binding_per_element, language: unit.language, unit: index };
     let mut resources: Vec<_> = unit.globals.iter().filter_map(|&id| rules.resource(cx, id)).collect();
     if !dxc && settings.bindings.auto_bindings && resources.iter().any(|resource| resource.binding.is_none()) {
         let live = usage::live_variables(cx, unit, unit.entry_points.iter().filter_map(|entry| entry.function));
@@ -103,7 +107,7 @@ impl Rules<'_> {
         let register = layout.register.and_then(|register| register.index);
         let is_shifted = !self.dxc || chosen.is_none() && register.is_some();
         let count = match cx.types[variable.ty] {
-            Type::Array { length, .. } if !self.settings.client.is_vulkan() => cx.types.length(length).unwrap_or(1),
+            Type::Array { length, .. } if self.binding_per_element => cx.types.length(length).unwrap_or(1),
             _ => 1,
         };
         Some(Resource {
@@ -131,6 +135,9 @@ impl Rules<'_> {
                 ImageKind::Combined => ResourceClass::CombinedSampler,
                 _ => ResourceClass::Texture,
             },
+            (Storage::Uniform, Type::Sampler { .. }) if qualifiers.flags.contains(Flags::SHARES_DESCRIPTOR) => {
+                ResourceClass::CombinedSampler
+            }
             (Storage::Uniform, Type::Sampler { .. }) => ResourceClass::Sampler,
             (Storage::Uniform, Type::AccelerationStructure) => ResourceClass::AccelerationStructure,
             (Storage::Uniform, _) if block_of(cx, id).is_some() => ResourceClass::UniformBuffer,

@@ -2,6 +2,7 @@
 
 use spirv::BuiltIn;
 
+use super::factors::Partitioning;
 use super::semantics::{self, Meaning, Semantic, Stored};
 use crate::base::{Arena, HashMap, IndexSet, define_id};
 use crate::hir::{self, DepthLayout, VariableId};
@@ -105,6 +106,7 @@ struct Distances {
 pub struct Interface {
     pub stage: Stage,
     pub modes: hir::Modes,
+    pub partitioning: Partitioning,
     pub ports: Arena<PortId, Port>,
     pub variables: IndexSet<VariableId>,
     located: Vec<Located>,
@@ -124,6 +126,7 @@ impl Interface {
         Self {
             stage,
             modes: hir::Modes::default(),
+            partitioning: Partitioning::default(),
             ports: Arena::default(),
             variables: IndexSet::default(),
             located: Vec::new(),

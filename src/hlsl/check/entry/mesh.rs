@@ -111,9 +111,7 @@ impl<'a> Checker<'a> {
         let mut qualifiers = self.block_qualifiers(storage, false);
         qualifiers.flags |= Flags::PER_TASK;
         let block = self.block_around("Payload", "payload", ty, qualifiers.clone());
-        let member = &mut self.cx.types[block].members[0].qualifiers;
-        member.flags |= Flags::PER_TASK;
-        member.layout_mut().offset = Some(0);
+        self.cx.types[block].members[0].qualifiers.flags |= Flags::PER_TASK;
         let block = self.cx.types.intern(Type::Struct(block));
         let variable = self.add_global(ident, block, qualifiers);
         let whole = self.cx.variable_expr(variable, ident.span);

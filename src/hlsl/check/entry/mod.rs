@@ -1,5 +1,6 @@
 //! Entry points. Each is a generated function that moves values between the stage's variables and the source's function.
 
+mod factors;
 mod geometry;
 mod hull;
 mod interface;
@@ -32,6 +33,8 @@ pub struct State {
     per_vertex_reads: HashSet<hir::ExprId>,
     /// The variable that passes each type of payload from an amplification shader.
     payloads: HashMap<Ty, Value>,
+    /// The variable that holds a hull shader's partitioning.
+    partitioning: Option<VariableId>,
 }
 
 /// Where a parameter's value comes from and goes to.
@@ -158,7 +161,8 @@ impl<'a> Checker<'a> {
         self.connect_mesh_outputs(interface);
 
         let point = per_point.map(|_| self.builtin_input(BuiltIn::InvocationId, Ty::UINT, span));
-        let mut steps = self.run(interface, &main, point, span)?;
+        let mut steps = Vec::from_iter(point.and_then(|_| self.announce_partitioning(interface, span)));
+        steps.extend(self.run(interface, &main, point, span)?);
         if let Some((constants, point)) = constants.zip(point) {
             self.run_patch_constants(interface, &constants, point, &mut steps)?;
         }
@@ -324,6 +328,7 @@ impl<'a> Checker<'a> {
         match name {
             "SetMeshOutputCounts" => self.set_mesh_output_counts(call).map(Some),
             "DispatchMesh" => self.dispatch_mesh(call).map(Some),
+            _ if name.starts_with("Process") => self.factor_intrinsic(name, call),
             _ => self.interpolation_intrinsic(name, call),
         }
     }

@@ -2,8 +2,9 @@
 
 use spirv::ExecutionMode as Mode;
 
+use super::factors::Partitioning;
 use super::interface::Interface;
-use crate::hir::{self, ModeFlags, Primitive, Spacing, Winding};
+use crate::hir::{self, ModeFlags, Primitive, Winding};
 use crate::hlsl::check::{Call, Checked, Checker, Declaration, Ty, Value};
 use crate::hlsl::syntax::ast;
 use crate::source::Span;
@@ -28,15 +29,6 @@ fn domain(name: &str) -> Option<Primitive> {
         "tri" => Some(Primitive::Triangles),
         "quad" => Some(Primitive::Quads),
         "isoline" => Some(Primitive::Isolines),
-        _ => None,
-    }
-}
-
-fn spacing(name: &str) -> Option<Spacing> {
-    match name {
-        "integer" => Some(Spacing::Equal),
-        "fractional_even" => Some(Spacing::FractionalEven),
-        "fractional_odd" => Some(Spacing::FractionalOdd),
         _ => None,
     }
 }
@@ -117,7 +109,8 @@ impl<'a> Checker<'a> {
                 modes.input_primitive = Some(self.attribute_choice(attribute, domain)?)
             }
             ("partitioning", TessControl | TessEvaluation) => {
-                modes.spacing = Some(self.attribute_choice(attribute, spacing)?)
+                interface.partitioning = self.attribute_choice(attribute, Partitioning::from_name)?;
+                modes.spacing = Some(interface.partitioning.spacing());
             }
             ("outputtopology", TessControl | TessEvaluation) => {
                 let (primitive, winding) = self.attribute_choice(attribute, topology)?;

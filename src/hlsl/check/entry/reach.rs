@@ -56,21 +56,29 @@ fn exists_in(stage: Stage, qualifiers: &Qualifiers) -> bool {
 impl Checker<'_> {
     pub(super) fn check_stage_variables(&mut self, stage: Stage, entry_point: FunctionId) {
         let cx = &*self.cx;
-        if self.unit.globals.iter().all(|&global| exists_in(stage, &cx.variables[global].qualifiers)) {
+        let exists = |variable| match self.entry.partitioning == Some(variable) {
+            true => stage == Stage::TessControl,
+            false => exists_in(stage, &cx.variables[variable].qualifiers),
+        };
+        if self.unit.globals.iter().copied().all(exists) {
             return;
         }
         let (mut faults, mut seen) = (Vec::new(), HashSet::default());
         walk_reachable(cx, entry_point, &mut |node| {
             if let Node::Expr(expr) = node
                 && let ExprKind::Variable(variable) = cx.exprs[expr].kind
-                && !exists_in(stage, &cx.variables[variable].qualifiers)
+                && !exists(variable)
                 && seen.insert(variable)
             {
-                faults.push((cx.exprs[expr].span, cx.variables[variable].qualifiers.builtin));
+                faults.push((cx.exprs[expr].span, variable));
             }
         });
-        for (span, builtin) in faults {
-            let what = builtin.map_or("a shader record".to_owned(), |builtin| format!("the built-in '{builtin:?}'"));
+        for (span, variable) in faults {
+            let what = match self.cx.variables[variable].qualifiers.builtin {
+                Some(builtin) => format!("the built-in '{builtin:?}'"),
+                None if self.entry.partitioning == Some(variable) => "a hull shader's partitioning".to_owned(),
+                None => "a shader record".to_owned(),
+            };
             self.error(span, "wrong-stage", format!("this needs {what}, which the entry point's stage does not have"));
         }
     }

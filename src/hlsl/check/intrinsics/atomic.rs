@@ -5,7 +5,7 @@ use spirv::{MemorySemantics, Op, Scope};
 use super::{Code, math};
 use crate::base::HashMap;
 use crate::hir::{ExprKind, Operand};
-use crate::hlsl::check::{Call, Checked, Checker, Proxy, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Checker, Proxy, Reported, Ty, Value};
 use crate::hlsl::numeric::{Base, Numeric};
 use crate::sema::{self, Root};
 use crate::source::Span;
@@ -32,6 +32,9 @@ impl Atomic {
             "Xor" => (integer(Op::AtomicXor), 1),
             "Exchange" => ([Some(Op::AtomicExchange); 3], 1),
             "CompareExchange" | "CompareStore" => (integer(Op::AtomicCompareExchange), 2),
+            "CompareExchangeFloatBitwise" | "CompareStoreFloatBitwise" => {
+                ([Some(Op::AtomicCompareExchange), None, None], 2)
+            }
             _ => return None,
         };
         Some(Atomic { ops, inputs })
@@ -85,12 +88,17 @@ impl Checker<'_> {
         let destination = call.arguments[0];
         let Numeric { base, shape } = self.numeric_argument(call, destination)?;
         self.require_writable(destination)?;
-        if base == Base::Bool || base.scalar().bits() < 32 || math::for_kind(base, atomic.ops).is_none() {
+        let compares_floats = base.is_float() && atomic.inputs == 2;
+        let widths = if compares_floats { 32..=32 } else { 32..=64 };
+        if base == Base::Bool || !widths.contains(&base.scalar().bits()) || math::for_kind(base, atomic.ops).is_none() {
             let message = format!("'{}' cannot work on a '{}'", self.text(call.name), self.type_name(destination.ty));
             return self.fail(call.span, "argument-type", message);
         }
         let texel = self.texel_pointer(destination)?;
         let scope = if texel.is_some() { Scope::Device } else { self.atomic_scope(destination)? };
+        if compares_floats {
+            self.keep_as_bits(destination, texel.is_some())?;
+        }
         let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.convert(input, destination.ty));
         let inputs = inputs.collect::<Checked<Vec<_>>>()?;
         let place = if shape.count() > 1 { self.once_place(destination) } else { destination };
@@ -106,6 +114,30 @@ impl Checker<'_> {
         }
         let old = code.shaped(shape, &(0..shape.count()).filter_map(apply).collect::<Vec<_>>());
         Ok(store_original(&code, old, call.arguments.get(atomic.inputs + 1).copied()))
+    }
+
+    /// Vulkan compares only integers atomically, so memory must hold `destination` as one.
+    fn keep_as_bits(&mut self, destination: Value, is_texel: bool) -> Checked<()> {
+        let cx = &mut *self.cx;
+        let member = sema::access_path(cx, destination.expr).find_map(|step| match cx.exprs[step].kind {
+            ExprKind::Member { base, index } => Some((cx.types.innermost_struct(cx.ty(base))?, index as usize)),
+            _ => None,
+        });
+        let qualifiers = match sema::place_root(cx, destination.expr).filter(|_| !is_texel) {
+            Some(Root::Variable(variable)) if cx.variables[variable].qualifiers.storage != Storage::Buffer => {
+                Some(&mut cx.variables[variable].qualifiers).filter(|qualifiers| qualifiers.storage == Storage::Shared)
+            }
+            root => root.and(member).map(|(owner, index)| &mut cx.types[owner].members[index].qualifiers),
+        };
+        let Some(qualifiers) = qualifiers else {
+            let message = "Vulkan can compare a float atomically only where it is named as a part of a buffer or of a \
+                'groupshared' variable";
+            self.error(self.span_of(destination), "atomic-destination", message)
+                .help("keep it as a 'uint', and use 'asuint' and 'asfloat'");
+            return Err(Reported);
+        };
+        qualifiers.flags |= Flags::FLOAT_BITS;
+        Ok(())
     }
 
     /// Makes each parameter that leads to an atomic operation the caller's own variable, and not a copy.

@@ -247,7 +247,6 @@ impl Checker<'_> {
 
 fn lacks_counterpart(name: &str) -> bool {
     matches!(name, "abort" | "errorf" | "noise" | "GetRenderTargetSampleCount" | "GetRenderTargetSamplePosition")
-        || name.starts_with("Interlocked") && name.ends_with("FloatBitwise")
 }
 
 /// The rows and columns of a shape. A vector is one row.

@@ -1,5 +1,6 @@
 //! The blocks behind buffers: their packing, their members, and the checks on explicit offsets.
 
+use super::{ObjectKind, Usage};
 use crate::base::Name;
 use crate::hlsl::check::{Checker, Ty};
 use crate::source::Span;
@@ -23,6 +24,16 @@ impl Checker<'_> {
         qualifiers.flags.set(Flags::READONLY, read_only && storage == Storage::Buffer);
         let layout = qualifiers.layout_mut();
         (layout.packing, layout.matrix_order) = (Some(packing), Some(order));
+        qualifiers
+    }
+
+    /// The qualifiers of the block behind a buffer. Direct3D packs a texture buffer as it does a constant buffer.
+    pub(super) fn buffer_qualifiers(&self, kind: ObjectKind) -> Qualifiers {
+        let storage = if kind == ObjectKind::ConstantBuffer { Storage::Uniform } else { Storage::Buffer };
+        let mut qualifiers = self.block_qualifiers(storage, kind.usage() == Usage::Read);
+        if kind == ObjectKind::TextureBuffer && self.settings.hlsl.layout == HlslLayout::DirectX {
+            qualifiers.layout_mut().packing = Some(Packing::DirectXConstant);
+        }
         qualifiers
     }
 
@@ -108,9 +119,13 @@ impl Checker<'_> {
     /// Reports members that are misaligned, overlap or have no stride, in nested structures too.
     pub(super) fn check_offsets(&mut self, block: StructId) {
         let mut pending = Vec::from_iter(self.rules_of(block).map(|rules| (block, rules)));
+        let mut layouts = Layouts::default();
         while let Some((id, rules)) = pending.pop() {
             if !self.resources.types.checked.insert((id, rules)) {
                 continue;
+            }
+            if rules.packing == Packing::DirectXConstant {
+                self.mark_crowded_matrices(id, rules, &mut layouts);
             }
             let inner = |member: &Member| {
                 Some((self.cx.types.innermost_struct(member.ty)?, rules.for_member(&member.qualifiers)))

@@ -5,8 +5,9 @@ use spirv::Scope;
 use super::Usage;
 use crate::hir::{BinaryOp, Operand, UnaryOp};
 use crate::hlsl::check::intrinsics::{Atomic, Code, store_original};
-use crate::hlsl::check::{Access, Call, Checked, Checker, Reported, Ty, TyKind, Value};
+use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, TyKind, Value};
 use crate::hlsl::numeric::{Base, Shape};
+use crate::sema;
 use crate::types::layout::{Layouts, Rules};
 use crate::types::{ArrayLength, MatrixOrder, Packing, Type};
 
@@ -175,22 +176,13 @@ impl Checker<'_> {
     }
 
     fn byte_address_atomic(&mut self, buffer: Value, name: &str, call: &Call) -> Checked<Option<Value>> {
-        if name.strip_suffix("64").and_then(Atomic::from_name).is_some() {
-            let message = "Vulkan has no 64-bit atomic operation on a buffer of 32-bit words";
-            self.error(call.span, "unsupported", message).help("use a RWStructuredBuffer<uint64_t>");
-            return Err(Reported);
+        if let Some(atomic) = name.strip_suffix("64").and_then(Atomic::from_name) {
+            return self.wide_atomic(buffer, atomic, call).map(Some);
         }
         let float_form = name.strip_suffix("FloatBitwise").or_else(|| name.strip_suffix("Float"));
         let Some(atomic) = Atomic::from_name(float_form.unwrap_or(name)) else { return Ok(None) };
-        self.expect_arguments(call, atomic.inputs + 1..=atomic.inputs + 2)?;
-        let base = match self.numeric_argument(call, call.arguments[1])?.base {
-            _ if float_form.is_some() => Base::F32,
-            Base::LiteralInt if self.integer_of(call.arguments[1]).is_some_and(|value| value >= 0) => Base::U32,
-            base if base.scalar().is_signed_integer() => Base::I32,
-            _ => Base::U32,
-        };
-        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.convert_to_vector(input, base, 1));
-        let inputs = inputs.collect::<Checked<Vec<_>>>()?;
+        let bases = if float_form.is_some() { [Base::F32; 2] } else { [Base::I32, Base::U32] };
+        let (base, inputs) = self.atomic_inputs(atomic, bases, call)?;
         let apply = |words: &mut Words| {
             let code = words.code;
             let inputs: Vec<_> = inputs.iter().map(|&input| code.bitcast(input, Base::U32)).collect();
@@ -199,6 +191,39 @@ impl Checker<'_> {
             store_original(code, code.bitcast(old, base), call.arguments.get(atomic.inputs + 1).copied())
         };
         self.with_words(buffer, call, apply).map(Some)
+    }
+
+    /// The values after the address, in the first of the two bases if they are signed and otherwise in the second.
+    fn atomic_inputs(
+        &mut self,
+        atomic: Atomic,
+        [signed, unsigned]: [Base; 2],
+        call: &Call,
+    ) -> Checked<(Base, Vec<Value>)> {
+        self.expect_arguments(call, atomic.inputs + 1..=atomic.inputs + 2)?;
+        let base = match self.numeric_argument(call, call.arguments[1])?.base {
+            Base::LiteralInt if self.integer_of(call.arguments[1]).is_some_and(|value| value >= 0) => unsigned,
+            base if base.scalar().is_signed_integer() => signed,
+            _ => unsigned,
+        };
+        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.convert_to_vector(input, base, 1));
+        Ok((base, inputs.collect::<Checked<_>>()?))
+    }
+
+    /// A pointer has one type, so this works on a second variable with the buffer's binding.
+    fn wide_atomic(&mut self, buffer: Value, atomic: Atomic, call: &Call) -> Checked<Value> {
+        let (base, inputs) = self.atomic_inputs(atomic, [Base::I64, Base::U64], call)?;
+        let (address, buffer) = (self.convert(call.arguments[0], Ty::UINT)?, self.buffer_once(buffer));
+        let (block, word) = (self.block_of(buffer, 1), self.scalar(Base::U64));
+        let ty = self.array(word, ArrayLength::Runtime);
+        let words = Value { expr: sema::member(self.cx, block, 0, call.span), ty, access: Access::Writable };
+        let code = self.code(call.span);
+        let pointer = Operand::Pointer(code.index(words, code.with(BinaryOp::ShiftRight, address, 3.0)).expr);
+        let inputs: Vec<_> = inputs.iter().map(|&input| code.to(input, Base::U64)).collect();
+        let old = atomic.apply(&code, pointer, Scope::Device, base, &inputs).unwrap_or(inputs[0]);
+        // Naming the whole buffer lets reflection and automatic bindings see that it is used.
+        let change = store_original(&code, code.to(old, base), call.arguments.get(atomic.inputs + 1).copied());
+        Ok(code.sequence(&[buffer, change]))
     }
 
     fn moved_type(&mut self, call: &Call, ty: Ty) -> Checked<Ty> {

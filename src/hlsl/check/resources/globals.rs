@@ -1,5 +1,6 @@
 //! Declarations that an application fills: resources, constant buffers, loose uniforms and push constants.
 
+use super::views::Extras;
 use super::{ObjectKind, Usage};
 use crate::base::{HashMap, Name};
 use crate::hir::{self, VariableId};
@@ -30,7 +31,7 @@ struct OpenBlock {
 /// The state of splitting one declaration into resources and data.
 struct Split<'s> {
     block: &'s mut OpenBlock,
-    /// The register letter of each resource so far. Later ones take the numbers that follow.
+    /// The registers of each letter that are taken so far. Later resources take the numbers that follow.
     letters: HashMap<char, u32>,
 }
 
@@ -38,6 +39,9 @@ impl<'a> Checker<'a> {
     pub fn declare_global(&mut self, declaration: &Declaration<'a>) -> Checked<Value> {
         if let Some(value) = self.declare_spelled_builtin(declaration)? {
             return Ok(value);
+        }
+        if self.object(declaration.ty).is_some_and(|object| object.kind == ObjectKind::Subobject) {
+            return Ok(Value::computed(self.uint(0, declaration.ident.span).expr, self.plain(declaration.ty)));
         }
         if let Some(storage) = self.special_storage(declaration) {
             return self.declare_special_block(declaration, storage);
@@ -82,12 +86,10 @@ impl<'a> Checker<'a> {
             annotations: &buffer.annotations,
             ..Declaration::bare(buffer.ident, Ty::VOID)
         };
-        let (kind, storage) = match buffer.is_texture_buffer {
-            true => (ObjectKind::TextureBuffer, Storage::Buffer),
-            false => (ObjectKind::ConstantBuffer, Storage::Uniform),
-        };
+        let kind = if buffer.is_texture_buffer { ObjectKind::TextureBuffer } else { ObjectKind::ConstantBuffer };
         let special = self.special_storage(&declaration);
-        let mut qualifiers = self.block_qualifiers(special.unwrap_or(storage), true);
+        let mut qualifiers =
+            special.map_or_else(|| self.buffer_qualifiers(kind), |storage| self.block_qualifiers(storage, true));
         if special.is_none() {
             self.bind(&declaration, kind, &mut qualifiers)?;
         }
@@ -164,6 +166,7 @@ impl<'a> Checker<'a> {
         let name = self.text(ident.name).to_owned();
         let parts: Vec<(String, Ty)> = match self.kind(ty) {
             TyKind::Record(id) => {
+                self.unit.requirements.binding_per_element |= self.is_dxc();
                 let mut fields = self.records[id].fields.clone();
                 fields.dedup_by_key(|field| field.member);
                 let part = |field: &Declaration| (format!("{name}.{}", self.text(field.ident.name)), field.ty);
@@ -197,6 +200,7 @@ impl<'a> Checker<'a> {
         }
         let mut qualifiers = self.qualifiers(declaration, block.qualifiers.storage);
         if whole {
+            self.spelled_decorations(declaration.attributes, &mut qualifiers)?;
             let register = self.register_for(declaration, 'c').and_then(|register| register.slot);
             let packed = declaration.annotations.packoffset.map(|offset| offset.bytes);
             let offset = self.layout_number(declaration, "offset")?.or(packed);
@@ -253,14 +257,16 @@ impl<'a> Checker<'a> {
         if matches!(object.kind, ObjectKind::Texture(shape) if shape.dim == Dim::Subpass) {
             layout.input_attachment_index.get_or_insert(0);
         }
-        let earlier: u32 = split.letters.values().sum();
+        let elements = if self.is_dxc() { self.part_count(ty).clamp(1, u32::MAX as usize) as u32 } else { 1 };
+        let earlier = split.letters.values().fold(0, |sum: u32, &count| sum.saturating_add(count));
         layout.binding = layout.binding.map(|binding| binding.saturating_add(earlier));
         if let Some(register) = &mut layout.register {
             let earlier = split.letters.entry(register.kind).or_default();
             register.index = register.index.map(|index| index.saturating_add(*earlier));
-            *earlier += 1;
+            *earlier = earlier.saturating_add(elements);
         }
         let counter_binding = self.layout_number(declaration, "counter_binding")?;
-        self.add_resource(ident, ty, qualifiers, counter_binding)
+        let is_combined = self.attribute(declaration.attributes, "vk", "combinedimagesampler").is_some();
+        self.add_resource(ident, ty, qualifiers, Extras { counter_binding, is_combined })
     }
 }

@@ -1,7 +1,7 @@
 //! Resources and other built-in objects: their types, declarations and methods.
 //!
-//! A texture or sampler is a plain value. A buffer is a handle to its block, paired with a handle to its counter
-//! where it may have one. The passes later resolve each such value to one variable.
+//! A texture or sampler is a plain value. A buffer is a handle to its block, paired with a second one where it may
+//! need a counter or a view of 64-bit words. The passes later resolve each such value to one variable.
 
 mod attributes;
 mod blocks;
@@ -179,6 +179,14 @@ impl Checker<'_> {
                     return Some(self.node(ExprKind::Convert(value.expr), to, span));
                 }
                 (self.shared(value.ty) == self.shared(to)).then_some(Value { ty: to, ..value })
+            }
+            _ if self.is_dxc() => None,
+            // glslang does not tell these apart.
+            (Some(ObjectKind::Texture(from)), Some(ObjectKind::Texture(shape))) if from == shape => {
+                (self.shared(value.ty) == self.shared(to)).then_some(Value::computed(value.expr, to))
+            }
+            (Some(ObjectKind::Sampler { .. }), Some(ObjectKind::Sampler { .. })) => {
+                Some(self.node(ExprKind::Convert(value.expr), to, span))
             }
             _ => None,
         }

@@ -33,6 +33,8 @@ pub enum ObjectKind {
     RayQuery,
     /// `vk::BufferPointer<T, alignment>`.
     BufferPointer,
+    /// A part of a Direct3D ray-tracing pipeline, such as a hit group. Vulkan takes those from the application.
+    Subobject,
     /// `ResourceDescriptorHeap` or `SamplerDescriptorHeap`.
     Heap {
         samplers: bool,
@@ -106,6 +108,15 @@ impl ObjectKind {
             "RaytracingAccelerationStructure" => ObjectKind::AccelerationStructure,
             "RayQuery" => ObjectKind::RayQuery,
             "vk::BufferPointer" => ObjectKind::BufferPointer,
+            "StateObjectConfig"
+            | "GlobalRootSignature"
+            | "LocalRootSignature"
+            | "SubobjectToExportsAssociation"
+            | "RaytracingShaderConfig"
+            | "RaytracingPipelineConfig"
+            | "RaytracingPipelineConfig1"
+            | "TriangleHitGroup"
+            | "ProceduralPrimitiveHitGroup" => ObjectKind::Subobject,
             _ => return Self::from_prefixed_name(name),
         })
     }
@@ -180,7 +191,7 @@ impl ObjectKind {
         use ObjectKind::*;
         match self {
             Texture(_) => Argument::Optional,
-            Sampler { .. } | ByteAddressBuffer(_) | AccelerationStructure | RayQuery => Argument::Never,
+            Sampler { .. } | ByteAddressBuffer(_) | AccelerationStructure | RayQuery | Subobject => Argument::Never,
             _ => Argument::Required,
         }
     }
@@ -197,7 +208,7 @@ impl ObjectKind {
     /// Whether an application binds it through a descriptor.
     pub fn is_resource(self) -> bool {
         use ObjectKind::*;
-        !matches!(self, InputPatch | OutputPatch | Stream(_) | RayQuery | BufferPointer)
+        !matches!(self, InputPatch | OutputPatch | Stream(_) | RayQuery | BufferPointer | Subobject)
             && !matches!(self, Heap { .. } | HeapEntry { .. } | Slices { .. })
     }
 

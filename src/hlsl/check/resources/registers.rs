@@ -1,13 +1,16 @@
 //! Matrices that Direct3D spreads over a constant buffer's registers in a way that SPIR-V's types cannot say.
 //!
-//! A matrix of one row or column is a vector in the typed tree, and one of integers is an array of its rows. Under
-//! Direct3D's layout such a matrix is stored as an array with one element for each register, and converted when read.
+//! A matrix of one row or column is a vector in the typed tree. Where Direct3D gives each of its scalars a register,
+//! it is stored as an array, and converted when read.
 
 use crate::hir::{ExprId, ExprKind};
 use crate::hlsl::check::{Checker, Ty, TyKind};
 use crate::hlsl::numeric::{Numeric, Shape};
 use crate::sema;
-use crate::types::{ArrayLength, MatrixOrder, Packing, Qualifiers, Type, TypeId};
+use crate::types::layout::{Layouts, Rules, round_up};
+use crate::types::{ArrayLength, MatrixOrder, Packing, Qualifiers, StructId, Type, TypeId};
+
+const REGISTER_BYTES: u32 = 16;
 
 impl Checker<'_> {
     /// The type that a `ty` has as a member of a block with these qualifiers.
@@ -25,12 +28,12 @@ impl Checker<'_> {
                     .adornments(ty)
                     .order
                     .map_or(self.settings.hlsl.row_major, |order| order == MatrixOrder::ColumnMajor);
-                let (registers, size) = if row_major { (rows, columns) } else { (columns, rows) };
-                if registers == 1 || shape.is_true_matrix() && (row_major || base.is_float()) {
+                let registers = if row_major { rows } else { columns };
+                if registers == 1 || shape.is_true_matrix() {
                     return self.shared(ty);
                 }
-                let register = self.cx.types.vector(base.scalar(), size);
-                self.cx.types.array(register, ArrayLength::fixed(registers.into()))
+                let scalar = self.cx.types.scalar(base.scalar());
+                self.cx.types.array(scalar, ArrayLength::fixed(registers.into()))
             }
             TyKind::Array { element, length } => {
                 let element = self.in_registers(element);
@@ -54,27 +57,41 @@ impl Checker<'_> {
     /// The value of type `declared` that the place `stored` holds.
     pub(super) fn as_declared(&mut self, stored: ExprId, declared: TypeId) -> ExprId {
         let span = self.cx.exprs[stored].span;
-        let (rows, columns) = match self.cx.types[declared] {
-            _ if self.cx.ty(stored) == declared => return stored,
-            Type::Vector(_, size) => (None, size),
-            // The shared matrix's columns are HLSL's rows.
-            Type::Matrix { columns, rows, .. } => (Some(columns), rows),
-            _ => {
-                self.resources.views.pending = true;
-                return self.cx.expr(ExprKind::Convert(stored), declared, span);
-            }
+        if self.cx.ty(stored) == declared {
+            return stored;
+        }
+        let Type::Vector(_, size) = self.cx.types[declared] else {
+            self.resources.views.pending = true;
+            return self.cx.expr(ExprKind::Convert(stored), declared, span);
         };
         let stored = self.cx.once_place(stored);
-        let mut components = Vec::new();
-        for row in 0..rows.unwrap_or(1) {
-            for column in 0..columns {
-                let indices = [Some(column), rows.map(|_| row)].into_iter().flatten();
-                components.push(indices.fold(stored, |base, at| {
-                    let index = self.cx.uint(at.into(), span);
-                    sema::index(self.cx, base, index, span)
-                }));
+        let component = |at: u8| {
+            let index = self.cx.uint(at.into(), span);
+            sema::index(self.cx, stored, index, span)
+        };
+        let components: Vec<_> = (0..size).map(component).collect();
+        sema::construct(self.cx, declared, &components, span)
+    }
+
+    /// Marks each matrix that ends a member of the structure `id`, and shares its last register with the next member.
+    pub(super) fn mark_crowded_matrices(&mut self, id: StructId, rules: Rules, layouts: &mut Layouts) {
+        let types = &mut self.cx.types;
+        let mut starts: Vec<_> = layouts.of_struct(types, id, rules).offsets.iter().copied().zip(0..).collect();
+        starts.sort_unstable();
+        for (&(start, index), &(next, _)) in starts.iter().zip(starts.iter().skip(1)) {
+            let member = &types[id].members[index];
+            let mut rules = rules.for_member(&member.qualifiers);
+            let end = start.saturating_add(layouts.of_type(types, member.ty, rules).size);
+            let (mut owner, mut index) = (id, index);
+            while let Some(inner) = types.innermost_struct(types[owner].members[index].ty)
+                && let Some(last) = types[inner].members.last()
+            {
+                (owner, index, rules) = (inner, types[inner].members.len() - 1, rules.for_member(&last.qualifiers));
+            }
+            let is_matrix = matches!(types[types.innermost(types[owner].members[index].ty)], Type::Matrix { .. });
+            if is_matrix && rules.order == MatrixOrder::ColumnMajor && next < round_up(end, REGISTER_BYTES) {
+                types[owner].members[index].qualifiers.layout_mut().matrix_order = Some(MatrixOrder::ColumnArray);
             }
         }
-        sema::construct(self.cx, declared, &components, span)
     }
 }

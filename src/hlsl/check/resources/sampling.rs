@@ -94,6 +94,9 @@ impl Checker<'_> {
         let wanted = self.plain_object(ObjectKind::Sampler { comparison: compares == Some(true) });
         let sampler = match self.object(call.arguments[0].ty).map(|object| object.kind) {
             Some(ObjectKind::Sampler { comparison }) if comparison || compares != Some(true) => call.arguments[0],
+            Some(ObjectKind::Sampler { .. }) => {
+                return self.fail(call.span, "argument-type", "a comparison needs a 'SamplerComparisonState'");
+            }
             _ => self.convert(call.arguments[0], wanted)?,
         };
         let ty = self.object_of(ObjectKind::Texture(Texture { combined: true, ..shape }), self.element_of(texture), 0);

@@ -12,6 +12,8 @@ use crate::types::{
 };
 
 const MAX_CONTROL_POINTS: u32 = 32;
+const WIDE_ATOMICS: &str = "InterlockedAdd64 InterlockedAnd64 InterlockedOr64 InterlockedXor64 InterlockedMin64 \
+    InterlockedMax64 InterlockedExchange64 InterlockedCompareStore64 InterlockedCompareExchange64";
 
 /// Types that are made once and used again.
 #[derive(Default)]
@@ -27,11 +29,16 @@ pub(super) struct Made {
 }
 
 pub(super) fn is_predefined_name(name: &str) -> bool {
-    predefined_integer(name) || matches!(name, "RayDesc" | "BuiltInTriangleIntersectionAttributes")
+    predefined_integer(name) || is_feedback(name) || matches!(name, "RayDesc" | "BuiltInTriangleIntersectionAttributes")
+}
+
+fn is_feedback(name: &str) -> bool {
+    matches!(name, "FeedbackTexture2D" | "FeedbackTexture2DArray")
 }
 
 fn predefined_integer(name: &str) -> bool {
     matches!(name, "RAY_FLAG" | "RAYQUERY_FLAG" | "COMMITTED_STATUS" | "CANDIDATE_TYPE")
+        || matches!(name, "SAMPLER_FEEDBACK_MIN_MIP" | "SAMPLER_FEEDBACK_MIP_REGION_USED")
 }
 
 impl Checker<'_> {
@@ -43,6 +50,7 @@ impl Checker<'_> {
             "RayDesc" => return Some(Ok(self.ray_description())),
             "BuiltInTriangleIntersectionAttributes" => return Some(Ok(self.triangle_attributes())),
             _ if predefined_integer(text) => return Some(Ok(Ty::UINT)),
+            _ if is_feedback(text) => return Some(self.fail(span, "unsupported", "Vulkan has no sampler feedback")),
             "sampler" if hlsl.dx9_compatible => ObjectKind::from_name("sampler2D")?,
             // Outside its Direct3D 9 mode, glslang takes these for plain samplers.
             "sampler1D" | "sampler2D" | "sampler3D" | "samplerCUBE" if !hlsl.dx9_compatible && !self.is_dxc() => {
@@ -178,7 +186,9 @@ impl Checker<'_> {
             ObjectKind::Sampler { comparison } => Type::Sampler { shadow: comparison },
             ObjectKind::AccelerationStructure => Type::AccelerationStructure,
             ObjectKind::RayQuery => Type::RayQuery,
-            ObjectKind::Stream(_) | ObjectKind::Heap { .. } | ObjectKind::HeapEntry { .. } => return TypeId::U32,
+            ObjectKind::Stream(_) | ObjectKind::Subobject | ObjectKind::Heap { .. } | ObjectKind::HeapEntry { .. } => {
+                return TypeId::U32;
+            }
             ObjectKind::Slices { .. } => return self.shared(object.element),
             ObjectKind::InputPatch | ObjectKind::OutputPatch => {
                 Type::Array { element: self.shared(object.element), length: ArrayLength::fixed(object.number) }
@@ -207,8 +217,8 @@ impl Checker<'_> {
     }
 
     fn buffer_type(&mut self, object: Object) -> TypeId {
-        let storage = if object.kind == ObjectKind::ConstantBuffer { Storage::Uniform } else { Storage::Buffer };
-        let qualifiers = self.block_qualifiers(storage, object.kind.usage() == Usage::Read);
+        let qualifiers = self.buffer_qualifiers(object.kind);
+        let storage = qualifiers.storage;
         let block = match object.kind {
             ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer => self.block_like(object.element, qualifiers),
             _ => {
@@ -220,32 +230,38 @@ impl Checker<'_> {
             }
         };
         let handle = self.cx.types.intern(Type::Handle { block, storage });
-        if !self.may_count(object.kind) {
-            return handle;
-        }
-        let counter = Type::Handle { block: self.counter_block(), storage };
-        let members = [("data", handle), ("counter", self.cx.types.intern(counter))].map(|(name, ty)| Member {
+        let Some(second) = self.second_block(object.kind) else { return handle };
+        let second = self.cx.types.intern(Type::Handle { block: second, storage });
+        let members = [("data", handle), ("second", second)].map(|(name, ty)| Member {
             name: self.cx.names.intern(name),
             span: Span::NONE,
             ty,
             qualifiers: Qualifiers::default(),
         });
-        let name = self.cx.names.intern("CountedBuffer");
+        let name = self.cx.names.intern("BufferPair");
         self.cx.types.add_struct(Struct { name, span: Span::NONE, members: members.into(), block: None }).1
     }
 
-    /// Whether such a buffer carries a counter. Most sources never name the methods that need one.
-    fn may_count(&self, kind: ObjectKind) -> bool {
+    /// The block that goes with such a buffer: its counter, or its own bytes as 64-bit words. Most sources never name
+    /// the methods that need one.
+    fn second_block(&mut self, kind: ObjectKind) -> Option<StructId> {
+        let is_named = |method: &str| self.cx.names.find(method).is_some();
         match kind {
-            ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer => true,
-            ObjectKind::StructuredBuffer(Usage::ReadWrite | Usage::RasterizerOrdered) => {
-                ["IncrementCounter", "DecrementCounter"].iter().any(|method| self.cx.names.find(method).is_some())
+            ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer => Some(self.counter_block()),
+            _ if kind.usage() == Usage::Read => None,
+            ObjectKind::StructuredBuffer(_) if is_named("IncrementCounter") || is_named("DecrementCounter") => {
+                Some(self.counter_block())
             }
-            _ => false,
+            ObjectKind::ByteAddressBuffer(_) if WIDE_ATOMICS.split(' ').any(is_named) => {
+                let word = self.scalar(Base::U64);
+                let data = self.array(word, ArrayLength::Runtime);
+                Some(self.block_around("WideWords", "@data", data, self.buffer_qualifiers(kind)))
+            }
+            _ => None,
         }
     }
 
-    pub(super) fn counter_block(&mut self) -> StructId {
+    fn counter_block(&mut self) -> StructId {
         let block = self.resources.types.counter.unwrap_or_else(|| {
             let qualifiers = self.block_qualifiers(Storage::Buffer, false);
             self.block_around("Counter", "@count", if self.is_dxc() { Ty::INT } else { Ty::UINT }, qualifiers)

@@ -4,17 +4,18 @@
 //!
 //! - a *view*, `AddressOf` with an array type: an array of buffers, or an array of arrays of resources;
 //! - *contents*, `Convert` to a structure or array: a block or a part of one, with the type that HLSL declares;
-//! - a *bundle*, `Construct` of globals: a structure of resources, or a buffer with its counter.
+//! - a *bundle*, `Construct` of globals: a structure of resources, or a buffer with its second block.
 
 use super::ObjectKind;
 use crate::base::{HashMap, HashSet, IndexMap, IndexSet, List, Name};
-use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, Item, Node, VariableId};
+use crate::hir::{self, BinaryOp, Expr, ExprId, ExprKind, Item, Node, Opcode, Operand, VariableId};
 use crate::hlsl::check::{Access, Checked, Checker, Ty, TyKind, Value};
 use crate::hlsl::syntax::ast::Ident;
 use crate::sema::{self, Root};
 use crate::source::Span;
 use crate::types::{
-    ArrayLength, Decoration, DecorationOperands, Layout, Qualifiers, Register, Scalar, Storage, Type, TypeId,
+    ArrayLength, Decoration, DecorationOperands, Dim, Flags, Image, ImageKind, Layout, Qualifiers, Register, Scalar,
+    Storage, Type, TypeId,
 };
 
 /// The elements of an array of buffers that may be copied as a whole.
@@ -26,7 +27,7 @@ pub(super) struct Views {
     pub pending: bool,
     /// The parts of each bundle, by its first operand.
     bundles: HashMap<ExprId, List<ExprId>>,
-    /// The counter of each buffer that may have one, and the buffer's type.
+    /// The counter or 64-bit view of each buffer that may have one, and the buffer's type.
     counters: IndexMap<VariableId, (VariableId, Ty)>,
     /// The counters that a method is known to reach.
     used_counters: IndexSet<VariableId>,
@@ -36,15 +37,28 @@ pub(super) struct Views {
     heaps: HashMap<Ty, Value>,
     /// The variables of heaps: for resources, for samplers and for counters.
     heap_variables: [Vec<VariableId>; 3],
+    /// The textures and the samplers that are declared with `vk::combinedImageSampler`.
+    combined: [IndexSet<VariableId>; 2],
+}
+
+/// What attributes say about the variables beside a resource.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extras {
+    pub counter_binding: Option<u32>,
+    /// A texture whose descriptor has a sampler too, or the sampler of such a texture.
+    pub is_combined: bool,
 }
 
 impl Checker<'_> {
-    /// The type that a variable needs to be one `resource`, and whether a counter goes with it.
-    fn bound_type(&mut self, resource: TypeId) -> (TypeId, bool) {
+    /// The type that a variable needs to be one `resource`, and that of any second variable.
+    fn bound_type(&mut self, resource: TypeId) -> (TypeId, Option<TypeId>) {
         match self.cx.types[resource] {
-            Type::Handle { block, .. } => (self.cx.types.intern(Type::Struct(block)), false),
-            Type::Struct(pair) => (self.bound_type(self.cx.types[pair].members[0].ty).0, true),
-            _ => (resource, false),
+            Type::Handle { block, .. } => (self.cx.types.intern(Type::Struct(block)), None),
+            Type::Struct(pair) => {
+                let [first, second] = [0, 1].map(|at| self.bound_type(self.cx.types[pair].members[at].ty).0);
+                (first, Some(second))
+            }
+            _ => (resource, None),
         }
     }
 
@@ -84,19 +98,35 @@ impl Checker<'_> {
         ident: Ident,
         ty: Ty,
         qualifiers: Qualifiers,
-        counter_binding: Option<u32>,
+        extras: Extras,
     ) -> Checked<Value> {
         let (resource, length) = (self.innermost(ty), self.flat_length(ty, ident.span)?);
-        let (bound, counts) = self.bound_type(self.shared(resource));
-        let arrayed = |checker: &mut Self, ty| length.map_or(ty, |length| checker.cx.types.array(ty, length));
-        let bound = arrayed(self, bound);
-        let variable = self.add_global(ident, bound, qualifiers);
-        if counts {
-            let block = Type::Struct(self.counter_block());
-            let block = self.cx.types.intern(block);
-            let ty = arrayed(self, block);
-            let counter = self.add_counter(variable, ty, counter_binding);
-            self.resources.views.counters.insert(variable, (counter, resource));
+        let (mut bound, second) = self.bound_type(self.shared(resource));
+        let half = match self.cx.types[bound] {
+            Type::Image(image)
+                if extras.is_combined && image.kind == ImageKind::Texture && image.dim != Dim::Buffer =>
+            {
+                bound = self.cx.types.intern(Type::Image(Image { kind: ImageKind::Combined, ..image }));
+                Some(0)
+            }
+            Type::Sampler { .. } if extras.is_combined => Some(1),
+            _ => None,
+        };
+        let mut arrayed = |ty| length.map_or(ty, |length| self.cx.types.array(ty, length));
+        let (bound, second) = (arrayed(bound), second.map(arrayed));
+        let variable = self.add_global(ident, bound, qualifiers.clone());
+        if let Some(half) = half {
+            self.resources.views.combined[half].insert(variable);
+        }
+        if let Some(second) = second {
+            let second = if self.is_byte_addressed(resource) {
+                let mut view = qualifiers;
+                view.flags |= Flags::SHARES_DESCRIPTOR;
+                self.add_global(ident, second, view)
+            } else {
+                self.add_counter(variable, second, extras.counter_binding)
+            };
+            self.resources.views.counters.insert(variable, (second, resource));
         }
         let place = self.cx.variable_expr(variable, ident.span);
         let expr = match length {
@@ -109,6 +139,10 @@ impl Checker<'_> {
         };
         let access = if expr == place { Access::ReadOnly } else { Access::Computed };
         Ok(Value { expr, ty, access })
+    }
+
+    fn is_byte_addressed(&self, buffer: Ty) -> bool {
+        self.object(buffer).is_some_and(|object| matches!(object.kind, ObjectKind::ByteAddressBuffer(_)))
     }
 
     fn add_counter(&mut self, buffer: VariableId, ty: TypeId, binding: Option<u32>) -> VariableId {
@@ -145,6 +179,10 @@ impl Checker<'_> {
                 let place = place(self, variable, index);
                 self.cx.expr(ExprKind::AddressOf(place), resource, span)
             }
+            _ if self.resources.views.combined[0].contains(&variable) => {
+                let combined = vec![Operand::Value(place(self, variable, index))];
+                self.cx.instruction(Opcode::Core(spirv::Op::Image as u32), combined, resource, span)
+            }
             _ => place(self, variable, index),
         }
     }
@@ -167,7 +205,7 @@ impl Checker<'_> {
         Value::computed(self.as_declared(block, self.shared(record)), record)
     }
 
-    /// The block of a buffer (`part` 0) or of its counter (1).
+    /// The block of a buffer (`part` 0) or its second block (1).
     pub(super) fn block_of(&mut self, buffer: Value, part: u32) -> ExprId {
         let span = self.span_of(buffer);
         let is_pair = matches!(self.cx.type_of(buffer.expr), Type::Struct(_));
@@ -207,8 +245,9 @@ impl Checker<'_> {
             let ident = self.made_up(if samplers { "SamplerDescriptorHeap" } else { "ResourceDescriptorHeap" }, span);
             let (array, qualifiers) = (self.array(ty, ArrayLength::Runtime), self.resource_qualifiers(ty));
             let first = self.unit.globals.len();
-            let heap = self.add_resource(ident, array, qualifiers, None).ok()?;
-            for (variable, kind) in self.unit.globals.drain(first..).zip([usize::from(samplers), 2]) {
+            let heap = self.add_resource(ident, array, qualifiers, Extras::default()).ok()?;
+            let second = if self.is_byte_addressed(ty) { 0 } else { 2 };
+            for (variable, kind) in self.unit.globals.drain(first..).zip([usize::from(samplers), second]) {
                 self.resources.views.heap_variables[kind].push(variable);
             }
             Some(heap)
@@ -347,10 +386,26 @@ impl Checker<'_> {
             self.rewrite_exprs(&mut Self::expand);
         }
         let [resources, samplers, counters] = std::mem::take(&mut self.resources.views.heap_variables);
+        self.pair_combined_samplers();
         let dropped = self.finish_counters();
         self.unit
             .globals
             .extend([resources, samplers, counters].into_iter().flatten().filter(|heap| !dropped.contains(heap)));
+    }
+
+    /// A sampler with the binding of a combined texture is that texture's own.
+    fn pair_combined_samplers(&mut self) {
+        let [textures, samplers] = &self.resources.views.combined;
+        let binding = |variable: &hir::Variable| {
+            let layout = variable.qualifiers.layout();
+            let set = layout.set.or(layout.register?.space).unwrap_or(0);
+            Some((set, layout.binding.or(layout.register?.index)?))
+        };
+        let taken: HashSet<_> = textures.iter().filter_map(|&texture| binding(&self.cx.variables[texture])).collect();
+        for &sampler in samplers {
+            let is_paired = binding(&self.cx.variables[sampler]).is_some_and(|binding| taken.contains(&binding));
+            self.cx.variables[sampler].qualifiers.flags.set(Flags::SHARES_DESCRIPTOR, is_paired);
+        }
     }
 
     /// Takes out the counters that no method can reach, since each would claim a binding, and gives them.
@@ -360,7 +415,8 @@ impl Checker<'_> {
         for (&buffer, &(counter, ty)) in &views.counters {
             let on_demand =
                 self.object(ty).is_some_and(|object| matches!(object.kind, ObjectKind::StructuredBuffer(_)));
-            if (on_demand || !self.is_dxc())
+            let is_view = self.is_byte_addressed(ty);
+            if (on_demand || is_view || !self.is_dxc())
                 && !views.used_counters.contains(&counter)
                 && !views.aliased_counters.contains(&ty)
             {
@@ -370,7 +426,13 @@ impl Checker<'_> {
             if on_demand && self.is_dxc() {
                 late.insert(counter);
             }
-            if self.settings.hlsl.reflect_decorations {
+            if is_view {
+                for variable in [buffer, counter] {
+                    let operands = DecorationOperands::Literals(Vec::new());
+                    let decoration = Decoration { number: spirv::Decoration::Aliased as u32, operands };
+                    self.cx.variables[variable].qualifiers.layout_mut().decorations.push(decoration);
+                }
+            } else if self.settings.hlsl.reflect_decorations {
                 let operands = DecorationOperands::Ids(vec![self.cx.variable_expr(counter, Span::NONE)]);
                 let decoration = Decoration { number: spirv::Decoration::CounterBuffer as u32, operands };
                 self.cx.variables[buffer].qualifiers.layout_mut().decorations.push(decoration);

@@ -1,0 +1,154 @@
+//! The `Process*TessFactors*` intrinsics, which clamp and round by the hull shader's partitioning.
+//!
+//! A function does not know which entry point calls it, so the partitioning is a variable that the entry point sets.
+
+use spirv::GlslStd450Op as Glsl;
+
+use super::interface::Interface;
+use crate::hir::{BinaryOp, Spacing};
+use crate::hlsl::check::intrinsics::Code;
+use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
+use crate::hlsl::numeric::Base;
+use crate::source::Span;
+use crate::types::{Qualifiers, Storage};
+
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub enum Partitioning {
+    #[default]
+    Integer,
+    PowerOfTwo,
+    FractionalEven,
+    FractionalOdd,
+}
+
+impl Partitioning {
+    pub fn from_name(name: &str) -> Option<Self> {
+        Some(match name {
+            "integer" => Self::Integer,
+            "pow2" => Self::PowerOfTwo,
+            "fractional_even" => Self::FractionalEven,
+            "fractional_odd" => Self::FractionalOdd,
+            _ => return None,
+        })
+    }
+
+    /// Direct3D's tessellator too takes `pow2` for `integer`; only these intrinsics round further.
+    pub fn spacing(self) -> Spacing {
+        match self {
+            Self::Integer | Self::PowerOfTwo => Spacing::Equal,
+            Self::FractionalEven => Spacing::FractionalEven,
+            Self::FractionalOdd => Spacing::FractionalOdd,
+        }
+    }
+}
+
+/// Formulas for the partitioning that `mode` holds.
+struct Rounding<'r, 'c, 'a> {
+    code: &'r Code<'c, 'a>,
+    mode: Value,
+}
+
+impl Rounding<'_, '_, '_> {
+    fn under(&self, partitioning: Partitioning, then: Value, otherwise: Value) -> Value {
+        self.code.select(self.code.with(BinaryOp::Equal, self.mode, (partitioning as u8).into()), then, otherwise)
+    }
+
+    /// A NaN becomes the least factor.
+    fn clamp(&self, factors: Value) -> Value {
+        let number = |value| self.code.like(factors, value);
+        let least = self.under(Partitioning::FractionalEven, number(2.0), number(1.0));
+        let most = self.under(Partitioning::FractionalOdd, number(63.0), number(64.0));
+        self.code.once(self.code.glsl(Glsl::NClamp, &[factors, least, most], factors.ty))
+    }
+
+    fn round(&self, clamped: Value) -> Value {
+        let code = self.code;
+        // Any bit of the mantissa carries into the exponent.
+        let carried = code.with(BinaryOp::Add, code.bitcast(clamped, Base::U32), f64::from(0x007f_ffff));
+        let power = code.bitcast(code.with(BinaryOp::BitAnd, carried, f64::from(0x7f80_0000)), Base::F32);
+        let whole = code.glsl(Glsl::Ceil, &[clamped], clamped.ty);
+        self.under(Partitioning::Integer, whole, self.under(Partitioning::PowerOfTwo, power, clamped))
+    }
+}
+
+/// The least or greatest of `edges`, by `op`, or without one their average.
+fn reduce(code: &Code, op: Option<Glsl>, edges: &[Value]) -> Value {
+    match op {
+        Some(op) => edges[1..].iter().fold(edges[0], |so_far, &edge| code.glsl(op, &[so_far, edge], edge.ty)),
+        None => code.with(BinaryOp::Divide, code.reduce(BinaryOp::Add, edges), edges.len() as f64),
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn factor_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
+        let Some((domain, reduction)) = name.strip_prefix("Process").and_then(|rest| rest.split_once("TessFactors"))
+        else {
+            return Ok(None);
+        };
+        let op = match (domain, reduction) {
+            ("Isoline", "") => return self.isoline_factors(call).map(Some),
+            (_, "Avg") => None,
+            (_, "Max") => Some(Glsl::FMax),
+            (_, "Min") => Some(Glsl::FMin),
+            _ => return Ok(None),
+        };
+        let (edge_count, axes, inside_count) = match domain {
+            "Tri" => (3, 1, 1),
+            "Quad" => (4, 1, 2),
+            "2DQuad" => (4, 2, 2),
+            _ => return Ok(None),
+        };
+        let [edges, scale, rounded_edges, rounded_inside, unrounded_inside] = self.arguments(call)?;
+        let edges = self.convert_to_vector(edges, Base::F32, edge_count)?;
+        let scale = self.convert_to_vector(scale, Base::F32, axes)?;
+        let mode = self.partitioning(call.span);
+        let code = self.code(call.span);
+        let rounding = Rounding { code: &code, mode };
+        let edges = rounding.clamp(edges);
+        let each = code.components(edges);
+        let along = |axis: u8| each.iter().skip(axis.into()).step_by(axes.into()).copied().collect::<Vec<_>>();
+        let reduced: Vec<_> = (0..axes).map(|axis| reduce(&code, op, &along(axis))).collect();
+        let inside = code.multiply(code.join(&reduced), scale);
+        let inside = code.once(code.cast(inside, code.vector_type(Base::F32, inside_count)));
+        let results = [
+            (rounded_edges, rounding.round(edges)),
+            (rounded_inside, rounding.round(rounding.clamp(inside))),
+            (unrounded_inside, inside),
+        ];
+        Ok(Some(give(&code, inside, &results)))
+    }
+
+    /// The number of lines is a whole one in every partitioning.
+    fn isoline_factors(&mut self, call: &Call) -> Checked<Value> {
+        let [detail, density, rounded_detail, rounded_density] = self.arguments(call)?;
+        let (detail, density) = (self.convert(detail, Ty::FLOAT)?, self.convert(density, Ty::FLOAT)?);
+        let mode = self.partitioning(call.span);
+        let code = self.code(call.span);
+        let [own, whole] = [mode, code.uint(Partitioning::Integer as u32)].map(|mode| Rounding { code: &code, mode });
+        let (detail, density) = (own.clamp(detail), whole.clamp(density));
+        let results = [(rounded_detail, own.round(detail)), (rounded_density, whole.round(density))];
+        Ok(give(&code, code.sequence(&[detail, density]), &results))
+    }
+
+    fn partitioning(&mut self, span: Span) -> Value {
+        let variable = self.entry.partitioning.unwrap_or_else(|| {
+            let ident = self.made_up("@partitioning", span);
+            self.add_variable(ident, Ty::UINT, Qualifiers::new(Storage::Private))
+        });
+        self.entry.partitioning = Some(variable);
+        self.variable(variable, Ty::UINT, Access::Writable, span)
+    }
+
+    /// The statement that tells these intrinsics a hull shader's partitioning, if any of them is called.
+    pub(super) fn announce_partitioning(&mut self, interface: &Interface, span: Span) -> Option<Value> {
+        let variable = self.entry.partitioning.map(|_| self.partitioning(span))?;
+        let code = self.code(span);
+        Some(code.assign(variable, code.uint(interface.partitioning as u32)))
+    }
+}
+
+/// Stores each result in its output. An output may be an input too, so `inputs` is evaluated first.
+fn give(code: &Code, inputs: Value, results: &[(Value, Value)]) -> Value {
+    let stores = results.iter().map(|&(output, result)| code.assign(output, result));
+    code.sequence(&[inputs].into_iter().chain(stores).chain([code.sequence(&[])]).collect::<Vec<_>>())
+}

@@ -1,0 +1,67 @@
+//! Handles that can be named without the instruction that was asked for.
+
+use spirv::{Decoration, Op};
+
+use super::{Builder, InstFlags, Operand, Operands, Value, Values, ids};
+
+impl Builder {
+    /// The combined descriptor that `image` and `sampler` are the two halves of.
+    pub(super) fn shared_descriptor(&self, image: Value, sampler: Value) -> Option<Value> {
+        let combined = self.id_at(image, 0).filter(|_| self.op_of(image) == Op::Image)?;
+        let descriptor = |handle: Value| {
+            let pointer = self.id_at(handle, 0).filter(|_| self.op_of(handle) == Op::Load)?;
+            let decorations = self.decorations_of(self.root(pointer));
+            let number =
+                |wanted: Decoration| Some(decorations.iter().find(|it| it.number == wanted as u32)?.operands[0]);
+            let indices = if self.op_of(pointer) == Op::AccessChain { &self.operands(pointer)[1..] } else { &[] };
+            Some((number(Decoration::DescriptorSet)?, number(Decoration::Binding)?, indices))
+        };
+        (descriptor(combined)? == descriptor(sampler)?).then_some(combined)
+    }
+
+    /// The one of `parts` at `index`, if they are numbers, or handles that differ only in their own indices.
+    pub(super) fn choose(&mut self, parts: &[Value], index: Value) -> Option<Value> {
+        let model = *parts.first()?;
+        if parts.iter().all(|&part| part == model) {
+            return Some(model);
+        }
+        if !self.holds_resource(model) {
+            return self.choose_number(parts, index);
+        }
+        let shape = |value: Value| (self[value].opcode, self[value].ty, self.operands(value).len());
+        let is_alike = |&part: &Value| self.has(part, InstFlags::FLOATING) && shape(part) == shape(model);
+        if self.op_of(model) == Op::Phi || !parts.iter().all(is_alike) {
+            return None;
+        }
+        let mut operands = Operands::from_slice(self.operands(model));
+        for (at, operand) in operands.iter_mut().enumerate() {
+            if parts.iter().any(|&part| self.operands(part)[at] != *operand) {
+                let candidates: Values = parts.iter().map(|&part| self.id_at(part, at)).collect::<Option<_>>()?;
+                *operand = Operand::Id(self.choose(&candidates, index)?);
+            }
+        }
+        Some(self.add(self[model].opcode, self[model].ty, &operands))
+    }
+
+    fn choose_number(&mut self, parts: &[Value], index: Value) -> Option<Value> {
+        let ty = Value::U32;
+        let index = if self.type_of(index) == Value::I32 { self.unary(Op::Bitcast, ty, index) } else { index };
+        if parts.iter().chain([&index]).any(|&value| self.type_of(value) != ty) {
+            return None;
+        }
+        if let Some(first) = self.constant_u32(parts[0])
+            && (0..).zip(parts).all(|(at, &part)| self.constant_u32(part) == first.checked_add(at))
+        {
+            return Some(if first == 0 { index } else { self.binary(Op::IAdd, ty, parts[0], index) });
+        }
+        let varies = parts.iter().chain([&index]).any(|&value| self.has(value, InstFlags::NONUNIFORM));
+        let mut chosen = parts[0];
+        for (at, &part) in (1..).zip(&parts[1..]) {
+            let position = self.uint(at);
+            let is_here = self.binary(Op::IEqual, Value::BOOL, index, position);
+            chosen = self.op(Op::Select, ty, &ids(&[is_here, part, chosen]));
+        }
+        self[chosen].flags.set(InstFlags::NONUNIFORM, varies);
+        Some(chosen)
+    }
+}
