@@ -1,10 +1,3 @@
 #![no_main]
 
-use shaderproof_harness::formats::{ScriptFormat, Surroundings};
-
-libfuzzer_sys::fuzz_target!(|text: &str| {
-    for format in [ScriptFormat::Amber, ScriptFormat::VkScript, ScriptFormat::Offload] {
-        // Without a folder, a script can read no file.
-        let _ = format.parse(text, Surroundings::default());
-    }
-});
+libfuzzer_sys::fuzz_target!(|text: &str| shaderproof_harness::read_as_every_format(text));

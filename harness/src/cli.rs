@@ -222,7 +222,7 @@ fn exit_code(outcome: Result<bool, String>) -> ExitCode {
 pub fn main() -> ExitCode {
     exit_code(match Program::parse().command {
         Command::Run { paths, filter, folder, flags } => {
-            enter(folder).and_then(|()| Case::scripts(paths)).and_then(|cases| runner::run(cases, flags.plan(filter)))
+            enter(folder).and_then(|()| Case::find_scripts(paths)).and_then(|cases| runner::run(cases, flags.plan(filter)))
         }
         Command::Conformance(Filtered { filter, flags }) => runner::run(suite::cases(), flags.plan(filter)),
         Command::Layout { arguments, device } => return crate::layout::command(&device.options(), &arguments),

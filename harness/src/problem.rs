@@ -6,7 +6,6 @@ use ash::vk;
 
 /// Why a test did not pass.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Problem {
     /// The device lacks what the text names.
     Skip(String),
@@ -19,7 +18,6 @@ pub enum Problem {
 
 /// A wrong result, or a mistake in the test.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Failure {
     pub message: String,
     /// The expected image, the actual one and their difference, when an image was wrong.
@@ -28,7 +26,6 @@ pub struct Failure {
 
 /// An image for people to look at.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Picture {
     pub width: u32,
     pub height: u32,

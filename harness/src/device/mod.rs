@@ -11,7 +11,6 @@ use ash::vk;
 
 /// A Vulkan device, as its driver describes it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct DeviceInfo {
     /// Its place in the loader's list.
     pub index: usize,

@@ -163,7 +163,7 @@ impl Job {
             }
             (None, None) => return self.across_devices(&self.load(first)?, sessions),
         };
-        sessions.push(Session::open(&self.session)?);
+        sessions.push(Session::new(&self.session)?);
         Ok(compare(sessions, modules.each_ref().map(|(name, words)| Side { name, words, session: 0 }), self.settings))
     }
 
@@ -171,7 +171,7 @@ impl Job {
     fn across_devices(&self, words: &[u32], sessions: &mut Vec<Session>) -> Result<Verdict, String> {
         let mut names = Vec::new();
         for device in Session::devices()? {
-            sessions.push(Session::open(&SessionOptions {
+            sessions.push(Session::new(&SessionOptions {
                 device: Some(device.index.to_string()),
                 ..self.session.clone()
             })?);
@@ -228,7 +228,7 @@ impl Job {
             return Err(format!("{} does not compile it", program.display()));
         }
         let words = self.load(&module)?;
-        match crate::session::tools::validate(&words, &[], false) {
+        match crate::session::tools::validate(&words, &[]) {
             Err(cause) if !cause.starts_with("cannot run") => Err(format!("{}'s module is invalid", program.display())),
             _ => Ok(words),
         }

@@ -116,7 +116,7 @@ fn investigate(sessions: &mut [Session], sides: &[Side; 2], settings: Settings) 
 }
 
 fn run(session: &mut Session, experiment: &Experiment, name: &str) -> Result<Written, String> {
-    let bytes = session.run(&experiment.test).map_err(|problem| match problem {
+    let bytes = session.play_and_read(&experiment.test).map_err(|problem| match problem {
         Problem::Timeout(_) => format!("{name} timed out"),
         _ => format!("{name} did not run: {problem}"),
     })?;

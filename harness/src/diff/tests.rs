@@ -8,7 +8,7 @@ use crate::test::{Shader, Stage};
 use crate::{Session, SessionOptions};
 
 fn verdict(stage: Stage, sources: [&str; 2], fault: Option<Fault>) -> Verdict {
-    let mut sessions = [Session::open(&SessionOptions::default()).unwrap()];
+    let mut sessions = [Session::new(&SessionOptions::default()).unwrap()];
     let [first, mut second] =
         sources.map(|text| sessions[0].compile(&Shader::glsl(stage, format!("#version 450\n{text}"))).unwrap().words);
     if let Some(fault) = fault {

@@ -177,8 +177,8 @@ impl Element {
 /// Amber rounds the halves of a buffer towards zero, and the expected results of existing scripts depend on that.
 fn truncate_half(value: Value) -> Value {
     let bits = Scalar::F16.to_bits(value);
-    let grew = Scalar::F16.from_bits(bits).to_f64().abs() > f64::from(value.to_f64() as f32).abs();
-    Scalar::F16.from_bits(bits - u64::from(grew))
+    let grew = Scalar::F16.decode(bits).to_f64().abs() > f64::from(value.to_f64() as f32).abs();
+    Scalar::F16.decode(bits - u64::from(grew))
 }
 
 /// The size of `count` things, unless that is past the limit.

@@ -7,6 +7,8 @@ mod numbers;
 mod offload;
 mod pixels;
 mod state;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod vkscript;
 
@@ -21,7 +23,6 @@ use crate::test::{MAX_RESOURCE_BYTES, Test};
 
 /// A language for tests.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[non_exhaustive]
 pub enum ScriptFormat {
     Amber,
     VkScript,
@@ -30,7 +31,6 @@ pub enum ScriptFormat {
 
 /// A test that was read from a script.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Script {
     pub test: Test,
     /// Why the script says that it does not apply to this device. The test is then empty.
@@ -41,7 +41,6 @@ pub struct Script {
 
 /// A mistake in a script.
 #[derive(Clone, PartialEq, Eq, Debug)]
-#[non_exhaustive]
 pub struct ScriptError {
     /// From 1.
     pub line: usize,
@@ -60,7 +59,6 @@ type Result<T, E = ScriptError> = std::result::Result<T, E>;
 
 /// What a script may depend on, besides its own text.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Surroundings<'a> {
     /// Where the files that it names are. Without a folder, no file is read.
     pub folder: Option<&'a Path>,
@@ -127,6 +125,13 @@ impl Script {
         })?;
         let script = format.parse(&text, Surroundings { folder: path.parent(), device });
         script.map_err(|error| format!("{}:{}: {}", path.display(), error.line, error.message))
+    }
+}
+
+/// For the fuzz target, and no part of the API. Without a folder, a script can read no file.
+pub fn read_as_every_format(text: &str) {
+    for format in [ScriptFormat::Amber, ScriptFormat::VkScript, ScriptFormat::Offload] {
+        let _ = format.parse(text, Surroundings::default());
     }
 }
 

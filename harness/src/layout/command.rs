@@ -13,7 +13,7 @@ use crate::{Problem, Session, SessionOptions};
 /// The status is 1 if any sources disagree, and otherwise 2 if the shader or the device could not be used.
 pub fn command(device: &SessionOptions, arguments: &[String]) -> ExitCode {
     let parts = arguments.split_last().ok_or_else(|| "name a shader".to_owned());
-    match parts.and_then(|(shader, flags)| report(Session::open(device), Path::new(shader), flags)) {
+    match parts.and_then(|(shader, flags)| report(Session::new(device), Path::new(shader), flags)) {
         Ok(0) => ExitCode::SUCCESS,
         Ok(_) => ExitCode::from(1),
         Err(message) => {

@@ -50,7 +50,7 @@ pub fn measure(session: &mut Session, block: &Block) -> Result<Measures, Problem
         test.dispatch(block.binding.attach(pipeline, input), [1; 3]);
         copies.push(output);
     }
-    let read_backs = session.run(&test)?;
+    let read_backs = session.play_and_read(&test)?;
     let address =
         |slot: usize| copies.iter().rev().fold(0, |high, &copy| high << 8 | u64::from(read_backs[copy][SLOT * slot]));
     let addresses: BTreeMap<_, _> = scalars.keys().zip((0..).map(address)).collect();

@@ -45,7 +45,7 @@ fn a_shader_that_does_not_compile_is_no_disagreement() {
 
 #[test]
 fn the_probe_finds_offsets_strides_and_orders_past_two_bytes() {
-    let mut session = Session::open(&SessionOptions::default()).unwrap();
+    let mut session = Session::new(&SessionOptions::default()).unwrap();
     for row_major in [false, true] {
         let measures = probe::measure(&mut session, &block(320, row_major)).unwrap();
         assert_eq!(measures[&vec![0]].offset, Some(4));

@@ -11,14 +11,14 @@ use crate::{Problem, Session};
 
 type Body = dyn Fn(&mut Session) -> Result<(), Problem> + Send + Sync;
 
-/// A named piece of work for a [`Session`].
+/// A named piece of work for a [`Session`], as [`run_tests`](crate::run_tests) takes it.
 pub struct Case {
     name: String,
     body: Box<Body>,
 }
 
 impl Case {
-    pub fn new(
+    pub(crate) fn with_body(
         name: impl Into<String>,
         body: impl Fn(&mut Session) -> Result<(), Problem> + Send + Sync + 'static,
     ) -> Case {
@@ -26,17 +26,14 @@ impl Case {
     }
 
     /// The script in a file, named by its path.
-    pub fn script(path: impl Into<PathBuf>) -> Case {
+    fn script(path: impl Into<PathBuf>) -> Case {
         let path = path.into();
         let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        Case::new(name.trim_start_matches("./"), move |session| run_script(&path, session))
+        Case::with_body(name.trim_start_matches("./"), move |session| run_script(&path, session))
     }
 
     /// The scripts in some files and folders, in order of their names within each folder.
-    ///
-    /// # Errors
-    /// When a path cannot be read.
-    pub fn scripts(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Case>, String> {
+    pub(crate) fn find_scripts(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Case>, String> {
         let (mut cases, mut seen) = (Vec::new(), HashSet::new());
         for entry in paths.into_iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name()) {
             let entry = entry.map_err(|error| match (error.path(), error.io_error()) {
@@ -52,15 +49,13 @@ impl Case {
         Ok(cases)
     }
 
+    /// The name that filters, reports and lists of known failures know it by.
     pub fn name(&self) -> &str {
         &self.name
     }
 
     /// Runs it in this process.
-    ///
-    /// # Errors
-    /// Why it did not pass.
-    pub fn run(&self, session: &mut Session) -> Result<(), Problem> {
+    pub(crate) fn run(&self, session: &mut Session) -> Result<(), Problem> {
         (self.body)(session)
     }
 }
@@ -76,7 +71,7 @@ fn run_script(path: &Path, session: &mut Session) -> Result<(), Problem> {
     if let Some(reason) = script.unsupported {
         return Err(Problem::Skip(reason));
     }
-    match (session.check(&script.test), script.expected_failure) {
+    match (session.play(&script.test), script.expected_failure) {
         (Ok(()), Some(reason)) => Err(Problem::fail(format!("unexpected pass: {reason}"))),
         (Err(Problem::Fail(_)), Some(reason)) => Err(Problem::Skip(format!("it failed, and {reason}"))),
         (outcome, _) => outcome,

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::worker::{Answer, DEVICE_VARIABLE, MARK};
+use super::worker::{Answer, DEVICE_VARIABLE, MARK, Request};
 use crate::Problem;
 use crate::report::{Record, Status};
 
@@ -36,6 +36,8 @@ struct Worker {
     child: Child,
     lines: Receiver<Line>,
     printed: VecDeque<String>,
+    /// How often it has said that its case goes to the device.
+    submissions: usize,
 }
 
 impl Pool {
@@ -52,17 +54,30 @@ impl Pool {
     }
 
     pub fn run(&self, name: &str) -> Record {
+        self.request(&Request { name: name.to_owned(), stop_at: None })
+    }
+
+    fn request(&self, request: &Request) -> Record {
         // A worker that died while it was idle must not cost a test.
         let living = std::iter::from_fn(|| self.idle().pop()).find_map(Worker::if_alive);
         let mut worker = match living.map_or_else(|| Worker::start(self.device), Ok) {
             Ok(worker) => worker,
-            Err(problem) => return Record::new(name, &Err(problem)),
+            Err(problem) => return Record::new(&request.name, &Err(problem)),
         };
         let start = Instant::now();
-        let mut record = worker.ask(name, self.timeout).unwrap_or_else(|problem| Record::new(name, &Err(problem)));
+        let answered = worker.ask(request, self.timeout);
+        let lost_at = (answered.is_err() && request.stop_at.is_none()).then_some(worker.submissions);
+        let mut record = answered.unwrap_or_else(|problem| Record::new(&request.name, &Err(problem)));
         record.seconds = start.elapsed().as_secs_f64();
         if !matches!(record.status, Status::Crash | Status::Timeout) {
             self.idle().push(worker);
+        } else if let Some(submissions @ 1..) = lost_at {
+            // Another worker repeats the case up to the test that this one was lost on, and saves that.
+            drop(worker);
+            let repeated = self.request(&Request { name: request.name.clone(), stop_at: Some(submissions) });
+            let lines = repeated.message.lines().filter(|line| !line.is_empty());
+            record.message.extend(lines.map(|line| format!("\n{line}")));
+            record.sources = repeated.sources;
         }
         record
     }
@@ -94,7 +109,7 @@ impl Worker {
         let (sender, lines) = mpsc::channel();
         forward(child.stdout.take(), sender.clone());
         forward(child.stderr.take(), sender);
-        let mut worker = Worker { child, lines, printed: VecDeque::new() };
+        let mut worker = Worker { child, lines, printed: VecDeque::new(), submissions: 0 };
         match worker.wait(START_LIMIT)? {
             Answer::Started(Err(cause)) => Err(Problem::fail(cause)),
             _ => Ok(worker),
@@ -105,14 +120,15 @@ impl Worker {
         matches!(self.child.try_wait(), Ok(None)).then_some(self)
     }
 
-    fn ask(&mut self, name: &str, timeout: Duration) -> Result<Record, Problem> {
+    fn ask(&mut self, request: &Request, timeout: Duration) -> Result<Record, Problem> {
         self.printed.clear();
-        let request = serde_json::Value::from(name).to_string() + "\n";
+        self.submissions = 0;
+        let request = serde_json::to_string(request).unwrap_or_default() + "\n";
         // If the worker is gone, waiting for it finds out how it ended.
         let _ = self.child.stdin.as_mut().map(|input| input.write_all(request.as_bytes()));
         match self.wait(timeout)? {
             Answer::Finished(record) => Ok(*record),
-            Answer::Started(_) => Err(Problem::Crash("the worker answered out of turn".to_owned())),
+            _ => Err(Problem::Crash("the worker answered out of turn".to_owned())),
         }
     }
 
@@ -121,6 +137,7 @@ impl Worker {
         loop {
             let left = limit.saturating_add(GRACE).checked_sub(start.elapsed());
             match left.map_or(Err(RecvTimeoutError::Timeout), |left| self.lines.recv_timeout(left)) {
+                Ok(Line::Answer(Answer::Submitting)) => self.submissions += 1,
                 Ok(Line::Answer(answer)) => return Ok(answer),
                 Ok(Line::Other(text)) => {
                     self.printed.drain(..self.printed.len().saturating_sub(KEPT_LINES - 1));

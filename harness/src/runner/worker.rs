@@ -1,5 +1,5 @@
 //! The worker's side. A worker is this same program with the same arguments, and a variable that names its device.
-//! It reads the name of a case on each line, and answers each with a line of JSON.
+//! It reads a request on each line, and answers with lines of JSON.
 
 use std::collections::HashMap;
 use std::io::{BufRead, Write};
@@ -18,9 +18,19 @@ pub const DEVICE_VARIABLE: &str = "SHADERPROOF_WORKER_DEVICE";
 pub const MARK: &str = "\u{1e}shaderproof ";
 
 #[derive(Serialize, Deserialize)]
+pub struct Request {
+    /// Of the case to run.
+    pub name: String,
+    /// Fail, with no message, instead of going to the device for this time, from 1.
+    pub stop_at: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
 pub enum Answer {
     /// The device is open, or why not.
     Started(Result<(), String>),
+    /// The case goes to the device, once more. Only said when failures are saved.
+    Submitting,
     Finished(Box<Record>),
 }
 
@@ -47,16 +57,23 @@ pub fn serve(cases: &[Case], options: &SessionOptions, save_failures: Option<&Pa
     // The input closes however the runner ends. Watching it from a thread ends a worker that hangs as well.
     let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
-        let names = std::io::stdin().lock().lines().map_while(|line| serde_json::from_str::<String>(&line.ok()?).ok());
-        names.for_each(|name| drop(sender.send(name)));
+        let all = std::io::stdin().lock().lines().map_while(|line| serde_json::from_str::<Request>(&line.ok()?).ok());
+        all.for_each(|request| drop(sender.send(request)));
         leave()
     });
-    let opened = Session::open(options);
+    let opened = Session::new(options);
     answer(&Answer::Started(opened.as_ref().map(drop).map_err(String::clone)));
     let Ok(mut session) = opened else { leave() };
 
     let cases: HashMap<_, _> = cases.iter().map(|case| (case.name(), case)).collect();
-    for name in requests {
+    for Request { name, stop_at } in requests {
+        if save_failures.is_some() {
+            let mut times = 1..;
+            session.set_gate(move || {
+                answer(&Answer::Submitting);
+                if times.next() == stop_at { Err(Problem::fail("")) } else { Ok(()) }
+            });
+        }
         let unknown = || Err(Problem::fail("there is no test of this name"));
         let outcome = cases.get(&*name).map_or_else(unknown, |case| case.run(&mut session));
         let mut record = Record::new(&name, &outcome);

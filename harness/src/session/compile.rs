@@ -10,7 +10,6 @@ use crate::test::{Code, Dialect, Shader, Source, Stage, TargetEnv};
 
 /// A shader as SPIR-V.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Compiled {
     pub words: Vec<u32>,
     /// All that the compiler produced, for a shader that was source.
@@ -21,10 +20,6 @@ pub struct Compiled {
 pub fn title(shader: &Shader) -> String {
     let place = shader.first_line.map(|line| format!(" (its line 1 is line {line} of the script)"));
     format!("the shader '{}'{}", shader.name, place.unwrap_or_default())
-}
-
-pub fn packs_as_direct3d(shader: &Shader) -> bool {
-    matches!(&shader.code, Code::Source(source) if source.flags.iter().any(|flag| flag == "-fvk-use-dx-layout"))
 }
 
 pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Result<Compiled, Problem> {
@@ -42,7 +37,7 @@ pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Res
             if options.spirv_val {
                 let has_free_offsets = source.text.contains("GL_EXT_texture_offset_non_const");
                 let flags = if has_free_offsets { &["--allow-offset-texture-operand"][..] } else { &[] };
-                tools::validate(artifact.words(), flags, packs_as_direct3d(shader))
+                tools::validate(artifact.words(), flags)
                     .map_err(|cause| failed("does not pass spirv-val", cause))?;
             }
             Ok(Compiled { words: artifact.words().to_vec(), artifact: Some(artifact) })

@@ -19,8 +19,7 @@ use crate::{DeviceInfo, Problem};
 
 /// The API through which a device is used.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Api {
+pub(crate) enum Api {
     /// Vulkan itself.
     #[default]
     Vulkan,
@@ -28,23 +27,22 @@ pub enum Api {
     Wgpu,
 }
 
-/// Which device a session uses, and how it compiles and checks.
+/// Which device a session uses, and how it checks.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct SessionOptions {
-    pub api: Api,
+    pub(crate) api: Api,
     /// An index, or part of the name of a device or its driver. `None` prefers a discrete GPU, then an integrated one.
-    pub device: Option<String>,
+    pub(crate) device: Option<String>,
     /// Errors of the Khronos validation layer fail a test.
-    pub validate: bool,
+    pub(crate) validate: bool,
     /// Each compiled module must pass `spirv-val`. By default, whether `SHADERPROOF_SPIRV_VAL` is set.
-    pub spirv_val: bool,
+    pub(crate) spirv_val: bool,
     /// Every source is compiled with `-O`.
-    pub optimize: bool,
+    pub(crate) optimize: bool,
     /// For shaders that name no target of their own.
-    pub target: TargetEnv,
+    pub(crate) target: TargetEnv,
     /// How long to wait for the device.
-    pub timeout: Duration,
+    pub(crate) timeout: Duration,
 }
 
 impl Default for SessionOptions {
@@ -88,6 +86,7 @@ impl Evidence {
 }
 
 type ModuleHook = Box<dyn FnMut(&mut Vec<u32>)>;
+type Gate = Box<dyn FnMut() -> Result<(), Problem>>;
 
 /// An open device. A crash of the driver takes the process with it; [`run_tests`](crate::run_tests) survives one.
 pub struct Session {
@@ -95,13 +94,12 @@ pub struct Session {
     info: DeviceInfo,
     options: SessionOptions,
     hook: Option<ModuleHook>,
+    gate: Option<Gate>,
     evidence: Option<Evidence>,
 }
 
 impl Session {
-    /// # Errors
-    /// When there is no such device. The message says how to get one.
-    pub fn open(options: &SessionOptions) -> Result<Session, String> {
+    pub(crate) fn new(options: &SessionOptions) -> Result<Session, String> {
         let instance = Instance::new(options.validate && options.api == Api::Vulkan)?;
         let mut info = device::select(&instance.devices, options.device.as_deref())?[0].clone();
         let backend: Box<dyn Backend> = match options.api {
@@ -112,54 +110,41 @@ impl Session {
             Api::Wgpu => return Err("this build of the harness lacks the cargo feature `wgpu`".to_owned()),
         };
         backend.restrict(&mut info);
-        Ok(Session { backend, info, options: options.clone(), hook: None, evidence: None })
+        Ok(Session { backend, info, options: options.clone(), hook: None, gate: None, evidence: None })
     }
 
     /// Every Vulkan device of this machine.
-    ///
-    /// # Errors
-    /// When there is none. The message says how to get one.
-    pub fn devices() -> Result<Vec<DeviceInfo>, String> {
+    pub(crate) fn devices() -> Result<Vec<DeviceInfo>, String> {
         Ok(Instance::new(false)?.devices.clone())
     }
 
-    pub fn device(&self) -> &DeviceInfo {
+    pub(crate) fn device(&self) -> &DeviceInfo {
         &self.info
     }
 
-    pub fn options(&self) -> &SessionOptions {
-        &self.options
-    }
-
     /// Lets `hook` alter each module that a test is about to run, to plant a fault.
-    pub fn set_module_hook(&mut self, hook: impl FnMut(&mut Vec<u32>) + 'static) {
+    #[cfg(test)]
+    pub(crate) fn set_module_hook(&mut self, hook: impl FnMut(&mut Vec<u32>) + 'static) {
         self.hook = Some(Box::new(hook));
     }
 
+    /// Calls `gate` each time that a test is ready for the device. An error ends the test there.
+    pub(crate) fn set_gate(&mut self, gate: impl FnMut() -> Result<(), Problem> + 'static) {
+        self.gate = Some(Box::new(gate));
+    }
+
     /// Compiles or assembles a shader, as running a test would.
-    ///
-    /// # Errors
-    /// A failure with the compiler's messages.
-    pub fn compile(&self, shader: &Shader) -> Result<Compiled, Problem> {
+    pub(crate) fn compile(&self, shader: &Shader) -> Result<Compiled, Problem> {
         compile::compile(shader, &self.options, false)
     }
 
     /// Runs a test, up to the first expectation that does not hold.
-    ///
-    /// # Errors
-    /// Why it did not pass.
-    ///
-    /// # Panics
-    /// If an id in the test belongs to another test.
-    pub fn check(&mut self, test: &Test) -> Result<(), Problem> {
+    pub(crate) fn play(&mut self, test: &Test) -> Result<(), Problem> {
         self.execute(test, false).map(drop)
     }
 
-    /// As [`Session::check`], and reads every resource back.
-    ///
-    /// # Errors
-    /// Why it did not pass.
-    pub fn run(&mut self, test: &Test) -> Result<ReadBacks, Problem> {
+    /// As [`Session::play`], and reads every resource back.
+    pub(crate) fn play_and_read(&mut self, test: &Test) -> Result<ReadBacks, Problem> {
         self.execute(test, true)
     }
 
@@ -173,10 +158,7 @@ impl Session {
         needs::declared(test, &self.info)?;
         let mut modules = Vec::new();
         let mut outcome = self.compile_all(test, &mut modules).and_then(|()| self.submit(test, &modules, read_back));
-        let mut errors = self.backend.take_errors();
-        if test.shaders.iter().any(compile::packs_as_direct3d) {
-            errors.retain(|error| !error.contains(tools::MATRIX_OVERLAP));
-        }
+        let errors = self.backend.take_errors();
         if let (Some(first), Ok(_) | Err(Problem::Fail(_))) = (errors.first(), &outcome) {
             outcome = Err(Problem::fail(format!("validation error 1 of {}: {first}", errors.len())));
         }
@@ -206,6 +188,7 @@ impl Session {
         test.pipelines.iter().try_for_each(|pipeline| check_interface(test, pipeline, &facts))?;
         let enabled = needs::resolve(test, &facts, &self.info)?;
         let timeout = test.timeout.map_or(self.options.timeout, |own| own.min(self.options.timeout));
+        self.gate.as_mut().map_or(Ok(()), |gate| gate())?;
         let execution = self.backend.begin(Job { test, modules, enabled: &enabled, timeout })?;
 
         let mut player = Player { test, execution, seen: HashMap::new() };

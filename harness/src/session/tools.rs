@@ -6,10 +6,6 @@ use std::process::{Command, Stdio};
 
 use crate::test::TargetEnv;
 
-/// What spirv-val, also inside the validation layer, says of a member that Direct3D packs behind a matrix's last
-/// column. It counts the padding there as part of a column-major matrix, though not of a row-major one.
-pub const MATRIX_OVERLAP: &str = "overlaps previous member";
-
 pub fn assemble(text: &str, target: TargetEnv) -> Result<Vec<u32>, String> {
     let env = format!("spv1.{}", target.spirv_minor());
     let bytes = pipe("spirv-as", &["--target-env", &env, "-o", "-", "-"], text.as_bytes())?;
@@ -17,23 +13,12 @@ pub fn assemble(text: &str, target: TargetEnv) -> Result<Vec<u32>, String> {
 }
 
 /// Checks a module by the rules of the oldest Vulkan that takes it, with the layouts that features allow.
-/// With `direct3d_packing`, [`MATRIX_OVERLAP`] is no fault.
-pub fn validate(words: &[u32], flags: &[&str], direct3d_packing: bool) -> Result<(), String> {
+pub fn validate(words: &[u32], flags: &[&str]) -> Result<(), String> {
     let target = TargetEnv::spirv(words.get(1).map_or(0, |version| (version >> 8) as u8));
     let env = if target.spirv_minor() < 4 { format!("vulkan1.{}", target.vulkan_minor()) } else { target.to_string() };
     let relaxed = ["--scalar-block-layout", "--workgroup-scalar-block-layout", "--allow-localsizeid"];
-    let check = |more: &[&str]| {
-        pipe(
-            "spirv-val",
-            &[&["--target-env", &env][..], &relaxed, flags, more, &["-"]].concat(),
-            bytemuck::cast_slice(words),
-        )
-    };
-    match check(&[]) {
-        Err(cause) if direct3d_packing && cause.contains(MATRIX_OVERLAP) => check(&["--skip-block-layout"]),
-        outcome => outcome,
-    }
-    .map(drop)
+    let arguments = [&["--target-env", &env][..], &relaxed, flags, &["-"]].concat();
+    pipe("spirv-val", &arguments, bytemuck::cast_slice(words)).map(drop)
 }
 
 fn pipe(program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {

@@ -103,7 +103,7 @@ pub fn transposed_matrices(module: &mut Module) -> bool {
 pub fn assert_caught(fault: Fault, words: &[&str]) {
     let mut cases = super::cases();
     cases.retain(|case| words.iter().all(|word| case.name().contains(word)));
-    let mut session = Session::open(&SessionOptions::default()).unwrap();
+    let mut session = Session::new(&SessionOptions::default()).unwrap();
     let mut caught = 0;
     for case in cases.iter().step_by(cases.len().div_ceil(8)) {
         session.set_module_hook(|_| {});

@@ -13,7 +13,6 @@ pub struct Expectation {
 
 /// The ways to check a resource.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Check {
     /// Every probe holds.
     Values(Vec<Probe>),
@@ -83,7 +82,6 @@ impl Probe {
 
 /// Which values a number may have. Where a NaN is expected, every NaN will do.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Rule {
     /// The number stands in this relation to the value, rounded to the number's type.
     Compare(Comparison, Value),

@@ -23,7 +23,6 @@ struct Description {
 
 /// One field of a texel.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[non_exhaustive]
 pub struct Component {
     pub channel: Channel,
     pub numeric: Numeric,
@@ -181,7 +180,7 @@ impl Component {
         let unused = 64 - self.bits;
         let integer = if self.numeric.is_signed() { (((bits << unused) as i64) >> unused) as f64 } else { bits as f64 };
         match (self.numeric, self.unit()) {
-            (Numeric::Sfloat, _) => self.scalar().from_bits(bits).to_f64(),
+            (Numeric::Sfloat, _) => self.scalar().decode(bits).to_f64(),
             // The 10 and 11-bit floats are halves without a sign and without their lowest bits.
             (Numeric::Ufloat, _) => f16::from_bits((bits << (15 - self.bits)) as u16).to_f64(),
             (_, Some(unit)) => (integer / unit).max(-1.0),

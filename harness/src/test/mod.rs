@@ -11,7 +11,7 @@ mod soundness;
 use std::time::Duration;
 
 pub use expect::{Check, Comparison, Expectation, Probe, Rect, Rule};
-pub use format::{Channel, Component, Format, Numeric};
+pub use format::{Format, Numeric};
 pub use pipeline::{
     Attachment, Binding, Blend, Descriptor, Graphics, Pipeline, PipelineKind, PipelineStage, RayTracing, ShaderGroup,
     Stencil, VertexInput,
@@ -69,7 +69,6 @@ ids! {
 
 /// Shaders, the data that they work on, the commands that run them, and what must come out.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Test {
     /// What the device must offer, beyond what the modules' capabilities and the pipelines' state imply.
     pub requirements: Requirements,
@@ -151,7 +150,6 @@ impl Test {
 
 /// What a test needs of a device. A device that lacks any of it skips the test.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Requirements {
     /// Members of Vulkan's feature structures, such as `shaderInt16`, or Boolean properties.
     pub features: Vec<String>,
@@ -165,7 +163,6 @@ pub struct Requirements {
 
 /// One step of a test.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Command {
     /// Runs a compute pipeline, or a graphics pipeline that has a mesh shader.
     Dispatch {

@@ -8,7 +8,6 @@ use super::{Format, ResourceId, SamplerId, Scalar, ShaderId, Stage, StructureId}
 
 /// Shaders with everything that is bound to them.
 #[derive(Clone, PartialEq, Debug)]
-#[non_exhaustive]
 pub struct Pipeline {
     pub stages: Vec<PipelineStage>,
     pub bindings: Vec<Binding>,
@@ -90,7 +89,6 @@ impl Pipeline {
 
 /// One entry point of a pipeline.
 #[derive(Clone, PartialEq, Debug)]
-#[non_exhaustive]
 pub struct PipelineStage {
     pub shader: ShaderId,
     pub stage: Stage,
@@ -127,7 +125,6 @@ pub struct Binding {
 
 /// What one descriptor points to. Its binding's kind says which fields count.
 #[derive(Clone, Copy, PartialEq, Debug, Default)]
-#[non_exhaustive]
 pub struct Descriptor {
     pub resource: Option<ResourceId>,
     pub sampler: Option<SamplerId>,
@@ -180,7 +177,6 @@ impl Attachment {
 
 /// Where a vertex attribute comes from.
 #[derive(Clone, Copy, PartialEq, Debug)]
-#[non_exhaustive]
 pub struct VertexInput {
     pub location: u32,
     pub resource: ResourceId,
@@ -200,7 +196,6 @@ impl VertexInput {
 
 /// The attachments, inputs and fixed-function state of a graphics pipeline.
 #[derive(Clone, PartialEq, Debug)]
-#[non_exhaustive]
 pub struct Graphics {
     /// The width and height of the framebuffer.
     pub size: [u32; 2],
@@ -330,7 +325,6 @@ impl Graphics {
 
 /// The shader groups of a ray-tracing pipeline.
 #[derive(Clone, PartialEq, Debug, Default)]
-#[non_exhaustive]
 pub struct RayTracing {
     pub groups: Vec<ShaderGroup>,
     /// Pipelines whose groups follow this one's own.

@@ -12,7 +12,6 @@ pub const MAX_TEST_BYTES: usize = 1 << 31;
 
 /// Bytes that a test binds as a buffer, and also as an image when they have a shape.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Resource {
     pub name: String,
     /// The first contents. An image that is given too few bytes is filled up with zeros.
@@ -61,7 +60,6 @@ impl Resource {
 
 /// The shape of an image.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[non_exhaustive]
 pub struct Image {
     /// How shaders see it.
     pub view: vk::ImageViewType,
@@ -110,7 +108,6 @@ impl Image {
 
 /// How an image is sampled. The default is the nearest texel of the nearest mip level, repeating.
 #[derive(Clone, Copy, PartialEq, Debug)]
-#[non_exhaustive]
 pub struct Sampler {
     pub mag_filter: vk::Filter,
     pub min_filter: vk::Filter,

@@ -6,7 +6,6 @@ use half::f16;
 
 /// The type of one number in memory.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[non_exhaustive]
 pub enum Scalar {
     I8,
     I16,
@@ -48,7 +47,7 @@ impl Scalar {
     }
 
     /// The value that the low bits of `bits` stand for.
-    pub fn from_bits(self, bits: u64) -> Value {
+    pub fn decode(self, bits: u64) -> Value {
         let unused = 64 - 8 * self.size() as u32;
         match self {
             Scalar::F16 => Value::Float(f16::from_bits(bits as u16).to_f64()),
@@ -71,14 +70,14 @@ impl Scalar {
 
     /// `value` as it would be read back after being stored in this type.
     pub fn round(self, value: Value) -> Value {
-        self.from_bits(self.to_bits(value))
+        self.decode(self.to_bits(value))
     }
 
     /// The value at byte `offset`, if `bytes` reaches that far.
     pub fn read(self, bytes: &[u8], offset: usize) -> Option<Value> {
         let mut bits = [0; 8];
         bits[..self.size()].copy_from_slice(bytes.get(offset..)?.get(..self.size())?);
-        Some(self.from_bits(u64::from_le_bytes(bits)))
+        Some(self.decode(u64::from_le_bytes(bits)))
     }
 
     /// Stores `value` at byte `offset`, and first grows `bytes` with zeros where it is too short.

@@ -9,8 +9,7 @@ use std::sync::Arc;
 use super::Stage;
 
 /// One module of a test.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
+#[derive(Clone, PartialEq, Debug)]
 pub struct Shader {
     pub name: String,
     pub code: Code,
@@ -21,8 +20,7 @@ pub struct Shader {
 }
 
 /// The forms in which a module is given.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
+#[derive(Clone, PartialEq, Debug)]
 pub enum Code {
     Source(Source),
     /// Text for `spirv-as`.
@@ -31,8 +29,7 @@ pub enum Code {
 }
 
 /// Text for shaderproof.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
+#[derive(Clone, PartialEq, Debug)]
 pub struct Source {
     pub dialect: Dialect,
     pub stage: Stage,
@@ -49,7 +46,6 @@ pub struct Source {
 
 /// A language, and the compiler whose conventions and flags apply.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[non_exhaustive]
 pub enum Dialect {
     /// GLSL, with glslang's flags.
     Glsl,

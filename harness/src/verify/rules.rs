@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::test::{Comparison, Rule, Scalar, Value};
 
 pub fn holds(rule: &Rule, scalar: Scalar, bits: u64) -> bool {
-    let actual = scalar.from_bits(bits);
+    let actual = scalar.decode(bits);
     match *rule {
         Rule::Compare(comparison, value) => {
             let order = order(actual, scalar.round(value));
@@ -45,7 +45,7 @@ fn order(one: Value, two: Value) -> Option<Ordering> {
 /// A number's place among all of its type. Both zeros have the same.
 fn rank(scalar: Scalar, bits: u64) -> i128 {
     if !scalar.is_float() {
-        return scalar.from_bits(bits).to_int();
+        return scalar.decode(bits).to_int();
     }
     let sign = 1 << (8 * scalar.size() - 1);
     if bits & sign == 0 { bits.into() } else { -i128::from(bits ^ sign) }
@@ -55,7 +55,7 @@ fn rank(scalar: Scalar, bits: u64) -> i128 {
 pub fn typical(rule: &Rule, scalar: Scalar) -> Value {
     match *rule {
         Rule::Compare(_, value) => value,
-        Rule::Bits(bits) => scalar.from_bits(bits),
+        Rule::Bits(bits) => scalar.decode(bits),
         Rule::Near { value, .. } | Rule::Ulps { value, .. } => value.into(),
         Rule::Between(least, greatest) => least.midpoint(greatest).into(),
         Rule::AnyOf(ref rules) => rules.first().map_or(Value::Int(0), |rule| typical(rule, scalar)),
@@ -86,7 +86,7 @@ pub fn describe(rule: &Rule, scalar: Scalar) -> String {
 
 /// The number, and its bits where the rule is about bits.
 pub fn show_actual(rule: &Rule, scalar: Scalar, bits: u64) -> String {
-    let number = scalar.show(scalar.from_bits(bits));
+    let number = scalar.show(scalar.decode(bits));
     match rule {
         Rule::Bits(_) => format!("{number} ({bits:#0digits$x})", digits = 2 + 2 * scalar.size()),
         _ => number,

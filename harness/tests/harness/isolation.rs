@@ -22,6 +22,19 @@ fn an_endless_shader_costs_one_test() {
     assert_eq!(folder.statuses("out.json"), ["pass", "timeout", "pass"]);
 }
 
+#[test]
+fn a_test_whose_worker_was_lost_is_saved() {
+    // No single wait for the device is long, so the worker cannot report the time-out itself.
+    let endless = passing().replace("RUN pipeline 1 1 1", "REPEAT 9000000\nRUN pipeline 1000 1 1\nEND");
+    let folder = Folder::with(&[("long.amber", endless)]);
+    folder
+        .run("run . --timeout 5 --save-failures saved --json out.json")
+        .expect(false, &["timeout: no result in 5 s", "saved as saved/long.amber/test.amber"]);
+    assert!(folder.read("saved/long.amber/test.amber").contains("REPEAT 9000000"));
+    assert!(folder.path("saved/long.amber/shader_0.spv").is_file());
+    assert_eq!(folder.results("out.json")[0]["sources"][0]["name"], "shader");
+}
+
 /// A run of three scripts, whose one worker is held in the middle of the second: that script is a pipe.
 struct HeldRun {
     folder: Folder,

@@ -87,9 +87,10 @@ fn known_failures_are_tolerated_until_they_pass() {
 #[test]
 fn a_drivers_own_file_is_found_by_its_name_and_version() {
     let folder = Folder::with(&[("bad.amber", failing())]);
-    let device = &shaderproof_harness::Session::devices().unwrap()[0];
+    let devices = folder.run("devices").text;
+    let driver_and_major_version = devices.split_once("   driver ").unwrap().1.split('.').next().unwrap();
     std::fs::create_dir_all(folder.path("expected/drivers")).unwrap();
-    let file = format!("expected/drivers/{}-{}.txt", device.driver, device.driver_version.split('.').next().unwrap());
+    let file = format!("expected/drivers/{driver_and_major_version}.txt");
     std::fs::write(folder.path(&file), "# Known.\n*.amber,Fail\n").unwrap();
     folder.run("run . --device 0").expect(true, &["1 known failure"]);
 }

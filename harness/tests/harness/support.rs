@@ -1,34 +1,11 @@
 //! A scratch folder of scripts, and the program run in it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
 
-/// A script that runs `body` and then expects the first of four integers to be `expected`, on its line 14.
-pub fn script(body: &str, expected: i32) -> String {
-    format!(
-        "#!amber
-SHADER compute shader GLSL
-#version 450
-layout(binding = 0) volatile buffer Data {{ int data[]; }};
-void main() {{ {body} }}
-END
-BUFFER data DATA_TYPE int32 SIZE 4 FILL 0
-PIPELINE compute pipeline
-  ATTACH shader
-  BIND BUFFER data AS storage DESCRIPTOR_SET 0 BINDING 0
-END
-
-RUN pipeline 1 1 1
-EXPECT data IDX 0 EQ {expected}
-"
-    )
-}
-
-pub fn passing() -> String {
-    script("data[0] = 7;", 7)
-}
+pub use crate::samples::{own_scripts, passing, script};
 
 pub fn failing() -> String {
     script("data[0] = 7;", 8)
@@ -36,15 +13,6 @@ pub fn failing() -> String {
 
 pub fn skipped() -> String {
     passing() + "DEVICE_EXTENSION VK_NONE_such\n"
-}
-
-/// The project's own scripts for the harness.
-pub fn own_scripts() -> Vec<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shaders/harness");
-    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut scripts: Vec<_> = files.filter(|path| path.extension().unwrap() != "txt").collect();
-    scripts.sort();
-    scripts
 }
 
 pub struct Folder(tempfile::TempDir);

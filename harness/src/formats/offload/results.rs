@@ -50,10 +50,10 @@ impl Allowance {
 
     fn rule(&self, scalar: Scalar, bytes: &[u8]) -> Rule {
         let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let value = scalar.from_bits(bits).to_f64();
+        let value = scalar.decode(bits).to_f64();
         let rule = match self.kind {
             Kind::Exact if scalar.is_float() => return Rule::Bits(bits),
-            Kind::Exact | Kind::Patterns => return Rule::equal(scalar.from_bits(bits)),
+            Kind::Exact | Kind::Patterns => return Rule::equal(scalar.decode(bits)),
             Kind::Ulps => Rule::Ulps { value, ulps: self.amount as u64 },
             Kind::Epsilon => Rule::Near { value, tolerance: self.amount },
         };

@@ -44,8 +44,8 @@ impl Variant {
     ) -> Case {
         let (language, level) = (self.pick("glsl", "hlsl"), if self.optimized { "optimized" } else { "plain" });
         let subject = format!("language.{group}.{name}");
-        Case::new(format!("{subject}.{language}.{level}"), move |session| {
-            session.check(&make(self, &mut Random::new(&subject)))
+        Case::with_body(format!("{subject}.{language}.{level}"), move |session| {
+            session.play(&make(self, &mut Random::new(&subject)))
         })
     }
 

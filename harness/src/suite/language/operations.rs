@@ -217,5 +217,5 @@ fn draw(domain: Domain, scalar: Scalar, random: &mut Random) -> Value {
 pub(super) fn integer_bits(scalar: Scalar, random: &mut Random) -> Value {
     let top = 1 << (scalar.size() * 8 - 1);
     let any = random.bits();
-    scalar.from_bits([0, 1, top, top - 1, u64::MAX].get(random.index(12)).copied().unwrap_or(any))
+    scalar.decode([0, 1, top, top - 1, u64::MAX].get(random.index(12)).copied().unwrap_or(any))
 }

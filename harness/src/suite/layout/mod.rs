@@ -83,8 +83,8 @@ pub fn cases() -> impl Iterator<Item = Case> {
             }
         }
     }
-    let generated = specs.into_iter().map(|spec| Case::new(spec.name(), move |session| spec.run(session)));
-    generated.chain([Case::new("layout.opengl", |_| opengl_answers())])
+    let generated = specs.into_iter().map(|spec| Case::with_body(spec.name(), move |session| spec.run(session)));
+    generated.chain([Case::with_body("layout.opengl", |_| opengl_answers())])
 }
 
 /// The other tests go on without OpenGL where there is none; this one then skips, and says why.
@@ -151,7 +151,7 @@ impl Spec {
         }
         let on_paper = agree(&block, sources, &text);
         // The device's verdict comes second since a table says more, but a failure there is saved either way.
-        let on_device = session.check(&self.test(shader, &block.shape, &cells));
+        let on_device = session.play(&self.test(shader, &block.shape, &cells));
         on_paper.and(on_device)
     }
 

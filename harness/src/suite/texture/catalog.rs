@@ -9,31 +9,29 @@ const ADDRESSES: [Address; 5] =
 const SHAPES: [Shape; 7] =
     [Shape::Line, Shape::LineArray, Shape::Flat, Shape::FlatArray, Shape::Volume, Shape::Cube, Shape::CubeArray];
 
-const OPERATIONS: [Operation; 14] = {
-    use Operation::*;
-    [
-        Gather(0),
-        Gather(1),
-        Gather(2),
-        Gather(3),
-        GatherCompare,
-        Implicit,
-        Bias,
-        Projected,
-        Level,
-        Linear,
-        Gradient,
-        Compare,
-        CompareLevelZero,
-        Load,
-    ]
-};
+/// Each with its family and its own word in a test's name.
+const OPERATIONS: [(Operation, &str, &str); 14] = [
+    (Operation::Gather(0), "gather", "red"),
+    (Operation::Gather(1), "gather", "green"),
+    (Operation::Gather(2), "gather", "blue"),
+    (Operation::Gather(3), "gather", "alpha"),
+    (Operation::GatherCompare, "gather", "compare"),
+    (Operation::Implicit, "sample", "implicit"),
+    (Operation::Bias, "sample", "bias"),
+    (Operation::Projected, "sample", "projected"),
+    (Operation::Level, "sample", "level"),
+    (Operation::Linear, "sample", "linear"),
+    (Operation::Gradient, "sample", "gradient"),
+    (Operation::Compare, "sample", "compare"),
+    (Operation::CompareLevelZero, "sample", "compare-level-zero"),
+    (Operation::Load, "load", "level"),
+];
 
 pub fn all() -> Vec<Spec> {
     let mut specs = Vec::new();
     for dialect in [Dialect::Hlsl, Dialect::Glsl, Dialect::GlslangHlsl] {
         for stage in [Stage::Fragment, Stage::Compute] {
-            for (turn, operation) in OPERATIONS.into_iter().enumerate() {
+            for (turn, (operation, ..)) in OPERATIONS.into_iter().enumerate() {
                 add_operation(&mut specs, dialect, stage, operation, turn + usize::from(stage == Stage::Compute));
             }
         }
@@ -104,19 +102,8 @@ impl Spec {
     }
 
     pub(super) fn name(&self) -> String {
-        let (family, operation) = match self.operation {
-            Operation::Gather(channel) => ("gather", ["red", "green", "blue", "alpha"][channel]),
-            Operation::GatherCompare => ("gather", "compare"),
-            Operation::Implicit => ("sample", "implicit"),
-            Operation::Bias => ("sample", "bias"),
-            Operation::Projected => ("sample", "projected"),
-            Operation::Level => ("sample", "level"),
-            Operation::Linear => ("sample", "linear"),
-            Operation::Gradient => ("sample", "gradient"),
-            Operation::Compare => ("sample", "compare"),
-            Operation::CompareLevelZero => ("sample", "compare-level-zero"),
-            Operation::Load => ("load", "level"),
-        };
+        let row = OPERATIONS.iter().find(|row| row.0 == self.operation);
+        let (_, family, operation) = row.expect("every test is made from a row");
         let dialect = crate::suite::dialect_name(self.dialect);
         let stage = if self.stage == Stage::Compute { "comp" } else { "frag" };
         let texels = ["float", "int", "uint", "unorm", "snorm", "depth32", "depth16"][self.texels as usize];

@@ -19,7 +19,7 @@ use queries::Query;
 const SIDE: usize = 8;
 
 pub fn cases() -> impl Iterator<Item = Case> {
-    catalog::all().into_iter().map(|spec| Case::new(spec.name(), move |session| session.check(&spec.test())))
+    catalog::all().into_iter().map(|spec| Case::with_body(spec.name(), move |session| session.play(&spec.test())))
 }
 
 /// Everything that tells one test from another.

@@ -34,6 +34,9 @@ impl Operands {
     }
 }
 
+/// How both languages end the name of a texture type, in the order of `Shape`.
+const SHAPE_NAMES: [&str; 7] = ["1D", "1DArray", "2D", "2DArray", "3D", "Cube", "CubeArray"];
+
 /// Only the first pixel of a quad is checked; the others give it its derivatives.
 fn coordinate(spec: &Spec, float2: &str) -> String {
     let axes = &"xy"[..spec.shape.dimensions().min(2)];
@@ -47,7 +50,7 @@ fn glsl(spec: &Spec, constants: OffsetList) -> String {
         Texels::Uint => "u",
         _ => "",
     };
-    let shape = ["1D", "1DArray", "2D", "2DArray", "3D", "Cube", "CubeArray"][spec.shape as usize];
+    let shape = SHAPE_NAMES[spec.shape as usize];
     let shadow = if spec.operation.compares() { "Shadow" } else { "" };
     let (function, arguments) = glsl_call(spec, Operands::new(spec, constants, ["vec", "ivec"]));
     let (interface, locate, result) = match spec.stage {
@@ -119,7 +122,7 @@ fn hlsl(spec: &Spec, constants: OffsetList) -> String {
         Texels::Uint => "uint4",
         _ => "float4",
     };
-    let shape = ["1D", "1DArray", "2D", "2DArray", "3D", "Cube", "CubeArray"][spec.shape as usize];
+    let shape = SHAPE_NAMES[spec.shape as usize];
     let (texel, sampler) =
         if spec.operation.compares() { ("float", "SamplerComparisonState") } else { (result, "SamplerState") };
     let (method, arguments) = hlsl_call(spec, Operands::new(spec, constants, ["float", "int"]));

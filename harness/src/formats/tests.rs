@@ -1,11 +1,20 @@
 //! Mistakes in scripts, files as people save them, and damaged input.
 
+#[path = "../../tests/harness/samples.rs"]
+mod samples;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use shaderproof_harness::formats::{Script, ScriptFormat, Surroundings};
-use shaderproof_harness::test::Code;
+use samples::{own_scripts, passing};
 
-use crate::support::{Folder, own_scripts, passing};
+use super::{Script, ScriptFormat, Surroundings};
+use crate::test::Code;
+
+fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    folder
+}
 
 #[track_caller]
 fn assert_mistakes(format: ScriptFormat, cases: &[(&str, usize, &str)]) {
@@ -30,6 +39,9 @@ fn a_mistake_in_amberscript_gets_its_line_and_cause() {
             ("\nSHADER compute s GLSL\nvoid main() {}\n", 2, "has no END"),
             ("DEVICE_FEATURE shaderInt61", 1, "did you mean 'shaderInt16'?"),
             ("IMAGE i FORMAT R8_UNORM WIDTH 2 HEIGHT 2 DATA 1 2 3 END", 1, "has 4 texels, but the data has 3"),
+            ("IMAGE i FORMAT R8_UNORM WIDTH 2 HEIGHT 2 RESIDENT 1 0 SIZE 2 2", 1, "do not fit into it"),
+            ("PIPELINE graphics p\nVIEWPORT INDEX 1 0 0 SIZE 1 1", 2, "the viewport 0 must come before"),
+            (&changed("AS storage", "AS input_attachment INDEX 0"), 13, "only a graphics pipeline"),
             (&changed("BUFFER data AS", "BUFFER date AS"), 10, "unknown buffer 'date'; did you mean 'data'?"),
             (&changed("BINDING 0", "BINDING 0 DESCRIPTOR_OFFSET 256"), 13, "leaves 'data'"),
             (&changed("1 1 1", "1 1"), 13, "found the end of the line"),
@@ -76,6 +88,8 @@ fn absurd_sizes_are_refused_before_they_are_allocated() {
         &[
             ("BUFFER b DATA_TYPE mat4x4<double> SIZE 4000000000 FILL 1", 1, "limit"),
             ("IMAGE i FORMAT R8_UNORM DIM_3D WIDTH 4000000000 HEIGHT 4000000000 DEPTH 4000000000", 1, "limit"),
+            ("IMAGE i FORMAT R8_UNORM WIDTH 16384 HEIGHT 16384 SAMPLES 64", 1, "limit"),
+            (&numbered(5, "BUFFER b# DATA_TYPE uint8 SIZE 500000000\n"), 5, "limit"),
             ("BUFFER b DATA_TYPE float[4000000000] SIZE 1 FILL 1", 1, "limit"),
             (&format!("{drawing}FRAMEBUFFER_SIZE 1000000 1000000\nEND"), 5, "limit"),
             (&format!("{drawing}END\nRUN p DRAW_GRID POS 0 0 SIZE 1 1 CELLS 4000000000 4000000000"), 5, "limit"),
@@ -84,20 +98,48 @@ fn absurd_sizes_are_refused_before_they_are_allocated() {
     );
     assert_mistakes(
         ScriptFormat::VkScript,
-        &[("[test]\nssbo 0 4000000000", 2, "limit"), ("[test]\nuniform int 4000000000 1", 2, "limit")],
+        &[("[require]\nfbsize 4000000000 4000000000\n[test]\nclear", 4, "limit"), ("[test]\nssbo 0 4000000000", 2, "limit"), ("[test]\nuniform int 4000000000 1", 2, "limit")],
     );
     assert_mistakes(
         ScriptFormat::Offload,
-        &[(&offload("{ Name: a, Format: Int32, FillSize: 4000000000 }"), 6, "limit")],
+        &[
+            (&offload("{ Name: a, Format: Int32, FillSize: 4000000000 }"), 6, "limit"),
+            (&offload("{ Name: a, Format: Int32, FillSize: 1000000, ArraySize: 60000 }"), 6, "limit"),
+            (&offload("{ Name: a, Format: Int32, FillSize: 4, ArraySize: 4000000000 }"), 6, "from 1 to 65536"),
+            (&after_buffer("Results: [ { Result: r, Rule: BufferExact, Actual: a, Expected: a } ]"), 7, "limit"),
+            (&after_buffer("PushConstants: [ { Values: [ { Format: Int32, Offset: 4000000000 } ] } ]"), 7, "limit"),
+            (&after_buffer(&format!("AccelerationStructures: {{ BLAS: [ {{ Name: b, AABBs: [ {BOXES} ] }} ] }}")), 7, "limit"),
+        ],
     );
+}
+
+const BOXES: &str = "{ AABBBuffer: a, AABBCount: 4000000000, AABBStride: 0 }";
+
+/// An offload test with a large buffer `a`, and then `line` as its line 7.
+fn after_buffer(line: &str) -> String {
+    offload(&format!("{{ Name: a, Format: Int32, FillSize: 100000000 }}\n{line}"))
+}
+
+/// `text` several times, each with another number for its `#`.
+fn numbered(count: usize, text: &str) -> String {
+    (0..count).map(|index| text.replace('#', &index.to_string())).collect()
+}
+
+#[test]
+fn copies_that_a_short_script_asks_for_are_limited_too() {
+    let descriptors = format!("BIND BUFFER_ARRAY {}AS storage DESCRIPTOR_SET 0 BINDING 0", "b ".repeat(20_000));
+    let pipeline = format!("BUFFER b DATA_TYPE int32 SIZE 1\nPIPELINE compute p\n{descriptors}\nEND\n");
+    let script = pipeline + &numbered(1000, "DERIVE_PIPELINE p# FROM p\nEND\n");
+    let error = ScriptFormat::Amber.parse(&script, Surroundings::default()).unwrap_err();
+    assert!(error.message.contains("limit of 512 MiB"), "{error}");
 }
 
 #[test]
 fn files_as_people_save_them_give_the_same_test() {
-    let folder = Folder::with(&[("numbers.txt", "1 -2 16".to_owned())]);
+    let folder = folder_with(&[("numbers.txt", "1 -2 16")]);
     let read = |name: &str, bytes: &[u8]| {
-        std::fs::write(folder.path(name), bytes).unwrap();
-        format!("{:?}", Script::read(&folder.path(name), None).unwrap())
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+        format!("{:?}", Script::read(&folder.path().join(name), None).unwrap())
     };
     for path in own_scripts() {
         let (name, text) = (path.file_name().unwrap().to_str().unwrap(), std::fs::read_to_string(&path).unwrap());
@@ -128,12 +170,12 @@ fn data_comes_from_png_binary_and_hexadecimal_files() {
         PIPELINE compute pipeline
           ATTACH words
         END";
-    let folder = Folder::with(&[("files.amber", text.to_owned()), ("three.bin", "abc".to_owned())]);
-    let mut encoder = png::Encoder::new(std::fs::File::create(folder.path("two.png")).unwrap(), 2, 1);
+    let folder = folder_with(&[("files.amber", text), ("three.bin", "abc")]);
+    let mut encoder = png::Encoder::new(std::fs::File::create(folder.path().join("two.png")).unwrap(), 2, 1);
     encoder.set_color(png::ColorType::Rgb);
     encoder.write_header().unwrap().write_image_data(&[1, 2, 3, 4, 5, 6]).unwrap();
 
-    let test = Script::read(&folder.path("files.amber"), None).unwrap().test;
+    let test = Script::read(&folder.path().join("files.amber"), None).unwrap().test;
     assert_eq!(
         (test.resources[0].image.unwrap().size, &test.resources[0].data[..]),
         ([2, 1, 1], &[3, 2, 1, 255, 6, 5, 4, 255][..])
