@@ -73,6 +73,12 @@ pub fn parse(mut arguments: Arguments) -> Result<Command> {
     Ok(command)
 }
 
+/// Reads `BINDING SET`.
+fn set_and_binding(flag: &str, arguments: &mut Arguments) -> Result<(u32, u32)> {
+    let binding = arguments.number(flag)?;
+    Ok((arguments.number(flag)?, binding))
+}
+
 impl Command {
     fn switch(&mut self, flag: &str) -> Option<&mut bool> {
         let settings = &mut self.common.options.settings;
@@ -90,6 +96,9 @@ impl Command {
             "-fspv-use-legacy-buffer-matrix-order" => &mut settings.hlsl.legacy_buffer_matrix_order,
             "-fspv-use-unknown-image-format" => &mut settings.output.no_storage_format,
             "-fspv-use-vulkan-memory-model" => &mut settings.hlsl.vulkan_memory_model,
+            "-fvk-auto-shift-bindings" => &mut settings.bindings.shift_unregistered,
+            "-fvk-support-nonzero-base-instance" => &mut settings.hlsl.relative_instance_id,
+            "-fvk-support-nonzero-base-vertex" => &mut settings.hlsl.relative_vertex_id,
             "-fvk-invert-y" => &mut settings.output.invert_y,
             "-fvk-use-dx-position-w" => &mut settings.hlsl.dx_position_w,
             _ => return None,
@@ -119,10 +128,12 @@ impl Command {
             "-fvk-t-shift" => self.shift(word, ResourceClass::Texture, arguments)?,
             "-fvk-s-shift" => self.shift(word, ResourceClass::Sampler, arguments)?,
             "-fvk-u-shift" => self.shift(word, ResourceClass::UnorderedAccess, arguments)?,
-            "-fvk-bind-globals" => {
-                let (binding, set) = (arguments.number(word)?, arguments.number(word)?);
-                settings.bindings.globals = Some((set, binding));
-            }
+            "-fvk-bind-globals" => settings.bindings.globals = Some(set_and_binding(word, arguments)?),
+            "-fvk-bind-resource-heap" => settings.bindings.heaps[0] = Some(set_and_binding(word, arguments)?),
+            "-fvk-bind-sampler-heap" => settings.bindings.heaps[1] = Some(set_and_binding(word, arguments)?),
+            "-fvk-bind-counter-heap" => settings.bindings.heaps[2] = Some(set_and_binding(word, arguments)?),
+            "-fvk-stage-io-order=decl" => settings.hlsl.alphabetical_locations = false,
+            "-fvk-stage-io-order=alpha" => settings.hlsl.alphabetical_locations = true,
             "-fvk-bind-register" => {
                 let name = arguments.value(word)?;
                 let (kind, index) = register(&name).ok_or_else(|| invalid(word, &name, "a register such as t0"))?;
@@ -144,7 +155,6 @@ impl Command {
             | "-Qembed_debug"
             | "-all-resources-bound"
             | "-all_resources_bound"
-            | "-fvk-stage-io-order=decl"
             | "-Wall" => {}
             _ if word.starts_with("-Wno-") => {}
             _ => self.flag_with_value(word, arguments)?,

@@ -19,14 +19,14 @@ impl Builder {
         (descriptor(combined)? == descriptor(sampler)?).then_some(combined)
     }
 
-    /// The one of `parts` at `index`, if they are numbers, or handles that differ only in their own indices.
+    /// The one of `parts` at `index`, if they are small data, or handles that differ only in their own indices.
     pub(super) fn choose(&mut self, parts: &[Value], index: Value) -> Option<Value> {
         let model = *parts.first()?;
         if parts.iter().all(|&part| part == model) {
             return Some(model);
         }
         if !self.holds_resource(model) {
-            return self.choose_number(parts, index);
+            return self.choose_data(parts, index);
         }
         let shape = |value: Value| (self[value].opcode, self[value].ty, self.operands(value).len());
         let is_alike = |&part: &Value| self.has(part, InstFlags::FLOATING) && shape(part) == shape(model);
@@ -43,14 +43,24 @@ impl Builder {
         Some(self.add(self[model].opcode, self[model].ty, &operands))
     }
 
-    fn choose_number(&mut self, parts: &[Value], index: Value) -> Option<Value> {
-        let ty = Value::U32;
-        let index = if self.type_of(index) == Value::I32 { self.unary(Op::Bitcast, ty, index) } else { index };
-        if parts.iter().chain([&index]).any(|&value| self.type_of(value) != ty) {
-            return None;
+    fn choose_data(&mut self, parts: &[Value], index: Value) -> Option<Value> {
+        let ty = Some(self.type_of(parts[0])).filter(|&ty| parts.iter().all(|&part| self.type_of(part) == ty))?;
+        self.scalar_of(ty)?;
+        if let Some(count) = self.part_count(ty) {
+            let choose_piece = |at| {
+                let pieces: Values = parts.iter().map(|&part| self.extract(part, at)).collect();
+                self.choose(&pieces, index)
+            };
+            let pieces: Values = (0..count).map(choose_piece).collect::<Option<_>>()?;
+            return Some(self.construct(ty, &pieces));
         }
-        if let Some(first) = self.constant_u32(parts[0])
-            && (0..).zip(parts).all(|(at, &part)| self.constant_u32(part) == first.checked_add(at))
+        let index = match self.type_of(index) {
+            Value::U32 => index,
+            Value::I32 => self.unary(Op::Bitcast, Value::U32, index),
+            _ => return None,
+        };
+        if let Some(first) = self.constant_u32(parts[0]).filter(|_| ty == Value::U32)
+            && (0..).zip(parts).all(|(at, &part)| self.constant_u32(part).map(u64::from) == Some(u64::from(first) + at))
         {
             return Some(if first == 0 { index } else { self.binary(Op::IAdd, ty, parts[0], index) });
         }

@@ -110,6 +110,12 @@ pub struct HlslSettings {
     pub dx9_compatible: bool,
     /// `SV_Position.w` in a pixel shader is the reciprocal of Vulkan's.
     pub dx_position_w: bool,
+    /// `SV_VertexID` leaves out the draw's first vertex, as in Direct3D.
+    pub relative_vertex_id: bool,
+    /// `SV_InstanceID` leaves out the draw's first instance, as in Direct3D.
+    pub relative_instance_id: bool,
+    /// Inputs and outputs take their locations in the order of their semantics.
+    pub alphabetical_locations: bool,
     /// `Gather*` with four offsets means what `textureGatherOffsets` does.
     pub glsl_gather_offsets: bool,
     /// Semantics and counter buffers are recorded as decorations.
@@ -184,6 +190,10 @@ pub struct BindingSettings {
     pub per_program: bool,
     /// The set and binding of HLSL's `$Globals` block.
     pub globals: Option<(u32, u32)>,
+    /// The set and binding of HLSL's heaps: of resources, of samplers and of counters.
+    pub heaps: [Option<(u32, u32)>; 3],
+    /// Under DXC's conventions, shifts also move the resources that have no register.
+    pub shift_unregistered: bool,
     pub shifts: Vec<BindingShift>,
     pub registers: Vec<RegisterBinding>,
     /// The set of resources that name none, for one stage or all.

@@ -105,7 +105,8 @@ impl Rules<'_> {
             .or_else(|| self.default_set());
         let chosen = mapped.map(|mapped| mapped.1).or(layout.binding);
         let register = layout.register.and_then(|register| register.index);
-        let is_shifted = !self.dxc || chosen.is_none() && register.is_some();
+        let is_shifted =
+            !self.dxc || chosen.is_none() && (register.is_some() || self.settings.bindings.shift_unregistered);
         let count = match cx.types[variable.ty] {
             Type::Array { length, .. } if self.binding_per_element => cx.types.length(length).unwrap_or(1),
             _ => 1,

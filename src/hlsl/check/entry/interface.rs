@@ -57,6 +57,8 @@ pub enum Form {
     /// A position whose `w` is to be inverted.
     ReciprocalW,
     HelperLane,
+    /// A number from which this built-in is subtracted.
+    RelativeTo(BuiltIn),
 }
 
 #[derive(Clone, Copy)]
@@ -371,7 +373,7 @@ impl<'a> Checker<'a> {
 
     fn declare_builtin(&mut self, interface: &mut Interface, ty: Ty, mut builtin: BuiltIn, own: &Inherited) -> PortId {
         let (name, index) = own.semantic.as_ref().map_or(("", 0), |semantic| (semantic.name.as_str(), semantic.index));
-        let mut form = Form::Whole;
+        let (mut form, hlsl) = (Form::Whole, &self.settings.hlsl);
         match builtin {
             BuiltIn::ClipDistance | BuiltIn::CullDistance => {
                 let port = interface.ports.push(Port { ty, kind: PortKind::Nothing });
@@ -382,7 +384,9 @@ impl<'a> Checker<'a> {
             BuiltIn::BaryCoordKHR if own.direction.flags.contains(Flags::NOPERSPECTIVE) => {
                 builtin = BuiltIn::BaryCoordNoPerspKHR
             }
-            BuiltIn::FragCoord if self.settings.hlsl.dx_position_w => form = Form::ReciprocalW,
+            BuiltIn::FragCoord if hlsl.dx_position_w => form = Form::ReciprocalW,
+            BuiltIn::VertexIndex if hlsl.relative_vertex_id => form = Form::RelativeTo(BuiltIn::BaseVertex),
+            BuiltIn::InstanceIndex if hlsl.relative_instance_id => form = Form::RelativeTo(BuiltIn::BaseInstance),
             BuiltIn::HelperInvocation => form = Form::HelperLane,
             BuiltIn::FragDepth if name == "SV_DEPTHGREATEREQUAL" => interface.modes.depth = Some(DepthLayout::Greater),
             BuiltIn::FragDepth if name == "SV_DEPTHLESSEQUAL" => interface.modes.depth = Some(DepthLayout::Less),
@@ -506,14 +510,14 @@ impl<'a> Checker<'a> {
         let qualifiers = |one: &Located| &self.cx.variables[one.variable].qualifiers;
         let mut located: Vec<_> = interface.located.iter().filter(|one| qualifiers(one).storage == storage).collect();
         // A hull shader and its domain shader declare the same values in different places, and must agree.
-        if matches!(
+        let is_patch = matches!(
             (interface.stage, storage),
             (Stage::TessControl, Storage::Output) | (Stage::TessEvaluation, Storage::Input)
-        ) {
-            match self.is_dxc() {
-                true => located.sort_by_key(|one| &one.semantic),
-                false => located.sort_by_key(|one| qualifiers(one).flags.contains(Flags::PATCH)),
-            }
+        );
+        if self.settings.hlsl.alphabetical_locations || is_patch && self.is_dxc() {
+            located.sort_by_key(|one| one.semantic.as_ref().map(|semantic| semantic.text.to_ascii_uppercase()));
+        } else if is_patch {
+            located.sort_by_key(|one| qualifiers(one).flags.contains(Flags::PATCH));
         }
         located.sort_by_key(|one| qualifiers(one).layout().location.is_none());
         let (mut taken, mut next) = (HashMap::<_, Span>::default(), 0u32);

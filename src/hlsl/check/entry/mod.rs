@@ -93,6 +93,7 @@ impl<'a> Checker<'a> {
                         self.add_entry_point(stage, self.functions[function].result.ident.name, Some(function));
                     }
                 }
+                self.flatten_wave_inputs();
             }
         }
         self.finish_resources();
@@ -152,7 +153,8 @@ impl<'a> Checker<'a> {
         };
         let per_point = (interface.stage == Stage::TessControl).then_some(interface.modes.vertices).flatten();
         let main = self.bind_function(interface, function, Direction { arrayed: per_point, ..Direction::OUTPUT })?;
-        interface.output_point = main.result;
+        let output_of = |source: &Source| if let Source::Ports { output, .. } = *source { output } else { None };
+        interface.output_point = main.result.or_else(|| main.parameters.iter().find_map(output_of));
         let constants = if per_point.is_some() { self.bind_patch_constants(interface, &declaration)? } else { None };
         self.complete_modes(interface, span)?;
         self.finish_interface(interface, span)?;

@@ -1,5 +1,7 @@
 //! An entry point's attributes, as execution modes.
 
+use std::ops::RangeInclusive;
+
 use spirv::ExecutionMode as Mode;
 
 use super::factors::Partitioning;
@@ -118,9 +120,10 @@ impl<'a> Checker<'a> {
                 modes.flags.set(ModeFlags::POINT_MODE, primitive == Primitive::Points);
             }
             ("outputtopology", Mesh) => modes.output_primitive = Some(self.attribute_choice(attribute, topology)?.0),
-            ("outputcontrolpoints", TessControl) => modes.vertices = Some(self.count_up_to(attribute, 32)?),
-            ("maxvertexcount", Geometry) => modes.vertices = Some(self.count_up_to(attribute, 1024)?),
-            ("instance", Geometry) => modes.invocations = Some(self.count_up_to(attribute, 127)?),
+            // Shader Model 5 allows a patch of constants alone, and Vulkan does not.
+            ("outputcontrolpoints", TessControl) => modes.vertices = Some(self.count_in(attribute, 0..=32)?.max(1)),
+            ("maxvertexcount", Geometry) => modes.vertices = Some(self.count_in(attribute, 1..=1024)?),
+            ("instance", Geometry) => modes.invocations = Some(self.count_in(attribute, 1..=127)?),
             ("earlydepthstencil", Fragment) => modes.flags |= ModeFlags::EARLY_FRAGMENT_TESTS,
             ("post_depth_coverage", Fragment) => {
                 modes.flags |= ModeFlags::POST_DEPTH_COVERAGE | ModeFlags::EARLY_FRAGMENT_TESTS
@@ -151,14 +154,11 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn count_up_to(&mut self, attribute: &'a ast::Attribute, most: u32) -> Checked<u32> {
+    fn count_in(&mut self, attribute: &'a ast::Attribute, range: RangeInclusive<u32>) -> Checked<u32> {
         let count = self.argument_number(attribute, 0)?;
-        if !(1..=most).contains(&count) {
-            return self.fail(
-                attribute.span,
-                "attribute-arguments",
-                format!("'{}' must be from 1 to {most}", self.text(attribute.name)),
-            );
+        if !range.contains(&count) {
+            let message = format!("'{}' must be from {} to {}", self.text(attribute.name), range.start(), range.end());
+            return self.fail(attribute.span, "attribute-arguments", message);
         }
         Ok(count)
     }

@@ -2,11 +2,11 @@
 
 use spirv::BuiltIn;
 
-use crate::base::HashSet;
+use crate::base::{HashSet, IndexMap};
 use crate::hir::{Context, ExprKind, FunctionId, Node};
 use crate::hlsl::check::Checker;
 use crate::target::Stage;
-use crate::types::{Qualifiers, Storage};
+use crate::types::{Flags, Qualifiers, Storage};
 
 /// Calls `visit` on every node of `function` and of the functions that it calls.
 pub fn walk_reachable(cx: &Context, function: FunctionId, visit: &mut dyn FnMut(Node)) {
@@ -54,6 +54,35 @@ fn exists_in(stage: Stage, qualifiers: &Qualifiers) -> bool {
 }
 
 impl Checker<'_> {
+    /// A library's stages share the variables behind the wave intrinsics. A pixel shader needs them flat, which
+    /// a vertex shader forbids.
+    pub(super) fn flatten_wave_inputs(&mut self) {
+        let reached_from = |stage| {
+            let (cx, mut found) = (&*self.cx, IndexMap::default());
+            let entry_points = self.unit.entry_points.iter().filter(|entry| entry.stage == stage);
+            for function in entry_points.filter_map(|entry| entry.function) {
+                walk_reachable(cx, function, &mut |node| {
+                    if let Node::Expr(expr) = node
+                        && let ExprKind::Variable(variable) = cx.exprs[expr].kind
+                        && let Some(BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId) =
+                            cx.variables[variable].qualifiers.builtin
+                    {
+                        found.entry(variable).or_insert(cx.exprs[expr].span);
+                    }
+                });
+            }
+            found
+        };
+        let [in_pixels, in_vertices] = [Stage::Fragment, Stage::Vertex].map(reached_from);
+        for (variable, span) in in_pixels {
+            self.cx.variables[variable].qualifiers.flags |= Flags::FLAT;
+            if in_vertices.contains_key(&variable) {
+                self.error(span, "wrong-stage", "the vertex and pixel shaders of one library cannot both ask for this")
+                    .help("compile each with its own profile");
+            }
+        }
+    }
+
     pub(super) fn check_stage_variables(&mut self, stage: Stage, entry_point: FunctionId) {
         let cx = &*self.cx;
         let exists = |variable| match self.entry.partitioning == Some(variable) {

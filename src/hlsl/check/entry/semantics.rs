@@ -6,7 +6,7 @@ use crate::hlsl::numeric::Base;
 use crate::target::Stage;
 
 /// A semantic in upper case, with the number at its end apart.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Clone, Debug)]
 pub struct Semantic {
     pub name: String,
     pub index: u32,

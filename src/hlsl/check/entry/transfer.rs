@@ -119,6 +119,10 @@ impl Checker<'_> {
                 return self.fit_scalars(scalars, ty, span);
             }
             Form::HelperLane => self.is_helper_lane(span),
+            Form::RelativeTo(first) => {
+                let first = self.builtin_input(first, Ty::UINT, span);
+                self.code(span).subtract(place, first)
+            }
             Form::Facing => {
                 let code = self.code(span);
                 code.select(place, code.number(Ty::FLOAT, 1.0), code.number(Ty::FLOAT, -1.0))

@@ -110,9 +110,9 @@ impl Checker<'_> {
             "QuadReadAcrossDiagonal" => self.read_across(call, 2)?,
             "WaveMultiPrefixSum" => self.partitioned_prefix(call, SUM, Domain::Number)?,
             "WaveMultiPrefixProduct" => self.partitioned_prefix(call, PRODUCT, Domain::Number)?,
-            "WaveMultiPrefixBitAnd" => self.partitioned_prefix(call, AND, Domain::Integer)?,
-            "WaveMultiPrefixBitOr" => self.partitioned_prefix(call, OR, Domain::Integer)?,
-            "WaveMultiPrefixBitXor" => self.partitioned_prefix(call, XOR, Domain::Integer)?,
+            "WaveMultiPrefixBitAnd" | "WaveMultiPrefixAnd" => self.partitioned_prefix(call, AND, Domain::Integer)?,
+            "WaveMultiPrefixBitOr" | "WaveMultiPrefixOr" => self.partitioned_prefix(call, OR, Domain::Integer)?,
+            "WaveMultiPrefixBitXor" | "WaveMultiPrefixXor" => self.partitioned_prefix(call, XOR, Domain::Integer)?,
             "WaveMultiPrefixCountBits" => {
                 let mask = self.vector(Base::U32, 4);
                 let [bit, mask] = self.typed_arguments(call, [Ty::BOOL, mask])?;

@@ -249,6 +249,8 @@ impl Checker<'_> {
             let second = if self.is_byte_addressed(ty) { 0 } else { 2 };
             for (variable, kind) in self.unit.globals.drain(first..).zip([usize::from(samplers), second]) {
                 self.resources.views.heap_variables[kind].push(variable);
+                let layout = self.cx.variables[variable].qualifiers.layout_mut();
+                (layout.set, layout.binding) = self.settings.bindings.heaps[kind].unzip();
             }
             Some(heap)
         });
