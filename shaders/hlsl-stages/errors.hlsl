@@ -49,3 +49,12 @@ float2 no_patch(float2 raw : RAW) : SV_Target {
     ProcessIsolineTessFactors(raw.x, raw.y, raw.x, raw.y);  // error: partitioning
     return raw;
 }
+
+[shader("pixel")]
+float4 two_positions(float4 center : SV_Position,
+                     centroid float4 covered : SV_Position) : SV_Target { return center + covered; }  // error: twice
+
+struct Layered { uint layer : SV_RenderTargetArrayIndex; };  // error: 'primitives'
+
+[shader("mesh")] [outputtopology("line")] [numthreads(1, 1, 1)]
+void layer_of_vertex(out vertices Layered corners[2]) {}

@@ -299,6 +299,9 @@ impl<'a> Checker<'a> {
         let lacks_vertex = has_vertices && arrayed.is_none();
         let port = match meaning {
             Meaning::Builtin(builtin) if !(lacks_vertex && semantics::is_per_vertex(builtin)) => {
+                if (interface.stage, storage) == (Stage::Mesh, Storage::Output) {
+                    self.check_mesh_builtin(builtin, own.direction, own.span)?;
+                }
                 self.declare_builtin(interface, ty, builtin, own)
             }
             Meaning::Facing => self.declare_builtin_as(interface, ty, BuiltIn::FrontFacing, Form::Facing, own),
@@ -502,8 +505,25 @@ impl<'a> Checker<'a> {
                 first += self.leaf_count(interface.ports[one.port].ty) as u32;
             }
         }
+        self.refuse_repeated_builtins(interface)?;
         self.assign_locations(interface, Storage::Input)?;
         self.assign_locations(interface, Storage::Output)
+    }
+
+    /// Equal declarations of a system value share a variable. Vulkan allows no second one.
+    fn refuse_repeated_builtins(&mut self, interface: &Interface) -> Checked<()> {
+        let mut declared = HashMap::default();
+        for &variable in &interface.variables {
+            let hir::Variable { ref qualifiers, span, .. } = self.cx.variables[variable];
+            if let Some(other) =
+                qualifiers.builtin.and_then(|builtin| declared.insert((builtin, qualifiers.storage), span))
+            {
+                self.error(span, "entry-parameter", "this system value is declared twice, in different ways")
+                    .label(other, "its other declaration");
+                return Err(Reported);
+            }
+        }
+        Ok(())
     }
 
     fn assign_locations(&mut self, interface: &Interface, storage: Storage) -> Checked<()> {

@@ -5,8 +5,8 @@
 
 use spirv::{BuiltIn, Op};
 
-use super::Source;
 use super::interface::{Direction, Form, Interface, Port, PortId, PortKind, Slot};
+use super::{Source, semantics};
 use crate::base::{HashMap, Name};
 use crate::consts;
 use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, Operand, Primitive, VariableId};
@@ -15,6 +15,7 @@ use crate::hlsl::check::{Access, Call, Checked, Checker, Declaration, Ty, TyKind
 use crate::hlsl::numeric::Base;
 use crate::hlsl::syntax::ast::{Ident, Modifiers};
 use crate::sema;
+use crate::source::Span;
 use crate::target::Extension;
 use crate::types::{ArrayLength, Extent, Flags, Qualifiers, Scalar, Storage, Type, TypeId};
 
@@ -71,6 +72,21 @@ impl<'a> Checker<'a> {
         };
         interface.mesh_outputs.push((kind, port));
         Ok(Source::Ports { input: None, output: None })
+    }
+
+    /// Each system value belongs to vertices or to primitives.
+    pub(super) fn check_mesh_builtin(&mut self, builtin: BuiltIn, direction: Direction, span: Span) -> Checked<()> {
+        let message = match (semantics::is_per_vertex(builtin), direction.flags.contains(Flags::PER_PRIMITIVE)) {
+            (true, true) => "this system value belongs in a mesh shader's 'vertices'",
+            (false, false) => "this system value belongs in a mesh shader's 'primitives'",
+            _ if matches!(builtin, BuiltIn::PrimitiveShadingRateKHR | BuiltIn::CullPrimitiveEXT)
+                && self.uses_vendor_meshes() =>
+            {
+                "NVIDIA's mesh shaders lack this system value; target Vulkan 1.2 or later"
+            }
+            _ => return Ok(()),
+        };
+        self.fail(span, "entry-parameter", message)
     }
 
     fn declare_indices(
