@@ -28,6 +28,7 @@ macro_rules! define_id {
                 Self::at(index)
             }
 
+            #[inline]
             fn index(self) -> usize {
                 self.0.get() as usize - 1
             }
@@ -49,9 +50,15 @@ impl<I, T> Default for Arena<I, T> {
 }
 
 impl<I: Id, T> Arena<I, T> {
+    #[inline]
     pub fn push(&mut self, item: T) -> I {
+        let id = I::new(self.items.len());
         self.items.push(item);
-        I::new(self.items.len() - 1)
+        id
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        self.items.reserve(more);
     }
 
     pub fn len(&self) -> usize {
@@ -123,6 +130,15 @@ impl<T> List<T> {
         Self::new(self.range().start + offset, len.min(self.len() - offset))
     }
 
+    /// One list of all the items, if each of `parts` starts where the one before it ends.
+    pub fn joined(parts: &[Self]) -> Option<Self> {
+        let join = |whole: Self, part: &Self| {
+            (whole.range().end == part.range().start).then_some(Self { len: whole.len + part.len, ..whole })
+        };
+        let (&first, rest) = parts.split_first()?;
+        rest.iter().try_fold(first, join)
+    }
+
     fn range(self) -> Range<usize> {
         let start = self.start_plus_one.get() as usize - 1;
         start..start + self.len()
@@ -142,10 +158,23 @@ impl<T> Default for Lists<T> {
 }
 
 impl<T> Lists<T> {
+    #[inline]
     pub fn add(&mut self, items: impl IntoIterator<Item = T>) -> List<T> {
         let start = self.items.len();
         self.items.extend(items);
         List::new(start, self.items.len() - start)
+    }
+
+    /// Appends an item to the list that was added last.
+    #[inline]
+    pub fn lengthen(&mut self, newest: &mut List<T>, item: T) {
+        debug_assert_eq!(newest.range().end, self.items.len());
+        self.items.push(item);
+        newest.len += 1;
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        self.items.reserve(more);
     }
 
     /// The number of items in all lists together.

@@ -15,3 +15,19 @@ pub use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 pub type IndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
 /// A set that iterates in insertion order.
 pub type IndexSet<K> = indexmap::IndexSet<K, rustc_hash::FxBuildHasher>;
+
+/// A stored hash, widened for a table that looks at both its lowest and its highest bits.
+#[inline]
+pub fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+/// As `items.iter().map(map).collect()`, which for a short list takes several times as long.
+#[inline]
+pub fn mapped<'a, T, A: smallvec::Array>(items: &'a [T], mut map: impl FnMut(&'a T) -> A::Item) -> smallvec::SmallVec<A> {
+    let mut list = smallvec::SmallVec::new();
+    for item in items {
+        list.push(map(item));
+    }
+    list
+}

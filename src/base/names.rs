@@ -1,12 +1,12 @@
 //! Interned identifiers and other short texts.
 
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 use std::ops::Index;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
-use super::{Id, define_id};
+use super::{Id, define_id, spread};
 
 define_id! {
     /// An interned text. Indices are dense, so a `Vec` can serve as a map from names.
@@ -23,7 +23,8 @@ pub struct Names {
     text: String,
     /// Name `i` is `text[bounds[i]..bounds[i + 1]]`.
     bounds: Vec<u32>,
-    table: HashTable<Name>,
+    /// Each with its hash, so that growing reads no text.
+    table: HashTable<(Name, u32)>,
 }
 
 impl Default for Names {
@@ -38,37 +39,47 @@ impl Default for Names {
 impl Names {
     #[inline]
     pub fn intern(&mut self, text: &str) -> Name {
-        let hash = FxBuildHasher.hash_one(text);
-        if let Some(&name) = self.table.find(hash, |&name| self.bytes(name) == text.as_bytes()) {
-            return name;
-        }
-        self.add(text, hash)
+        let hash = hash(text);
+        self.find_hashed(text, hash).unwrap_or_else(|| self.add(text, hash))
     }
 
     /// The text without the checks for character boundaries that slicing a string makes.
     #[inline]
-    fn bytes(&self, name: Name) -> &[u8] {
-        &self.text.as_bytes()[self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize]
+    pub fn bytes(&self, name: Name) -> &[u8] {
+        &self.text.as_bytes()[self.range(name)]
+    }
+
+    #[inline]
+    fn range(&self, name: Name) -> std::ops::Range<usize> {
+        self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize
     }
 
     #[inline(never)]
-    fn add(&mut self, text: &str, hash: u64) -> Name {
+    fn add(&mut self, text: &str, hash: u32) -> Name {
         let name = Name::at(self.bounds.len() - 1);
         self.text.push_str(text);
         self.bounds.push(self.text.len() as u32);
-        let Self { text, bounds, table } = self;
-        table.insert_unique(hash, name, |&other| FxBuildHasher.hash_one(slice(text, bounds, other)));
+        self.table.insert_unique(spread(hash), (name, hash), |&(_, hash)| spread(hash));
         name
     }
 
     /// The name of `text`, if anything has interned it.
     pub fn find(&self, text: &str) -> Option<Name> {
-        self.table.find(FxBuildHasher.hash_one(text), |&name| &self[name] == text).copied()
+        self.find_hashed(text, hash(text))
+    }
+
+    #[inline]
+    fn find_hashed(&self, text: &str, hash: u32) -> Option<Name> {
+        let same = |&(name, other): &(Name, u32)| other == hash && self.bytes(name) == text.as_bytes();
+        self.table.find(spread(hash), same).map(|&(name, _)| name)
     }
 }
 
-fn slice<'a>(text: &'a str, bounds: &[u32], name: Name) -> &'a str {
-    &text[bounds[name.index()] as usize..bounds[name.index() + 1] as usize]
+#[inline]
+fn hash(text: &str) -> u32 {
+    let mut hasher = FxHasher::default();
+    hasher.write(text.as_bytes());
+    hasher.finish() as u32
 }
 
 impl Index<Name> for Names {
@@ -76,6 +87,6 @@ impl Index<Name> for Names {
 
     #[inline]
     fn index(&self, name: Name) -> &str {
-        slice(&self.text, &self.bounds, name)
+        &self.text[self.range(name)]
     }
 }

@@ -1,5 +1,6 @@
 //! The forms in which a module is written, and what all command lines do with a finished compilation.
 
+use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::process::{Command, Stdio};
@@ -27,10 +28,11 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn encode(&self, module: &Module) -> Result<Vec<u8>> {
+    pub fn encode<'a>(&self, module: &'a Module) -> Result<Cow<'a, [u8]>> {
         let words = || rows(module.words(), 8);
         let text = match self {
-            Format::Binary => return Ok(module.to_bytes()),
+            Format::Binary if cfg!(target_endian = "little") => return Ok(bytemuck::cast_slice(module.words()).into()),
+Format::Binary => return Ok(module.to_bytes().into()),
             Format::Assembly => crate::spv::disassemble(module.words())?,
             Format::Numbers => words(),
             Format::Initializer => format!("{{\n{}}}\n", words()),
@@ -40,7 +42,7 @@ impl Format {
                 format!("const unsigned char {name}[] = {{\n{}}};\n", rows(&bytes, 2))
             }
         };
-        Ok(text.into())
+        Ok(text.into_bytes().into())
     }
 }
 

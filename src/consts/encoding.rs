@@ -146,10 +146,9 @@ pub fn convert(value: Value, scalar: Scalar) -> Value {
 
 /// A result of arithmetic on `scalar`s. As [`convert`], except that a 32-bit float keeps its further digits.
 pub fn round(value: Value, scalar: Scalar) -> Value {
-    let narrow = convert(value, scalar);
     match value {
         Value::Float(_) if scalar == Scalar::F32 => value,
-        _ => narrow,
+        _ => convert(value, scalar),
     }
 }
 

@@ -70,7 +70,8 @@ impl Needs {
             &[only] => self.require(only),
             _ => _ = self.capability_choices.insert(capabilities.to_vec()),
         }
-        if !extensions.is_empty() {
+        // The subgroup masks need their extension only with its own capability, which then brings it along.
+        if !extensions.is_empty() && !capabilities.contains(&Capability::GroupNonUniformBallot) {
             self.extension_choices.insert(extensions.to_vec());
         }
     }

@@ -3,8 +3,9 @@
 use spirv::Op;
 
 use super::stages::Reach;
-use super::{Labels, Section, Words, Writer};
-use crate::ir::{Block, Edge, Exit, Function, If, Loop, Module, Node, Operand, Switch, Value};
+use super::{Section, Words, Writer};
+use crate::ir::{Block, Edge, Exit, Function, If, Loop, Module, Node, Operand, Switch, Value, is_data_operation};
+use crate::target::DebugInfo;
 use crate::source::Span;
 
 const MAX_NESTING: usize = 1023;
@@ -17,8 +18,6 @@ pub(super) struct BodyState {
     /// Of the block being written.
     label: u32,
     depth: usize,
-    /// The block that each edge leaves.
-    edge_labels: Labels,
     /// Where phis name an edge, which may lie ahead.
     edge_uses: Vec<(usize, Edge)>,
     pub reach: Reach,
@@ -55,9 +54,9 @@ impl Writer<'_> {
         }
         self.write(section, Op::FunctionEnd as u32, &[]);
         for &(position, edge) in &self.body.edge_uses {
-            self.sections[Section::Code as usize][position] = self.body.edge_labels.get(&edge).copied().unwrap_or(0);
+            self.sections[Section::Code as usize][position] = self.edge_labels.get(edge.0 as usize).copied().unwrap_or(0);
         }
-        std::mem::take(&mut self.body.reach)
+        self.take_reach()
     }
 
     fn function_header(&mut self, section: Section, value: Value, function: &Function) {
@@ -100,6 +99,7 @@ impl Writer<'_> {
         self.debug.begin_block();
     }
 
+    #[inline(never)]
     fn placed(&mut self, value: Value) {
         self.at(value);
         if self.module.op_of(value) == Op::Phi {
@@ -109,6 +109,36 @@ impl Writer<'_> {
         let id = if self.module[value].ty.is_some() { self.id(value) } else { 0 };
         self.instruction(Section::Code, value, id);
         self.note_restrictions(value);
+    }
+
+    /// The fast path, for an instruction that asks for nothing but its words. Says whether it was one.
+    #[inline]
+    fn placed_plainly(&mut self, value: Value) -> bool {
+        let inst = self.module[value];
+        if !(is_data_operation(inst.op()) && inst.flags.is_empty() && inst.operands.len() <= 4) || self.settings.output.debug >= DebugInfo::Lines {
+            return false;
+        }
+        self.span = if inst.span.is_none() { self.span } else { inst.span };
+        let (mut words, mut count) = ([0; 8], 1);
+        if let Some(ty) = inst.ty {
+            (words[2], words[1], count) = (self.id(value), self.id(ty), 3);
+            self.finish_pointers();
+        }
+        for index in 0..inst.operands.len() {
+            let operand = self.module.operand_at(inst, index);
+            operand.id().into_iter().for_each(|used| self.note_use(used));
+            words[count] = self.word(operand);
+            count += 1;
+        }
+        words[0] = (count as u32) << 16 | inst.opcode.number();
+        // Copying a fixed length is faster.
+        let code = &mut self.sections[Section::Code as usize];
+        code.extend_from_slice(&words);
+        code.truncate(code.len() - words.len() + count);
+        if !self.needs.small_declared.is_empty() {
+            self.instruction_needs(value);
+        }
+        true
     }
 
     fn phi(&mut self, phi: Value) {
@@ -124,7 +154,8 @@ impl Writer<'_> {
     fn block(&mut self, block: &Block, targets: Targets) {
         for node in &block.nodes {
             match node {
-                Node::Inst(value) => self.placed(*value),
+                Node::Inst(value) if self.placed_plainly(*value) => {}
+Node::Inst(value) => self.placed(*value),
                 Node::If(branch) => self.nested(branch.span, |this| this.branch(branch, targets)),
                 Node::Loop(looped) => self.nested(looped.span, |this| this.looped(looped)),
                 Node::Switch(switch) => self.nested(switch.span, |this| this.switch(switch, targets)),
@@ -142,7 +173,9 @@ impl Writer<'_> {
     }
 
     fn leave_by(&mut self, edge: Edge) {
-        self.body.edge_labels.insert(edge, self.body.label);
+        let index = edge.0 as usize;
+        self.edge_labels.resize(self.edge_labels.len().max(index + 1), 0);
+        self.edge_labels[index] = self.body.label;
     }
 
     fn nested(&mut self, span: Span, write: impl FnOnce(&mut Self)) {

@@ -4,7 +4,7 @@ use spirv::{Decoration, Op, StorageClass};
 
 use super::{Section, Words, Writer};
 use crate::base::{Id, Name};
-use crate::ir::{InstFlags, Value, string_words};
+use crate::ir::{InstFlags, Operand, Value, string_words};
 use crate::target::{DebugInfo, SpirvVersion};
 
 const MAX_MEMBERS: usize = 16_383;
@@ -24,6 +24,13 @@ impl Writer<'_> {
                 let class = StorageClass::PhysicalStorageBuffer as u32;
                 self.unfinished_pointers.push(value);
                 return self.write(Section::Globals, Op::TypeForwardPointer as u32, &[id, class]);
+            }
+            // The usual constant has no name, no decoration and no needs.
+            Op::Constant if let (Some(ty @ (Value::F32 | Value::I32 | Value::U32)), &[Operand::Literal(bits)]) = (self.module[value].ty, self.module.operands(value))
+                && !self.module.decorations.contains_key(&value) && !self.module.names.contains_key(&value) =>
+            {
+                let ty = self.id(ty);
+                return self.write(Section::Globals, Op::Constant as u32, &[ty, id, bits]);
             }
             Op::ExtInstImport => Section::Imports,
             Op::String => Section::Strings,
@@ -56,6 +63,7 @@ impl Writer<'_> {
     }
 
     /// Defines the announced device-address types. Only types may refer to one before that.
+    #[inline]
     pub(super) fn finish_pointers(&mut self) {
         while let Some(pointer) = self.unfinished_pointers.pop() {
             self.instruction(Section::Globals, pointer, self.ids[pointer.index()]);
@@ -94,9 +102,11 @@ impl Writer<'_> {
             words.push(self.id(ty));
             self.finish_pointers();
         }
-        words.extend((id != 0).then_some(id));
+        if id != 0 {
+ words.push(id);
+}
         for index in 0..inst.operands.len() {
-            let mut operand = self.module.operands(value)[index];
+            let mut operand = self.module.operand_at(inst, index);
             if let (Op::ImageTexelPointer, 0, Some(image)) = (inst.op(), index, operand.id()) {
                 operand = self.module.id_at(self.module.unaliased(image), 0).map_or(operand, Into::into);
             }
@@ -158,7 +168,8 @@ impl Writer<'_> {
     }
 
     fn write_name(&mut self, op: Op, target: &[u32], name: Name) {
-        let words: Words = target.iter().copied().chain(string_words(&self.names[name])).collect();
+        let mut words = Words::from_slice(target);
+        string_words(&self.names[name]).for_each(|word| words.push(word));
         self.write(Section::Names, op as u32, &words);
     }
 

@@ -10,7 +10,7 @@ mod stages;
 
 use spirv::{AddressingModel, Capability, MemoryModel, Op};
 
-use crate::base::{HashMap, Id, IndexMap, IndexSet, Names};
+use crate::base::{Id, IndexMap, IndexSet, Names};
 use crate::diag::Diagnostics;
 use crate::ir::{EntryPoint, InstFlags, Module, Operand, Value, string_words};
 use crate::source::{Sources, Span};
@@ -40,11 +40,13 @@ pub fn emit(
         span: Span::NONE,
         sections: Default::default(),
         unfinished_pointers: Vec::new(),
+        edge_labels: Vec::new(),
         variable_count: 0,
         reach: IndexMap::default(),
         body: code::BodyState::default(),
         debug: debug::DebugState::default(),
     };
+    writer.sections[Section::Code as usize].reserve(writer.module.value_count() * 6);
     writer.write_all();
     writer.assemble()
 }
@@ -78,6 +80,8 @@ struct Writer<'a> {
     sections: [Vec<u32>; Section::Code as usize + 1],
     /// Device-address types that were declared ahead of their blocks.
     unfinished_pointers: Vec<Value>,
+    /// The block that each edge leaves, by its number.
+    edge_labels: Vec<u32>,
     variable_count: usize,
     /// Every function referred to so far, with what it uses once it is written.
     reach: IndexMap<Value, stages::Reach>,
@@ -193,7 +197,12 @@ impl Writer<'_> {
     }
 
     /// The id of a value. A global is written first if it is new, and a floating value is computed here.
+    #[inline]
     fn id(&mut self, value: Value) -> u32 {
+        self.ids.get(value.index()).copied().filter(|&id| id != 0).unwrap_or_else(|| self.first_id(value))
+    }
+
+    fn first_id(&mut self, value: Value) -> u32 {
         let flags = self.module[value].flags;
         if flags.contains(InstFlags::FLOATING) {
             return self.materialize(value);
@@ -201,13 +210,12 @@ impl Writer<'_> {
         if self.ids.len() <= value.index() {
             self.ids.resize(self.module.value_count(), 0);
         }
-        if self.ids[value.index()] == 0 {
-            self.ids[value.index()] = self.new_id();
-            if flags.contains(InstFlags::GLOBAL) {
-                self.global(value);
-            }
+        let id = self.new_id();
+        self.ids[value.index()] = id;
+        if flags.contains(InstFlags::GLOBAL) {
+            self.global(value);
         }
-        self.ids[value.index()]
+        id
     }
 
     fn word(&mut self, operand: Operand) -> u32 {
@@ -224,6 +232,7 @@ impl Writer<'_> {
         append(&mut self.sections[section as usize], opcode, operands);
     }
 
+    #[cold]
     fn over_limit(&mut self, limit: &str) {
         self.diagnostics.error(self.span, "limit", format!("this passes SPIR-V's limit of {limit}"));
     }
@@ -247,5 +256,3 @@ fn append(words: &mut Vec<u32>, opcode: u32, operands: &[u32]) {
     words.push((operands.len() as u32 + 1) << 16 | opcode);
     words.extend_from_slice(operands);
 }
-
-type Labels = HashMap<crate::ir::Edge, u32>;

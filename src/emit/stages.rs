@@ -11,7 +11,7 @@ use crate::target::SpirvVersion;
 /// What one function refers to.
 #[derive(Default)]
 pub(super) struct Reach {
-    globals: IndexSet<Value>,
+    globals: Vec<Value>,
     /// The first place that does each restricted thing.
     restrictions: IndexMap<Restriction, Span>,
 }
@@ -67,14 +67,28 @@ const WORKGROUP_STAGES: &[ExecutionModel] = {
 };
 
 impl Writer<'_> {
+    #[inline]
     pub(super) fn note_use(&mut self, value: Value) {
-        if self.module.has(value, InstFlags::GLOBAL)
-            && matches!(self.module.op_of(value), Op::Variable | Op::UntypedVariableKHR | Op::Function)
-            && self.body.reach.globals.insert(value)
-            && self.module.storage_class(value) == Some(StorageClass::Workgroup)
+        let inst = &self.module[value];
+        if inst.flags & (InstFlags::GLOBAL | InstFlags::REACHED) == InstFlags::GLOBAL
+            && matches!(inst.op(), Op::Variable | Op::UntypedVariableKHR | Op::Function)
         {
+            self.note_first_use(value);
+        }
+    }
+
+    fn note_first_use(&mut self, global: Value) {
+        self.module[global].flags |= InstFlags::REACHED;
+        self.body.reach.globals.push(global);
+        if self.module.storage_class(global) == Some(StorageClass::Workgroup) {
             self.body.reach.restrictions.entry(Restriction::SharedMemory).or_insert(self.span);
         }
+    }
+
+    /// What the function that was just written refers to.
+    pub(super) fn take_reach(&mut self) -> Reach {
+        self.body.reach.globals.iter().for_each(|&global| self.module[global].flags.remove(InstFlags::REACHED));
+        std::mem::take(&mut self.body.reach)
     }
 
     pub(super) fn note_restrictions(&mut self, value: Value) {

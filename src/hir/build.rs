@@ -14,6 +14,12 @@ impl Context {
             expr.height = expr.height.max(operand.height + 1);
             expr.flags |= operand.flags & ExprFlags::POISONED;
         });
+        self.add_measured(expr)
+    }
+
+    /// As [`Self::add_expr`], for a node that already has its height and flags.
+    #[inline]
+    pub fn add_measured(&mut self, expr: Expr) -> ExprId {
         if usize::from(expr.height) > limits::EXPRESSION_HEIGHT {
             return self.too_tall(expr.ty, expr.span);
         }
@@ -21,6 +27,7 @@ impl Context {
     }
 
     /// Reports an expression that passes [`limits::EXPRESSION_HEIGHT`], and gives a stand-in.
+    #[cold]
     pub fn too_tall(&mut self, ty: TypeId, span: Span) -> ExprId {
         let message = format!("this expression is deeper than the limit of {} operations", limits::EXPRESSION_HEIGHT);
         let follows = self.diagnostics.error_count() > 0;
@@ -40,7 +47,7 @@ impl Context {
     /// A constant of type `ty`, from values that already have its scalars.
     pub fn constant_expr(&mut self, values: impl IntoIterator<Item = Value>, ty: TypeId, span: Span) -> ExprId {
         let constant = self.constants.add(values);
-        self.expr(ExprKind::Constant(constant), ty, span)
+        self.exprs.push(Expr::new(ExprKind::Constant(constant), ty, span))
     }
 
     /// `value` as a `scalar`.
@@ -71,9 +78,11 @@ impl Context {
         let mut expr = Expr { precision: qualifiers.precision, ..Expr::new(ExprKind::Variable(id), *ty, span) };
         expr.flags.set(ExprFlags::NONUNIFORM, qualifiers.flags.contains(Flags::NONUNIFORM));
         expr.flags.set(ExprFlags::POISONED, *ty == TypeId::ERROR);
-        let specialized = qualifiers.storage == Storage::Const
-            && (qualifiers.layout().constant_id.is_some()
-                || initializer.is_some_and(|value| self.is_specialized(value)));
+        if !matches!(qualifiers.storage, Storage::Const) {
+            return self.exprs.push(expr);
+        }
+        let specialized =
+            qualifiers.layout().constant_id.is_some() || initializer.is_some_and(|value| self.is_specialized(value));
         expr.flags.set(ExprFlags::SPECIALIZED, specialized);
         let default = initializer.filter(|_| specialized).and_then(|value| self.default_value(value));
         let node = self.exprs.push(expr);

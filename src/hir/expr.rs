@@ -27,7 +27,7 @@ impl Expr {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
-    pub struct ExprFlags: u16 {
+    pub struct ExprFlags: u8 {
         /// Made only of constants and specialization constants, by operations that `OpSpecConstantOp` has.
         const SPECIALIZED = 1 << 0;
         /// May differ between invocations: `nonuniformEXT`, `NonUniformResourceIndex`.

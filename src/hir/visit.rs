@@ -11,7 +11,21 @@ pub enum Node {
 
 impl Context {
     /// Calls `visit` on the direct operands of an expression, in source order.
-    pub fn each_operand(&self, kind: ExprKind, visit: &mut dyn FnMut(ExprId)) {
+    #[inline(always)]
+    pub fn each_operand(&self, kind: ExprKind, mut visit: impl FnMut(ExprId)) {
+        use ExprKind::*;
+        match kind {
+            Constant(_) | Variable(_) => {}
+            Binary { left, right, .. } | Assign { target: left, value: right, .. } => {
+                visit(left);
+                visit(right);
+            }
+            Construct(arguments) => self.expr_lists[arguments].iter().for_each(|&argument| visit(argument)),
+            _ => self.each_operand_of_any(kind, &mut visit),
+        }
+    }
+
+    fn each_operand_of_any(&self, kind: ExprKind, visit: &mut dyn FnMut(ExprId)) {
         use ExprKind::*;
         match kind {
             Error | Constant(_) | String(_) | Variable(_) => {}
@@ -79,24 +93,24 @@ impl Context {
 
     /// Calls `visit` on `root` and everything below it, parents first and in source order, without recursion.
     /// A `Once` or `OncePlace` node and its operand are visited only where the node is first reached.
-    pub fn walk(&self, root: Node, visit: &mut dyn FnMut(Node)) {
+    pub fn walk(&self, root: Node, visit: &mut (impl FnMut(Node) + ?Sized)) {
         let (mut pending, mut shared) = (vec![root], HashSet::default());
         while let Some(node) = pending.pop() {
-            if let Node::Expr(expr) = node
-                && matches!(self.exprs[expr].kind, ExprKind::Once(_) | ExprKind::OncePlace(_))
-                && !shared.insert(expr)
-            {
-                continue;
+            let first_child = pending.len();
+            match node {
+                Node::Expr(expr) => match self.exprs[expr].kind {
+                    ExprKind::Once(_) | ExprKind::OncePlace(_) if !shared.insert(expr) => continue,
+                    kind => self.each_operand(kind, |operand| pending.push(Node::Expr(operand))),
+                },
+                Node::Stmt(_) => self.each_child(node, &mut |child| pending.push(child)),
             }
             visit(node);
-            let first_child = pending.len();
-            self.each_child(node, &mut |child| pending.push(child));
             pending[first_child..].reverse();
         }
     }
 
     /// As [`Context::walk`], for the expressions only.
-    pub fn walk_exprs(&self, root: Node, visit: &mut dyn FnMut(ExprId, &Expr)) {
+    pub fn walk_exprs(&self, root: Node, visit: &mut (impl FnMut(ExprId, &Expr) + ?Sized)) {
         self.walk(root, &mut |node| {
             if let Node::Expr(id) = node {
                 visit(id, &self.exprs[id]);

@@ -4,8 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use spirv::{GlslStd450Op, Op, StorageClass};
 
-use super::effects::{is_pure, is_terminator};
-use super::{Block, Exit, If, InstFlags, Loop, Module, Node, Opcode, Operand, Operands, Value, ids};
+use super::effects::{is_data_operation, is_pure, is_terminator};
+use super::{Block, Exit, If, Inst, InstFlags, Loop, Module, Node, Opcode, Operand, Operands, Value, ids};
 use crate::source::Span;
 
 #[derive(Debug)]
@@ -136,7 +136,28 @@ impl Builder {
         self.op(Op::ExtInst, ty, &operands)
     }
 
+    #[inline]
     pub fn add(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand]) -> Value {
+        let is_usual = !self.specializing
+            && self.flags.is_empty()
+            && is_data_operation(opcode.known)
+            && !ty.is_some_and(|ty| self.has(ty, InstFlags::RESOURCE))
+ && !self.inherits_nonuniform(opcode.known, operands);
+        if is_usual { self.place(opcode, ty, operands, InstFlags::empty()) } else { self.add_any(opcode, ty, operands) }
+    }
+
+    /// Appends an instruction that ends no block.
+    fn place(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand], flags: InstFlags) -> Value {
+        let operands = self.module.operand_lists.add(operands.iter().copied());
+        let value = self.module.insts.push(Inst { opcode, flags, ty, operands, span: self.span });
+        if self.is_reachable() {
+            self.current.nodes.push(Node::Inst(value));
+        }
+        value
+    }
+
+    #[inline(never)]
+    fn add_any(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand]) -> Value {
         let op = opcode.known;
         if let (Op::SampledImage, &[Operand::Id(image), Operand::Id(sampler)]) = (op, operands)
             && let Some(combined) = self.shared_descriptor(image, sampler)
@@ -155,13 +176,12 @@ impl Builder {
                 return self.intern(opcode, Some(ty), operands, flags | InstFlags::FLOATING);
             }
         }
+        if !is_terminator(opcode) {
+            return self.place(opcode, ty, operands, flags);
+        }
         let value = self.create(opcode, ty, operands, flags);
         self.module[value].span = self.span;
-        if is_terminator(opcode) {
-            self.exit(Exit::End(value));
-        } else if self.is_reachable() {
-            self.current.nodes.push(Node::Inst(value));
-        }
+        self.exit(Exit::End(value));
         value
     }
 
@@ -194,13 +214,18 @@ impl Builder {
         if flags.contains(InstFlags::RELAXED) && !ty.is_some_and(|ty| self.can_relax(ty)) {
             flags.remove(InstFlags::RELAXED);
         }
-        let selects_resource = matches!(op, Op::AccessChain | Op::ImageTexelPointer | Op::SampledImage | Op::Image)
-            || matches!(op, Op::Bitcast | Op::IAdd | Op::ISub | Op::IMul | Op::UConvert | Op::SConvert | Op::Load);
-        let mut inputs = operands.iter().filter_map(|operand| operand.id());
-        if selects_resource && inputs.any(|input| self.has(input, InstFlags::NONUNIFORM)) {
+        if self.inherits_nonuniform(op, operands) {
             flags |= InstFlags::NONUNIFORM;
         }
         flags
+    }
+
+    #[inline]
+    fn inherits_nonuniform(&self, op: Op, operands: &[Operand]) -> bool {
+        let selects_resource = matches!(op, Op::AccessChain | Op::ImageTexelPointer | Op::SampledImage | Op::Image)
+            || matches!(op, Op::Bitcast | Op::IAdd | Op::ISub | Op::IMul | Op::UConvert | Op::SConvert | Op::Load);
+        let is_nonuniform = |operand: &Operand| operand.id().is_some_and(|input| self.has(input, InstFlags::NONUNIFORM));
+        selects_resource && operands.iter().any(is_nonuniform)
     }
 
     /// Whether `RelaxedPrecision` means anything for a value of this type.
@@ -223,7 +248,9 @@ impl Builder {
         let Some((class, pointee)) = self.pointer_parts(base).filter(|_| !indices.is_empty()) else { return base };
         let part = indices.iter().fold(pointee, |ty, &index| self.part_type(ty, self.constant_u32(index).unwrap_or(0)));
         let ty = self.pointer_type(class, part);
-        let operands: Operands = [base].iter().chain(indices).map(|&value| value.into()).collect();
+        let mut operands = Operands::new();
+ operands.push(base.into());
+ indices.iter().for_each(|&index| operands.push(index.into()));
         self.op(Op::AccessChain, ty, &operands)
     }
 
@@ -325,7 +352,7 @@ impl Builder {
             _ if ty == whole && components.iter().copied().eq(0..components.len() as u8) => vector,
             _ => {
                 let mut operands = ids(&[vector, vector]);
-                operands.extend(components.iter().map(|&component| Operand::Literal(component.into())));
+                components.iter().for_each(|&component| operands.push(Operand::Literal(component.into())));
                 self.op(Op::VectorShuffle, ty, &operands)
             }
         }

@@ -1,11 +1,12 @@
 //! Making types, constants and global variables, and asking about them.
 
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 use spirv::{FPEncoding, Op, StorageClass};
 
 use super::{InstFlags, Module, Opcode, Operand, Operands, Value, ids, string_words};
+use crate::base::{Id as _, spread};
 use crate::types::Scalar;
 
 impl Value {
@@ -32,29 +33,39 @@ impl Module {
     pub fn new() -> Self {
         let mut module = Self::default();
         module.intern_type(Op::TypeVoid, &[]);
-        for scalar in [Scalar::Bool, Scalar::U32, Scalar::I32, Scalar::F32] {
-            module.scalar_type(scalar);
+        module.intern_type(Op::TypeBool, &[]);
+        for signed in [0, 1] {
+            module.intern_type(Op::TypeInt, &[32.into(), signed.into()]);
         }
+        module.intern_type(Op::TypeFloat, &[32.into()]);
         module
     }
 
     /// The one instruction with this opcode, type, operands and flags.
     pub fn intern(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand], flags: InstFlags) -> Value {
-        let hash = FxBuildHasher.hash_one((opcode.number, ty, operands));
-        let same = |&found: &Value| {
-            let inst = &self[found];
-            inst.opcode == opcode && inst.ty == ty && inst.flags == flags && self.operands(found) == operands
-        };
-        if let Some(&found) = self.interned.find(hash, same) {
-            return found;
+        let mut hasher = FxHasher::default();
+        hasher.write_usize(usize::from(opcode.number) ^ ty.map_or(0, |ty| ty.index() << 16));
+        for &operand in operands {
+            hasher.write_u32(match operand {
+                Operand::Id(value) => value.index() as u32,
+                Operand::Literal(literal) => literal,
+            });
         }
-        let value = self.create(opcode, ty, operands, flags);
-        let Self { interned, insts, operand_lists, .. } = self;
-        interned.insert_unique(hash, value, |&other| {
-            let inst = &insts[other];
-            FxBuildHasher.hash_one((inst.opcode.number, inst.ty, &operand_lists[inst.operands]))
-        });
-        value
+        let hash = hasher.finish() as u32;
+        let same = |&(found, other): &(Value, u32)| {
+            other == hash && {
+                let inst = &self[found];
+                inst.opcode == opcode && inst.ty == ty && inst.flags == flags && self.operands(found) == operands
+            }
+        };
+        match self.interned.find(spread(hash), same) {
+            Some(&(found, _)) => found,
+            None => {
+                let value = self.create(opcode, ty, operands, flags);
+                self.interned.insert_unique(spread(hash), (value, hash), |&(_, hash)| spread(hash));
+                value
+            }
+        }
     }
 
     pub fn intern_type(&mut self, opcode: impl Into<Opcode>, operands: &[Operand]) -> Value {
@@ -109,7 +120,10 @@ impl Module {
     pub fn scalar_type(&mut self, scalar: Scalar) -> Value {
         let bits = scalar.bits().into();
         match scalar {
-            Scalar::Bool => self.intern_type(Op::TypeBool, &[]),
+            Scalar::Bool => Value::BOOL,
+ Scalar::U32 => Value::U32,
+ Scalar::I32 => Value::I32,
+ Scalar::F32 => Value::F32,
             _ if scalar.is_float() => match FLOAT_ENCODINGS.iter().find(|row| row.0 == scalar) {
                 Some(&(_, encoding)) => self.intern_type(Op::TypeFloat, &[bits, encoding.into()]),
                 None => self.intern_type(Op::TypeFloat, &[bits]),
@@ -142,7 +156,7 @@ impl Module {
     /// The storage class and pointee of a pointer *value*.
     pub fn pointer_parts(&self, pointer: Value) -> Option<(u32, Value)> {
         let ty = self[pointer].ty.filter(|&ty| self.op_of(ty) == Op::TypePointer)?;
-        Some((self.literal_at(ty, 0)?, self.id_at(ty, 1)?))
+        if let [Operand::Literal(class), Operand::Id(pointee), ..] = *self.operands(ty) { Some((class, pointee)) } else { None }
     }
 
     pub fn storage_class(&self, pointer: Value) -> Option<StorageClass> {
@@ -179,7 +193,15 @@ impl Module {
     }
 
     /// The scalar that a numeric type or an array of one is made of.
+    #[inline]
     pub fn scalar_of(&self, ty: Value) -> Option<Scalar> {
+        match ty {
+            Value::F32 => Some(Scalar::F32),
+            _ => self.scalar_of_any(ty),
+        }
+    }
+
+    fn scalar_of_any(&self, ty: Value) -> Option<Scalar> {
         let literal = |index| self.literal_at(ty, index);
         Some(match self.op_of(ty) {
             Op::TypeBool => Scalar::Bool,
@@ -233,7 +255,10 @@ impl Module {
             return self.bool(bits != 0);
         }
         let ty = self.scalar_type(scalar);
-        self.global(Op::Constant, ty, &Self::literal_words(scalar, bits))
+        match scalar {
+            Scalar::F32 | Scalar::I32 | Scalar::U32 => self.global(Op::Constant, ty, &[(bits as u32).into()]),
+            _ => self.global(Op::Constant, ty, &Self::literal_words(scalar, bits)),
+        }
     }
 
     pub fn bool(&mut self, value: bool) -> Value {
@@ -269,7 +294,14 @@ impl Module {
 
     /// The import of an extended instruction set.
     pub fn instruction_set(&mut self, name: &str) -> Value {
-        self.named_global(Op::ExtInstImport, name)
+        match self.glsl_set {
+            _ if name != "GLSL.std.450" => self.named_global(Op::ExtInstImport, name),
+            Some(set) => set,
+            None => {
+                let set = self.named_global(Op::ExtInstImport, name);
+                *self.glsl_set.insert(set)
+            }
+        }
     }
 
     fn named_global(&mut self, op: Op, text: &str) -> Value {
@@ -287,8 +319,7 @@ impl Module {
     /// The `GLSL.std.450` instruction that a value is.
     pub fn glsl_op(&self, value: Value) -> Option<spirv::GlslStd450Op> {
         let set = self.id_at(value, 0).filter(|_| self.op_of(value) == Op::ExtInst)?;
-        let is_glsl = self.operands(set).iter().copied().eq(string_words("GLSL.std.450").map(Operand::Literal));
-        spirv::GlslStd450Op::from_u32(self.literal_at(value, 1).filter(|_| is_glsl)?)
+        spirv::GlslStd450Op::from_u32(self.literal_at(value, 1).filter(|_| Some(set) == self.glsl_set)?)
     }
 
     pub fn global_variable(&mut self, class: u32, pointee: Value, initializer: Option<Value>) -> Value {

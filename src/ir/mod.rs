@@ -16,7 +16,7 @@ mod text;
 mod verify;
 
 pub use builder::Builder;
-pub use effects::Effect;
+pub use effects::{Effect, is_data_operation};
 pub use flow::*;
 pub use verify::verify;
 
@@ -67,7 +67,7 @@ impl Operand {
 }
 
 pub fn ids(values: &[Value]) -> Operands {
-    values.iter().map(|&value| Operand::Id(value)).collect()
+    crate::base::mapped(values, |&value| Operand::Id(value))
 }
 
 /// A string as SPIR-V packs it: four bytes to a word, with a terminating zero.
@@ -79,6 +79,7 @@ pub fn string_words(text: &str) -> impl Iterator<Item = u32> {
 
 /// A SPIR-V opcode, which may be newer than the `spirv` crate.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[repr(Rust, packed(2))]
 pub struct Opcode {
     /// `Op::Nop` for one that the crate does not know.
     known: Op,
@@ -140,6 +141,8 @@ bitflags::bitflags! {
         const HOLDS_INT8 = 1 << 9;
         const HOLDS_INT16 = 1 << 10;
         const HOLDS_FLOAT16 = 1 << 11;
+        /// A global that the function being written has already used.
+        const REACHED = 1 << 15;
 
         const DECORATIONS = Self::RELAXED.bits() | Self::PRECISE.bits() | Self::NONUNIFORM.bits();
         const HOLDS_SMALL = Self::HOLDS_INT8.bits() | Self::HOLDS_INT16.bits() | Self::HOLDS_FLOAT16.bits();
@@ -185,7 +188,9 @@ pub struct EntryPoint {
 pub struct Module {
     insts: Arena<Value, Inst>,
     operand_lists: Lists<Operand>,
-    interned: HashTable<Value>,
+    /// Each with its hash, so that growing reads no instruction.
+    interned: HashTable<(Value, u32)>,
+    glsl_set: Option<Value>,
     edges: u32,
     pub functions: IndexMap<Value, Function>,
     pub entry_points: Vec<EntryPoint>,
@@ -214,17 +219,35 @@ pub struct SourceInfo {
 
 impl Module {
     /// A new instruction that stands nowhere yet.
+    #[inline]
     pub fn create(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand], flags: InstFlags) -> Value {
         let operands = self.operand_lists.add(operands.iter().copied());
         self.insts.push(Inst { opcode, flags, ty, operands, span: Span::NONE })
+    }
+
+    /// Makes room for about this many more instructions.
+    pub fn reserve(&mut self, instructions: usize) {
+        self.insts.reserve(instructions);
+        self.operand_lists.reserve(instructions * 2);
+    }
+
+    /// Whether any instruction that was ever made passes `test`.
+    pub fn has_any(&self, test: impl Fn(&Inst) -> bool) -> bool {
+        self.insts.iter().any(|(_, inst)| test(inst))
     }
 
     pub fn value_count(&self) -> usize {
         self.insts.len()
     }
 
+    #[inline]
     pub fn operands(&self, value: Value) -> &[Operand] {
         &self.operand_lists[self[value].operands]
+    }
+
+    #[inline]
+    pub fn operand_at(&self, inst: Inst, index: usize) -> Operand {
+        self.operand_lists[inst.operands][index]
     }
 
     pub fn set_operands(&mut self, value: Value, operands: &[Operand]) {

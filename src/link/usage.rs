@@ -6,7 +6,7 @@ use crate::source::Span;
 use crate::types::{Storage, Type};
 
 /// Calls `visit` on each expression of a function or a global initializer, in source order.
-pub fn walk_item(cx: &Context, item: Item, visit: &mut dyn FnMut(ExprId, &crate::hir::Expr)) {
+pub fn walk_item(cx: &Context, item: Item, visit: &mut (impl FnMut(ExprId, &crate::hir::Expr) + ?Sized)) {
     let root = match item {
         Item::Function(id) => cx.functions[id].body,
         Item::Initialize(stmt) => Some(stmt),

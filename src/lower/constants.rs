@@ -36,7 +36,7 @@ impl Lowerer<'_> {
         let lowered = self.ty(ty);
         let parts: Values = match self.cx.types[ty] {
             Type::Scalar(scalar) => return self.next_scalar(scalar, rest),
-            Type::Vector(scalar, size) => (0..size).map(|_| self.next_scalar(scalar, rest)).collect(),
+            Type::Vector(scalar, size) => crate::base::mapped(&[(); 4][..size.into()], |()| self.next_scalar(scalar, rest)),
             Type::LongVector { scalar, length } | Type::CooperativeVector { scalar, length } => {
                 (0..length.value()).map(|_| self.next_scalar(scalar, rest)).collect()
             }

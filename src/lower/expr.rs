@@ -8,10 +8,11 @@ use crate::base::List;
 use crate::hir::{BinaryOp, ExprFlags, ExprId, ExprKind, UnaryOp};
 use crate::ir::{Block, Exit, InstFlags, Value, Values};
 use crate::target::SpirvVersion;
-use crate::types::{ArrayLength, Type, TypeId};
+use crate::types::{ArrayLength, Flags, Type, TypeId};
 
 impl Lowerer<'_> {
     /// Runs `lower` with the place, precision and constness of `expr` in force for new instructions.
+    #[inline]
     pub(super) fn at_expr<T>(&mut self, expr: ExprId, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = (self.ir.span, self.ir.flags, self.ir.specializing);
         let node = self.cx.exprs[expr];
@@ -27,7 +28,10 @@ impl Lowerer<'_> {
     /// The value of an expression, in plain form.
     pub(super) fn value(&mut self, expr: ExprId) -> Value {
         self.at_expr(expr, |this| {
-            let value = this.compute(expr);
+            let value = match this.plain_variable(expr) {
+                Some((pointer, ty)) => this.ir.unary(Op::Load, ty, pointer),
+                None => this.compute(expr),
+            };
             let needs_mark = this.cx.exprs[expr].flags.contains(ExprFlags::NONUNIFORM)
                 && !this.ir.has(value, InstFlags::NONUNIFORM | InstFlags::GLOBAL)
                 && this.ir.type_of(value) != Value::VOID;
@@ -41,7 +45,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn values(&mut self, list: List<ExprId>) -> Values {
-        (0..list.len()).map(|index| self.value(self.cx.expr_lists[list][index])).collect()
+        let mut values = Values::new();
+ (0..list.len()).for_each(|index| values.push(self.value(self.cx.expr_lists[list][index])));
+ values
     }
 
     /// Lowers an expression for its effects.
@@ -59,13 +65,21 @@ impl Lowerer<'_> {
         }
     }
 
+    #[inline(never)]
     fn compute(&mut self, expr: ExprId) -> Value {
         let ty = self.cx.ty(expr);
-        match self.cx.exprs[expr].kind {
+        let kind = self.cx.exprs[expr].kind;
+match kind {
             ExprKind::Error => self.undefined(ty),
             ExprKind::Constant(constant) => self.constant(expr, constant),
             ExprKind::String(text) => self.ir.string(&self.cx.names[text]),
             ExprKind::Sequence(steps) if steps.is_empty() => self.undefined(ty),
+            ExprKind::Swizzle { base, components }
+                if components.as_slice().len() > 1 && let Some((pointer, whole)) = self.plain_variable(base) =>
+            {
+                let vector = self.ir.unary(Op::Load, whole, pointer);
+                self.ir.shuffle(vector, components.as_slice())
+            }
             ExprKind::Variable(_)
             | ExprKind::Index { .. }
             | ExprKind::Member { .. }
@@ -98,7 +112,7 @@ impl Lowerer<'_> {
             ExprKind::Conditional { condition, accept, reject } => self.conditional(ty, condition, [accept, reject]),
             ExprKind::Call { function, arguments } => self.call(function, arguments),
             ExprKind::Builtin { function, arguments } => {
-                let arguments = self.cx.expr_lists[arguments].to_vec();
+                let arguments = smallvec::SmallVec::<[ExprId; 4]>::from_slice(&self.cx.expr_lists[arguments]);
                 self.builtin(function, &arguments, expr)
             }
             ExprKind::Instruction(instruction) => self.instruction(instruction, ty),
@@ -115,6 +129,9 @@ impl Lowerer<'_> {
 
     /// The value of a left operand. `a + b + c + ...` leans left, and is taken in a loop to spare the stack.
     fn chain(&mut self, mut expr: ExprId) -> Value {
+        if !matches!(self.cx.exprs[expr].kind, ExprKind::Binary { .. }) {
+            return self.value(expr);
+        }
         let mut links = smallvec::SmallVec::<[_; 4]>::new();
         while let ExprKind::Binary { op, left, right } = self.cx.exprs[expr].kind
             && !op.is_logical()
@@ -124,7 +141,7 @@ impl Lowerer<'_> {
             expr = left;
         }
         let first = self.value(expr);
-        links.into_iter().rev().fold(first, |left, (link, op, right)| {
+        links.iter().rev().fold(first, |left, &(link, op, right)| {
             self.at_expr(link, |this| this.apply(op, left, right, this.cx.ty(link)))
         })
     }
@@ -134,7 +151,17 @@ impl Lowerer<'_> {
         self.binary(op, left, right, ty)
     }
 
+    #[inline(never)]
     fn assign(&mut self, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Value {
+        if let Some((pointer, ty)) = self.plain_variable(target) {
+            let mut value = self.value(source);
+            if let Some(op) = op {
+                let old = self.ir.unary(Op::Load, ty, pointer);
+                value = self.binary(op, old, value, ty);
+            }
+            self.store_plain(pointer, value, Flags::empty());
+            return value;
+        }
         let mut place = self.place(target);
         let mut value = self.value(source);
         if let Some(op) = op {

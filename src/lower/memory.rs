@@ -22,6 +22,9 @@ impl Lowerer<'_> {
             self.follow_heap_indices(place, view);
             return place.base;
         }
+        if place.indices.is_empty() {
+            return place.base;
+        }
         // A buffer's handle is a value of its own, which the passes may replace.
         let flags = std::mem::take(&mut self.ir.flags);
         let pointer = self.ir.access(place.base, &place.indices);
@@ -43,8 +46,7 @@ impl Lowerer<'_> {
             _ => {}
         }
         let pointer = self.pointer(place);
-        let mut operands = Operands::from_slice(&[pointer.into()]);
-        operands.extend(self.memory_operands(place, false));
+        let memory_operands = self.memory_operands(place, false);
         let ty = place.heap_view.unwrap_or_else(|| self.ir.pointee(pointer));
         if self.ir.op_of(ty) == Op::TypeRuntimeArray && !self.ir.has(ty, InstFlags::RESOURCE) {
             self.unsupported("an array without a size cannot be copied");
@@ -54,7 +56,10 @@ impl Lowerer<'_> {
         if place.flags.contains(Flags::NONUNIFORM) {
             self.ir.flags |= InstFlags::NONUNIFORM;
         }
-        let stored = self.ir.op(Op::Load, ty, &operands);
+        let stored = match *memory_operands {
+            [] => self.ir.unary(Op::Load, ty, pointer),
+            ref more => self.ir.op(Op::Load, ty, &[&[pointer.into()], more].concat()),
+        };
         self.ir.flags = flags;
         let value = self.reform(stored, place.ty, place.form, Form::default());
         let value = self.invert_if(place, value);
@@ -84,18 +89,33 @@ impl Lowerer<'_> {
             }
             return;
         }
+        self.note_nonuniform_store(place.base, value);
+        let value = self.invert_if(place, value);
+        let stored = self.reform(value, place.ty, Form::default(), place.form);
+        let pointer = self.pointer(place);
+        let memory_operands = self.memory_operands(place, true);
+        let store = self.store_plain(pointer, stored, place.flags);
+        if !memory_operands.is_empty() {
+            self.ir.set_operands(store, &[&[pointer.into(), stored.into()], &memory_operands[..]].concat());
+        }
+    }
+
+    /// Stores a value that already has the form of its target, which is declared with `flags`.
+    pub(super) fn store_plain(&mut self, pointer: Value, value: Value, flags: Flags) -> Value {
+        self.note_nonuniform_store(pointer, value);
+        let store = self.ir.effect_op(Op::Store, &[pointer.into(), value.into()]);
+        self.ir[store].flags.set(InstFlags::PRECISE, flags.contains(Flags::PRECISE));
+        store
+    }
+
+    #[inline]
+    fn note_nonuniform_store(&mut self, pointer: Value, value: Value) {
         if self.unit.requirements.legalize
             && self.ir.has(value, InstFlags::NONUNIFORM)
             && !self.ir.holds_resource(value)
         {
-            self.body.nonuniform_locals.insert(self.ir.root(place.base));
+            self.body.nonuniform_locals.insert(self.ir.root(pointer));
         }
-        let value = self.invert_if(place, value);
-        let stored = self.reform(value, place.ty, Form::default(), place.form);
-        let mut operands = Operands::from_slice(&[self.pointer(place).into(), stored.into()]);
-        operands.extend(self.memory_operands(place, true));
-        let store = self.ir.effect_op(Op::Store, &operands);
-        self.ir[store].flags.set(InstFlags::PRECISE, place.flags.contains(Flags::PRECISE));
     }
 
     fn invert_if(&mut self, place: &Place, value: Value) -> Value {
@@ -111,11 +131,14 @@ impl Lowerer<'_> {
     }
 
     /// The memory operands of a load or store: a mask and its parameters, or nothing.
+    #[inline]
     pub(super) fn memory_operands(&mut self, place: &Place, writes: bool) -> Operands {
+        let is_plain = place.alignment.is_none() && !place.flags.intersects(Flags::MEMORY);
+        if is_plain { Operands::new() } else { self.qualified_memory_operands(place, writes) }
+    }
+
+    fn qualified_memory_operands(&mut self, place: &Place, writes: bool) -> Operands {
         use StorageClass::*;
-        if place.alignment.is_none() && !place.flags.intersects(Flags::MEMORY) {
-            return Operands::new();
-        }
         let mut mask = MemoryAccess::NONE;
         let mut parameters = Operands::new();
         mask.set(MemoryAccess::NONTEMPORAL, place.flags.contains(Flags::NONTEMPORAL));

@@ -48,6 +48,8 @@ struct Lowerer<'a> {
     stage: Stage,
     layouts: Layouts,
     types: HashMap<(TypeId, Form), Value>,
+    /// The plain forms, by the index of their type, to spare a hash.
+    plain_types: Vec<Option<Value>>,
     strided_arrays: HashMap<(Value, Option<Value>, u64), Value>,
     /// Large constants, by their expression.
     constants: HashMap<ExprId, Value>,
@@ -79,6 +81,7 @@ struct BodyState {
 impl<'a> Lowerer<'a> {
     fn new(cx: &'a mut Context, unit: &'a Unit, settings: &'a Settings) -> Self {
         let mut module = ir::Module::new();
+        module.reserve(cx.exprs.len() * 5 / 4);
         let requirements = &unit.requirements;
         module.capabilities.extend(&requirements.capabilities);
         module.extensions.extend(requirements.extensions.iter().map(|&name| cx.names[name].to_owned()));
@@ -104,6 +107,7 @@ impl<'a> Lowerer<'a> {
             stage: unit.entry_points.first().map_or(Stage::Compute, |entry| entry.stage),
             layouts: Layouts::default(),
             types: HashMap::default(),
+            plain_types: Vec::new(),
             strided_arrays: HashMap::default(),
             constants: HashMap::default(),
             tables: HashMap::default(),

@@ -8,6 +8,9 @@ use crate::base::{HashMap, HashSet};
 use crate::ir::{InstFlags, Module, Value};
 
 pub(super) fn propagate(module: &mut Module) {
+    if !module.has_any(|inst| inst.flags.contains(InstFlags::PRECISE)) {
+        return;
+    }
     let mut pending = Vec::new();
     each_inst(module, |_, value| {
         if module.op_of(value) == Op::Store && module.has(value, InstFlags::PRECISE) {

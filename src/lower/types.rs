@@ -3,6 +3,7 @@
 use spirv::{Decoration, ImageFormat, Op, StorageClass};
 
 use super::Lowerer;
+use crate::base::Id;
 use crate::ir::{InstFlags, Operand, Operands, Value};
 use crate::target::SpirvVersion;
 use crate::types::layout::Rules;
@@ -42,14 +43,15 @@ impl Form {
 
 impl Lowerer<'_> {
     /// The type of a plain value.
+    #[inline]
     pub(super) fn ty(&mut self, ty: TypeId) -> Value {
-        match ty {
-            TypeId::F32 => Value::F32,
-            TypeId::I32 => Value::I32,
-            TypeId::U32 => Value::U32,
-            TypeId::BOOL => Value::BOOL,
-            _ => self.type_in(ty, Form::default()),
-        }
+        self.plain_types.get(ty.index()).copied().flatten().unwrap_or_else(|| self.new_plain_type(ty))
+    }
+
+    fn new_plain_type(&mut self, ty: TypeId) -> Value {
+        let lowered = self.type_in(ty, Form::default());
+        self.plain_types.resize(self.plain_types.len().max(ty.index() + 1), None);
+        *self.plain_types[ty.index()].insert(lowered)
     }
 
     pub(super) fn undefined(&mut self, ty: TypeId) -> Value {

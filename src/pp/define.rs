@@ -1,8 +1,9 @@
 //! The macro table: `#define` and `#undef`.
 
 use super::lexer::{Kind, Lexeme};
+use super::predefined::may_be_predefined;
 use super::{Preprocessor, Punct};
-use crate::base::{HashMap, Id, Name};
+use crate::base::{Id, List, Name};
 use crate::source::Span;
 use crate::target::Extension;
 
@@ -30,40 +31,46 @@ pub struct Macro {
     pub name: Name,
     pub span: Span,
     /// `None` for an object-like macro.
-    pub parameters: Option<Box<[Name]>>,
+    pub parameters: Option<List<Parameter>>,
     /// The last parameter takes all remaining arguments.
     pub variadic: bool,
-    pub body: Box<[Lexeme]>,
-    /// The indices of parameters that a GLSL body never names.
-    pub unused_parameters: Box<[usize]>,
+    pub body: List<Lexeme>,
     /// The body has a `#` or `##` operator.
     pub has_operators: bool,
     /// Its replacement is being read.
     pub active: bool,
 }
 
-impl Macro {
-    /// How a redefinition differs, if it does.
-    fn difference(&self, other: &Macro) -> Option<&'static str> {
-        let same = |(a, b): (&Lexeme, &Lexeme)| a.kind == b.kind && a.space_before == b.space_before;
-        if self.parameters != other.parameters || self.variadic != other.variadic {
-            Some("parameters")
-        } else if self.body.len() != other.body.len() || !self.body.iter().zip(&other.body).all(same) {
-            Some("text")
-        } else {
-            None
-        }
-    }
+type Parameters = smallvec::SmallVec<[Parameter; 8]>;
+
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    name: Name,
+    /// A GLSL body never names it.
+    pub unused: bool,
 }
 
 impl Preprocessor<'_> {
     #[inline]
     pub(super) fn meaning(&mut self, name: Name) -> Meaning {
         while self.meanings.len() <= name.index() {
-            let meaning = self.predefined(&self.lexicon.names[Name::new(self.meanings.len())]);
+            let (names, next) = (&self.lexicon.names, Name::new(self.meanings.len()));
+            let meaning = if may_be_predefined(names.bytes(next)) { self.predefined(&names[next]) } else { Meaning::None };
             self.meanings.push(meaning);
         }
         self.meanings[name.index()]
+    }
+
+    /// How a redefinition differs, if it does.
+    fn difference(&self, old: &Macro, new: &Macro) -> Option<&'static str> {
+        let head = |it: &Macro| (it.parameters.is_some(), it.variadic);
+        let names = |it: &Macro| self.parameters[it.parameters.unwrap_or(List::EMPTY)].iter().map(|it| it.name);
+        let text = |it: &Macro| self.bodies[it.body].iter().map(|lexeme| (lexeme.kind, lexeme.space_before));
+        if head(old) != head(new) || names(old).ne(names(new)) {
+            Some("parameters")
+        } else {
+            text(old).ne(text(new)).then_some("text")
+        }
     }
 
     pub(super) fn is_defined(&mut self, name: Name) -> bool {
@@ -72,47 +79,45 @@ impl Preprocessor<'_> {
 
     pub(super) fn define(&mut self) {
         let Some((name, span)) = self.macro_name("#define") else { return };
-        let mut definition = Macro {
-            name,
-            span,
-            parameters: None,
-            variadic: false,
-            body: Box::default(),
-            unused_parameters: Box::default(),
-            has_operators: false,
-            active: false,
-        };
-        let mut indices = HashMap::default();
-        let mut next = self.next_raw();
+        let (parameters, body) = (None, List::EMPTY);
+        let mut definition =
+            Macro { name, span, parameters, variadic: false, body, has_operators: false, active: false };
+        let (mut next, mut well_formed) = (self.next_raw(), true);
         if next.is(Punct::LeftParen) && !next.space_before {
-            if !self.parameters(&mut definition, &mut indices) {
-                return;
-            }
-            next = self.next_raw();
+            let mut parameters = Parameters::new();
+            well_formed = self.read_parameters(&mut definition, &mut parameters);
+            definition.parameters = Some(self.parameters.add(parameters.iter().copied()));
+            next = if well_formed { self.next_raw() } else { next };
         } else if next.kind != Kind::End && !next.space_before {
             self.lexicon.diagnostics.warning(next.span, "macro-syntax", "a space should follow the macro's name");
         }
-        next.space_before = false;
-        let mut unused = vec![!self.lexicon.hlsl; indices.len()];
-        let mut body = self.expansion.buffer();
-        while next.kind != Kind::End {
+        let parameters = definition.parameters.unwrap_or(List::EMPTY);
+        if well_formed {
+            definition.body = self.read_body(Lexeme { space_before: false, ..next }, parameters);
+            self.check_operators(&mut definition);
+            self.install(definition);
+        }
+        for parameter in &self.parameters[parameters] {
+            self.parameter_indices.remove(&parameter.name);
+        }
+    }
+
+    fn read_body(&mut self, mut next: Lexeme, parameters: List<Parameter>) -> List<Lexeme> {
+        let (mut body, mut after_paste) = (self.bodies.add([]), false);
+        while !matches!(next.kind, Kind::End) {
             if let Kind::Word(word) = next.kind
-                && let Some(&index) = indices.get(&word)
+                && let Some(&index) = self.parameter_indices.get(&word)
             {
                 next.kind = Kind::Parameter(index);
-                unused[index as usize] = false;
+                self.parameters[parameters][index as usize].unused = false;
             }
             // A run of `##` pastes once.
-            if !(next.is(Punct::HashHash) && body.last().is_some_and(|last| last.is(Punct::HashHash))) {
-                body.push(next);
+            if !(std::mem::replace(&mut after_paste, next.is(Punct::HashHash)) && after_paste) {
+                self.bodies.lengthen(&mut body, next);
             }
             next = self.next_raw();
         }
-        definition.body = body[..].into();
-        definition.unused_parameters = (0..unused.len()).filter(|&index| unused[index]).collect();
-        self.expansion.recycle(body);
-        self.check_operators(&mut definition);
-        self.install(definition);
+        body
     }
 
     pub(super) fn undefine(&mut self) {
@@ -139,7 +144,7 @@ impl Preprocessor<'_> {
         } else if version.at_least(0, 300) && matches!(text, "__LINE__" | "__FILE__" | "__VERSION__") {
             self.error(span, "reserved-macro", format!("`{directive}` cannot change a predefined macro"));
             return None;
-        } else if text.contains("__") {
+        } else if text.as_bytes().array_windows().any(|pair| pair == b"__") {
             let message = "macro names that contain `__` are reserved";
             if version.is_es() && version.number < 300 {
                 self.lexicon.relaxable_error(span, "reserved-macro", message);
@@ -151,8 +156,7 @@ impl Preprocessor<'_> {
     }
 
     /// Reads the list after its `(`.
-    fn parameters(&mut self, definition: &mut Macro, indices: &mut HashMap<Name, u32>) -> bool {
-        let mut names = Vec::new();
+    fn read_parameters(&mut self, definition: &mut Macro, names: &mut Parameters) -> bool {
         let mut next = self.next_raw();
         while !(names.is_empty() && next.is(Punct::RightParen)) {
             let name = match next.kind {
@@ -167,11 +171,11 @@ impl Preprocessor<'_> {
                     return false;
                 }
             };
-            if indices.insert(name, names.len() as u32).is_some() {
+            if self.parameter_indices.insert(name, names.len() as u32).is_some() {
                 self.error(next.span, "macro-syntax", "the macro already has a parameter of this name");
                 return false;
             }
-            names.push(name);
+            names.push(Parameter { name, unused: !self.lexicon.hlsl });
             next = self.next_raw();
             if next.is(Punct::Ellipsis) && self.lexicon.hlsl && !definition.variadic {
                 definition.variadic = true;
@@ -186,7 +190,6 @@ impl Preprocessor<'_> {
             }
             next = self.next_raw();
         }
-        definition.parameters = Some(names.into());
         true
     }
 
@@ -194,7 +197,10 @@ impl Preprocessor<'_> {
     fn check_operators(&mut self, definition: &mut Macro) {
         let stringizes = definition.parameters.is_some() || !self.lexicon.hlsl;
         let is_operator = |lexeme: &Lexeme| lexeme.is(Punct::HashHash) || stringizes && lexeme.is(Punct::Hash);
-        let body = &definition.body;
+        if !self.bodies[definition.body].iter().any(is_operator) {
+            return;
+        }
+        let body = self.bodies[definition.body].to_vec();
         for (index, lexeme) in body.iter().enumerate().filter(|(_, lexeme)| is_operator(lexeme)) {
             definition.has_operators = true;
             let next = body.get(index + 1).map(|next| next.kind);
@@ -210,7 +216,7 @@ impl Preprocessor<'_> {
                 (false, _) => continue,
             };
             self.error(lexeme.span, "macro-syntax", fault);
-            definition.body = body.iter().filter(|lexeme| !is_operator(lexeme)).copied().collect();
+            definition.body = self.bodies.add(body.iter().filter(|lexeme| !is_operator(lexeme)).copied());
             break;
         }
     }
@@ -224,7 +230,7 @@ impl Preprocessor<'_> {
     fn install(&mut self, definition: Macro) {
         if let Meaning::Macro(index) = self.meaning(definition.name) {
             let earlier = &self.macros[index as usize];
-            let Some(difference) = earlier.difference(&definition) else { return };
+            let Some(difference) = self.difference(earlier, &definition) else { return };
             let name = &self.lexicon.names[definition.name];
             let message = format!("the macro `{name}` is defined again with different {difference}");
             let diagnostic = if self.follows_c() {

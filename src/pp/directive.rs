@@ -50,6 +50,8 @@ impl Preprocessor<'_> {
             Some("pragma") => self.pragma(span),
             Some("version") if glsl => self.version_directive(span),
             Some("extension") if glsl => self.extension(span),
+            // Files that are shared with GLSL builds have them.
+            Some("extension") if !self.follows_c() => {}
             Some("error") => {
                 let message = self.message("#error");
                 self.error(span, "error-directive", message);

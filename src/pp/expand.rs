@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::define::Meaning;
 use super::lexer::{Kind, Lexeme, TOKEN_BYTES, scan};
 use super::{Preprocessor, Punct};
-use crate::base::limits;
+use crate::base::{List, limits};
 use crate::source::Span;
 
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Preprocessor<'_> {
     #[inline]
     pub(super) fn next_raw(&mut self) -> Lexeme {
         while let Some(&lexeme) = self.expansion.pending.last() {
-            if lexeme.kind == Kind::End {
+            if matches!(lexeme.kind, Kind::End) {
                 return lexeme;
             }
             self.expansion.pending.pop();
@@ -82,23 +82,31 @@ impl Preprocessor<'_> {
         }
     }
 
-    #[inline]
     pub(super) fn next_expanded(&mut self) -> Lexeme {
         loop {
-            let mut lexeme = self.next_raw();
-            let Kind::Word(name) = lexeme.kind else { return lexeme };
-            match self.meaning(name) {
-                Meaning::None => return lexeme,
-                Meaning::Macro(index) => {
-                    lexeme.frozen |= self.macros[index as usize].active;
-                    if lexeme.frozen || !self.expand(index as usize, lexeme) {
-                        return lexeme;
-                    }
-                }
-                Meaning::HasFeature => return Lexeme { kind: self.has_feature(lexeme.span), ..lexeme },
-                Meaning::Pragma => self.pragma_operator(lexeme.span),
-                meaning => return Lexeme { kind: self.predefined_value(meaning, lexeme.span), ..lexeme },
+            let lexeme = self.next_raw();
+            if let Some(lexeme) = self.unless_replaced(lexeme) {
+                return lexeme;
             }
+        }
+    }
+
+    /// What a token that was just read stands for, or `None` where its replacement now waits to be read.
+    #[inline]
+    pub(super) fn unless_replaced(&mut self, mut lexeme: Lexeme) -> Option<Lexeme> {
+        let Kind::Word(name) = lexeme.kind else { return Some(lexeme) };
+        match self.meaning(name) {
+            Meaning::None => Some(lexeme),
+            Meaning::Macro(index) => {
+                lexeme.frozen |= self.macros[index as usize].active;
+                (lexeme.frozen || !self.expand(index as usize, lexeme)).then_some(lexeme)
+            }
+            Meaning::HasFeature => Some(Lexeme { kind: self.has_feature(lexeme.span), ..lexeme }),
+            Meaning::Pragma => {
+                self.pragma_operator(lexeme.span);
+                None
+            }
+            meaning => Some(Lexeme { kind: self.predefined_value(meaning, lexeme.span), ..lexeme }),
         }
     }
 
@@ -140,34 +148,41 @@ impl Preprocessor<'_> {
 
     /// Replaces a use of a macro. Returns false for a function-like macro's name without arguments.
     fn expand(&mut self, index: usize, name: Lexeme) -> bool {
-        let takes_arguments = self.macros[index].parameters.is_some();
-        if takes_arguments {
-            let next = self.next_raw();
-            if !next.is(Punct::LeftParen) {
-                self.put_back(next);
-                return false;
-            }
+        let Some(parameters) = self.macros[index].parameters else {
+            self.replace(&mut Call { index, span: name.span, lexemes: Vec::new(), arguments: SmallVec::new() }, name);
+            return true;
+        };
+        let next = self.next_raw();
+        if !next.is(Punct::LeftParen) {
+            self.put_back(next);
+            return false;
         }
         let mut call = Call { index, span: name.span, lexemes: self.expansion.buffer(), arguments: SmallVec::new() };
-        if !takes_arguments || self.collect_arguments(&mut call) {
+        if self.collect_arguments(&mut call) {
             // An argument that is dropped must still be well formed.
-            for unused in 0..self.macros[index].unused_parameters.len() {
-                self.expanded_argument(&mut call, self.macros[index].unused_parameters[unused]);
+            for at in 0..parameters.len() {
+                if self.parameters[parameters][at].unused {
+                    self.expanded_argument(&mut call, at);
+                }
             }
-            let mut replacement = self.expansion.buffer();
-            self.substitute(&mut call, &mut replacement);
-            if let Some(first) = replacement.first_mut() {
-                first.space_before = name.space_before;
-            }
-            if self.spend(replacement.len().max(self.macros[index].body.len()) + 1, call.span) {
-                self.macros[index].active = true;
-                self.expansion.pending.push(Lexeme::new(Kind::EndOfMacro(index as u32), Span::NONE));
-                self.expansion.pending.extend(replacement.iter().rev());
-            }
-            self.expansion.recycle(replacement);
+            self.replace(&mut call, name);
         }
         self.expansion.recycle(call.lexemes);
         true
+    }
+
+    fn replace(&mut self, call: &mut Call, name: Lexeme) {
+        let mut replacement = self.expansion.buffer();
+        self.substitute(call, &mut replacement);
+        if let Some(first) = replacement.first_mut() {
+            first.space_before = name.space_before;
+        }
+        if self.spend(replacement.len().max(self.macros[call.index].body.len()) + call.arguments.len() + 1, call.span) {
+            self.macros[call.index].active = true;
+            self.expansion.pending.push(Lexeme::new(Kind::EndOfMacro(call.index as u32), Span::NONE));
+            self.expansion.pending.extend(replacement.iter().rev());
+        }
+        self.expansion.recycle(replacement);
     }
 
     /// Counts work against the limit, and says whether to go on.
@@ -182,7 +197,7 @@ impl Preprocessor<'_> {
     /// Reads up to and including the call's `)`.
     fn collect_arguments(&mut self, call: &mut Call) -> bool {
         let definition = &self.macros[call.index];
-        let wanted = definition.parameters.as_ref().map_or(0, |parameters| parameters.len());
+        let wanted = definition.parameters.map_or(0, List::len);
         let last_split = if definition.variadic { wanted - 1 } else { usize::MAX };
         let braces_nest = self.lexicon.hlsl && !self.follows_c();
         let (mut parentheses, mut braces, mut start) = (0usize, 0usize, 0);
@@ -238,7 +253,9 @@ impl Preprocessor<'_> {
             self.lexicon.diagnostics.error(call.span, "macro-call", message).label(definition.span, "its definition");
             self.spend(wanted, call.span);
         }
-        call.arguments.resize(wanted, Argument::default());
+        if call.arguments.len() != wanted {
+ call.arguments.resize(wanted, Argument::default());
+}
     }
 
     /// The argument with its own macros replaced.
@@ -268,7 +285,8 @@ impl Preprocessor<'_> {
 
     fn substitute(&mut self, call: &mut Call, replacement: &mut Vec<Lexeme>) {
         let definition = &self.macros[call.index];
-        let (Some(first), Some(last)) = (definition.body.first(), definition.body.last()) else { return };
+        let body = &self.bodies[definition.body];
+        let (Some(first), Some(last)) = (body.first(), body.last()) else { return };
         let shift = self.sources.start_expansion(definition.name, first.span.to(last.span), call.span);
         let (length, has_operators) = (definition.body.len(), definition.has_operators);
         // Where the tokens of the operand to the left of a `##` start.
@@ -277,7 +295,10 @@ impl Preprocessor<'_> {
         while at < length && replacement.len() <= limits::MACRO_TOKENS && !self.output.abandoned {
             let lexeme = self.body_lexeme(call, at, shift);
             let start = replacement.len();
-            if has_operators && lexeme.is(Punct::HashHash) {
+            if !has_operators && !matches!(lexeme.kind, Kind::Parameter(_)) {
+                replacement.push(lexeme);
+                at += 1;
+            } else if has_operators && lexeme.is(Punct::HashHash) {
                 if at == 0 {
                     self.error(lexeme.span, "macro-syntax", "`##` cannot start a macro");
                 }
@@ -292,7 +313,7 @@ impl Preprocessor<'_> {
 
     #[inline]
     fn body_lexeme(&self, call: &Call, at: usize, shift: u32) -> Lexeme {
-        let lexeme = self.macros[call.index].body[at];
+        let lexeme = self.bodies[self.macros[call.index].body][at];
         Lexeme { span: Span { start: lexeme.span.start + shift, end: lexeme.span.end + shift }, ..lexeme }
     }
 
@@ -301,10 +322,12 @@ impl Preprocessor<'_> {
     fn operand(&mut self, call: &mut Call, at: usize, shift: u32, replacement: &mut Vec<Lexeme>) -> usize {
         let lexeme = self.body_lexeme(call, at, shift);
         let definition = &self.macros[call.index];
-        let kind_at = |at: usize| definition.body.get(at).filter(|_| definition.has_operators).map(|next| next.kind);
+        let operators = if definition.has_operators { &self.bodies[definition.body] } else { &[] };
+        let kind_at = |at: usize| operators.get(at).map(|next| next.kind);
         match lexeme.kind {
             Kind::Parameter(index) => {
-                let pasted = [at.wrapping_sub(1), at + 1].map(kind_at).contains(&Some(Kind::Punct(Punct::HashHash)));
+                let is_paste = |at: usize| matches!(kind_at(at), Some(Kind::Punct(Punct::HashHash)));
+let pasted = is_paste(at.wrapping_sub(1)) || is_paste(at + 1);
                 // glslang expands the operands of `##` in HLSL, as FXC does.
                 let range = if pasted && (!self.lexicon.hlsl || self.follows_c()) {
                     call.arguments[index as usize].written.clone()
@@ -356,7 +379,7 @@ impl Preprocessor<'_> {
         }
         let definition = &self.macros[call.index];
         let rest = Kind::Parameter((call.arguments.len() as u32).wrapping_sub(1));
-        if definition.variadic && definition.body[right_at].kind == rest && replacement[seam - 1].is(Punct::Comma) {
+        if definition.variadic && self.bodies[definition.body][right_at].kind == rest && replacement[seam - 1].is(Punct::Comma) {
             // `, ## __VA_ARGS__` drops the comma when nothing follows it.
             if seam == replacement.len() {
                 replacement.pop();

@@ -59,7 +59,7 @@ impl Lexeme {
     }
 
     pub fn is(&self, punct: Punct) -> bool {
-        self.kind == Kind::Punct(punct)
+        matches!(self.kind, Kind::Punct(own) if own == punct)
     }
 }
 
@@ -112,6 +112,17 @@ impl Lexer {
 
     #[inline]
     pub fn next(&mut self, lexicon: &mut Lexicon) -> Lexeme {
+        let text = self.file.text.as_str();
+        let space_before = text.as_bytes().get(self.at) == Some(&b' ');
+        let start = self.at + usize::from(space_before);
+        let Some((kind, end)) = plain_token(text, start, lexicon) else { return self.next_of_any_kind(lexicon) };
+        self.at = end;
+        let starts_line = std::mem::take(&mut self.starts_line);
+        Lexeme { kind, span: self.span(start, end), space_before, starts_line, frozen: false }
+    }
+
+    #[inline(never)]
+    fn next_of_any_kind(&mut self, lexicon: &mut Lexicon) -> Lexeme {
         let space_before = self.skip_space(lexicon);
         let start = self.at;
         let text = &self.file.text[start..];
@@ -134,32 +145,33 @@ impl Lexer {
     }
 
     /// The fast path: makes tokens for the parser until one needs more than that. `is_plain` says that a name is
-    /// known to be no macro.
+    /// no macro. A word that may be one is returned.
     #[inline]
-    pub fn pass_plain_tokens(&mut self, lexicon: &mut Lexicon, is_plain: impl Fn(Name) -> bool, out: &mut Vec<Token>) {
-        let (text, mut at) = (self.file.text.as_str(), self.at);
-        let bytes = text.as_bytes();
-        loop {
-            let kind_and_length = match bytes[at..] {
-                [b' ' | b'\t' | b'\n', ..] => {
-                    at += 1;
-                    continue;
-                }
-                [] | [b'#', ..] | [b'/', b'/' | b'*', ..] => return,
-                _ => scan(&text[at..], lexicon.hlsl, lexicon.names),
-            };
-            let (kind, end) = match kind_and_length {
-                (Kind::Word(name), length @ ..=TOKEN_BYTES) if is_plain(name) => (TokenKind::Word(name), at + length),
-                (Kind::Number(name), length @ ..=TOKEN_BYTES) => (TokenKind::Number(name), at + length),
-                (Kind::Punct(punct), length) => (TokenKind::Punct(punct), at + length),
-                _ => return,
-            };
-            if bytes.get(end) == Some(&b'\\') {
-                return;
+    pub fn pass_plain_tokens(
+        &mut self,
+        lexicon: &mut Lexicon,
+        mut is_plain: impl FnMut(Name, &Names) -> bool,
+        out: &mut Vec<Token>,
+    ) -> Option<Lexeme> {
+        let (text, mut passed) = (self.file.text.as_str(), self.at);
+        let word = loop {
+            let mut start = passed;
+            while let Some(b' ' | b'\t' | b'\n') = text.as_bytes().get(start) {
+                start += 1;
             }
-            out.push(Token { kind, span: self.span(at, end) });
-            (at, self.at, self.starts_line) = (end, end, false);
-        }
+            let Some((kind, end)) = plain_token(text, start, lexicon) else { break None };
+            let (span, space_before) = (self.span(start, end), start > std::mem::replace(&mut passed, end));
+            let kind = match kind {
+                Kind::Word(name) if is_plain(name, lexicon.names) => TokenKind::Word(name),
+                Kind::Number(name) => TokenKind::Number(name),
+                Kind::Punct(punct) => TokenKind::Punct(punct),
+                _ => break Some(Lexeme { space_before, ..Lexeme::new(kind, span) }),
+            };
+            out.push(Token { kind, span });
+        };
+        self.starts_line &= passed == self.at;
+        self.at = passed;
+        word
     }
 
     #[inline]
@@ -318,7 +330,7 @@ impl Lexer {
     /// Passes the rest of the line without making tokens. Its text, less comments, goes to `kept`.
     pub fn skip_line(&mut self, lexicon: &mut Lexicon, mut kept: Option<&mut String>) {
         let mut in_string = false;
-        loop {
+        while self.file.text.as_bytes().get(self.at) != Some(&b'\n') {
             let rest = &self.file.text[self.at..];
             let plain = rest.bytes().take_while(|byte| !matches!(byte, b'\n' | b'/' | b'\\' | b'"')).count();
             let length = match rest.as_bytes()[plain..] {
@@ -383,13 +395,39 @@ fn is_word_byte(byte: u8) -> bool {
     TABLE[usize::from(byte)]
 }
 
-/// The word, number, operator or stray character that starts `text`, and its length.
+/// The word, number or operator at `start`, and its end, unless it is `#`, a comment, too long, or before a `\`.
 #[inline(always)]
+fn plain_token(text: &str, start: usize, lexicon: &mut Lexicon) -> Option<(Kind, usize)> {
+    let bytes = text.as_bytes().get(start..)?;
+    let &[first, second, ..] = bytes else { return None };
+    if !is_word_byte(first) {
+        if let Some(punct) = Punct::alone(first, second) {
+            return Some((Kind::Punct(punct), start + 1));
+        }
+        let (punct, length) = Punct::scan(bytes)?;
+        let is_more = matches!(first, b'#' | b'/' | b'.' | b'^') || bytes.get(length) == Some(&b'\\');
+        return (!is_more).then_some((Kind::Punct(punct), start + length));
+    }
+    let is_number = first.is_ascii_digit();
+    let length = if is_number { number_length(bytes, lexicon.hlsl) } else { word_length(bytes) };
+    if length > TOKEN_BYTES || bytes.get(length) == Some(&b'\\') {
+        return None;
+    }
+    let name = lexicon.names.intern(text.get(start..start + length)?);
+    Some((if is_number { Kind::Number(name) } else { Kind::Word(name) }, start + length))
+}
+
+#[inline(always)]
+fn word_length(bytes: &[u8]) -> usize {
+    bytes.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(bytes.len())
+}
+
+/// The word, number, operator or stray character that starts `text`, and its length.
 pub fn scan(text: &str, hlsl: bool, names: &mut Names) -> (Kind, usize) {
     let bytes = text.as_bytes();
     match bytes {
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
-            let length = bytes.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(bytes.len());
+            let length = word_length(bytes);
             (Kind::Word(names.intern(&text[..length])), length)
         }
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
@@ -409,16 +447,15 @@ pub fn scan(text: &str, hlsl: bool, names: &mut Names) -> (Kind, usize) {
 
 /// Takes every letter that follows as a suffix, so that `2D` can be pasted and `1.0q` gets one clear error.
 fn number_length(bytes: &[u8], hlsl: bool) -> usize {
-    let run = |from: usize, test: fn(u8) -> bool| from + bytes[from..].iter().take_while(|&&byte| test(byte)).count();
     let hexadecimal = matches!(bytes, [b'0', b'x' | b'X', ..]);
-    let is_digit: fn(u8) -> bool =
-        if hexadecimal { |byte| byte.is_ascii_hexdigit() } else { |byte| byte.is_ascii_digit() };
-    let mut end = run(if hexadecimal { 2 } else { 0 }, is_digit);
+    let is_digit = |byte: &&u8| byte.is_ascii_digit() || hexadecimal && byte.is_ascii_hexdigit();
+    let digits = |from: usize| from + bytes[from..].iter().take_while(is_digit).count();
+    let mut end = digits(if hexadecimal { 2 } else { 0 });
     match bytes[end..] {
         [b'.', b'#', b'I', b'N', b'F', ..] if hlsl => return end + 5,
         // A swizzle of an integer, as in `1.xxx`.
         [b'.', b'x' | b'r', ..] if hlsl => return end,
-        [b'.', ..] => end = run(end + 1, is_digit),
+        [b'.', ..] => end = digits(end + 1),
         // `lf` needs a point or an exponent before it, so the longest literal here is a 64-bit integer.
         [b'l', b'f', ..] if !hlsl && !hexadecimal => return end + 1,
         _ => {}
@@ -428,7 +465,7 @@ fn number_length(bytes: &[u8], hlsl: bool) -> usize {
     {
         end += 2;
     }
-    run(end, is_word_byte)
+    end + word_length(&bytes[end..])
 }
 
 /// The value and length of the literal whose quote starts `text`, and whether it is closed on its line.

@@ -16,9 +16,10 @@ pub use number::{Number, NumberValue, Suffix, number};
 pub use print::print;
 pub use token::*;
 
-use self::define::{Macro, Meaning};
+use self::define::{Macro, Meaning, Parameter};
 use self::lexer::{Kind, Lexeme, Lexer, Lexicon};
-use crate::base::{Id, Name, Names};
+use self::predefined::may_be_predefined;
+use crate::base::{HashMap, Id, Lists, Name, Names};
 use crate::diag::{Diagnostic, Diagnostics};
 use crate::source::{FileId, IncludeCallback, Sources, Span};
 use crate::target::{ExtensionSet, HlslFlavor, Language, Settings, Stage};
@@ -62,6 +63,9 @@ pub fn preprocess(
         extensions: ExtensionSet::default(),
         meanings: Vec::new(),
         macros: Vec::new(),
+        bodies: Lists::default(),
+        parameters: Lists::default(),
+        parameter_indices: HashMap::default(),
         expansion: expand::State::default(),
     };
     preprocessor.run();
@@ -83,6 +87,10 @@ struct Preprocessor<'a> {
     meanings: Vec<Meaning>,
     /// Every definition so far. One that is replaced stays, as an expansion may still be using it.
     macros: Vec<Macro>,
+    bodies: Lists<Lexeme>,
+    parameters: Lists<Parameter>,
+    /// Of the macro being defined.
+    parameter_indices: HashMap<Name, u32>,
     expansion: expand::State,
 }
 
@@ -94,8 +102,8 @@ impl Preprocessor<'_> {
             self.open_preamble();
         }
         let end = loop {
-            self.pass_plain_tokens();
-            let lexeme = self.next_expanded();
+            let lexeme = self.pass_plain_tokens().unwrap_or_else(|| self.next_raw());
+            let Some(lexeme) = self.unless_replaced(lexeme) else { continue };
             match lexeme.token() {
                 Some(token) if token.kind == TokenKind::End => break token,
                 Some(token) => self.output.tokens.push(token),
@@ -107,20 +115,27 @@ impl Preprocessor<'_> {
     }
 
     /// Most tokens need no preprocessing, and go straight from a macro's replacement or the file to the output.
-    fn pass_plain_tokens(&mut self) {
-        let is_plain = |name: Name| self.meanings.get(name.index()) == Some(&Meaning::None);
+    /// Gives the next token if it has already been read.
+    fn pass_plain_tokens(&mut self) -> Option<Lexeme> {
         while let Some(lexeme) = self.expansion.pending.last() {
             match (lexeme.kind, lexeme.token()) {
                 (Kind::EndOfMacro(index), _) => self.macros[index as usize].active = false,
-                (Kind::Word(name), _) if !is_plain(name) => return,
+                (Kind::Word(name), _) if self.meanings.get(name.index()) != Some(&Meaning::None) => return None,
                 (_, Some(token)) => self.output.tokens.push(token),
-                (_, None) => return,
+                (_, None) => return None,
             }
             self.expansion.pending.pop();
         }
-        if !self.output.abandoned {
-            self.lexer.pass_plain_tokens(&mut self.lexicon, is_plain, &mut self.output.tokens);
+        if self.output.abandoned {
+            return None;
         }
+        let is_plain = |name: Name, names: &Names| {
+            while self.meanings.len() <= name.index() && !may_be_predefined(names.bytes(Name::new(self.meanings.len()))) {
+                self.meanings.push(Meaning::None);
+            }
+            matches!(self.meanings.get(name.index()), Some(Meaning::None))
+        };
+        self.lexer.pass_plain_tokens(&mut self.lexicon, is_plain, &mut self.output.tokens)
     }
 
     #[cold]

@@ -48,6 +48,9 @@ pub enum Suffix {
 
 /// Reads a [`super::TokenKind::Number`]. The error is a whole message.
 pub fn number(text: &str, language: Language) -> Result<Number, String> {
+    if let Some(number) = short_decimal(text.as_bytes()) {
+        return Ok(number);
+    }
     let hlsl = language == Language::Hlsl;
     let (radix, body) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &text[2..]),
@@ -66,6 +69,30 @@ pub fn number(text: &str, language: Language) -> Result<Number, String> {
             None if radix == 10 => decimal_float(text, hlsl),
             None => Err(unknown_suffix(text, rest)),
         },
+    }
+}
+
+/// The usual literal: few digits, perhaps a point, and no suffix but `f`. Its digits and its scale are both exact
+/// as floats, so their quotient is correctly rounded.
+fn short_decimal(text: &[u8]) -> Option<Number> {
+    let (digits, suffix) = text.strip_suffix(b"f").map_or((text, Suffix::None), |digits| (digits, Suffix::Float));
+    if digits.len() > 15 {
+        return None;
+    }
+    let (mut value, mut scale) = (0i64, 0i64);
+    for &byte in digits {
+        match byte {
+            b'0'..=b'9' => (value, scale) = (value * 10 + i64::from(byte - b'0'), scale * 10),
+            b'.' if scale == 0 => scale = 1,
+            _ => return None,
+        }
+    }
+    match (scale, suffix, digits) {
+        (0, Suffix::None, [b'1'..=b'9', ..] | [b'0']) => {
+            Some(Number { value: NumberValue::Int(value as u64), ..float(0.0, 10, suffix) })
+        }
+        (0, ..) => None,
+        _ => Some(float(value as f64 / scale as f64, 10, suffix)),
     }
 }
 
@@ -195,6 +222,13 @@ mod tests {
         assert_eq!(read("0b101", Language::Hlsl), (Int(5), 2, Suffix::None));
         assert_eq!(read(".5h", Language::Hlsl), (Float(0.5), 10, Suffix::Half));
         assert_eq!(read("1.#INF", Language::Hlsl), (Float(f64::INFINITY), 10, Suffix::None));
+    }
+
+    #[test]
+    fn short_decimals_round_as_long_ones_do() {
+        for text in ["0.1", "123456789.12345", ".000000000001", "7.", "0.3f", "99999999999999."] {
+            assert_eq!(short_decimal(text.as_bytes()), decimal_float(text, false).ok(), "{text}");
+        }
     }
 
     #[test]

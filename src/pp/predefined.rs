@@ -4,12 +4,13 @@ use super::Preprocessor;
 use super::define::Meaning;
 use crate::target::{Client, Extension, Profile, Stage};
 
+pub(super) fn may_be_predefined(name: &[u8]) -> bool {
+    matches!(name, [b'G', b'L', b'_', ..] | [b'_', b'_' | b'P', ..] | b"VULKAN")
+}
+
 impl Preprocessor<'_> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn predefined(&self, name: &str) -> Meaning {
-        if !matches!(name.as_bytes(), [b'G', b'L', b'_', ..] | [b'_', b'_' | b'P', ..] | b"VULKAN") {
-            return Meaning::None;
-        }
         let value = match name {
             "__LINE__" => return Meaning::Line,
             "__FILE__" => return Meaning::File,

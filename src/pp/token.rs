@@ -61,6 +61,24 @@ macro_rules! punctuation {
                 }
             }
 
+            /// The one that the byte `first` is, where `second` surely makes it nothing else.
+            #[inline(always)]
+            pub(super) fn alone(first: u8, second: u8) -> Option<Punct> {
+                /// For each byte, what it is alone, whether it starts a longer one, and whether it is second in one.
+                const TABLE: ([Option<Punct>; 256], [bool; 256], [bool; 256]) = {
+                    let (mut alone, mut starts, mut continues) = ([None; 256], [false; 256], [false; 256]);
+                    $(match *$text.as_bytes() {
+                        [b'#'] | [] => {}
+                        [only] => alone[only as usize] = Some(Punct::$name),
+                        [first, second, ..] => (starts[first as usize], continues[second as usize]) = (true, true),
+                    })*
+                    (alone, starts, continues)
+                };
+                let (alone, starts, continues) = &TABLE;
+                let may_continue = continues[usize::from(second)] || matches!(second, b'/' | b'*' | b'0'..=b'9');
+                alone[usize::from(first)].filter(|_| second != b'\\' && !(starts[usize::from(first)] && may_continue))
+            }
+
             /// The longest one that starts `bytes`, and its length.
             #[inline]
             pub(super) fn scan(bytes: &[u8]) -> Option<(Punct, usize)> {

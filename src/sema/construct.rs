@@ -9,6 +9,9 @@ use crate::types::{Scalar, Type, TypeId};
 /// `value` with the same shape and another scalar; `value` itself if it has that scalar.
 pub fn convert(cx: &mut Context, value: ExprId, to: Scalar, span: Span) -> ExprId {
     let source = cx.ty(value);
+    if cx.types.scalar_of(source) == Some(to) {
+        return value;
+    }
     let ty = cx.types.with_scalar(source, to);
     let Some(from) = cx.types.scalar_of(cx.types.innermost(source)).filter(|_| ty != source) else { return value };
     let expr = Expr { precision: highest_precision(cx, ty, &[value]), ..Expr::new(ExprKind::Convert(value), ty, span) };
@@ -31,6 +34,10 @@ pub fn construct(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span: Span)
         let count = cx.types.component_count(ty);
         if !has_flat_values(cx, ty) || !has_room(cx, count, span) {
             return None;
+        }
+        // Literals in a row already stand in the pool as the whole does.
+        if let Some(whole) = Constant::joined(values).filter(|whole| whole.len() == count && source.is_none()) {
+            return Some(whole);
         }
         let components = components(cx, cx.types[ty], count, source, values)?;
         Some(cx.constants.add(components))

@@ -12,16 +12,28 @@ use crate::types::{Extent, Precision, Scalar, Type, TypeId};
 pub(super) type Evaluate<'a> = &'a dyn Fn(&mut Context, &[Constant]) -> Option<Constant>;
 
 /// Adds `expr`, or the constant that it comes to. `specializable` says that `OpSpecConstantOp` can compute it.
+#[inline]
 pub(super) fn finish(cx: &mut Context, mut expr: Expr, specializable: bool, evaluate: Evaluate) -> ExprId {
-    let (mut values, mut known, mut constant, mut specialized) = (SmallVec::<[Constant; 4]>::new(), true, true, false);
-    cx.each_operand(expr.kind, &mut |operand| {
-        expr.flags |= cx.exprs[operand].flags & (ExprFlags::POISONED | ExprFlags::NONUNIFORM);
-        constant &= cx.is_constant_expression(operand);
-        specialized |= cx.is_specialized(operand);
-        match constant.then(|| cx.default_value(operand)).flatten() {
-            Some(value) => values.push(value),
-            None => known = false,
-        }
+    let (mut inherited, mut height, mut constant) = (ExprFlags::empty(), 0, true);
+    cx.each_operand(expr.kind, |operand| {
+        let operand = &cx.exprs[operand];
+        inherited |= operand.flags;
+        height = height.max(operand.height + 1);
+        constant &= matches!(operand.kind, ExprKind::Constant(_)) || operand.flags.contains(ExprFlags::SPECIALIZED);
+    });
+    expr.flags |= inherited & (ExprFlags::POISONED | ExprFlags::NONUNIFORM);
+    if constant {
+        return finish_constant(cx, expr, specializable, inherited.contains(ExprFlags::SPECIALIZED), evaluate);
+    }
+    cx.add_measured(Expr { height, ..expr })
+}
+
+/// For a node whose operands are all constants, some of them perhaps `specialized`.
+fn finish_constant(cx: &mut Context, mut expr: Expr, specializable: bool, specialized: bool, evaluate: Evaluate) -> ExprId {
+    let (mut values, mut known) = (SmallVec::<[Constant; 4]>::new(), true);
+    cx.each_operand(expr.kind, |operand| match cx.default_value(operand) {
+        Some(value) => values.push(value),
+        None => known = false,
     });
     let value = if known && (specializable || !specialized) { evaluate(cx, &values) } else { None };
     if let (Some(value), false) = (value, specialized) {
@@ -29,7 +41,7 @@ pub(super) fn finish(cx: &mut Context, mut expr: Expr, specializable: bool, eval
         return cx.exprs.push(Expr { kind: ExprKind::Constant(value), ..expr });
     }
     // Constants that do not fold, as those of a type with a specialized size, can still be built before run time.
-    expr.flags.set(ExprFlags::SPECIALIZED, constant && specializable);
+    expr.flags.set(ExprFlags::SPECIALIZED, specializable);
     let id = cx.add_expr(expr);
     cx.defaults.extend(value.map(|value| (id, value)));
     id
@@ -65,10 +77,11 @@ pub(super) fn has_flat_values(cx: &Context, ty: TypeId) -> bool {
         Type::LongVector { length, .. } => matches!(length, Extent::Fixed(_)),
         _ => false,
     };
-    !cx.types.contains(ty, &|ty| !is_flat(ty))
+    matches!(cx.types[ty], Type::Scalar(_) | Type::Vector(..)) || !cx.types.contains(ty, &|ty| !is_flat(ty))
 }
 
 /// The highest precision among `operands`, if a `ty` has one.
+#[inline]
 pub(super) fn highest_precision(cx: &Context, ty: TypeId, operands: &[ExprId]) -> Precision {
     match cx.types.scalar_of(cx.types.innermost(ty)) {
         Some(Scalar::I32 | Scalar::U32 | Scalar::F32) => {

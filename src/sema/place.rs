@@ -44,16 +44,25 @@ pub fn place_root(cx: &Context, expr: ExprId) -> Option<Root> {
 }
 
 /// The qualifiers of the variable or block that `expr` is in, and of each member on the way to it, together.
+#[inline]
 pub fn access_flags(cx: &Context, expr: ExprId) -> Flags {
-    let flags = |step| match (cx.exprs[step].kind, cx.type_of(step)) {
-        (ExprKind::Variable(variable), _) => Some(cx.variables[variable].qualifiers.flags),
-        (ExprKind::Deref(_), Type::Struct(block)) => Some(cx.types[block].block.as_ref()?.flags),
-        (ExprKind::Member { base, index }, _) => {
+    match cx.exprs[expr].kind {
+        ExprKind::Variable(variable) => cx.variables[variable].qualifiers.flags,
+        ExprKind::Constant(_) | ExprKind::Binary { .. } => Flags::empty(),
+        _ => path_flags(cx, expr),
+    }
+}
+
+fn path_flags(cx: &Context, expr: ExprId) -> Flags {
+    let flags = |step| match cx.exprs[step].kind {
+        ExprKind::Variable(variable) => Some(cx.variables[variable].qualifiers.flags),
+        ExprKind::Deref(_) if let Type::Struct(block) = cx.type_of(step) => Some(cx.types[block].block.as_ref()?.flags),
+        ExprKind::Member { base, index } => {
             Some(cx.types[cx.types.innermost_struct(cx.ty(base))?].members.get(index as usize)?.qualifiers.flags)
         }
         _ => None,
     };
-    access_path(cx, expr).filter_map(flags).collect()
+    access_path(cx, expr).filter_map(flags).fold(Flags::empty(), Flags::union)
 }
 
 /// `None` if both languages let `expr` be written.

@@ -10,6 +10,8 @@ use crate::base::{Arena, HashMap, Id, IndexSet};
 pub struct Types {
     types: Arena<TypeId, Type>,
     interned: HashMap<Type, TypeId>,
+    /// The scalars and vectors made so far, by scalar and size, to spare a hash.
+    vectors: [[Option<TypeId>; 4]; Scalar::FloatMxInt8 as usize + 1],
     structs: Arena<StructId, Struct>,
     implicits: Arena<ImplicitId, Implicit>,
     spirv_types: IndexSet<SpirvType>,
@@ -29,6 +31,7 @@ impl Default for Types {
         let mut types = Self {
             types: Arena::default(),
             interned: HashMap::default(),
+            vectors: Default::default(),
             structs: Arena::default(),
             implicits: Arena::default(),
             spirv_types: IndexSet::default(),
@@ -43,7 +46,17 @@ impl Default for Types {
 }
 
 impl Types {
+    #[inline]
     pub fn intern(&mut self, ty: Type) -> TypeId {
+        let (scalar, size) = match ty {
+            Type::Scalar(scalar) => (scalar, 1),
+            Type::Vector(scalar, size @ 2..=4) => (scalar, size),
+            _ => return self.intern_by_hash(ty),
+        };
+        *self.vectors[scalar as usize][usize::from(size) - 1].get_or_insert_with(|| self.types.push(ty))
+    }
+
+    fn intern_by_hash(&mut self, ty: Type) -> TypeId {
         *self.interned.entry(ty).or_insert_with(|| self.types.push(ty))
     }
 
@@ -53,7 +66,7 @@ impl Types {
 
     /// A vector, or for one component the scalar.
     pub fn vector(&mut self, scalar: Scalar, size: u8) -> TypeId {
-        self.intern(if size == 1 { Type::Scalar(scalar) } else { Type::Vector(scalar, size) })
+        if size == 1 { self.scalar(scalar) } else { self.intern(Type::Vector(scalar, size)) }
     }
 
     pub fn matrix(&mut self, scalar: Scalar, columns: u8, rows: u8) -> TypeId {
@@ -168,7 +181,11 @@ impl Types {
 
     /// The scalars in a value, which is the length of its constant. Saturates; an unknown length counts as 0.
     pub fn component_count(&self, ty: TypeId) -> usize {
-        self.count_components(ty, &mut HashMap::default())
+        match self[ty] {
+            Type::Scalar(_) => 1,
+            Type::Vector(_, size) => size.into(),
+            _ => self.count_components(ty, &mut HashMap::default()),
+        }
     }
 
     fn count_components(&self, ty: TypeId, known: &mut HashMap<StructId, usize>) -> usize {

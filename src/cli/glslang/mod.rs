@@ -170,7 +170,7 @@ impl Command {
                 transcript.say(&compat::listing::text(module.words())?);
             }
             if self.disassembly {
-                transcript.stdout.append(&mut Format::Assembly.encode(module)?);
+                transcript.stdout.extend_from_slice(&Format::Assembly.encode(module)?);
             }
         }
         if targets.len() < outcome.modules.len() && self.is_chatty() {

@@ -40,6 +40,7 @@ struct Checker<'a> {
 pub fn check(cx: &mut Context, source: Preprocessed, stage: Stage, settings: &Settings) -> Unit {
     let version = source.version;
     let tree = ast::parse(source, stage, settings.client.is_vulkan(), &cx.names, &mut cx.diagnostics);
+    cx.exprs.reserve(tree.exprs.len() * 9 / 8);
     let mut checker = Checker::new(cx, &tree, version, stage, settings);
     tree.items.iter().for_each(|&item| checker.item(item));
     checker.finish_declarations();

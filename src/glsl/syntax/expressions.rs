@@ -64,6 +64,7 @@ enum Pending {
 }
 
 impl Parser<'_> {
+    #[inline]
     fn add_expr(&mut self, kind: ExprKind, span: Span) -> ExprId {
         self.tree.exprs.push(Expr { kind, span })
     }
@@ -80,9 +81,17 @@ impl Parser<'_> {
 
     /// An expression without a comma operator.
     pub fn assignment(&mut self) -> Parsed<ExprId> {
+        let first = self.binary(LOOSEST)?;
+        if self.at(Punct::Question) || assignment_operator(self.peek()).is_some() {
+            return self.right_leaning_chain(first);
+        }
+        Ok(first)
+    }
+
+    #[inline(never)]
+    fn right_leaning_chain(&mut self, mut operand: ExprId) -> Parsed<ExprId> {
         let mut pending = Few::new();
         let mut last = loop {
-            let operand = self.binary(LOOSEST)?;
             let span = self.span();
             if let Some(op) = assignment_operator(self.peek()) {
                 self.advance();
@@ -94,11 +103,12 @@ impl Parser<'_> {
             } else {
                 break operand;
             }
+            operand = self.binary(LOOSEST)?;
         };
         while let Some((operator, span)) = pending.pop() {
             let kind = match operator {
                 Pending::Assign(op, target) => ExprKind::Assign { op, target, value: last },
-                Pending::Conditional(condition, accept) => ExprKind::Conditional { condition, accept, reject: last },
+                Pending::Conditional(condition, accept) => ExprKind::Conditional(self.tree.conditionals.push(Conditional { condition, accept, reject: last })),
             };
             last = self.add_expr(kind, span);
         }
@@ -127,7 +137,7 @@ impl Parser<'_> {
     }
 
     fn binary(&mut self, loosest: u8) -> Parsed<ExprId> {
-        let mut left = self.unary()?;
+        let mut left = match self.lone_leaf() { Some(leaf) => leaf, None => self.unary()? };
         while let Kind::Punct(punct) = self.peek()
             && let Some((op, level)) = binary_operator(punct)
             && level >= loosest
@@ -139,6 +149,22 @@ impl Parser<'_> {
         Ok(left)
     }
 
+    /// The usual operand: a name or a number with no postfix operator.
+    #[inline]
+    fn lone_leaf(&mut self) -> Option<ExprId> {
+        use Punct::{Dot, LeftBracket, LeftParen, MinusMinus, PlusPlus};
+        let [token, next] = self.tokens.list.get(self.position..)?.first_chunk()?;
+        let kind = match (token.kind, next.kind) {
+            (_, Kind::Punct(LeftParen | LeftBracket | Dot | PlusPlus | MinusMinus)) => return None,
+            (Kind::Identifier(name), _) => ExprKind::Name(name),
+            (Kind::Number(text), _) => ExprKind::Number(text),
+            _ => return None,
+        };
+        self.position += 1;
+        Some(self.add_expr(kind, token.span))
+    }
+
+    #[inline(never)]
     fn unary(&mut self) -> Parsed<ExprId> {
         let op = match self.peek() {
             Kind::Punct(Punct::Plus) => None,
@@ -204,7 +230,7 @@ impl Parser<'_> {
                 let field = self.identifier()?;
                 span = field.span;
                 if self.at(Punct::LeftParen) {
-                    ExprKind::Method { base, name: field.name, arguments: self.arguments()? }
+                    self.call(Callee::Method { base, name: field.name })?
                 } else {
                     ExprKind::Field { base, name: field.name }
                 }
@@ -228,15 +254,15 @@ impl Parser<'_> {
         let leaf = match self.peek() {
             Kind::Identifier(name) if self.at_ahead(1, Punct::LeftParen) => {
                 self.advance();
-                let arguments = self.arguments()?;
-                return Ok(self.add_expr(ExprKind::Call { name, arguments, end: self.previous_span() }, span));
+                let call = self.call(Callee::Name(name))?;
+                return Ok(self.add_expr(call, span));
             }
             Kind::Identifier(_) if self.at_ahead(self.past_brackets(1), Punct::LeftParen) => return self.constructor(),
             Kind::Keyword(keyword, _) if keyword.is_type() => return self.constructor(),
             Kind::Keyword(Keyword::NONUNIFORM, _) => {
                 self.advance();
-                let arguments = self.arguments()?;
-                return Ok(self.add_expr(ExprKind::NonUniform { arguments, end: self.previous_span() }, span));
+                let call = self.call(Callee::NonUniform)?;
+                return Ok(self.add_expr(call, span));
             }
             Kind::Punct(Punct::LeftParen) => {
                 self.advance();
@@ -257,8 +283,13 @@ impl Parser<'_> {
     fn constructor(&mut self) -> Parsed<ExprId> {
         let span = self.span();
         let ty = self.type_spec()?;
+        let call = self.call(Callee::Type(ty))?;
+        Ok(self.add_expr(call, span))
+    }
+
+    fn call(&mut self, callee: Callee) -> Parsed<ExprKind> {
         let arguments = self.arguments()?;
-        Ok(self.add_expr(ExprKind::Construct { ty, arguments, end: self.previous_span() }, span))
+        Ok(ExprKind::Call(self.tree.calls.push(Call { callee, arguments, end: self.previous_span() })))
     }
 
     pub fn arguments(&mut self) -> Parsed<List<ExprId>> {
@@ -271,7 +302,7 @@ impl Parser<'_> {
         if !self.eat(Punct::RightParen) {
             return self.expected("`,` or `)`");
         }
-        Ok(self.tree.expr_lists.add(arguments))
+        Ok(self.tree.expr_lists.add(arguments.iter().copied()))
     }
 
     /// Skips the `void` of `(void)`.

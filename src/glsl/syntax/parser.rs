@@ -2,6 +2,8 @@
 //!
 //! It needs no symbol table: a name followed by another name, with any `[..]` between them, begins a declaration.
 
+use std::fmt::Display;
+
 use super::keywords::{Dialect, Keyword};
 use super::tokens::{Kind, Token, Tokens, classify};
 use super::*;
@@ -31,7 +33,8 @@ pub struct Parser<'a> {
 pub fn parse(source: Preprocessed, stage: Stage, vulkan: bool, names: &Names, diagnostics: &mut Diagnostics) -> Tree {
     let dialect = Dialect { version: source.version, stage, vulkan, extensions: ExtensionSet::default() };
     let tokens = classify(source.tokens, &source.directives, dialect, names, diagnostics);
-    let tree = Tree { directives: source.directives, ..Tree::default() };
+    let mut tree = Tree { directives: source.directives, ..Tree::default() };
+    tree.exprs.reserve(tokens.list.len() * 3 / 4);
     let mut parser =
         Parser { tokens, position: 0, tree, next_directive: 0, depth: 0, quiet_until: 0, names, diagnostics };
     loop {
@@ -66,21 +69,20 @@ impl Parser<'_> {
         Some(directive)
     }
 
-    fn token(&self, ahead: usize) -> Token {
-        let end = Token { kind: Kind::End, span: Span::NONE };
-        self.tokens.list.get(self.position + ahead).copied().unwrap_or(end)
+    fn token(&self) -> &Token {
+        &self.tokens.list[self.position]
     }
 
     pub fn peek(&self) -> Kind {
-        self.token(0).kind
+        self.token().kind
     }
 
     pub fn peek_ahead(&self, ahead: usize) -> Kind {
-        self.token(ahead).kind
+        self.tokens.list.get(self.position + ahead).map_or(Kind::End, |token| token.kind)
     }
 
     pub fn span(&self) -> Span {
-        self.token(0).span
+        self.token().span
     }
 
     pub fn previous_span(&self) -> Span {
@@ -92,17 +94,17 @@ impl Parser<'_> {
     }
 
     pub fn advance(&mut self) -> Token {
-        let token = self.token(0);
-        self.position += usize::from(token.kind != Kind::End);
+        let token = *self.token();
+        self.position += usize::from(!matches!(token.kind, Kind::End));
         token
     }
 
     pub fn at(&self, punct: Punct) -> bool {
-        self.peek() == Kind::Punct(punct)
+        matches!(self.peek(), Kind::Punct(next) if next == punct)
     }
 
     pub fn at_ahead(&self, ahead: usize, punct: Punct) -> bool {
-        self.peek_ahead(ahead) == Kind::Punct(punct)
+        matches!(self.peek_ahead(ahead), Kind::Punct(next) if next == punct)
     }
 
     pub fn eat(&mut self, punct: Punct) -> bool {
@@ -117,8 +119,9 @@ impl Parser<'_> {
         found
     }
 
+    #[inline]
     pub fn expect(&mut self, punct: Punct) -> Parsed<Span> {
-        if self.at(punct) { Ok(self.advance().span) } else { self.expected(&format!("`{}`", punct.text())) }
+        if self.at(punct) { Ok(self.advance().span) } else { self.expected(format_args!("`{}`", punct.text())) }
     }
 
     /// Where a `;` was plainly forgotten, reports it and goes on as if it were there.
@@ -127,7 +130,7 @@ impl Parser<'_> {
             return Ok(());
         }
         let previous = self.previous_span();
-        if let Some(diagnostic) = self.report_expected("`;`") {
+        if let Some(diagnostic) = self.report_expected(&"`;`") {
             diagnostic.label(previous, "a `;` may be missing after this");
         }
         match self.peek() {
@@ -162,12 +165,14 @@ impl Parser<'_> {
         }
     }
 
-    pub fn expected<T>(&mut self, what: &str) -> Parsed<T> {
-        self.report_expected(what);
+    #[inline]
+    pub fn expected<T>(&mut self, what: impl Display) -> Parsed<T> {
+        self.report_expected(&what);
         Err(Failed)
     }
 
-    fn report_expected(&mut self, what: &str) -> Option<&mut Diagnostic> {
+    #[cold]
+    fn report_expected(&mut self, what: &dyn Display) -> Option<&mut Diagnostic> {
         let found = match self.peek() {
             Kind::Identifier(text) | Kind::Number(text) => format!("`{}`", &self.names[text]),
             Kind::Keyword(_, text) => format!("the keyword `{}`", &self.names[text]),
@@ -190,17 +195,23 @@ impl Parser<'_> {
     }
 
     /// Runs `parse` one level deeper. Past the limit, the rest of the file is given up.
+    #[inline]
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == limits::NESTING {
-            let message = format!("this nests deeper than the limit of {} levels", limits::NESTING);
-            self.diagnostics.error(self.token(0).span, "limit", message);
-            (self.position, self.quiet_until) = (self.tokens.list.len() - 1, usize::MAX);
-            return Err(Failed);
+            return Err(self.give_up());
         }
         self.depth += 1;
         let result = parse(self);
         self.depth -= 1;
         result
+    }
+
+    #[cold]
+    fn give_up(&mut self) -> Failed {
+        let message = format!("this nests deeper than the limit of {} levels", limits::NESTING);
+        self.diagnostics.error(self.span(), "limit", message);
+        (self.position, self.quiet_until) = (self.tokens.list.len() - 1, usize::MAX);
+        Failed
     }
 
     /// Skips the rest of the statement that began at `start`, up to its `;` or past its braces.

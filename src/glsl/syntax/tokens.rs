@@ -51,11 +51,16 @@ struct Classifier<'a> {
 }
 
 impl Classifier<'_> {
+    #[inline]
     fn word(&mut self, name: Name) -> Word {
+        self.words.get(name.index()).copied().filter(|word| word.era == self.era).unwrap_or_else(|| self.new_word(name))
+    }
+
+    #[inline(never)]
+    fn new_word(&mut self, name: Name) -> Word {
         if self.words.len() <= name.index() {
             self.words.resize(name.index() + 1, Word::default());
         }
-        if self.words[name.index()].era != self.era {
             let text = &self.names[name];
             let found = self.dialect.keyword(text).or_else(|| {
                 let (ty, status) = self.dialect.type_word(text)?;
@@ -66,7 +71,6 @@ impl Classifier<'_> {
                 None => (None, self.dialect.is_reserved(text)),
             };
             self.words[name.index()] = Word { era: self.era, keyword, reserved };
-        }
         self.words[name.index()]
     }
 
@@ -107,7 +111,7 @@ pub fn classify(
             TokenKind::String(text) => Kind::String(text),
             TokenKind::Punct(punct) => {
                 match punct {
-                    Punct::LeftBracket if previous == Kind::Punct(punct) => in_attribute = true,
+                    Punct::LeftBracket if matches!(previous, Kind::Punct(Punct::LeftBracket)) => in_attribute = true,
                     Punct::RightBracket => in_attribute = false,
                     _ => {}
                 }

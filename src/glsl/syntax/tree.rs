@@ -9,6 +9,8 @@ use crate::source::Span;
 use crate::types::{Flags, Precision, Scalar, Type};
 
 define_id!(ExprId);
+define_id!(CallId);
+define_id!(ConditionalId);
 define_id!(StmtId);
 define_id!(TypeSpecId);
 define_id!(DeclarationId);
@@ -20,6 +22,8 @@ pub struct Tree {
     pub end: Span,
     pub directives: Vec<Directive>,
     pub exprs: Arena<ExprId, Expr>,
+    pub calls: Arena<CallId, Call>,
+    pub conditionals: Arena<ConditionalId, Conditional>,
     pub stmts: Arena<StmtId, Stmt>,
     pub types: Arena<TypeSpecId, TypeSpec>,
     pub declarations: Arena<DeclarationId, Declaration>,
@@ -46,6 +50,8 @@ macro_rules! index_by {
 
 index_by! {
     ExprId => exprs: Expr,
+    CallId => calls: Call,
+    ConditionalId => conditionals: Conditional,
     StmtId => stmts: Stmt,
     TypeSpecId => types: TypeSpec,
     DeclarationId => declarations: Declaration,
@@ -73,7 +79,7 @@ pub struct Ident {
     pub span: Span,
 }
 
-/// Parentheses leave no node.
+/// Parentheses leave no node. What is large stands in an arena of its own, to keep every node small.
 #[derive(Clone, Copy, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
@@ -111,11 +117,7 @@ pub enum ExprKind {
         left: ExprId,
         right: ExprId,
     },
-    Conditional {
-        condition: ExprId,
-        accept: ExprId,
-        reject: ExprId,
-    },
+    Conditional(ConditionalId),
     Index {
         base: ExprId,
         index: ExprId,
@@ -125,30 +127,7 @@ pub enum ExprKind {
         base: ExprId,
         name: Name,
     },
-    /// `base.name(arguments)`.
-    Method {
-        base: ExprId,
-        name: Name,
-        arguments: List<ExprId>,
-    },
-    /// `name(arguments)`: a function, or the constructor of a structure or a buffer reference.
-    Call {
-        name: Name,
-        /// The closing parenthesis.
-        end: Span,
-        arguments: List<ExprId>,
-    },
-    /// A constructor whose type is a keyword or has dimensions: `vec2(..)`, `Light[2](..)`.
-    Construct {
-        ty: TypeSpecId,
-        end: Span,
-        arguments: List<ExprId>,
-    },
-    /// `nonuniformEXT(arguments)`.
-    NonUniform {
-        arguments: List<ExprId>,
-        end: Span,
-    },
+    Call(CallId),
     /// `(type) operand`, of `GL_NV_explicit_typecast`.
     Cast {
         ty: TypeSpecId,
@@ -156,6 +135,33 @@ pub enum ExprKind {
     },
     /// `{ a, b }`, only as an initializer or inside another list. May be empty.
     List(List<ExprId>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Conditional {
+    pub condition: ExprId,
+    pub accept: ExprId,
+    pub reject: ExprId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    pub callee: Callee,
+    pub arguments: List<ExprId>,
+    /// The closing parenthesis.
+    pub end: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Callee {
+    /// A function, or the constructor of a structure or a buffer reference.
+    Name(Name),
+    /// `base.name(..)`.
+    Method { base: ExprId, name: Name },
+    /// A constructor whose type is a keyword or has dimensions: `vec2(..)`, `Light[2](..)`.
+    Type(TypeSpecId),
+    /// `nonuniformEXT(..)`.
+    NonUniform,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -61,10 +61,10 @@ impl Checker<'_> {
             return Some(Symbol::Error);
         }
         if let Some(Symbol::Variable(variable) | Symbol::Member { variable, .. }) = symbol {
-            if is_builtin || matches!(self.cx.variables[variable].qualifiers.storage, Storage::Input | Storage::Output)
-            {
+            if is_builtin {
                 self.declarations.first_uses.entry(name).or_insert(span);
             }
+            self.note_interface_use(name, variable, span);
             if is_builtin && self.is_builtin_variable(name, variable) {
                 self.check_builtin_use(name, span);
                 self.list_builtin(variable, span);
@@ -73,8 +73,20 @@ impl Checker<'_> {
         symbol
     }
 
-    pub(super) fn is_builtin_name(&self, name: Name) -> bool {
-        self.text(name).starts_with("gl_")
+    /// An input or output cannot be qualified further once it is used.
+    #[inline]
+    pub fn note_interface_use(&mut self, name: Name, variable: VariableId, span: Span) {
+        let first_uses = &mut self.declarations.first_uses;
+        if matches!(self.cx.variables[variable].qualifiers.storage, Storage::Input | Storage::Output)
+            && !first_uses.contains_key(&name)
+        {
+            first_uses.insert(name, span);
+        }
+    }
+
+    #[inline]
+    pub fn is_builtin_name(&self, name: Name) -> bool {
+        self.cx.names.bytes(name).starts_with(b"gl_")
     }
 
     /// Whether `variable` is, or holds, the built-in `name`, and not the shader's own variable of that name.
@@ -157,7 +169,7 @@ impl Checker<'_> {
 
     pub(super) fn check_reserved_name(&mut self, name: ast::Ident) {
         let text = self.text(name.name);
-        let (is_builtin, has_underscores) = (text.starts_with("gl_"), text.contains("__"));
+        let (is_builtin, has_underscores) = (text.starts_with("gl_"), text.as_bytes().array_windows().any(|pair| pair == b"__"));
         if !is_builtin && !has_underscores || self.has(GL_EXT_spirv_intrinsics) {
             return;
         }

@@ -9,7 +9,7 @@ use crate::source::Span;
 use crate::target::Extension;
 use crate::types::{ArrayLength, Extent, Scalar, StructId, Type, TypeId};
 
-const COMPONENT_SETS: [&str; 3] = ["xyzw", "rgba", "stpq"];
+const COMPONENT_LETTERS: &[u8; 12] = b"xyzwrgbastpq";
 /// Structures with more members are searched through a table.
 const FEW_MEMBERS: usize = 16;
 
@@ -20,7 +20,7 @@ impl Checker<'_> {
         let help = match self.cx.type_of(base) {
             Type::Error => return base,
             Type::Struct(id) => return self.member(base, id, name, span),
-            _ if self.text(name) == "length" => Some("call it: `.length()`"),
+            _ if self.cx.names.bytes(name) == b"length" => Some("call it: `.length()`"),
             Type::Scalar(_) => {
                 self.require_420pack(span, "a swizzle of a scalar");
                 return self.swizzle(base, 1, name, span);
@@ -47,7 +47,7 @@ impl Checker<'_> {
 
     fn member(&mut self, base: ExprId, id: StructId, name: Name, span: Span) -> ExprId {
         if let Some(index) = self.member_index(id, name) {
-            if self.text(name).starts_with("gl_") {
+            if self.is_builtin_name(name) {
                 self.check_builtin_use(name, span);
             }
             let member = sema::member(self.cx, base, index, span);
@@ -72,7 +72,7 @@ impl Checker<'_> {
     }
 
     fn swizzle(&mut self, base: ExprId, size: u32, name: Name, span: Span) -> ExprId {
-        let (components, fault) = parse_swizzle(self.text(name), size);
+        let (components, fault) = parse_swizzle(self.cx.names.bytes(name), size);
         let base = match fault {
             Some(fault) => {
                 let message = format!("`.{}` is no swizzle of {}: {fault}", self.text(name), self.quoted_type(base));
@@ -143,22 +143,21 @@ impl Checker<'_> {
 }
 
 /// The components that are right, at least one, and what is wrong with the rest.
-fn parse_swizzle(text: &str, size: u32) -> (Swizzle, Option<String>) {
-    let set = COMPONENT_SETS.into_iter().find(|set| text.starts_with(|first| set.contains(first))).unwrap_or("");
-    let mut components = smallvec::SmallVec::<[u8; 4]>::new();
-    let fault = text.chars().find_map(|letter| match set.find(letter) {
-        _ if components.len() == 4 => Some("a swizzle has at most four components".into()),
-        Some(at) if at < size as usize => {
-            components.push(at as u8);
-            None
+fn parse_swizzle(text: &[u8], size: u32) -> (Swizzle, Option<String>) {
+    let (mut components, mut count, mut first_set) = ([0; 4], 0, None);
+    let fault = text.iter().find_map(|&letter| {
+        match COMPONENT_LETTERS.iter().position(|&known| known == letter).map(|at| (at / 4, at % 4)) {
+            _ if count == 4 => Some("a swizzle has at most four components".into()),
+            Some((set, _)) if *first_set.get_or_insert(set) != set => {
+                Some("it mixes the sets `xyzw`, `rgba` and `stpq`".into())
+            }
+            Some((_, at)) if at < size as usize => {
+                components[count] = at as u8;
+                count += 1;
+                None
+            }
+            _ => Some(format!("there is no component `{}`", char::from(letter))),
         }
-        None if COMPONENT_SETS.iter().any(|set| set.contains(letter)) => {
-            Some("it mixes the sets `xyzw`, `rgba` and `stpq`".into())
-        }
-        _ => Some(format!("there is no component `{letter}`")),
     });
-    if components.is_empty() {
-        components.push(0);
-    }
-    (Swizzle::new(components), fault)
+    (Swizzle::new(components[..count.max(1)].iter().copied()), fault)
 }

@@ -19,11 +19,14 @@ impl Checker<'_> {
     ) -> ExprId {
         let (target, value) = (self.expression(target), self.expression(value));
         let ty = self.cx.ty(target);
-        self.check_whole_value(target, "assigned", span);
-        self.check_whole_copy(ty, "assigning a structure or an array", span);
+        if matches!(self.cx.types[ty], Type::Array { .. } | Type::Struct(_)) {
+            self.check_whole_value(target, "assigned", span);
+            self.check_whole_copy(ty, "assigning a structure or an array", span);
+        }
         self.check_write(target, span);
         self.check_read(value, span);
         let assignment = match op {
+            Some(op) if self.is_plain_arithmetic(op, target, value) => Some(self.assign_node(Some(op), target, value, span)),
             Some(op) => self.compound_assignment(op, target, value, span),
             None => self.plain_assignment(target, value, span),
         };
@@ -101,7 +104,7 @@ impl Checker<'_> {
 
     /// Reports `place` unless it may be written.
     pub fn check_write(&mut self, place: ExprId, span: Span) {
-        if self.any_untyped(&[place]) {
+        if self.is_free_local(place) || self.any_untyped(&[place]) {
             return;
         }
         let reason = match sema::write_fault(self.cx, place) {
@@ -124,6 +127,15 @@ impl Checker<'_> {
         if !declaration.is_none() {
             error.label(declaration, "declared here");
         }
+    }
+
+    /// The usual target: a local scalar or vector without qualifiers.
+    fn is_free_local(&self, place: ExprId) -> bool {
+        let Expr { kind: ExprKind::Variable(id), ty, .. } = self.cx.exprs[place] else { return false };
+        let qualifiers = &self.cx.variables[id].qualifiers;
+        matches!(qualifiers.storage, Storage::Local)
+            && qualifiers.flags.is_empty()
+            && matches!(self.cx.types[ty], Type::Scalar(_) | Type::Vector(..))
     }
 
     fn stage_write_fault(&mut self, place: ExprId) -> Option<&'static str> {
@@ -166,8 +178,16 @@ impl Checker<'_> {
     }
 
     /// Reports `value` if it is a place that may not be read.
+    #[inline]
     pub(super) fn check_read(&mut self, value: ExprId, span: Span) {
         let flags = sema::access_flags(self.cx, value);
+        if flags.intersects(Flags::WRITEONLY | Flags::EXPLICIT_INTERPOLATION) {
+            self.check_restricted_read(value, flags, span);
+        }
+    }
+
+    #[cold]
+    fn check_restricted_read(&mut self, value: ExprId, flags: Flags, span: Span) {
         let reason = match self.cx.exprs[value].kind {
             _ if flags.contains(Flags::WRITEONLY) && !self.cx.type_of(value).is_opaque() => {
                 "it is declared `writeonly`"

@@ -1,8 +1,10 @@
 //! Calls of the shader's own functions and of built-in ones.
 
+use std::rc::Rc;
+
 use super::overloads::{ArgumentTypes, Choice, Slot, Slots};
 use super::{Arguments, Symbol};
-use crate::base::{List, Name};
+use crate::base::{List, Name, mapped};
 use crate::builtins::{Overload, function_names};
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
@@ -15,13 +17,13 @@ const LISTED_CANDIDATES: usize = 8;
 
 enum Callee {
     User(FunctionId),
-    Builtin(Overload),
+    Builtin(Rc<Overload>),
 }
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: Name, arguments: List<ast::ExprId>, span: Span) -> ExprId {
         let (tree, symbol) = (self.tree, self.scopes.get(name).copied());
-        let arguments: Arguments = tree[arguments].iter().map(|&argument| self.argument(argument, symbol)).collect();
+        let arguments: Arguments = mapped(&tree[arguments], |&argument| self.argument(argument, symbol));
         match symbol {
             Some(Symbol::Type(ty)) => return self.constructor(ty, &arguments, span),
             Some(Symbol::Error) => return self.cx.error_expr(TypeId::ERROR, span),
@@ -61,14 +63,21 @@ impl Checker<'_> {
 
     /// An exact match comes first; after that, the shader's own functions come before the built-in ones.
     fn resolve(&mut self, name: Name, declared: bool, arguments: &[ExprId], span: Span) -> Option<Callee> {
-        let types: ArgumentTypes = arguments.iter().map(|&argument| self.settled(self.cx.ty(argument))).collect();
-        if let Some(function) = self.find_overload(name, &types).filter(|_| declared) {
+        let types: ArgumentTypes = mapped(arguments, |&argument| self.settled(self.cx.ty(argument)));
+        if declared && let Some(function) = self.find_overload(name, &types) {
             return Some(Callee::User(function));
         }
+        let key = (name, types);
+        if let Some(known) = self.body.exact_builtins.get(&key) {
+            return Some(Callee::Builtin(known.clone()));
+        }
+        let (_, types) = key;
         let mut builtins = self.builtin_candidates(name, &types);
         let is_exact = |overload: &Overload| overload.parameters.iter().map(|slot| slot.ty).eq(types.iter().copied());
         if let Some(at) = builtins.iter().position(is_exact) {
-            return Some(Callee::Builtin(builtins.swap_remove(at)));
+            let overload = Rc::new(builtins.swap_remove(at));
+            self.body.exact_builtins.insert((name, types), overload.clone());
+            return Some(Callee::Builtin(overload));
         }
         let functions = if declared { self.similar_overloads(name, &types) } else { Vec::new() };
         let slots: Vec<_> = functions.iter().map(|&function| self.slots(function)).collect();
@@ -80,10 +89,10 @@ impl Checker<'_> {
         if let Choice::Ambiguous(..) = self.choose(&types, &slots, false)
             && let Choice::One(at) = self.choose(&types, &slots, true)
         {
-            return Some(Callee::Builtin(builtins.swap_remove(at)));
+            return Some(Callee::Builtin(builtins.swap_remove(at).into()));
         }
         if let Some(at) = self.pick(name, arguments, &types, &slots, span) {
-            return Some(Callee::Builtin(builtins.swap_remove(at)));
+            return Some(Callee::Builtin(builtins.swap_remove(at).into()));
         }
         self.no_overload(name, declared, arguments, &types, span);
         None
@@ -260,5 +269,5 @@ impl Checker<'_> {
 }
 
 fn builtin_slots(overload: &Overload) -> Slots {
-    overload.parameters.iter().map(|it| Slot { ty: it.ty, storage: it.storage, exact: it.exact }).collect()
+    mapped(&overload.parameters, |it| Slot { ty: it.ty, storage: it.storage, exact: it.exact })
 }

@@ -54,6 +54,13 @@ impl Checker<'_> {
 
     /// A scalar, vector or matrix, from the components of the arguments.
     fn build_numbers(&mut self, ty: TypeId, scalar: Scalar, arguments: &[ExprId], span: Span) -> Built {
+        if let Type::Vector(Scalar::F32, size) = self.cx.types[ty]
+            && arguments.len() == usize::from(size)
+            && arguments.iter().all(|&argument| self.cx.ty(argument) == TypeId::F32)
+        {
+            let value = sema::construct(self.cx, ty, arguments, span);
+            return Ok(self.share_precision(value));
+        }
         self.check_component_count(ty, arguments, span)?;
         let needs_conversion =
             |&value: &ExprId| self.cx.scalar_of(value) != Some(scalar) && self.cx.constant(value).is_none();
@@ -84,10 +91,13 @@ impl Checker<'_> {
 
     /// A storage-only type passes through the 32-bit type of its family.
     fn convert_by_constructor(&mut self, value: ExprId, from: Scalar, to: Scalar, span: Span) -> Built {
+        if from == to {
+            return Ok(value);
+        }
         let wide = |scalar: Scalar| {
             if scalar.is_float() { Scalar::F32 } else { Scalar::I32.to_integer(scalar.is_signed_integer()) }
         };
-        if from != to && !self.has_arithmetic(to) && from != wide(to) {
+        if !self.has_arithmetic(to) && from != wide(to) {
             let from = if self.has_arithmetic(from) { from } else { wide(from) };
             let value = self.convert_scalar(value, from, span);
             let value = self.convert_by_constructor(value, from, wide(to), span)?;

@@ -17,12 +17,12 @@ mod precision;
 mod references;
 mod symbols;
 
-pub use overloads::Overloads;
+pub use overloads::{ArgumentTypes, Overloads};
 
 use smallvec::SmallVec;
 
 use super::{Checker, Symbol};
-use crate::base::{List, limits};
+use crate::base::{List, limits, mapped};
 use crate::consts::Value;
 use crate::diag::Diagnostic;
 use crate::glsl::syntax as ast;
@@ -34,7 +34,17 @@ use crate::types::{Scalar, Type, TypeId};
 type Arguments = SmallVec<[ExprId; 4]>;
 
 impl Checker<'_> {
+    #[inline]
     pub fn expression(&mut self, id: ast::ExprId) -> ExprId {
+        let ast::Expr { kind, span } = self.tree[id];
+        match kind {
+            ast::ExprKind::Name(name) => self.name(name, span),
+            ast::ExprKind::Number(text) => self.number(text, span),
+            _ => self.nested_expression(id),
+        }
+    }
+
+    fn nested_expression(&mut self, id: ast::ExprId) -> ExprId {
         // The parser builds chains such as `a = b = c` in loops, so its limit on nesting does not bound them.
         if self.body.depth > limits::EXPRESSION_HEIGHT {
             return self.cx.too_tall(TypeId::ERROR, self.tree[id].span);
@@ -49,10 +59,7 @@ impl Checker<'_> {
         let ast::Expr { kind, span } = self.tree[id];
         match kind {
             ast::ExprKind::Error => self.cx.error_expr(TypeId::ERROR, span),
-            ast::ExprKind::Name(name) => {
-                let value = self.name(name, span);
-                self.with_builtin_precision(name, value)
-            }
+            ast::ExprKind::Name(name) => self.name(name, span),
             ast::ExprKind::Number(text) => self.number(text, span),
             ast::ExprKind::Bool(value) => self.cx.bool(value, span),
             ast::ExprKind::String(text) => self.string(text, span),
@@ -61,23 +68,13 @@ impl Checker<'_> {
             ast::ExprKind::Binary { .. } => self.binary_chain(id),
             ast::ExprKind::Assign { op, target, value } => self.assignment(op, target, value, span),
             ast::ExprKind::Comma { left, right } => self.comma(left, right, span),
-            ast::ExprKind::Conditional { condition, accept, reject } => {
+            ast::ExprKind::Conditional(parts) => {
+let ast::Conditional { condition, accept, reject } = self.tree[parts];
                 self.conditional(condition, accept, reject, span)
             }
             ast::ExprKind::Index { base, index } => self.index(base, index, span),
             ast::ExprKind::Field { base, name } => self.field(base, name, span),
-            ast::ExprKind::Method { base, name, arguments, .. } => self.method(base, name, arguments, span),
-            ast::ExprKind::Call { name, arguments, end } => {
-                let call = self.call(name, arguments, span);
-                self.extend_to(call, span, end)
-            }
-            ast::ExprKind::Construct { ty, arguments, end } => {
-                let ty = self.resolve_type(ty);
-                let arguments = self.arguments(arguments);
-                let value = self.constructor(ty, &arguments, span);
-                self.extend_to(value, span, end)
-            }
-            ast::ExprKind::NonUniform { arguments, end } => self.nonuniform(arguments, span.to(end)),
+            ast::ExprKind::Call(call) => self.any_call(self.tree[call], span),
             ast::ExprKind::Cast { ty, operand } => self.cast(ty, operand, span),
             ast::ExprKind::List(_) => {
                 self.error(span, "misplaced-list", "a list in braces can only initialize a variable")
@@ -85,6 +82,20 @@ impl Checker<'_> {
                 self.stand_in(span)
             }
         }
+    }
+
+    fn any_call(&mut self, ast::Call { callee, arguments, end }: ast::Call, span: Span) -> ExprId {
+        let call = match callee {
+            ast::Callee::Method { base, name } => return self.method(base, name, arguments, span),
+            ast::Callee::NonUniform => return self.nonuniform(arguments, span.to(end)),
+            ast::Callee::Name(name) => self.call(name, arguments, span),
+            ast::Callee::Type(ty) => {
+                let ty = self.resolve_type(ty);
+                let arguments = self.arguments(arguments);
+                self.constructor(ty, &arguments, span)
+            }
+        };
+        self.extend_to(call, span, end)
     }
 
     /// The size of an array. Here alone, the length of a cooperative matrix counts as a specialization constant.
@@ -156,7 +167,7 @@ impl Checker<'_> {
 
     fn arguments(&mut self, list: List<ast::ExprId>) -> Arguments {
         let tree = self.tree;
-        tree[list].iter().map(|&argument| self.expression(argument)).collect()
+        mapped(&tree[list], |&argument| self.expression(argument))
     }
 
     /// Whether an operand is so broken that nothing more can be said about it.

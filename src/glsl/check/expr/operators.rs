@@ -80,6 +80,7 @@ impl Checker<'_> {
         }
     }
 
+    #[cold]
     fn wrong_operand(&mut self, operator: &str, operand: ExprId, span: Span) -> ExprId {
         if !self.any_untyped(&[operand]) {
             let message = format!("`{operator}` does not apply to {}", self.quoted_type(operand));
@@ -129,7 +130,7 @@ impl Checker<'_> {
             id = left;
         }
         let first = self.expression(id);
-        steps.into_iter().rfold(first, |left, (op, right, span)| {
+        steps.iter().rfold(first, |left, &(op, right, span)| {
             let right = self.expression(right);
             self.binary(op, left, right, span)
         })
@@ -139,6 +140,9 @@ impl Checker<'_> {
         self.require_operator(op, span);
         self.check_read(left, span);
         self.check_read(right, span);
+        if self.is_plain_arithmetic(op, left, right) {
+            return self.binary_node((op, left, right), span);
+        }
         if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
             self.check_whole_value(left, "compared", span);
         }
@@ -147,16 +151,30 @@ impl Checker<'_> {
         }
         let pair = if op.is_shift() { Some((left, right)) } else { self.convert_pair(left, right) };
         let pair = pair.filter(|_| !self.is_only_stored(left) && !self.is_only_stored(right));
-        if let Some((op, left, right)) = pair.and_then(|(left, right)| self.operation(op, left, right)) {
-            let value = sema::binary(self.cx, op, left, right, span);
-            self.share_precision(value);
-            return self.place_constant_at(value, left);
+        if let Some(operation) = pair.and_then(|(left, right)| self.operation(op, left, right)) {
+            return self.binary_node(operation, span);
         }
         self.wrong_operands(op, "", left, right, span);
         let stand_in = if op.compares_components() || op.is_logical() { self.cx.bool(false, span) } else { left };
         self.poisoned(stand_in)
     }
 
+    fn binary_node(&mut self, (op, left, right): Operation, span: Span) -> ExprId {
+        let value = sema::binary(self.cx, op, left, right, span);
+        self.share_precision(value);
+        self.place_constant_at(value, left)
+    }
+
+    /// The usual operation, which every version allows as it stands: `float`s, component by component.
+    #[inline]
+    pub(super) fn is_plain_arithmetic(&self, op: BinaryOp, left: ExprId, right: ExprId) -> bool {
+        let (left, right) = (self.cx.ty(left), self.cx.ty(right));
+        matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide)
+            && matches!(self.cx.types[left], Type::Scalar(Scalar::F32) | Type::Vector(Scalar::F32, _))
+            && (right == left || right == TypeId::F32)
+    }
+
+    #[inline]
     pub(super) fn require_operator(&mut self, op: BinaryOp, span: Span) {
         if needs_integers(op) {
             self.require(span, format_args!("the operator `{}`", spelling(op)), 130, 300, &[]);
@@ -212,6 +230,7 @@ impl Checker<'_> {
     }
 
     /// `suffix` is `=` for a compound assignment.
+    #[cold]
     pub(super) fn wrong_operands(&mut self, op: BinaryOp, suffix: &str, left: ExprId, right: ExprId, span: Span) {
         if self.any_untyped(&[left, right]) {
             return;

@@ -8,7 +8,7 @@ use crate::hir::FunctionId;
 use crate::target::Extension::*;
 use crate::types::{Scalar, Storage, Type, TypeId};
 
-pub(super) type ArgumentTypes = SmallVec<[TypeId; 4]>;
+pub type ArgumentTypes = SmallVec<[TypeId; 4]>;
 
 #[derive(Default, Debug)]
 pub struct Overloads {

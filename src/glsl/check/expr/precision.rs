@@ -8,13 +8,16 @@ use crate::types::{Precision, Scalar};
 
 impl Checker<'_> {
     /// Gives `precision` to `value` and to what it is computed from, as far as they have none.
+    #[inline]
     pub fn propagate_precision(&mut self, value: ExprId, precision: Precision) {
-        if self.cx.exprs[value].precision < precision {
-            self.store_at_precision(value, precision);
+        match self.cx.exprs[value].precision {
+            own if own >= precision => {}
+            Precision::None => self.fill_precision(value, precision),
+            _ => self.store_at_precision(value, precision),
         }
-        if precision == Precision::None || self.cx.exprs[value].precision != Precision::None {
-            return;
-        }
+    }
+
+    fn fill_precision(&mut self, value: ExprId, precision: Precision) {
         let (mut next, mut pending) = (Some(value), Vec::new());
         while let Some(id) = next {
             let expr = self.cx.exprs[id];
@@ -42,7 +45,7 @@ impl Checker<'_> {
         let expr = self.cx.exprs[value];
         if self.is_vulkan()
             && !self.is_es()
-            && self.text(name).starts_with("gl_")
+            && self.is_builtin_name(name)
             && self.lacks_precision(&expr)
             && self.cx.constant(value).is_none()
         {
@@ -59,13 +62,18 @@ impl Checker<'_> {
     /// Passes an operation's precision to its operands.
     pub(super) fn share_precision(&mut self, operation: ExprId) -> ExprId {
         let precision = self.cx.exprs[operation].precision;
-        let mut operands = super::Arguments::new();
         match self.cx.exprs[operation].kind {
+            _ if precision == Precision::None => {}
             ExprKind::Binary { op, .. } | ExprKind::Assign { op: Some(op), .. } if op.is_shift() => {}
-            kind => self.cx.each_operand(kind, &mut |operand| operands.push(operand)),
-        }
-        for operand in operands {
-            self.propagate_precision(operand, precision);
+            ExprKind::Binary { left, right, .. } | ExprKind::Assign { target: left, value: right, .. } => {
+                self.propagate_precision(left, precision);
+                self.propagate_precision(right, precision);
+            }
+            kind => {
+                let mut operands = super::Arguments::new();
+                self.cx.each_operand(kind, |operand| operands.push(operand));
+                operands.iter().for_each(|&operand| self.propagate_precision(operand, precision));
+            }
         }
         operation
     }

@@ -12,6 +12,18 @@ const ERRORS_WITH_HINTS: usize = 100;
 
 impl Checker<'_> {
     pub(super) fn name(&mut self, name: Name, span: Span) -> ExprId {
+        if let Some(&Symbol::Variable(variable)) = self.scopes.get(name)
+            && !self.is_builtin_name(name)
+        {
+            self.note_interface_use(name, variable, span);
+            return self.use_variable(variable, span);
+        }
+        let value = self.any_name(name, span);
+        self.with_builtin_precision(name, value)
+    }
+
+    #[inline(never)]
+    fn any_name(&mut self, name: Name, span: Span) -> ExprId {
         let symbol = self.lookup_variable(name, span);
         let what = match symbol {
             Some(Symbol::Variable(variable)) => {
@@ -33,6 +45,7 @@ impl Checker<'_> {
         self.stand_in(span)
     }
 
+    #[inline]
     fn use_variable(&mut self, variable: VariableId, span: Span) -> ExprId {
         let value = sema::variable(self.cx, variable, span);
         if self.body.undeclared.contains(&variable) {
@@ -42,6 +55,7 @@ impl Checker<'_> {
     }
 
     /// Reports the name once, and declares it as a `float`.
+    #[cold]
     fn undeclared(&mut self, name: Name, span: Span) -> ExprId {
         let text = self.text(name);
         let message = format!("`{text}` is not declared");

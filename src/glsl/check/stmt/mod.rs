@@ -32,6 +32,8 @@ pub struct BodyState {
     /// Variables that stand in for undeclared names.
     pub undeclared: HashSet<VariableId>,
     pub member_indices: HashMap<StructId, HashMap<Name, u32>>,
+    /// The built-in functions that calls with these argument types have matched exactly.
+    pub exact_builtins: HashMap<(Name, super::expr::ArgumentTypes), std::rc::Rc<crate::builtins::Overload>>,
     pub layouts: Layouts,
     /// The counters of the loops around the current statement, where ESSL 1.00's limits apply.
     counters: Vec<VariableId>,
