@@ -93,6 +93,39 @@ impl<I: Id, T> IndexMut<I> for Arena<I, T> {
     }
 }
 
+/// A map from handles that are dense, so that it needs no hash.
+#[derive(Clone, Debug)]
+pub struct IdMap<I, T> {
+    slots: Vec<Option<T>>,
+    id: PhantomData<I>,
+}
+
+impl<I, T> Default for IdMap<I, T> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), id: PhantomData }
+    }
+}
+
+impl<I: Id, T: Copy> IdMap<I, T> {
+    #[inline]
+    pub fn get(&self, id: I) -> Option<T> {
+        *self.slots.get(id.index())?
+    }
+
+    #[inline]
+    pub fn slot(&mut self, id: I) -> &mut Option<T> {
+        if self.slots.len() <= id.index() {
+            self.slots.resize((id.index() + 1).next_multiple_of(64), None);
+        }
+        &mut self.slots[id.index()]
+    }
+
+    #[inline]
+    pub fn insert(&mut self, id: I, item: T) {
+        *self.slot(id) = Some(item);
+    }
+}
+
 /// A run of items in a [`Lists`] pool. It is `Copy`, so nodes that hold one are too.
 #[derive(Debug)]
 pub struct List<T> {

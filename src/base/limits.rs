@@ -24,3 +24,7 @@ pub const EXPANDED_INSTRUCTIONS: usize = 2 << 20;
 pub const UNROLLED_ITERATIONS: usize = 1024;
 /// Errors reported for one compilation.
 pub const ERRORS: usize = 1000;
+
+/// No limit: past this many tokens or nodes, room is made ahead. Room that stays unused costs nothing only when it
+/// spans whole pages.
+pub const LONG_INPUT: usize = 1 << 14;

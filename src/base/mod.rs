@@ -6,7 +6,7 @@ pub mod limits;
 mod names;
 
 pub(crate) use arena::define_id;
-pub use arena::{Arena, Id, List, Lists};
+pub use arena::{Arena, Id, IdMap, List, Lists};
 pub use json::Json;
 pub use names::{Name, Names};
 pub use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
@@ -24,7 +24,10 @@ pub fn spread(hash: u32) -> u64 {
 
 /// As `items.iter().map(map).collect()`, which for a short list takes several times as long.
 #[inline]
-pub fn mapped<'a, T, A: smallvec::Array>(items: &'a [T], mut map: impl FnMut(&'a T) -> A::Item) -> smallvec::SmallVec<A> {
+pub fn mapped<'a, T, A: smallvec::Array>(
+    items: &'a [T],
+    mut map: impl FnMut(&'a T) -> A::Item,
+) -> smallvec::SmallVec<A> {
     let mut list = smallvec::SmallVec::new();
     for item in items {
         list.push(map(item));

@@ -56,11 +56,16 @@ impl Names {
 
     #[inline(never)]
     fn add(&mut self, text: &str, hash: u32) -> Name {
-        let name = Name::at(self.bounds.len() - 1);
-        self.text.push_str(text);
-        self.bounds.push(self.text.len() as u32);
+        let name = self.append(text);
         self.table.insert_unique(spread(hash), (name, hash), |&(_, hash)| spread(hash));
         name
+    }
+
+    /// A new name even for a text that has one: for what seldom repeats and is compared by its text.
+    pub fn append(&mut self, text: &str) -> Name {
+        self.text.push_str(text);
+        self.bounds.push(self.text.len() as u32);
+        Name::at(self.bounds.len() - 2)
     }
 
     /// The name of `text`, if anything has interned it.

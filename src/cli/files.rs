@@ -56,9 +56,9 @@ pub type Cache = Mutex<HashMap<OsString, Include>>;
 pub fn find_include(request: &IncludeRequest, folders: &[PathBuf], cache: Option<&Cache>) -> Result<Include> {
     let beside = request.includers.iter().rev().filter(|_| request.kind == IncludeKind::Quoted);
     let beside = beside.map(|includer| Path::new(includer).parent().unwrap_or(Path::new("")));
-    let mut searched: Vec<&Path> = Vec::new();
+    let mut searched = smallvec::SmallVec::<[&Path; 8]>::new();
     for folder in beside.chain(folders.iter().map(PathBuf::as_path)) {
-        if searched.contains(&folder) {
+        if searched.iter().any(|other| other.as_os_str() == folder.as_os_str()) {
             continue;
         }
         searched.push(folder);

@@ -32,7 +32,7 @@ impl Format {
         let words = || rows(module.words(), 8);
         let text = match self {
             Format::Binary if cfg!(target_endian = "little") => return Ok(bytemuck::cast_slice(module.words()).into()),
-Format::Binary => return Ok(module.to_bytes().into()),
+            Format::Binary => return Ok(module.to_bytes().into()),
             Format::Assembly => crate::spv::disassemble(module.words())?,
             Format::Numbers => words(),
             Format::Initializer => format!("{{\n{}}}\n", words()),

@@ -5,8 +5,8 @@ use spirv::Op;
 use super::stages::Reach;
 use super::{Section, Words, Writer};
 use crate::ir::{Block, Edge, Exit, Function, If, Loop, Module, Node, Operand, Switch, Value, is_data_operation};
-use crate::target::DebugInfo;
 use crate::source::Span;
+use crate::target::DebugInfo;
 
 const MAX_NESTING: usize = 1023;
 const MAX_CASES: usize = 16_383;
@@ -54,7 +54,8 @@ impl Writer<'_> {
         }
         self.write(section, Op::FunctionEnd as u32, &[]);
         for &(position, edge) in &self.body.edge_uses {
-            self.sections[Section::Code as usize][position] = self.edge_labels.get(edge.0 as usize).copied().unwrap_or(0);
+            self.sections[Section::Code as usize][position] =
+                self.edge_labels.get(edge.0 as usize).copied().unwrap_or(0);
         }
         self.take_reach()
     }
@@ -115,7 +116,9 @@ impl Writer<'_> {
     #[inline]
     fn placed_plainly(&mut self, value: Value) -> bool {
         let inst = self.module[value];
-        if !(is_data_operation(inst.op()) && inst.flags.is_empty() && inst.operands.len() <= 4) || self.settings.output.debug >= DebugInfo::Lines {
+        if !(is_data_operation(inst.op()) && inst.flags.is_empty() && inst.operands.len() <= 4)
+            || self.settings.output.debug >= DebugInfo::Lines
+        {
             return false;
         }
         self.span = if inst.span.is_none() { self.span } else { inst.span };
@@ -155,7 +158,7 @@ impl Writer<'_> {
         for node in &block.nodes {
             match node {
                 Node::Inst(value) if self.placed_plainly(*value) => {}
-Node::Inst(value) => self.placed(*value),
+                Node::Inst(value) => self.placed(*value),
                 Node::If(branch) => self.nested(branch.span, |this| this.branch(branch, targets)),
                 Node::Loop(looped) => self.nested(looped.span, |this| this.looped(looped)),
                 Node::Switch(switch) => self.nested(switch.span, |this| this.switch(switch, targets)),

@@ -43,7 +43,7 @@ impl Writer<'_> {
     }
 
     fn name_of(&self, value: Value) -> Option<Name> {
-        self.module.names.get(&value).copied()
+        self.module.names.get(value)
     }
 
     /// The source, line and column that most records hold.

@@ -26,8 +26,11 @@ impl Writer<'_> {
                 return self.write(Section::Globals, Op::TypeForwardPointer as u32, &[id, class]);
             }
             // The usual constant has no name, no decoration and no needs.
-            Op::Constant if let (Some(ty @ (Value::F32 | Value::I32 | Value::U32)), &[Operand::Literal(bits)]) = (self.module[value].ty, self.module.operands(value))
-                && !self.module.decorations.contains_key(&value) && !self.module.names.contains_key(&value) =>
+            Op::Constant
+                if let (Some(ty @ (Value::F32 | Value::I32 | Value::U32)), &[Operand::Literal(bits)]) =
+                    (self.module[value].ty, self.module.operands(value))
+                    && !self.module.decorations.contains_key(&value)
+                    && self.module.names.get(value).is_none() =>
             {
                 let ty = self.id(ty);
                 return self.write(Section::Globals, Op::Constant as u32, &[ty, id, bits]);
@@ -103,8 +106,8 @@ impl Writer<'_> {
             self.finish_pointers();
         }
         if id != 0 {
- words.push(id);
-}
+            words.push(id);
+        }
         for index in 0..inst.operands.len() {
             let mut operand = self.module.operand_at(inst, index);
             if let (Op::ImageTexelPointer, 0, Some(image)) = (inst.op(), index, operand.id()) {
@@ -158,8 +161,11 @@ impl Writer<'_> {
         if self.settings.output.debug == DebugInfo::Stripped {
             return;
         }
-        let function = self.module.functions.get(&value).map(|function| function.linkage_name);
-        if let Some(name) = function.or_else(|| self.module.names.get(&value).copied()) {
+        let name = match self.module.op_of(value) {
+            Op::Function => self.module.functions.get(&value).map(|function| function.linkage_name),
+            _ => self.module.names.get(value),
+        };
+        if let Some(name) = name {
             self.write_name(Op::Name, &[id], name);
         }
         for index in 0..self.module.member_names.get(&value).map_or(0, Vec::len) {

@@ -186,8 +186,14 @@ impl Writer<'_> {
         );
         // The code is most of a large module, so it stays in its own memory and the rest goes in front.
         let [front @ .., mut code] = self.sections;
-        front.iter().for_each(|section| words.extend_from_slice(section));
-        code.splice(..0, words);
+        let (parts, length) = (|| [&words].into_iter().chain(&front), code.len());
+        let start = parts().map(Vec::len).sum();
+        code.resize(start + length, 0);
+        code.copy_within(..length, start);
+        parts().fold(0, |at, part| {
+            code[at..at + part.len()].copy_from_slice(part);
+            at + part.len()
+        });
         code
     }
 

@@ -7,6 +7,17 @@ use crate::source::Span;
 use crate::types::{Flags, Qualifiers, Scalar, Storage, Type, TypeId};
 
 impl Context {
+    /// Makes room for what this many tokens usually give, since growing would copy it.
+    pub fn reserve(&mut self, tokens: usize) {
+        self.exprs.reserve(tokens * 3 / 4);
+        if tokens > limits::LONG_INPUT {
+            self.expr_lists.reserve(tokens / 2);
+            self.constants.reserve(tokens / 2);
+            self.stmts.reserve(tokens / 6);
+            self.variables.reserve(tokens / 8);
+        }
+    }
+
     /// Adds a node, which is poisoned if an operand is. One that is too tall is reported and replaced.
     pub fn add_expr(&mut self, mut expr: Expr) -> ExprId {
         self.each_operand(expr.kind, &mut |operand| {

@@ -26,6 +26,8 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Option<Stage>, setti
         entry_points: Vec::new(),
         requirements: Requirements { legalize: true, discard_demotes, ..Requirements::default() },
     };
+    let tokens = source.tokens.len();
     let file = syntax::parse(cx, source, check::is_object_name);
+    cx.reserve(tokens);
     check::check(cx, &file, unit, stage, settings)
 }

@@ -142,7 +142,7 @@ impl Builder {
             && self.flags.is_empty()
             && is_data_operation(opcode.known)
             && !ty.is_some_and(|ty| self.has(ty, InstFlags::RESOURCE))
- && !self.inherits_nonuniform(opcode.known, operands);
+            && !self.inherits_nonuniform(opcode.known, operands);
         if is_usual { self.place(opcode, ty, operands, InstFlags::empty()) } else { self.add_any(opcode, ty, operands) }
     }
 
@@ -224,7 +224,8 @@ impl Builder {
     fn inherits_nonuniform(&self, op: Op, operands: &[Operand]) -> bool {
         let selects_resource = matches!(op, Op::AccessChain | Op::ImageTexelPointer | Op::SampledImage | Op::Image)
             || matches!(op, Op::Bitcast | Op::IAdd | Op::ISub | Op::IMul | Op::UConvert | Op::SConvert | Op::Load);
-        let is_nonuniform = |operand: &Operand| operand.id().is_some_and(|input| self.has(input, InstFlags::NONUNIFORM));
+        let is_nonuniform =
+            |operand: &Operand| operand.id().is_some_and(|input| self.has(input, InstFlags::NONUNIFORM));
         selects_resource && operands.iter().any(is_nonuniform)
     }
 
@@ -249,8 +250,8 @@ impl Builder {
         let part = indices.iter().fold(pointee, |ty, &index| self.part_type(ty, self.constant_u32(index).unwrap_or(0)));
         let ty = self.pointer_type(class, part);
         let mut operands = Operands::new();
- operands.push(base.into());
- indices.iter().for_each(|&index| operands.push(index.into()));
+        operands.push(base.into());
+        indices.iter().for_each(|&index| operands.push(index.into()));
         self.op(Op::AccessChain, ty, &operands)
     }
 

@@ -121,9 +121,9 @@ impl Module {
         let bits = scalar.bits().into();
         match scalar {
             Scalar::Bool => Value::BOOL,
- Scalar::U32 => Value::U32,
- Scalar::I32 => Value::I32,
- Scalar::F32 => Value::F32,
+            Scalar::U32 => Value::U32,
+            Scalar::I32 => Value::I32,
+            Scalar::F32 => Value::F32,
             _ if scalar.is_float() => match FLOAT_ENCODINGS.iter().find(|row| row.0 == scalar) {
                 Some(&(_, encoding)) => self.intern_type(Op::TypeFloat, &[bits, encoding.into()]),
                 None => self.intern_type(Op::TypeFloat, &[bits]),
@@ -156,7 +156,11 @@ impl Module {
     /// The storage class and pointee of a pointer *value*.
     pub fn pointer_parts(&self, pointer: Value) -> Option<(u32, Value)> {
         let ty = self[pointer].ty.filter(|&ty| self.op_of(ty) == Op::TypePointer)?;
-        if let [Operand::Literal(class), Operand::Id(pointee), ..] = *self.operands(ty) { Some((class, pointee)) } else { None }
+        if let [Operand::Literal(class), Operand::Id(pointee), ..] = *self.operands(ty) {
+            Some((class, pointee))
+        } else {
+            None
+        }
     }
 
     pub fn storage_class(&self, pointer: Value) -> Option<StorageClass> {

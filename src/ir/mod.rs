@@ -26,7 +26,7 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 use spirv::Op;
 
-use crate::base::{Arena, HashMap, IndexMap, IndexSet, List, Lists, Name, define_id};
+use crate::base::{Arena, HashMap, IdMap, IndexMap, IndexSet, List, Lists, Name, define_id};
 use crate::source::Span;
 use crate::target::{Language, Version};
 
@@ -196,7 +196,7 @@ pub struct Module {
     pub entry_points: Vec<EntryPoint>,
     /// Globals and functions that are written even if no entry point reaches them.
     pub kept: Vec<Value>,
-    pub names: HashMap<Value, Name>,
+    pub names: IdMap<Value, Name>,
     pub member_names: HashMap<Value, Vec<(Name, Span)>>,
     pub decorations: HashMap<Value, Vec<Decoration>>,
     /// Beyond those that the instructions imply.

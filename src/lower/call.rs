@@ -3,7 +3,7 @@
 use spirv::{Decoration, LinkageType, Op, StorageClass};
 
 use super::memory::Lent;
-use super::{BodyState, Lowerer, Place};
+use super::{Lowerer, Place};
 use crate::base::List;
 use crate::hir::{self, ExprId, FunctionId, InstructionId, Opcode, StmtId, VariableId};
 use crate::ir::{self, InstFlags, Operand, Operands, Value, string_words};
@@ -114,7 +114,7 @@ impl Lowerer<'_> {
     /// Lowers a function's body, after the statements of `prologue`.
     pub(super) fn function_body(&mut self, id: FunctionId, prologue: &[StmtId]) {
         let (source, value) = (self.cx.functions[id].clone(), self.functions[&id]);
-        self.body = BodyState::default();
+        std::mem::take(&mut self.body).locals.into_iter().for_each(|local| *self.variables.slot(local) = None);
         self.ir.span = source.span;
         let outer = self.ir.open();
         for (index, &variable) in source.parameters.iter().enumerate() {
@@ -123,7 +123,7 @@ impl Lowerer<'_> {
                 let mut copy = self.variable_place(variable);
                 self.store(&mut copy, parameter);
             } else {
-                self.body.locals.insert(variable, parameter);
+                self.bind_local(variable, parameter);
             }
         }
         prologue.iter().copied().chain(source.body).for_each(|stmt| self.statement(stmt));

@@ -36,7 +36,9 @@ impl Lowerer<'_> {
         let lowered = self.ty(ty);
         let parts: Values = match self.cx.types[ty] {
             Type::Scalar(scalar) => return self.next_scalar(scalar, rest),
-            Type::Vector(scalar, size) => crate::base::mapped(&[(); 4][..size.into()], |()| self.next_scalar(scalar, rest)),
+            Type::Vector(scalar, size) => {
+                crate::base::mapped(&[(); 4][..size.into()], |()| self.next_scalar(scalar, rest))
+            }
             Type::LongVector { scalar, length } | Type::CooperativeVector { scalar, length } => {
                 (0..length.value()).map(|_| self.next_scalar(scalar, rest)).collect()
             }
@@ -98,7 +100,7 @@ impl Lowerer<'_> {
 
     /// What a `Storage::Const` variable stands for.
     pub(super) fn named_constant(&mut self, id: VariableId) -> Value {
-        if let Some(&known) = self.globals.get(&id) {
+        if let Some(known) = self.variables.get(id) {
             return known;
         }
         let variable = &self.cx.variables[id];
@@ -110,9 +112,9 @@ impl Lowerer<'_> {
             value = self.spec_constant(scalar, default.map_or(0, |value| consts::to_bits(value, scalar)), constant_id);
         }
         if self.ir.is_any_constant(value) {
-            self.globals.insert(id, value);
+            self.variables.insert(id, value);
             if !self.ir.is_constant(value) {
-                self.ir.names.entry(value).or_insert(name);
+                self.ir.names.slot(value).get_or_insert(name);
             }
         }
         value

@@ -107,7 +107,7 @@ impl Lowerer<'_> {
         };
         let is_size = |id: &hir::VariableId| self.cx.variables[*id].qualifiers.builtin == Some(BuiltIn::WorkgroupSize);
         let variables = self.unit.globals.iter().copied().filter(is_size).chain(modes.workgroup_size);
-        self.globals.extend(variables.map(|variable| (variable, size)));
+        variables.for_each(|variable| self.variables.insert(variable, size));
         if !is_fixed && self.spirv_at_least(SpirvVersion::V1_6) {
             return (Mode::LocalSizeId as u32, ids(&sizes));
         }

@@ -46,8 +46,8 @@ impl Lowerer<'_> {
 
     pub(super) fn values(&mut self, list: List<ExprId>) -> Values {
         let mut values = Values::new();
- (0..list.len()).for_each(|index| values.push(self.value(self.cx.expr_lists[list][index])));
- values
+        (0..list.len()).for_each(|index| values.push(self.value(self.cx.expr_lists[list][index])));
+        values
     }
 
     /// Lowers an expression for its effects.
@@ -69,13 +69,14 @@ impl Lowerer<'_> {
     fn compute(&mut self, expr: ExprId) -> Value {
         let ty = self.cx.ty(expr);
         let kind = self.cx.exprs[expr].kind;
-match kind {
+        match kind {
             ExprKind::Error => self.undefined(ty),
             ExprKind::Constant(constant) => self.constant(expr, constant),
             ExprKind::String(text) => self.ir.string(&self.cx.names[text]),
             ExprKind::Sequence(steps) if steps.is_empty() => self.undefined(ty),
             ExprKind::Swizzle { base, components }
-                if components.as_slice().len() > 1 && let Some((pointer, whole)) = self.plain_variable(base) =>
+                if components.as_slice().len() > 1
+                    && let Some((pointer, whole)) = self.plain_variable(base) =>
             {
                 let vector = self.ir.unary(Op::Load, whole, pointer);
                 self.ir.shuffle(vector, components.as_slice())

@@ -19,7 +19,7 @@ mod variables;
 use place::Place;
 use types::Form;
 
-use crate::base::{HashMap, HashSet, IndexMap, limits};
+use crate::base::{HashMap, HashSet, IdMap, IndexMap, limits};
 use crate::hir::{Context, ExprId, FunctionId, Item, Unit, VariableId};
 use crate::ir::{self, Builder, Exit, Value};
 use crate::source::Span;
@@ -48,14 +48,15 @@ struct Lowerer<'a> {
     stage: Stage,
     layouts: Layouts,
     types: HashMap<(TypeId, Form), Value>,
-    /// The plain forms, by the index of their type, to spare a hash.
-    plain_types: Vec<Option<Value>>,
+    /// The plain forms again, to spare a hash.
+    plain_types: IdMap<TypeId, Value>,
     strided_arrays: HashMap<(Value, Option<Value>, u64), Value>,
     /// Large constants, by their expression.
     constants: HashMap<ExprId, Value>,
     /// The variables that hold constants which are indexed at run time.
     tables: HashMap<Value, Value>,
-    globals: HashMap<VariableId, Value>,
+    /// Each global's pointer or constant, and the pointer of each of [`BodyState::locals`].
+    variables: IdMap<VariableId, Value>,
     functions: HashMap<FunctionId, Value>,
     pending_functions: Vec<FunctionId>,
     used_builtins: HashSet<spirv::BuiltIn>,
@@ -70,7 +71,7 @@ struct Lowerer<'a> {
 /// What holds only within one function.
 #[derive(Default)]
 struct BodyState {
-    locals: HashMap<VariableId, Value>,
+    locals: Vec<VariableId>,
     /// The results of `Once` and `OncePlace` nodes in the current statement.
     shared: IndexMap<ExprId, place::Access>,
     /// What `break` does, innermost last.
@@ -107,11 +108,11 @@ impl<'a> Lowerer<'a> {
             stage: unit.entry_points.first().map_or(Stage::Compute, |entry| entry.stage),
             layouts: Layouts::default(),
             types: HashMap::default(),
-            plain_types: Vec::new(),
+            plain_types: IdMap::default(),
             strided_arrays: HashMap::default(),
             constants: HashMap::default(),
             tables: HashMap::default(),
-            globals: HashMap::default(),
+            variables: IdMap::default(),
             functions: HashMap::default(),
             pending_functions: Vec::new(),
             used_builtins: HashSet::default(),

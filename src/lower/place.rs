@@ -110,6 +110,7 @@ impl Lowerer<'_> {
     /// written as it stands. It needs no [`Place`].
     #[inline]
     pub(super) fn plain_variable(&mut self, expr: ExprId) -> Option<(Value, Value)> {
+        use Storage::{Input, Local, Output, ParamIn, Private};
         let ExprKind::Variable(id) = self.cx.exprs[expr].kind else { return None };
         let Variable { ty, ref qualifiers, .. } = self.cx.variables[id];
         if !(qualifiers.flags.is_empty() && qualifiers.builtin.is_none())
@@ -117,11 +118,8 @@ impl Lowerer<'_> {
         {
             return None;
         }
-        let pointer = *match qualifiers.storage {
-            Storage::Local | Storage::ParamIn => self.body.locals.get(&id)?,
-            Storage::Private | Storage::Input | Storage::Output => self.globals.get(&id)?,
-            _ => return None,
-        };
+        let is_plain = matches!(qualifiers.storage, Local | ParamIn | Private | Input | Output);
+        let pointer = self.variables.get(id).filter(|_| is_plain)?;
         (!self.body.nonuniform_locals.contains(&pointer)).then(|| (pointer, self.ty(ty)))
     }
 

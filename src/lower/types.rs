@@ -3,7 +3,6 @@
 use spirv::{Decoration, ImageFormat, Op, StorageClass};
 
 use super::Lowerer;
-use crate::base::Id;
 use crate::ir::{InstFlags, Operand, Operands, Value};
 use crate::target::SpirvVersion;
 use crate::types::layout::Rules;
@@ -45,13 +44,10 @@ impl Lowerer<'_> {
     /// The type of a plain value.
     #[inline]
     pub(super) fn ty(&mut self, ty: TypeId) -> Value {
-        self.plain_types.get(ty.index()).copied().flatten().unwrap_or_else(|| self.new_plain_type(ty))
-    }
-
-    fn new_plain_type(&mut self, ty: TypeId) -> Value {
-        let lowered = self.type_in(ty, Form::default());
-        self.plain_types.resize(self.plain_types.len().max(ty.index() + 1), None);
-        *self.plain_types[ty.index()].insert(lowered)
+        self.plain_types.get(ty).unwrap_or_else(|| {
+            let lowered = self.type_in(ty, Form::default());
+            *self.plain_types.slot(ty).insert(lowered)
+        })
     }
 
     pub(super) fn undefined(&mut self, ty: TypeId) -> Value {

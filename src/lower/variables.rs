@@ -11,7 +11,7 @@ use crate::types::{Flags, Storage, Type, TypeId};
 impl Lowerer<'_> {
     /// The pointer to a variable, which is declared on first use.
     pub(super) fn variable(&mut self, id: VariableId) -> Value {
-        if let Some(&known) = self.body.locals.get(&id).or_else(|| self.globals.get(&id)) {
+        if let Some(known) = self.variables.get(id) {
             return known;
         }
         let (ty, storage) = (self.cx.variables[id].ty, self.cx.variables[id].qualifiers.storage);
@@ -20,16 +20,21 @@ impl Lowerer<'_> {
         let pointer = if matches!(storage, Storage::Local | Storage::ParamIn | Storage::ParamOut | Storage::ParamInOut)
         {
             let pointer = self.temporary(ty);
-            self.body.locals.insert(id, pointer);
+            self.bind_local(id, pointer);
             pointer
         } else {
             let pointer = self.global_variable(id);
-            self.globals.insert(id, pointer);
+            self.variables.insert(id, pointer);
             pointer
         };
         self.describe_variable(id, pointer);
         self.ir[pointer].span = std::mem::replace(&mut self.ir.span, span);
         pointer
+    }
+
+    pub(super) fn bind_local(&mut self, id: VariableId, pointer: Value) {
+        self.body.locals.push(id);
+        self.variables.insert(id, pointer);
     }
 
     /// An unnamed variable of the current function.

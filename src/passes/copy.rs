@@ -83,7 +83,7 @@ pub(super) fn copy_local(ir: &mut Builder, old: Value) -> Value {
     let ty = ir.pointee(old);
     let new = ir.local(ty);
     (ir[new].span, ir[new].flags) = (ir[old].span, ir[old].flags);
-    if let Some(&name) = ir.names.get(&old) {
+    if let Some(name) = ir.names.get(old) {
         ir.names.insert(new, name);
     }
     copy_decorations(ir, old, new);

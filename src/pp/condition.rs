@@ -199,7 +199,7 @@ impl Preprocessor<'_> {
         };
         self.expect(Punct::RightParen)?;
         let kind = if angled { IncludeKind::Angled } else { IncludeKind::Quoted };
-        Some(self.resolve(name, kind).is_ok().into())
+        Some(self.resolve(&name, kind).is_ok().into())
     }
 }
 

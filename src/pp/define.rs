@@ -55,7 +55,8 @@ impl Preprocessor<'_> {
     pub(super) fn meaning(&mut self, name: Name) -> Meaning {
         while self.meanings.len() <= name.index() {
             let (names, next) = (&self.lexicon.names, Name::new(self.meanings.len()));
-            let meaning = if may_be_predefined(names.bytes(next)) { self.predefined(&names[next]) } else { Meaning::None };
+            let meaning =
+                if may_be_predefined(names.bytes(next)) { self.predefined(&names[next]) } else { Meaning::None };
             self.meanings.push(meaning);
         }
         self.meanings[name.index()]
@@ -65,7 +66,11 @@ impl Preprocessor<'_> {
     fn difference(&self, old: &Macro, new: &Macro) -> Option<&'static str> {
         let head = |it: &Macro| (it.parameters.is_some(), it.variadic);
         let names = |it: &Macro| self.parameters[it.parameters.unwrap_or(List::EMPTY)].iter().map(|it| it.name);
-        let text = |it: &Macro| self.bodies[it.body].iter().map(|lexeme| (lexeme.kind, lexeme.space_before));
+        let meaning = |lexeme: &Lexeme| match lexeme.kind {
+            Kind::Number(name) => (None, &self.lexicon.names[name], lexeme.space_before),
+            kind => (Some(kind), "", lexeme.space_before),
+        };
+        let text = |it: &Macro| self.bodies[it.body].iter().map(meaning);
         if head(old) != head(new) || names(old).ne(names(new)) {
             Some("parameters")
         } else {

@@ -254,8 +254,8 @@ impl Preprocessor<'_> {
             self.spend(wanted, call.span);
         }
         if call.arguments.len() != wanted {
- call.arguments.resize(wanted, Argument::default());
-}
+            call.arguments.resize(wanted, Argument::default());
+        }
     }
 
     /// The argument with its own macros replaced.
@@ -327,7 +327,7 @@ impl Preprocessor<'_> {
         match lexeme.kind {
             Kind::Parameter(index) => {
                 let is_paste = |at: usize| matches!(kind_at(at), Some(Kind::Punct(Punct::HashHash)));
-let pasted = is_paste(at.wrapping_sub(1)) || is_paste(at + 1);
+                let pasted = is_paste(at.wrapping_sub(1)) || is_paste(at + 1);
                 // glslang expands the operands of `##` in HLSL, as FXC does.
                 let range = if pasted && (!self.lexicon.hlsl || self.follows_c()) {
                     call.arguments[index as usize].written.clone()
@@ -379,7 +379,10 @@ let pasted = is_paste(at.wrapping_sub(1)) || is_paste(at + 1);
         }
         let definition = &self.macros[call.index];
         let rest = Kind::Parameter((call.arguments.len() as u32).wrapping_sub(1));
-        if definition.variadic && self.bodies[definition.body][right_at].kind == rest && replacement[seam - 1].is(Punct::Comma) {
+        if definition.variadic
+            && self.bodies[definition.body][right_at].kind == rest
+            && replacement[seam - 1].is(Punct::Comma)
+        {
             // `, ## __VA_ARGS__` drops the comma when nothing follows it.
             if seam == replacement.len() {
                 replacement.pop();

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::lexer::{Kind, Lexer};
 use super::{Preprocessor, Punct};
-use crate::base::{HashMap, HashSet, limits};
+use crate::base::{HashMap, HashSet, Name, limits};
 use crate::source::{FileId, Identity, IncludeKind, IncludeRequest, PREAMBLE, Span};
 use crate::target::Extension;
 
@@ -24,7 +24,7 @@ pub struct Includes {
     /// The names of the open files, outermost first.
     names: Vec<String>,
     /// Earlier answers of the callback, by includer and request.
-    answers: HashMap<(FileId, String, IncludeKind), FileId>,
+    answers: HashMap<(FileId, Name, IncludeKind), FileId>,
     known: HashMap<Identity, FileId>,
     once: HashSet<FileId>,
     count: usize,
@@ -138,7 +138,7 @@ impl Preprocessor<'_> {
             return self.abandon(name_span, format!("there are more `#include`s than the limit of {INCLUDES}"));
         }
         let kind = if angled { IncludeKind::Angled } else { IncludeKind::Quoted };
-        match self.resolve(name.replace('\\', "/"), kind) {
+        match self.resolve(&name, kind) {
             Ok(file) if self.includes.once.contains(&file) => {}
             Ok(file) => {
                 self.open(file, name_span, self.sources.file(file).name.clone());
@@ -169,13 +169,14 @@ impl Preprocessor<'_> {
         }
     }
 
-    pub(super) fn resolve(&mut self, name: String, kind: IncludeKind) -> Result<FileId, String> {
-        let key = (self.includes.current(self.input.file), name, kind);
+    pub(super) fn resolve(&mut self, name: &str, kind: IncludeKind) -> Result<FileId, String> {
+        let name: &str = if name.contains('\\') { &name.replace('\\', "/") } else { name };
+        let key = (self.includes.current(self.input.file), self.lexicon.names.intern(name), kind);
         if let Some(&file) = self.includes.answers.get(&key) {
             return Ok(file);
         }
         let callback = self.input.include.ok_or("the options have no include callback")?;
-        let answer = callback(&IncludeRequest { name: &key.1, kind, includers: &self.includes.names })?;
+        let answer = callback(&IncludeRequest { name, kind, includers: &self.includes.names })?;
         let file = if answer.name == self.includes.names[0] {
             self.input.file
         } else {

@@ -115,7 +115,17 @@ impl Lexer {
         let text = self.file.text.as_str();
         let space_before = text.as_bytes().get(self.at) == Some(&b' ');
         let start = self.at + usize::from(space_before);
-        let Some((kind, end)) = plain_token(text, start, lexicon) else { return self.next_of_any_kind(lexicon) };
+        let token = match text.as_bytes()[start..] {
+            [b'\n', ..] if lexicon.in_directive => Some((Kind::End, start)),
+            [b'\n', b'#', b'a'..=b'z', ..] => {
+                self.at = start + 2;
+                let hash = Lexeme::new(Kind::Punct(Punct::Hash), self.span(start + 1, start + 2));
+                self.starts_line = false;
+                return Lexeme { space_before: true, starts_line: true, ..hash };
+            }
+            _ => plain_token(text, start, lexicon),
+        };
+        let Some((kind, end)) = token else { return self.next_of_any_kind(lexicon) };
         self.at = end;
         let starts_line = std::mem::take(&mut self.starts_line);
         Lexeme { kind, span: self.span(start, end), space_before, starts_line, frozen: false }
@@ -413,7 +423,8 @@ fn plain_token(text: &str, start: usize, lexicon: &mut Lexicon) -> Option<(Kind,
     if length > TOKEN_BYTES || bytes.get(length) == Some(&b'\\') {
         return None;
     }
-    let name = lexicon.names.intern(text.get(start..start + length)?);
+    let spelling = text.get(start..start + length)?;
+    let name = if is_number && length > 4 { lexicon.names.append(spelling) } else { lexicon.names.intern(spelling) };
     Some((if is_number { Kind::Number(name) } else { Kind::Word(name) }, start + length))
 }
 

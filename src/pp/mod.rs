@@ -12,7 +12,7 @@ mod print;
 mod token;
 mod version;
 
-pub use number::{Number, NumberValue, Suffix, number};
+pub use number::{Number, NumberValue, Suffix, number, short_decimal};
 pub use print::print;
 pub use token::*;
 
@@ -130,7 +130,8 @@ impl Preprocessor<'_> {
             return None;
         }
         let is_plain = |name: Name, names: &Names| {
-            while self.meanings.len() <= name.index() && !may_be_predefined(names.bytes(Name::new(self.meanings.len()))) {
+            while self.meanings.len() <= name.index() && !may_be_predefined(names.bytes(Name::new(self.meanings.len())))
+            {
                 self.meanings.push(Meaning::None);
             }
             matches!(self.meanings.get(name.index()), Some(Meaning::None))

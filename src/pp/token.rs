@@ -34,7 +34,7 @@ pub struct Token {
 pub enum TokenKind {
     /// An identifier or keyword. Each parser knows its own keywords.
     Word(Name),
-    /// A numeric literal as spelled; [`super::number`] reads it.
+    /// A numeric literal as spelled; [`super::number`] reads it. Equal spellings may have different names.
     Number(Name),
     /// A string literal without its quotes, escapes resolved.
     String(Name),

@@ -29,7 +29,13 @@ pub(super) fn finish(cx: &mut Context, mut expr: Expr, specializable: bool, eval
 }
 
 /// For a node whose operands are all constants, some of them perhaps `specialized`.
-fn finish_constant(cx: &mut Context, mut expr: Expr, specializable: bool, specialized: bool, evaluate: Evaluate) -> ExprId {
+fn finish_constant(
+    cx: &mut Context,
+    mut expr: Expr,
+    specializable: bool,
+    specialized: bool,
+    evaluate: Evaluate,
+) -> ExprId {
     let (mut values, mut known) = (SmallVec::<[Constant; 4]>::new(), true);
     cx.each_operand(expr.kind, |operand| match cx.default_value(operand) {
         Some(value) => values.push(value),

@@ -38,9 +38,9 @@ struct Checker<'a> {
 
 /// Parses and checks one unit. Its errors go to `cx.diagnostics`.
 pub fn check(cx: &mut Context, source: Preprocessed, stage: Stage, settings: &Settings) -> Unit {
-    let version = source.version;
+    let (version, tokens) = (source.version, source.tokens.len());
     let tree = ast::parse(source, stage, settings.client.is_vulkan(), &cx.names, &mut cx.diagnostics);
-    cx.exprs.reserve(tree.exprs.len() * 9 / 8);
+    cx.reserve(tokens);
     let mut checker = Checker::new(cx, &tree, version, stage, settings);
     tree.items.iter().for_each(|&item| checker.item(item));
     checker.finish_declarations();

@@ -108,7 +108,9 @@ impl Parser<'_> {
         while let Some((operator, span)) = pending.pop() {
             let kind = match operator {
                 Pending::Assign(op, target) => ExprKind::Assign { op, target, value: last },
-                Pending::Conditional(condition, accept) => ExprKind::Conditional(self.tree.conditionals.push(Conditional { condition, accept, reject: last })),
+                Pending::Conditional(condition, accept) => {
+                    ExprKind::Conditional(self.tree.conditionals.push(Conditional { condition, accept, reject: last }))
+                }
             };
             last = self.add_expr(kind, span);
         }
@@ -137,7 +139,10 @@ impl Parser<'_> {
     }
 
     fn binary(&mut self, loosest: u8) -> Parsed<ExprId> {
-        let mut left = match self.lone_leaf() { Some(leaf) => leaf, None => self.unary()? };
+        let mut left = match self.lone_leaf() {
+            Some(leaf) => leaf,
+            None => self.unary()?,
+        };
         while let Kind::Punct(punct) = self.peek()
             && let Some((op, level)) = binary_operator(punct)
             && level >= loosest

@@ -34,7 +34,7 @@ pub fn parse(source: Preprocessed, stage: Stage, vulkan: bool, names: &Names, di
     let dialect = Dialect { version: source.version, stage, vulkan, extensions: ExtensionSet::default() };
     let tokens = classify(source.tokens, &source.directives, dialect, names, diagnostics);
     let mut tree = Tree { directives: source.directives, ..Tree::default() };
-    tree.exprs.reserve(tokens.list.len() * 3 / 4);
+    tree.reserve(tokens.list.len());
     let mut parser =
         Parser { tokens, position: 0, tree, next_directive: 0, depth: 0, quiet_until: 0, names, diagnostics };
     loop {

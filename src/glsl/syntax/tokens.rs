@@ -61,16 +61,16 @@ impl Classifier<'_> {
         if self.words.len() <= name.index() {
             self.words.resize(name.index() + 1, Word::default());
         }
-            let text = &self.names[name];
-            let found = self.dialect.keyword(text).or_else(|| {
-                let (ty, status) = self.dialect.type_word(text)?;
-                Some((Keyword::Type(self.types.insert_full(ty).0 as u16), status))
-            });
-            let (keyword, reserved) = match found {
-                Some((keyword, status)) => ((status != Status::Free).then_some(keyword), status == Status::Reserved),
-                None => (None, self.dialect.is_reserved(text)),
-            };
-            self.words[name.index()] = Word { era: self.era, keyword, reserved };
+        let text = &self.names[name];
+        let found = self.dialect.keyword(text).or_else(|| {
+            let (ty, status) = self.dialect.type_word(text)?;
+            Some((Keyword::Type(self.types.insert_full(ty).0 as u16), status))
+        });
+        let (keyword, reserved) = match found {
+            Some((keyword, status)) => ((status != Status::Free).then_some(keyword), status == Status::Reserved),
+            None => (None, self.dialect.is_reserved(text)),
+        };
+        self.words[name.index()] = Word { era: self.era, keyword, reserved };
         self.words[name.index()]
     }
 

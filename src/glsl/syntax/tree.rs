@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::base::{Arena, List, Lists, Name, define_id};
+use crate::base::{Arena, List, Lists, Name, define_id, limits};
 use crate::consts::{BinaryOp, UnaryOp};
 use crate::pp::Directive;
 use crate::source::Span;
@@ -34,6 +34,21 @@ pub struct Tree {
     pub dimensions: Lists<Dimension>,
     pub qualifiers: Lists<Qualifier>,
     pub declarators: Lists<Declarator>,
+}
+
+impl Tree {
+    /// Makes room for what this many tokens usually give, since growing would copy it.
+    pub fn reserve(&mut self, tokens: usize) {
+        self.exprs.reserve(tokens * 3 / 4);
+        if tokens > limits::LONG_INPUT {
+            self.expr_lists.reserve(tokens / 2);
+            self.calls.reserve(tokens / 8);
+            self.stmts.reserve(tokens / 6);
+            self.types.reserve(tokens / 8);
+            self.declarations.reserve(tokens / 8);
+            self.declarators.reserve(tokens / 8);
+        }
+    }
 }
 
 macro_rules! index_by {

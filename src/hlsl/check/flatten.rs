@@ -155,6 +155,9 @@ impl<'a> Checker<'a> {
 
     /// `type(arguments)`.
     pub(super) fn constructor(&mut self, ty: Ty, arguments: &'a [ast::Expr], span: Span) -> Checked<Value> {
+        if let Some(vector) = self.literal_vector(ty, arguments, span) {
+            return Ok(vector);
+        }
         match *self.list_values(arguments)? {
             [only] => self.cast(only, ty, span),
             [] if self.numeric(ty).is_some() => Ok(self.zero(ty, span)),

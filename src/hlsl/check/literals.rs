@@ -32,6 +32,23 @@ impl<'a> Checker<'a> {
         })
     }
 
+    /// The rows of a table, such as `float2(0.5, 1.0)`, need no node for each literal.
+    pub(super) fn literal_vector(&mut self, ty: Ty, arguments: &[ast::Expr], span: Span) -> Option<Value> {
+        let super::TyKind::Numeric(numeric) = self.kind(ty) else { return None };
+        if numeric.base != Base::F32
+            || !matches!(numeric.shape, super::Shape::Vector(size @ 2..) if arguments.len() == size.into())
+        {
+            return None;
+        }
+        let mut values = [consts::Value::Float(0.0); 4];
+        for (value, argument) in values.iter_mut().zip(arguments) {
+            let ast::ExprKind::Number(text) = argument.kind else { return None };
+            let NumberValue::Float(number) = pp::short_decimal(self.cx.names.bytes(text))?.value else { return None };
+            *value = consts::Value::Float((number as f32).into());
+        }
+        Some(self.constant(ty, &values[..arguments.len()], span))
+    }
+
     fn float_base(&self, suffix: Suffix) -> Base {
         match suffix {
             Suffix::Half if self.settings.hlsl.native_16bit_types => Base::F16,

@@ -97,6 +97,12 @@ impl Parser<'_> {
     }
 
     fn assignment(&mut self) -> Checked<Expr> {
+        // A lone number, as tables have many, needs no descent through the operators.
+        if let (TokenKind::Number(text), TokenKind::Punct(Punct::Comma | Punct::RightParen)) =
+            (self.peek(), self.token_at(self.at + 1).kind)
+        {
+            return Ok(Expr { kind: ExprKind::Number(text), span: self.advance() });
+        }
         let target = self.conditional()?;
         let Some(op) = self.punct().and_then(assignment_operator) else { return Ok(target) };
         let span = self.advance();

@@ -71,8 +71,12 @@ fn of_scalar(scalar: Scalar) -> Contents {
 }
 
 impl Checker<'_> {
+    #[inline]
     pub fn contents(&mut self, ty: TypeId) -> Contents {
-        self.summary(ty).contents
+        match self.cx.types[ty] {
+            Type::Scalar(scalar) | Type::Vector(scalar, _) => of_scalar(scalar),
+            _ => self.summary(ty).contents,
+        }
     }
 
     /// What the members of the structure hold that `ty` is, or is an array of.

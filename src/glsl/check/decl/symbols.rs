@@ -169,7 +169,8 @@ impl Checker<'_> {
 
     pub(super) fn check_reserved_name(&mut self, name: ast::Ident) {
         let text = self.text(name.name);
-        let (is_builtin, has_underscores) = (text.starts_with("gl_"), text.as_bytes().array_windows().any(|pair| pair == b"__"));
+        let (is_builtin, has_underscores) =
+            (text.starts_with("gl_"), text.as_bytes().array_windows().any(|pair| pair == b"__"));
         if !is_builtin && !has_underscores || self.has(GL_EXT_spirv_intrinsics) {
             return;
         }

@@ -26,7 +26,9 @@ impl Checker<'_> {
         self.check_write(target, span);
         self.check_read(value, span);
         let assignment = match op {
-            Some(op) if self.is_plain_arithmetic(op, target, value) => Some(self.assign_node(Some(op), target, value, span)),
+            Some(op) if self.is_plain_arithmetic(op, target, value) => {
+                Some(self.assign_node(Some(op), target, value, span))
+            }
             Some(op) => self.compound_assignment(op, target, value, span),
             None => self.plain_assignment(target, value, span),
         };

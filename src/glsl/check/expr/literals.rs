@@ -1,14 +1,15 @@
 //! Numbers and strings.
 
-use crate::base::Name;
+use crate::base::{List, Name};
 use crate::consts::{Value, convert};
 use crate::glsl::check::Checker;
+use crate::glsl::syntax as ast;
 use crate::hir::{ExprId, ExprKind};
 use crate::pp::{self, Number, NumberValue, Suffix};
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::Language;
-use crate::types::{Scalar, Type};
+use crate::types::{Scalar, Type, TypeId};
 
 impl Checker<'_> {
     pub(super) fn number(&mut self, text: Name, span: Span) -> ExprId {
@@ -37,6 +38,26 @@ impl Checker<'_> {
             }
         };
         self.cx.scalar(value, scalar, span)
+    }
+
+    /// The rows of a table, such as `vec2(0.5, 1.0)`, need no node for each literal.
+    pub(super) fn literal_vector(&mut self, ty: TypeId, arguments: List<ast::ExprId>, span: Span) -> Option<ExprId> {
+        if self.is_es()
+            || !matches!(self.cx.types[ty], Type::Vector(Scalar::F32, size) if arguments.len() == size.into())
+        {
+            return None;
+        }
+        let mut values = [Value::Float(0.0); 4];
+        for (value, &argument) in values.iter_mut().zip(&self.tree[arguments]) {
+            let ast::ExprKind::Number(text) = self.tree[argument].kind else { return None };
+            let Number { value: NumberValue::Float(number), suffix: Suffix::None, .. } =
+                pp::short_decimal(self.cx.names.bytes(text))?
+            else {
+                return None;
+            };
+            *value = Value::Float(number);
+        }
+        Some(self.cx.constant_expr(values[..arguments.len()].iter().copied(), ty, span))
     }
 
     fn literal_scalar(&mut self, number: Number, span: Span) -> Scalar {

@@ -69,7 +69,7 @@ impl Checker<'_> {
             ast::ExprKind::Assign { op, target, value } => self.assignment(op, target, value, span),
             ast::ExprKind::Comma { left, right } => self.comma(left, right, span),
             ast::ExprKind::Conditional(parts) => {
-let ast::Conditional { condition, accept, reject } = self.tree[parts];
+                let ast::Conditional { condition, accept, reject } = self.tree[parts];
                 self.conditional(condition, accept, reject, span)
             }
             ast::ExprKind::Index { base, index } => self.index(base, index, span),
@@ -91,8 +91,10 @@ let ast::Conditional { condition, accept, reject } = self.tree[parts];
             ast::Callee::Name(name) => self.call(name, arguments, span),
             ast::Callee::Type(ty) => {
                 let ty = self.resolve_type(ty);
-                let arguments = self.arguments(arguments);
-                self.constructor(ty, &arguments, span)
+                self.literal_vector(ty, arguments, span).unwrap_or_else(|| {
+                    let arguments = self.arguments(arguments);
+                    self.constructor(ty, &arguments, span)
+                })
             }
         };
         self.extend_to(call, span, end)
