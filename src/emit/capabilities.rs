@@ -105,7 +105,6 @@ impl Writer<'_> {
         }
         if inst.flags.contains(InstFlags::NONUNIFORM) {
             self.needs.require(Capability::ShaderNonUniform);
-            self.nonuniform_index_needs(value);
         }
         match inst.op() {
             Op::TypeInt | Op::TypeFloat => self.scalar_needs(value),
@@ -116,6 +115,7 @@ impl Writer<'_> {
             Op::TypePointer | Op::TypeUntypedPointerKHR => self.pointer_type_needs(value),
             Op::TypeCooperativeMatrixKHR => self.cooperative_type_needs(value),
             Op::Variable => self.variable_needs(value),
+            Op::AccessChain => self.descriptor_index_needs(value),
             Op::ExtInstImport => self.instruction_set_needs(value),
             Op::ExtInst if self.module.glsl_op(value).is_some_and(Module::is_interpolation) => {
                 self.needs.require(Capability::InterpolationFunction);
@@ -280,17 +280,15 @@ impl Writer<'_> {
         }
     }
 
-    fn nonuniform_index_needs(&mut self, value: Value) {
+    fn descriptor_index_needs(&mut self, chain: Value) {
         use Capability::*;
         let module = &self.module;
-        let (Op::AccessChain, Some(base), Some(index)) =
-            (module.op_of(value), module.id_at(value, 0), module.id_at(value, 1))
-        else {
+        let (Some(base), Some(index)) = (module.id_at(chain, 0), module.id_at(chain, 1)) else { return };
+        if module.is_constant(index) || !module.holds_resource(base) {
             return;
-        };
+        }
         let element = module.innermost(module.pointee(base));
-        if element == module.pointee(base) || !module.holds_resource(base) || !module.has(index, InstFlags::NONUNIFORM)
-        {
+        if element == module.pointee(base) {
             return;
         }
         let image = if module.op_of(element) == Op::TypeSampledImage { module.part_type(element, 0) } else { element };
@@ -298,16 +296,28 @@ impl Writer<'_> {
             (module.literal_at(image, 1).and_then(Dim::from_u32), module.literal_at(image, 5) == Some(2));
         let is_buffer = module.storage_class(base) == Some(StorageClass::StorageBuffer)
             || module.is_decorated(element, Decoration::BufferBlock);
-        self.needs.require(match (module.op_of(image), dim) {
-            (Op::TypeStruct, _) if is_buffer => StorageBufferArrayNonUniformIndexing,
-            (Op::TypeStruct, _) => UniformBufferArrayNonUniformIndexing,
-            (Op::TypeImage, Some(Dim::DimSubpassData)) => InputAttachmentArrayNonUniformIndexing,
-            (Op::TypeImage, Some(Dim::DimBuffer)) if is_storage => StorageTexelBufferArrayNonUniformIndexing,
-            (Op::TypeImage, Some(Dim::DimBuffer)) => UniformTexelBufferArrayNonUniformIndexing,
-            (Op::TypeImage, _) if is_storage => StorageImageArrayNonUniformIndexing,
-            (Op::TypeImage | Op::TypeSampler, _) => SampledImageArrayNonUniformIndexing,
-            _ => ShaderNonUniform,
-        });
+        // Only the kinds that Vulkan 1.0 could not index have a capability declared for a uniform index.
+        let (uniform, nonuniform) = match (module.op_of(image), dim) {
+            (Op::TypeStruct, _) if is_buffer => (Shader, StorageBufferArrayNonUniformIndexing),
+            (Op::TypeStruct, _) => (Shader, UniformBufferArrayNonUniformIndexing),
+            (Op::TypeImage, Some(Dim::DimSubpassData)) => {
+                (InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing)
+            }
+            (Op::TypeImage, Some(Dim::DimBuffer)) if is_storage => {
+                (StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing)
+            }
+            (Op::TypeImage, Some(Dim::DimBuffer)) => {
+                (UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing)
+            }
+            (Op::TypeImage, _) if is_storage => (Shader, StorageImageArrayNonUniformIndexing),
+            (Op::TypeImage | Op::TypeSampler, _) => (Shader, SampledImageArrayNonUniformIndexing),
+            _ => return,
+        };
+        if module.has(index, InstFlags::NONUNIFORM) {
+            self.needs.require(nonuniform);
+        } else if self.settings.client.is_vulkan() {
+            self.needs.require(uniform);
+        }
     }
 
     fn scope_needs(&mut self, value: Value, index: usize) {

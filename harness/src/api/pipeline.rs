@@ -171,7 +171,7 @@ impl Pipeline {
         };
         let bindings = self.bindings.iter().map(|(&place, binding)| binding.add_to(test, place)).collect();
         let push_constants = self.push_constants.map(|buffer| buffer.0);
-        Ok(inner::Pipeline { stages: vec![stage], bindings, push_constants, kind })
+        Ok(inner::Pipeline { stages: vec![stage], bindings, push_constants, ..inner::Pipeline::new(kind) })
     }
 }
 

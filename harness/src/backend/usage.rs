@@ -38,7 +38,7 @@ impl Use {
 
 /// The resources that a pipeline uses on the device.
 pub fn uses(pipeline: &Pipeline) -> impl Iterator<Item = (ResourceId, Use)> {
-    let bound = pipeline.bindings.iter().flat_map(|binding| {
+    let bound = pipeline.all_bindings().flat_map(|binding| {
         binding.descriptors.iter().filter_map(|descriptor| Some((descriptor.resource?, Use::Descriptor(binding.kind))))
     });
     bound.chain(pipeline.as_graphics().into_iter().flat_map(fixed_function_uses))
@@ -59,7 +59,10 @@ pub fn by_resource(test: &Test) -> Vec<Vec<Use>> {
         Command::WriteAddress { of, .. } => Some((*of, Use::Addressed)),
         _ => None,
     });
-    for (resource, usage) in test.pipelines.iter().flat_map(uses).chain(commanded) {
+    // A heap holds the addresses of its buffers.
+    let heaps = test.pipelines.iter().filter(|pipeline| !pipeline.heap.is_empty());
+    let addressed = heaps.flat_map(uses).map(|(resource, _)| (resource, Use::Addressed));
+    for (resource, usage) in test.pipelines.iter().flat_map(uses).chain(commanded).chain(addressed) {
         if !all[resource.0].contains(&usage) {
             all[resource.0].push(usage);
         }

@@ -124,6 +124,7 @@ const CAPABILITIES: &[(&str, &str)] = &[
     ("Float8EXT", "shaderFloat8"),
     ("Float8CooperativeMatrixEXT", "shaderFloat8CooperativeMatrix"),
     ("UntypedPointersKHR", "shaderUntypedPointers"),
+    ("DescriptorHeapEXT", "descriptorHeap"),
     ("FMAKHR", "shaderFmaFloat16 shaderFmaFloat32 shaderFmaFloat64"),
     ("LongVectorEXT", "longVector"),
 ];

@@ -203,7 +203,8 @@ impl Needs<'_> {
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline) -> Result<(), Problem> {
-        pipeline.bindings.iter().try_for_each(|binding| self.binding(binding))?;
+        pipeline.all_bindings().try_for_each(|binding| self.binding(binding))?;
+        self.require_if(&[(!pipeline.heap.is_empty(), "descriptorHeap")])?;
         self.descriptor_counts(pipeline)?;
         if let Some(last) = pipeline.inputs().map(|(index, _)| index).max() {
             self.limit("maxPerStageDescriptorInputAttachments", i64::from(last) + 1)?;

@@ -28,7 +28,7 @@ impl Budget {
     /// Spends on a copy of a pipeline's lists.
     pub fn pipeline(&mut self, pipeline: &Pipeline) -> Result<(), String> {
         // A binding takes about as much as a descriptor.
-        self.items::<Descriptor>(pipeline.bindings.iter().map(|binding| 1 + binding.descriptors.len()).sum())?;
+        self.items::<Descriptor>(pipeline.all_bindings().map(|binding| 1 + binding.descriptors.len()).sum())?;
         for stage in &pipeline.stages {
             self.items::<PipelineStage>(1 + stage.specialization.len())?;
             self.items::<u8>(stage.entry.len())?;

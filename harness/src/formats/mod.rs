@@ -103,7 +103,7 @@ impl ScriptFormat {
     /// # Errors
     /// The first mistake in it.
     pub fn parse(self, text: &str, surroundings: Surroundings) -> Result<Script> {
-        let text = &text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = &with_line_feeds(text);
         let test = match self {
             ScriptFormat::Amber => amber::read(text, surroundings)?,
             ScriptFormat::VkScript => vkscript::read(text, surroundings)?,
@@ -135,9 +135,13 @@ pub fn read_as_every_format(text: &str) {
     }
 }
 
-/// UTF-8, or what a byte-order mark says. Other encodings only differ in comments.
+/// UTF-8, or what a byte-order mark says, with any line ends. Other encodings only differ in comments.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    with_line_feeds(&encoding_rs::UTF_8.decode(bytes).0)
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, String> {

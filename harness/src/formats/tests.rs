@@ -35,6 +35,7 @@ fn a_mistake_in_amberscript_gets_its_line_and_cause() {
             ("BUFFER b FORMAT R8G8B8A8_UNROM", 1, "did you mean 'R8G8B8A8_UNORM'?"),
             ("BUFFER b DATA_TYPE uint8 DATA\n1\n300\nEND", 3, "300 does not fit into 8 bits"),
             ("BUFFER b DATA_TYPE int32 DATA 1 \u{2212}2 END", 1, "not the ASCII minus"),
+            ("\u{1b}[1mBUFFER b", 1, "'?[1mBUFFER', which holds a control character (U+001B)"),
             ("BUFFER\u{a0}b", 1, "a no-break space"),
             ("\nSHADER compute s GLSL\nvoid main() {}\n", 2, "has no END"),
             ("DEVICE_FEATURE shaderInt61", 1, "did you mean 'shaderInt16'?"),
@@ -42,6 +43,7 @@ fn a_mistake_in_amberscript_gets_its_line_and_cause() {
             ("IMAGE i FORMAT R8_UNORM WIDTH 2 HEIGHT 2 RESIDENT 1 0 SIZE 2 2", 1, "do not fit into it"),
             ("PIPELINE graphics p\nVIEWPORT INDEX 1 0 0 SIZE 1 1", 2, "the viewport 0 must come before"),
             (&changed("AS storage", "AS input_attachment INDEX 0"), 13, "only a graphics pipeline"),
+            (&changed("BINDING 0", "BINDING 0\nBIND BUFFER data AS uniform HEAP_INDEX 0"), 14, "sets or heaps"),
             (&changed("BUFFER data AS", "BUFFER date AS"), 10, "unknown buffer 'date'; did you mean 'data'?"),
             (&changed("BINDING 0", "BINDING 0 DESCRIPTOR_OFFSET 256"), 13, "leaves 'data'"),
             (&changed("1 1 1", "1 1"), 13, "found the end of the line"),
@@ -67,6 +69,7 @@ fn a_mistake_in_vkscript_or_an_offload_test_gets_its_line_and_cause() {
         &[
             (&offload("{ Name: a, Format: Int32, Dtaa: [1] }"), 6, "did you mean 'Data'?"),
             (&offload("{ Name: a, Format: Int16, Data: [1,\n 1.5] }"), 7, "1.5 is no integer"),
+            (&offload("{ Name: a, Format: Int32 }\n\0"), 7, "a zero byte"),
             ("# XFAIL: Vulkan &\n", 1, "is no condition"),
         ],
     );
@@ -98,7 +101,11 @@ fn absurd_sizes_are_refused_before_they_are_allocated() {
     );
     assert_mistakes(
         ScriptFormat::VkScript,
-        &[("[require]\nfbsize 4000000000 4000000000\n[test]\nclear", 4, "limit"), ("[test]\nssbo 0 4000000000", 2, "limit"), ("[test]\nuniform int 4000000000 1", 2, "limit")],
+        &[
+            ("[require]\nfbsize 4000000000 4000000000\n[test]\nclear", 4, "limit"),
+            ("[test]\nssbo 0 4000000000", 2, "limit"),
+            ("[test]\nuniform int 4000000000 1", 2, "limit"),
+        ],
     );
     assert_mistakes(
         ScriptFormat::Offload,
@@ -108,7 +115,11 @@ fn absurd_sizes_are_refused_before_they_are_allocated() {
             (&offload("{ Name: a, Format: Int32, FillSize: 4, ArraySize: 4000000000 }"), 6, "from 1 to 65536"),
             (&after_buffer("Results: [ { Result: r, Rule: BufferExact, Actual: a, Expected: a } ]"), 7, "limit"),
             (&after_buffer("PushConstants: [ { Values: [ { Format: Int32, Offset: 4000000000 } ] } ]"), 7, "limit"),
-            (&after_buffer(&format!("AccelerationStructures: {{ BLAS: [ {{ Name: b, AABBs: [ {BOXES} ] }} ] }}")), 7, "limit"),
+            (
+                &after_buffer(&format!("AccelerationStructures: {{ BLAS: [ {{ Name: b, AABBs: [ {BOXES} ] }} ] }}")),
+                7,
+                "limit",
+            ),
         ],
     );
 }

@@ -18,14 +18,15 @@ fn is_separator(letter: char) -> bool {
 
 /// A word for a message, naming a character that only looks like ASCII.
 pub fn quote(word: &str) -> String {
-    let shown: String = word.chars().take(60).collect();
+    let shown: String = word.chars().take(60).map(|letter| if letter.is_control() { '?' } else { letter }).collect();
     let name = |letter| match letter {
         '\u{a0}' | '\u{202f}' => "a no-break space",
         '\u{2018}' | '\u{2019}' | '\u{201c}' | '\u{201d}' => "a curly quote",
         '\u{2212}' | '\u{2013}' | '\u{2014}' => "a dash that is not the ASCII minus",
+        _ if char::is_control(letter) => "a control character",
         _ => "a character outside ASCII",
     };
-    match word.chars().find(|letter| !letter.is_ascii()) {
+    match word.chars().find(|letter| !letter.is_ascii() || letter.is_control()) {
         Some(letter) => format!("'{shown}', which holds {} (U+{:04X})", name(letter), u32::from(letter)),
         None => format!("'{shown}'"),
     }

@@ -219,6 +219,9 @@ fn check_interface(test: &Test, pipeline: &Pipeline, facts: &[ModuleFacts]) -> R
                 stage.entry
             )));
         }
+        if pipeline.heap.is_empty() && module.capabilities.contains(&(spirv::Capability::DescriptorHeapEXT as u32)) {
+            return Err(Problem::fail(format!("{} uses a descriptor heap, where nothing is bound", title())));
+        }
         let is_bound =
             |place: &&(u32, u32)| pipeline.bindings.iter().any(|bound| (bound.set, bound.binding) == **place);
         let unbound = module.used_descriptors.iter().find(|place| !is_bound(place));

@@ -11,6 +11,8 @@ use super::{Format, ResourceId, SamplerId, Scalar, ShaderId, Stage, StructureId}
 pub struct Pipeline {
     pub stages: Vec<PipelineStage>,
     pub bindings: Vec<Binding>,
+    /// The descriptors in heaps. `binding` is the first one's index among those of its size, and `set` is 0.
+    pub heap: Vec<Binding>,
     pub push_constants: Option<ResourceId>,
     pub kind: PipelineKind,
 }
@@ -25,7 +27,7 @@ pub enum PipelineKind {
 
 impl Pipeline {
     pub fn new(kind: PipelineKind) -> Pipeline {
-        Pipeline { stages: Vec::new(), bindings: Vec::new(), push_constants: None, kind }
+        Pipeline { stages: Vec::new(), bindings: Vec::new(), heap: Vec::new(), push_constants: None, kind }
     }
 
     pub fn compute(shader: ShaderId) -> Pipeline {
@@ -62,6 +64,11 @@ impl Pipeline {
             Ok(index) => self.bindings[index] = new,
             Err(index) => self.bindings.insert(index, new),
         }
+    }
+
+    /// Those in sets, then those in heaps.
+    pub fn all_bindings(&self) -> impl Iterator<Item = &Binding> {
+        self.bindings.iter().chain(&self.heap)
     }
 
     /// The descriptors that are input attachments.

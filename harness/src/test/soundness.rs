@@ -90,6 +90,7 @@ impl Test {
 
     fn check_pipeline(&self, pipeline: &Pipeline) -> Verdict {
         pipeline.bindings.iter().try_for_each(|binding| self.check_binding(binding))?;
+        self.check_heap(pipeline)?;
         let has = |stage| pipeline.stages.iter().any(|attached| attached.stage == stage);
         let only = |allowed: &dyn Fn(Stage) -> bool| match pipeline.stages.iter().find(|s| !allowed(s.stage)) {
             Some(stranger) => Err(format!("a {:?} shader does not belong in this kind of pipeline", stranger.stage)),
@@ -168,6 +169,21 @@ impl Test {
         }
         ensure(graphics.resolves.len() <= graphics.colors.iter().flatten().count(), || {
             "there are more resolve targets than colour attachments".to_owned()
+        })
+    }
+
+    fn check_heap(&self, pipeline: &Pipeline) -> Verdict {
+        use vk::DescriptorType as Kind;
+        let computes_with_heaps = pipeline.kind == PipelineKind::Compute && pipeline.bindings.is_empty();
+        pipeline.heap.iter().try_for_each(|Binding { binding: index, kind, descriptors, .. }| {
+            ensure(computes_with_heaps, || {
+                "a pipeline uses sets or heaps, and only a compute pipeline uses heaps".to_owned()
+            })?;
+            ensure(*index <= MAX_BINDING, || format!("the limit for a heap index is {MAX_BINDING}"))?;
+            let barred = [Kind::COMBINED_IMAGE_SAMPLER, Kind::UNIFORM_BUFFER_DYNAMIC, Kind::STORAGE_BUFFER_DYNAMIC];
+            ensure(!barred.contains(kind), || format!("a heap holds no descriptor of the type {kind:?}"))?;
+            let sound = descriptors.iter().try_for_each(|one| self.check_descriptor(*kind, one));
+            sound.map_err(|cause| format!("heap index {index}: {cause}"))
         })
     }
 

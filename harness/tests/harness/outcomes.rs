@@ -77,7 +77,7 @@ fn what_would_crash_a_driver_is_explained() {
 
 #[test]
 fn known_failures_are_tolerated_until_they_pass() {
-    let known = "# The driver counts wrongly.\nbad.amber,Fail\n".to_owned();
+    let known = "# The driver counts wrongly.\rbad.amber,Fail\r\n".to_owned();
     let folder = Folder::with(&[("bad.amber", failing()), ("known.txt", known)]);
     folder.run("run . --baseline known.txt").expect(true, &["known failure: The driver counts wrongly."]);
     std::fs::write(folder.path("bad.amber"), passing()).unwrap();

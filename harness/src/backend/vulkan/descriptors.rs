@@ -3,20 +3,26 @@
 use ash::vk::{self, DescriptorType as Kind};
 
 use super::execution::Run;
+use super::heaps::Heaps;
 use super::resources::{LAYOUT, require_format};
 use crate::Problem;
 use crate::backend::usage::Use;
 use crate::test::{Binding, Descriptor, Pipeline, ResourceId};
 
-/// What is bound before a pipeline runs.
+/// What is bound before a pipeline runs. A pipeline with heaps has no layout.
+#[derive(Default)]
 pub struct Bindings {
     pub layout: vk::PipelineLayout,
     pub sets: Vec<vk::DescriptorSet>,
     pub dynamic_offsets: Vec<u32>,
+    pub heaps: Option<Heaps>,
 }
 
 impl Run<'_> {
     pub(super) fn bindings(&mut self, pipeline: &Pipeline) -> Result<Bindings, Problem> {
+        if !pipeline.heap.is_empty() {
+            return Ok(Bindings { heaps: Some(self.heaps(&pipeline.heap)?), ..Bindings::default() });
+        }
         let device = &self.device.raw;
         let mut bindings: Vec<_> = pipeline.bindings.iter().collect();
         bindings.sort_by_key(|binding| (binding.set, binding.binding));
@@ -46,7 +52,7 @@ impl Run<'_> {
                 }
             }
         }
-        Ok(Bindings { layout, sets, dynamic_offsets })
+        Ok(Bindings { layout, sets, dynamic_offsets, heaps: None })
     }
 
     fn set_layout(&mut self, bindings: &[&Binding], set: u32) -> Result<vk::DescriptorSetLayout, Problem> {
@@ -124,21 +130,26 @@ impl Run<'_> {
         Ok(info)
     }
 
-    fn texel_view(
-        &mut self,
-        kind: Kind,
-        resource: ResourceId,
-        descriptor: &Descriptor,
-    ) -> Result<vk::BufferView, Problem> {
+    /// The format of a texel buffer, if the device takes it.
+    pub(super) fn texel_format(&self, kind: Kind, resource: ResourceId) -> Result<vk::Format, Problem> {
         let format = self.job.test[resource].format.ok_or_else(|| Problem::fail("a texel buffer has no format"))?;
         let feature = match kind {
             Kind::UNIFORM_TEXEL_BUFFER => vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER,
             _ => vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER,
         };
         require_format(format, self.device.format_properties(format.raw()).buffer_features, feature)?;
+        Ok(format.raw())
+    }
+
+    fn texel_view(
+        &mut self,
+        kind: Kind,
+        resource: ResourceId,
+        descriptor: &Descriptor,
+    ) -> Result<vk::BufferView, Problem> {
         let info = vk::BufferViewCreateInfo::default()
             .buffer(self.resources[resource.0].buffer.raw)
-            .format(format.raw())
+            .format(self.texel_format(kind, resource)?)
             .offset(descriptor.offset)
             .range(descriptor.range.unwrap_or(vk::WHOLE_SIZE));
         // SAFETY: the range lies inside the buffer.

@@ -78,6 +78,23 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// The aligned address of a new buffer of `size` bytes that begins with `data`.
+    pub(super) fn aligned_buffer(
+        &mut self,
+        data: &[u8],
+        size: usize,
+        alignment: usize,
+        usage: vk::BufferUsageFlags,
+    ) -> Result<u64, Problem> {
+        let mut buffer =
+            self.objects.buffer(&[], size + alignment, usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS)?;
+        let start = self.address_of(buffer.raw);
+        let address = start.next_multiple_of(alignment as u64);
+        // SAFETY: the buffer is new, so the device is not using it.
+        unsafe { buffer.bytes()[(address - start) as usize..][..data.len()].copy_from_slice(data) };
+        Ok(address)
+    }
+
     fn host_bytes(&mut self, resource: ResourceId, writes: bool) -> Result<&mut [u8], Problem> {
         if !self.resources[resource.0].is_buffer_current() {
             self.record()?;
@@ -119,7 +136,9 @@ impl<'a> Run<'a> {
                     &bindings.dynamic_offsets,
                 );
             }
-            if !constants.is_empty() {
+            if let Some(heaps) = &bindings.heaps {
+                heaps.bind(commands, &constants);
+            } else if !constants.is_empty() {
                 device.cmd_push_constants(commands, bindings.layout, vk::ShaderStageFlags::ALL, 0, &constants);
             }
             work(self);

@@ -4,6 +4,7 @@ mod descriptors;
 mod device;
 mod execution;
 mod graphics;
+mod heaps;
 mod instance;
 mod objects;
 mod pipelines;

@@ -70,7 +70,11 @@ impl Run<'_> {
         let (layout, mut target) = (bindings.layout, None);
         let (created, bind_point) = match &pipeline.kind {
             PipelineKind::Compute => {
-                let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
+                let mut info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
+                let mut flags = vk::PipelineCreateFlags2CreateInfoKHR::default().flags(super::heaps::PIPELINE_FLAG);
+                if bindings.heaps.is_some() {
+                    info = info.push_next(&mut flags);
+                }
                 // SAFETY: `info` borrows all that it points to.
                 let created =
                     unsafe { self.device.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };

@@ -14,22 +14,15 @@ const ALIGNMENT: usize = 256;
 #[derive(Clone, Copy)]
 pub struct DeviceStructure {
     pub raw: vk::AccelerationStructureKHR,
-    address: u64,
+    pub address: u64,
 }
 
 /// A geometry and its number of primitives.
 type Part = (vk::AccelerationStructureGeometryKHR<'static>, u32);
 
 impl Run<'_> {
-    /// The aligned address of a new buffer of `size` bytes that begins with `data`.
     fn addressed(&mut self, data: &[u8], size: usize, usage: vk::BufferUsageFlags) -> Result<u64, Problem> {
-        let mut buffer =
-            self.objects.buffer(&[], size + ALIGNMENT, usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS)?;
-        let start = self.address_of(buffer.raw);
-        let address = start.next_multiple_of(ALIGNMENT as u64);
-        // SAFETY: the buffer is new, so the device is not using it.
-        unsafe { buffer.bytes()[(address - start) as usize..][..data.len()].copy_from_slice(data) };
-        Ok(address)
+        self.aligned_buffer(data, size, ALIGNMENT, usage)
     }
 
     fn build_input(&mut self, data: &[u8]) -> Result<vk::DeviceOrHostAddressConstKHR, Problem> {

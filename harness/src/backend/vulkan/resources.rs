@@ -251,7 +251,7 @@ impl DeviceImage {
     }
 
     /// A view from `level` on, for one use.
-    pub fn view(&self, objects: &mut Objects, level: u32, usage: Use) -> Result<vk::ImageView, Problem> {
+    pub fn view_info(&self, level: u32, usage: Use) -> vk::ImageViewCreateInfo<'static> {
         let one_level = usage.writes() || usage.is_in_framebuffer();
         let mut range = self.range(level, if one_level { 1 } else { self.shape.mip_levels - level });
         let mut kind = self.shape.view;
@@ -260,11 +260,15 @@ impl DeviceImage {
         } else if self.shape.layers > 1 {
             kind = vk::ImageViewType::TYPE_2D_ARRAY;
         }
-        let info = vk::ImageViewCreateInfo::default()
+        vk::ImageViewCreateInfo::default()
             .image(self.raw)
             .view_type(kind)
             .format(self.format.raw())
-            .subresource_range(range);
+            .subresource_range(range)
+    }
+
+    pub fn view(&self, objects: &mut Objects, level: u32, usage: Use) -> Result<vk::ImageView, Problem> {
+        let info = self.view_info(level, usage);
         // SAFETY: the range lies inside the image.
         objects.own(unsafe { objects.device.raw.create_image_view(&info, None) }, ash::Device::destroy_image_view)
     }
@@ -303,9 +307,9 @@ fn check_support(device: &Device, format: Format, info: &vk::ImageCreateInfo) ->
     Err(Problem::skip(format!("the device lacks {lack} in the format {format}")))
 }
 
-pub fn sampler(objects: &mut Objects, sampler: &Sampler) -> Result<vk::Sampler, Problem> {
+pub fn sampler_info(sampler: &Sampler) -> vk::SamplerCreateInfo<'static> {
     let [u, v, w] = sampler.address_modes;
-    let info = vk::SamplerCreateInfo::default()
+    vk::SamplerCreateInfo::default()
         .mag_filter(sampler.mag_filter)
         .min_filter(sampler.min_filter)
         .mipmap_mode(sampler.mipmap_mode)
@@ -318,7 +322,11 @@ pub fn sampler(objects: &mut Objects, sampler: &Sampler) -> Result<vk::Sampler, 
         .mip_lod_bias(sampler.lod_bias)
         .compare_enable(sampler.compare.is_some())
         .compare_op(sampler.compare.unwrap_or_default())
-        .unnormalized_coordinates(sampler.unnormalized);
+        .unnormalized_coordinates(sampler.unnormalized)
+}
+
+pub fn sampler(objects: &mut Objects, sampler: &Sampler) -> Result<vk::Sampler, Problem> {
+    let info = sampler_info(sampler);
     // SAFETY: `info` points to nothing.
     objects.own(unsafe { objects.device.raw.create_sampler(&info, None) }, ash::Device::destroy_sampler)
 }

@@ -45,6 +45,7 @@ const DEPENDENCIES: &[(&str, &str)] = &[
     ("VK_KHR_shader_float_controls2", "VK_KHR_shader_float_controls"),
     ("VK_KHR_fragment_shading_rate", "VK_KHR_create_renderpass2"),
     ("VK_NV_cooperative_matrix2", "cooperativeMatrix"),
+    ("VK_EXT_descriptor_heap", "maintenance5 bufferDeviceAddress shaderUntypedPointers"),
     ("sparseResidencyImage2D", "sparseBinding"),
     ("geometryStreams", "transformFeedback"),
     ("shaderImageInt64Atomics", "shaderInt64"),

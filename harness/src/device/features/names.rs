@@ -177,6 +177,7 @@ pub const STRUCTURES: &[(Type, Origin, &str)] = &[
     (Type::PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR, Extension("VK_KHR_maintenance5"),
         "maintenance5"),
     // These are newer than the bindings.
+    (Type::from_raw(1_000_135_009), Extension("VK_EXT_descriptor_heap"), "descriptorHeap descriptorHeapCaptureReplay"),
     (Type::from_raw(1_000_141_000), Extension("VK_KHR_shader_bfloat16"),
         "shaderBFloat16Type shaderBFloat16DotProduct shaderBFloat16CooperativeMatrix"),
     (Type::from_raw(1_000_387_000), Extension("VK_KHR_shader_untyped_pointers"), "shaderUntypedPointers"),

@@ -216,7 +216,7 @@ impl Reader<'_> {
         declared.data = match kind {
             Some("BINARY") => bytes,
             Some("TEXT") => {
-                let text = decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+                let text = decode(&bytes);
                 let data = element.read(&mut Tokens::new(&text, 1), |tokens| Ok(tokens.skip_lines()));
                 self.tokens.here(data.map_err(|error| format!("{name}, {error}")))?
             }

@@ -274,7 +274,8 @@ impl<'a> Reader<'a> {
     fn bind(&mut self, draft: &mut Draft<'a>) -> Result<()> {
         let what = self.tokens.choice("thing to bind", &BINDABLE.map(|name| (name, name)))?;
         let mut descriptors: Vec<Descriptor> = Vec::new();
-        let more = |tokens: &Tokens| tokens.peek().is_some_and(|word| word != "AS" && word != "DESCRIPTOR_SET");
+        let more =
+            |tokens: &Tokens| tokens.peek().is_some_and(|word| !["AS", "DESCRIPTOR_SET", "HEAP_INDEX"].contains(&word));
         while descriptors.is_empty() || (what.ends_with("_ARRAY") && more(&self.tokens)) {
             descriptors.push(match what {
                 "BUFFER" | "BUFFER_ARRAY" => (*self.buffers.get(&mut self.tokens)?).into(),
@@ -301,6 +302,11 @@ impl<'a> Reader<'a> {
         if kind == Kind::INPUT_ATTACHMENT {
             let first = self.tokens.count_after("INDEX")?;
             descriptors.iter_mut().zip(0..).for_each(|(one, offset)| one.input_index = first.saturating_add(offset));
+        }
+        if let Some(binding) = self.tokens.optional_count("HEAP_INDEX")? {
+            descriptor_options(&mut descriptors, &mut self.tokens)?;
+            draft.pipeline.heap.push(Binding { set: 0, binding, kind, descriptors });
+            return Ok(());
         }
         let (set, binding) = (self.tokens.count_after("DESCRIPTOR_SET")?, self.tokens.count_after("BINDING")?);
         descriptor_options(&mut descriptors, &mut self.tokens)?;

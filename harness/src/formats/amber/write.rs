@@ -202,7 +202,10 @@ impl Writer<'_> {
         };
         line!(self, "\nPIPELINE {kind} pipeline{}", id.0);
         pipeline.stages.iter().for_each(|stage| self.stage(stage));
-        pipeline.bindings.iter().for_each(|binding| self.binding(binding));
+        for one @ Binding { set, binding, .. } in &pipeline.bindings {
+            self.binding(one, &format!("DESCRIPTOR_SET {set} BINDING {binding}"));
+        }
+        pipeline.heap.iter().for_each(|one| self.binding(one, &format!("HEAP_INDEX {}", one.binding)));
         if let Some(constants) = pipeline.push_constants {
             line!(self, "  BIND BUFFER {} AS push_constant", self.name(constants));
         }
@@ -241,7 +244,7 @@ impl Writer<'_> {
         }
     }
 
-    fn binding(&mut self, Binding { set, binding, kind, descriptors }: &Binding) {
+    fn binding(&mut self, Binding { kind, descriptors, .. }: &Binding, place: &str) {
         let array = if descriptors.len() > 1 { "_ARRAY" } else { "" };
         let samplers = || descriptors.iter().filter_map(|one| Some(format!("sampler{}", one.sampler?.0)));
         let mut text = match *kind {
@@ -259,7 +262,7 @@ impl Writer<'_> {
         if *kind == vk::DescriptorType::INPUT_ATTACHMENT {
             let _ = write!(text, " INDEX {}", descriptors[0].input_index);
         }
-        let _ = write!(text, " DESCRIPTOR_SET {set} BINDING {binding}");
+        let _ = write!(text, " {place}");
         let options: [(&str, i64, Vec<i64>); 4] = [
             ("OFFSET", 0, descriptors.iter().map(|one| one.dynamic_offset.into()).collect()),
             ("DESCRIPTOR_OFFSET", 0, descriptors.iter().map(|one| one.offset as i64).collect()),

@@ -43,6 +43,10 @@ fn conform(text: &str) -> String {
 }
 
 pub fn parse(part: Part) -> Result<Node> {
+    // The parser takes a zero byte for the end, which would drop the results behind it.
+    if let Some(index) = part.text.lines().position(|line| line.contains('\0')) {
+        return Err(ScriptError { line: part.first_line + index, message: "the line holds a zero byte".to_owned() });
+    }
     let text = conform(part.text);
     let (mut parser, mut open) = (Parser::new_from_str(&text), Vec::<Node>::new());
     let line_of = |marker: &yaml_rust2::scanner::Marker| (part.first_line + marker.line()).saturating_sub(1);
