@@ -14,6 +14,8 @@ pub(super) struct Reach {
     globals: Vec<Value>,
     /// The first place that does each restricted thing.
     restrictions: IndexMap<Restriction, Span>,
+    /// The instructions that set a mesh shader's counts.
+    mesh_counts: Vec<Value>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -94,6 +96,7 @@ impl Writer<'_> {
     pub(super) fn note_restrictions(&mut self, value: Value) {
         if let Some(restriction) = self.restriction(value) {
             self.body.reach.restrictions.entry(restriction).or_insert(self.span);
+            self.body.reach.mesh_counts.extend((restriction == Restriction::Mesh).then_some(value));
         }
     }
 
@@ -151,10 +154,11 @@ impl Writer<'_> {
     pub(super) fn check_stage(&mut self, entry: &EntryPoint, modes: &mut Vec<(u32, Operands)>) -> IndexSet<Value> {
         let mut reached = IndexSet::from_iter([entry.function]);
         let mut restrictions = IndexMap::default();
-        let mut next = 0;
+        let (mut next, mut mesh_counts) = (0, Vec::new());
         while let Some(&value) = reached.get_index(next) {
             if let Some(reach) = self.reach.get(&value) {
                 reached.extend(&reach.globals);
+                mesh_counts.extend(&reach.mesh_counts);
                 for (&restriction, &span) in &reach.restrictions {
                     restrictions.entry(restriction).or_insert(span);
                 }
@@ -173,9 +177,24 @@ impl Writer<'_> {
                 self.diagnostics.error(span, "wrong-stage", message).label(self.span, "reached from this entry point");
             }
         }
+        mesh_counts.into_iter().for_each(|counts| self.check_mesh_counts(counts, modes));
         reached.retain(|&value| self.module.op_of(value) != Op::Function);
         self.check_single_variables(&reached);
         reached
+    }
+
+    /// Optimization may have made a count a constant, so the checkers cannot tell this.
+    fn check_mesh_counts(&mut self, counts: Value, modes: &[(u32, Operands)]) {
+        let limits = [(ExecutionMode::OutputVertices, "vertices"), (ExecutionMode::OutputPrimitivesEXT, "primitives")];
+        for (at, (limit, what)) in limits.into_iter().enumerate() {
+            let most =
+                modes.iter().find(|(mode, _)| *mode == limit as u32).and_then(|(_, most)| most.first()?.literal());
+            let count = self.module.id_at(counts, at).and_then(|count| self.module.constant_u32(count));
+            if let Some((count, most)) = count.zip(most).filter(|(count, most)| count > most) {
+                let message = format!("this asks for {count} {what}, and the mesh shader has room for {most}");
+                self.diagnostics.error(self.module[counts].span, "mesh-output", message);
+            }
+        }
     }
 
     /// Some storage classes have room for only one variable in each entry point.

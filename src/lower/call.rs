@@ -3,7 +3,7 @@
 use spirv::{Decoration, LinkageType, Op, StorageClass};
 
 use super::memory::Lent;
-use super::{Lowerer, Place};
+use super::{Form, Lowerer};
 use crate::base::List;
 use crate::hir::{self, ExprId, FunctionId, InstructionId, Opcode, StmtId, VariableId};
 use crate::ir::{self, InstFlags, Operand, Operands, Value, string_words};
@@ -18,6 +18,12 @@ enum Passing {
     /// A pointer to the original, which cannot be copied.
     Original(StorageClass),
 }
+
+/// The parameters that point into memory of another form than a local variable's, such as a buffer's.
+pub(super) type ParameterForms = Vec<(VariableId, Form)>;
+
+/// A function of the source is lowered once for each set of such forms that it is called with.
+pub(super) type Instance = (FunctionId, ParameterForms);
 
 impl Lowerer<'_> {
     fn passing(&self, parameter: VariableId) -> Passing {
@@ -35,17 +41,24 @@ impl Lowerer<'_> {
 
     /// The IR's function, whose body is lowered later.
     pub(super) fn function(&mut self, id: FunctionId) -> Value {
-        if let Some(&known) = self.functions.get(&id) {
+        self.instance((id, Vec::new()))
+    }
+
+    fn instance(&mut self, instance: Instance) -> Value {
+        if let Some(&known) = self.functions.get(&instance) {
             return known;
         }
-        let source = self.cx.functions[id].clone();
+        let (id, source) = (instance.0, self.cx.functions[instance.0].clone());
         let result = self.ty(source.result);
-        let parameters: Vec<Value> = source.parameters.iter().map(|&parameter| self.parameter(parameter)).collect();
+        let parameters: Vec<Value> =
+            source.parameters.iter().map(|&parameter| self.parameter(parameter, &instance.1)).collect();
         let carries_resource = |&parameter: &Value| match self.ir.storage_class(parameter) {
             Some(StorageClass::UniformConstant) => false,
             _ => self.ir.holds_resource(parameter) || self.ir.has(self.ir.pointee(parameter), InstFlags::RESOURCE),
         };
-        let must_inline = self.ir.has(result, InstFlags::RESOURCE) || parameters.iter().any(carries_resource);
+        let must_inline = !instance.1.is_empty()
+            || self.ir.has(result, InstFlags::RESOURCE)
+            || parameters.iter().any(carries_resource);
         self.ir.needs_legalizing |= must_inline;
         let value = self.ir.create(Op::Function.into(), Some(result), &[], InstFlags::GLOBAL);
         if source.result_precision.is_relaxed() && self.ir.can_relax(result) {
@@ -56,18 +69,19 @@ impl Lowerer<'_> {
         let function =
             ir::Function { name, linkage_name, span, result, control, parameters, locals, body, must_inline };
         self.ir.functions.insert(value, function);
-        self.functions.insert(id, value);
+        self.functions.insert(instance.clone(), value);
         match source.body {
-            Some(_) => self.pending_functions.push(id),
+            Some(_) => self.pending_functions.push(instance),
             None => self.link_function(id, value, LinkageType::Import),
         }
         value
     }
 
-    fn parameter(&mut self, id: VariableId) -> Value {
+    fn parameter(&mut self, id: VariableId, forms: &ParameterForms) -> Value {
+        let form = form_among(forms, id).unwrap_or_else(|| self.variable_form(id));
         let variable = &self.cx.variables[id];
         let (name, span, ty, precision) = (variable.name, variable.span, variable.ty, variable.qualifiers.precision);
-        let (flags, pointee) = (variable.qualifiers.flags, self.type_in(ty, self.variable_form(id)));
+        let (flags, pointee) = (variable.qualifiers.flags, self.type_in(ty, form));
         let lowered = match self.passing(id) {
             Passing::Value => pointee,
             Passing::Copy => self.ir.pointer_type(StorageClass::Function as u32, pointee),
@@ -106,15 +120,16 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn lower_pending_functions(&mut self) {
-        while let Some(id) = self.pending_functions.pop() {
-            self.function_body(id, &[]);
+        while let Some(instance) = self.pending_functions.pop() {
+            self.function_body(instance, &[]);
         }
     }
 
     /// Lowers a function's body, after the statements of `prologue`.
-    pub(super) fn function_body(&mut self, id: FunctionId, prologue: &[StmtId]) {
-        let (source, value) = (self.cx.functions[id].clone(), self.functions[&id]);
+    pub(super) fn function_body(&mut self, instance: Instance, prologue: &[StmtId]) {
+        let (source, value) = (self.cx.functions[instance.0].clone(), self.functions[&instance]);
         std::mem::take(&mut self.body).locals.into_iter().for_each(|local| *self.variables.slot(local) = None);
+        self.body.forms = instance.1;
         self.ir.span = source.span;
         let outer = self.ir.open();
         for (index, &variable) in source.parameters.iter().enumerate() {
@@ -143,9 +158,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn call(&mut self, id: FunctionId, arguments: List<ExprId>) -> Value {
-        let function = self.function(id);
-        let mut operands = Operands::from_slice(&[function.into()]);
-        let mut lent = Vec::new();
+        let (mut operands, mut lent, mut forms) = (Operands::new(), Vec::new(), Vec::new());
         for index in 0..arguments.len().min(self.cx.functions[id].parameters.len()) {
             let (argument, parameter) = (self.cx.expr_lists[arguments][index], self.cx.functions[id].parameters[index]);
             let passing = self.passing(parameter);
@@ -153,17 +166,20 @@ impl Lowerer<'_> {
                 operands.push(self.value(argument).into());
                 continue;
             }
-            let loan = self.lend_argument(argument, parameter, passing, &operands);
-            if !self.ir.can_pass(loan.pointer, self.ir.functions[&function].parameters[index]) {
-                self.ir.functions[&function].must_inline = true;
-                self.ir.needs_legalizing = true;
-            }
+            let loan = self.lend_argument(argument, parameter, passing, &operands, &mut forms);
             operands.push(loan.pointer.into());
-            lent.push(loan);
+            lent.push((index, loan));
         }
+        let function = self.instance((id, forms));
+        let parameters = &self.ir.functions[&function].parameters;
+        if !lent.iter().all(|(index, loan)| self.ir.can_pass(loan.pointer, parameters[*index])) {
+            self.ir.functions[&function].must_inline = true;
+            self.ir.needs_legalizing = true;
+        }
+        operands.insert(0, function.into());
         let ty = self.ir.type_of(function);
         let result = self.ir.op(Op::FunctionCall, ty, &operands);
-        lent.into_iter().for_each(|loan| self.give_back(loan));
+        lent.into_iter().for_each(|(_, loan)| self.give_back(loan));
         result
     }
 
@@ -173,38 +189,35 @@ impl Lowerer<'_> {
         parameter: VariableId,
         passing: Passing,
         earlier: &[Operand],
+        forms: &mut ParameterForms,
     ) -> Lent {
         use StorageClass::*;
         let mut place = self.place(argument);
         let (ty, qualifiers) = (self.cx.ty(argument), &self.cx.variables[parameter].qualifiers);
         let (by_reference, copies_in) =
             (qualifiers.flags.contains(Flags::BY_REFERENCE), qualifiers.storage != Storage::ParamOut);
-        let is_direct = match self.ir.storage_class(place.base) {
+        let is_plain = passing != Passing::Copy || self.type_in(place.ty, place.form) == self.ty(place.ty);
+        // Only inlining can hand on a buffer or a part of a parameter, which GLSL has no use for.
+        let may_inline = by_reference && self.unit.requirements.legalize;
+        let is_direct = match (self.ir.storage_class(place.base), self.ir.op_of(place.base)) {
             _ if passing != Passing::Copy => true,
             _ if !place.has_pointer() => false,
+            (Some(Function), _) if may_inline && self.ir.op_of(self.ir.root(place.base)) == Op::FunctionParameter => {
+                true
+            }
             // The callee cannot see a local by any other name, so copying it would change nothing.
-            Some(Function) => {
-                place.indices.is_empty()
-                    && matches!(self.ir.op_of(place.base), Op::Variable | Op::FunctionParameter)
-                    && (by_reference || !earlier.contains(&place.base.into()))
+            (Some(Function), Op::Variable | Op::FunctionParameter) => {
+                is_plain && place.indices.is_empty() && (by_reference || !earlier.contains(&place.base.into()))
             }
-            Some(Private | Workgroup | TaskPayloadWorkgroupEXT) if by_reference => self.is_plain(&place),
-            // Only inlining can hand these on, which GLSL has no use for.
-            Some(Uniform | StorageBuffer | IncomingRayPayloadKHR | IncomingCallableDataKHR) if by_reference => {
-                self.unit.requirements.legalize && self.is_plain(&place)
-            }
+            (Some(Private | Workgroup | TaskPayloadWorkgroupEXT), _) => may_inline || by_reference && is_plain,
+            (Some(Uniform | StorageBuffer | IncomingRayPayloadKHR | IncomingCallableDataKHR), _) => may_inline,
             _ => false,
         };
-        if is_direct {
-            Lent { pointer: self.pointer(&mut place), write_back: None }
-        } else {
-            self.lend_copy(place, ty, copies_in)
+        if !is_direct {
+            return self.lend_copy(place, ty, copies_in);
         }
-    }
-
-    /// Whether a place holds its value just as a local variable would.
-    fn is_plain(&mut self, place: &Place) -> bool {
-        self.type_in(place.ty, place.form) == self.ty(place.ty)
+        forms.extend((!is_plain).then_some((parameter, place.form)));
+        Lent { pointer: self.pointer(&mut place), write_back: None }
     }
 
     pub(super) fn instruction(&mut self, id: InstructionId, ty: TypeId) -> Value {
@@ -262,6 +275,10 @@ impl Lowerer<'_> {
         let old = self.ir.op(number, Value::U32, &operands);
         self.ir.unary(Op::Bitcast, Value::F32, old)
     }
+}
+
+pub(super) fn form_among(forms: &ParameterForms, parameter: VariableId) -> Option<Form> {
+    forms.iter().find(|(known, _)| *known == parameter).map(|&(_, form)| form)
 }
 
 fn is_atomic(number: u32) -> bool {

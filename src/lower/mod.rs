@@ -20,7 +20,7 @@ use place::Place;
 use types::Form;
 
 use crate::base::{HashMap, HashSet, IdMap, IndexMap, limits};
-use crate::hir::{Context, ExprId, FunctionId, Item, Unit, VariableId};
+use crate::hir::{Context, ExprId, Item, Unit, VariableId};
 use crate::ir::{self, Builder, Exit, Value};
 use crate::source::Span;
 use crate::target::{Optimization, Settings, SpirvVersion, Stage};
@@ -57,8 +57,8 @@ struct Lowerer<'a> {
     tables: HashMap<Value, Value>,
     /// Each global's pointer or constant, and the pointer of each of [`BodyState::locals`].
     variables: IdMap<VariableId, Value>,
-    functions: HashMap<FunctionId, Value>,
-    pending_functions: Vec<FunctionId>,
+    functions: HashMap<call::Instance, Value>,
+    pending_functions: Vec<call::Instance>,
     used_builtins: HashSet<spirv::BuiltIn>,
     /// Instructions made by taking aggregates apart.
     expanded: usize,
@@ -72,6 +72,7 @@ struct Lowerer<'a> {
 #[derive(Default)]
 struct BodyState {
     locals: Vec<VariableId>,
+    forms: call::ParameterForms,
     /// The results of `Once` and `OncePlace` nodes in the current statement.
     shared: IndexMap<ExprId, place::Access>,
     /// What `break` does, innermost last.

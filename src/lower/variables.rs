@@ -55,6 +55,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn variable_form(&self, id: VariableId) -> Form {
+        if let Some(form) = super::call::form_among(&self.body.forms, id) {
+            return form;
+        }
         let variable = &self.cx.variables[id];
         let storage = variable.qualifiers.storage;
         let is_value = matches!(storage, Storage::Local | Storage::Private | Storage::Const)

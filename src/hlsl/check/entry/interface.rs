@@ -4,7 +4,7 @@ use spirv::BuiltIn;
 
 use super::factors::Partitioning;
 use super::semantics::{self, Meaning, Semantic, Stored};
-use crate::base::{Arena, HashMap, IndexSet, define_id};
+use crate::base::{Arena, HashMap, IndexSet, Name, define_id};
 use crate::hir::{self, DepthLayout, VariableId};
 use crate::hlsl::check::{Access, Checked, Checker, Declaration, Reported, Ty, TyKind, Value};
 use crate::hlsl::numeric::Base;
@@ -102,6 +102,7 @@ struct Distances {
     builtin: BuiltIn,
     direction: Direction,
     index: u32,
+    path: Name,
     port: PortId,
 }
 
@@ -380,7 +381,8 @@ impl<'a> Checker<'a> {
         match builtin {
             BuiltIn::ClipDistance | BuiltIn::CullDistance => {
                 let port = interface.ports.push(Port { ty, kind: PortKind::Nothing });
-                interface.distances.push(Distances { builtin, direction: own.direction, index, port });
+                let path = self.cx.names.intern(&own.path);
+                interface.distances.push(Distances { builtin, direction: own.direction, index, path, port });
                 return port;
             }
             BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner => form = Form::Elements(index),
@@ -499,6 +501,9 @@ impl<'a> Checker<'a> {
             let stored = self.array(Ty::FLOAT, ArrayLength::fixed(total as u32));
             let slot = self.builtin_slot(interface.stage, group[0].builtin, stored, group[0].direction, span);
             interface.variables.insert(slot.variable);
+            if !self.is_dxc() {
+                self.cx.variables[slot.variable].name = group[0].path;
+            }
             let mut first = 0;
             for one in group {
                 interface.ports[one.port].kind = PortKind::Slot(Slot { form: Form::Elements(first), ..slot });
