@@ -57,7 +57,7 @@ impl Diagnostic {
     }
 }
 
-#[derive(Default, Debug)]
+#[derive(Clone, Default, Debug)]
 pub struct Diagnostics {
     records: Vec<Diagnostic>,
     errors: usize,

@@ -27,7 +27,7 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Option<Stage>, setti
         requirements: Requirements { legalize: true, discard_demotes, ..Requirements::default() },
     };
     let tokens = source.tokens.len();
-    let file = syntax::parse(cx, source, check::is_object_name);
+    let file = syntax::parse(cx, source, settings.hlsl.flavor, check::is_object_name);
     cx.reserve(tokens);
     check::check(cx, &file, unit, stage, settings)
 }

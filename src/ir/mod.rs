@@ -28,6 +28,7 @@ use spirv::Op;
 
 use crate::base::{Arena, HashMap, IdMap, IndexMap, IndexSet, List, Lists, Name, define_id};
 use crate::source::Span;
+pub use crate::spv::string_words;
 use crate::target::{Language, Version};
 
 define_id! {
@@ -68,13 +69,6 @@ impl Operand {
 
 pub fn ids(values: &[Value]) -> Operands {
     crate::base::mapped(values, |&value| Operand::Id(value))
-}
-
-/// A string as SPIR-V packs it: four bytes to a word, with a terminating zero.
-pub fn string_words(text: &str) -> impl Iterator<Item = u32> {
-    let bytes = text.as_bytes();
-    (0..=bytes.len() / 4)
-        .map(|word| bytes[word * 4..].iter().take(4).rev().fold(0, |word, &byte| word << 8 | u32::from(byte)))
 }
 
 /// A SPIR-V opcode, which may be newer than the `spirv` crate.
@@ -205,6 +199,8 @@ pub struct Module {
     pub vulkan_memory_model: bool,
     /// Holds something that only the passes can make valid.
     pub needs_legalizing: bool,
+    /// Inline SPIR-V has a type that is a pointer.
+    pub has_pointer_values: bool,
     /// Only a gather may have a texel offset that is computed at run time.
     pub constant_offsets_only: bool,
     pub source: SourceInfo,

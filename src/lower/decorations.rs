@@ -131,7 +131,9 @@ impl Lowerer<'_> {
         }
         self.decorate_number(target, Decoration::BuiltIn, qualifiers.builtin.map(|builtin| builtin as u32));
         let members_are_placed = self.ir.is_decorated(self.ir.innermost(ty), Decoration::Location);
-        if qualifiers.builtin.is_none() && !members_are_placed {
+        let places = [Decoration::BuiltIn as u32, Decoration::Location as u32];
+        let is_spelled = layout.decorations.iter().any(|decoration| places.contains(&decoration.number));
+        if qualifiers.builtin.is_none() && !members_are_placed && !is_spelled {
             self.decorate_number(target, Decoration::Location, layout.location);
             self.decorate_number(target, Decoration::Component, layout.component);
             self.decorate_number(target, Decoration::Index, layout.index);

@@ -290,6 +290,10 @@ impl Lowerer<'_> {
         let lower = |&operand: &TypeOperand| match operand {
             TypeOperand::Literal(literal) => literal.into(),
             TypeOperand::Type(ty) => self.type_in(ty, Form { block: None, ..form }).into(),
+            TypeOperand::Pointee(ty, rules) => {
+                (self.ir.needs_legalizing, self.ir.has_pointer_values) = (true, true);
+                self.type_in(ty, Form { rules, ..Form::default() }).into()
+            }
             TypeOperand::Number(extent) => self.extent(extent).into(),
             TypeOperand::Bool(value) => self.ir.bool(value).into(),
             TypeOperand::Constant(expr) => self.constant_operand(expr).into(),

@@ -1,8 +1,8 @@
 //! Finds what Vulkan cannot express: handles without one root, and operands that must be constants or inputs.
 
-use spirv::{ImageOperands, Op, StorageClass};
+use spirv::{Capability, ImageOperands, Op, StorageClass};
 
-use crate::base::HashSet;
+use crate::base::{HashMap, HashSet};
 use crate::diag::Diagnostics;
 use crate::ir::{InstFlags, Module, Operands, Value};
 use crate::source::Span;
@@ -30,6 +30,10 @@ const AMBIGUOUS: Problem = (
 );
 const STORED: Problem =
     ("Vulkan cannot keep a resource in this variable or pass it through this call", "use the global resource directly");
+const VARIABLE_POINTER: Problem = (
+    "Vulkan cannot keep this pointer in a variable, or choose it at run time",
+    "use it where it is made, or ask for the capability VariablePointers",
+);
 const VARIABLE_OFFSET: Problem =
     ("a texel offset must be a constant, except in a gather", "add the offset to the coordinate instead");
 const NOT_AN_INPUT: Problem =
@@ -43,8 +47,10 @@ pub(super) fn settle(module: &mut Module) -> Vec<Fault> {
         function.body.iter().for_each(|body| body.each_inst(&mut |value| insts.push(value)));
     }
     let mut faults: Vec<(Span, Problem)> = Vec::new();
+    let mut pointers = HashMap::default();
     for value in insts {
         let problem = handle_problem(module, value)
+            .or_else(|| module.has_pointer_values.then(|| pointer_problem(module, value, &mut pointers))?)
             .or_else(|| settle_offset(module, value))
             .or_else(|| settle_input(module, value));
         faults.extend(problem.map(|problem| (module[value].span, problem)));
@@ -73,6 +79,44 @@ fn handle_problem(module: &Module, inst: Value) -> Option<Problem> {
         _ => false,
     };
     if is_stored { Some(STORED) } else { module.id_operands(inst).find_map(|operand| root_problem(module, operand)) }
+}
+
+/// Whether a type is or holds a pointer that the module's capabilities do not let it keep or choose.
+fn holds_logical_pointer(module: &Module, ty: Value, known: &mut HashMap<Value, bool>) -> bool {
+    let needs = |capability: Capability| !module.capabilities.contains(&(capability as u32));
+    match (module.op_of(ty), known.get(&ty)) {
+        (_, Some(&answer)) => answer,
+        (Op::TypePointer, _) => match module.literal_at(ty, 0).and_then(StorageClass::from_u32) {
+            Some(StorageClass::PhysicalStorageBuffer) => false,
+            Some(StorageClass::Workgroup) => needs(Capability::VariablePointers),
+            Some(StorageClass::StorageBuffer) => {
+                needs(Capability::VariablePointers) && needs(Capability::VariablePointersStorageBuffer)
+            }
+            _ => true,
+        },
+        (Op::TypeStruct | Op::TypeArray, _) => {
+            let answer = module.id_operands(ty).any(|part| holds_logical_pointer(module, part, known));
+            *known.entry(ty).or_insert(answer)
+        }
+        _ => false,
+    }
+}
+
+fn pointer_problem(module: &Module, inst: Value, known: &mut HashMap<Value, bool>) -> Option<Problem> {
+    let mut holds = |ty| holds_logical_pointer(module, ty, known);
+    let is_faulty = match module.op_of(inst) {
+        Op::Variable => holds(module.pointee(inst)),
+        Op::Store => holds(module.type_of(module.id_at(inst, 1)?)),
+        Op::Load | Op::Phi | Op::Select | Op::CompositeConstruct | Op::CompositeInsert | Op::CompositeExtract => {
+            holds(module.type_of(inst))
+        }
+        Op::FunctionCall => {
+            let is_derived = |&value: &Value| !matches!(module.op_of(value), Op::Variable | Op::FunctionParameter);
+            module.id_operands(inst).skip(1).filter(is_derived).chain([inst]).any(|value| holds(module.type_of(value)))
+        }
+        _ => false,
+    };
+    is_faulty.then_some(VARIABLE_POINTER)
 }
 
 fn root_problem(module: &Module, handle: Value) -> Option<Problem> {

@@ -78,7 +78,8 @@ fn apply(ir: &mut Builder, plan: Plan, may_drop_code: bool) -> Result<(), legal:
     }
     simplify::run(ir, plan.promotion, Unrolling::Never);
     check(ir, "promotion");
-    if plan.promotion == Promotion::All && may_drop_code {
+    // A pointer that has been put in a structure must go even if nothing reads it.
+    if plan.promotion == Promotion::All && (may_drop_code || ir.has_pointer_values) {
         dead_code::run(ir);
         check(ir, "removing dead code");
     }

@@ -167,6 +167,8 @@ pub struct SpirvType {
 pub enum TypeOperand {
     Literal(u32),
     Type(TypeId),
+    /// What a pointer points to, with the layout that it has there.
+    Pointee(TypeId, Option<layout::Rules>),
     /// The id of a 32-bit unsigned constant.
     Number(Extent),
     /// The id of a boolean constant.

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::*;
-use crate::base::{Arena, HashMap, Id, IndexSet};
+use crate::base::{Arena, HashMap};
 
 /// `types[id]` is a [`Type`], a [`Struct`], an [`Implicit`] or a [`SpirvType`], by the kind of id.
 #[derive(Debug)]
@@ -14,7 +14,8 @@ pub struct Types {
     vectors: [[Option<TypeId>; 4]; Scalar::FloatMxInt8 as usize + 1],
     structs: Arena<StructId, Struct>,
     implicits: Arena<ImplicitId, Implicit>,
-    spirv_types: IndexSet<SpirvType>,
+    spirv_types: Arena<SpirvTypeId, SpirvType>,
+    interned_spirv_types: HashMap<SpirvType, TypeId>,
 }
 
 impl TypeId {
@@ -34,7 +35,8 @@ impl Default for Types {
             vectors: Default::default(),
             structs: Arena::default(),
             implicits: Arena::default(),
-            spirv_types: IndexSet::default(),
+            spirv_types: Arena::default(),
+            interned_spirv_types: HashMap::default(),
         };
         types.intern(Type::Error);
         types.intern(Type::Void);
@@ -88,7 +90,14 @@ impl Types {
     }
 
     pub fn spirv_type(&mut self, definition: SpirvType) -> TypeId {
-        let id = SpirvTypeId::new(self.spirv_types.insert_full(definition).0);
+        let known = self.interned_spirv_types.get(&definition).copied();
+        let ty = known.unwrap_or_else(|| self.add_spirv_type(definition.clone()));
+        *self.interned_spirv_types.entry(definition).or_insert(ty)
+    }
+
+    /// One that is distinct from every other, so that its definition may be replaced.
+    pub fn add_spirv_type(&mut self, definition: SpirvType) -> TypeId {
+        let id = self.spirv_types.push(definition);
         self.intern(Type::Spirv(id))
     }
 
@@ -267,6 +276,12 @@ impl Index<SpirvTypeId> for Types {
     type Output = SpirvType;
 
     fn index(&self, id: SpirvTypeId) -> &SpirvType {
-        &self.spirv_types[id.index()]
+        &self.spirv_types[id]
+    }
+}
+
+impl IndexMut<SpirvTypeId> for Types {
+    fn index_mut(&mut self, id: SpirvTypeId) -> &mut SpirvType {
+        &mut self.spirv_types[id]
     }
 }

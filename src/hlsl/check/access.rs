@@ -10,8 +10,8 @@ use crate::types::{ArrayLength, Extent};
 
 type Components = SmallVec<[u8; 4]>;
 
-fn vector_components(text: &str) -> Option<Components> {
-    ["xyzw", "rgba"].iter().find_map(|set| text.chars().map(|letter| set.find(letter).map(|at| at as u8)).collect())
+fn vector_components(text: &str, sets: &[&str]) -> Option<Components> {
+    sets.iter().find_map(|set| text.chars().map(|letter| set.find(letter).map(|at| at as u8)).collect())
 }
 
 /// The rows and columns of `_m00_m11` or `_11_22`, from 0.
@@ -88,7 +88,7 @@ impl<'a> Checker<'a> {
                     |(row, column)| if row < rows && column < columns { row * columns + column } else { u8::MAX };
                 cells.into_iter().map(position).collect()
             }),
-            _ => vector_components(text),
+            _ => vector_components(text, if self.is_dxc() { &["xyzw", "rgba"] } else { &["xyzw", "rgba", "stpq"] }),
         };
         let fault = match components {
             None if matches!(numeric.shape, Shape::Matrix { .. }) => "must be made of cells such as _m00 or _11",
@@ -107,6 +107,10 @@ impl<'a> Checker<'a> {
         let length = match self.kind(base.ty) {
             TyKind::Object(_) => return self.index_object(base, index, span),
             TyKind::Array { length: ArrayLength::Sized(Extent::Fixed(length)), .. } => length,
+            TyKind::Array { length: ArrayLength::Implicit(id), .. } => {
+                self.note_index(id, index);
+                u32::MAX
+            }
             TyKind::Array { .. } => u32::MAX,
             TyKind::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix { rows: count, .. }, .. }) => {
                 count.into()

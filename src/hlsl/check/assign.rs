@@ -50,8 +50,10 @@ impl Checker<'_> {
             }
             _ => false,
         };
+        let repeats = sema::access_path(self.cx, target.expr).any(repeats)
+            && !self.tolerates(span, "this swizzle names a component twice, so the last value stays");
         let reason = match (target.access, sema::write_fault(self.cx, target.expr)) {
-            _ if sema::access_path(self.cx, target.expr).any(repeats) => "its swizzle names a component twice",
+            _ if repeats => "its swizzle names a component twice",
             (Access::Writable, _) if self.is_place(target) || self.proxy_root(target).is_some() => {
                 self.body.writes_this |= self.body.this.is_some_and(|(this, _)| root == Some(Root::Variable(this)));
                 return Ok(());
@@ -87,14 +89,19 @@ impl Checker<'_> {
         Ok(Loan { before, place, after: vec![self.store_proxy(proxy, copy, span)?] })
     }
 
-    /// `a = b` and `++a` stand for `a` once they have run.
+    /// `a = b`, `++a` and `(b, a)` stand for `a` once they have run, and so a part of one for that part of `a`.
     fn stored_place(&mut self, value: Value, before: &mut Vec<Value>) -> Value {
-        let mut node = self.cx.exprs[value.expr];
+        let root = sema::access_path(self.cx, value.expr).last().unwrap_or(value.expr);
+        let mut node = self.cx.exprs[root];
+        if self.proxy_root(value).is_some() {
+            return value;
+        }
         if let ExprKind::Sequence(steps) = node.kind
             && let Some((&last, earlier)) = self.cx.expr_lists[steps].split_last()
         {
             before.extend(earlier.iter().map(|&expr| Value { expr, ..value }));
-            return self.stored_place(Value { expr: last, ..value }, before);
+            let expr = self.rebased(value.expr, root, last);
+            return self.stored_place(Value { expr, ..value }, before);
         }
         let (ExprKind::Assign { target, .. }
         | ExprKind::Unary { op: UnaryOp::PreIncrement | UnaryOp::PreDecrement, operand: target }) = &mut node.kind
@@ -102,7 +109,7 @@ impl Checker<'_> {
             return value;
         };
         *target = self.cx.once_place(*target);
-        let place = Value { expr: *target, access: Access::Writable, ..value };
+        let place = Value { expr: self.rebased(value.expr, root, *target), access: Access::Writable, ..value };
         before.push(Value { expr: self.cx.add_expr(node), ..value });
         place
     }
@@ -111,7 +118,10 @@ impl Checker<'_> {
     fn rebased(&mut self, expr: ExprId, old: ExprId, new: ExprId) -> ExprId {
         let mut node = self.cx.exprs[expr];
         match &mut node.kind {
-            ExprKind::Index { base, .. } | ExprKind::Member { base, .. } | ExprKind::Swizzle { base, .. }
+            ExprKind::Index { base, .. }
+            | ExprKind::Member { base, .. }
+            | ExprKind::Swizzle { base, .. }
+            | ExprKind::OncePlace(base)
                 if expr != old =>
             {
                 *base = self.rebased(*base, old, new);
@@ -188,11 +198,15 @@ impl Checker<'_> {
 
     /// `++` or `--`.
     pub(super) fn increment(&mut self, op: UnaryOp, target: Value, span: Span) -> Checked<Value> {
-        if self.common_type(&[target], span)?.base == Base::Bool {
+        let is_boolean = self.common_type(&[target], span)?.base == Base::Bool;
+        if is_boolean && !self.tolerates(span, "this counts with a boolean") {
             return self.fail(span, "operand-type", "a boolean cannot be incremented or decremented");
         }
         let Loan { before, place, after } = self.lend(target, true, span)?;
-        let changed = self.node(ExprKind::Unary { op, operand: place.expr }, place.ty, span);
+        let changed = match is_boolean {
+            true => self.step_boolean(op, place, span)?,
+            false => self.node(ExprKind::Unary { op, operand: place.expr }, place.ty, span),
+        };
         Ok(self.between(before, changed, after, span))
     }
 }

@@ -33,19 +33,33 @@ impl<'a> Checker<'a> {
         };
         match (found.first(), segment) {
             (None | Some(Symbol::Functions(_)), _) => {}
-            (Some(&Symbol::Type(ty)), _) => return self.constructor(ty, arguments, span),
+            (Some(&Symbol::Type(ty)), _) => {
+                self.define_instance(ty, span)?;
+                return self.constructor(ty, arguments, span);
+            }
             (Some(&symbol), _) => {
                 let callee = self.symbol_value(symbol, Ident { name, span })?;
                 return self.call_value(callee, arguments, span);
             }
         }
-        let template_arguments =
-            segment.map(|segment| self.template_arguments(segment)).transpose()?.unwrap_or_default();
-        let arguments = self.exprs(arguments)?;
-        self.call_by_name(
-            sets_of(&found),
-            &Call { name, template_arguments: &template_arguments, arguments: &arguments, span },
-        )
+        let template_arguments = self.defined_arguments(segment.and_then(|segment| segment.arguments.as_deref()))?;
+        let sets = sets_of(&found);
+        let arguments = self.call_arguments(&sets, arguments)?;
+        self.call_by_name(sets, &Call { name, template_arguments: &template_arguments, arguments: &arguments, span })
+    }
+
+    /// glslang takes a list in braces as an argument. It needs a function without overloads to give it a type.
+    fn call_arguments(&mut self, sets: &[SetId], arguments: &'a [ast::Expr]) -> Checked<Vec<Value>> {
+        let is_list = |argument: &ast::Expr| matches!(argument.kind, ast::ExprKind::List(_));
+        let function = match sets.first().map(|&set| &self.overloads.sets[set].functions[..]) {
+            Some(&[only]) if !self.is_dxc() && arguments.iter().any(is_list) => only,
+            _ => return self.exprs(arguments),
+        };
+        let check = |(at, argument): (usize, &'a ast::Expr)| match self.functions[function].parameters.get(at) {
+            Some(parameter) if is_list(argument) => self.initializer(parameter.declaration.ty, argument),
+            _ => self.expr(argument),
+        };
+        arguments.iter().enumerate().map(check).collect()
     }
 
     /// A variable that cannot be called does not hide a function, as in `float length = length(v)`.
@@ -121,7 +135,8 @@ impl<'a> Checker<'a> {
             let callee = self.member_access(object, path)?;
             return self.call_value(callee, arguments, ident.span);
         }
-        let (template_arguments, arguments) = (self.template_arguments(&path.last)?, self.exprs(arguments)?);
+        let (template_arguments, arguments) =
+            (self.defined_arguments(path.last.arguments.as_deref())?, self.exprs(arguments)?);
         let call =
             Call { name: ident.name, template_arguments: &template_arguments, arguments: &arguments, span: ident.span };
         match sets {
@@ -169,7 +184,10 @@ impl<'a> Checker<'a> {
         arguments: &[Value],
         span: Span,
     ) -> Checked<Value> {
-        self.want_body(function, Some(span));
+        let function = self.for_implementations(function, arguments);
+        if !self.body.is_unevaluated {
+            self.want_body(function, Some(span));
+        }
         let mut loans = Vec::new();
         if let (Some((record, _)), Some(object)) = (self.functions[function].this, this) {
             let Some(object) = self.as_base(object, record, span) else {
@@ -208,8 +226,7 @@ impl<'a> Checker<'a> {
     fn invoke(&mut self, function: FunctionRef, passed: &[Value], span: Span) -> Checked<Value> {
         let callee = &self.functions[function];
         let (id, result) = (callee.id, callee.result);
-        if !callee.has_body()
-            && !result.attributes.is_empty()
+        if !result.attributes.is_empty()
             && let Some(result) = self.call_declared_instruction(function, passed, span)
         {
             return result;
@@ -265,8 +282,18 @@ impl<'a> Checker<'a> {
             return Ok(Loan { before: Vec::new(), place: self.convert(argument, ty)?, after: Vec::new() });
         }
         let reads = storage == Storage::ParamInOut;
+        // An instruction may only read through its pointer.
+        let is_reference = self.attribute(parameter.declaration.attributes, "vk", "ext_reference").is_some();
+        if is_reference
+            && argument.access == Access::ReadOnly
+            && argument.ty == ty
+            && self.is_place(argument)
+            && !self.cx.is_constant_expression(argument.expr)
+        {
+            return Ok(Loan { before: Vec::new(), place: argument, after: Vec::new() });
+        }
         // A resource may be named by an `inout` parameter though it cannot be assigned to.
-        if argument.access != Access::Writable && self.holds_opaque(ty) && reads {
+        if argument.access != Access::Writable && (is_reference || self.holds_opaque(ty)) && reads {
             let (place, value) = (self.temporary(ty, span), self.convert(argument, ty)?);
             return Ok(Loan { before: vec![self.store(place, value, span)], place, after: Vec::new() });
         }

@@ -83,6 +83,9 @@ impl Checker<'_> {
                 let underlying = self.scalar(self.enums[id].underlying);
                 Some(self.type_cost(underlying, to)? + PROMOTION)
             }
+            (TyKind::Record(source), TyKind::Record(target)) if self.records[target].is_interface => {
+                self.implements(source, target).then_some(PROMOTION)
+            }
             (TyKind::Record(source), TyKind::Record(target)) => match self.path_to_base(source, target) {
                 Some(path) => Some(PROMOTION * path.len() as Cost),
                 None => (self.is_dxc()
@@ -179,7 +182,7 @@ impl Checker<'_> {
             (TyKind::Array { .. }, _) if self.shared(value.ty) == self.shared(to) => return Ok(self.retyped(value, to)),
             _ => {}
         }
-        self.flat_cast(value, to, span)
+        self.enlarged_matrix(value, to, span).map_or_else(|| self.flat_cast(value, to, span), Ok)
     }
 
     /// Splats, truncates or reshapes, and changes the base. The shapes are known to allow it.
@@ -242,7 +245,7 @@ impl Checker<'_> {
     }
 }
 
-fn common_shape(left: Shape, right: Shape) -> Option<Shape> {
+pub(super) fn common_shape(left: Shape, right: Shape) -> Option<Shape> {
     match (left, right) {
         (Shape::Scalar, _) => Some(right),
         _ if right.count() == 1 => Some(left),

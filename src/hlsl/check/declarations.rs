@@ -1,7 +1,7 @@
 //! The declarations of a file, namespace, structure or block.
 
-use super::scope::{ScopeKind, Symbol};
-use super::{Adornments, Checked, Checker, Declaration, Ident, Modifiers, Ty, ast};
+use super::scope::{ScopeId, ScopeKind, Symbol};
+use super::{Adornments, Checked, Checker, Declaration, Ident, Modifiers, Ty, Value, ast};
 use crate::base::{Name, limits};
 
 impl<'a> Checker<'a> {
@@ -25,11 +25,19 @@ impl<'a> Checker<'a> {
     pub(super) fn item(&mut self, item: &'a ast::Item) -> Checked<()> {
         match item {
             ast::Item::Variables(variables) => self.variables(variables),
-            ast::Item::Typedef(names) => self.each_declaration(names, &mut Self::declare_alias),
+            ast::Item::Typedef(names) => {
+                let ty = self.mentioned_type(&names.specifier);
+                self.each_declaration(names, ty, &mut Self::declare_alias)
+            }
             ast::Item::Function(function) => self.declare_function(function)?,
             ast::Item::Buffer(buffer) => self.buffer(buffer)?,
             ast::Item::Namespace(ident, items) => self.namespace(*ident, items)?,
+            ast::Item::NamespaceAlias(ident, path) => match self.find_namespace(path)? {
+                Some(scope) => self.declare(*ident, Symbol::Namespace(scope)),
+                None => return self.undeclared(path.last.ident, "namespace"),
+            },
             ast::Item::UsingNamespace(path) => self.use_namespace(path)?,
+            ast::Item::Group(items) => self.items(items),
             ast::Item::Using(path) => self.use_name(path)?,
             ast::Item::Template(template) => self.declare_template(template)?,
             ast::Item::StaticAssert { condition, message } => {
@@ -47,9 +55,9 @@ impl<'a> Checker<'a> {
     fn each_declaration(
         &mut self,
         variables: &'a ast::Variables,
+        ty: Checked<Ty>,
         declare: &mut dyn FnMut(&mut Self, Declaration<'a>, &'a ast::Declarator) -> Checked<()>,
     ) {
-        let ty = self.specified_type(&variables.specifier);
         for declarator in &variables.declarators {
             let declaration =
                 ty.and_then(|ty| self.declaration(&variables.attributes, &variables.specifier, ty, declarator));
@@ -68,7 +76,15 @@ impl<'a> Checker<'a> {
     pub(super) fn variables(&mut self, variables: &'a ast::Variables) {
         let is_auto = matches!(&variables.specifier.kind, ast::TypeKind::Named(path) if self.text(path.last.ident.name) == "auto");
         if !is_auto {
-            return self.each_declaration(variables, &mut Self::declare_variable);
+            let ty = self.specified_type(&variables.specifier);
+            return self.each_declaration(variables, ty, &mut |checker, mut declaration, declarator| {
+                if let Some(initializer) = declaration.initializer.filter(|_| checker.is_interface(declaration.ty)) {
+                    let value = checker.previewed(initializer)?;
+                    declaration.ty = checker.implementation(checker.plain(declaration.ty), value, initializer.span)?;
+                }
+                let declaration = checker.sized_by_use(declaration, std::ptr::from_ref(declarator).addr());
+                checker.declare_variable(declaration, declarator)
+            });
         }
         for declarator in &variables.declarators {
             let declaration = self
@@ -85,20 +101,24 @@ impl<'a> Checker<'a> {
         let Some(initializer) = &declarator.initializer else {
             return self.fail(declarator.ident.span, "missing-initializer", "an `auto` variable needs an initializer");
         };
-        // The declaration checks the initializer again, and gives its warnings then.
-        let value = self.quietly(|checker| checker.expr(initializer)).map_or_else(|| self.expr(initializer), Ok)?;
-        Ok(self.concrete_type(value))
+        self.previewed(initializer).map(|value| self.concrete_type(value))
+    }
+
+    /// The value of an initializer that the declaration will check again, and give its warnings then.
+    fn previewed(&mut self, initializer: &'a ast::Expr) -> Checked<Value> {
+        self.quietly(|checker| checker.expr(initializer)).map_or_else(|| self.expr(initializer), Ok)
     }
 
     fn declare_alias(&mut self, declaration: Declaration<'a>, _: &'a ast::Declarator) -> Checked<()> {
         let constant = declaration.modifiers.contains(Modifiers::CONST);
-        let ty = self.adorned(declaration.ty, Adornments { constant, ..self.adornments(declaration.ty) });
+        let volatile = declaration.modifiers.contains(Modifiers::VOLATILE) || self.adornments(declaration.ty).volatile;
+        let ty = self.adorned(declaration.ty, Adornments { constant, volatile, ..self.adornments(declaration.ty) });
         if let Some(id) = self.record_of(ty).filter(|&id| self.records[id].name == Name::EMPTY) {
             self.records[id].name = declaration.ident.name;
             self.cx.types[self.records[id].shared].name = declaration.ident.name;
         }
         self.declare(declaration.ident, Symbol::Type(ty));
-        Ok(())
+        self.attach_requirements(ty, declaration.attributes)
     }
 
     pub(super) fn require_namespace_scope(&mut self, ident: Ident, what: &str) -> Checked<()> {
@@ -109,14 +129,19 @@ impl<'a> Checker<'a> {
     }
 
     fn buffer(&mut self, buffer: &'a ast::Buffer) -> Checked<()> {
-        self.require_namespace_scope(buffer.ident, "a buffer")?;
+        let is_local = self.scopes.all[self.scopes.current].kind == ScopeKind::Block;
+        if !(is_local && self.tolerates(buffer.ident.span, "this buffer is declared in a function")) {
+            self.require_namespace_scope(buffer.ident, "a buffer")?;
+        }
         let mut members = Vec::new();
         for item in &buffer.members {
             match item {
                 ast::Item::Variables(variables)
                     if !variables.specifier.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED) =>
                 {
-                    self.each_declaration(variables, &mut |checker, declaration, _| {
+                    let ty = self.specified_type(&variables.specifier);
+                    self.each_declaration(variables, ty, &mut |checker, declaration, declarator| {
+                        let declaration = checker.sized_by_use(declaration, std::ptr::from_ref(declarator).addr());
                         checker.require_complete(checker.innermost(declaration.ty), declaration.ident.span)?;
                         members.push(declaration);
                         Ok(())
@@ -127,7 +152,9 @@ impl<'a> Checker<'a> {
         }
         let values = self.declare_buffer(buffer, &members).unwrap_or_default();
         for (index, member) in members.iter().enumerate() {
-            self.declare(member.ident, values.get(index).copied().map_or(Symbol::Broken, Symbol::Value));
+            let symbol = values.get(index).copied().map_or(Symbol::Broken, Symbol::Value);
+            self.declare(member.ident, symbol);
+            self.leak(member.ident, symbol);
         }
         Ok(())
     }
@@ -147,9 +174,14 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    fn find_namespace(&mut self, path: &'a ast::Path) -> Checked<Option<ScopeId>> {
+        let found = self.find_path(path, |symbol| matches!(symbol, Symbol::Namespace(_)))?;
+        Ok(if let Some(&Symbol::Namespace(scope)) = found.first() { Some(scope) } else { None })
+    }
+
     fn use_namespace(&mut self, path: &'a ast::Path) -> Checked<()> {
-        match self.find_path(path, |symbol| matches!(symbol, Symbol::Namespace(_)))?.first() {
-            Some(&Symbol::Namespace(scope)) => self.scopes.all[self.scopes.current].imports.push(scope),
+        match self.find_namespace(path)? {
+            Some(scope) => self.scopes.all[self.scopes.current].imports.push(scope),
             _ if matches!(self.text(path.last.ident.name), "hlsl" | "vk" | "dx") => {}
             _ => return self.undeclared(path.last.ident, "namespace"),
         }

@@ -18,7 +18,6 @@ impl<'a> Checker<'a> {
             &ast::ExprKind::String(text) => Ok(self.node(ExprKind::String(text), Ty::STRING, span)),
             &ast::ExprKind::Name(name) => self.name_value(Ident { name, span }),
             ast::ExprKind::Path(path) => self.path_value(path),
-            ast::ExprKind::This => self.this(span),
             ast::ExprKind::Unary(op, operand) => self.unary_expr(*op, operand, span),
             ast::ExprKind::Chain(first, operations) => self.chain(first, operations),
             ast::ExprKind::Assign { op, target, value } => self.assignment(*op, target, value, span),
@@ -28,7 +27,7 @@ impl<'a> Checker<'a> {
             }
             ast::ExprKind::Comma(parts) => {
                 let steps: Vec<Value> = self.exprs(parts)?.into_iter().map(|step| self.concrete(step)).collect();
-                Ok(self.sequence(&steps, span))
+                Ok(Value { access: steps[steps.len() - 1].access, ..self.sequence(&steps, span) })
             }
             ast::ExprKind::Cast(name, operand) => self.cast_expr(name, operand, span),
             ast::ExprKind::Construct(specifier, arguments) => {
@@ -128,7 +127,7 @@ impl<'a> Checker<'a> {
     fn size_of(&mut self, operand: &'a ast::TemplateArgument, span: Span) -> Checked<Value> {
         let ty = match operand {
             ast::TemplateArgument::Type(name) => self.named_type(name)?,
-            ast::TemplateArgument::Value(expr) => self.expr(expr).map(|value| self.concrete_type(value))?,
+            ast::TemplateArgument::Value(expr) => self.unevaluated_type(expr)?,
         };
         self.require_complete(ty, span)?;
         let rules = Rules { packing: Packing::DirectXStructured, order: MatrixOrder::default() };

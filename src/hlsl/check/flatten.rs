@@ -72,7 +72,7 @@ impl<'a> Checker<'a> {
         self.take(ty, &mut values.iter().rev().copied().collect(), span)
     }
 
-    fn total_leaves(&self, values: &[Value]) -> usize {
+    pub(super) fn total_leaves(&self, values: &[Value]) -> usize {
         values.iter().fold(0, |sum, value| sum.saturating_add(self.leaf_count(value.ty)))
     }
 
@@ -161,12 +161,16 @@ impl<'a> Checker<'a> {
         match *self.list_values(arguments)? {
             [only] => self.cast(only, ty, span),
             [] if self.numeric(ty).is_some() => Ok(self.zero(ty, span)),
+            ref values if self.total_leaves(values) > self.leaf_count(ty) => {
+                let values = self.without_excess(ty, values.to_vec(), span);
+                self.assemble(ty, &values, span)
+            }
             ref values => self.assemble(ty, values, span),
         }
     }
 
     /// An expression converted to `ty`, or a list that fills it. The list gives an array without a length its length.
-    pub fn initializer(&mut self, ty: Ty, expr: &'a ast::Expr) -> Checked<Value> {
+    pub fn initializer(&mut self, mut ty: Ty, expr: &'a ast::Expr) -> Checked<Value> {
         let unsized_element = match self.kind(ty) {
             TyKind::Array { element, length: ArrayLength::Runtime } => Some(self.plain(element)),
             _ => None,
@@ -181,13 +185,15 @@ impl<'a> Checker<'a> {
         let values = self.list_values(items)?;
         let given = self.total_leaves(&values);
         if let Some(element) = unsized_element {
-            let length = given.div_ceil(self.leaf_count(element).max(1)).clamp(1, u32::MAX as usize);
-            let ty = self.array(element, ArrayLength::fixed(length as u32));
-            return self.assemble(ty, &values, expr.span);
+            // Where the scalars do not come out even, glslang has an element for each item.
+            let size = self.leaf_count(element).max(1);
+            let length = if self.is_dxc() || given.is_multiple_of(size) { given.div_ceil(size) } else { items.len() };
+            ty = self.array(element, ArrayLength::fixed(length.clamp(1, u32::MAX as usize) as u32));
         }
         if given < self.leaf_count(ty) && !self.is_dxc() {
             return self.padded(ty, items, &mut values.into_iter(), expr.span);
         }
+        let values = self.without_excess(ty, values, expr.span);
         self.assemble(ty, &values, expr.span)
     }
 
@@ -224,12 +230,20 @@ impl<'a> Checker<'a> {
             (_, Some(element)) => vec![element; self.leaf_count(ty) / self.leaf_count(element).max(1)],
             _ => vec![ty],
         };
-        let mut given = Vec::new();
+        // Each item starts a part of its own, until one is too large for that.
+        let (mut given, mut is_flat) = (Vec::new(), false);
         for (position, item) in items.iter().enumerate() {
             match (&item.kind, part_types.get(position)) {
                 (ast::ExprKind::List(inner), Some(&part)) => given.push(self.padded(part, inner, values, item.span)?),
                 (ast::ExprKind::List(_), None) => {
                     return self.fail(item.span, "component-count", "this list is one too many");
+                }
+                (_, Some(&part)) if self.numeric(ty).is_none() && items.len() <= part_types.len() && !is_flat => {
+                    let Some(value) = values.next() else { continue };
+                    is_flat = self.leaf_count(value.ty) > self.leaf_count(part);
+                    given.push(value);
+                    let missing = self.leaf_count(part).saturating_sub(self.leaf_count(value.ty));
+                    given.extend(std::iter::repeat_n(self.int(0, span), missing));
                 }
                 _ => given.extend(values.next()),
             }

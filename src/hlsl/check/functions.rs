@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use super::scope::{ScopeId, ScopeKind, Symbol};
 use super::stmt::Body;
-use super::templates::INSTANCE_STEPS;
+use super::templates::{INSTANCE_STEPS, MemberOrigin};
 use super::{Access, Checked, Checker, Declaration, Ident, Modifiers, RecordId, Reported, Ty, TyKind, ast};
-use crate::base::{HashSet, Name, define_id};
+use crate::base::{HashMap, HashSet, Name, define_id};
 use crate::hir::{self, FunctionId, StmtId, StmtKind, VariableId};
 use crate::source::Span;
 use crate::types::{ArrayLength, Flags, Qualifiers, Storage, Type};
@@ -28,6 +28,10 @@ pub struct Function<'a> {
     pub this: Option<(RecordId, VariableId)>,
     /// Assumed until the body has been checked.
     pub writes_this: bool,
+    /// Declared with `template<>`, so that a template gives it no body.
+    pub(super) is_specialization: bool,
+    /// What [`Checker::for_implementations`] has made of it.
+    pub(super) copies: Vec<FunctionRef>,
     pub(super) progress: Progress,
 }
 
@@ -53,6 +57,7 @@ pub struct Parameter<'a> {
 pub struct Bodies {
     pending: VecDeque<FunctionRef>,
     signatures: HashSet<Name>,
+    pub implementations: HashMap<(FunctionRef, Vec<Ty>), FunctionRef>,
 }
 
 impl Function<'_> {
@@ -74,29 +79,44 @@ impl<'a> Checker<'a> {
         if is_local && syntax.body.is_some() {
             return self.fail(ident.span, "misplaced-declaration", "a function cannot be defined inside another");
         }
-        let scope = match &syntax.declarator.owner {
-            Some(owner) => self.owner_scope(owner)?,
-            None if is_local => self.scopes.namespace_around(self.scopes.current),
-            None => self.scopes.current,
+        let (home, origin) = match &syntax.declarator.owner {
+            Some(owner) => (self.owner_scope(owner)?, self.member_origin()),
+            None if is_local => (self.scopes.namespace_around(self.scopes.current), MemberOrigin::Plain),
+            None => (self.scopes.current, MemberOrigin::Plain),
         };
+        let scope = if origin == MemberOrigin::Plain { home } else { self.member_scope(home) };
         let signature = self.signature(syntax, scope).inspect_err(|_| self.declare_broken(ident))?;
-        self.within(scope, |checker| {
-            let set = checker.overload_set(ident);
-            let key = checker.overload_key(set, syntax, &signature);
-            match checker.overloads.exact.get(&key) {
-                Some(&earlier) => checker.redeclare_function(earlier, syntax, signature),
-                None if syntax.declarator.owner.is_some() => checker.fail(
-                    ident.span,
-                    "undeclared-name",
-                    "no such function with these parameters is declared there",
-                ),
-                None => {
-                    let function = checker.new_function(syntax, signature, ident.name);
-                    checker.add_overload(key, function);
-                    Ok(())
-                }
+        let set = self.within(home, |checker| checker.overload_set(ident));
+        let key = self.overload_key(set, syntax, &signature);
+        self.within(scope, |checker| match checker.overloads.exact.get(&key) {
+            Some(&earlier) if origin == MemberOrigin::Specialized => checker.specialize(earlier, syntax, signature),
+            Some(&earlier) if checker.functions[earlier].is_specialization => Ok(()),
+            Some(&earlier) => checker.redeclare_function(earlier, syntax, signature),
+            None if syntax.declarator.owner.is_some() => {
+                checker.fail(ident.span, "undeclared-name", "no such function with these parameters is declared there")
+            }
+            None => {
+                let function = checker.new_function(syntax, signature, ident.name);
+                checker.add_overload(key, function);
+                checker.declare_spelled_type(function)
             }
         })
+    }
+
+    /// Replaces what a template gave an instance.
+    pub(super) fn specialize(
+        &mut self,
+        function: FunctionRef,
+        syntax: &'a ast::Function,
+        signature: Signature<'a>,
+    ) -> Checked<()> {
+        let own = &mut self.functions[function];
+        let was_specialization = std::mem::replace(&mut own.is_specialization, true);
+        if was_specialization || own.progress == Progress::Checked {
+            return self.redeclare_function(function, syntax, signature);
+        }
+        self.adopt_definition(function, syntax, signature);
+        Ok(())
     }
 
     /// The scope that the `S` of `S::name` stands for.
@@ -184,10 +204,21 @@ impl<'a> Checker<'a> {
         let id = self.new_shared_function(ident, &types, result.ty, variables.collect());
         let scope = self.scopes.current;
         let is_instance = self.scopes.outward(scope).any(|scope| self.scopes.all[scope].kind == ScopeKind::Auxiliary);
-        let function =
-            Function { id, result, parameters, syntax, scope, this, writes_this: true, progress: Progress::Dormant };
+        let is_generic = parameters.iter().any(|parameter| self.is_interface(parameter.declaration.ty));
+        let function = Function {
+            id,
+            result,
+            parameters,
+            syntax,
+            scope,
+            this,
+            writes_this: true,
+            is_specialization: false,
+            copies: Vec::new(),
+            progress: Progress::Dormant,
+        };
         let function = self.functions.push(function);
-        if !is_instance {
+        if !is_instance && !is_generic {
             self.want_body(function, None);
         }
         function
@@ -289,6 +320,11 @@ impl<'a> Checker<'a> {
         if entry.progress != Progress::Dormant {
             self.bodies.pending.push_back(function);
         }
+        for copy in self.functions[function].copies.clone() {
+            let types: Vec<_> =
+                self.functions[copy].parameters.iter().map(|parameter| parameter.declaration.ty).collect();
+            self.adopt_definition(copy, syntax, self.retyped_signature(function, &types));
+        }
     }
 
     /// `origin` is the call that needs an instance of a template.
@@ -326,6 +362,8 @@ impl<'a> Checker<'a> {
         let outer = std::mem::take(&mut self.body);
         (self.body.scope, self.body.result, self.body.this) =
             (Some(self.scopes.current), Some(self.plain(result.ty)), this);
+        self.body.function = Some(id);
+        self.require_from_attributes(result.attributes).ok();
         self.body.precise_result = result.modifiers.contains(Modifiers::PRECISE);
         for Parameter { declaration, variable } in self.functions[function].parameters.clone() {
             if matches!(self.kind(declaration.ty), TyKind::Record(_) | TyKind::String) {

@@ -7,12 +7,14 @@ mod build;
 mod calls;
 mod convert;
 mod declarations;
-mod deduce;
 mod entry;
 mod expr;
 mod flatten;
 mod functions;
+mod inline_spirv;
+mod interfaces;
 mod intrinsics;
+mod lenient;
 mod literals;
 mod names;
 mod operators;
@@ -41,7 +43,10 @@ use crate::source::Span;
 use crate::target::{HlslFlavor, Settings, Stage};
 use crate::types::MatrixOrder;
 
-pub use resources::is_object_name;
+/// Whether a built-in type that is no scalar, vector or matrix has this name.
+pub fn is_object_name(name: &str) -> bool {
+    resources::is_object_name(name) || inline_spirv::is_type_name(name)
+}
 
 /// An expression of the typed tree, with what HLSL knows about it.
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +94,7 @@ impl Declaration<'_> {
 pub enum TemplateArgument {
     Type(Ty),
     Integer(i64),
+    Template(templates::TemplateName),
 }
 
 /// A call whose arguments are checked but not yet converted.
@@ -128,9 +134,23 @@ pub struct Checker<'a> {
     pack_matrix: Option<MatrixOrder>,
     resources: resources::State,
     entry: entry::State,
+    inline_spirv: inline_spirv::State,
+    implicit_lengths: lenient::ImplicitLengths,
 }
 
 pub fn check(cx: &mut Context, file: &File, unit: hir::Unit, stage: Option<Stage>, settings: &Settings) -> hir::Unit {
+    check_with(cx, file, unit, stage, settings, Default::default())
+}
+
+fn check_with(
+    cx: &mut Context,
+    file: &File,
+    unit: hir::Unit,
+    stage: Option<Stage>,
+    settings: &Settings,
+    implicit_lengths: lenient::ImplicitLengths,
+) -> hir::Unit {
+    let (blank, earlier) = (unit.clone(), cx.diagnostics.clone());
     let mut checker = Checker {
         cx,
         settings,
@@ -152,12 +172,19 @@ pub fn check(cx: &mut Context, file: &File, unit: hir::Unit, stage: Option<Stage
         pack_matrix: None,
         resources: Default::default(),
         entry: Default::default(),
+        inline_spirv: Default::default(),
+        implicit_lengths,
     };
     checker.intern_basic_types();
     checker.global_items(&file.items);
+    if let Some(lengths) = checker.found_lengths() {
+        cx.diagnostics = earlier;
+        return check_with(cx, file, blank, stage, settings, lengths);
+    }
     if file.skipped_names.is_empty() {
         checker.declare_entry_points();
         checker.check_pending_bodies();
+        checker.finish_inline_spirv();
     }
     checker.unit
 }

@@ -1,7 +1,9 @@
 //! Declares names and looks them up.
 
 use super::scope::{Found, ScopeId, ScopeKind, Symbol};
-use super::{Checked, Checker, Ident, Reported, TyKind, Value, ast};
+use super::templates::TemplateName;
+use super::types::Completion;
+use super::{Checked, Checker, Ident, Reported, TyKind, Value, ast, inline_spirv};
 use crate::base::Name;
 use crate::hir::{Expr, ExprKind};
 use crate::sema;
@@ -31,9 +33,9 @@ impl<'a> Checker<'a> {
         match (self.scopes.bind(self.scopes.current, ident.name, symbol, ident.span), symbol) {
             (None | Some((Symbol::Broken, _)), _) | (_, Symbol::Broken) => {}
             (Some((Symbol::Type(earlier), _)), Symbol::Type(ty)) if earlier == ty => {}
-            // The variable of a `for` that outlives its loop has no place, and gives way.
+            // A name that has leaked out of its scope has no place, and gives way.
             (Some((_, earlier)), _) if earlier.is_none() => {}
-            (Some((first @ Symbol::Field(..), earlier)), Symbol::Field(..)) if !self.is_dxc() => {
+            (Some((first, earlier)), _) if !self.is_dxc() && self.is_member(first) && self.is_member(symbol) => {
                 self.scopes.bind(self.scopes.current, ident.name, first, earlier);
                 self.warn(ident.span, "redeclaration", "an earlier member has this name, so this one cannot be named");
             }
@@ -41,6 +43,18 @@ impl<'a> Checker<'a> {
                 let message = format!("'{}' is already declared in this scope", self.text(ident.name));
                 self.error(ident.span, "redeclaration", message).label(earlier, "declared here");
             }
+        }
+    }
+
+    /// Whether it is a member of a structure, or of the block of global variables.
+    fn is_member(&self, symbol: Symbol) -> bool {
+        match symbol {
+            Symbol::Value(value) if let ExprKind::Member { base, .. } = self.cx.exprs[value.expr].kind => self
+                .cx
+                .types
+                .innermost_struct(self.cx.ty(base))
+                .is_some_and(|block| self.cx.types[block].span.is_none()),
+            _ => matches!(symbol, Symbol::Field(..)),
         }
     }
 
@@ -58,19 +72,30 @@ impl<'a> Checker<'a> {
 
     /// The path as one name, by which the built-in ones are known: `vk::RawBufferLoad`.
     pub(super) fn joined(&mut self, path: &ast::Path) -> Name {
-        let qualifiers = path.qualifiers.iter().map(|segment| self.text(segment.ident.name));
-        let qualifiers: String = qualifiers.filter(|&text| text != "hlsl").flat_map(|text| [text, "::"]).collect();
-        if qualifiers.is_empty() {
+        if path.qualifiers.is_empty() {
             return path.last.ident.name;
         }
-        let text = qualifiers + self.text(path.last.ident.name);
+        self.joined_segments(path.qualifiers.iter().chain([&path.last]))
+    }
+
+    fn joined_segments<'s>(&mut self, segments: impl IntoIterator<Item = &'s ast::Segment>) -> Name {
+        let parts = segments.into_iter().map(|segment| self.text(segment.ident.name));
+        let text = parts.skip_while(|&part| part == "hlsl").collect::<Vec<_>>().join("::");
         self.cx.names.intern(&text)
     }
 
     /// The scope that the qualifiers of a path name; `None` without any, or for a namespace of built-in names.
     pub(super) fn qualifier_scope(&mut self, path: &'a ast::Path) -> Checked<Option<ScopeId>> {
         let mut scope = path.absolute.then_some(ScopeId::GLOBAL);
-        for segment in &path.qualifiers {
+        let mut segments = &path.qualifiers[..];
+        if let [namespace, template, rest @ ..] = segments
+            && self.text(namespace.ident.name) == "vk"
+            && let name = self.joined_segments([namespace, template])
+            && inline_spirv::is_type_name(self.text(name))
+        {
+            (scope, segments) = (Some(self.scope_of(Symbol::Template(TemplateName::Builtin(name)), template)?), rest);
+        }
+        for segment in segments {
             let wanted = if segment.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
             let Some(&symbol) = self.find_from(scope, segment.ident.name, wanted).first() else {
                 let is_builtin = matches!(self.text(path.qualifiers[0].ident.name), "vk" | "dx" | "hlsl");
@@ -86,14 +111,18 @@ impl<'a> Checker<'a> {
             return Ok(scope);
         }
         let ty = self.symbol_type(symbol, segment)?;
+        self.define_instance(ty, segment.ident.span)?;
         match self.kind(ty) {
+            TyKind::Record(id) if self.records[id].completion == Completion::Deferred => {
+                self.require_complete(ty, segment.ident.span).and(Err(Reported))
+            }
             TyKind::Record(id) => Ok(self.records[id].scope),
             TyKind::Enum(id) => Ok(self.enums[id].scope),
             _ => self.fail(segment.ident.span, "no-such-member", format!("{} has no members", self.type_name(ty))),
         }
     }
 
-    fn find_from(&self, scope: Option<ScopeId>, name: Name, wanted: fn(Symbol) -> bool) -> Found {
+    pub(super) fn find_from(&self, scope: Option<ScopeId>, name: Name, wanted: fn(Symbol) -> bool) -> Found {
         match scope {
             Some(scope) => self.scopes.find_in(scope, name, wanted),
             None => self.scopes.find(name, wanted).map(|found| found.0).unwrap_or_default(),
@@ -125,7 +154,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn name_value(&mut self, ident: Ident) -> Checked<Value> {
         let Some((found, scope)) = self.scopes.find(ident.name, Symbol::is_any) else {
-            return self.builtin_name(ident);
+            return if self.text(ident.name) == "this" { self.this(ident.span) } else { self.builtin_name(ident) };
         };
         if let Symbol::Variable(id, ..) = found[0]
             && self.body.scope.is_some_and(|body| scope < body)
@@ -168,7 +197,7 @@ impl<'a> Checker<'a> {
                 let this = self.this(ident.span)?;
                 return self.inherited_field(this, owner, index, ident);
             }
-            Symbol::Broken => return Err(Reported),
+            Symbol::Broken | Symbol::Pattern(_) => return Err(Reported),
             Symbol::Functions(_) => "a function, which must be called",
             Symbol::Type(_) => "a type, not a value",
             Symbol::Template(_) => "a template, not a value",
@@ -187,7 +216,7 @@ impl<'a> Checker<'a> {
 }
 
 pub(super) fn is_template(symbol: Symbol) -> bool {
-    matches!(symbol, Symbol::Template(_))
+    matches!(symbol, Symbol::Template(_) | Symbol::Pattern(_))
 }
 
 fn glsl_equivalent(name: &str) -> Option<&'static str> {

@@ -32,6 +32,13 @@ impl Checker<'_> {
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Checked<Value> {
+        let [left, right] =
+            [left, right].map(|side| if is_bitwise(op) { self.bitwise_operand(side, span) } else { side });
+        if op == BinaryOp::Multiply
+            && let Some(product) = self.glsl_product(left, right, span)
+        {
+            return Ok(product);
+        }
         let numerics = self.numeric(left.ty).zip(self.numeric(right.ty));
         // Only glslang compares whole structures and arrays.
         if numerics.is_none()
@@ -112,6 +119,7 @@ impl Checker<'_> {
         }
         let (left, right) = (self.operand(left, Base::Bool, shape)?, self.operand(right, Base::Bool, shape)?);
         let op = match is_and {
+            _ if op == BinaryOp::LogicalXor => BinaryOp::NotEqual,
             _ if self.is_2021() => op,
             true => BinaryOp::BitAnd,
             false => BinaryOp::BitOr,

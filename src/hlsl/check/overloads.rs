@@ -128,24 +128,28 @@ impl Checker<'_> {
                 return Choice { best: SmallVec::from_slice(&[function]), cost: 0 };
             }
         }
-        let (mut choice, mut lowest) = (Choice { best: SmallVec::new(), cost: 0 }, None);
+        let (mut best, mut lowest) = (Vec::new(), None);
         for &set in sets {
             let OverloadSet { functions, templates } = self.overloads.sets[set].clone();
             let mut candidates: Vec<_> =
-                functions.into_iter().filter(|_| is_plain).map(|function| (function, 0)).collect();
-            candidates.extend(templates.into_iter().filter_map(|template| self.deduce_function(template, call)));
-            for (function, generality) in candidates {
+                functions.into_iter().filter(|_| is_plain).map(|function| (function, None)).collect();
+            candidates.extend(templates.into_iter().filter_map(|id| Some((self.deduce_function(id, call)?, Some(id)))));
+            for candidate @ (function, template) in candidates {
                 let Some(cost) = self.call_cost(function, call.arguments) else { continue };
-                let rank = Some((cost, generality, self.functions[function].syntax.is_const != is_const));
+                let rank = Some((cost, template.is_some(), self.functions[function].syntax.is_const != is_const));
                 if lowest.is_none() || rank < lowest {
-                    (lowest, choice) = (rank, Choice { best: SmallVec::new(), cost });
+                    (lowest, best) = (rank, Vec::new());
                 }
-                if rank == lowest && !choice.best.contains(&function) {
-                    choice.best.push(function);
+                if rank == lowest && !best.contains(&candidate) {
+                    best.push(candidate);
                 }
             }
         }
-        choice
+        let best = match best.iter().map(|&(function, id)| Some((function, id?))).collect::<Option<Vec<_>>>() {
+            Some(tied) if tied.len() > 1 => self.narrowest_functions(&tied, call.arguments.len()).into(),
+            _ => best.into_iter().map(|candidate| candidate.0).collect(),
+        };
+        Choice { best, cost: lowest.map_or(0, |rank| rank.0) }
     }
 
     /// The one best candidate, or an error that lists them.

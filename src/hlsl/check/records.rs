@@ -1,7 +1,8 @@
 //! Structures, with their bases and bit-fields, and enumerations.
 
 use super::scope::{ScopeKind, Symbol};
-use super::types::{BitRange, Enum, Record};
+use super::templates::MemberOrigin;
+use super::types::{BitRange, Completion, Enum, Record};
 use super::{Base, Checked, Checker, Declaration, Field, Ident, RecordId, Shape, Ty, TyKind, Value, ast};
 use crate::base::{HashSet, Name};
 use crate::consts;
@@ -22,10 +23,12 @@ impl<'a> Checker<'a> {
             scope,
             complete: false,
             instance: None,
+            completion: Completion::Begun,
             depth: 1,
             leaves: 0,
             parts: 0,
             is_interface: false,
+            interfaces: Vec::new(),
         });
         (id, self.intern(TyKind::Record(id)))
     }
@@ -48,17 +51,41 @@ impl<'a> Checker<'a> {
         if syntax.specialization.is_some() {
             return self.fail(syntax.ident.span, "not-a-template", "a specialization needs `template<>` before it");
         }
+        if let Some(owner) = &syntax.owner {
+            return self.define_outside_record(owner, syntax);
+        }
         let earlier = match self.scopes.own(self.scopes.current, syntax.ident.name, true) {
-            Some((Symbol::Type(ty), _)) => self.record_of(ty).map(|id| (id, ty)),
+            Some((Symbol::Type(ty), span)) if !span.is_none() => self.record_of(ty).map(|id| (id, ty)),
             _ => None,
         };
         let (id, ty) = match earlier {
-            Some((id, ty)) if syntax.members.is_none() || !self.records[id].complete => (id, ty),
+            Some((id, ty)) if syntax.members.is_none() || self.is_only_declared(id) => (id, ty),
             _ => self.new_record(syntax.ident),
         };
         self.declare(syntax.ident, Symbol::Type(ty));
+        self.leak(syntax.ident, Symbol::Type(ty));
         self.define_record(id, syntax);
         Ok(ty)
+    }
+
+    /// `struct Outer::Inner { ... }`
+    fn define_outside_record(&mut self, owner: &'a ast::Path, syntax: &'a ast::Record) -> Checked<Ty> {
+        let home = self.owner_scope(owner)?;
+        let declared = match self.scopes.own(home, syntax.ident.name, true) {
+            Some((Symbol::Type(ty), _)) => self.record_of(ty).filter(|&id| self.is_only_declared(id)),
+            _ => None,
+        };
+        let Some(id) = declared else { return self.undeclared(syntax.ident, "structure without a definition") };
+        if self.member_origin() != MemberOrigin::Plain {
+            self.scopes.all[self.records[id].scope].parent = Some(self.member_scope(home));
+        }
+        self.define_record(id, syntax);
+        Ok(self.intern(TyKind::Record(id)))
+    }
+
+    fn is_only_declared(&self, id: RecordId) -> bool {
+        let Record { complete, scope, instance, .. } = &self.records[id];
+        !complete && instance.is_none() && self.scopes.outward(self.scopes.current).all(|open| open != *scope)
     }
 
     pub(super) fn define_record(&mut self, id: RecordId, syntax: &'a ast::Record) {
@@ -76,7 +103,12 @@ impl<'a> Checker<'a> {
     }
 
     fn inherit(&mut self, id: RecordId, path: &'a ast::Path) -> Checked<()> {
-        let (ty, span) = (self.path_type(path)?, path.last.ident.span);
+        let (span, is_bare) = (path.last.ident.span, !path.is_qualified() && path.last.arguments.is_none());
+        let is_unknown = is_bare && self.quietly(|checker| checker.path_type(path)).is_none();
+        if is_unknown && self.tolerates(span, "no type has this name, so it is ignored as a base") {
+            return Ok(());
+        }
+        let ty = self.path_type(path)?;
         let Some(base) = self.record_of(ty) else {
             return self.fail(
                 span,
@@ -84,9 +116,11 @@ impl<'a> Checker<'a> {
                 format!("{} is not a structure, so it cannot be a base", self.type_name(ty)),
             );
         };
-        self.require_complete(ty, span)?;
-        self.require_shallow(self.type_depth(ty), span)?;
-        if !self.records[base].is_interface {
+        if self.records[base].is_interface && self.records[base].complete {
+            self.records[id].interfaces.push(base);
+        } else {
+            self.require_complete(ty, span)?;
+            self.require_shallow(self.type_depth(ty), span)?;
             self.scopes.all[self.records[id].scope].imports.push(self.records[base].scope);
             self.push_field(id, Declaration::bare(Ident { name: Name::EMPTY, span }, ty), None, true);
         }
@@ -100,17 +134,26 @@ impl<'a> Checker<'a> {
         width: Option<&'a ast::Expr>,
     ) -> Checked<()> {
         let Declaration { ident, ty, .. } = declaration;
+        if self.records[id].is_interface {
+            return self.fail(ident.span, "misplaced-declaration", "an interface can only have methods");
+        }
         self.require_complete(ty, ident.span)?;
         self.require_shallow(self.type_depth(ty), ident.span)?;
-        if let Some(initializer) = declaration.initializer {
+        if let Some(initializer) = declaration.initializer
+            && !self.tolerates(initializer.span, "the initializer of a member is ignored")
+        {
             return self.fail(initializer.span, "member-initializer", "only a `static` member can have an initializer");
         }
         let width = width.map(|width| self.expr(width)).transpose()?.or_else(|| self.named_width(&declaration));
         let width = width.map(|width| self.bit_width(ty, ident, width)).transpose()?;
         let offset = self.attribute_number(self.attribute(declaration.attributes, "vk", "offset"))?;
+        let declaration = Declaration { initializer: None, ..declaration };
+        let (decorations, spelled_offset) = self.member_decorations(id, &declaration)?;
         self.push_field(id, declaration, width, false);
-        if let (Some(offset), Some(member)) = (offset, self.cx.types[self.records[id].shared].members.last_mut()) {
-            member.qualifiers.layout_mut().offset = Some(offset);
+        let (offset, members) = (offset.or(spelled_offset), &mut self.cx.types[self.records[id].shared].members);
+        if let Some(member) = members.last_mut().filter(|_| offset.is_some() || !decorations.is_empty()) {
+            let layout = member.qualifiers.layout_mut();
+            (layout.offset, layout.decorations) = (offset, decorations);
         }
         Ok(())
     }
@@ -265,12 +308,22 @@ impl<'a> Checker<'a> {
                 _ => return self.fail(specifier.span, "invalid-base", "an enumeration must be based on an integer"),
             }
         }
-        let (name, scope) = (
-            self.qualified(syntax.ident.name),
-            self.scopes.add(self.scopes.current, ScopeKind::Auxiliary, Name::EMPTY),
-        );
-        let id = self.enums.push(Enum { name, underlying, scope });
-        let (ty, mut next) = (self.intern(TyKind::Enum(id)), 0);
+        let id = match self.scopes.own(self.scopes.current, syntax.ident.name, true) {
+            Some((Symbol::Type(ty), _))
+                if let TyKind::Enum(id) = self.kind(ty)
+                    && self.enums[id].underlying == underlying
+                    && (self.enums[id].is_empty || syntax.enumerators.is_empty()) =>
+            {
+                id
+            }
+            _ => {
+                let scope = self.scopes.add(self.scopes.current, ScopeKind::Auxiliary, Name::EMPTY);
+                let name = self.qualified(syntax.ident.name);
+                self.enums.push(Enum { name, underlying, scope, is_empty: true })
+            }
+        };
+        self.enums[id].is_empty &= syntax.enumerators.is_empty();
+        let (ty, scope, mut next) = (self.intern(TyKind::Enum(id)), self.enums[id].scope, 0);
         self.declare(syntax.ident, Symbol::Type(ty));
         for (ident, value) in &syntax.enumerators {
             let given =

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::overloads::SetId;
-use super::templates::TemplateId;
+use super::templates::{PatternId, TemplateName};
 use super::{Access, RecordId, Ty, Value};
 use crate::base::{Arena, HashMap, HashSet, Name, define_id};
 use crate::hir::VariableId;
@@ -23,7 +23,9 @@ pub enum Symbol {
     Field(RecordId, usize),
     Functions(SetId),
     Type(Ty),
-    Template(TemplateId),
+    Template(TemplateName),
+    /// A template's parameter that has no argument yet. Whatever needs its meaning fails without a message.
+    Pattern(PatternId),
     Namespace(ScopeId),
     /// Its declaration had an error.
     Broken,
@@ -36,7 +38,7 @@ impl Symbol {
 
     /// Such names live beside those of variables and functions, so that `Light Light;` hides nothing.
     pub fn is_type_or_namespace(self) -> bool {
-        matches!(self, Symbol::Type(_) | Symbol::Template(_) | Symbol::Namespace(_))
+        matches!(self, Symbol::Type(_) | Symbol::Template(_) | Symbol::Pattern(_) | Symbol::Namespace(_))
     }
 }
 

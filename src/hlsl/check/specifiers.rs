@@ -3,23 +3,45 @@
 use super::names::is_template;
 use super::scope::Symbol;
 use super::{
-    Base, Checked, Checker, Declaration, Ident, Modifiers, NO_ANNOTATIONS, Normalization, Numeric, Shape,
-    TemplateArgument, Ty, TyKind, ast,
+    Adornments, Base, Checked, Checker, Declaration, Ident, Modifiers, NO_ANNOTATIONS, Normalization, Numeric, Shape,
+    TemplateArgument, Ty, TyKind, ast, inline_spirv, is_object_name,
 };
-use crate::base::limits;
+use crate::base::{Name, limits};
 use crate::hir::ExprKind;
 use crate::source::Span;
 use crate::types::{ArrayLength, Extent, Flags, MatrixOrder, Qualifiers, Storage};
 
 impl<'a> Checker<'a> {
     pub(super) fn specified_type(&mut self, specifier: &'a ast::TypeSpecifier) -> Checked<Ty> {
+        let ty = self.mentioned_type(specifier)?;
+        self.define_instance(ty, specifier.span).map(|()| ty)
+    }
+
+    /// As [`Self::specified_type`], where an instance of a template needs no members yet.
+    pub(super) fn mentioned_type(&mut self, specifier: &'a ast::TypeSpecifier) -> Checked<Ty> {
         let ty = match &specifier.kind {
             ast::TypeKind::Named(path) => self.path_type(path)?,
-            ast::TypeKind::Of(expr) => self.expr(expr).map(|value| self.concrete_type(value))?,
+            ast::TypeKind::Of(expr) => self.unevaluated_type(expr)?,
             ast::TypeKind::Record(record) => self.record(record)?,
             ast::TypeKind::Enum(definition) => self.enumeration(definition)?,
         };
         self.modified(ty, specifier.modifiers, specifier.span)
+    }
+
+    /// The type of the operand of `decltype` or `sizeof`, which needs no object for a member and no body for a call.
+    pub(super) fn unevaluated_type(&mut self, expr: &'a ast::Expr) -> Checked<Ty> {
+        let found = match &expr.kind {
+            &ast::ExprKind::Name(name) => self.scopes.find(name, Symbol::is_any).map(|found| found.0[0]),
+            ast::ExprKind::Path(path) => self.find_path(path, Symbol::is_any)?.first().copied(),
+            _ => None,
+        };
+        if let Some(Symbol::Field(record, index)) = found {
+            return Ok(self.plain(self.records[record].fields[index].declaration.ty));
+        }
+        let outer = std::mem::replace(&mut self.body.is_unevaluated, true);
+        let value = self.expr(expr);
+        self.body.is_unevaluated = outer;
+        value.map(|value| self.concrete_type(value))
     }
 
     pub(super) fn named_type(&mut self, name: &'a ast::TypeName) -> Checked<Ty> {
@@ -64,7 +86,24 @@ impl<'a> Checker<'a> {
             return self.symbol_type(symbol, &path.last);
         }
         let ident = Ident { name: self.joined(path), span: path.last.ident.span };
-        let arguments = self.template_arguments(&path.last)?;
+        self.builtin_type(ident, &path.last)
+    }
+
+    /// Whether a built-in template has this name, and is no type without arguments.
+    pub(super) fn needs_arguments(&mut self, name: Name) -> bool {
+        let text = self.text(name);
+        inline_spirv::is_type_name(text)
+            || is_object_name(text)
+                && self.quietly(|checker| checker.object_type(name, &[], Span::NONE).unwrap_or(Ok(Ty::VOID))).is_none()
+    }
+
+    pub(super) fn builtin_type(&mut self, ident: Ident, segment: &'a ast::Segment) -> Checked<Ty> {
+        let mut arguments = self.defined_arguments(segment.arguments.as_deref())?;
+        for argument in &mut arguments {
+            if let TemplateArgument::Type(ty) = argument {
+                *ty = self.adorned(*ty, Adornments { constant: false, volatile: false, ..self.adornments(*ty) });
+            }
+        }
         let (ty, takes_arguments) = match (self.text(ident.name), Numeric::from_name(self.text(ident.name))) {
             (_, Some(Numeric { base, shape })) => {
                 let base = self.available_base(base, ident)?;
@@ -75,12 +114,13 @@ impl<'a> Checker<'a> {
             (text @ ("vector" | "matrix"), _) => {
                 (self.spelled_numeric(text == "matrix", &arguments, ident.span)?, true)
             }
+            (text, _) if inline_spirv::is_type_name(text) => (self.inline_spirv_type(ident, arguments)?, true),
             _ => match self.object_type(ident.name, &arguments, ident.span) {
                 Some(ty) => (ty?, true),
                 None => return self.undeclared(ident, "type"),
             },
         };
-        if path.last.arguments.is_some() && !takes_arguments {
+        if segment.arguments.is_some() && !takes_arguments {
             return self.fail(ident.span, "not-a-template", format!("{} takes no arguments", self.type_name(ty)));
         }
         Ok(ty)
@@ -102,7 +142,7 @@ impl<'a> Checker<'a> {
         let element = match arguments.first() {
             None => Some(Ty::FLOAT),
             Some(&TemplateArgument::Type(ty)) => Some(ty).filter(|&ty| self.leaf_count(ty) == 1),
-            Some(TemplateArgument::Integer(_)) => None,
+            Some(_) => None,
         };
         let size = |position: usize| match arguments.get(position) {
             None => Some(4),
@@ -127,7 +167,7 @@ impl<'a> Checker<'a> {
         let symbol = if let Symbol::Template(id) = symbol { self.instantiate_segment(id, segment)? } else { symbol };
         match symbol {
             Symbol::Type(ty) => Ok(ty),
-            Symbol::Broken => Err(super::Reported),
+            Symbol::Broken | Symbol::Pattern(_) => Err(super::Reported),
             _ => self.fail(
                 segment.ident.span,
                 "not-a-type",
@@ -181,11 +221,15 @@ impl<'a> Checker<'a> {
 
     /// Whether a value can have this type.
     pub fn require_complete(&mut self, ty: Ty, span: Span) -> Checked<()> {
+        self.define_instance(ty, span)?;
         let fault = match self.kind(ty) {
             TyKind::Void => "has no values",
             TyKind::String => "can only be a literal, or a variable that names one",
             TyKind::Array { length: ArrayLength::Runtime, .. } => "needs a length here",
             TyKind::Record(id) if !self.records[id].complete => "is not yet defined here",
+            TyKind::Record(id) if self.records[id].is_interface => {
+                "is an interface, which only a parameter or an initialized variable can have as its type"
+            }
             _ => return Ok(()),
         };
         self.fail(span, "incomplete-type", format!("{} {fault}", self.type_name(ty)))

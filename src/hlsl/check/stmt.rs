@@ -14,6 +14,7 @@ use crate::types::{Flags, Qualifiers};
 pub struct Body {
     /// The scope of the parameters.
     pub scope: Option<ScopeId>,
+    pub function: Option<hir::FunctionId>,
     pub result: Option<Ty>,
     pub precise_result: bool,
     pub this: Option<(VariableId, Ty)>,
@@ -23,6 +24,8 @@ pub struct Body {
     pub statements: Vec<StmtId>,
     /// How many default arguments are being checked inside one another.
     pub default_depth: usize,
+    /// Inside `decltype` or `sizeof`.
+    pub is_unevaluated: bool,
     in_loop: bool,
     in_switch: bool,
 }

@@ -3,6 +3,7 @@
 //! One-element vectors become scalars and matrices of one row or column become vectors. A row of any other matrix
 //! becomes a SPIR-V column, so that `m[i]` keeps its meaning.
 
+use super::inline_spirv::SpelledId;
 use super::resources::Object;
 use super::scope::ScopeId;
 use super::templates::Instance;
@@ -39,6 +40,8 @@ pub enum TyKind {
     },
     Record(RecordId),
     Object(Object),
+    /// A type that is given by its SPIR-V instruction.
+    Spelled(SpelledId),
 }
 
 /// What a declared type says without becoming another type. An array has those of its elements.
@@ -47,8 +50,10 @@ pub struct Adornments {
     /// In SPIR-V's sense, where a keyword or `#pragma pack_matrix` gave one.
     pub order: Option<MatrixOrder>,
     pub normalization: Option<Normalization>,
-    /// From a `typedef const`.
+    /// From a `typedef const`, or a template's argument.
     pub constant: bool,
+    /// Only tells the arguments of a template apart.
+    pub volatile: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -68,6 +73,7 @@ pub struct Record<'a> {
     /// False until the closing brace.
     pub complete: bool,
     pub instance: Option<Instance>,
+    pub completion: Completion,
     /// The structures and arrays nested in it, itself included.
     pub depth: usize,
     /// The scalars and objects in it; saturates.
@@ -75,6 +81,18 @@ pub struct Record<'a> {
     /// See [`Checker::part_count`].
     pub parts: usize,
     pub is_interface: bool,
+    /// Those among its bases. They have no fields.
+    pub interfaces: Vec<RecordId>,
+}
+
+/// How far the definition of a structure has come.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Completion {
+    /// An instance of a template whose members nothing has needed yet.
+    Deferred,
+    Begun,
+    /// An instance whose members had errors.
+    Failed,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +114,8 @@ pub struct BitRange {
 pub struct Enum {
     pub name: Name,
     pub underlying: Base,
+    /// So far only declared, or defined without enumerators.
+    pub is_empty: bool,
     pub scope: ScopeId,
 }
 
@@ -159,6 +179,7 @@ impl Checker<'_> {
             TyKind::Array { element, length } => self.cx.types.array(self.shared(element), length),
             TyKind::Record(id) => self.cx.types.intern(Type::Struct(self.records[id].shared)),
             TyKind::Object(object) => self.object_shared_type(object),
+            TyKind::Spelled(id) => self.inline_spirv.types[id].shared,
         }
     }
 
@@ -238,7 +259,9 @@ impl Checker<'_> {
 
     /// Whether the type is or holds a resource or another value without bytes of its own.
     pub fn holds_opaque(&self, ty: Ty) -> bool {
-        self.cx.types.contains(self.shared(ty), &Type::is_opaque)
+        let types = &self.cx.types;
+        let lacks_size = |ty| matches!(ty, Type::Spirv(id) if types[id].size_and_alignment.is_none());
+        types.contains(self.shared(ty), &|ty| ty.is_opaque() || lacks_size(ty))
     }
 
     /// The scalars and objects in a value, which is how many an initializer list must give. Saturates.
@@ -250,7 +273,7 @@ impl Checker<'_> {
                 self.leaf_count(element).saturating_mul(self.cx.types.length(length).unwrap_or(0) as usize)
             }
             TyKind::Record(id) => self.records[id].leaves,
-            TyKind::String | TyKind::Enum(_) | TyKind::Object(_) => 1,
+            TyKind::String | TyKind::Enum(_) | TyKind::Object(_) | TyKind::Spelled(_) => 1,
         }
     }
 
@@ -271,6 +294,7 @@ impl Checker<'_> {
         match self.kind(ty) {
             TyKind::Array { element, .. } => self.type_depth(element) + 1,
             TyKind::Record(id) => self.records[id].depth,
+            TyKind::Spelled(id) => self.inline_spirv.types[id].depth,
             _ => 0,
         }
     }
@@ -295,6 +319,7 @@ impl Checker<'_> {
             TyKind::Enum(id) => named(self.enums[id].name, "anonymous enum"),
             TyKind::Record(id) => named(self.records[id].name, "anonymous struct"),
             TyKind::Object(object) => self.object_name(object),
+            TyKind::Spelled(id) => self.text(self.inline_spirv.types[id].name).to_owned(),
             TyKind::Array { .. } => {
                 let (mut text, mut inner) = (self.type_name(self.innermost(ty)), ty);
                 while let TyKind::Array { element, length } = self.kind(inner) {

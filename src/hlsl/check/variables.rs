@@ -1,6 +1,7 @@
 //! Variables: local, static, shared and constant. Uniforms and resources are in `resources`.
 
 use super::scope::{ScopeKind, Symbol};
+use super::templates::MemberOrigin;
 use super::{Access, Checked, Checker, Declaration, Ident, Modifiers, Ty, Value, ast};
 use crate::hir::{self, Declarator, IfArm, StmtId, StmtKind, VariableId};
 use crate::types::{Flags, Qualifiers, Storage};
@@ -39,11 +40,15 @@ impl<'a> Checker<'a> {
 
     fn declare_local(&mut self, declaration: Declaration<'a>) -> Checked<()> {
         let Declaration { ident, modifiers, .. } = declaration;
-        if modifiers.intersects(Modifiers::GROUPSHARED | Modifiers::EXTERN) && !modifiers.contains(Modifiers::STATIC) {
+        if modifiers.intersects(Modifiers::GROUPSHARED | Modifiers::EXTERN)
+            && !modifiers.contains(Modifiers::STATIC)
+            && !self.tolerates(ident.span, "a `groupshared` or `extern` variable should be global")
+        {
             return self.fail(ident.span, "invalid-modifier", "a `groupshared` or `extern` variable must be global");
         }
         let is_static = modifiers.contains(Modifiers::STATIC);
         let storage = match is_static {
+            _ if let Some(storage) = self.spelled_storage(&declaration)? => storage,
             _ if modifiers.contains(Modifiers::GROUPSHARED) => Storage::Shared,
             true => Storage::Private,
             false => Storage::Local,
@@ -76,7 +81,12 @@ impl<'a> Checker<'a> {
         let is_constant = !self.is_dxc()
             && modifiers & (Modifiers::CONST | Modifiers::UNIFORM) == Modifiers::CONST
             && declaration.initializer.is_some();
-        let storage = if modifiers.contains(Modifiers::GROUPSHARED) {
+        let storage = if let Some(value) = self.declare_spelled_resource(&declaration)? {
+            self.declare(ident, Symbol::Value(value));
+            return Ok(());
+        } else if let Some(storage) = self.spelled_storage(&declaration)? {
+            storage
+        } else if modifiers.contains(Modifiers::GROUPSHARED) {
             Storage::Shared
         } else if (modifiers.contains(Modifiers::STATIC) || is_constant) && !is_builtin {
             Storage::Private
@@ -136,6 +146,7 @@ impl<'a> Checker<'a> {
         let mut qualifiers = self.qualifiers(declaration, storage);
         qualifiers.flags.set(Flags::CONST, is_const);
         self.spelled_decorations(declaration.attributes, &mut qualifiers)?;
+        self.require_for_type(ty);
         let name = if storage == Storage::Local { ident.name } else { self.qualified(ident.name) };
         let variable = self.add_variable(Ident { name, ..ident }, ty, qualifiers);
         self.declare(ident, Symbol::Variable(variable, ty, if is_const { Access::ReadOnly } else { Access::Writable }));
@@ -164,15 +175,37 @@ impl<'a> Checker<'a> {
     /// `const int S::member = 1;`
     fn define_static_member(&mut self, declaration: Declaration<'a>, owner: &'a ast::Path) -> Checked<()> {
         let (ident, scope) = (declaration.ident, self.owner_scope(owner)?);
-        let Some((Symbol::Variable(variable, ty, access), _)) = self.scopes.own(scope, ident.name, false) else {
-            return self.undeclared(ident, "static member");
+        let (origin, key) = (self.member_origin(), (scope, ident.name));
+        let Some(initializer) = declaration.initializer.filter(|_| !self.templates.specialized_members.contains(&key))
+        else {
+            return Ok(());
         };
-        let Some(initializer) = declaration.initializer else { return Ok(()) };
-        let value = self.within(scope, |checker| checker.initializer(ty, initializer))?;
-        self.cx.variables[variable].qualifiers.flags -= Flags::NULL_INITIALIZED;
-        self.initialize_global(variable, value, ident);
+        let (variable, ty, access) = match self.scopes.own(scope, ident.name, false) {
+            Some((Symbol::Variable(variable, ty, access), _)) => (Some(variable), ty, access),
+            Some((Symbol::Value(generic), _)) if origin == MemberOrigin::Specialized => {
+                (None, generic.ty, Access::ReadOnly)
+            }
+            _ => return self.undeclared(ident, "static member"),
+        };
+        self.templates.specialized_members.extend((origin == MemberOrigin::Specialized).then_some(key));
+        let inside = self.member_scope(scope);
+        let value = self.within(inside, |checker| checker.initializer(ty, initializer))?;
         if access == Access::ReadOnly && self.constant_of(value).is_some() {
             self.scopes.bind(scope, ident.name, Symbol::Value(value), ident.span);
+        }
+        match variable.filter(|&variable| self.cx.variables[variable].qualifiers.storage != Storage::Const) {
+            Some(variable) => {
+                self.cx.variables[variable].qualifiers.flags -= Flags::NULL_INITIALIZED;
+                self.initialize_global(variable, value, ident);
+            }
+            None if self.constant_of(value).is_none() => {
+                return self.fail(
+                    initializer.span,
+                    "not-constant",
+                    "this member is already a constant, so this must be one",
+                );
+            }
+            None => {}
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ const PLAIN_ATTRIBUTES: &str = "allow_uav_condition branch call domain earlydept
 const VULKAN_ATTRIBUTES: &str = "aliased_pointer binding builtin combinedimagesampler constant_id counter_binding \
     depth_unchanged early_and_late_tests ext_builtin_input ext_builtin_output ext_capability ext_decorate \
     ext_decorate_id ext_decorate_string ext_extension ext_instruction ext_literal ext_reference \
+    ext_storage_class ext_type_def \
     global_cbuffer_binding image_format index input_attachment_index location offset post_depth_coverage \
     push_constant shader_record_ext shader_record_nv spvexecutionmode stencil_ref_greater_equal_back \
     stencil_ref_greater_equal_front stencil_ref_less_equal_back stencil_ref_less_equal_front \
@@ -48,10 +49,6 @@ impl Parser<'_> {
         let (name, span) = (&self.cx.names[attribute.name], attribute.span);
         let known = match attribute.namespace.map(|namespace| &self.cx.names[namespace]) {
             None => PLAIN_ATTRIBUTES,
-            Some("vk") if matches!(name, "ext_storage_class" | "ext_type_def") => {
-                self.cx.diagnostics.error(span, "unsupported", format!("vk::{name} is not supported"));
-                return;
-            }
             Some("vk") => VULKAN_ATTRIBUTES,
             Some("spv") if name.starts_with("format_") => return,
             Some("spv") => "nonreadable nonwritable",

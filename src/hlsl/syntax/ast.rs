@@ -145,6 +145,8 @@ pub struct Dimension {
 pub struct Record {
     /// Empty for an anonymous one.
     pub ident: Ident,
+    /// The `N` of `struct N::name`.
+    pub owner: Option<Box<Path>>,
     /// The arguments that this definition specializes a template for.
     pub specialization: Option<Vec<TemplateArgument>>,
     pub is_interface: bool,
@@ -171,6 +173,8 @@ pub enum Item {
     Function(Box<Function>),
     Buffer(Box<Buffer>),
     Namespace(Ident, Vec<Item>),
+    /// `namespace name = path;`
+    NamespaceAlias(Ident, Path),
     UsingNamespace(Path),
     Using(Path),
     Template(Box<Template>),
@@ -180,6 +184,8 @@ pub enum Item {
     },
     /// `#pragma pack_matrix`, with the order in SPIR-V's sense.
     PackMatrix(MatrixOrder),
+    /// One declaration of both functions and variables. It is empty for text that declares nothing.
+    Group(Vec<Item>),
 }
 
 #[derive(Debug)]
@@ -246,9 +252,15 @@ pub struct Template {
 #[derive(Debug)]
 pub struct TemplateParameter {
     pub ident: Ident,
-    /// `None` for a type parameter.
-    pub value_type: Option<TypeSpecifier>,
+    pub kind: ParameterKind,
     pub default: Option<TemplateArgument>,
+}
+
+#[derive(Debug)]
+pub enum ParameterKind {
+    Type,
+    Value(TypeSpecifier),
+    Template,
 }
 
 #[derive(Debug)]
@@ -333,7 +345,6 @@ pub enum ExprKind {
     /// A name without qualifiers or template arguments.
     Name(Name),
     Path(Box<Path>),
-    This,
     /// `None` is unary plus.
     Unary(Option<UnaryOp>, Box<Expr>),
     /// Operators applied from left to right: flat, so that a long sum is no deep tree.

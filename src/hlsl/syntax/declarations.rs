@@ -10,6 +10,8 @@ const EFFECT_WORDS: &str = "technique Technique technique10 technique11 fxgroup 
     RasterizerState VertexShader vertexshader PixelShader pixelshader GeometryShader HullShader DomainShader \
     ComputeShader RenderTargetView DepthStencilView stateblock";
 
+pub(super) const NO_POINTERS: &str = "HLSL has no references or pointers";
+
 impl Parser<'_> {
     /// Declarations up to a `}` or the end of the file.
     pub(super) fn items(&mut self) -> Vec<Item> {
@@ -34,16 +36,20 @@ impl Parser<'_> {
         items
     }
 
-    /// With `encloses`, the values declared inside are not visible after it.
-    pub(super) fn braced_items(&mut self, encloses: bool) -> Checked<Vec<Item>> {
+    fn braced_items(&mut self) -> Checked<Vec<Item>> {
         self.expect(Punct::LeftBrace, "'{'")?;
-        let mark = self.vocabulary.mark();
         let items = self.nested(|parser| parser.bracketed(|parser| Ok(parser.items())))?;
-        if encloses {
-            self.vocabulary.forget_unless(mark, |_, meaning| meaning != Meaning::Value);
-        }
         self.expect(Punct::RightBrace, "'}'")?;
         Ok(items)
+    }
+
+    /// The braces of a structure or namespace. The values declared inside are not visible after it.
+    pub(super) fn members_of(&mut self, owner: Ident) -> Checked<Vec<Item>> {
+        let (mark, outer) = (self.vocabulary.mark(), std::mem::replace(&mut self.vocabulary.owner, owner.name));
+        let items = self.braced_items();
+        self.vocabulary.owner = outer;
+        self.vocabulary.forget_unless(mark, |_, meaning| meaning != Meaning::Value);
+        items
     }
 
     fn sees_effect(&mut self) -> bool {
@@ -73,11 +79,12 @@ impl Parser<'_> {
     pub(super) fn item(&mut self, mut attributes: Vec<Attribute>) -> Checked<Item> {
         match self.keyword() {
             Some(Keyword::Namespace) => return self.namespace(),
-            Some(Keyword::Using) => return self.using(),
+            Some(Keyword::Using) => return self.using(attributes),
             Some(Keyword::Template) => return self.nested(|parser| parser.template(attributes)),
             Some(Keyword::StaticAssert) => return self.static_assertion(),
             _ => {}
         }
+        let start = self.at;
         let mut modifiers = self.modifiers(&mut attributes)?;
         match self.keyword() {
             Some(Keyword::Cbuffer | Keyword::Tbuffer) => self.buffer(attributes, modifiers),
@@ -89,18 +96,58 @@ impl Parser<'_> {
             }
             Some(Keyword::Operator) => self.conversion_operator(attributes),
             _ => {
+                self.refuse_special_member()?;
                 let specifier = self.type_after(modifiers)?;
-                self.function_or_variables(attributes, specifier)
+                self.functions_or_variables(start, attributes, specifier)
             }
         }
     }
 
+    /// Explains what C++ would have begun here.
+    fn refuse_special_member(&mut self) -> Checked<()> {
+        let named_at = self.at + usize::from(self.sees(Punct::Tilde));
+        let is_owner = self.token_at(named_at).kind == TokenKind::Word(self.vocabulary.owner);
+        if is_owner && self.is_punct_at(named_at + 1, Punct::LeftParen) {
+            return self.fail(self.span(), "HLSL has no constructors or destructors; write a `static` method");
+        }
+        if self.sees_word("constexpr") && !self.is_type_at(self.at) {
+            return self.fail(self.span(), "HLSL has no `constexpr`; write `static const`");
+        }
+        Ok(())
+    }
+
+    /// After a specifier that began at `start`. Prototypes and variables may share it, so it is read again for each.
+    fn functions_or_variables(
+        &mut self,
+        start: usize,
+        attributes: Vec<Attribute>,
+        specifier: TypeSpecifier,
+    ) -> Checked<Item> {
+        let first = self.function_or_variables(attributes, specifier)?;
+        if !self.is_punct_at(self.at - 1, Punct::Comma) {
+            return Ok(first);
+        }
+        let mut items = vec![first];
+        while self.is_punct_at(self.at - 1, Punct::Comma) {
+            if matches!(&items[0], Item::Variables(Variables { specifier, .. }) if !matches!(specifier.kind, TypeKind::Named(_)))
+            {
+                return self.fail(self.span(), "a function needs a declaration of its own here");
+            }
+            let resume = std::mem::replace(&mut self.at, start);
+            let specifier = self.type_specifier();
+            self.at = resume;
+            items.push(self.function_or_variables(Vec::new(), specifier?)?);
+        }
+        Ok(Item::Group(items))
+    }
+
+    /// Stops after a comma, where a prototype stands on either side of it.
     fn function_or_variables(&mut self, attributes: Vec<Attribute>, specifier: TypeSpecifier) -> Checked<Item> {
         if self.eat(Punct::Semicolon) {
             return Ok(Item::Variables(Variables { attributes, specifier, declarators: Vec::new() }));
         }
         let declarator = self.declared_name()?;
-        if std::mem::take(&mut self.after_template_header) {
+        if std::mem::take(&mut self.after_template_header) && declarator.owner.is_none() {
             self.declare(declarator.ident, Meaning::ValueTemplate);
         }
         let is_template = self.vocabulary.meaning(&self.cx.names, declarator.ident.name) == Meaning::ValueTemplate;
@@ -114,6 +161,8 @@ impl Parser<'_> {
     fn declared_name(&mut self) -> Checked<Declarator> {
         if self.sees(Punct::Colon) {
             return Ok(Declarator::of(self.optional_ident()));
+        } else if self.sees(Punct::Amp) || self.sees(Punct::Star) {
+            return self.fail(self.span(), NO_POINTERS);
         }
         let is_path = self.keyword() == Some(Keyword::Operator)
             || self.is_punct_at(self.at + 1, Punct::ColonColon)
@@ -121,14 +170,13 @@ impl Parser<'_> {
         if !is_path {
             return self.ident("a name").map(Declarator::of);
         }
-        let Path { absolute, mut qualifiers, last } = self.path(false)?;
-        let owner = qualifiers.pop().map(|last| Box::new(Path { absolute, qualifiers, last }));
+        let (owner, last) = self.path(false)?.into_owner_and_last();
         Ok(Declarator { owner, specialization: last.arguments, ..Declarator::of(last.ident) })
     }
 
     fn variables(
         &mut self,
-        attributes: Vec<Attribute>,
+        mut attributes: Vec<Attribute>,
         specifier: TypeSpecifier,
         mut first: Option<Declarator>,
         meaning: Meaning,
@@ -136,13 +184,17 @@ impl Parser<'_> {
         let mut declarators = Vec::with_capacity(1);
         loop {
             let mut declarator = first.take().map_or_else(|| self.declared_name(), Ok)?;
+            if self.sees(Punct::LeftBracket) && self.is_punct_at(self.at + 1, Punct::LeftBracket) {
+                attributes.append(&mut self.attributes()?);
+            }
             let has_state = self.declarator_tail(&mut declarator)?;
-            self.declare(declarator.ident, meaning);
+            self.declare_alias(declarator.ident, meaning);
             declarators.push(declarator);
             if self.eat(Punct::Comma) {
-                continue;
-            }
-            if !has_state {
+                if meaning == Meaning::Type || !self.is_punct_at(self.at + 1, Punct::LeftParen) {
+                    continue;
+                }
+            } else if !has_state {
                 self.expect_semicolon()?;
             }
             return Ok(Variables { attributes, specifier, declarators });
@@ -194,7 +246,8 @@ impl Parser<'_> {
             let is_const = parser.sees_word("const");
             parser.at += usize::from(is_const);
             parser.annotations(&mut declarator)?;
-            let body = if parser.eat(Punct::Semicolon) { None } else { Some(parser.block()?) };
+            let is_prototype = parser.eat(Punct::Semicolon) || parser.eat(Punct::Comma);
+            let body = (!is_prototype).then(|| parser.block()).transpose()?;
             let is_conversion = false;
             Ok(Function { attributes, result, declarator, is_conversion, is_const, parameters, body })
         })
@@ -207,7 +260,7 @@ impl Parser<'_> {
         let specifier = self.type_after(modifiers)?;
         if self.sees(Punct::Amp) || self.sees(Punct::Star) {
             let span = self.span();
-            self.diagnostics().error(span, "syntax", "HLSL has no references or pointers").help("use `inout`");
+            self.diagnostics().error(span, "syntax", NO_POINTERS).help("use `inout`");
             self.at += 1;
         }
         let mut declarator = Declarator::of(self.optional_ident());
@@ -222,34 +275,57 @@ impl Parser<'_> {
         let mut declarator = Declarator::of(self.optional_ident());
         self.annotations(&mut declarator)?;
         let (ident, annotations) = (declarator.ident, *declarator.annotations.unwrap_or_default());
-        let members = self.braced_items(false)?;
+        let members = self.braced_items()?;
         Ok(Item::Buffer(Box::new(Buffer { attributes, modifiers, is_texture_buffer, ident, annotations, members })))
     }
 
     fn namespace(&mut self) -> Checked<Item> {
         self.at += 1;
         let ident = self.optional_ident();
-        let items =
-            if self.sees(Punct::ColonColon) { vec![self.nested(Self::namespace)?] } else { self.braced_items(true)? };
+        let is_alias = self.eat(Punct::Equal);
+        self.vocabulary.declare_owner(ident.name, !is_alias);
+        if is_alias {
+            let path = self.path(true)?;
+            self.expect_semicolon()?;
+            return Ok(Item::NamespaceAlias(ident, path));
+        }
+        let items = match () {
+            _ if self.sees(Punct::ColonColon) => vec![self.nested(Self::namespace)?],
+            _ if ident.name == Name::EMPTY => self.braced_items()?,
+            _ => self.members_of(ident)?,
+        };
         Ok(Item::Namespace(ident, items))
     }
 
-    fn using(&mut self) -> Checked<Item> {
+    fn using(&mut self, mut attributes: Vec<Attribute>) -> Checked<Item> {
         self.at += 1;
-        let item = if self.eat_keyword(Keyword::Namespace) {
-            Item::UsingNamespace(self.path(true)?)
-        } else if self.is_punct_at(self.at + 1, Punct::Equal) {
+        let item = if matches!(self.ahead(1), TokenKind::Punct(Punct::Equal | Punct::LeftBracket)) {
             let ident = self.ident("a name")?;
-            self.at += 1;
+            attributes.append(&mut self.attributes()?);
+            self.expect(Punct::Equal, "'='")?;
             let TypeName { specifier, dimensions } = self.type_name()?;
-            self.declare(ident, Meaning::Type);
+            self.declare_alias(ident, Meaning::Type);
             let declarators = vec![Declarator { dimensions, ..Declarator::of(ident) }];
-            Item::Typedef(Variables { attributes: Vec::new(), specifier, declarators })
+            Item::Typedef(Variables { attributes, specifier, declarators })
         } else {
-            Item::Using(self.path(false)?)
+            self.vocabulary.declare_owner(self.vocabulary.owner, false);
+            if self.eat_keyword(Keyword::Namespace) {
+                Item::UsingNamespace(self.path(true)?)
+            } else {
+                self.eat_keyword(Keyword::Typename);
+                Item::Using(self.path(false)?)
+            }
         };
         self.expect_semicolon()?;
         Ok(item)
+    }
+
+    /// A name for a type whose members the parser cannot know.
+    fn declare_alias(&mut self, ident: Ident, meaning: Meaning) {
+        self.declare(ident, meaning);
+        if meaning != Meaning::Value {
+            self.vocabulary.declare_owner(ident.name, false);
+        }
     }
 
     fn static_assertion(&mut self) -> Checked<Item> {
@@ -269,11 +345,15 @@ impl Parser<'_> {
 
     fn template(&mut self, mut attributes: Vec<Attribute>) -> Checked<Item> {
         let (span, mark) = (self.advance(), self.vocabulary.mark());
+        if !self.sees(Punct::Less) {
+            // Instances are made when they are used, so asking for one changes nothing.
+            return self.item(attributes).map(|_| Item::Group(Vec::new()));
+        }
         let parameters = self.angled(Self::template_parameter)?;
         attributes.append(&mut self.attributes()?);
         let names_type = matches!(self.keyword(), Some(Keyword::Struct | Keyword::Using));
         let declared = match self.ahead(1) {
-            TokenKind::Word(name) if names_type => name,
+            TokenKind::Word(name) if names_type && !self.is_punct_at(self.at + 2, Punct::ColonColon) => name,
             _ => Name::EMPTY,
         };
         self.vocabulary.declare(&self.cx.names, declared, Meaning::TypeTemplate);
@@ -287,14 +367,24 @@ impl Parser<'_> {
     }
 
     fn template_parameter(&mut self) -> Checked<TemplateParameter> {
+        let is_template = self.eat_keyword(Keyword::Template);
+        if is_template {
+            self.scoped(|parser| parser.angled(Self::template_parameter))?;
+        }
         let is_type = matches!(self.keyword(), Some(Keyword::Typename | Keyword::Struct))
-            && !matches!(self.ahead(2), TokenKind::Punct(Punct::ColonColon | Punct::Less));
+            && (matches!(self.ahead(1), TokenKind::Punct(_))
+                || !matches!(self.ahead(2), TokenKind::Punct(Punct::ColonColon | Punct::Less)));
         self.at += usize::from(is_type);
-        let value_type = (!is_type).then(|| self.type_specifier()).transpose()?;
+        let (kind, meaning) = match (is_template, is_type) {
+            (true, true) => (ParameterKind::Template, Meaning::TypeTemplate),
+            (true, false) => return self.expected("'class'"),
+            (false, true) => (ParameterKind::Type, Meaning::Type),
+            (false, false) => (ParameterKind::Value(self.type_specifier()?), Meaning::Value),
+        };
         let ident = self.optional_ident();
-        self.declare(ident, if is_type { Meaning::Type } else { Meaning::Value });
+        self.declare_alias(ident, meaning);
         let default = self.eat(Punct::Equal).then(|| self.template_argument()).transpose()?;
-        Ok(TemplateParameter { ident, value_type, default })
+        Ok(TemplateParameter { ident, kind, default })
     }
 
     /// `operator+` and its like, as one name.

@@ -4,28 +4,29 @@ use super::ast::*;
 use super::{Checked, Keyword, Parser, Word};
 use crate::consts::{BinaryOp, UnaryOp};
 use crate::pp::{Punct, TokenKind};
+use crate::target::HlslFlavor;
 
 /// The operator and how tightly it binds.
 pub(super) fn binary_operator(punct: Punct) -> Option<(BinaryOp, u8)> {
     Some(match punct {
         Punct::PipePipe => (BinaryOp::LogicalOr, 1),
-        Punct::AmpAmp => (BinaryOp::LogicalAnd, 2),
-        Punct::Pipe => (BinaryOp::BitOr, 3),
-        Punct::Caret => (BinaryOp::BitXor, 4),
-        Punct::Amp => (BinaryOp::BitAnd, 5),
-        Punct::EqualEqual => (BinaryOp::Equal, 6),
-        Punct::BangEqual => (BinaryOp::NotEqual, 6),
-        Punct::Less => (BinaryOp::Less, 7),
-        Punct::LessEqual => (BinaryOp::LessEqual, 7),
-        Punct::Greater => (BinaryOp::Greater, 7),
-        Punct::GreaterEqual => (BinaryOp::GreaterEqual, 7),
-        Punct::ShiftLeft => (BinaryOp::ShiftLeft, 8),
-        Punct::ShiftRight => (BinaryOp::ShiftRight, 8),
-        Punct::Plus => (BinaryOp::Add, 9),
-        Punct::Minus => (BinaryOp::Subtract, 9),
-        Punct::Star => (BinaryOp::Multiply, 10),
-        Punct::Slash => (BinaryOp::Divide, 10),
-        Punct::Percent => (BinaryOp::Remainder, 10),
+        Punct::AmpAmp => (BinaryOp::LogicalAnd, 3),
+        Punct::Pipe => (BinaryOp::BitOr, 4),
+        Punct::Caret => (BinaryOp::BitXor, 5),
+        Punct::Amp => (BinaryOp::BitAnd, 6),
+        Punct::EqualEqual => (BinaryOp::Equal, 7),
+        Punct::BangEqual => (BinaryOp::NotEqual, 7),
+        Punct::Less => (BinaryOp::Less, 8),
+        Punct::LessEqual => (BinaryOp::LessEqual, 8),
+        Punct::Greater => (BinaryOp::Greater, 8),
+        Punct::GreaterEqual => (BinaryOp::GreaterEqual, 8),
+        Punct::ShiftLeft => (BinaryOp::ShiftLeft, 9),
+        Punct::ShiftRight => (BinaryOp::ShiftRight, 9),
+        Punct::Plus => (BinaryOp::Add, 10),
+        Punct::Minus => (BinaryOp::Subtract, 10),
+        Punct::Star => (BinaryOp::Multiply, 11),
+        Punct::Slash => (BinaryOp::Divide, 11),
+        Punct::Percent => (BinaryOp::Remainder, 11),
         _ => return None,
     })
 }
@@ -41,7 +42,8 @@ pub fn spelling(op: BinaryOp) -> &'static str {
         BinaryOp::ShiftRight => ">>",
         BinaryOp::BitAnd => "&",
         BinaryOp::BitOr => "|",
-        BinaryOp::BitXor | BinaryOp::LogicalXor => "^",
+        BinaryOp::BitXor => "^",
+        BinaryOp::LogicalXor => "^^",
         BinaryOp::Less => "<",
         BinaryOp::LessEqual => "<=",
         BinaryOp::Greater => ">",
@@ -123,15 +125,25 @@ impl Parser<'_> {
         })
     }
 
+    fn operator_ahead(&self) -> Option<(BinaryOp, u8)> {
+        match self.punct()? {
+            Punct::Caret if self.is_punct_at(self.at + 1, Punct::Caret) && self.flavor == HlslFlavor::Glslang => {
+                Some((BinaryOp::LogicalXor, 2))
+            }
+            punct => binary_operator(punct),
+        }
+    }
+
     fn chain(&mut self, weakest: u8) -> Checked<Expr> {
         let first = self.unary()?;
         let mut operations = Vec::new();
-        while let Some((op, strength)) = self.punct().and_then(binary_operator) {
+        while let Some((op, strength)) = self.operator_ahead() {
             let closes = self.in_template_arguments && matches!(op, BinaryOp::Greater | BinaryOp::ShiftRight);
             if strength < weakest || closes {
                 break;
             }
             let span = self.advance();
+            self.at += usize::from(op == BinaryOp::LogicalXor);
             if operations.is_empty() {
                 operations.reserve_exact(1);
             }
@@ -226,9 +238,11 @@ impl Parser<'_> {
             (TokenKind::String(_), _) => return Ok(Expr { kind: self.string(), span }),
             (_, Some(Keyword::True)) => ExprKind::Bool(true),
             (_, Some(Keyword::False)) => ExprKind::Bool(false),
-            (_, Some(Keyword::This)) => ExprKind::This,
             (_, Some(Keyword::Sizeof)) => return Ok(Expr { kind: self.nested(Self::size_of)?, span }),
-            (_, Some(Keyword::Reserved)) => return self.fail(span, "this word is reserved in HLSL"),
+            (TokenKind::Word(name), Some(Keyword::Reserved)) => {
+                let missing = super::words::missing_feature(&self.cx.names[name]);
+                return self.fail(span, missing.unwrap_or("this word is reserved in HLSL"));
+            }
             (TokenKind::Punct(Punct::LeftParen), _) => {
                 self.at += 1;
                 let inner = self.nested(|parser| parser.bracketed(Self::expression))?;

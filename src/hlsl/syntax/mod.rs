@@ -18,6 +18,7 @@ use crate::diag::Diagnostics;
 use crate::hir::Context;
 use crate::pp::{Directive, Preprocessed, Punct, Token, TokenKind};
 use crate::source::Span;
+use crate::target::HlslFlavor;
 use crate::types::MatrixOrder;
 
 #[derive(Debug)]
@@ -40,10 +41,11 @@ struct Parser<'p> {
     /// Between `template<...>` and the name of the function or constant that it declares.
     after_template_header: bool,
     skipped_names: HashSet<Name>,
+    flavor: HlslFlavor,
 }
 
 /// `is_object_name` tells the built-in types that are not scalars, vectors or matrices.
-pub fn parse(cx: &mut Context, source: Preprocessed, is_object_name: fn(&str) -> bool) -> File {
+pub fn parse(cx: &mut Context, source: Preprocessed, flavor: HlslFlavor, is_object_name: fn(&str) -> bool) -> File {
     let Preprocessed { mut tokens, directives, .. } = source;
     let (mut matrix_pragmas, mut kept) = (Vec::new(), 0);
     tokens.retain(|token| {
@@ -65,6 +67,7 @@ pub fn parse(cx: &mut Context, source: Preprocessed, is_object_name: fn(&str) ->
         in_template_arguments: false,
         after_template_header: false,
         skipped_names: HashSet::default(),
+        flavor,
     };
     let mut items = parser.items();
     while !parser.at_end() {
@@ -184,7 +187,18 @@ impl Parser<'_> {
 
     fn word_at(&mut self, position: usize) -> Option<Word> {
         let TokenKind::Word(name) = self.token_at(position).kind else { return None };
-        Some(self.vocabulary.word(&self.cx.names, name))
+        // glslang has none of these keywords, so each is one only before what it takes.
+        Some(match (self.vocabulary.word(&self.cx.names, name), position + 1) {
+            (Word::Keyword(Keyword::Decltype | Keyword::StaticAssert), next)
+                if !self.is_punct_at(next, Punct::LeftParen) =>
+            {
+                Word::Plain
+            }
+            (Word::Keyword(Keyword::Interface), next) if !matches!(self.token_at(next).kind, TokenKind::Word(_)) => {
+                Word::Plain
+            }
+            (word, _) => word,
+        })
     }
 
     fn keyword(&mut self) -> Option<Keyword> {
@@ -210,7 +224,9 @@ impl Parser<'_> {
         match self.peek() {
             TokenKind::Word(name) if self.is_ident_at(self.at) => Ok(Ident { name, span: self.advance() }),
             TokenKind::Word(name) => {
-                self.fail(self.span(), format!("expected {what}, but '{}' is a keyword", &self.cx.names[name]))
+                let word = &self.cx.names[name];
+                let missing = words::missing_feature(word).filter(|_| what != "a name").map(str::to_owned);
+                self.fail(self.span(), missing.unwrap_or_else(|| format!("expected {what}, but '{word}' is a keyword")))
             }
             _ => self.expected(what),
         }
@@ -271,7 +287,7 @@ impl Parser<'_> {
                     parser.expect(close, what)?;
                     break;
                 }
-                if close != Punct::RightBrace && parser.sees(close) {
+                if close != Punct::RightBrace && parser.sees(close) && parser.flavor == HlslFlavor::Dxc {
                     return parser.expected("something after the ','");
                 }
             }

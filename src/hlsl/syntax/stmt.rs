@@ -1,8 +1,9 @@
 //! Statements.
 
 use super::ast::*;
+use super::declarations::NO_POINTERS;
 use super::{Checked, Keyword, Meaning, Parser};
-use crate::pp::Punct;
+use crate::pp::{Punct, TokenKind};
 
 impl Parser<'_> {
     pub(super) fn block(&mut self) -> Checked<Block> {
@@ -64,6 +65,7 @@ impl Parser<'_> {
             _ if self.eat(Punct::Semicolon) => StmtKind::Empty,
             _ if self.sees_declaration() => StmtKind::Item(Box::new(self.item(std::mem::take(&mut attributes))?)),
             _ => {
+                self.refuse_pointer()?;
                 let expr = self.expression()?;
                 self.expect_semicolon()?;
                 StmtKind::Expr(expr)
@@ -73,13 +75,24 @@ impl Parser<'_> {
     }
 
     fn sees_declaration(&mut self) -> bool {
-        matches!(self.keyword(), Some(Keyword::Typedef | Keyword::Using | Keyword::StaticAssert))
+        matches!(self.keyword(), Some(Keyword::Typedef | Keyword::Using | Keyword::StaticAssert | Keyword::Namespace))
+            || matches!(self.keyword(), Some(Keyword::Cbuffer | Keyword::Tbuffer))
             || self.is_type_keyword_at(self.at)
             || self.path_ahead(self.at).is_some_and(|path| {
                 self.word_at(path.end).is_some_and(|word| !matches!(word, super::Word::Keyword(_)))
                     || path.is_type
                         && (self.word_at(path.end).is_some() || self.is_punct_at(path.end, Punct::Semicolon))
             })
+    }
+
+    /// Explains `float *p;`, which would otherwise be read as a product.
+    fn refuse_pointer(&mut self) -> Checked<()> {
+        let is_pointer = matches!(self.ahead(1), TokenKind::Punct(Punct::Star | Punct::Amp));
+        if is_pointer && self.word_at(self.at) == Some(super::Word::BuiltinType) && self.is_type_at(self.at) {
+            self.at += 1;
+            return self.fail(self.span(), NO_POINTERS);
+        }
+        Ok(())
     }
 
     fn jump(&mut self, kind: StmtKind) -> Checked<StmtKind> {

@@ -2,8 +2,9 @@
 
 use super::ast::*;
 use super::{Checked, Keyword, Meaning, Parser, Word};
-use crate::base::limits;
+use crate::base::{Name, limits};
 use crate::pp::{Punct, TokenKind};
+use crate::source::Span;
 
 /// A qualified name that was looked at but not parsed.
 #[derive(Clone, Copy)]
@@ -14,9 +15,10 @@ pub(super) struct PathAhead {
 }
 
 impl Parser<'_> {
-    fn meaning_at(&mut self, position: usize) -> Meaning {
+    /// `owner` is the qualifier before it.
+    fn meaning_at(&mut self, position: usize, owner: Option<Name>) -> Meaning {
         match self.token_at(position).kind {
-            TokenKind::Word(name) => self.vocabulary.meaning(&self.cx.names, name),
+            TokenKind::Word(name) => self.vocabulary.meaning_in(&self.cx.names, owner, name),
             _ => Meaning::Value,
         }
     }
@@ -24,7 +26,7 @@ impl Parser<'_> {
     fn modifier_at(&mut self, position: usize) -> Option<Modifiers> {
         match self.word_at(position)? {
             Word::Modifier(modifier) => Some(modifier),
-            Word::ContextualModifier(modifier) if self.meaning_at(position) == Meaning::Value => {
+            Word::ContextualModifier(modifier) if self.meaning_at(position, None) == Meaning::Value => {
                 self.word_at(position + 1).map(|_| modifier)
             }
             _ => None,
@@ -44,11 +46,10 @@ impl Parser<'_> {
 
     pub(super) fn path_ahead(&mut self, start: usize) -> Option<PathAhead> {
         let mut at = start + usize::from(self.is_punct_at(start, Punct::ColonColon));
+        let mut owner = None;
         loop {
-            if !self.is_ident_at(at) {
-                return None;
-            }
-            let meaning = self.meaning_at(at);
+            let (true, TokenKind::Word(name)) = (self.is_ident_at(at), self.token_at(at).kind) else { return None };
+            let meaning = self.meaning_at(at, owner.replace(name));
             at += 1;
             if self.is_punct_at(at, Punct::Less) && matches!(meaning, Meaning::TypeTemplate | Meaning::ValueTemplate) {
                 at = self.after_angles(at)?;
@@ -72,7 +73,9 @@ impl Parser<'_> {
                 TokenKind::Punct(Punct::Less) if angles >= limits::NESTING => return None,
                 TokenKind::Punct(Punct::Less) => angles += 1,
                 TokenKind::Punct(Punct::Greater) => angles -= 1,
-                TokenKind::Punct(Punct::ShiftRight) => angles = angles.saturating_sub(2),
+                // Its second half closes a list further out.
+                TokenKind::Punct(Punct::ShiftRight) if angles == 1 => return Some(at),
+                TokenKind::Punct(Punct::ShiftRight) => angles -= 2,
                 _ => {}
             }
             at += 1;
@@ -94,10 +97,11 @@ impl Parser<'_> {
     pub(super) fn path(&mut self, in_type: bool) -> Checked<Path> {
         let absolute = self.eat(Punct::ColonColon);
         let mut always_template = in_type || (self.sees_word("vk") && self.is_punct_at(self.at + 1, Punct::ColonColon));
-        let mut qualifiers = Vec::new();
+        let mut qualifiers: Vec<Segment> = Vec::new();
         loop {
             always_template |= self.eat_keyword(Keyword::Template);
-            let last = self.segment(always_template, if in_type { "a type" } else { "a name" })?;
+            let owner = qualifiers.last().map(|segment| segment.ident.name);
+            let last = self.segment(owner, always_template, if in_type { "a type" } else { "a name" })?;
             if !self.eat(Punct::ColonColon) {
                 return Ok(Path { absolute, qualifiers, last });
             }
@@ -105,20 +109,28 @@ impl Parser<'_> {
         }
     }
 
-    fn segment(&mut self, always_template: bool, what: &str) -> Checked<Segment> {
-        let is_template = matches!(self.meaning_at(self.at), Meaning::TypeTemplate | Meaning::ValueTemplate);
+    fn segment(&mut self, owner: Option<Name>, always_template: bool, what: &str) -> Checked<Segment> {
+        let (meaning, is_member) =
+            (self.meaning_at(self.at, owner), self.is_punct_at(self.at.saturating_sub(1), Punct::Dot));
+        let is_template = matches!(meaning, Meaning::TypeTemplate | Meaning::ValueTemplate);
         let is_operator = self.keyword() == Some(Keyword::Operator);
         let ident = if is_operator { self.operator_name()? } else { self.ident(what)? };
         let has_arguments = self.sees(Punct::Less)
             && (always_template
                 || self.is_type_at(self.at + 1)
-                || is_template && self.after_angles(self.at).is_some_and(|end| self.may_follow_template(end)));
+                || is_template
+                    && self.after_angles(self.at).is_some_and(|end| self.may_follow(meaning, is_member, end)));
         Ok(Segment { ident, arguments: has_arguments.then(|| self.template_arguments()).transpose()? })
     }
 
     /// Tells `f<1>(x)` from `a.f < 1 && b > c`, where a member shares a template's name.
-    fn may_follow_template(&self, position: usize) -> bool {
-        !matches!(self.token_at(position).kind, TokenKind::Word(_) | TokenKind::Number(_))
+    fn may_follow(&self, template: Meaning, is_member: bool, position: usize) -> bool {
+        match self.token_at(position).kind {
+            TokenKind::Punct(Punct::ColonColon) => true,
+            TokenKind::Punct(Punct::LeftParen) => !is_member || template == Meaning::ValueTemplate,
+            TokenKind::Word(_) | TokenKind::Number(_) => false,
+            _ => !is_member,
+        }
     }
 
     pub(super) fn template_arguments(&mut self) -> Checked<Vec<TemplateArgument>> {
@@ -132,7 +144,9 @@ impl Parser<'_> {
         let items = self.nested(|parser| {
             let mut items = Vec::new();
             while !parser.eat_closing_angle() {
-                if !items.is_empty() {
+                if parser.sees(Punct::Dot) || parser.sees(Punct::Ellipsis) {
+                    return parser.fail(parser.span(), "HLSL has no variadic templates");
+                } else if !items.is_empty() {
                     parser.expect(Punct::Comma, "',' or '>'")?;
                 }
                 items.push(item(parser)?);
@@ -245,8 +259,8 @@ impl Parser<'_> {
         if only_named {
             return self.path(true).map(TypeKind::Named);
         }
-        let ident = self.optional_ident();
-        let specialization = self.sees(Punct::Less).then(|| self.template_arguments()).transpose()?;
+        let path = if self.is_ident_at(self.at) { self.path(true)? } else { Path::of(self.optional_ident()) };
+        let (owner, Segment { ident, arguments: specialization }) = path.into_owner_and_last();
         if self.vocabulary.meaning(&self.cx.names, ident.name) != Meaning::TypeTemplate {
             self.declare(ident, Meaning::Type);
         }
@@ -255,16 +269,20 @@ impl Parser<'_> {
             self.at += usize::from(self.sees_word("public"));
             bases.push(self.path(true)?);
         }
-        let members =
-            (self.sees(Punct::LeftBrace) || !bases.is_empty()).then(|| self.braced_items(true)).transpose()?;
-        Ok(TypeKind::Record(Box::new(Record { ident, specialization, is_interface, bases, members })))
+        self.vocabulary.declare_owner(ident.name, bases.is_empty());
+        let is_defined = self.sees(Punct::LeftBrace) || !bases.is_empty();
+        let members = is_defined.then(|| self.members_of(ident)).transpose()?;
+        Ok(TypeKind::Record(Box::new(Record { ident, owner, specialization, is_interface, bases, members })))
     }
 
     fn enumeration(&mut self) -> Checked<TypeKind> {
         self.at += 1;
         let scoped = self.eat_keyword(Keyword::Struct);
         let only_named = self.path_ahead(self.at).is_some_and(|path| {
-            !matches!(self.token_at(path.end).kind, TokenKind::Punct(Punct::LeftBrace | Punct::Colon))
+            !matches!(
+                self.token_at(path.end).kind,
+                TokenKind::Punct(Punct::LeftBrace | Punct::Colon | Punct::Semicolon)
+            )
         });
         if only_named {
             return self.path(true).map(TypeKind::Named);
@@ -272,18 +290,44 @@ impl Parser<'_> {
         let ident = self.optional_ident();
         self.declare(ident, Meaning::Type);
         let underlying = self.eat(Punct::Colon).then(|| self.nested(Self::type_specifier)).transpose()?;
-        self.expect(Punct::LeftBrace, "'{'")?;
-        let enumerators = self.separated(Punct::RightBrace, "',' or '}'", |parser| {
-            let ident = parser.ident("an enumerator")?;
-            Ok((ident, parser.eat(Punct::Equal).then(|| parser.conditional()).transpose()?))
-        })?;
+        self.vocabulary.declare_owner(ident.name, true);
+        let mut enumerators = Vec::new();
+        if !self.sees(Punct::Semicolon) {
+            self.expect(Punct::LeftBrace, "'{'")?;
+            enumerators = self.separated(Punct::RightBrace, "',' or '}'", |parser| {
+                let ident = parser.ident("an enumerator")?;
+                Ok((ident, parser.eat(Punct::Equal).then(|| parser.conditional()).transpose()?))
+            })?;
+        }
         Ok(TypeKind::Enum(Box::new(Enum { ident, scoped, underlying, enumerators })))
+    }
+}
+
+impl TemplateArgument {
+    pub fn span(&self) -> Span {
+        match self {
+            TemplateArgument::Type(name) => name.specifier.span,
+            TemplateArgument::Value(value) => value.span,
+        }
+    }
+}
+
+impl TypeName {
+    /// The path, if it stands without modifiers and dimensions.
+    pub fn bare_path(&self) -> Option<&Path> {
+        let is_bare = self.specifier.modifiers.is_empty() && self.dimensions.is_empty();
+        if let (TypeKind::Named(path), true) = (&self.specifier.kind, is_bare) { Some(path) } else { None }
     }
 }
 
 impl Path {
     pub fn of(ident: Ident) -> Path {
         Path { absolute: false, qualifiers: Vec::new(), last: Segment { ident, arguments: None } }
+    }
+
+    pub(super) fn into_owner_and_last(self) -> (Option<Box<Path>>, Segment) {
+        let Path { absolute, mut qualifiers, last } = self;
+        (qualifiers.pop().map(|last| Box::new(Path { absolute, qualifiers, last })), last)
     }
 
     pub fn is_qualified(&self) -> bool {

@@ -1,7 +1,7 @@
 //! What the parser must know of a word: whether it is a keyword, and whether it names a type or a template.
 
 use super::ast::Modifiers;
-use crate::base::{Id, Name, Names};
+use crate::base::{HashMap, Id, Name, Names};
 use crate::hlsl::numeric::Numeric;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -30,7 +30,6 @@ pub enum Keyword {
     Switch,
     Tbuffer,
     Template,
-    This,
     True,
     Typedef,
     Typename,
@@ -72,11 +71,18 @@ pub struct Vocabulary {
     entries: Vec<Option<(Word, Meaning)>>,
     /// The earlier meaning of each name that an open scope changed.
     undo: Vec<(Name, Meaning)>,
+    /// The structure or namespace that is being read.
+    pub owner: Name,
+    /// The types and templates of each owner. Owners go by their bare names.
+    members: HashMap<(Name, Name), Meaning>,
+    /// Whether `members` has all that an owner can give, which is not so for an alias or with bases.
+    closed: HashMap<Name, bool>,
 }
 
 impl Vocabulary {
     pub fn new(is_object_name: fn(&str) -> bool) -> Self {
-        Self { is_object_name, entries: Vec::new(), undo: Vec::new() }
+        let (entries, undo, members, closed) = Default::default();
+        Self { is_object_name, entries, undo, owner: Name::EMPTY, members, closed }
     }
 
     fn entry(&mut self, names: &Names, name: Name) -> &mut (Word, Meaning) {
@@ -100,7 +106,26 @@ impl Vocabulary {
         self.entry(names, name).1
     }
 
+    /// The meaning of `owner::name`, or of `name` alone.
+    pub fn meaning_in(&mut self, names: &Names, owner: Option<Name>, name: Name) -> Meaning {
+        let Some(owner) = owner else { return self.meaning(names, name) };
+        match (self.members.get(&(owner, name)), &names[owner]) {
+            (Some(&meaning), _) => meaning,
+            (_, "vk") if (self.is_object_name)(&format!("vk::{}", &names[name])) => Meaning::TypeTemplate,
+            (_, "vk" | "dx" | "hlsl") => self.meaning(names, name),
+            _ if self.closed.get(&owner) == Some(&true) => Meaning::Value,
+            _ => self.meaning(names, name),
+        }
+    }
+
+    pub fn declare_owner(&mut self, name: Name, is_closed: bool) {
+        *self.closed.entry(name).or_insert(true) &= is_closed;
+    }
+
     pub fn declare(&mut self, names: &Names, name: Name, meaning: Meaning) {
+        if meaning != Meaning::Value && self.owner != Name::EMPTY {
+            self.members.insert((self.owner, name), meaning);
+        }
         let earlier = std::mem::replace(&mut self.entry(names, name).1, meaning);
         if earlier != meaning {
             self.undo.push((name, earlier));
@@ -127,6 +152,19 @@ impl Vocabulary {
         }
         self.undo[mark..].reverse();
     }
+}
+
+/// Why a reserved word cannot stand here, where that says more than that it is reserved.
+pub fn missing_feature(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "union" => "HLSL has no unions; reinterpret bits with `asuint` and `asfloat`",
+        "public" | "protected" | "private" | "friend" => "HLSL has no access control; every member is public",
+        "virtual" => "HLSL has no virtual methods",
+        "static_cast" | "reinterpret_cast" | "const_cast" | "dynamic_cast" => "HLSL has only casts such as `(float)x`",
+        "char" | "short" | "long" => "HLSL has no such type; its integers are `int`, `int16_t` and `int64_t`",
+        "goto" => "HLSL has no `goto`",
+        _ => return None,
+    })
 }
 
 fn classify(text: &str) -> Word {
@@ -162,7 +200,6 @@ fn keyword(text: &str) -> Option<Keyword> {
         "switch" => Keyword::Switch,
         "tbuffer" => Keyword::Tbuffer,
         "template" => Keyword::Template,
-        "this" => Keyword::This,
         "true" => Keyword::True,
         "typedef" => Keyword::Typedef,
         "typename" => Keyword::Typename,

@@ -127,7 +127,7 @@ impl Checker<'_> {
             TypeOperand::Number(extent) => self.extent_name(extent),
             TypeOperand::Bool(value) => value.to_string(),
             TypeOperand::Literal(value) => value.to_string(),
-            TypeOperand::Constant(_) => "..".into(),
+            _ => "..".into(),
         }
     }
 

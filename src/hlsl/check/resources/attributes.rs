@@ -49,33 +49,6 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Adds the decorations that `vk::ext_decorate` and its siblings spell out.
-    pub fn spelled_decorations(
-        &mut self,
-        attributes: &'a [ast::Attribute],
-        qualifiers: &mut Qualifiers,
-    ) -> Checked<()> {
-        self.require_from_attributes(attributes)?;
-        for name in ["ext_decorate", "ext_decorate_id", "ext_decorate_string"] {
-            for attribute in self.vulkan_attributes(attributes, name) {
-                let number = self.argument_number(attribute, 0)?;
-                let rest = 1..attribute.arguments.len();
-                let operands = match name {
-                    "ext_decorate" => DecorationOperands::Literals(self.literal_operands(&attribute.arguments[rest])?),
-                    "ext_decorate_id" => {
-                        let id = |at| self.constant_argument(&attribute.arguments[at]).map(|value| value.expr);
-                        DecorationOperands::Ids(rest.map(id).collect::<Checked<_>>()?)
-                    }
-                    _ => DecorationOperands::Strings(
-                        rest.map(|at| self.attribute_string(attribute, at)).collect::<Checked<_>>()?,
-                    ),
-                };
-                qualifiers.layout_mut().decorations.push(Decoration { number, operands });
-            }
-        }
-        Ok(())
-    }
-
     pub fn literal_operands(&mut self, arguments: &'a [ast::Expr]) -> Checked<Vec<u32>> {
         arguments.iter().map(|argument| self.expr(argument).and_then(|value| self.literal_operand(value))).collect()
     }
@@ -110,7 +83,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Fills in the binding and the memory qualifiers of a resource.
-    pub(super) fn bind(
+    pub fn bind(
         &mut self,
         declaration: &Declaration<'a>,
         kind: ObjectKind,

@@ -1,0 +1,216 @@
+//! Instances of structures, aliases and constants, with their specializations and the members defined outside them.
+
+use std::rc::Rc;
+
+use super::patterns::{Findings, Pattern, PatternId};
+use super::{Definition, INSTANCE_STEPS, Instance, TemplateId, TemplateName, record_of, specialization_of};
+use crate::base::Name;
+use crate::hlsl::check::scope::{ScopeKind, Symbol};
+use crate::hlsl::check::types::Completion;
+use crate::hlsl::check::{Checked, Checker, Ident, RecordId, Reported, TemplateArgument, Ty, ast};
+use crate::source::Span;
+
+/// `template<typename T> void S<T>::f() {}`
+#[derive(Clone, Copy, Debug)]
+pub(super) struct OutsideMember<'a> {
+    pub definition: Definition<'a>,
+    /// The arguments after `S`.
+    pub owner: &'a [ast::TemplateArgument],
+}
+
+impl<'a> Checker<'a> {
+    /// The structure, alias or constant that a template gives for the segment's arguments. A structure has no members
+    /// until [`Self::define_instance`], since one that is only named may be endless, or wrong.
+    pub fn instantiate_segment(&mut self, template: TemplateName, segment: &'a ast::Segment) -> Checked<Symbol> {
+        let span = segment.ident.span;
+        let template = match template {
+            TemplateName::Declared(id) => id,
+            TemplateName::Builtin(name) => return self.builtin_type(Ident { name, span }, segment).map(Symbol::Type),
+        };
+        let given = segment.arguments.iter().flatten().map(|argument| self.template_argument(argument).map(Some));
+        let given = given.collect::<Checked<Vec<_>>>()?;
+        let instance = self.complete_instance(template, &given, span)?;
+        if let Some(&symbol) = self.templates.symbols.get(&instance) {
+            return Ok(symbol);
+        }
+        self.spend(INSTANCE_STEPS, span)?;
+        let Definition { syntax, scope } = self.templates.all[template].definition;
+        let symbol = match record_of(syntax) {
+            Some(record) => {
+                let ident = Ident { name: self.instance_name(&instance), span: record.ident.span };
+                let (id, ty) = self.within(scope, |checker| checker.new_record(ident));
+                (self.records[id].instance, self.records[id].completion) =
+                    (Some(instance.clone()), Completion::Deferred);
+                Symbol::Type(ty)
+            }
+            None => self.instantiate_name(&instance, span)?,
+        };
+        self.templates.symbols.insert(instance, symbol);
+        Ok(symbol)
+    }
+
+    /// An alias or a constant.
+    fn instantiate_name(&mut self, instance: &Instance, span: Span) -> Checked<Symbol> {
+        let (definition, arguments) = self.choose_specialization(instance, span)?;
+        let (scope, name) =
+            (self.bind_parameters(definition, &arguments)?, self.template_ident(instance.template).name);
+        self.flawless(|checker| checker.deeper(scope, span, |checker| checker.item(&definition.syntax.item)))?;
+        self.scopes.find_in(scope, name, Symbol::is_any).first().copied().ok_or(Reported)
+    }
+
+    /// Fails if `action` reports any error, though it may have gone on after it.
+    fn flawless(&mut self, action: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<()> {
+        let errors = self.cx.diagnostics.error_count();
+        action(self).and_then(|()| if self.cx.diagnostics.error_count() > errors { Err(Reported) } else { Ok(()) })
+    }
+
+    /// Gives members to the structure that `ty` is or is an array of, if it is an instance that still lacks them.
+    pub fn define_instance(&mut self, ty: Ty, span: Span) -> Checked<()> {
+        let Some(id) = self.record_of(self.innermost(ty)) else { return Ok(()) };
+        let instance = match (self.records[id].completion, &self.records[id].instance) {
+            (Completion::Deferred, Some(instance)) => instance.clone(),
+            (Completion::Failed, _) => {
+                let (follows, name) = (self.cx.diagnostics.error_count() > 0, self.type_name(ty));
+                self.error(span, "incomplete-type", format!("{name} has errors in its definition")).follow_on(follows);
+                return Err(Reported);
+            }
+            _ => return Ok(()),
+        };
+        self.records[id].completion = Completion::Begun;
+        self.flawless(|checker| checker.define_members(id, &instance, span)).inspect_err(|_| {
+            // It is made again when it is next named, since these errors may be tried out and forgotten.
+            self.records[id].completion = Completion::Failed;
+            self.templates.symbols.remove(&instance);
+        })
+    }
+
+    fn define_members(&mut self, id: RecordId, instance: &Instance, span: Span) -> Checked<()> {
+        let (definition, arguments) = self.choose_specialization(instance, span)?;
+        let Some(record) = record_of(definition.syntax).filter(|record| record.members.is_some()) else {
+            self.records[id].completion = Completion::Deferred;
+            return Ok(());
+        };
+        let scope = self.bind_parameters(definition, &arguments)?;
+        self.scopes.all[self.records[id].scope].parent = Some(scope);
+        self.deeper(scope, span, |checker| {
+            checker.define_record(id, record);
+            let template = &mut checker.templates.all[instance.template];
+            template.records.push((instance.clone(), definition));
+            let members = template.outside_members.clone();
+            members.into_iter().try_for_each(|member| checker.define_outside_member(member, instance, definition))
+        })
+    }
+
+    pub(super) fn declare_outside_member(&mut self, template: TemplateId, member: OutsideMember<'a>) -> Checked<()> {
+        self.templates.all[template].outside_members.push(member);
+        let records = self.templates.all[template].records.clone();
+        records.iter().try_for_each(|(instance, from)| self.define_outside_member(member, instance, *from))
+    }
+
+    /// Does nothing unless the member belongs to the definition that the instance is made `from`.
+    fn define_outside_member(
+        &mut self,
+        member: OutsideMember<'a>,
+        instance: &Instance,
+        from: Definition<'a>,
+    ) -> Checked<()> {
+        let (own, wanted) = (self.argument_patterns(member.definition, member.owner), self.definition_patterns(from));
+        let belongs = self.covers(&own, &wanted) && self.covers(&wanted, &own);
+        let Some(arguments) = self.deduce_parameters(member.definition, &own, instance).filter(|_| belongs) else {
+            return Ok(());
+        };
+        let scope = self.bind_parameters(member.definition, &arguments)?;
+        self.within(scope, |checker| checker.item(&member.definition.syntax.item))
+    }
+
+    /// `template<> void S<int>::f() {}`
+    pub(super) fn specialize_member(&mut self, item: &'a ast::Item) -> Checked<()> {
+        let scope = self.scopes.add(self.scopes.current, ScopeKind::Auxiliary, Name::EMPTY);
+        self.templates.specializing = Some(scope);
+        self.within(scope, |checker| checker.item(item))
+    }
+
+    fn argument_patterns(
+        &mut self,
+        definition: Definition<'a>,
+        arguments: &'a [ast::TemplateArgument],
+    ) -> Rc<[PatternId]> {
+        self.patterns_of(definition, |checker| {
+            arguments.iter().map(|argument| checker.argument_pattern(argument)).collect()
+        })
+    }
+
+    /// The arguments that a template or one of its specializations is for.
+    fn definition_patterns(&mut self, definition: Definition<'a>) -> Rc<[PatternId]> {
+        match specialization_of(definition.syntax) {
+            Some(arguments) => self.argument_patterns(definition, arguments),
+            None => {
+                (0..definition.syntax.parameters.len()).map(|index| self.pattern(Pattern::Parameter(index))).collect()
+            }
+        }
+    }
+
+    /// The arguments for the definition's own parameters, with which its patterns may give the instance's arguments.
+    fn deduce_parameters(
+        &mut self,
+        definition: Definition,
+        patterns: &[PatternId],
+        instance: &Instance,
+    ) -> Option<Vec<TemplateArgument>> {
+        let mut found = Findings::default();
+        for (&pattern, &argument) in patterns.iter().zip(&instance.arguments) {
+            let subject = self.fixed(argument);
+            self.match_pattern(pattern, subject, &mut found).then_some(())?;
+        }
+        (0..definition.syntax.parameters.len()).map(|index| self.fixed_argument(*found.get(&index)?)).collect()
+    }
+
+    /// The definition that an instance is made from, and the arguments for that definition's own parameters.
+    fn choose_specialization(
+        &mut self,
+        instance: &Instance,
+        span: Span,
+    ) -> Checked<(Definition<'a>, Vec<TemplateArgument>)> {
+        let mut fitting = Vec::new();
+        for definition in self.templates.all[instance.template].specializations.clone() {
+            let patterns = self.definition_patterns(definition);
+            let Some(arguments) = self.deduce_parameters(definition, &patterns, instance) else { continue };
+            if self.quietly(|checker| checker.spelled_instance(definition, instance.template, &arguments)).as_ref()
+                == Some(instance)
+            {
+                fitting.push(((definition, arguments), patterns));
+            }
+        }
+        let spans: Vec<_> = fitting.iter().map(|((definition, _), _)| definition.syntax.span).collect();
+        let mut best = self.most_specialized(fitting, usize::MAX);
+        best.sort_by_key(|(definition, _)| definition.is_forward());
+        match &best[..] {
+            [] if spans.is_empty() => {
+                Ok((self.templates.all[instance.template].definition, instance.arguments.clone()))
+            }
+            [_, others @ ..] if others.iter().all(|other| other.0.is_forward()) => Ok(best.swap_remove(0)),
+            _ => {
+                let name = self.instance_name(instance);
+                let message = format!("several specializations fit {} equally well", self.text(name));
+                let error = self.error(span, "ambiguous-specialization", message);
+                error.labels.extend(spans.into_iter().take(8).map(|span| (span, "this one fits".to_owned())));
+                Err(Reported)
+            }
+        }
+    }
+
+    /// The instance that a specialization is for when its own parameters have these arguments.
+    fn spelled_instance(
+        &mut self,
+        definition: Definition<'a>,
+        template: TemplateId,
+        arguments: &[TemplateArgument],
+    ) -> Checked<Instance> {
+        let (scope, span) = (self.bind_parameters(definition, arguments)?, definition.syntax.span);
+        let patterns = specialization_of(definition.syntax).unwrap_or_default();
+        let spelled = self.deeper(scope, span, |checker| {
+            patterns.iter().map(|pattern| checker.template_argument(pattern).map(Some)).collect::<Checked<Vec<_>>>()
+        })?;
+        self.complete_instance(template, &spelled, span)
+    }
+}

@@ -1,0 +1,412 @@
+//! Templates. An instance is made by checking the template's syntax again, with its parameters bound.
+
+mod functions;
+mod instances;
+mod patterns;
+
+use instances::OutsideMember;
+pub use patterns::PatternId;
+
+use super::names::is_template;
+use super::scope::{ScopeId, ScopeKind, Symbol};
+use super::{Adornments, Checked, Checker, FunctionRef, Ident, Modifiers, Reported, TemplateArgument, ast};
+use crate::base::{Arena, HashMap, HashSet, Name, define_id, limits};
+use crate::consts;
+use crate::source::Span;
+
+define_id!(TemplateId);
+
+/// What one instance, or one default argument inside another, counts for in [`Checker::spend`].
+pub(super) const INSTANCE_STEPS: usize = 128;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum TemplateName {
+    Declared(TemplateId),
+    /// `vector`, `Texture2D`, `vk::SpirvType` and their like.
+    Builtin(Name),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Instance {
+    pub template: TemplateId,
+    pub arguments: Vec<TemplateArgument>,
+}
+
+/// The text of a template or specialization, and where its names are looked up.
+#[derive(Clone, Copy, Debug)]
+struct Definition<'a> {
+    syntax: &'a ast::Template,
+    scope: ScopeId,
+}
+
+impl Definition<'_> {
+    fn is_forward(self) -> bool {
+        record_of(self.syntax).is_some_and(|record| record.members.is_none())
+    }
+}
+
+#[derive(Debug)]
+struct Template<'a> {
+    definition: Definition<'a>,
+    /// The first declaration, which may have the default arguments.
+    first: Definition<'a>,
+    specializations: Vec<Definition<'a>>,
+    outside_members: Vec<OutsideMember<'a>>,
+    /// The instances of a function so far.
+    instances: Vec<Instance>,
+    /// Those of a structure, each with what it is made from.
+    records: Vec<(Instance, Definition<'a>)>,
+}
+
+/// How a member that is defined outside its structure comes to be there.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum MemberOrigin {
+    Plain,
+    /// From a definition for every instance of a template.
+    Generic,
+    /// From one for this instance, which takes precedence.
+    Specialized,
+}
+
+#[derive(Debug, Default)]
+pub struct Templates<'a> {
+    all: Arena<TemplateId, Template<'a>>,
+    symbols: HashMap<Instance, Symbol>,
+    functions: HashMap<Instance, FunctionRef>,
+    patterns: patterns::Patterns,
+    /// The scope of the latest `template<>` before a member.
+    specializing: Option<ScopeId>,
+    /// The static members that have such a definition.
+    pub specialized_members: HashSet<(ScopeId, Name)>,
+    /// How many instances are being made inside one another.
+    pub depth: usize,
+    /// What asked for the outermost instance that is being checked.
+    pub origin: Option<Span>,
+    /// The limit on depth has been reported.
+    too_deep: bool,
+}
+
+fn record_of(template: &ast::Template) -> Option<&ast::Record> {
+    match &template.item {
+        ast::Item::Variables(ast::Variables {
+            specifier: ast::TypeSpecifier { kind: ast::TypeKind::Record(record), .. },
+            ..
+        }) => Some(record),
+        _ => None,
+    }
+}
+
+fn declarator_of(item: &ast::Item) -> Option<&ast::Declarator> {
+    match item {
+        ast::Item::Function(function) => Some(&function.declarator),
+        ast::Item::Variables(variables) | ast::Item::Typedef(variables) => variables.declarators.first(),
+        _ => None,
+    }
+}
+
+/// The patterns after the name, if the template specializes another.
+fn specialization_of(template: &ast::Template) -> Option<&[ast::TemplateArgument]> {
+    match record_of(template) {
+        Some(record) => record.specialization.as_deref(),
+        None => declarator_of(&template.item)?.specialization.as_deref(),
+    }
+}
+
+/// The declared name, and the path before it.
+fn name_of(template: &ast::Template) -> Option<(Ident, Option<&ast::Path>)> {
+    match (&template.item, record_of(template)) {
+        (ast::Item::Template(inner), _) => name_of(inner),
+        (_, Some(record)) => Some((record.ident, record.owner.as_deref())),
+        (item, None) => declarator_of(item).map(|declarator| (declarator.ident, declarator.owner.as_deref())),
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn template_ident(&self, id: TemplateId) -> Ident {
+        let name = name_of(self.templates.all[id].definition.syntax);
+        name.map_or(Ident { name: Name::EMPTY, span: Span::NONE }, |name| name.0)
+    }
+
+    pub(super) fn declare_template(&mut self, syntax: &'a ast::Template) -> Checked<()> {
+        let Some((ident, owner)) = name_of(syntax) else {
+            return self.fail(
+                syntax.span,
+                "invalid-template",
+                "a template must declare a structure, function, alias or constant",
+            );
+        };
+        let definition = Definition { syntax, scope: self.scopes.current };
+        // Under a second header, the first has already been given its arguments.
+        if let Some(owner) = owner.filter(|_| self.member_origin() == MemberOrigin::Plain)
+            && let Some((template, arguments)) = self.owner_template(owner)?
+        {
+            return match syntax.parameters[..] {
+                [] => self.specialize_member(&syntax.item),
+                _ => self.declare_outside_member(template, OutsideMember { definition, owner: arguments }),
+            };
+        }
+        let home = owner.map_or(Ok(self.scopes.current), |owner| self.owner_scope(owner))?;
+        let scope = if owner.is_some() { self.member_scope(home) } else { home };
+        match &syntax.item {
+            ast::Item::Function(function) => {
+                let set = self.within(home, |checker| checker.overload_set(ident));
+                self.within(scope, |checker| checker.declare_function_template(set, syntax, function))
+            }
+            ast::Item::Template(inner) => self.fail(inner.span, "invalid-template", "this `template` is one too many"),
+            _ => self.within(home, |checker| checker.declare_named_template(Definition { syntax, scope }, ident)),
+        }
+    }
+
+    /// The first template in the path before a member's name, with the arguments after it.
+    fn owner_template(&mut self, owner: &'a ast::Path) -> Checked<Option<(TemplateId, &'a [ast::TemplateArgument])>> {
+        let mut scope = owner.absolute.then_some(ScopeId::GLOBAL);
+        for segment in owner.qualifiers.iter().chain([&owner.last]) {
+            let wanted = if segment.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
+            match (self.find_from(scope, segment.ident.name, wanted).first(), &segment.arguments) {
+                (Some(&Symbol::Template(TemplateName::Declared(id))), Some(arguments)) => {
+                    return Ok(Some((id, arguments)));
+                }
+                (Some(&symbol), _) => scope = Some(self.scope_of(symbol, segment)?),
+                (None, _) => return self.undeclared(segment.ident, "namespace or type"),
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn member_origin(&self) -> MemberOrigin {
+        match self.scopes.current {
+            scope if self.templates.specializing == Some(scope) => MemberOrigin::Specialized,
+            scope if self.scopes.all[scope].kind == ScopeKind::Auxiliary => MemberOrigin::Generic,
+            _ => MemberOrigin::Plain,
+        }
+    }
+
+    /// Where a member of `home` that is defined here looks names up: first among the parameters of its template.
+    pub(super) fn member_scope(&mut self, home: ScopeId) -> ScopeId {
+        if self.member_origin() == MemberOrigin::Plain {
+            return home;
+        }
+        let (scope, parameters) = (self.scopes.add(home, ScopeKind::Auxiliary, Name::EMPTY), self.scopes.current);
+        self.scopes.all[scope].imports.push(parameters);
+        scope
+    }
+
+    fn add_template(&mut self, definition: Definition<'a>) -> TemplateId {
+        let (specializations, outside_members, instances, records) = Default::default();
+        let first = definition;
+        self.templates.all.push(Template { definition, first, specializations, outside_members, instances, records })
+    }
+
+    fn declare_named_template(&mut self, definition: Definition<'a>, ident: Ident) -> Checked<()> {
+        let earlier = match self.scopes.own(self.scopes.current, ident.name, true) {
+            Some((Symbol::Template(TemplateName::Declared(id)), _)) => Some(&mut self.templates.all[id]),
+            _ => None,
+        };
+        match (earlier, specialization_of(definition.syntax).is_some()) {
+            (Some(template), true) => template.specializations.push(definition),
+            (None, true) => return self.undeclared(ident, "template"),
+            (Some(template), _) if record_of(template.definition.syntax).is_some() && definition.is_forward() => {}
+            (Some(template), _) if template.definition.is_forward() && record_of(definition.syntax).is_some() => {
+                template.definition = definition
+            }
+            _ => {
+                let id = self.add_template(definition);
+                self.declare(ident, Symbol::Template(TemplateName::Declared(id)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Arguments for a function or a built-in template, which may make values of the types at once.
+    pub(super) fn defined_arguments(
+        &mut self,
+        arguments: Option<&'a [ast::TemplateArgument]>,
+    ) -> Checked<Vec<TemplateArgument>> {
+        let define = |syntax: &'a ast::TemplateArgument| {
+            let argument = self.template_argument(syntax)?;
+            if let TemplateArgument::Type(ty) = argument {
+                self.define_instance(ty, syntax.span())?;
+            }
+            Ok(argument)
+        };
+        arguments.unwrap_or_default().iter().map(define).collect()
+    }
+
+    fn template_argument(&mut self, argument: &'a ast::TemplateArgument) -> Checked<TemplateArgument> {
+        // The parser cannot tell whether a member of a parameter is a type or a value.
+        let path = match argument {
+            ast::TemplateArgument::Type(name) => name.bare_path(),
+            ast::TemplateArgument::Value(ast::Expr { kind: ast::ExprKind::Path(path), .. }) => Some(&**path),
+            ast::TemplateArgument::Value(_) => None,
+        };
+        let path = path.filter(|path| path.last.arguments.is_none());
+        let (is_type, span) = (matches!(argument, ast::TemplateArgument::Type(_)), argument.span());
+        if let Some(path) = path {
+            let wanted = if is_type && !path.is_qualified() { Symbol::is_type_or_namespace } else { Symbol::is_any };
+            match self.find_path(path, wanted)?.first() {
+                Some(&Symbol::Template(template)) => return Ok(TemplateArgument::Template(template)),
+                Some(&Symbol::Type(ty)) => return Ok(TemplateArgument::Type(ty)),
+                Some(&symbol) => {
+                    let value = self.symbol_value(symbol, path.last.ident)?;
+                    return self.require_integer(value, span).map(TemplateArgument::Integer);
+                }
+                None if let name = self.joined(path)
+                    && self.needs_arguments(name) =>
+                {
+                    return Ok(TemplateArgument::Template(TemplateName::Builtin(name)));
+                }
+                None => {}
+            }
+        }
+        match argument {
+            ast::TemplateArgument::Value(expr) => self.constant_integer(expr).map(TemplateArgument::Integer),
+            ast::TemplateArgument::Type(ast::TypeName { specifier, dimensions }) => {
+                let ty = self.mentioned_type(specifier)?;
+                let (ty, has) = (self.with_dimensions(ty, dimensions)?, self.adornments(ty));
+                let constant = has.constant || specifier.modifiers.contains(Modifiers::CONST);
+                let volatile = has.volatile || specifier.modifiers.contains(Modifiers::VOLATILE);
+                Ok(TemplateArgument::Type(self.adorned(ty, Adornments { constant, volatile, ..has })))
+            }
+        }
+    }
+
+    /// A scope where the template's parameters stand for the arguments.
+    fn bind_parameters(&mut self, definition: Definition<'a>, arguments: &[TemplateArgument]) -> Checked<ScopeId> {
+        let scope = self.scopes.add(definition.scope, ScopeKind::Auxiliary, Name::EMPTY);
+        for (parameter, &argument) in definition.syntax.parameters.iter().zip(arguments) {
+            self.bind_argument(scope, parameter, argument)?;
+        }
+        Ok(scope)
+    }
+
+    /// Gives the argument as the parameter takes it.
+    fn bind_argument(
+        &mut self,
+        scope: ScopeId,
+        parameter: &'a ast::TemplateParameter,
+        mut argument: TemplateArgument,
+    ) -> Checked<TemplateArgument> {
+        let Ident { name, span } = parameter.ident;
+        let symbol = match (&parameter.kind, argument) {
+            (ast::ParameterKind::Type, TemplateArgument::Type(ty)) => Symbol::Type(ty),
+            (ast::ParameterKind::Template, TemplateArgument::Template(template)) => Symbol::Template(template),
+            // The bare name of a template is also a type, inside it or with defaults for all its parameters.
+            (ast::ParameterKind::Template, TemplateArgument::Type(ty))
+                if let Some((template, _)) = self.as_instance(ty) =>
+            {
+                argument = TemplateArgument::Template(template);
+                Symbol::Template(template)
+            }
+            (ast::ParameterKind::Value(specifier), TemplateArgument::Integer(number)) => {
+                let ty = self.deeper(scope, span, |checker| checker.specified_type(specifier))?;
+                if self.numeric(ty).is_none() {
+                    return self.fail(span, "template-arguments", "a template's parameter must be a type or a number");
+                }
+                let value = self.filled(ty, consts::Value::Int(number), span);
+                argument =
+                    TemplateArgument::Integer(self.constant_of(value).map_or(number, |values| values[0].as_i64()));
+                Symbol::Value(value)
+            }
+            (kind, _) => {
+                let wanted = match kind {
+                    ast::ParameterKind::Type => "a type",
+                    ast::ParameterKind::Value(_) => "a value",
+                    ast::ParameterKind::Template => "a template",
+                };
+                let message = format!("this parameter must be given {wanted}, not {}", self.argument_name(argument));
+                return self.fail(span, "template-arguments", message);
+            }
+        };
+        self.scopes.bind(scope, name, symbol, span);
+        Ok(argument)
+    }
+
+    /// Fills the gaps among the arguments with the template's defaults, and converts each to what its parameter takes.
+    fn complete_instance(
+        &mut self,
+        template: TemplateId,
+        given: &[Option<TemplateArgument>],
+        span: Span,
+    ) -> Checked<Instance> {
+        let Template { definition, first, .. } = self.templates.all[template];
+        let (parameters, mut arguments) = (&definition.syntax.parameters, Vec::new());
+        let scope = self.scopes.add(definition.scope, ScopeKind::Auxiliary, Name::EMPTY);
+        let origin = self.templates.origin;
+        for index in 0..parameters.len().max(given.len()) {
+            let default = [first, definition]
+                .into_iter()
+                .find_map(|owner| Some((owner, owner.syntax.parameters.get(index)?.default.as_ref()?)));
+            let (parameter, argument) = match (parameters.get(index), given.get(index).copied().flatten(), default) {
+                (Some(parameter), Some(argument), _) => (parameter, argument),
+                (Some(parameter), None, Some((owner, default))) => {
+                    let scope = self.bind_parameters(owner, &arguments)?;
+                    (parameter, self.deeper(scope, span, |checker| checker.template_argument(default))?)
+                }
+                _ => {
+                    let (ident, count) = (self.template_ident(template), parameters.len());
+                    let message =
+                        format!("'{}' takes {count} template arguments, not {}", self.text(ident.name), given.len());
+                    self.error(span, "template-arguments", message).label(ident.span, "declared here");
+                    return Err(Reported);
+                }
+            };
+            self.templates.origin = origin.or(Some(span));
+            let argument = self.bind_argument(scope, parameter, argument);
+            self.templates.origin = origin;
+            arguments.push(argument?);
+        }
+        Ok(Instance { template, arguments })
+    }
+
+    pub(super) fn require_template_depth(&mut self, depth: usize, span: Span) -> Checked<()> {
+        if depth <= limits::TEMPLATE_DEPTH {
+            return Ok(());
+        }
+        if !std::mem::replace(&mut self.templates.too_deep, true) || self.cx.diagnostics.error_count() == 0 {
+            let message = format!("templates are instantiated deeper than the limit of {}", limits::TEMPLATE_DEPTH);
+            self.error(span, "limit-exceeded", message);
+        }
+        Err(Reported)
+    }
+
+    /// Runs `action` in `scope`, one instance deeper and outside any function.
+    pub(super) fn deeper<T>(
+        &mut self,
+        scope: ScopeId,
+        span: Span,
+        action: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<T> {
+        self.require_template_depth(self.templates.depth + 1, span)?;
+        let body = std::mem::take(&mut self.body);
+        let origin = self.templates.origin;
+        self.templates.origin = origin.or(Some(span));
+        self.templates.depth += 1;
+        let result = self.within(scope, action);
+        self.templates.depth -= 1;
+        (self.body, self.templates.origin) = (body, origin);
+        result
+    }
+
+    fn argument_name(&self, argument: TemplateArgument) -> String {
+        match argument {
+            TemplateArgument::Type(ty) => self.type_name(ty),
+            TemplateArgument::Integer(number) => number.to_string(),
+            TemplateArgument::Template(TemplateName::Builtin(name)) => self.text(name).to_owned(),
+            TemplateArgument::Template(TemplateName::Declared(id)) => {
+                self.text(self.template_ident(id).name).to_owned()
+            }
+        }
+    }
+
+    /// A template's name with the arguments, cut short where instances nest.
+    pub(super) fn name_with_arguments(&mut self, template: Name, arguments: &[TemplateArgument]) -> Name {
+        let spell =
+            |&argument| Some(self.argument_name(argument)).filter(|name| name.len() < 200).unwrap_or("...".into());
+        let text = format!("{}<{}>", self.text(template), arguments.iter().map(spell).collect::<Vec<_>>().join(", "));
+        self.cx.names.intern(&text)
+    }
+
+    fn instance_name(&mut self, instance: &Instance) -> Name {
+        self.name_with_arguments(self.template_ident(instance.template).name, &instance.arguments)
+    }
+}

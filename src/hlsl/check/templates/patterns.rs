@@ -1,0 +1,291 @@
+//! Types and values in which a template's parameters are still open. Matching one against an argument deduces the
+//! parameters, and matching one against another tells which is more specialized.
+
+use std::rc::Rc;
+
+use super::{Definition, TemplateName};
+use crate::base::{HashMap, HashSet, Id, IndexSet, Name, define_id};
+use crate::hlsl::check::names::is_template;
+use crate::hlsl::check::scope::{ScopeId, ScopeKind, Symbol};
+use crate::hlsl::check::{Adornments, Checker, Modifiers, Numeric, Shape, TemplateArgument, Ty, TyKind, ast};
+use crate::source::Span;
+use crate::types::ArrayLength;
+
+define_id!(PatternId);
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(super) enum Pattern {
+    Parameter(usize),
+    Fixed(TemplateArgument),
+    Compound(Form, Vec<PatternId>),
+    /// Depends on parameters in a way that tells nothing about them, as `typename T::type` and `N + 1` do.
+    Opaque,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(super) enum Form {
+    Const,
+    Volatile,
+    /// The element, then the length unless it is `[]`.
+    Array {
+        sized: bool,
+    },
+    /// The template, then its arguments.
+    Instance,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Patterns {
+    all: IndexSet<Pattern>,
+    /// By the address of a template's syntax, and its scope.
+    lists: HashMap<(usize, ScopeId), Rc<[PatternId]>>,
+}
+
+/// What each parameter stands for. The first finding for it stands.
+pub(super) type Findings = HashMap<usize, PatternId>;
+
+impl<'a> Checker<'a> {
+    pub(super) fn pattern(&mut self, pattern: Pattern) -> PatternId {
+        PatternId::new(self.templates.patterns.all.insert_full(pattern).0)
+    }
+
+    pub(super) fn fixed(&mut self, argument: TemplateArgument) -> PatternId {
+        self.pattern(Pattern::Fixed(argument))
+    }
+
+    fn pattern_at(&self, id: PatternId) -> &Pattern {
+        &self.templates.patterns.all[id.index()]
+    }
+
+    pub(super) fn fixed_argument(&self, id: PatternId) -> Option<TemplateArgument> {
+        if let Pattern::Fixed(argument) = *self.pattern_at(id) { Some(argument) } else { None }
+    }
+
+    /// The patterns that `read` finds while the definition's parameters are open. They are read once.
+    pub(super) fn patterns_of(
+        &mut self,
+        Definition { syntax, scope }: Definition<'a>,
+        read: impl FnOnce(&mut Self) -> Vec<PatternId>,
+    ) -> Rc<[PatternId]> {
+        let key = (std::ptr::from_ref(syntax).addr(), scope);
+        if let Some(known) = self.templates.patterns.lists.get(&key) {
+            return known.clone();
+        }
+        let open = self.scopes.add(scope, ScopeKind::Auxiliary, Name::EMPTY);
+        for (index, parameter) in syntax.parameters.iter().enumerate() {
+            let pattern = self.pattern(Pattern::Parameter(index));
+            self.scopes.bind(open, parameter.ident.name, Symbol::Pattern(pattern), parameter.ident.span);
+        }
+        let Some(list) = self.quietly(|checker| checker.deeper(open, syntax.span, |checker| Ok(read(checker)))) else {
+            return Rc::default();
+        };
+        self.templates.patterns.lists.entry(key).or_insert(list.into()).clone()
+    }
+
+    pub(super) fn argument_pattern(&mut self, argument: &'a ast::TemplateArgument) -> PatternId {
+        match (self.quietly(|checker| checker.template_argument(argument)), argument) {
+            (Some(known), _) => self.fixed(known),
+            (None, ast::TemplateArgument::Type(name)) => self.qualified_pattern(&name.specifier, &name.dimensions),
+            (None, ast::TemplateArgument::Value(value)) => self.value_pattern(value),
+        }
+    }
+
+    fn value_pattern(&mut self, value: &'a ast::Expr) -> PatternId {
+        if let ast::ExprKind::Name(name) = value.kind
+            && let Some((found, _)) = self.scopes.find(name, Symbol::is_any)
+            && let Symbol::Pattern(pattern) = found[0]
+        {
+            return pattern;
+        }
+        let known = self.quietly(|checker| checker.constant_integer(value));
+        self.pattern(known.map_or(Pattern::Opaque, |number| Pattern::Fixed(TemplateArgument::Integer(number))))
+    }
+
+    /// With the `const` and `volatile` that only a template's argument keeps.
+    fn qualified_pattern(&mut self, specifier: &'a ast::TypeSpecifier, dimensions: &'a [ast::Dimension]) -> PatternId {
+        let mut pattern = self.type_pattern(specifier, dimensions);
+        for (modifier, form) in [(Modifiers::VOLATILE, Form::Volatile), (Modifiers::CONST, Form::Const)] {
+            if specifier.modifiers.contains(modifier) {
+                pattern = self.pattern(Pattern::Compound(form, vec![pattern]));
+            }
+        }
+        pattern
+    }
+
+    pub(super) fn type_pattern(
+        &mut self,
+        specifier: &'a ast::TypeSpecifier,
+        dimensions: &'a [ast::Dimension],
+    ) -> PatternId {
+        let mut pattern = match (self.quietly(|checker| checker.mentioned_type(specifier)), &specifier.kind) {
+            (Some(ty), _) => self.fixed(TemplateArgument::Type(self.plain(ty))),
+            (None, ast::TypeKind::Named(path)) if let Some(pattern) = self.path_pattern(path) => pattern,
+            _ => self.pattern(Pattern::Opaque),
+        };
+        for dimension in dimensions.iter().rev() {
+            let length = dimension.length.as_ref().map(|length| self.value_pattern(length));
+            let parts = [pattern].into_iter().chain(length).collect();
+            pattern = self.pattern(Pattern::Compound(Form::Array { sized: length.is_some() }, parts));
+        }
+        pattern
+    }
+
+    fn path_pattern(&mut self, path: &'a ast::Path) -> Option<PatternId> {
+        let wanted = if path.last.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
+        let found = self.quietly(|checker| checker.find_path(path, wanted))?.first().copied();
+        let template = match found {
+            Some(Symbol::Pattern(pattern)) if path.last.arguments.is_none() => return Some(pattern),
+            Some(Symbol::Pattern(pattern)) => pattern,
+            Some(Symbol::Template(template)) => self.fixed(TemplateArgument::Template(template)),
+            Some(_) => return None,
+            None => {
+                let name = self.joined(path);
+                self.fixed(TemplateArgument::Template(TemplateName::Builtin(name)))
+            }
+        };
+        let mut parts = vec![template];
+        parts.extend(path.last.arguments.as_ref()?.iter().map(|argument| self.argument_pattern(argument)));
+        if let Some(TemplateArgument::Template(TemplateName::Declared(id))) = self.fixed_argument(template)
+            && let definition = self.templates.all[id].definition
+            && let ast::Item::Typedef(alias) = &definition.syntax.item
+        {
+            return self.alias_pattern(definition, alias, &parts[1..]);
+        }
+        Some(self.pattern(Pattern::Compound(Form::Instance, parts)))
+    }
+
+    /// An alias is only another spelling, so its parameters can be deduced through it.
+    fn alias_pattern(
+        &mut self,
+        definition: Definition<'a>,
+        alias: &'a ast::Variables,
+        given: &[PatternId],
+    ) -> Option<PatternId> {
+        let (syntax, scope) = (definition.syntax, self.scopes.add(definition.scope, ScopeKind::Auxiliary, Name::EMPTY));
+        self.quietly(|checker| {
+            checker.spend(super::INSTANCE_STEPS, syntax.span)?;
+            checker.deeper(scope, syntax.span, |checker| {
+                for (index, parameter) in syntax.parameters.iter().enumerate() {
+                    let pattern = match (given.get(index), &parameter.default) {
+                        (Some(&pattern), _) => pattern,
+                        (None, Some(default)) => checker.argument_pattern(default),
+                        (None, None) => checker.pattern(Pattern::Opaque),
+                    };
+                    checker.scopes.bind(scope, parameter.ident.name, Symbol::Pattern(pattern), parameter.ident.span);
+                }
+                Ok(checker.qualified_pattern(&alias.specifier, &alias.declarators[0].dimensions))
+            })
+        })
+    }
+
+    /// Whether `subject` has the shape of `pattern`. Parameters are found in the parts that match, even if others do
+    /// not. The subject's own parameters are like types that nothing else equals.
+    pub(super) fn match_pattern(&mut self, pattern: PatternId, subject: PatternId, found: &mut Findings) -> bool {
+        let (mut pending, mut seen, mut matches) = (vec![(pattern, subject)], HashSet::default(), true);
+        while let Some((pattern, subject)) = pending.pop() {
+            matches &= match self.pattern_at(pattern).clone() {
+                Pattern::Opaque => true,
+                Pattern::Parameter(index) => *found.entry(index).or_insert(subject) == subject,
+                Pattern::Fixed(fixed) => self.fixed_argument(subject).is_some_and(|other| self.may_equal(fixed, other)),
+                Pattern::Compound(..) if !seen.insert((pattern, subject)) => true,
+                Pattern::Compound(form, parts) => {
+                    let others = self.parts_as(form, subject, parts[0]);
+                    others.map(|others| pending.extend(parts.into_iter().zip(others).rev())).is_some()
+                }
+            };
+        }
+        matches
+    }
+
+    /// A number in a pattern has not yet been converted to its parameter's type, which has at least 16 bits.
+    fn may_equal(&self, left: TemplateArgument, right: TemplateArgument) -> bool {
+        match (left, right) {
+            (TemplateArgument::Integer(left), TemplateArgument::Integer(right)) => left as u16 == right as u16,
+            (TemplateArgument::Type(left), TemplateArgument::Type(right)) => self.plain(left) == self.plain(right),
+            _ => left == right,
+        }
+    }
+
+    /// The parts of `subject`, if it has this form. `first` is the first part of the pattern that asks.
+    fn parts_as(&mut self, form: Form, subject: PatternId, first: PatternId) -> Option<Vec<PatternId>> {
+        let ty = match self.pattern_at(subject).clone() {
+            Pattern::Compound(own, parts) if own == form => return Some(parts),
+            Pattern::Compound(Form::Const, parts) if form == Form::Volatile => {
+                let inner = self.parts_as(form, parts[0], first)?;
+                return Some(vec![self.pattern(Pattern::Compound(Form::Const, inner))]);
+            }
+            Pattern::Fixed(TemplateArgument::Type(ty)) => ty,
+            _ => return None,
+        };
+        let has = self.adornments(ty);
+        let mut without = |adornments| vec![TemplateArgument::Type(self.adorned(ty, adornments))];
+        let parts = match form {
+            Form::Const => has.constant.then(|| without(Adornments { constant: false, ..has }))?,
+            Form::Volatile => has.volatile.then(|| without(Adornments { volatile: false, ..has }))?,
+            Form::Array { sized } => match self.kind(ty) {
+                TyKind::Array { element, length } if sized == (length != ArrayLength::Runtime) => {
+                    let length = self.cx.types.length(length).map(|length| TemplateArgument::Integer(length.into()));
+                    [TemplateArgument::Type(element)].into_iter().chain(length).collect()
+                }
+                _ => return None,
+            },
+            Form::Instance => self.instance_or_base(ty, self.fixed_argument(first))?,
+        };
+        Some(parts.into_iter().map(|part| self.fixed(part)).collect())
+    }
+
+    /// The template and arguments of `ty` or of a base, where the template is the wanted one.
+    fn instance_or_base(&mut self, ty: Ty, wanted: Option<TemplateArgument>) -> Option<Vec<TemplateArgument>> {
+        let (mut pending, mut seen) = (vec![ty], HashSet::default());
+        while let Some(ty) = pending.pop() {
+            if let Some((template, mut arguments)) = self.as_instance(ty)
+                && wanted.is_none_or(|wanted| wanted == TemplateArgument::Template(template))
+            {
+                arguments.insert(0, TemplateArgument::Template(template));
+                return Some(arguments);
+            }
+            let fields = self.record_of(ty).map_or(&[][..], |id| &self.records[id].fields);
+            let bases = fields.iter().take_while(|field| field.is_base).map(|field| field.declaration.ty);
+            pending.extend(bases.filter(|&base| seen.insert(base)));
+        }
+        None
+    }
+
+    /// The template and the arguments that a type is made from.
+    pub(super) fn as_instance(&mut self, ty: Ty) -> Option<(TemplateName, Vec<TemplateArgument>)> {
+        let (of_type, number) = (TemplateArgument::Type, |size: u8| TemplateArgument::Integer(size.into()));
+        let (name, arguments) = match self.kind(ty) {
+            TyKind::Numeric(Numeric { base, shape: Shape::Vector(size) }) => {
+                ("vector".to_owned(), vec![of_type(self.scalar(base)), number(size)])
+            }
+            TyKind::Numeric(Numeric { base, shape: Shape::Matrix { rows, columns } }) => {
+                ("matrix".to_owned(), vec![of_type(self.scalar(base)), number(rows), number(columns)])
+            }
+            TyKind::Object(object) => {
+                let element = (object.element != Ty::VOID).then_some(of_type(object.element));
+                let number = TemplateArgument::Integer(object.number.into());
+                (object.kind.name(), element.into_iter().chain([number]).collect())
+            }
+            TyKind::Record(id) if let Some(instance) = &self.records[id].instance => {
+                return Some((TemplateName::Declared(instance.template), instance.arguments.clone()));
+            }
+            _ => return self.as_spirv_instance(ty).map(|(name, arguments)| (TemplateName::Builtin(name), arguments)),
+        };
+        Some((TemplateName::Builtin(self.cx.names.intern(&name)), arguments))
+    }
+
+    /// Whether all that `narrow` matches is matched by `wide`.
+    pub(super) fn covers(&mut self, wide: &[PatternId], narrow: &[PatternId]) -> bool {
+        let mut found = Findings::default();
+        self.quietly(|checker| checker.spend(1, Span::NONE)).is_some()
+            && wide.iter().zip(narrow).all(|(&wide, &narrow)| self.match_pattern(wide, narrow, &mut found))
+    }
+
+    /// The candidates that every other one covers, going by the first `count` patterns of each.
+    pub(super) fn most_specialized<T>(&mut self, candidates: Vec<(T, Rc<[PatternId]>)>, count: usize) -> Vec<T> {
+        let lists: Vec<_> = candidates.iter().map(|(_, list)| list[..count.min(list.len())].to_vec()).collect();
+        let mut is_narrowest =
+            |own: usize| (0..lists.len()).all(|other| other == own || self.covers(&lists[other], &lists[own]));
+        candidates.into_iter().enumerate().filter(|&(own, _)| is_narrowest(own)).map(|(_, (one, _))| one).collect()
+    }
+}
