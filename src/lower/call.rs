@@ -210,7 +210,8 @@ impl Lowerer<'_> {
                 is_plain && place.indices.is_empty() && (by_reference || !earlier.contains(&place.base.into()))
             }
             (Some(Private | Workgroup | TaskPayloadWorkgroupEXT), _) => may_inline || by_reference && is_plain,
-            (Some(Uniform | StorageBuffer | IncomingRayPayloadKHR | IncomingCallableDataKHR), _) => may_inline,
+            (Some(Uniform | StorageBuffer | IncomingRayPayloadKHR | IncomingCallableDataKHR), _)
+            | (Some(RayPayloadKHR | CallableDataKHR | HitObjectAttributeNV | HitObjectAttributeEXT), _) => may_inline,
             _ => false,
         };
         if !is_direct {

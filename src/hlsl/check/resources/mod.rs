@@ -23,7 +23,7 @@ pub use textures::Texel;
 use super::intrinsics::RayState;
 use super::{Access, Call, Checked, Checker, Ty, Value};
 use crate::base::{HashMap, Name};
-use crate::hir::{ExprKind, FunctionId, VariableId};
+use crate::hir::{ExprKind, FunctionId, Operand, VariableId};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::hlsl::syntax::ast::Ident;
 use crate::sema;
@@ -187,6 +187,14 @@ impl Checker<'_> {
             }
             (Some(ObjectKind::Sampler { .. }), Some(ObjectKind::Sampler { .. })) => {
                 Some(self.node(ExprKind::Convert(value.expr), to, span))
+            }
+            (Some(ObjectKind::StructuredBuffer(_)), Some(ObjectKind::StructuredBuffer(Usage::Read)))
+            | (Some(ObjectKind::ByteAddressBuffer(_)), Some(ObjectKind::ByteAddressBuffer(Usage::Read)))
+                if source?.element == target?.element =>
+            {
+                // The passes give the copy its original's type.
+                let handle = vec![Operand::Value(self.handle_of(value, 0))];
+                Some(self.code(span).instruction(spirv::Op::CopyObject, handle, to))
             }
             _ => None,
         }

@@ -205,13 +205,18 @@ impl Checker<'_> {
         Value::computed(self.as_declared(block, self.shared(record)), record)
     }
 
-    /// The block of a buffer (`part` 0) or its second block (1).
-    pub(super) fn block_of(&mut self, buffer: Value, part: u32) -> ExprId {
+    /// The handle to a buffer's own block (`part` 0) or to its second block (1).
+    pub(super) fn handle_of(&mut self, buffer: Value, part: u32) -> ExprId {
         let span = self.span_of(buffer);
         let is_pair = matches!(self.cx.type_of(buffer.expr), Type::Struct(_));
         let handle = if is_pair { sema::member(self.cx, buffer.expr, part, span) } else { buffer.expr };
         self.resolve(handle);
-        let block = self.dereference(handle, span);
+        handle
+    }
+
+    pub(super) fn block_of(&mut self, buffer: Value, part: u32) -> ExprId {
+        let handle = self.handle_of(buffer, part);
+        let block = self.dereference(handle, self.span_of(buffer));
         if part == 1 {
             match sema::place_root(self.cx, block) {
                 Some(Root::Variable(counter)) => self.resources.views.used_counters.insert(counter),
