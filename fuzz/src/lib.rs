@@ -1,9 +1,12 @@
 //! What the targets that compile shaders share.
 
-use std::collections::HashSet;
+mod mutate;
+mod novelty;
+
+pub use mutate::mutate;
+
 use std::io::Write;
 use std::process::{Command, Stdio};
-use std::sync::{LazyLock, Mutex};
 
 use shaderproof::{DebugInfo, HlslFlavor, Language, Optimization, Options, Source, Stage, TargetEnv};
 
@@ -21,14 +24,26 @@ pub fn compile(data: &[u8], language: Language) {
     let text = String::from_utf8_lossy(data);
     let result = shaderproof::compile(Source::new("fuzz", data).with_stage(guess_stage(&text)), &options);
     // Raw instructions are the author's responsibility.
-    if let (Ok(artifact), false) = (result, text.contains("spirv_") || text.contains("vk::ext_")) {
-        validate(artifact.words(), &artifact.to_bytes());
+    if let (Ok(artifact), false) = (result, ["spirv_", "ext_", "Spirv"].iter().any(|sign| text.contains(sign))) {
+        // A process for each module would take most of the time.
+        if novelty::is_new(artifact.words()) {
+            validate(&artifact.to_bytes());
+        }
     }
 }
 
 fn guess_stage(text: &str) -> Stage {
     let signs = [
         ("SetMeshOutput", Stage::Mesh),
+        ("EmitMeshTasks", Stage::Task),
+        ("DispatchMesh", Stage::Task),
+        ("patchconstantfunc", Stage::TessControl),
+        ("SV_DomainLocation", Stage::TessEvaluation),
+        ("reportIntersection", Stage::Intersection),
+        ("ignoreIntersection", Stage::AnyHit),
+        ("hitAttribute", Stage::ClosestHit),
+        ("callableDataIn", Stage::Callable),
+        ("rayPayloadIn", Stage::Miss),
         ("local_size", Stage::Compute),
         ("numthreads", Stage::Compute),
         ("EmitVertex", Stage::Geometry),
@@ -37,19 +52,12 @@ fn guess_stage(text: &str) -> Stage {
         ("gl_TessLevel", Stage::TessControl),
         ("traceRay", Stage::RayGeneration),
         ("gl_Position", Stage::Vertex),
+        ("SV_VertexID", Stage::Vertex),
     ];
     signs.into_iter().find(|(sign, _)| text.contains(sign)).map_or(Stage::Fragment, |(_, stage)| stage)
 }
 
-/// A process for each module would take most of the time, so only one with a new pair of adjacent opcodes goes to spirv-val.
-fn validate(words: &[u32], bytes: &[u8]) {
-    static SEEN: LazyLock<Mutex<HashSet<(u32, u32)>>> = LazyLock::new(Mutex::default);
-    let starts = std::iter::successors(Some(5), |&at| Some(at + (*words.get(at)? as usize >> 16).max(1)));
-    let heads: Vec<u32> = starts.map_while(|at| Some(words.get(at)? & 0xFFFF)).collect();
-    let mut seen = SEEN.lock().unwrap();
-    if heads.windows(2).filter(|pair| seen.insert((pair[0], pair[1]))).count() == 0 {
-        return;
-    }
+fn validate(bytes: &[u8]) {
     let mut command = Command::new("spirv-val");
     command.args(["--target-env", "vulkan1.3", "--scalar-block-layout", "--workgroup-scalar-block-layout"]);
     let child =
