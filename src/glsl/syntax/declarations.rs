@@ -179,8 +179,9 @@ impl Parser<'_> {
         self.expect(Punct::LeftParen)?;
         let items = self.separated(|parser| {
             let name = parser.word()?;
-            let value = if parser.eat(Punct::Equal) { Some(parser.nested(Self::assignment)?) } else { None };
-            Ok(LayoutItem { name, value })
+            let (has_value, start) = (parser.eat(Punct::Equal), parser.position);
+            let value = if has_value { Some(parser.nested(Self::assignment)?) } else { None };
+            Ok(LayoutItem { name, value, is_one_token: parser.position == start + 1 })
         })?;
         if self.eat(Punct::RightParen) { Ok(items.into_vec()) } else { self.expected("`,` or `)`") }
     }

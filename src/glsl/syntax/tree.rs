@@ -430,6 +430,8 @@ pub enum StorageWord {
 pub struct LayoutItem {
     pub name: Ident,
     pub value: Option<ExprId>,
+    /// The value has no parentheses, which would leave no node.
+    pub is_one_token: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

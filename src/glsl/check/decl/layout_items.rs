@@ -145,7 +145,7 @@ impl Checker<'_> {
                 return written.heap_offset = Some(self.heap_offset(value, named.span));
             }
             Some(value) => {
-                let Some(value) = self.layout_value(value, &named) else { return };
+                let Some(value) = self.layout_value(value, item.is_one_token, &named) else { return };
                 if self.object_number(written, &named, value) {
                     return;
                 }
@@ -175,7 +175,7 @@ impl Checker<'_> {
         }
     }
 
-    fn layout_value(&mut self, value: ast::ExprId, named: &Named) -> Option<u32> {
+    fn layout_value(&mut self, value: ast::ExprId, is_one_token: bool, named: &Named) -> Option<u32> {
         let checked = self.expression(value);
         let Some(number) = self.cx.constant_integer(checked) else {
             let (poisoned, specialized) = (self.cx.is_poisoned(checked), self.cx.is_specialized(checked));
@@ -191,7 +191,7 @@ impl Checker<'_> {
             self.error(named.span, "bad-layout-value", format!("the value of {named} cannot be {number}"));
             return None;
         }
-        if !matches!(self.tree[value].kind, ast::ExprKind::Number(_)) {
+        if !(is_one_token && matches!(self.tree[value].kind, ast::ExprKind::Number(_))) {
             self.require_enhanced_layouts(named.span, "a layout value that is not a literal");
         }
         Some(number as u32)

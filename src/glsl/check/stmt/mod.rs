@@ -4,7 +4,7 @@ mod attributes;
 mod minimal;
 mod switch;
 
-use super::Checker;
+use super::{Checker, Symbol};
 use crate::base::{HashMap, HashSet, List, Name};
 use crate::glsl::syntax as ast;
 use crate::hir::{ExprId, Function, FunctionId, Halt, IfArm, Loop, LoopForm, StmtId, StmtKind, VariableId};
@@ -67,6 +67,8 @@ impl Checker<'_> {
             }
             ast::StmtKind::Declaration(declaration) => return self.local_declaration(declaration),
             ast::StmtKind::Block { .. } => return self.scoped(id),
+            // A structure's name alone is a declaration of nothing, which the parser cannot tell from an expression.
+            ast::StmtKind::Expr(value) if self.is_type_name(value) => return None,
             ast::StmtKind::Expr(value) => StmtKind::Expr(self.expression(value)),
             ast::StmtKind::If { arms, otherwise } => self.branches(arms, otherwise),
             ast::StmtKind::Switch { attributes, selector, body } => self.switch(attributes, selector, body, span),
@@ -106,6 +108,10 @@ impl Checker<'_> {
             ast::StmtKind::IgnoreIntersection => self.halt(Halt::IgnoreIntersection, span),
         };
         Some(self.cx.stmt(kind, span))
+    }
+
+    fn is_type_name(&self, value: ast::ExprId) -> bool {
+        matches!(self.tree[value].kind, ast::ExprKind::Name(name) if matches!(self.scopes.get(name), Some(Symbol::Type(_))))
     }
 
     fn scoped(&mut self, id: ast::StmtId) -> Option<StmtId> {
