@@ -4,6 +4,8 @@ use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 
+use super::Spare;
+
 /// A handle into an [`Arena`].
 pub trait Id: Copy {
     fn new(index: usize) -> Self;
@@ -59,6 +61,19 @@ impl<I: Id, T> Arena<I, T> {
 
     pub fn reserve(&mut self, more: usize) {
         self.items.reserve(more);
+    }
+
+    /// Moves into spare memory, unless that would mean a long copy.
+    pub fn adopt(&mut self, spare: &mut Spare) {
+        let mut room = spare.take();
+        if room.capacity() > self.items.capacity() * 4 {
+            room.append(&mut self.items);
+            self.items = room;
+        }
+    }
+
+    pub fn into_spare(self) -> Spare {
+        Spare::of(self.items)
     }
 
     pub fn len(&self) -> usize {
@@ -208,6 +223,10 @@ impl<T> Lists<T> {
 
     pub fn reserve(&mut self, more: usize) {
         self.items.reserve(more);
+    }
+
+    pub fn into_spare(self) -> Spare {
+        Spare::of(self.items)
     }
 
     /// The number of items in all lists together.

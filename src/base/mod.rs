@@ -4,12 +4,14 @@ mod arena;
 mod json;
 pub mod limits;
 mod names;
+mod spare;
 
 pub(crate) use arena::define_id;
 pub use arena::{Arena, Id, IdMap, List, Lists};
 pub use json::Json;
 pub use names::{Name, Names};
 pub use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
+pub use spare::Spare;
 
 /// A map that iterates in insertion order, for anything that reaches the output.
 pub type IndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

@@ -124,7 +124,8 @@ pub fn compile(source: Source, options: &Options) -> Result<Artifact, Error> {
 /// # Errors
 /// When a shader is not valid, or the shaders do not link.
 pub fn compile_program(sources: Vec<Source>, options: &Options) -> Result<Artifact, Error> {
-    let (outcome, warnings) = run(sources, options, Step::Generate)?;
+    let (mut outcome, warnings) = run(sources, options, Step::Generate)?;
+    outcome.modules.iter_mut().for_each(|module| module.words.shrink_to_fit());
     Ok(Artifact { modules: outcome.modules, reflection: outcome.reflection.unwrap_or_default(), warnings })
 }
 

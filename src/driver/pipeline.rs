@@ -138,9 +138,9 @@ impl Pipeline<'_> {
         }
         let stages = self.link(units);
         if self.request.last_step == Step::Generate {
-            for unit in &stages {
+            for (number, unit) in (1..).zip(&stages) {
                 if self.outcome.failed_in.is_none() {
-                    self.generate(unit);
+                    self.generate(unit, number == stages.len());
                 }
             }
         }
@@ -215,14 +215,17 @@ impl Pipeline<'_> {
         }
     }
 
-    fn generate(&mut self, unit: &Unit) {
+    fn generate(&mut self, unit: &Unit, is_last: bool) {
         let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
         let mut module = lower::lower(cx, unit, settings);
+        if is_last {
+            cx.spare = std::mem::take(&mut cx.exprs).into_spare();
+        }
         if cx.diagnostics.error_count() == 0 {
             passes::run(&mut module, settings, &mut cx.diagnostics);
         }
         if cx.diagnostics.error_count() == 0 {
-            let words = emit::emit(module, settings, &cx.names, &cx.sources, &mut cx.diagnostics);
+            let words = emit::emit(module, settings, &cx.names, &cx.sources, &mut cx.diagnostics, &mut cx.spare);
             let stage = unit.entry_points.first().map_or(Stage::Compute, |entry| entry.stage);
             self.outcome.modules.extend((cx.diagnostics.error_count() == 0).then_some(Module { stage, words }));
         }

@@ -10,7 +10,7 @@ mod stages;
 
 use spirv::{AddressingModel, Capability, MemoryModel, Op};
 
-use crate::base::{Id, IndexMap, IndexSet, Names};
+use crate::base::{Id, IndexMap, IndexSet, Names, Spare};
 use crate::diag::Diagnostics;
 use crate::ir::{EntryPoint, InstFlags, Module, Operand, Value, string_words};
 use crate::source::{Sources, Span};
@@ -27,6 +27,7 @@ pub fn emit(
     names: &Names,
     sources: &Sources,
     diagnostics: &mut Diagnostics,
+    spare: &mut Spare,
 ) -> Vec<u32> {
     let mut writer = Writer {
         ids: vec![0; module.value_count()],
@@ -46,7 +47,9 @@ pub fn emit(
         body: code::BodyState::default(),
         debug: debug::DebugState::default(),
     };
-    writer.sections[Section::Code as usize].reserve(writer.module.value_count() * 6);
+    let code = &mut writer.sections[Section::Code as usize];
+    *code = spare.take();
+    code.reserve(writer.module.value_count() * 6);
     writer.write_all();
     writer.assemble()
 }

@@ -26,7 +26,7 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 use spirv::Op;
 
-use crate::base::{Arena, HashMap, IdMap, IndexMap, IndexSet, List, Lists, Name, define_id};
+use crate::base::{Arena, HashMap, IdMap, IndexMap, IndexSet, List, Lists, Name, Spare, define_id};
 use crate::source::Span;
 pub use crate::spv::string_words;
 use crate::target::{Language, Version};
@@ -222,7 +222,8 @@ impl Module {
     }
 
     /// Makes room for about this many more instructions.
-    pub fn reserve(&mut self, instructions: usize) {
+    pub fn reserve(&mut self, instructions: usize, spare: &mut Spare) {
+        self.insts.adopt(spare);
         self.insts.reserve(instructions);
         self.operand_lists.reserve(instructions * 2);
     }

@@ -83,7 +83,7 @@ struct BodyState {
 impl<'a> Lowerer<'a> {
     fn new(cx: &'a mut Context, unit: &'a Unit, settings: &'a Settings) -> Self {
         let mut module = ir::Module::new();
-        module.reserve(cx.exprs.len() * 5 / 4);
+        module.reserve(cx.exprs.len() * 5 / 4, &mut cx.spare);
         let requirements = &unit.requirements;
         module.capabilities.extend(&requirements.capabilities);
         module.extensions.extend(requirements.extensions.iter().map(|&name| cx.names[name].to_owned()));

@@ -107,6 +107,7 @@ impl Preprocessor<'_> {
         }
     }
 
+    #[inline(never)]
     fn read_body(&mut self, mut next: Lexeme, parameters: List<Parameter>) -> List<Lexeme> {
         let (mut body, mut after_paste) = (self.bodies.add([]), false);
         while !matches!(next.kind, Kind::End) {
@@ -120,7 +121,7 @@ impl Preprocessor<'_> {
             if !(std::mem::replace(&mut after_paste, next.is(Punct::HashHash)) && after_paste) {
                 self.bodies.lengthen(&mut body, next);
             }
-            next = self.next_raw();
+            next = self.lexer.next(&mut self.lexicon);
         }
         body
     }

@@ -52,7 +52,7 @@ struct Call {
 
 impl Preprocessor<'_> {
     /// The next token, with directives obeyed but macros left alone.
-    #[inline]
+    #[inline(never)]
     pub(super) fn next_raw(&mut self) -> Lexeme {
         while let Some(&lexeme) = self.expansion.pending.last() {
             if matches!(lexeme.kind, Kind::End) {

@@ -110,7 +110,7 @@ impl Lexer {
         Span { start: self.base + start as u32, end: self.base + end as u32 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, lexicon: &mut Lexicon) -> Lexeme {
         let text = self.file.text.as_str();
         let space_before = text.as_bytes().get(self.at) == Some(&b' ');

@@ -69,7 +69,7 @@ pub fn preprocess(
         expansion: expand::State::default(),
     };
     preprocessor.run();
-    preprocessor.output
+    Preprocessed { spare: preprocessor.bodies.into_spare(), ..preprocessor.output }
 }
 
 struct Preprocessor<'a> {

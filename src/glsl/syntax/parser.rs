@@ -7,7 +7,7 @@ use std::fmt::Display;
 use super::keywords::{Dialect, Keyword};
 use super::tokens::{Kind, Token, Tokens, classify};
 use super::*;
-use crate::base::{Name, Names, limits};
+use crate::base::{Name, Names, Spare, limits};
 use crate::diag::{Diagnostic, Diagnostics};
 use crate::pp::{Preprocessed, Punct};
 use crate::source::Span;
@@ -30,10 +30,18 @@ pub struct Parser<'a> {
     pub diagnostics: &'a mut Diagnostics,
 }
 
-pub fn parse(source: Preprocessed, stage: Stage, vulkan: bool, names: &Names, diagnostics: &mut Diagnostics) -> Tree {
+/// Also gives what held the tokens.
+pub fn parse(
+    mut source: Preprocessed,
+    stage: Stage,
+    vulkan: bool,
+    names: &Names,
+    diagnostics: &mut Diagnostics,
+) -> (Tree, Spare) {
     let dialect = Dialect { version: source.version, stage, vulkan, extensions: ExtensionSet::default() };
     let tokens = classify(source.tokens, &source.directives, dialect, names, diagnostics);
     let mut tree = Tree { directives: source.directives, ..Tree::default() };
+    tree.exprs.adopt(&mut source.spare);
     tree.reserve(tokens.list.len());
     let mut parser =
         Parser { tokens, position: 0, tree, next_directive: 0, depth: 0, quiet_until: 0, names, diagnostics };
@@ -42,7 +50,7 @@ pub fn parse(source: Preprocessed, stage: Stage, vulkan: bool, names: &Names, di
             parser.tree.items.push(Item::Directive(directive));
         }
         if parser.peek() == Kind::End {
-            return Tree { end: parser.span(), ..parser.tree };
+            return (Tree { end: parser.span(), ..parser.tree }, Spare::of(parser.tokens.list));
         }
         let item = parser.item();
         parser.tree.items.push(item);
