@@ -224,12 +224,7 @@ impl Checker<'_> {
                 packing => packing,
             });
         }
-        if members.iter().any(|member| member.written.qualifiers.layout().xfb_offset.is_some())
-            && block.qualifiers.storage == Storage::Output
-        {
-            block.qualifiers.layout_mut().xfb_buffer.get_or_insert(self.declarations.defaults.xfb_buffer);
-        }
-        self.inherit_output_defaults(&mut block.qualifiers);
+        self.inherit_block_output_defaults(&mut block.qualifiers, members);
         if block.qualifiers.layout().align.is_some() && !has_offsets(&block.qualifiers) {
             self.report_no_offsets(block.span);
             block.qualifiers.layout_mut().align = None;
@@ -242,6 +237,15 @@ impl Checker<'_> {
         for member in members {
             self.check_layout_type(&member.written, member.ty, member.name.span, true);
         }
+    }
+
+    /// A block is in the current feedback buffer as soon as one of its members is captured.
+    pub(super) fn inherit_block_output_defaults(&self, block: &mut Qualifiers, members: &[WrittenMember]) {
+        let is_captured = |member: &WrittenMember| member.written.qualifiers.layout().xfb_offset.is_some();
+        if block.storage == Storage::Output && members.iter().any(is_captured) {
+            block.layout_mut().xfb_buffer.get_or_insert(self.declarations.defaults.xfb_buffer);
+        }
+        self.inherit_output_defaults(block);
     }
 
     fn report_no_offsets(&mut self, span: Span) {

@@ -235,7 +235,7 @@ impl Checker<'_> {
             (320, &IO_BLOCKS),
         );
         let Some((variable, id)) = self.block_to_redeclare(block, &written) else { return };
-        self.inherit_output_defaults(&mut written.qualifiers);
+        self.inherit_block_output_defaults(&mut written.qualifiers, &members);
         members.retain_mut(|member| self.check_redeclared_member(id, member, span));
         for member in &mut members {
             self.inherit_block_layout(&written.qualifiers, member);
