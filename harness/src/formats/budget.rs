@@ -22,7 +22,7 @@ impl Budget {
     /// Spends on `count` items of the description.
     pub fn items<T>(&mut self, count: usize) -> Result<(), String> {
         self.description = self.description.saturating_add(count.saturating_mul(size_of::<T>()));
-        within(self.description, MAX_DESCRIPTION_BYTES, "the shaders, types, pipelines and expected values")
+        within(self.description, MAX_DESCRIPTION_BYTES, "the shaders, types, pipelines, commands and expected values")
     }
 
     /// Spends on a copy of a pipeline's lists.

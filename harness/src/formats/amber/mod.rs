@@ -133,6 +133,8 @@ impl Reader<'_> {
         // The statements inside a loop have paid for their own.
         let new = if word == "REPEAT" { &[] } else { &self.test.pipelines[pipelines..] };
         self.tokens.here(new.iter().try_for_each(|pipeline| self.budget.pipeline(pipeline)))?;
+        // Each is held twice, and one `CLEAR` can make hundreds.
+        self.tokens.here(self.budget.items::<[Command; 2]>(self.test.commands.len() - before))?;
         let added = self.test.commands[before..].iter().filter(|command| !matches!(command, Command::Repeat { .. }));
         self.unchecked.extend(added.map(|command| (line, command.clone())));
         self.tokens.end_line()
