@@ -14,7 +14,7 @@ void execute([[vk::ext_reference]] HitObject hit, [[vk::ext_reference, vk::ext_s
 struct Payload { float distance; };
 [[vk::ext_storage_class(RAY_PAYLOAD)]] static Payload kept;
 RWBuffer<float> distances;
-void shade(inout HitObject hit) { execute(hit, kept); }
+void shade(inout HitObject hit, inout Payload payload) { execute(hit, payload); }
 
 [shader("raygeneration")]
 void main() {
@@ -22,6 +22,6 @@ void main() {
     [[vk::ext_storage_class(RAY_PAYLOAD)]] Payload local = {1};
     record_empty(hit);
     execute(hit, local);
-    shade(hit);
+    shade(hit, kept);
     distances[0] = kept.distance + local.distance;
 }

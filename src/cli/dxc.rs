@@ -13,6 +13,12 @@ use crate::target::{
     TargetEnv,
 };
 
+/// These ask for what is always so, allow what need not be done, or concern only DXIL and banners.
+const WITHOUT_EFFECT: &str = "-nologo -Vd -Ges -Qembed_debug -Qstrip_priv -Qstrip_rootsignature -Qunused-arguments \
+    -Zss -Zsb -all-resources-bound -all_resources_bound -res-may-alias -res_may_alias -enable-payload-qualifiers \
+    -disable-payload-qualifiers -enable-lifetime-markers -disable-lifetime-markers -ffinite-math-only \
+    -fno-finite-math-only -fspv-reduce-load-size -fspv-fix-func-call-arguments";
+
 #[derive(Default)]
 pub struct Command {
     pub common: Common,
@@ -20,6 +26,7 @@ pub struct Command {
     /// Text to print in place of compiling.
     answer: Option<String>,
     spirv: bool,
+    strip_debug: bool,
     /// The entry point's name in the module, where it is not the function's.
     module_entry_point: Option<String>,
     assembly_file: Option<String>,
@@ -35,7 +42,7 @@ pub struct Command {
 }
 
 pub fn main(arguments: Arguments) -> Result<u8> {
-    let mut command = parse(arguments)?;
+    let mut command = parse(with_response_files(arguments)?)?;
     if let Some(answer) = &command.answer {
         return Ok(Transcript::saying(answer).print());
     }
@@ -53,6 +60,27 @@ pub fn main(arguments: Arguments) -> Result<u8> {
     Ok(batch::run(1, &|_, transcript| command.compile(last_step, transcript)))
 }
 
+/// Replaces each `@FILE` with the words in that file. Double quotes keep spaces in a word, and `#` begins a comment line.
+fn with_response_files(mut arguments: Arguments) -> Result<Arguments> {
+    let mut words = Vec::new();
+    while let Some(word) = arguments.next() {
+        let Some(path) = word.strip_prefix('@') else {
+            words.push(word);
+            continue;
+        };
+        for line in crate::source::decode(files::read(path)?).lines().filter(|line| !line.trim_start().starts_with('#'))
+        {
+            let mut is_quoted = false;
+            let parts = line.split(|letter: char| {
+                is_quoted ^= letter == '"';
+                letter.is_whitespace() && !is_quoted
+            });
+            words.extend(parts.filter(|part| !part.is_empty()).map(|part| part.replace('"', "")));
+        }
+    }
+    Ok(Arguments::new(words))
+}
+
 pub fn parse(mut arguments: Arguments) -> Result<Command> {
     let mut command = Command::default();
     let options = &mut command.common.options;
@@ -67,6 +95,9 @@ pub fn parse(mut arguments: Arguments) -> Result<Command> {
         }
     }
     let settings = &mut command.common.options.settings;
+    if command.strip_debug {
+        settings.output.debug = DebugInfo::default();
+    }
     if let Some(name) = command.module_entry_point.take() {
         settings.source_entry_point = Some(settings.entry_point.replace(name).unwrap_or_else(|| "main".into()));
     }
@@ -92,6 +123,8 @@ impl Command {
             "-fspv-enable-maximal-reconvergence" => &mut settings.hlsl.maximal_reconvergence,
             "-fspv-flatten-resource-arrays" => &mut settings.hlsl.flatten_uniform_arrays,
             "-fspv-preserve-bindings" => &mut settings.output.keep_resources,
+            "-fspv-preserve-interface" => &mut settings.hlsl.preserve_interface,
+            "-Qstrip_debug" => &mut self.strip_debug,
             "-fspv-reflect" => &mut settings.hlsl.reflect_decorations,
             "-fspv-use-legacy-buffer-matrix-order" => &mut settings.hlsl.legacy_buffer_matrix_order,
             "-fspv-use-unknown-image-format" => &mut settings.output.no_storage_format,
@@ -148,15 +181,15 @@ impl Command {
                 });
             }
             "-auto-binding-space" => settings.bindings.default_sets.push((None, arguments.number(word)?)),
-            // These ask for what is always so, or concern only DXIL, banners and single warnings.
-            "-nologo"
-            | "-Vd"
-            | "-Ges"
-            | "-Qembed_debug"
-            | "-all-resources-bound"
-            | "-all_resources_bound"
-            | "-Wall" => {}
-            _ if word.starts_with("-Wno-") => {}
+            "-rootsig-define" | "-force-rootsig-ver" | "-validator-version" => drop(arguments.value(word)?),
+            _ if WITHOUT_EFFECT.split(' ').any(|flag| flag == word) => {}
+            _ if let Some(name) = word.strip_prefix("-Wno-") => settings.hlsl.silenced_warnings.push(name.into()),
+            // Every warning that there is, is already on.
+            _ if let Some(name) =
+                word.strip_prefix("-W").filter(|name| name.starts_with(char::is_lowercase) && !name.contains('=')) =>
+            {
+                settings.hlsl.silenced_warnings.retain(|silenced| silenced != name);
+            }
             _ => self.flag_with_value(word, arguments)?,
         }
         Ok(())

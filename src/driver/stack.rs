@@ -44,8 +44,8 @@ impl Stack {
         // A level takes up to 2.5 KiB when optimized, on top of 50 KiB for any shader.
         const SMALL_DEPTH: usize = 24;
         const USUAL_DEPTH: usize = 2048;
-        let [template, typedef, keywords @ ..] =
-            ["template", "typedef", "if", "for", "while", "do"].map(|word| names.find(word));
+        let [template, auto, typedef, keywords @ ..] =
+            ["template", "auto", "typedef", "if", "for", "while", "do"].map(|word| names.find(word));
         // Within the statement, within the outermost braces, and in the whole unit.
         let (mut operators, mut branches, mut definitions) = (0, 0, 0);
         let (mut braces, mut deepest) = (0usize, 0);
@@ -62,8 +62,8 @@ impl Stack {
                 }
                 TokenKind::Punct(Punct::RightParen | Punct::RightBracket) => {}
                 TokenKind::Punct(_) => operators += 1,
-                // Each instantiation is checked inside the expression that asks for it.
-                TokenKind::Word(name) if Some(name) == template => return Stack::Large,
+                // Each instantiation, and each function with a deduced result, is checked inside the expression that asks for it.
+                TokenKind::Word(name) if Some(name) == template || Some(name) == auto => return Stack::Large,
                 TokenKind::Word(name) if Some(name) == typedef => definitions += 1,
                 TokenKind::Word(name) => branches += usize::from(keywords.contains(&Some(name))),
                 _ => {}

@@ -3,6 +3,7 @@
 mod check;
 mod numeric;
 mod syntax;
+mod warnings;
 
 use crate::hir::{Context, Requirements, Unit};
 use crate::pp::Preprocessed;
@@ -26,8 +27,11 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Option<Stage>, setti
         entry_points: Vec::new(),
         requirements: Requirements { legalize: true, discard_demotes, ..Requirements::default() },
     };
+    let silence = warnings::Silence::new(&source, &cx.names, &settings.hlsl.silenced_warnings);
     let tokens = source.tokens.len();
     let file = syntax::parse(cx, source, settings.hlsl.flavor, check::is_object_name);
     cx.reserve(tokens);
-    check::check(cx, &file, unit, stage, settings)
+    let unit = check::check(cx, &file, unit, stage, settings);
+    silence.apply(&mut cx.diagnostics);
+    unit
 }

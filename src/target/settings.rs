@@ -120,6 +120,10 @@ pub struct HlslSettings {
     pub glsl_gather_offsets: bool,
     /// Semantics and counter buffers are recorded as decorations.
     pub reflect_decorations: bool,
+    /// Inputs and outputs stay in the module even if nothing uses them.
+    pub preserve_interface: bool,
+    /// DXC's names of the warnings that are turned off.
+    pub silenced_warnings: Vec<String>,
     /// Every operation is `precise`.
     pub ieee_strict: bool,
     /// Entry points get the execution mode `MaximallyReconvergesKHR`.

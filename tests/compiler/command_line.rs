@@ -16,6 +16,8 @@ crate::trials!(
     many_files_speak_in_order,
     binding_flags_move_resources,
     warnings_can_be_dropped_or_fatal,
+    dxc_turns_warnings_off_by_name,
+    dxc_reads_flags_from_files,
     spirv_val_decides_the_status,
     json_diagnostics_trace_macros_and_includes,
 );
@@ -250,6 +252,38 @@ fn warnings_can_be_dropped_or_fatal() {
     assert_eq!(folder.succeed("-w a.frag").stdout, "");
     assert_eq!(folder.run("glslc -Werror a.frag -o m").status, 1);
     assert!(!folder.path("m").exists());
+}
+
+fn dxc_turns_warnings_off_by_name() {
+    let cut = "float2 cut(float3 v) { return v; }\n";
+    let quiet = format!("#pragma dxc diagnostic push\n#pragma dxc diagnostic ignored \"-Wconversion\"\n{cut}");
+    let popped = format!("{quiet}#pragma dxc diagnostic pop\nfloat first(float3 v) {{ return v; }}\n");
+    let [loud, quiet, popped] = [cut, &quiet, &popped].map(|text| format!("{text}{PIXEL}"));
+    let folder = Folder::with(&[("loud.hlsl", &loud), ("quiet.hlsl", &quiet), ("popped.hlsl", &popped)]);
+    let run = |rest: &str| folder.run(&format!("dxc -spirv -T ps_6_0 -E Pixel -WX -Fo m {rest}"));
+    for (rest, status) in [
+        ("loud.hlsl", 1),
+        ("loud.hlsl -Wno-conversion", 0),
+        ("loud.hlsl -Wno-conversion -Wconversion", 1),
+        ("loud.hlsl -Wno-effects-syntax", 1),
+        ("quiet.hlsl", 0),
+    ] {
+        assert_eq!(run(rest).status, status, "{rest}");
+    }
+    let errors = run("popped.hlsl").stderr;
+    assert!(errors.contains("popped.hlsl:5:") && !errors.contains("popped.hlsl:3:"), "{errors}");
+}
+
+fn dxc_reads_flags_from_files() {
+    let shader = "float4 main(float4 used : A, float4 idle : B) : SV_Target { return used * (SCALE); }";
+    let flags = "# for every shader\r\n-spirv -T ps_6_0 -O3 -Zss\r\n-D \"SCALE=1 + 2\"\r\n";
+    let folder = Folder::with(&[("a.hlsl", shader), ("flags", flags)]);
+    folder.succeed("dxc @flags a.hlsl -Fo m -Zi -Qstrip_debug");
+    let text = folder.assembly("m");
+    assert!(text.contains("OpConstant %float 3") && !text.contains("in.var.B") && !text.contains("OpLine"), "{text}");
+    folder.succeed("dxc @flags a.hlsl -Fo m -fspv-preserve-interface");
+    assert_holds(&folder.assembly("m"), "in.var.B");
+    assert_holds(&folder.run("dxc @missing a.hlsl").stderr, "cannot read `missing`");
 }
 
 fn spirv_val_decides_the_status() {

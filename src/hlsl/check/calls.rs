@@ -185,6 +185,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Value> {
         let function = self.for_implementations(function, arguments);
+        self.deduce_result(function, span)?;
         if !self.body.is_unevaluated {
             self.want_body(function, Some(span));
         }

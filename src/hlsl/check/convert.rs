@@ -29,8 +29,11 @@ fn base_cost(from: Base, to: Base) -> Cost {
         + match (from, to) {
             _ if from.concrete() == to || from == to => return 0,
             (_, Base::Bool) => TO_BOOL,
-            _ if same_kind && from.is_literal() => 0,
-            _ if same_kind && from.unsigned().is_some() && from.unsigned() == to.unsigned() => SIGN_CHANGE,
+            _ if same_kind && from.is_literal() => distance,
+            _ if same_kind && from.unsigned().is_some() && from.unsigned() == to.unsigned() => {
+                // Where both meet in an operation, the unsigned one wins too.
+                SIGN_CHANGE + Cost::from(to < from) * SPLAT
+            }
             _ if same_kind && from < to => PROMOTION,
             _ if same_kind => NARROWING,
             (Base::Bool, _) if to.is_integer() => NARROWING + Cost::from(to != Base::I32) * SPLAT,

@@ -73,9 +73,12 @@ impl<'a> Checker<'a> {
         }
     }
 
+    pub(super) fn is_auto(&self, specifier: &ast::TypeSpecifier) -> bool {
+        matches!(&specifier.kind, ast::TypeKind::Named(path) if self.text(path.last.ident.name) == "auto")
+    }
+
     pub(super) fn variables(&mut self, variables: &'a ast::Variables) {
-        let is_auto = matches!(&variables.specifier.kind, ast::TypeKind::Named(path) if self.text(path.last.ident.name) == "auto");
-        if !is_auto {
+        if !self.is_auto(&variables.specifier) {
             let ty = self.specified_type(&variables.specifier);
             return self.each_declaration(variables, ty, &mut |checker, mut declaration, declarator| {
                 if let Some(initializer) = declaration.initializer.filter(|_| checker.is_interface(declaration.ty)) {
@@ -105,7 +108,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The value of an initializer that the declaration will check again, and give its warnings then.
-    fn previewed(&mut self, initializer: &'a ast::Expr) -> Checked<Value> {
+    pub(super) fn previewed(&mut self, initializer: &'a ast::Expr) -> Checked<Value> {
         self.quietly(|checker| checker.expr(initializer)).map_or_else(|| self.expr(initializer), Ok)
     }
 

@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
 
     /// The parameters are looked up in `scope`.
     pub(super) fn signature(&mut self, syntax: &'a ast::Function, scope: ScopeId) -> Checked<Signature<'a>> {
-        let result = self.specified_type(&syntax.result);
+        let result = if self.is_auto(&syntax.result) { Ok(Ty::VOID) } else { self.specified_type(&syntax.result) };
         let result = result.and_then(|ty| self.declaration(&syntax.attributes, &syntax.result, ty, &syntax.declarator));
         let parameters: Vec<_> =
             self.within(scope, |checker| syntax.parameters.iter().map(|syntax| checker.parameter(syntax)).collect());
@@ -355,13 +355,38 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Checks the body of a function that is declared `auto` at once, since a call needs the type of its result.
+    pub(super) fn deduce_result(&mut self, function: FunctionRef, span: Span) -> Checked<()> {
+        let Function { id, syntax, scope, progress, .. } = self.functions[function];
+        if !self.is_auto(&syntax.result) || self.cx.functions[id].body.is_some() {
+            return Ok(());
+        }
+        let Some(block) = syntax.body.as_ref().filter(|_| progress != Progress::Checked) else {
+            return self.fail(
+                span,
+                "incomplete-type",
+                "the result of this function is `auto`, and is not yet known here",
+            );
+        };
+        self.spend(INSTANCE_STEPS, span)?;
+        self.functions[function].progress = Progress::Checked;
+        let check = |checker: &mut Self| Ok(checker.in_block(|checker| checker.check_body(function, block)));
+        self.flawless(|checker| checker.deeper(scope, span, check)).inspect_err(|_| {
+            // It is checked again, since these errors may be tried out and forgotten.
+            self.functions[function].progress = progress;
+            self.cx.functions[id].body = None;
+            self.unit.items.retain(|item| !matches!(item, hir::Item::Function(other) if *other == id));
+        })
+    }
+
     fn check_body(&mut self, function: FunctionRef, block: &'a ast::Block) {
-        let Function { id, result, this, .. } = self.functions[function];
+        let Function { id, mut result, this, syntax, .. } = self.functions[function];
+        let declared = (!self.is_auto(&syntax.result)).then(|| self.plain(result.ty));
         let errors = self.cx.diagnostics.error_count();
         let this = this.map(|(record, variable)| (variable, self.intern(TyKind::Record(record))));
         let outer = std::mem::take(&mut self.body);
-        (self.body.scope, self.body.result, self.body.this) =
-            (Some(self.scopes.current), Some(self.plain(result.ty)), this);
+        (self.body.scope, self.body.result, self.body.this) = (Some(self.scopes.current), declared, this);
+        self.body.deduces_result = declared.is_none();
         self.body.function = Some(id);
         self.require_from_attributes(result.attributes).ok();
         self.body.precise_result = result.modifiers.contains(Modifiers::PRECISE);
@@ -374,7 +399,12 @@ impl<'a> Checker<'a> {
             self.declare(declaration.ident, Symbol::Variable(variable, declaration.ty, access));
         }
         let statements = self.statements(&block.statements);
-        let Body { writes_this, has_return, .. } = std::mem::replace(&mut self.body, outer);
+        let Body { writes_this, has_return, result: returned, .. } = std::mem::replace(&mut self.body, outer);
+        if let (None, Some(ty)) = (declared, returned) {
+            (result.ty, self.functions[function].result.ty) = (ty, ty);
+            (self.cx.functions[id].result, self.cx.functions[id].result_precision) =
+                (self.shared(ty), self.precision(ty));
+        }
         self.functions[function].writes_this = writes_this;
         if self.plain(result.ty) != Ty::VOID
             && self.require_complete(result.ty, result.ident.span).is_ok()

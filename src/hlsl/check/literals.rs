@@ -1,11 +1,13 @@
 //! Literals and constant expressions.
 
-use super::{Base, Checked, Checker, Ty, Value, ast};
+use super::{Base, Checked, Checker, Reported, Ty, Value, ast};
 use crate::base::Name;
 use crate::consts;
 use crate::pp::{self, NumberValue, Suffix};
+use crate::sema::{self, WriteFault};
 use crate::source::Span;
 use crate::target::Language;
+use crate::types::Storage;
 
 impl<'a> Checker<'a> {
     pub(super) fn number_literal(&mut self, text: Name, span: Span) -> Checked<Value> {
@@ -100,7 +102,12 @@ impl<'a> Checker<'a> {
             None if self.cx.is_specialized(value.expr) => {
                 self.fail(span, "not-constant", "a specialization constant cannot be used here")
             }
-            _ => self.fail(span, "not-constant", "an integer that is known at compile time is needed here"),
+            _ => {
+                let is_uniform = sema::write_fault(self.cx, value.expr) == Some(WriteFault::Storage(Storage::Uniform));
+                let error = self.error(span, "not-constant", "an integer that is known at compile time is needed here");
+                error.help = is_uniform.then(|| "this is a uniform; a global constant needs `static const`".to_owned());
+                Err(Reported)
+            }
         }
     }
 

@@ -16,6 +16,8 @@ pub struct Body {
     pub scope: Option<ScopeId>,
     pub function: Option<hir::FunctionId>,
     pub result: Option<Ty>,
+    /// The function is `auto`, so the first `return` gives it its result.
+    pub deduces_result: bool,
     pub precise_result: bool,
     pub this: Option<(VariableId, Ty)>,
     pub writes_this: bool,
@@ -113,6 +115,21 @@ impl<'a> Checker<'a> {
 
     fn return_statement(&mut self, value: Option<&'a ast::Expr>, span: Span) -> Checked<StmtKind> {
         self.body.has_return = true;
+        if self.body.deduces_result {
+            let ty = value
+                .map(|value| self.previewed(value))
+                .transpose()?
+                .map_or(Ty::VOID, |value| self.concrete_type(value));
+            let first = *self.body.result.get_or_insert(ty);
+            if first != ty {
+                let (first, ty) = (self.type_name(first), self.type_name(ty));
+                return self.fail(
+                    span,
+                    "return-value",
+                    format!("this returns {ty}, but an earlier `return` gives {first}"),
+                );
+            }
+        }
         match (self.body.result.unwrap_or(Ty::VOID), value) {
             (Ty::VOID, None) => {}
             (Ty::VOID, Some(value)) => {

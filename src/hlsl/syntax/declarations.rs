@@ -216,6 +216,7 @@ impl Parser<'_> {
         if has_state {
             self.ignore_effect_syntax();
             self.skip_balanced(Punct::LeftBrace, Punct::RightBrace)?;
+            declarator.initializer = self.eat(Punct::Equal).then(|| self.initializer()).transpose()?;
         }
         Ok(has_state)
     }

@@ -580,7 +580,8 @@ impl<'a> Checker<'a> {
 
     /// What stays in the interface even if unused. An input that asks for per-sample shading has an effect unread.
     pub(super) fn kept_variables(&self, interface: &Interface) -> Vec<VariableId> {
-        let keeps_all = self.settings.output.optimization == Optimization::None;
+        let keeps_all =
+            self.settings.output.optimization == Optimization::None || self.settings.hlsl.preserve_interface;
         let is_output = |variable: VariableId| self.cx.variables[variable].qualifiers.storage == Storage::Output;
         interface
             .variables

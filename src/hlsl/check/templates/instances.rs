@@ -59,7 +59,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Fails if `action` reports any error, though it may have gone on after it.
-    fn flawless(&mut self, action: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<()> {
+    pub fn flawless(&mut self, action: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<()> {
         let errors = self.cx.diagnostics.error_count();
         action(self).and_then(|()| if self.cx.diagnostics.error_count() > errors { Err(Reported) } else { Ok(()) })
     }
