@@ -58,3 +58,22 @@ struct Layered { uint layer : SV_RenderTargetArrayIndex; };  // error: 'primitiv
 
 [shader("mesh")] [outputtopology("line")] [numthreads(1, 1, 1)]
 void layer_of_vertex(out vertices Layered corners[2]) {}
+
+void clear(out Vertex all[2]) { all[0].position = 0; }
+
+[shader("mesh")] [outputtopology("line")] [numthreads(1, 1, 1)]
+void mixes_arrays(out vertices Vertex corners[2]) {
+    Vertex local[2];
+    clear(corners);
+    clear(local);  // error: takes only that
+}
+
+float second_vertex(float value) { return GetAttributeAtVertex(value, 1); }  // error: only one entry point
+
+[shader("pixel")] float one_reader(float value : VALUE) : SV_Target { return second_vertex(value); }
+[shader("pixel")] float another_reader(float value : VALUE) : SV_Target { return second_vertex(value); }
+
+[shader("geometry")] [maxvertexcount(1)]
+void one_writer(point Vertex corners[1], inout PointStream<Vertex> stream) { stream.Append(corners[0]); }
+[shader("geometry")] [maxvertexcount(1)]
+void another_writer(point Vertex corners[1], inout PointStream<Vertex> stream) {}  // error: its own type

@@ -6,6 +6,8 @@
 // check: BuiltIn CullPrimitiveEXT
 // check: OpVariable * TaskPayloadWorkgroupEXT
 // check: OpSetMeshOutputsEXT
+// run: dxc -T ms_6_5 -fspv-target-env=vulkan1.3 -Od
+// check-not: %payload
 // run: dxc -T as_6_5 -E amplify -fspv-target-env=vulkan1.3
 // check: OpEmitMeshTasksEXT * %shared_work
 // check: %shared_work = OpVariable * TaskPayloadWorkgroupEXT

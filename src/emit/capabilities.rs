@@ -123,6 +123,8 @@ impl Writer<'_> {
             Op::Dot if self.module.scalar_of(self.module.type_of(value)) == Some(Scalar::BFloat16) => {
                 self.needs.require(Capability::BFloat16DotProductKHR);
             }
+            Op::TraceRayKHR => self.ray_flag_needs(value, 1),
+            Op::RayQueryInitializeKHR => self.ray_flag_needs(value, 2),
             Op::ControlBarrier => self.scope_needs(value, 1),
             Op::MemoryBarrier => self.scope_needs(value, 0),
             Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => return self.atomic_needs(value),
@@ -317,6 +319,17 @@ impl Writer<'_> {
             self.needs.require(nonuniform);
         } else if self.settings.client.is_vulkan() {
             self.needs.require(uniform);
+        }
+    }
+
+    fn ray_flag_needs(&mut self, value: Value, index: usize) {
+        let flags = self.module.id_at(value, index).and_then(|flags| self.module.constant_u32(flags));
+        let flags = spirv::RayFlags::from_bits_retain(flags.unwrap_or(0));
+        if flags.intersects(spirv::RayFlags::SKIP_TRIANGLES_KHR | spirv::RayFlags::SKIP_AAB_BS_KHR) {
+            self.needs.require(Capability::RayTraversalPrimitiveCullingKHR);
+        }
+        if flags.contains(spirv::RayFlags::FORCE_OPACITY_MICROMAP2_STATE_EXT) {
+            self.needs.require(Capability::RayTracingOpacityMicromapEXT);
         }
     }
 

@@ -140,7 +140,11 @@ impl Writer<'_> {
         let mut variables: IndexSet<Value> = self.check_stage(entry, &mut modes);
         variables.extend(&entry.interface);
         let is_only_entry = self.needs.models.len() == 1;
-        variables.extend(kept.iter().filter(|&&value| is_only_entry && self.module.op_of(value) == Op::Variable));
+        // A file may declare push constants for each of its functions, and an interface has room for one block.
+        let is_push_constant = |value| self.module.storage_class(value) == Some(spirv::StorageClass::PushConstant);
+        let has_choice = kept.iter().filter(|&&value| is_push_constant(value)).count() > 1;
+        let belongs = |value| self.module.op_of(value) == Op::Variable && !(has_choice && is_push_constant(value));
+        variables.extend(kept.iter().filter(|&&value| is_only_entry && belongs(value)));
         let function = self.id(entry.function);
         let mut words = Words::from_slice(&[entry.model as u32, function]);
         words.extend(string_words(&self.names[entry.name]));

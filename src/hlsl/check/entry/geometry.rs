@@ -116,6 +116,16 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         for (ty, function) in self.entry.streams.clone() {
+            let is_own = ty == Ty::VOID || interface.streams.iter().any(|&port| interface.ports[port].ty == ty);
+            match self.entry.connected_streams.get(&function) {
+                _ if !is_own => continue,
+                Some(_) if ty != Ty::VOID => {
+                    let message = "each geometry shader of a library needs its own type of output vertex";
+                    return self.fail(span, "entry-parameter", message);
+                }
+                Some(&streams) if streams >= interface.streams.len() => continue,
+                _ => self.entry.connected_streams.insert(function, interface.streams.len()),
+            };
             let parameters = self.cx.functions[function].parameters.clone();
             let (plain, numbered) = if ty == Ty::VOID {
                 (Op::EndPrimitive, Op::EndStreamPrimitive)

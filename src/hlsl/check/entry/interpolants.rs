@@ -79,6 +79,7 @@ impl Checker<'_> {
         if self.entry.per_vertex_reads.is_empty() {
             return;
         }
+        self.refuse_shared_reads(main);
         let (copies, calls) = self.reachable_copies(main);
         let parameters = self.functions[main.function].parameters.iter().zip(&main.parameters);
         let inputs: HashMap<_, _> = parameters
@@ -88,6 +89,7 @@ impl Checker<'_> {
             })
             .collect();
         for (call, [vertex, input]) in calls {
+            self.entry.resolved_reads.insert(call);
             let origin = self.origin(interface, &inputs, &copies, input, 0);
             match origin.and_then(|origin| self.read_at_vertex(interface, origin, vertex, input)) {
                 Some(value) => self.cx.exprs[call].kind = self.cx.exprs[value].kind,
@@ -96,6 +98,18 @@ impl Checker<'_> {
                     self.error(self.cx.exprs[call].span, "not-an-input", message);
                 }
             }
+        }
+    }
+
+    /// A call that is resolved reads an earlier entry point's input.
+    fn refuse_shared_reads(&mut self, main: &Binding) {
+        let mut shared = Vec::new();
+        walk_reachable(self.cx, self.functions[main.function].id, &mut |node| match node {
+            Node::Expr(expr) if self.entry.resolved_reads.contains(&expr) => shared.push(self.cx.exprs[expr].span),
+            _ => {}
+        });
+        for span in shared {
+            self.error(span, "not-an-input", "only one entry point of a library may reach this call");
         }
     }
 

@@ -6,17 +6,18 @@
 use spirv::{BuiltIn, Op};
 
 use super::interface::{Direction, Form, Interface, Port, PortId, PortKind, Slot};
+use super::reach::walk_reachable;
 use super::{Source, semantics};
 use crate::base::{HashMap, Name};
 use crate::consts;
-use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, Operand, Primitive, VariableId};
+use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, FunctionId, Node, Operand, Primitive, VariableId};
 use crate::hlsl::check::intrinsics::base_of;
-use crate::hlsl::check::{Access, Call, Checked, Checker, Declaration, Ty, TyKind, Value};
+use crate::hlsl::check::{Access, Call, Checked, Checker, Declaration, FunctionRef, Parameter, Ty, TyKind, Value};
 use crate::hlsl::numeric::Base;
 use crate::hlsl::syntax::ast::{Ident, Modifiers};
 use crate::sema;
 use crate::source::Span;
-use crate::target::Extension;
+use crate::target::{Extension, Stage};
 use crate::types::{ArrayLength, Extent, Flags, Qualifiers, Scalar, Storage, Type, TypeId};
 
 const OUTPUTS: Modifiers = Modifiers::VERTICES.union(Modifiers::INDICES).union(Modifiers::PRIMITIVES);
@@ -173,12 +174,13 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// The variable that carries `payload`: a `groupshared` one itself where that is possible.
+    /// The variable that carries `payload`: a `groupshared` one itself, where no other stage can be using it.
     fn payload_for(&mut self, payload: Value, vendor: bool) -> Value {
         if let ExprKind::Variable(variable) = self.cx.exprs[payload.expr].kind
             && let storage @ (Storage::Shared | Storage::TaskPayload) =
                 &mut self.cx.variables[variable].qualifiers.storage
             && !vendor
+            && self.stage == Some(Stage::Task)
         {
             *storage = Storage::TaskPayload;
             return payload;
@@ -191,23 +193,49 @@ impl<'a> Checker<'a> {
         variable
     }
 
-    pub(super) fn connect_mesh_outputs(&mut self, interface: &Interface) {
+    pub(super) fn connect_mesh_outputs(&mut self, interface: &Interface, main: FunctionRef) {
         if interface.mesh_outputs.is_empty() {
             return;
         }
-        let mut outputs = Outputs::default();
-        for function in self.functions.ids() {
-            for parameter in &self.functions[function].parameters {
-                let Declaration { modifiers, ty, .. } = parameter.declaration;
-                let fits = |port| matches!(self.kind(self.plain(ty)), TyKind::Array { element, .. } if element == interface.ports[port].ty);
-                let port =
-                    interface.mesh_outputs.iter().find(|&&(kind, port)| kind == modifiers & OUTPUTS && fits(port));
-                outputs.extend(port.map(|&(_, port)| (parameter.variable, port)));
-            }
-        }
+        let own = |parameter: &Parameter| {
+            let kind = parameter.declaration.modifiers & OUTPUTS;
+            Some((parameter.variable, interface.mesh_outputs.iter().find(|output| output.0 == kind)?.1))
+        };
+        let own = self.functions[main].parameters.iter().filter_map(own).collect();
+        let outputs = self.follow_whole_outputs(self.functions[main].id, own);
         // A failure is reported where it happens.
         self.rewrite_exprs(&mut |checker, expr| checker.rewrite_write(interface, &outputs, expr).unwrap_or(()));
         self.rewrite_exprs(&mut |checker, expr| checker.refuse_read(&outputs, expr));
+    }
+
+    /// An `out` or `inout` parameter that is given a whole output is that output, and must be so in every call.
+    fn follow_whole_outputs(&mut self, main: FunctionId, mut pending: Vec<(VariableId, PortId)>) -> Outputs {
+        let mut passed = Vec::new();
+        walk_reachable(self.cx, main, &mut |node| {
+            let Node::Expr(expr) = node else { return };
+            passed.extend(self.written_places(expr).into_iter().filter_map(|(place, to)| Some((place, to?))));
+        });
+        let mut receivers = HashMap::<_, Vec<_>>::default();
+        for &(place, parameter) in &passed {
+            if let ExprKind::Variable(variable) = self.cx.exprs[place].kind {
+                receivers.entry(variable).or_default().push(parameter);
+            }
+        }
+        let mut outputs = Outputs::default();
+        while let Some((variable, port)) = pending.pop() {
+            outputs.entry(variable).or_insert(port);
+            pending.extend(receivers.remove(&variable).into_iter().flatten().map(|parameter| (parameter, port)));
+        }
+        for (place, parameter) in passed {
+            let is_taken = self.entry.mesh_parameters.contains(&parameter);
+            if is_taken || outputs.get(&parameter).is_some_and(|&port| self.output_named(&outputs, place) != Some(port))
+            {
+                let message = "this parameter stands for one output of one mesh shader, so it takes only that";
+                self.error(self.cx.exprs[place].span, "mesh-output", message);
+            }
+        }
+        self.entry.mesh_parameters.extend(outputs.keys());
+        outputs
     }
 
     fn output_named(&self, outputs: &Outputs, expr: ExprId) -> Option<PortId> {
@@ -327,7 +355,7 @@ impl<'a> Checker<'a> {
                 "mesh-output",
                 "a mesh shader's output can only be written, one element at a time",
             )
-            .help("build the value in a local variable; a function that takes the whole array needs the same modifier");
+            .help("build the value in a local variable; a function takes the whole array as 'out' or 'inout'");
         }
     }
 }

@@ -26,13 +26,19 @@ use crate::types::{Flags, Qualifiers, Storage, TypeId};
 #[derive(Default)]
 pub struct State {
     builtins: HashMap<(BuiltIn, Storage, TypeId, Flags), VariableId>,
-    /// What calls of `vk::ext_execution_mode` ask for.
-    modes: Vec<hir::ExecutionMode>,
+    /// What calls of `vk::ext_execution_mode` ask for, and the functions that make them.
+    modes: Vec<(Option<hir::FunctionId>, hir::ExecutionMode)>,
     streams: geometry::Streams,
+    /// The functions among those whose bodies an entry point has written, with that one's number of streams.
+    connected_streams: HashMap<hir::FunctionId, usize>,
+    /// The calls of `GetAttributeAtVertex` that an entry point has given their inputs.
+    resolved_reads: HashSet<hir::ExprId>,
     /// The first argument of each call of `GetAttributeAtVertex`.
     per_vertex_reads: HashSet<hir::ExprId>,
     /// The variable that passes each type of payload from an amplification shader.
     payloads: HashMap<Ty, Value>,
+    /// The parameters that stand for a mesh shader's outputs.
+    mesh_parameters: HashSet<VariableId>,
     /// The variable that holds a hull shader's partitioning.
     partitioning: Option<VariableId>,
 }
@@ -96,6 +102,7 @@ impl<'a> Checker<'a> {
                 self.flatten_wave_inputs();
             }
         }
+        self.drop_unreached_payloads();
         self.finish_resources();
     }
 
@@ -122,7 +129,9 @@ impl<'a> Checker<'a> {
             interface.add_mode(spirv::ExecutionMode::MaximallyReconvergesKHR);
         }
         let (variables, mut modes) = (self.kept_variables(&interface), interface.modes);
-        modes.other.extend(self.entry.modes.iter().cloned());
+        if let Some(runs) = wrapper.filter(|_| !self.entry.modes.is_empty()).map(|wrapper| self.runs(wrapper)) {
+            modes.other.extend(self.entry.modes.iter().filter(|asked| runs(asked.0)).map(|asked| asked.1.clone()));
+        }
         self.unit.entry_points.push(hir::EntryPoint { stage, name, function: wrapper, modes, interface: variables });
     }
 
@@ -160,7 +169,7 @@ impl<'a> Checker<'a> {
         self.finish_interface(interface, span)?;
         self.resolve_per_vertex_reads(interface, &main);
         self.connect_streams(interface, span)?;
-        self.connect_mesh_outputs(interface);
+        self.connect_mesh_outputs(interface, function);
 
         let point = per_point.map(|_| self.builtin_input(BuiltIn::InvocationId, Ty::UINT, span));
         let mut steps = Vec::from_iter(point.and_then(|_| self.announce_partitioning(interface, span)));
@@ -168,7 +177,13 @@ impl<'a> Checker<'a> {
         if let Some((constants, point)) = constants.zip(point) {
             self.run_patch_constants(interface, &constants, point, &mut steps)?;
         }
-        self.order_fragments(interface, &mut steps, span);
+        let ordered = &self.resources.ordered_accesses;
+        if interface.stage == Stage::Fragment
+            && !ordered.is_empty()
+            && ordered.iter().copied().any(self.runs(self.functions[function].id))
+        {
+            self.order_fragments(interface, &mut steps, span);
+        }
         let body = self.block_of_steps(&steps, span);
         let name = self.text(name).to_owned();
         Ok(self.add_function(&name, Ty::VOID, Vec::new(), Some(body), span))
@@ -301,16 +316,11 @@ impl<'a> Checker<'a> {
     /// Makes the whole shader the critical section of its rasterizer-ordered views.
     fn order_fragments(&mut self, interface: &mut Interface, steps: &mut Vec<Value>, span: Span) {
         use spirv::ExecutionMode::{PixelInterlockOrderedEXT, SampleInterlockOrderedEXT};
-        if interface.stage == Stage::Fragment && self.resources.rasterizer_ordered {
-            interface.add_mode(if self.runs_per_sample(interface) {
-                SampleInterlockOrderedEXT
-            } else {
-                PixelInterlockOrderedEXT
-            });
-            let code = self.code(span);
-            steps.insert(0, code.instruction(Op::BeginInvocationInterlockEXT, Vec::new(), Ty::VOID));
-            steps.push(code.instruction(Op::EndInvocationInterlockEXT, Vec::new(), Ty::VOID));
-        }
+        let per_sample = self.runs_per_sample(interface);
+        interface.add_mode(if per_sample { SampleInterlockOrderedEXT } else { PixelInterlockOrderedEXT });
+        let code = self.code(span);
+        steps.insert(0, code.instruction(Op::BeginInvocationInterlockEXT, Vec::new(), Ty::VOID));
+        steps.push(code.instruction(Op::EndInvocationInterlockEXT, Vec::new(), Ty::VOID));
     }
 
     /// Whether to use NVIDIA's form of mesh shading or ray tracing. The common form needs SPIR-V 1.4.

@@ -199,7 +199,7 @@ impl<'a> Checker<'a> {
             }
             mode.ids.extend(by_id.then(|| self.concrete(argument).expr));
         }
-        self.entry.modes.push(mode);
+        self.entry.modes.push((self.body.function, mode));
         Ok(self.sequence(&[], call.span))
     }
 }

@@ -3,13 +3,14 @@
 use spirv::BuiltIn;
 
 use crate::base::{HashSet, IndexMap};
-use crate::hir::{Context, ExprKind, FunctionId, Node};
+use crate::hir::{Context, ExprKind, FunctionId, Node, VariableId};
 use crate::hlsl::check::Checker;
+use crate::source::Span;
 use crate::target::Stage;
 use crate::types::{Flags, Qualifiers, Storage};
 
-/// Calls `visit` on every node of `function` and of the functions that it calls.
-pub fn walk_reachable(cx: &Context, function: FunctionId, visit: &mut dyn FnMut(Node)) {
+/// Calls `visit` on every node of `function` and of the functions that it calls, and gives all those.
+pub fn walk_reachable(cx: &Context, function: FunctionId, visit: &mut dyn FnMut(Node)) -> HashSet<FunctionId> {
     let (mut pending, mut seen) = (vec![function], HashSet::default());
     while let Some(function) = pending.pop() {
         let Some(body) = cx.functions[function].body.filter(|_| seen.insert(function)) else { continue };
@@ -22,6 +23,22 @@ pub fn walk_reachable(cx: &Context, function: FunctionId, visit: &mut dyn FnMut(
             visit(node);
         });
     }
+    seen
+}
+
+/// Each variable that `functions` and their callees name, with a place where they do.
+fn reached_variables(cx: &Context, functions: impl IntoIterator<Item = FunctionId>) -> IndexMap<VariableId, Span> {
+    let mut found = IndexMap::default();
+    for function in functions {
+        walk_reachable(cx, function, &mut |node| {
+            if let Node::Expr(expr) = node
+                && let ExprKind::Variable(variable) = cx.exprs[expr].kind
+            {
+                found.entry(variable).or_insert(cx.exprs[expr].span);
+            }
+        });
+    }
+    found
 }
 
 /// Whether `stage` has a variable that an intrinsic or an attribute asks for. Semantics already follow the stage.
@@ -54,23 +71,36 @@ fn exists_in(stage: Stage, qualifiers: &Qualifiers) -> bool {
 }
 
 impl Checker<'_> {
+    /// Tells whether an entry point runs a function's body or, for `None`, the initializers of globals.
+    pub(super) fn runs(&self, entry_point: FunctionId) -> impl Fn(Option<FunctionId>) -> bool + use<> {
+        let reached = walk_reachable(self.cx, entry_point, &mut |_| {});
+        move |function| function.is_none_or(|function| reached.contains(&function))
+    }
+
+    /// `-Od` keeps every global, but a payload belongs only to the entry points that reach it.
+    pub(super) fn drop_unreached_payloads(&mut self) {
+        use Storage::{CallableData, HitAttribute, RayPayload, TaskPayload};
+        let cx = &*self.cx;
+        let is_payload = |variable: VariableId| {
+            let Qualifiers { storage, flags, .. } = cx.variables[variable].qualifiers;
+            matches!(storage, TaskPayload | RayPayload | CallableData | HitAttribute) || flags.contains(Flags::PER_TASK)
+        };
+        if self.unit.globals.iter().copied().any(is_payload) {
+            let reached = reached_variables(cx, self.unit.entry_points.iter().filter_map(|entry| entry.function));
+            self.unit.globals.retain(|&global| !is_payload(global) || reached.contains_key(&global));
+        }
+    }
+
     /// A library's stages share the variables behind the wave intrinsics. A pixel shader needs them flat, which
     /// a vertex shader forbids.
     pub(super) fn flatten_wave_inputs(&mut self) {
         let reached_from = |stage| {
-            let (cx, mut found) = (&*self.cx, IndexMap::default());
             let entry_points = self.unit.entry_points.iter().filter(|entry| entry.stage == stage);
-            for function in entry_points.filter_map(|entry| entry.function) {
-                walk_reachable(cx, function, &mut |node| {
-                    if let Node::Expr(expr) = node
-                        && let ExprKind::Variable(variable) = cx.exprs[expr].kind
-                        && let Some(BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId) =
-                            cx.variables[variable].qualifiers.builtin
-                    {
-                        found.entry(variable).or_insert(cx.exprs[expr].span);
-                    }
-                });
-            }
+            let mut found = reached_variables(self.cx, entry_points.filter_map(|entry| entry.function));
+            found.retain(|&variable, _| {
+                let builtin = self.cx.variables[variable].qualifiers.builtin;
+                matches!(builtin, Some(BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId))
+            });
             found
         };
         let [in_pixels, in_vertices] = [Stage::Fragment, Stage::Vertex].map(reached_from);
@@ -92,17 +122,9 @@ impl Checker<'_> {
         if self.unit.globals.iter().copied().all(exists) {
             return;
         }
-        let (mut faults, mut seen) = (Vec::new(), HashSet::default());
-        walk_reachable(cx, entry_point, &mut |node| {
-            if let Node::Expr(expr) = node
-                && let ExprKind::Variable(variable) = cx.exprs[expr].kind
-                && !exists(variable)
-                && seen.insert(variable)
-            {
-                faults.push((cx.exprs[expr].span, variable));
-            }
-        });
-        for (span, variable) in faults {
+        let mut faults = reached_variables(cx, [entry_point]);
+        faults.retain(|&variable, _| !exists(variable));
+        for (variable, span) in faults {
             let what = match self.cx.variables[variable].qualifiers.builtin {
                 Some(builtin) => format!("the built-in '{builtin:?}'"),
                 None if self.entry.partitioning == Some(variable) => "a hull shader's partitioning".to_owned(),

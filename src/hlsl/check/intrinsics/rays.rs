@@ -9,7 +9,7 @@ use crate::hlsl::check::resources::ObjectKind;
 use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::{Base, Shape};
 use crate::source::Span;
-use crate::target::Extension;
+use crate::target::{Extension, SpirvVersion};
 use crate::types::{Qualifiers, Storage};
 
 #[derive(Default)]
@@ -101,6 +101,7 @@ impl Checker<'_> {
             "RAY_FLAG_CULL_NON_OPAQUE" => 0x80,
             "RAY_FLAG_SKIP_TRIANGLES" => 0x100,
             "RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES" => 0x200,
+            "RAY_FLAG_FORCE_OMM_2_STATE" => 0x400,
             "HIT_KIND_TRIANGLE_FRONT_FACE" => 0xfe,
             "HIT_KIND_TRIANGLE_BACK_FACE" => 0xff,
             _ => return None,
@@ -177,12 +178,20 @@ impl Checker<'_> {
         if let Answer::Transform { transposed: true } = answer { transpose(&self.code(span), value) } else { value }
     }
 
-    /// The scene, some unsigned numbers, and the fields of a ray.
+    /// The scene, some unsigned numbers of which the first is the flags, and the fields of a ray.
     fn ray_operands(&mut self, call: &Call, scene: Value, numbers: &[Value], ray: Value) -> Checked<Vec<Operand>> {
         let scene_type = self.plain_object(ObjectKind::AccelerationStructure);
         let mut values = vec![self.convert(scene, scene_type)?];
         for &number in numbers {
             values.push(self.convert(number, Ty::UINT)?);
+        }
+        // The writer sees only flags that are constants.
+        let is_named = |flag| self.cx.names.find(flag).is_some();
+        if self.integer_of(values[1]).is_none()
+            && (is_named("RAY_FLAG_SKIP_TRIANGLES") || is_named("RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES"))
+            && self.settings.spirv >= SpirvVersion::V1_4
+        {
+            self.unit.requirements.capabilities.push(spirv::Capability::RayTraversalPrimitiveCullingKHR as u32);
         }
         let ray_type = self.ray_description();
         let ray = self.convert(ray, ray_type)?;

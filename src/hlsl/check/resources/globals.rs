@@ -1,7 +1,7 @@
 //! Declarations that an application fills: resources, constant buffers, loose uniforms and push constants.
 
+use super::ObjectKind;
 use super::views::Extras;
-use super::{ObjectKind, Usage};
 use crate::base::{HashMap, Name};
 use crate::hir::{self, VariableId};
 use crate::hlsl::check::{Access, Adornments, Checked, Checker, Declaration, Ty, TyKind, Value};
@@ -252,7 +252,6 @@ impl<'a> Checker<'a> {
         if let Some(format) = qualifiers.layout().format {
             self.check_format(format, object.element, ident.span)?;
         }
-        self.resources.rasterizer_ordered |= object.kind.usage() == Usage::RasterizerOrdered;
         let layout = qualifiers.layout_mut();
         if matches!(object.kind, ObjectKind::Texture(shape) if shape.dim == Dim::Subpass) {
             layout.input_attachment_index.get_or_insert(0);

@@ -22,7 +22,7 @@ pub use textures::Texel;
 
 use super::intrinsics::RayState;
 use super::{Access, Call, Checked, Checker, Ty, Value};
-use crate::base::{HashMap, Name};
+use crate::base::{HashMap, HashSet, Name};
 use crate::hir::{ExprKind, FunctionId, Operand, VariableId};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::hlsl::syntax::ast::Ident;
@@ -37,8 +37,8 @@ pub struct State {
     pub rays: RayState,
     /// The parameters that are the destinations of atomic operations.
     pub atomic_parameters: Vec<VariableId>,
-    /// Whether a rasterizer-ordered view is declared.
-    pub rasterizer_ordered: bool,
+    /// The functions that use a rasterizer-ordered view; `None` for a global's initializer.
+    pub ordered_accesses: HashSet<Option<FunctionId>>,
     types: types::Made,
     globals: globals::Globals,
     views: views::Views,
@@ -70,9 +70,17 @@ impl Checker<'_> {
         Some(Ok(Value::computed(self.uint(0, span).expr, ty)))
     }
 
+    fn accessed_object(&mut self, value: Value) -> Option<Object> {
+        let object = self.object(value.ty)?;
+        if object.kind.usage() == Usage::RasterizerOrdered {
+            self.resources.ordered_accesses.insert(self.body.function);
+        }
+        Some(object)
+    }
+
     pub fn call_method(&mut self, value: Value, call: &Call) -> Checked<Value> {
         let name = self.text(call.name).to_owned();
-        let result = match self.object(value.ty) {
+        let result = match self.accessed_object(value) {
             Some(object) => match object.kind {
                 ObjectKind::Texture(shape) => self.texture_method(value, shape, &name, call)?,
                 ObjectKind::StructuredBuffer(_) | ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer => {
@@ -117,7 +125,7 @@ impl Checker<'_> {
     }
 
     pub fn index_object(&mut self, value: Value, index: Value, span: Span) -> Checked<Value> {
-        match self.object(value.ty).map(|object| (object.kind, object)) {
+        match self.accessed_object(value).map(|object| (object.kind, object)) {
             Some((ObjectKind::Texture(shape), _)) => self.texel_at(value, shape, index, None, span),
             Some((ObjectKind::Slices { chosen }, object)) => {
                 self.index_slices(value, object.element, chosen, index, span)
