@@ -5,10 +5,8 @@ use spirv::Op;
 use crate::consts;
 use crate::hir::{ExprKind, Opcode, Operand};
 use crate::hlsl::check::resources::ObjectKind;
-use crate::hlsl::check::{Call, Checked, Checker, FunctionRef, TemplateArgument, Ty, TyKind, Value};
+use crate::hlsl::check::{Call, Checked, Checker, TemplateArgument, Ty, TyKind, Value};
 use crate::hlsl::numeric::Base;
-use crate::hlsl::syntax::ast;
-use crate::source::Span;
 
 /// The alignment that a raw buffer access assumes unless it is told another.
 const RAW_ALIGNMENT: u32 = 4;

@@ -6,7 +6,7 @@ use crate::hir::ExprKind;
 use crate::hlsl::check::{Checked, Checker, Declaration, Ty, Value};
 use crate::hlsl::syntax::ast::{self, Modifiers};
 use crate::target::Stage;
-use crate::types::{Decoration, DecorationOperands, Flags, Qualifiers, Register};
+use crate::types::{Flags, Qualifiers, Register};
 
 impl<'a> Checker<'a> {
     pub fn vulkan_attributes(&self, among: &'a [ast::Attribute], name: &str) -> Vec<&'a ast::Attribute> {
