@@ -252,9 +252,9 @@ impl Pipeline<'_> {
         // A stray character is dropped, which often breaks the syntax of its line.
         let is_stray = |record: &Diagnostic| record.code == "stray-character";
         let damaged: HashSet<_> =
-            records.iter().filter(|record| is_stray(record)).map(|record| sources.line_order(record.span)).collect();
+            records.iter().filter(|record| is_stray(record)).map(|record| sources.line_of(record.span)).collect();
         for record in records.iter_mut().filter(|record| !damaged.is_empty() && !is_stray(record)) {
-            record.follow_on |= damaged.contains(&sources.line_order(record.span));
+            record.follow_on |= damaged.contains(&sources.line_of(record.span));
         }
         let has_cause = records.iter().any(|record| is_error(record) && !record.follow_on);
         if has_cause && !self.options.settings.cascading_errors {
@@ -263,9 +263,10 @@ impl Pipeline<'_> {
         let mut seen = HashSet::default();
         records.retain(|record| seen.insert((sources.in_file(record.span).start, record.message.clone())));
         // Faults of the whole unit come last, and on each line a cause comes before what follows from it.
+        let mut line_order = sources.line_order();
         records.sort_by_cached_key(|record| {
             let placeless = record.span.is_none() && record.code != "version";
-            (placeless, sources.line_order(record.span), record.follow_on, sources.in_file(record.span).start)
+            (placeless, line_order(record.span), record.follow_on, sources.in_file(record.span).start)
         });
         cap(&mut records);
         records

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::Span;
-use crate::base::{Arena, Name, define_id};
+use crate::base::{Arena, HashMap, Name, define_id};
 
 define_id! {
     /// A file. One that is included many times has one id.
@@ -218,12 +218,28 @@ impl Sources {
         std::iter::successors(includer(&span), includer).take_while(|span| !span.is_none())
     }
 
-    /// A key that sorts spans by the order in which their lines are read.
-    pub fn line_order(&self, span: Span) -> Vec<u32> {
-        let line_start = |span| Some(self.in_file(span).start - self.locate(span)?.column);
-        let mut key: Vec<u32> = std::iter::once(span).chain(self.includers(span)).filter_map(line_start).collect();
-        key.reverse();
-        key
+    /// The address of the line that holds `span`. Each reading of a file has its own.
+    pub fn line_of(&self, span: Span) -> Option<u32> {
+        Some(self.in_file(span).start - self.locate(span)?.column)
+    }
+
+    /// Gives keys that sort spans by the order in which their lines are read.
+    pub fn line_order(&self) -> impl FnMut(Span) -> Vec<u32> {
+        let mut known = HashMap::default();
+        move |span| self.lines_leading_to(span, &mut known)
+    }
+
+    /// The `#include` lines that led to `span`, outermost first, and then its own.
+    fn lines_leading_to(&self, span: Span, known: &mut HashMap<Span, Vec<u32>>) -> Vec<u32> {
+        let Some((reading, _)) = self.reading(span) else { return Vec::new() };
+        let outer = known.entry(reading.included_at).or_insert_with(|| {
+            let mut lines: Vec<u32> = self.includers(span).filter_map(|line| self.line_of(line)).collect();
+            lines.reverse();
+            lines
+        });
+        let mut lines = outer.clone();
+        lines.extend(self.line_of(span));
+        lines
     }
 
     fn reading(&self, span: Span) -> Option<(&Reading, Span)> {
