@@ -8,10 +8,11 @@ pub use mutate::mutate;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use libfuzzer_sys::Corpus;
 use shaderproof::{DebugInfo, HlslFlavor, Language, Optimization, Options, Source, Stage, TargetEnv};
 
 /// Compiles `data`, and panics if an invalid module comes out. Its length picks the options, so that any shader is a seed.
-pub fn compile(data: &[u8], language: Language) {
+pub fn compile(data: &[u8], language: Language) -> Corpus {
     let mut options = Options::new();
     options.set_source_language(language).set_target_env(TargetEnv::Vulkan1_3);
     options.set_auto_bind_uniforms(true).set_auto_map_locations(true);
@@ -23,13 +24,15 @@ pub fn compile(data: &[u8], language: Language) {
     options.set_hlsl_flavor(if data.len().is_multiple_of(2) { HlslFlavor::Dxc } else { HlslFlavor::Glslang });
     let text = String::from_utf8_lossy(data);
     let result = shaderproof::compile(Source::new("fuzz", data).with_stage(guess_stage(&text)), &options);
-    // Raw instructions are the author's responsibility.
-    if let (Ok(artifact), false) = (result, ["spirv_", "ext_", "Spirv"].iter().any(|sign| text.contains(sign))) {
-        // A process for each module would take most of the time.
-        if novelty::is_new(artifact.words()) {
-            validate(&artifact.to_bytes());
-        }
+    let Ok(artifact) = result else {
+        // Shaders with errors soon crowd out the rest, and never reach the later steps.
+        return if std::env::var_os("FUZZ_ACCEPTED_ONLY").is_some() { Corpus::Reject } else { Corpus::Keep };
+    };
+    // Raw instructions are the author's responsibility, and a process for each module would take most of the time.
+    if !["spirv_", "ext_", "Spirv"].iter().any(|sign| text.contains(sign)) && novelty::is_new(artifact.words()) {
+        validate(&artifact.to_bytes());
     }
+    Corpus::Keep
 }
 
 fn guess_stage(text: &str) -> Stage {
