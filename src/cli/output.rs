@@ -87,8 +87,9 @@ fn validate(module: &Module, options: &Options, transcript: &mut Transcript) -> 
         (_, spirv) => format!("spv1.{spirv}"),
     };
     let mut command = Command::new("spirv-val");
-    // Whether a device takes tighter layouts is a matter of its features, which the shader has asked for.
+    // Whether a device takes tighter layouts and run-time offsets is a matter of its features, which the shader has asked for.
     command.args(["--target-env", &environment, "--scalar-block-layout", "--workgroup-scalar-block-layout"]);
+    command.arg("--allow-offset-texture-operand");
     let run = |command: &mut Command| {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(&module.to_bytes()))?;
