@@ -18,6 +18,8 @@ pub(super) struct BodyState {
     /// Of the block being written.
     label: u32,
     depth: usize,
+    /// Every instruction needs a look: for its line, or as it may read a mesh shader's output.
+    is_watched: bool,
     /// Where phis name an edge, which may lie ahead.
     edge_uses: Vec<(usize, Edge)>,
     pub reach: Reach,
@@ -38,7 +40,9 @@ impl Writer<'_> {
         let body = source.body.take();
         let function = source.clone();
         self.span = function.span;
-        self.body = BodyState::default();
+        let is_watched = self.settings.output.debug >= DebugInfo::Lines
+            || self.needs.models.contains(&spirv::ExecutionModel::MeshEXT);
+        self.body = BodyState { is_watched, ..BodyState::default() };
         let section = if body.is_some() { Section::Code } else { Section::Declarations };
         self.function_header(section, value, &function);
         self.annotate(value, id);
@@ -116,8 +120,7 @@ impl Writer<'_> {
     #[inline]
     fn placed_plainly(&mut self, value: Value) -> bool {
         let inst = self.module[value];
-        if !(is_data_operation(inst.op()) && inst.flags.is_empty() && inst.operands.len() <= 4)
-            || self.settings.output.debug >= DebugInfo::Lines
+        if !(is_data_operation(inst.op()) && inst.flags.is_empty() && inst.operands.len() <= 4) || self.body.is_watched
         {
             return false;
         }

@@ -31,6 +31,7 @@ enum Restriction {
     AnyHit,
     Mesh,
     Task,
+    ReadOutput,
 }
 
 impl Restriction {
@@ -58,6 +59,10 @@ impl Restriction {
             Self::Intersection => (&[IntersectionKHR], "only an intersection shader can report a hit"),
             Self::AnyHit => (&[AnyHitKHR], "only an any-hit shader can ignore or accept a hit"),
             Self::Mesh => (&[MeshEXT], "only a mesh shader can set its output counts"),
+            Self::ReadOutput => (
+                &[Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment, MeshNV],
+                "a mesh shader cannot read its outputs, so keep this value in a variable too",
+            ),
             Self::Task => (&[TaskEXT], "only a task shader can launch mesh shaders"),
         }
     }
@@ -144,6 +149,7 @@ impl Writer<'_> {
             ExecuteCallableKHR | ExecuteCallableNV => Restriction::CallShader,
             ReportIntersectionKHR => Restriction::Intersection,
             IgnoreIntersectionKHR | IgnoreIntersectionNV | TerminateRayKHR | TerminateRayNV => Restriction::AnyHit,
+            Load if module.storage_class(module.id_at(value, 0)?)? == StorageClass::Output => Restriction::ReadOutput,
             SetMeshOutputsEXT => Restriction::Mesh,
             EmitMeshTasksEXT => Restriction::Task,
             _ => return None,

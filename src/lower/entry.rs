@@ -99,6 +99,10 @@ impl Lowerer<'_> {
             (_, Some(id)) => self.spec_constant(Scalar::U32, defaults[axis].into(), id),
             _ => self.ir.uint(defaults[axis]),
         });
+        if defaults.into_iter().try_fold(1u32, u32::checked_mul).is_none() {
+            self.locate(modes.local_size_span);
+            self.unsupported("the workgroup has more invocations than a 32-bit number can count");
+        }
         let ty = self.ir.vector_type(Value::U32, 3);
         let is_fixed = sizes.iter().all(|&size| self.ir.is_constant(size));
         let size = match is_fixed {

@@ -243,6 +243,8 @@ impl Checker<'_> {
         self.require_argument(call, holds_elements, "needs one of the tensor's elements, or an array of them");
         let (&operands, further) = rest.split_first()?;
         let operands = TensorOperands::from_bits_retain(self.cx.constant_integer(operands)? as u32);
+        let known = TensorOperands::NONTEMPORAL_ARM | TensorOperands::OUT_OF_BOUNDS_VALUE_ARM;
+        self.require_argument(call, known.contains(operands), "takes only the `gl_TensorOperands` flags");
         if operands.contains(TensorOperands::OUT_OF_BOUNDS_VALUE_ARM) {
             self.require_argument(call, call.function.recipe() == Recipe::TensorRead, "takes no out-of-bounds value");
             let fits =

@@ -65,7 +65,7 @@ impl Checker<'_> {
     /// The words of a literal operand.
     fn literal_argument(&mut self, value: ast::ExprId) -> Vec<u32> {
         if let ast::ExprKind::String(text) = self.tree[value].kind {
-            return string_words(self.text(text));
+            return crate::spv::string_words(self.text(text)).collect();
         }
         let value = self.expression(value);
         self.literal_words(value)
@@ -73,7 +73,7 @@ impl Checker<'_> {
 
     fn literal_words(&mut self, value: ExprId) -> Vec<u32> {
         if let ExprKind::String(text) = self.cx.exprs[value].kind {
-            return string_words(self.text(text));
+            return crate::spv::string_words(self.text(text)).collect();
         }
         let (Some(values), Some(scalar)) = (self.cx.constant_values(value), self.cx.scalar_of(value)) else {
             let poisoned = self.cx.is_poisoned(value);
@@ -211,11 +211,4 @@ impl Checker<'_> {
         self.cx.exprs[call].precision = precision;
         Some(call)
     }
-}
-
-/// A string as SPIR-V holds it: ended by a zero byte, and padded to whole words.
-fn string_words(text: &str) -> Vec<u32> {
-    let mut bytes = text.as_bytes().to_vec();
-    bytes.resize((bytes.len() + 1).next_multiple_of(4), 0);
-    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }
