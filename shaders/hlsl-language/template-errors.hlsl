@@ -3,6 +3,8 @@ template<typename T> struct Box { T value; };
 template<typename T> T length_of(T box) { return box.length; }  // error: no member named 'length'
 template<typename T> T make() { return (T)0; }
 template<int N> struct Endless { static const int value = Endless<N + 1>::value; };  // error: deeper than the limit
+template<> struct Box<bool> {};
+template<> struct Box<bool> {};  // error: already defined
 auto torn(bool c) { if (c) return 1; return 2.0; }  // error: an earlier `return` gives int
 auto circular(int n) { return circular(n - 1); }  // error: not yet known here
 

@@ -17,7 +17,7 @@ pub const CONSTANT_POOL: usize = 16 << 20;
 /// Nesting of structures and arrays in one type.
 pub const TYPE_DEPTH: usize = 255;
 /// Nesting of HLSL template instantiations.
-pub const TEMPLATE_DEPTH: usize = 64;
+pub const TEMPLATE_DEPTH: usize = 256;
 /// Instructions that inlining, unrolling and member-wise copies may add to a module.
 pub const EXPANDED_INSTRUCTIONS: usize = 2 << 20;
 /// Iterations of a loop that must be unrolled.

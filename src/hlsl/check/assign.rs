@@ -93,7 +93,7 @@ impl Checker<'_> {
     fn stored_place(&mut self, value: Value, before: &mut Vec<Value>) -> Value {
         let root = sema::access_path(self.cx, value.expr).last().unwrap_or(value.expr);
         let mut node = self.cx.exprs[root];
-        if self.proxy_root(value).is_some() {
+        if matches!(node.kind, ExprKind::Variable(_)) || self.proxy_root(value).is_some() {
             return value;
         }
         if let ExprKind::Sequence(steps) = node.kind

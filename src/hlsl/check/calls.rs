@@ -7,11 +7,13 @@ use super::overloads::SetId;
 use super::scope::{Found, ScopeId, Symbol};
 use super::templates::INSTANCE_STEPS;
 use super::{Access, Call, Checked, Checker, FunctionRef, Ident, Numeric, Parameter, Reported, Ty, TyKind, Value, ast};
-use crate::base::limits;
 use crate::hir::ExprKind;
 use crate::sema::{self, Root};
 use crate::source::Span;
 use crate::types::Storage;
+
+/// How many default arguments may call for one another.
+const DEFAULT_DEPTH: usize = 64;
 
 type Sets = SmallVec<[SetId; 1]>;
 
@@ -243,7 +245,7 @@ impl<'a> Checker<'a> {
         let Some(default) = parameter.declaration.initializer else {
             return self.fail(span, "no-overload", "this call lacks an argument");
         };
-        if self.body.default_depth >= limits::TEMPLATE_DEPTH {
+        if self.body.default_depth >= DEFAULT_DEPTH {
             let follows = self.cx.diagnostics.error_count() > 0;
             self.error(default.span, "recursion", "this default argument depends on itself").follow_on(follows);
             return Err(Reported);

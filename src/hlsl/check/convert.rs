@@ -221,6 +221,9 @@ impl Checker<'_> {
         let span = self.span_of(value);
         match self.numeric(value.ty) {
             Some(numeric) if numeric.shape.count() > 1 => {
+                if let Some(whole) = self.whole_comparison(value) {
+                    return Ok(whole);
+                }
                 let name = self.type_name(value.ty);
                 self.error(span, "condition-not-scalar", format!("a condition must be a scalar, not {name}"))
                     .help("use `any()` or `all()`");

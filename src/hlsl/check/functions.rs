@@ -370,7 +370,10 @@ impl<'a> Checker<'a> {
         };
         self.spend(INSTANCE_STEPS, span)?;
         self.functions[function].progress = Progress::Checked;
-        let check = |checker: &mut Self| Ok(checker.in_block(|checker| checker.check_body(function, block)));
+        let check = |checker: &mut Self| {
+            checker.in_block(|checker| checker.check_body(function, block));
+            Ok(())
+        };
         self.flawless(|checker| checker.deeper(scope, span, check)).inspect_err(|_| {
             // It is checked again, since these errors may be tried out and forgotten.
             self.functions[function].progress = progress;

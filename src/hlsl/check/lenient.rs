@@ -1,9 +1,10 @@
 //! Forms that only glslang takes. Most get a warning, since neither DXC nor Direct3D's compiler accepts them.
 
 use super::scope::{ScopeId, ScopeKind, Symbol};
-use super::{Base, Checked, Checker, Declaration, Ident, Numeric, Shape, Ty, TyKind, Value};
+use super::{Base, Call, Checked, Checker, Declaration, Ident, Numeric, Shape, Ty, TyKind, Value};
 use crate::base::{HashMap, limits};
 use crate::consts::{BinaryOp, UnaryOp};
+use crate::hir::{Expr, ExprKind};
 use crate::source::Span;
 use crate::types::{ArrayLength, ImplicitId};
 
@@ -52,7 +53,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn note_index(&mut self, id: ImplicitId, index: Value) {
         match self.integer_of(index).map(i32::try_from) {
-            Some(Ok(at @ 0..i32::MAX)) => self.cx.types[id].used = self.cx.types[id].used.max(at.cast_unsigned() + 1),
+            Some(Ok(at)) if (0..i32::MAX).contains(&at) => {
+                self.cx.types[id].used = self.cx.types[id].used.max(at.cast_unsigned() + 1)
+            }
             _ => self.cx.types[id].dynamically_indexed = true,
         }
     }
@@ -123,6 +126,20 @@ impl<'a> Checker<'a> {
             let value = self.with_base(value, base);
             self.construct(to, &[value], span)
         })
+    }
+
+    /// A comparison of matrices as a condition, where it compares them as wholes.
+    pub(super) fn whole_comparison(&mut self, value: Value) -> Option<Value> {
+        let Expr { kind: ExprKind::Binary { op, .. }, span, .. } = self.cx.exprs[value.expr] else { return None };
+        let (whole, shape) = (if op == BinaryOp::Equal { "all" } else { "any" }, self.numeric(value.ty)?.shape);
+        let applies = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && shape.is_true_matrix();
+        if !(applies
+            && self.tolerates(span, format!("this compares matrices, so it stands for `{whole}()` of the result")))
+        {
+            return None;
+        }
+        let name = self.cx.names.intern(whole);
+        self.call_intrinsic(&Call { name, template_arguments: &[], arguments: &[value], span })?.ok()
     }
 
     /// `++` makes a boolean true, and `--` inverts it.

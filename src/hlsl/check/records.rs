@@ -109,6 +109,7 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         let ty = self.path_type(path)?;
+        self.define_instance(ty, span)?;
         let Some(base) = self.record_of(ty) else {
             return self.fail(
                 span,

@@ -335,9 +335,8 @@ impl Parser<'_> {
         let condition = self.conditional()?;
         let mut message = None;
         if self.eat(Punct::Comma) {
-            let TokenKind::String(text) = self.peek() else { return self.expected("a message") };
-            message = Some(text);
-            self.at += 1;
+            let TokenKind::String(_) = self.peek() else { return self.expected("a message") };
+            message = Some(self.string());
         }
         self.expect(Punct::RightParen, "')'")?;
         self.expect_semicolon()?;

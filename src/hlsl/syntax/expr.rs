@@ -2,6 +2,7 @@
 
 use super::ast::*;
 use super::{Checked, Keyword, Parser, Word};
+use crate::base::Name;
 use crate::consts::{BinaryOp, UnaryOp};
 use crate::pp::{Punct, TokenKind};
 use crate::target::HlslFlavor;
@@ -235,7 +236,7 @@ impl Parser<'_> {
         let kind = match (self.peek(), self.keyword()) {
             (TokenKind::Number(text), _) => ExprKind::Number(text),
             (TokenKind::Character(code), _) => ExprKind::Character(code),
-            (TokenKind::String(_), _) => return Ok(Expr { kind: self.string(), span }),
+            (TokenKind::String(_), _) => return Ok(Expr { kind: ExprKind::String(self.string()), span }),
             (_, Some(Keyword::True)) => ExprKind::Bool(true),
             (_, Some(Keyword::False)) => ExprKind::Bool(false),
             (_, Some(Keyword::Sizeof)) => return Ok(Expr { kind: self.nested(Self::size_of)?, span }),
@@ -256,13 +257,13 @@ impl Parser<'_> {
     }
 
     /// Neighbouring literals are one string.
-    fn string(&mut self) -> ExprKind {
+    pub(super) fn string(&mut self) -> Name {
         let mut text = String::new();
         while let TokenKind::String(part) = self.peek() {
             text += &self.cx.names[part];
             self.at += 1;
         }
-        ExprKind::String(self.cx.names.intern(&text))
+        self.cx.names.intern(&text)
     }
 
     fn size_of(&mut self) -> Checked<ExprKind> {

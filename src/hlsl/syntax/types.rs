@@ -118,9 +118,18 @@ impl Parser<'_> {
         let has_arguments = self.sees(Punct::Less)
             && (always_template
                 || self.is_type_at(self.at + 1)
+                || self.sees_number_then_call()
                 || is_template
                     && self.after_angles(self.at).is_some_and(|end| self.may_follow(meaning, is_member, end)));
         Ok(Segment { ident, arguments: has_arguments.then(|| self.template_arguments()).transpose()? })
+    }
+
+    /// `<1>(`, as after a method that is declared further down.
+    fn sees_number_then_call(&self) -> bool {
+        matches!(
+            [1, 2, 3].map(|distance| self.ahead(distance)),
+            [TokenKind::Number(_), TokenKind::Punct(Punct::Greater), TokenKind::Punct(Punct::LeftParen)]
+        ) && self.vocabulary.owner != Name::EMPTY
     }
 
     /// Tells `f<1>(x)` from `a.f < 1 && b > c`, where a member shares a template's name.

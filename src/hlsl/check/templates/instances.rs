@@ -7,7 +7,7 @@ use super::{Definition, INSTANCE_STEPS, Instance, TemplateId, TemplateName, reco
 use crate::base::Name;
 use crate::hlsl::check::scope::{ScopeKind, Symbol};
 use crate::hlsl::check::types::Completion;
-use crate::hlsl::check::{Checked, Checker, Ident, RecordId, Reported, TemplateArgument, Ty, ast};
+use crate::hlsl::check::{Adornments, Checked, Checker, Ident, RecordId, Reported, TemplateArgument, Ty, ast};
 use crate::source::Span;
 
 /// `template<typename T> void S<T>::f() {}`
@@ -165,12 +165,47 @@ impl<'a> Checker<'a> {
         (0..definition.syntax.parameters.len()).map(|index| self.fixed_argument(*found.get(&index)?)).collect()
     }
 
+    /// `template<> struct S<int> {};`
+    pub(super) fn declare_full_specialization(
+        &mut self,
+        template: TemplateId,
+        definition: Definition<'a>,
+        ident: Ident,
+    ) -> Checked<()> {
+        let instance = self.spelled_instance(definition, template, &[])?;
+        let key = self.without_matrix_order(instance);
+        let known = self.templates.full_specializations.entry(key).or_insert(definition);
+        if known.is_forward() {
+            *known = definition;
+        } else if !definition.is_forward() && !std::ptr::eq(known.syntax, definition.syntax) {
+            let earlier = known.syntax.span;
+            self.error(ident.span, "redeclaration", "this specialization is already defined")
+                .label(earlier, "defined here");
+            return Err(Reported);
+        }
+        Ok(())
+    }
+
+    /// A specialization also serves where `#pragma pack_matrix` has since changed.
+    fn without_matrix_order(&mut self, mut instance: Instance) -> Instance {
+        for argument in &mut instance.arguments {
+            if let TemplateArgument::Type(ty) = argument {
+                *ty = self.adorned(*ty, Adornments { order: None, ..self.adornments(*ty) });
+            }
+        }
+        instance
+    }
+
     /// The definition that an instance is made from, and the arguments for that definition's own parameters.
     fn choose_specialization(
         &mut self,
         instance: &Instance,
         span: Span,
     ) -> Checked<(Definition<'a>, Vec<TemplateArgument>)> {
+        let key = self.without_matrix_order(instance.clone());
+        if let Some(&definition) = self.templates.full_specializations.get(&key) {
+            return Ok((definition, Vec::new()));
+        }
         let mut fitting = Vec::new();
         for definition in self.templates.all[instance.template].specializations.clone() {
             let patterns = self.definition_patterns(definition);

@@ -50,6 +50,7 @@ struct Template<'a> {
     definition: Definition<'a>,
     /// The first declaration, which may have the default arguments.
     first: Definition<'a>,
+    /// The partial ones.
     specializations: Vec<Definition<'a>>,
     outside_members: Vec<OutsideMember<'a>>,
     /// The instances of a function so far.
@@ -73,6 +74,7 @@ pub struct Templates<'a> {
     all: Arena<TemplateId, Template<'a>>,
     symbols: HashMap<Instance, Symbol>,
     functions: HashMap<Instance, FunctionRef>,
+    full_specializations: HashMap<Instance, Definition<'a>>,
     patterns: patterns::Patterns,
     /// The scope of the latest `template<>` before a member.
     specializing: Option<ScopeId>,
@@ -198,11 +200,14 @@ impl<'a> Checker<'a> {
     }
 
     fn declare_named_template(&mut self, definition: Definition<'a>, ident: Ident) -> Checked<()> {
-        let earlier = match self.scopes.own(self.scopes.current, ident.name, true) {
-            Some((Symbol::Template(TemplateName::Declared(id)), _)) => Some(&mut self.templates.all[id]),
+        let id = match self.scopes.own(self.scopes.current, ident.name, true) {
+            Some((Symbol::Template(TemplateName::Declared(id)), _)) => Some(id),
             _ => None,
         };
-        match (earlier, specialization_of(definition.syntax).is_some()) {
+        match (id.map(|id| &mut self.templates.all[id]), specialization_of(definition.syntax).is_some()) {
+            (Some(_), true) if let (Some(id), []) = (id, &definition.syntax.parameters[..]) => {
+                return self.declare_full_specialization(id, definition, ident);
+            }
             (Some(template), true) => template.specializations.push(definition),
             (None, true) => return self.undeclared(ident, "template"),
             (Some(template), _) if record_of(template.definition.syntax).is_some() && definition.is_forward() => {}
