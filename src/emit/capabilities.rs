@@ -113,7 +113,7 @@ impl Writer<'_> {
             }
             Op::TypeImage => self.image_type_needs(value),
             Op::TypePointer | Op::TypeUntypedPointerKHR => self.pointer_type_needs(value),
-            Op::TypeCooperativeMatrixKHR => self.cooperative_type_needs(value),
+            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => self.cooperative_type_needs(value),
             Op::Variable => self.variable_needs(value),
             Op::AccessChain => self.descriptor_index_needs(value),
             Op::ExtInstImport => self.instruction_set_needs(value),
@@ -177,6 +177,12 @@ impl Writer<'_> {
     }
 
     fn cooperative_type_needs(&mut self, ty: Value) {
+        let scope = self.module.id_at(ty, 1).and_then(|scope| self.module.constant_u32(scope));
+        if scope.is_some_and(|scope| scope != spirv::Scope::Subgroup as u32 && scope != spirv::Scope::Workgroup as u32)
+        {
+            let message = "the scope of a cooperative matrix must be a subgroup or a workgroup";
+            self.diagnostics.error(self.span, "not-expressible", message);
+        }
         match self.module.scalar_of(ty) {
             Some(Scalar::BFloat16) => self.needs.require(Capability::BFloat16CooperativeMatrixKHR),
             Some(Scalar::FloatE4M3 | Scalar::FloatE5M2) => self.needs.require(Capability::Float8CooperativeMatrixEXT),

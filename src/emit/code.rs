@@ -51,8 +51,10 @@ impl Writer<'_> {
             self.label(entry);
             for &local in &function.locals {
                 let id = self.id(local);
+                self.at(local);
                 self.instruction(Section::Code, local, id);
             }
+            self.span = function.span;
             self.describe_function(value, &function);
             self.block(&body, Targets::default());
         }

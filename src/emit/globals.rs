@@ -111,7 +111,7 @@ impl Writer<'_> {
         for index in 0..inst.operands.len() {
             let mut operand = self.module.operand_at(inst, index);
             if let (Op::ImageTexelPointer, 0, Some(image)) = (inst.op(), index, operand.id()) {
-                operand = self.module.id_at(self.module.unaliased(image), 0).map_or(operand, Into::into);
+                operand = self.module.id_at(self.module.uncopied(image), 0).map_or(operand, Into::into);
             }
             if let (Section::Code, Some(used)) = (section, operand.id()) {
                 self.note_use(used);
@@ -128,7 +128,7 @@ impl Writer<'_> {
     /// An image in a descriptor heap has no typed pointer, so a pointer to its texel takes another instruction.
     fn untype_texel_pointer(&mut self, value: Value) {
         let module = &mut self.module;
-        let Some(image) = module.id_at(value, 0).map(|image| module.unaliased(image)) else { return };
+        let Some(image) = module.id_at(value, 0).map(|image| module.uncopied(image)) else { return };
         let is_untyped = |&pointer: &Value| module.op_of(module.type_of(pointer)) == Op::TypeUntypedPointerKHR;
         let Some(pointer) = module.id_at(image, 0).filter(is_untyped) else { return };
         let operands = [&[module.type_of(image).into(), pointer.into()], &module.operands(value)[1..]].concat();

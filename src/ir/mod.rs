@@ -325,6 +325,14 @@ impl Module {
         value
     }
 
+    /// As [`Self::unaliased`], also past a copy that is there to be decorated.
+    pub fn uncopied(&self, mut value: Value) -> Value {
+        while let (Op::CopyObject, Some(original)) = (self.op_of(value), self.id_at(value, 0)) {
+            value = original;
+        }
+        value
+    }
+
     /// Where an instruction that reads or writes an image has its mask of optional operands, if it has any.
     pub fn image_operands_position(&self, value: Value) -> Option<usize> {
         use Op::*;

@@ -113,7 +113,8 @@ impl Lowerer<'_> {
         use Storage::{Input, Local, Output, ParamIn, Private};
         let ExprKind::Variable(id) = self.cx.exprs[expr].kind else { return None };
         let Variable { ty, ref qualifiers, .. } = self.cx.variables[id];
-        if !(qualifiers.flags.is_empty() && qualifiers.builtin.is_none())
+        if !qualifiers.flags.is_empty()
+            || qualifiers.builtin.is_some()
             || !matches!(self.cx.types[ty], Type::Scalar(_) | Type::Vector(..))
         {
             return None;

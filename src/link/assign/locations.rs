@@ -1,6 +1,7 @@
 //! Locations for the inputs, outputs and loose uniforms that declare none.
 
 use super::slots::Slots;
+use crate::base::HashSet;
 use crate::hir::{Context, Unit, VariableId};
 use crate::link::{block_of, interfaces, own_globals, stage_of, stages};
 use crate::target::{Settings, Stage};
@@ -24,14 +25,20 @@ pub fn assign(cx: &mut Context, units: &[Unit], settings: &Settings) {
     }
 }
 
-/// SPIR-V has no built-in colours: they are ordinary outputs at location 0.
-pub fn place_builtin_colors(cx: &mut Context, unit: &Unit) {
-    for &id in &unit.globals {
-        let variable = &mut cx.variables[id];
-        if matches!(&cx.names[variable.name], "gl_FragColor" | "gl_FragData") {
-            variable.qualifiers.layout_mut().location = Some(0);
-        }
+/// SPIR-V has no built-in colours: they are ordinary outputs at location 0. Code may name only one kind of colour
+/// output, and the rest go, since they would overlap it.
+pub fn place_builtin_colors(cx: &mut Context, unit: &mut Unit) {
+    let is_color = |id: &VariableId| matches!(&cx.names[cx.variables[*id].name], "gl_FragColor" | "gl_FragData");
+    let colors: Vec<_> = unit.globals.iter().copied().filter(is_color).collect();
+    if colors.is_empty() {
+        return;
     }
+    let named = crate::link::usage::named_outputs(cx, unit);
+    let mut unnamed: HashSet<_> = own_globals(cx, unit, Storage::Output).into_iter().chain(colors.clone()).collect();
+    unnamed.retain(|&id| !named.contains_key(&cx.variables[id].name));
+    unit.globals.retain(|id| !unnamed.contains(id));
+    unit.entry_points.iter_mut().for_each(|entry| entry.interface.retain(|id| !unnamed.contains(id)));
+    colors.into_iter().for_each(|id| cx.variables[id].qualifiers.layout_mut().location = Some(0));
 }
 
 fn inherit_location(cx: &mut Context, heir: VariableId, from: VariableId) {

@@ -75,6 +75,11 @@ impl Checker<'_> {
             Type::Vector(..) => (ImageFormat::Rgba16f, "rgba16f"),
             _ => (ImageFormat::R32f, "r32f"),
         };
+        let image = match self.cx.exprs[image].kind {
+            // `nonuniformEXT(image)`.
+            ExprKind::Construct(parts) if let [inner] = self.cx.expr_lists[parts] => inner,
+            _ => image,
+        };
         let format = sema::access_path(self.cx, image).find_map(|step| match self.cx.exprs[step].kind {
             ExprKind::Variable(variable) => self.cx.variables[variable].qualifiers.layout().format,
             ExprKind::Member { base, index } => {
