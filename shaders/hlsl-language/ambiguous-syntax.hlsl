@@ -14,6 +14,8 @@ struct Late {
     int first() { return at<0>(); }
     template<int I> int at() { return I; }
 };
+template<class T> struct Sum { T total; Sum operator+(Sum other); };
+template<class T> Sum<T> Sum<T>::operator+(Sum other) { return other; }
 RWByteAddressBuffer bytes;
 
 [numthreads(1, 1, 1)]
@@ -21,6 +23,7 @@ void main(uint index : SV_GroupIndex) {
     Count count = {index};
     Late late;
     bool between = count.size < 4 && index > (1);
+    between = vk::DeviceScope < ((Sum<uint>)index + (Sum<uint>)between).total;
     switch (index) {
         { case 0: index = late.first(); break; }
         default: { { case 1: index = between; } }

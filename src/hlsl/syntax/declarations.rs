@@ -166,6 +166,7 @@ impl Parser<'_> {
         }
         let is_path = self.keyword() == Some(Keyword::Operator)
             || self.is_punct_at(self.at + 1, Punct::ColonColon)
+            || self.after_angles(self.at + 1).is_some_and(|end| self.is_punct_at(end, Punct::ColonColon))
             || self.path_ahead(self.at).is_some_and(|path| path.end > self.at + 1);
         if !is_path {
             return self.ident("a name").map(Declarator::of);

@@ -61,8 +61,9 @@ impl Parser<'_> {
         }
     }
 
-    /// The position after the `>` that closes the `<` at `at`.
-    fn after_angles(&self, mut at: usize) -> Option<usize> {
+    /// The position after the `>` that closes the `<` at `at`, if one stands there.
+    pub(super) fn after_angles(&self, mut at: usize) -> Option<usize> {
+        self.is_punct_at(at, Punct::Less).then_some(())?;
         let (mut angles, mut parentheses) = (0_usize, 0_usize);
         loop {
             match self.token_at(at).kind {
@@ -96,7 +97,10 @@ impl Parser<'_> {
     /// In a type, every `<` opens template arguments.
     pub(super) fn path(&mut self, in_type: bool) -> Checked<Path> {
         let absolute = self.eat(Punct::ColonColon);
-        let mut always_template = in_type || (self.sees_word("vk") && self.is_punct_at(self.at + 1, Punct::ColonColon));
+        let mut always_template = in_type
+            || self.sees_word("vk")
+                && self.after_angles(self.at + 3).is_some()
+                && self.is_punct_at(self.at + 1, Punct::ColonColon);
         let mut qualifiers: Vec<Segment> = Vec::new();
         loop {
             always_template |= self.eat_keyword(Keyword::Template);

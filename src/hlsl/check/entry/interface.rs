@@ -114,6 +114,8 @@ pub struct Interface {
     pub variables: IndexSet<VariableId>,
     located: Vec<Located>,
     distances: Vec<Distances>,
+    /// The declarations that have had their warning. An array has one for all its elements.
+    unconnected: IndexSet<Span>,
     /// A hull shader's input control points.
     pub input_patch: Option<PortId>,
     /// A hull shader's result, for one control point.
@@ -134,6 +136,7 @@ impl Interface {
             variables: IndexSet::default(),
             located: Vec::new(),
             distances: Vec::new(),
+            unconnected: IndexSet::default(),
             input_patch: None,
             output_point: None,
             streams: Vec::new(),
@@ -310,8 +313,10 @@ impl<'a> Checker<'a> {
                 return Ok(self.declare_located(interface, ty, meaning, own));
             }
             _ => {
-                let message = format!("this stage has nothing that '{}' could be connected to", own.path);
-                self.warn(own.span, "unconnected-parameter", message);
+                if interface.unconnected.insert(own.span) {
+                    let message = format!("this stage has nothing that '{}' could be connected to", own.path);
+                    self.warn(own.span, "unconnected-parameter", message);
+                }
                 interface.ports.push(Port { ty, kind: PortKind::Nothing })
             }
         };

@@ -204,7 +204,8 @@ impl<'a> Checker<'a> {
         let result = self.functions[function].result;
         let name = if output.flags.contains(Flags::PATCH) { "@patchConstantOutput" } else { "@entryPointOutput" };
         let named = Declaration { ident: self.made_up(name, result.ident.span), ..result };
-        let result = (result.ty != Ty::VOID).then(|| self.declare_port(interface, &named, output)).transpose()?;
+        let result =
+            (self.plain(result.ty) != Ty::VOID).then(|| self.declare_port(interface, &named, output)).transpose()?;
         let mut parameters = Vec::new();
         for at in 0..self.functions[function].parameters.len() {
             let parameter = &self.functions[function].parameters[at];

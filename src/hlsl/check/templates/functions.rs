@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::patterns::{Findings, PatternId};
-use super::{Definition, Instance, TemplateId};
+use super::{Definition, Instance, Template, TemplateId};
 use crate::hlsl::check::functions::Progress;
 use crate::hlsl::check::overloads::SetId;
 use crate::hlsl::check::{Call, Checked, Checker, FunctionRef, Reported, TemplateArgument, Ty, ast};
@@ -19,7 +19,10 @@ impl<'a> Checker<'a> {
             let Some(function) = function_of(definition.syntax) else { return Vec::new() };
             let parameters = function.parameters.iter().map(|parameter| (&parameter.specifier, &parameter.declarator));
             (parameters.chain([(&function.result, &function.declarator)]))
-                .map(|(specifier, declarator)| checker.type_pattern(specifier, &declarator.dimensions))
+                .map(|(specifier, declarator)| {
+                    let pattern = checker.type_pattern(specifier, &declarator.dimensions);
+                    checker.unqualified(pattern)
+                })
                 .collect()
         })
     }
@@ -44,9 +47,7 @@ impl<'a> Checker<'a> {
         for instance in self.templates.all[id].instances.clone() {
             let earlier = self.templates.functions[&instance];
             if !self.functions[earlier].is_specialization {
-                let scope = self.bind_parameters(definition, &instance.arguments)?;
-                let signature = self.within(scope, |checker| checker.signature(function, scope))?;
-                self.within(scope, |checker| checker.redeclare_function(earlier, function, signature))?;
+                self.define_function_instance(earlier, &instance)?;
             }
         }
         Ok(())
@@ -90,16 +91,31 @@ impl<'a> Checker<'a> {
         if let Some(&function) = self.templates.functions.get(instance) {
             return Ok(function);
         }
-        let definition = self.templates.all[instance.template].definition;
-        let syntax = function_of(definition.syntax).ok_or(Reported)?;
-        let (scope, name) = (self.bind_parameters(definition, &instance.arguments)?, self.instance_name(instance));
+        // The first declaration says whether a method is `static`, and has the default arguments.
+        let Template { first, definition, .. } = self.templates.all[instance.template];
+        let syntax = function_of(first.syntax).ok_or(Reported)?;
+        let (scope, name) = (self.bind_parameters(first, &instance.arguments)?, self.instance_name(instance));
         let function = self.deeper(scope, syntax.declarator.ident.span, |checker| {
             let signature = checker.signature(syntax, scope)?;
             Ok(checker.new_function(syntax, signature, name))
         })?;
+        if !std::ptr::eq(first.syntax, definition.syntax) {
+            self.define_function_instance(function, instance)?;
+        }
         self.templates.all[instance.template].instances.push(instance.clone());
         self.templates.functions.insert(instance.clone(), function);
         Ok(function)
+    }
+
+    /// Gives an instance of a prototype the body of the template's definition.
+    fn define_function_instance(&mut self, function: FunctionRef, instance: &Instance) -> Checked<()> {
+        let definition = self.templates.all[instance.template].definition;
+        let syntax = function_of(definition.syntax).ok_or(Reported)?;
+        let scope = self.bind_parameters(definition, &instance.arguments)?;
+        self.deeper(scope, syntax.declarator.ident.span, |checker| {
+            let signature = checker.signature(syntax, scope)?;
+            checker.redeclare_function(function, syntax, signature)
+        })
     }
 
     /// The instance for a call. The type of a literal counts only where no other argument decides.

@@ -112,6 +112,14 @@ impl<'a> Checker<'a> {
         pattern
     }
 
+    /// Without the `const` and `volatile` of an alias, which no value has.
+    pub(super) fn unqualified(&self, mut pattern: PatternId) -> PatternId {
+        while let Pattern::Compound(Form::Const | Form::Volatile, parts) = self.pattern_at(pattern) {
+            pattern = parts[0];
+        }
+        pattern
+    }
+
     pub(super) fn type_pattern(
         &mut self,
         specifier: &'a ast::TypeSpecifier,

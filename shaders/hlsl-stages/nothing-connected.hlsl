@@ -1,0 +1,7 @@
+// run: dxc -T cs_6_0
+// check-not: Output
+struct Pair { float first; };
+typedef const void Nothing;
+
+[numthreads(1, 1, 1)]
+Nothing main(Pair pairs[3] : UNUSED) {}
