@@ -115,6 +115,7 @@ impl<'a> Checker<'a> {
         if was_specialization || own.progress == Progress::Checked {
             return self.redeclare_function(function, syntax, signature);
         }
+        self.require_agreement(function, syntax, &signature, false)?;
         self.adopt_definition(function, syntax, signature);
         Ok(())
     }
@@ -279,12 +280,29 @@ impl<'a> Checker<'a> {
         syntax: &'a ast::Function,
         signature: Signature<'a>,
     ) -> Checked<()> {
+        let is_second_body = self.functions[function].has_body() && syntax.body.is_some();
+        self.require_agreement(function, syntax, &signature, is_second_body)?;
+        if syntax.body.is_some() {
+            self.adopt_definition(function, syntax, signature);
+        }
+        Ok(())
+    }
+
+    /// Whether a further declaration says what the earlier one did.
+    fn require_agreement(
+        &mut self,
+        function: FunctionRef,
+        syntax: &ast::Function,
+        signature: &Signature,
+        is_second_body: bool,
+    ) -> Checked<()> {
         let earlier = &self.functions[function];
+        let result = |syntax: &ast::Function, ty| (!self.is_auto(&syntax.result)).then(|| self.plain(ty));
         let is_out = |declaration: &Declaration| declaration.modifiers.contains(Modifiers::OUT);
         let mut pairs = earlier.parameters.iter().zip(&signature.parameters);
-        let fault = if earlier.has_body() && syntax.body.is_some() {
+        let fault = if is_second_body {
             Some("already has a body")
-        } else if self.plain(earlier.result.ty) != self.plain(signature.result.ty) {
+        } else if result(earlier.syntax, earlier.result.ty) != result(syntax, signature.result.ty) {
             Some("is already declared with these parameters and another result")
         } else {
             pairs
@@ -296,9 +314,6 @@ impl<'a> Checker<'a> {
             let message = format!("'{}' {fault}", self.text(name));
             self.error(span, "redeclaration", message).label(first, "declared here");
             return Err(Reported);
-        }
-        if syntax.body.is_some() {
-            self.adopt_definition(function, syntax, signature);
         }
         Ok(())
     }
