@@ -61,6 +61,17 @@ impl Names {
         name
     }
 
+    /// Makes room for what a source of this many bytes usually names.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.text.reserve(bytes / 2);
+        self.bounds.reserve(bytes / 16);
+        self.table.reserve(bytes / 48, |&(_, hash)| spread(hash));
+    }
+
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
     /// A new name even for a text that has one: for what seldom repeats and is compared by its text.
     pub fn append(&mut self, text: &str) -> Name {
         self.text.push_str(text);

@@ -14,7 +14,7 @@ pub enum StmtKind {
     Block(Vec<StmtId>),
     Expr(ExprId),
     /// The variables of one declaration.
-    Declare(Vec<Declarator>),
+    Declare(smallvec::SmallVec<[Declarator; 1]>),
     /// `if`, then each `else if`: flat, so that a long chain is no deep tree.
     If {
         arms: Vec<IfArm>,

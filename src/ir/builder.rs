@@ -44,6 +44,11 @@ impl Builder {
         std::mem::take(&mut self.current)
     }
 
+    /// Makes room in the current block.
+    pub fn expect_nodes(&mut self, count: usize) {
+        self.current.nodes.reserve(count);
+    }
+
     pub fn close(&mut self, outer: OpenBlock) -> Block {
         let OpenBlock { nodes, exit } = std::mem::replace(&mut self.current, outer);
         Block { nodes, exit: exit.unwrap_or(Exit::Next), edge: self.module.new_edge() }

@@ -41,7 +41,10 @@ pub struct Macro {
     pub active: bool,
 }
 
-type Parameters = smallvec::SmallVec<[Parameter; 8]>;
+/// So many parameters are searched one by one.
+const FEW: usize = 8;
+
+type Parameters = smallvec::SmallVec<[Parameter; FEW]>;
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
@@ -102,7 +105,7 @@ impl Preprocessor<'_> {
             self.check_operators(&mut definition);
             self.install(definition);
         }
-        for parameter in &self.parameters[parameters] {
+        for parameter in self.parameters[parameters].iter().skip(FEW) {
             self.parameter_indices.remove(&parameter.name);
         }
     }
@@ -112,7 +115,7 @@ impl Preprocessor<'_> {
         let (mut body, mut after_paste) = (self.bodies.add([]), false);
         while !matches!(next.kind, Kind::End) {
             if let Kind::Word(word) = next.kind
-                && let Some(&index) = self.parameter_indices.get(&word)
+                && let Some(index) = self.parameter_index(&self.parameters[parameters], word)
             {
                 next.kind = Kind::Parameter(index);
                 self.parameters[parameters][index as usize].unused = false;
@@ -124,6 +127,12 @@ impl Preprocessor<'_> {
             next = self.lexer.next(&mut self.lexicon);
         }
         body
+    }
+
+    #[inline]
+    fn parameter_index(&self, parameters: &[Parameter], name: Name) -> Option<u32> {
+        let early = (0..).zip(parameters).take(FEW).find(|(_, parameter)| parameter.name == name);
+        early.map(|(index, _)| index).or_else(|| self.parameter_indices.get(&name).copied())
     }
 
     pub(super) fn undefine(&mut self) {
@@ -177,9 +186,12 @@ impl Preprocessor<'_> {
                     return false;
                 }
             };
-            if self.parameter_indices.insert(name, names.len() as u32).is_some() {
+            if self.parameter_index(names, name).is_some() {
                 self.error(next.span, "macro-syntax", "the macro already has a parameter of this name");
                 return false;
+            }
+            if names.len() >= FEW {
+                self.parameter_indices.insert(name, names.len() as u32);
             }
             names.push(Parameter { name, unused: !self.lexicon.hlsl });
             next = self.next_raw();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::define::Meaning;
+use super::define::{Macro, Meaning};
 use super::lexer::{Kind, Lexeme, TOKEN_BYTES, scan};
 use super::{Preprocessor, Punct};
 use crate::base::{List, limits};
@@ -172,17 +172,61 @@ impl Preprocessor<'_> {
     }
 
     fn replace(&mut self, call: &mut Call, name: Lexeme) {
-        let mut replacement = self.expansion.buffer();
-        self.substitute(call, &mut replacement);
-        if let Some(first) = replacement.first_mut() {
-            first.space_before = name.space_before;
-        }
-        if self.spend(replacement.len().max(self.macros[call.index].body.len()) + call.arguments.len() + 1, call.span) {
+        let Macro { name: own_name, body, has_operators, .. } = self.macros[call.index];
+        let shift = match (self.bodies[body].first(), self.bodies[body].last()) {
+            (Some(first), Some(last)) => self.sources.start_expansion(own_name, first.span.to(last.span), call.span),
+            _ => 0,
+        };
+        let mut replacement = if has_operators { self.expansion.buffer() } else { Vec::new() };
+        let length = if has_operators {
+            self.substitute(call, shift, &mut replacement);
+            replacement.len()
+        } else {
+            self.expand_arguments(call)
+        };
+        if self.spend(length.max(body.len()) + call.arguments.len() + 1, call.span) {
             self.macros[call.index].active = true;
             self.expansion.pending.push(Lexeme::new(Kind::EndOfMacro(call.index as u32), Span::NONE));
-            self.expansion.pending.extend(replacement.iter().rev());
+            if has_operators {
+                self.expansion.pending.extend(replacement.iter().rev());
+            } else {
+                self.put_back_body(call, shift);
+            }
+            if let Some(first) = self.expansion.pending.last_mut() {
+                first.space_before = name.space_before;
+            }
         }
-        self.expansion.recycle(replacement);
+        if has_operators {
+            self.expansion.recycle(replacement);
+        }
+    }
+
+    /// Expands the arguments that the body names, in its order, and gives the length of the replacement.
+    fn expand_arguments(&mut self, call: &mut Call) -> usize {
+        let body = self.macros[call.index].body;
+        let mut length = body.len();
+        for at in 0..if call.arguments.is_empty() { 0 } else { body.len() } {
+            if let Kind::Parameter(index) = self.bodies[body][at].kind {
+                length = length - 1 + self.expanded_argument(call, index as usize).len();
+            }
+        }
+        length
+    }
+
+    /// Puts a body without operators, and the expanded arguments, where they are read next.
+    fn put_back_body(&mut self, call: &Call, shift: u32) {
+        let pending = &mut self.expansion.pending;
+        for lexeme in self.bodies[self.macros[call.index].body].iter().rev() {
+            let Kind::Parameter(index) = lexeme.kind else {
+                pending.push(lexeme.shifted(shift));
+                continue;
+            };
+            let argument = &call.lexemes[call.arguments[index as usize].expanded.clone().unwrap_or_default()];
+            pending.extend(argument.iter().rev());
+            if let Some(first) = pending.last_mut().filter(|_| !argument.is_empty()) {
+                first.space_before = lexeme.space_before;
+            }
+        }
     }
 
     /// Counts work against the limit, and says whether to go on.
@@ -283,22 +327,17 @@ impl Preprocessor<'_> {
         expanded
     }
 
-    fn substitute(&mut self, call: &mut Call, replacement: &mut Vec<Lexeme>) {
-        let definition = &self.macros[call.index];
-        let body = &self.bodies[definition.body];
-        let (Some(first), Some(last)) = (body.first(), body.last()) else { return };
-        let shift = self.sources.start_expansion(definition.name, first.span.to(last.span), call.span);
-        let (length, has_operators) = (definition.body.len(), definition.has_operators);
+    /// Makes the replacement of a macro that has `#` or `##`.
+    #[inline(never)]
+    fn substitute(&mut self, call: &mut Call, shift: u32, replacement: &mut Vec<Lexeme>) {
+        let length = self.macros[call.index].body.len();
         // Where the tokens of the operand to the left of a `##` start.
         let mut left = 0;
         let mut at = 0;
         while at < length && replacement.len() <= limits::MACRO_TOKENS && !self.output.abandoned {
             let lexeme = self.body_lexeme(call, at, shift);
             let start = replacement.len();
-            if !has_operators && !matches!(lexeme.kind, Kind::Parameter(_)) {
-                replacement.push(lexeme);
-                at += 1;
-            } else if has_operators && lexeme.is(Punct::HashHash) {
+            if lexeme.is(Punct::HashHash) {
                 if at == 0 {
                     self.error(lexeme.span, "macro-syntax", "`##` cannot start a macro");
                 }
@@ -311,19 +350,16 @@ impl Preprocessor<'_> {
         }
     }
 
-    #[inline]
     fn body_lexeme(&self, call: &Call, at: usize, shift: u32) -> Lexeme {
-        let lexeme = self.bodies[self.macros[call.index].body][at];
-        Lexeme { span: Span { start: lexeme.span.start + shift, end: lexeme.span.end + shift }, ..lexeme }
+        self.bodies[self.macros[call.index].body][at].shifted(shift)
     }
 
     /// Appends what the body's token `at` stands for, and returns the index of the next.
     #[inline]
     fn operand(&mut self, call: &mut Call, at: usize, shift: u32, replacement: &mut Vec<Lexeme>) -> usize {
         let lexeme = self.body_lexeme(call, at, shift);
-        let definition = &self.macros[call.index];
-        let operators = if definition.has_operators { &self.bodies[definition.body] } else { &[] };
-        let kind_at = |at: usize| operators.get(at).map(|next| next.kind);
+        let body = &self.bodies[self.macros[call.index].body];
+        let kind_at = |at: usize| body.get(at).map(|next| next.kind);
         match lexeme.kind {
             Kind::Parameter(index) => {
                 let is_paste = |at: usize| matches!(kind_at(at), Some(Kind::Punct(Punct::HashHash)));

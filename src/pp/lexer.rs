@@ -58,6 +58,12 @@ impl Lexeme {
         Some(Token { kind, span: self.span })
     }
 
+    /// At the address that mirrors its own in a use of its macro.
+    #[inline]
+    pub fn shifted(&self, shift: u32) -> Self {
+        Self { span: Span { start: self.span.start + shift, end: self.span.end + shift }, ..*self }
+    }
+
     pub fn is(&self, punct: Punct) -> bool {
         matches!(self.kind, Kind::Punct(own) if own == punct)
     }

@@ -19,7 +19,7 @@ pub use token::*;
 use self::define::{Macro, Meaning, Parameter};
 use self::lexer::{Kind, Lexeme, Lexer, Lexicon};
 use self::predefined::may_be_predefined;
-use crate::base::{HashMap, Id, Lists, Name, Names};
+use crate::base::{HashMap, Id, Lists, Name, Names, limits};
 use crate::diag::{Diagnostic, Diagnostics};
 use crate::source::{FileId, IncludeCallback, Sources, Span};
 use crate::target::{ExtensionSet, HlslFlavor, Language, Settings, Stage};
@@ -89,14 +89,18 @@ struct Preprocessor<'a> {
     macros: Vec<Macro>,
     bodies: Lists<Lexeme>,
     parameters: Lists<Parameter>,
-    /// Of the macro being defined.
+    /// Of the macro being defined, if it has many.
     parameter_indices: HashMap<Name, u32>,
     expansion: expand::State,
 }
 
 impl Preprocessor<'_> {
     fn run(&mut self) {
-        self.output.tokens.reserve(self.sources.file(self.input.file).text.len() / 4);
+        let bytes = self.sources.file(self.input.file).text.len().min(limits::SOURCE_BYTES / 8);
+        self.output.tokens.reserve(bytes / 4);
+        if bytes / 4 > limits::LONG_INPUT {
+            self.lexicon.names.reserve(bytes);
+        }
         if self.open_main_file() {
             self.settle_version();
             self.open_preamble();

@@ -1,12 +1,13 @@
 //! Nested scopes of names.
 
-use crate::base::{Id, Name};
+use crate::base::{Id, IdMap, Name, define_id};
+
+define_id!(BindingId);
 
 /// The symbols in scope. Declaring, finding and leaving each take constant time for one name.
 #[derive(Debug)]
 pub struct Scopes<Symbol> {
-    /// For each name, the index of its innermost binding.
-    innermost: Vec<Option<u32>>,
+    innermost: IdMap<Name, BindingId>,
     bindings: Vec<Binding<Symbol>>,
     /// For each open scope but the global one, the index of its first binding.
     starts: Vec<usize>,
@@ -16,13 +17,13 @@ pub struct Scopes<Symbol> {
 struct Binding<Symbol> {
     name: Name,
     /// The binding that this one hides.
-    hidden: Option<u32>,
+    hidden: Option<BindingId>,
     symbol: Symbol,
 }
 
 impl<Symbol> Default for Scopes<Symbol> {
     fn default() -> Self {
-        Self { innermost: Vec::new(), bindings: Vec::new(), starts: Vec::new() }
+        Self { innermost: IdMap::default(), bindings: Vec::new(), starts: Vec::new() }
     }
 }
 
@@ -34,7 +35,7 @@ impl<Symbol> Scopes<Symbol> {
     pub fn pop(&mut self) {
         let Some(start) = self.starts.pop() else { return };
         for binding in self.bindings.drain(start..).rev() {
-            self.innermost[binding.name.index()] = binding.hidden;
+            *self.innermost.slot(binding.name) = binding.hidden;
         }
     }
 
@@ -44,10 +45,7 @@ impl<Symbol> Scopes<Symbol> {
 
     /// Binds `name` in the innermost scope, hiding any other binding of it, even one of this scope.
     pub fn declare(&mut self, name: Name, symbol: Symbol) {
-        if self.innermost.len() <= name.index() {
-            self.innermost.resize(name.index() + 1, None);
-        }
-        let hidden = self.innermost[name.index()].replace(self.bindings.len() as u32);
+        let hidden = self.innermost.slot(name).replace(BindingId::at(self.bindings.len()));
         self.bindings.push(Binding { name, hidden, symbol });
     }
 
@@ -68,7 +66,7 @@ impl<Symbol> Scopes<Symbol> {
     }
 
     fn position(&self, name: Name) -> Option<usize> {
-        self.innermost.get(name.index())?.map(|at| at as usize)
+        self.innermost.get(name).map(Id::index)
     }
 }
 

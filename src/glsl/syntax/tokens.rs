@@ -53,14 +53,11 @@ struct Classifier<'a> {
 impl Classifier<'_> {
     #[inline]
     fn word(&mut self, name: Name) -> Word {
-        self.words.get(name.index()).copied().filter(|word| word.era == self.era).unwrap_or_else(|| self.new_word(name))
+        Some(self.words[name.index()]).filter(|word| word.era == self.era).unwrap_or_else(|| self.new_word(name))
     }
 
     #[inline(never)]
     fn new_word(&mut self, name: Name) -> Word {
-        if self.words.len() <= name.index() {
-            self.words.resize(name.index() + 1, Word::default());
-        }
         let text = &self.names[name];
         let found = self.dialect.keyword(text).or_else(|| {
             let (ty, status) = self.dialect.type_word(text)?;
@@ -95,7 +92,8 @@ pub fn classify(
     diagnostics: &mut Diagnostics,
 ) -> Tokens {
     let (extensions, types) = Default::default();
-    let mut classifier = Classifier { dialect, extensions, era: 1, words: Vec::new(), types, names };
+    let mut classifier =
+        Classifier { dialect, extensions, era: 1, words: vec![Word::default(); names.len()], types, names };
     let (mut places, mut count) = (Vec::new(), 0);
     let (mut previous, mut in_attribute) = (Kind::End, false);
     let convert = |token: pp::Token| {

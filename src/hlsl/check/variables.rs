@@ -212,7 +212,7 @@ impl<'a> Checker<'a> {
 
     fn declare_statement(&mut self, variable: VariableId, value: Option<Value>, ident: Ident) -> StmtId {
         let declarator = Declarator { variable, value: value.map(|value| value.expr), span: ident.span };
-        self.statement(StmtKind::Declare(vec![declarator]), ident.span)
+        self.statement(StmtKind::Declare([declarator].into()), ident.span)
     }
 
     fn initialize_global(&mut self, variable: VariableId, value: Value, ident: Ident) {

@@ -56,7 +56,7 @@ impl Checker<'_> {
         self.declare(name, Symbol::Variable(variable));
         self.globals.push(variable);
         let declarators = vec![Declarator { variable, value: Some(value), span: name.span }];
-        self.items.push(Item::Initialize(self.cx.stmt(StmtKind::Declare(declarators), name.span)));
+        self.items.push(Item::Initialize(self.cx.stmt(StmtKind::Declare(declarators.into()), name.span)));
         self.requirements.legalize = true;
         true
     }

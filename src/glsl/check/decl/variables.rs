@@ -25,10 +25,10 @@ impl Checker<'_> {
         if declaration.declarators.is_empty() {
             self.empty_declaration(&written, base);
         }
-        let declarators: Vec<_> = tree[declaration.declarators]
-            .iter()
-            .filter_map(|declarator| self.variable(&written, base, declarator))
-            .collect();
+        let mut declarators = smallvec::SmallVec::<[_; 1]>::new();
+        for declarator in &tree[declaration.declarators] {
+            self.variable(&written, base, declarator).into_iter().for_each(|it| declarators.push(it));
+        }
         let span = declarators.first()?.span;
         Some(self.cx.stmt(StmtKind::Declare(declarators), span))
     }

@@ -140,7 +140,7 @@ impl Checker<'_> {
             Some(checked) => list.push(checked),
             None if matches!(kind, ast::StmtKind::Directive(_)) => {}
             None if list.last().is_none_or(|&last| matches!(self.cx.stmts[last].kind, StmtKind::Case(_))) => {
-                list.push(self.cx.stmt(StmtKind::Declare(Vec::new()), span));
+                list.push(self.cx.stmt(StmtKind::Declare(Default::default()), span));
             }
             None => {}
         }
