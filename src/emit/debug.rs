@@ -69,7 +69,8 @@ impl Writer<'_> {
     pub(super) fn line_of(&mut self, span: Span) -> Line {
         let sources = self.sources;
         let place = sources.locate(span);
-        let (name, number) = place.as_ref().map_or(("", 0), |place| (place.name, place.line.max(0) as u32));
+        // `#line 0` is allowed, but debug information counts from 1.
+        let (name, number) = place.as_ref().map_or(("", 1), |place| (place.name, place.line.max(1) as u32));
         // After `#line`, the numbers no longer fit the text.
         let text = sources.extent(sources.in_file(span)).and_then(|(file, range)| {
             let is_true = file.name == name && file.line_at(range.start).0 + 1 == number as usize;

@@ -49,6 +49,8 @@ impl Lowerer<'_> {
                 );
             }
             _ if from.is_float() && to.is_float() => Op::FConvert,
+            // A microscaling float converts only to another float.
+            _ if from >= Scalar::FloatE2M1 => return self.through_float(value, ty),
             _ if from.is_float() && to.is_signed_integer() => Op::ConvertFToS,
             _ if from.is_float() => Op::ConvertFToU,
             _ if to.is_float() && from.is_signed_integer() => Op::ConvertSToF,
