@@ -18,12 +18,6 @@ pub type IndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
 /// A set that iterates in insertion order.
 pub type IndexSet<K> = indexmap::IndexSet<K, rustc_hash::FxBuildHasher>;
 
-/// A stored hash, widened for a table that looks at both its lowest and its highest bits.
-#[inline]
-pub fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
 /// As `items.iter().map(map).collect()`, which for a short list takes several times as long.
 #[inline]
 pub fn mapped<'a, T, A: smallvec::Array>(

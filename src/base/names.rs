@@ -6,7 +6,7 @@ use std::ops::Index;
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 
-use super::{Id, define_id, spread};
+use super::{Id, define_id};
 
 define_id! {
     /// An interned text. Indices are dense, so a `Vec` can serve as a map from names.
@@ -23,8 +23,7 @@ pub struct Names {
     text: String,
     /// Name `i` is `text[bounds[i]..bounds[i + 1]]`.
     bounds: Vec<u32>,
-    /// Each with its hash, so that growing reads no text.
-    table: HashTable<(Name, u32)>,
+    table: HashTable<Name>,
 }
 
 impl Default for Names {
@@ -39,25 +38,20 @@ impl Default for Names {
 impl Names {
     #[inline]
     pub fn intern(&mut self, text: &str) -> Name {
-        let hash = hash(text);
+        let hash = hash(text.as_bytes());
         self.find_hashed(text, hash).unwrap_or_else(|| self.add(text, hash))
     }
 
     /// The text without the checks for character boundaries that slicing a string makes.
     #[inline]
     pub fn bytes(&self, name: Name) -> &[u8] {
-        &self.text.as_bytes()[self.range(name)]
-    }
-
-    #[inline]
-    fn range(&self, name: Name) -> std::ops::Range<usize> {
-        self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize
+        &self.text.as_bytes()[range(&self.bounds, name)]
     }
 
     #[inline(never)]
-    fn add(&mut self, text: &str, hash: u32) -> Name {
+    fn add(&mut self, text: &str, hash: u64) -> Name {
         let name = self.append(text);
-        self.table.insert_unique(spread(hash), (name, hash), |&(_, hash)| spread(hash));
+        self.table.insert_unique(hash, name, rehash(&self.text, &self.bounds));
         name
     }
 
@@ -65,7 +59,7 @@ impl Names {
     pub fn reserve(&mut self, bytes: usize) {
         self.text.reserve(bytes / 2);
         self.bounds.reserve(bytes / 16);
-        self.table.reserve(bytes / 48, |&(_, hash)| spread(hash));
+        self.table.reserve(bytes / 48, rehash(&self.text, &self.bounds));
     }
 
     pub fn len(&self) -> usize {
@@ -81,21 +75,29 @@ impl Names {
 
     /// The name of `text`, if anything has interned it.
     pub fn find(&self, text: &str) -> Option<Name> {
-        self.find_hashed(text, hash(text))
+        self.find_hashed(text, hash(text.as_bytes()))
     }
 
     #[inline]
-    fn find_hashed(&self, text: &str, hash: u32) -> Option<Name> {
-        let same = |&(name, other): &(Name, u32)| other == hash && self.bytes(name) == text.as_bytes();
-        self.table.find(spread(hash), same).map(|&(name, _)| name)
+    fn find_hashed(&self, text: &str, hash: u64) -> Option<Name> {
+        self.table.find(hash, |&name| self.bytes(name) == text.as_bytes()).copied()
     }
 }
 
 #[inline]
-fn hash(text: &str) -> u32 {
+fn range(bounds: &[u32], name: Name) -> std::ops::Range<usize> {
+    bounds[name.index()] as usize..bounds[name.index() + 1] as usize
+}
+
+fn rehash(text: &str, bounds: &[u32]) -> impl Fn(&Name) -> u64 {
+    move |&name| hash(&text.as_bytes()[range(bounds, name)])
+}
+
+#[inline]
+fn hash(text: &[u8]) -> u64 {
     let mut hasher = FxHasher::default();
-    hasher.write(text.as_bytes());
-    hasher.finish() as u32
+    hasher.write(text);
+    hasher.finish()
 }
 
 impl Index<Name> for Names {
@@ -103,6 +105,6 @@ impl Index<Name> for Names {
 
     #[inline]
     fn index(&self, name: Name) -> &str {
-        &self.text[self.range(name)]
+        &self.text[range(&self.bounds, name)]
     }
 }

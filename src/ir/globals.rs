@@ -6,7 +6,7 @@ use rustc_hash::FxHasher;
 use spirv::{FPEncoding, Op, StorageClass};
 
 use super::{InstFlags, Module, Opcode, Operand, Operands, Value, ids, string_words};
-use crate::base::{Id as _, spread};
+use crate::base::Id as _;
 use crate::types::Scalar;
 
 impl Value {
@@ -28,6 +28,11 @@ const FLOAT_ENCODINGS: [(Scalar, u32); 8] = [
     (Scalar::FloatUE8M0, 4226),
     (Scalar::FloatMxInt8, 4227),
 ];
+
+/// A stored hash, widened for a table that looks at both its lowest and its highest bits.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
 
 impl Module {
     pub fn new() -> Self {

@@ -28,8 +28,13 @@ impl Preprocessor<'_> {
     #[inline(never)]
     pub(super) fn directive(&mut self, hash: Lexeme) {
         self.lexicon.in_directive = true;
-        let name = if hash.is(Punct::Hash) { self.next_raw() } else { hash };
-        self.dispatch(name, hash.span.to(name.span));
+        // Most directives are this one.
+        if hash.is(Punct::Hash) && self.lexer.eat(b"define ") {
+            self.define();
+        } else {
+            let name = if hash.is(Punct::Hash) { self.next_raw() } else { hash };
+            self.dispatch(name, hash.span.to(name.span));
+        }
         self.finish_line();
         while self.conditionals.last().is_some_and(|conditional| !conditional.reading) && !self.output.abandoned {
             let Some(hash) = self.lexer.skip_to_directive(&mut self.lexicon) else { break };

@@ -107,6 +107,14 @@ impl Lexer {
         Self { file, base, at: 0, starts_line: true }
     }
 
+    /// Passes `text` if it comes next.
+    #[inline]
+    pub fn eat(&mut self, text: &[u8]) -> bool {
+        let found = self.file.text.as_bytes()[self.at..].starts_with(text);
+        self.at += if found { text.len() } else { 0 };
+        found
+    }
+
     /// The address of the next line, when the lexer is at the end of one.
     pub fn next_line(&self) -> u32 {
         self.base + (self.at + 1).min(self.file.text.len()) as u32
