@@ -140,7 +140,8 @@ impl Checker<'_> {
             }
             given += self.cx.types.component_count(self.cx.ty(argument));
         }
-        if given != 1 && given < needed && !specialized {
+        let fills = matches!(*arguments, [only] if matches!(self.cx.type_of(only), Type::Scalar(_)));
+        if !fills && given < needed && !specialized {
             return Err(format!("it needs {needed} components, but the arguments have {given}"));
         }
         Ok(())

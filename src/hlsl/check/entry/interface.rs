@@ -239,6 +239,9 @@ impl<'a> Checker<'a> {
         let location = self.layout_number(declaration, "location")?;
         own.location = location.or(own.location);
         own.index = self.layout_number(declaration, "index")?.or(own.index);
+        if own.index > Some(1) {
+            return self.fail(own.span, "attribute-arguments", "the index of a blend source must be 0 or 1");
+        }
         if let Some(attribute) = self.attribute(declaration.attributes, "vk", "builtin") {
             own.builtin = Some(self.attribute_choice(attribute, semantics::builtin_named)?);
         }
