@@ -177,3 +177,19 @@ impl Behavior {
         ["require", "enable", "warn", "disable"][self as usize]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Punct;
+
+    #[test]
+    fn the_table_of_lone_operators_agrees_with_the_scanner() {
+        for (first, second) in (0..=255).flat_map(|first| (0..=255).map(move |second| (first, second))) {
+            if let Some(punct) = Punct::alone(first, second) {
+                assert_eq!(Punct::scan(&[first, second, second]), Some((punct, 1)));
+                assert!(!matches!([first, second], [b'/', b'/' | b'*'] | [b'.', b'0'..=b'9'] | [_, b'\\']));
+            }
+        }
+        assert_eq!(Punct::alone(b'(', b'-'), Some(Punct::LeftParen));
+    }
+}
