@@ -221,9 +221,9 @@ fn exit_code(outcome: Result<bool, String>) -> ExitCode {
 /// The program `shaderproof-harness`.
 pub fn main() -> ExitCode {
     exit_code(match Program::parse().command {
-        Command::Run { paths, filter, folder, flags } => {
-            enter(folder).and_then(|()| Case::find_scripts(paths)).and_then(|cases| runner::run(cases, flags.plan(filter)))
-        }
+        Command::Run { paths, filter, folder, flags } => enter(folder)
+            .and_then(|()| Case::find_scripts(paths))
+            .and_then(|cases| runner::run(cases, flags.plan(filter))),
         Command::Conformance(Filtered { filter, flags }) => runner::run(suite::cases(), flags.plan(filter)),
         Command::Layout { arguments, device } => return crate::layout::command(&device.options(), &arguments),
         Command::Diff(flags) => return crate::diff::command::command(flags),

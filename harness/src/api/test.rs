@@ -2,7 +2,8 @@ use super::pipeline::intern;
 use super::{Error, Number, Pipeline, Tolerance};
 use crate::formats::{ScriptFormat, Surroundings};
 use crate::test::{
-    self as inner, Attachment, Check, Format, Graphics, Image, PipelineKind, PipelineStage, Probe, ResourceId, Rule, Stage,
+    self as inner, Attachment, Check, Format, Graphics, Image, PipelineKind, PipelineStage, Probe, ResourceId, Rule,
+    Stage,
 };
 
 /// A buffer or an image. It belongs to the [`Test`] that made it, and to that test's clones: using it with another

@@ -37,8 +37,7 @@ pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Res
             if options.spirv_val {
                 let has_free_offsets = source.text.contains("GL_EXT_texture_offset_non_const");
                 let flags = if has_free_offsets { &["--allow-offset-texture-operand"][..] } else { &[] };
-                tools::validate(artifact.words(), flags)
-                    .map_err(|cause| failed("does not pass spirv-val", cause))?;
+                tools::validate(artifact.words(), flags).map_err(|cause| failed("does not pass spirv-val", cause))?;
             }
             Ok(Compiled { words: artifact.words().to_vec(), artifact: Some(artifact) })
         }

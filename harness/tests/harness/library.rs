@@ -101,7 +101,9 @@ fn wrong_values_and_mistakes_fail_and_missing_features_skip() {
         (error_of(|test| test.dispatch(&Pipeline::new(Shader::glsl("").with_target_env("gl")), [1; 3])), "'gl' is no"),
         (error_of(|test| test.require_feature("telepathy")), "no known feature"),
     ];
-    mistakes.iter().for_each(|(error, cause)| assert!(!error.is_skip() && error.to_string().contains(cause), "{error}"));
+    mistakes
+        .iter()
+        .for_each(|(error, cause)| assert!(!error.is_skip() && error.to_string().contains(cause), "{error}"));
 
     let mut test = Test::new();
     test.require_feature("protectedMemory");

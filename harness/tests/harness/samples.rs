@@ -35,4 +35,3 @@ pub fn own_scripts() -> Vec<PathBuf> {
     scripts.sort();
     scripts
 }
-
