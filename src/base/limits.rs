@@ -24,6 +24,8 @@ pub const EXPANDED_INSTRUCTIONS: usize = 2 << 20;
 pub const UNROLLED_ITERATIONS: usize = 1024;
 /// Errors reported for one compilation.
 pub const ERRORS: usize = 1000;
+/// Components of a long or cooperative vector: as many as one SPIR-V instruction can list.
+pub const VECTOR_COMPONENTS: usize = 65_532;
 
 /// No limit: past this many tokens or nodes, room is made ahead. Room that stays unused costs nothing only when it
 /// spans whole pages.

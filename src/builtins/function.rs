@@ -109,6 +109,7 @@ pub enum Check {
     Subgroup,
     MeshOutputs,
     SaturatedConvert,
+    VectorProduct,
     MatrixMulAdd,
     MatrixTranspose,
     MatrixReduce,

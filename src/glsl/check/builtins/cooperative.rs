@@ -35,6 +35,7 @@ impl Checker<'_> {
             Check::TensorAddressing => self.check_decoders(call),
             Check::PerDimension => self.check_per_dimension(call),
             Check::ArrayBitcast | Check::SubArray => self.check_array_conversion(call),
+            Check::VectorProduct => self.check_vector_product(call),
             Check::OuterProduct => self.require_same_scalar(call),
             Check::TensorAccess => self.check_tensor_access(call),
             Check::TensorSize => self.check_tensor_size(call),
@@ -61,6 +62,13 @@ impl Checker<'_> {
         } else {
             None
         }
+    }
+
+    fn check_vector_product(&mut self, call: Call) -> Option<()> {
+        let fits =
+            matches!(self.cx.scalar_of(call.arguments[0])?, Scalar::I32 | Scalar::U32 | Scalar::F16 | Scalar::F32);
+        self.require_argument(call, fits, "needs a result of 32-bit integers, or of 16 or 32-bit floats");
+        Some(())
     }
 
     fn require_same_scalar(&mut self, call: Call) -> Option<()> {

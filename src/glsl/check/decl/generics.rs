@@ -3,6 +3,7 @@
 use super::super::{Checker, ast};
 use super::Contents;
 use crate::base::List;
+use crate::base::limits;
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::types::{Extent, Scalar, SpirvType, Type, TypeId, TypeOperand};
@@ -114,6 +115,11 @@ impl Checker<'_> {
             arguments[0],
             if generic == Generic::Tensor { "the rank" } else { "the number of components" },
         )?;
+        if length.value() as usize > limits::VECTOR_COMPONENTS {
+            let message = format!("this is larger than the limit of {} components", limits::VECTOR_COMPONENTS);
+            self.error(self.tree[arguments[0]].span, "limit", message);
+            return None;
+        }
         Some(match (generic, length) {
             (Generic::Tensor, _) => {
                 self.require_tensor_element(element, scalar, span);

@@ -267,7 +267,12 @@ impl<'a> Checker<'a> {
                 let mut fields = self.records[id].fields.clone();
                 fields.dedup_by_key(|field| field.member);
                 own.in_struct = true;
-                for field in fields {
+                let types = self.member_types(id);
+                for mut field in fields {
+                    // Bit-fields pass as the word that holds them.
+                    if field.bits.is_some() {
+                        field.declaration.ty = types[field.member as usize];
+                    }
                     parts.push(self.declare_member(interface, &field.declaration, own)?);
                 }
             }
