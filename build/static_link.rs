@@ -27,9 +27,9 @@ pub fn configure(out: &Path) -> std::io::Result<()> {
     STAND_INS.iter().try_for_each(|(name, script)| fs::write(folder.join(name), script))?;
     let search = format!("-L{}", folder.display());
     // The last two let the kernel map the code in large pages. Only lld knows the very last: a file that it writes
-    // through a mapping stays in the page cache as small ones.
+    // through a mapping stays in the page cache as small ones. Despite its name, lld 22 avoids the mapping with it.
     let aligned = "-Wl,-z,max-page-size=0x200000,-z,separate-code";
-    let arguments = [search.as_str(), "-static", "-no-pie", aligned, "-Wl,--no-mmap-output-file"];
+    let arguments = [search.as_str(), "-static", "-no-pie", aligned, "-Wl,--mmap-output-file"];
     for arguments in [&arguments[..], &arguments[..4]] {
         if links_and_runs(&folder, arguments)? {
             arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
