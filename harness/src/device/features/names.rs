@@ -143,6 +143,8 @@ pub const STRUCTURES: &[(Type, Origin, &str)] = &[
         "shaderSubgroupUniformControlFlow"),
     (Type::PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR, Extension("VK_KHR_shader_maximal_reconvergence"),
         "shaderMaximalReconvergence"),
+    (Type::PHYSICAL_DEVICE_DYNAMIC_RENDERING_LOCAL_READ_FEATURES_KHR, Extension("VK_KHR_dynamic_rendering_local_read"),
+        "dynamicRenderingLocalRead"),
     (Type::PHYSICAL_DEVICE_SHADER_QUAD_CONTROL_FEATURES_KHR, Extension("VK_KHR_shader_quad_control"),
         "shaderQuadControl"),
     (Type::PHYSICAL_DEVICE_SHADER_SUBGROUP_ROTATE_FEATURES_KHR, Extension("VK_KHR_shader_subgroup_rotate"),
