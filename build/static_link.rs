@@ -7,6 +7,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+use crate::code_order;
+
 const OPT_OUT: &str = "SHADERPROOF_LINK_DYNAMIC";
 
 /// rustc asks for these shared libraries by name. Linker scripts of the same names lead to the archives.
@@ -15,6 +17,12 @@ const STAND_INS: [(&str, &str); 3] = [
     ("libm.so", "INPUT(-l:libm.a)"),
     ("libc.so", "GROUP(-l:libc.a -l:libgcc.a -l:libgcc_eh.a)"),
 ];
+
+/// Lets the kernel map the code in large pages.
+const LARGE_PAGES: &str = "-Wl,-z,max-page-size=0x200000,-z,separate-code";
+/// A file written through a mapping stays in the page cache as small pages. Despite its name, with this flag lld 22
+/// avoids the mapping.
+const WRITE_WITHOUT_MAPPING: &str = "-Wl,--mmap-output-file";
 
 pub fn configure(out: &Path) -> std::io::Result<()> {
     println!("cargo::rerun-if-env-changed={OPT_OUT}");
@@ -25,17 +33,21 @@ pub fn configure(out: &Path) -> std::io::Result<()> {
     let folder = out.join("static");
     fs::create_dir_all(&folder)?;
     STAND_INS.iter().try_for_each(|(name, script)| fs::write(folder.join(name), script))?;
+    let script = folder.join("order.ld");
+    fs::write(&script, code_order::linker_script())?;
     let search = format!("-L{}", folder.display());
-    // The last two let the kernel map the code in large pages. Only lld knows the very last: a file that it writes
-    // through a mapping stays in the page cache as small ones. Despite its name, lld 22 avoids the mapping with it.
-    let aligned = "-Wl,-z,max-page-size=0x200000,-z,separate-code";
-    let arguments = [search.as_str(), "-static", "-no-pie", aligned, "-Wl,--mmap-output-file"];
-    for arguments in [&arguments[..], &arguments[..4]] {
-        if links_and_runs(&folder, arguments)? {
-            arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
-            break;
+    let mut arguments = vec![search.as_str(), "-static", "-no-pie"];
+    if !links_and_runs(&folder, &arguments)? {
+        return Ok(());
+    }
+    let order = format!("-T{}", script.display());
+    for refinement in [LARGE_PAGES, WRITE_WITHOUT_MAPPING, order.as_str()] {
+        arguments.push(refinement);
+        if !links_and_runs(&folder, &arguments)? {
+            arguments.pop();
         }
     }
+    arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())
 }
 
@@ -46,7 +58,7 @@ fn setting(name: &str) -> String {
 /// Only a trial shows whether this system has the archives, and a linker that takes these arguments.
 fn links_and_runs(folder: &Path, arguments: &[&str]) -> std::io::Result<bool> {
     let (source, program) = (folder.join("trial.rs"), folder.join("trial"));
-    fs::write(&source, "fn main() { std::thread::spawn(|| ()).join().unwrap() }")?;
+    fs::write(&source, "fn main() { assert!(std::thread::spawn(|| panic!()).join().is_err()) }")?;
     let mut rustc = Command::new(setting("RUSTC"));
     rustc.arg(&source).arg("-o").arg(&program);
     rustc.args(setting("CARGO_ENCODED_RUSTFLAGS").split('\x1f').filter(|flag| !flag.is_empty()));
