@@ -63,17 +63,13 @@ impl<I: Id, T> Arena<I, T> {
         self.items.reserve(more);
     }
 
-    /// Moves into spare memory, unless that would mean a long copy.
-    pub fn adopt(&mut self, spare: &mut Spare) {
-        let mut room = spare.take();
-        if room.capacity() > self.items.capacity() * 4 {
-            room.append(&mut self.items);
-            self.items = room;
-        }
+    /// For room that is sure to be used.
+    pub fn reserve_from(&mut self, spare: &mut Spare, more: usize) {
+        spare.reserve(&mut self.items, more);
     }
 
-    pub fn into_spare(self) -> Spare {
-        Spare::of(self.items)
+    pub fn release(self, spare: &mut Spare) {
+        spare.keep(self.items);
     }
 
     pub fn len(&self) -> usize {
@@ -108,37 +104,48 @@ impl<I: Id, T> IndexMut<I> for Arena<I, T> {
     }
 }
 
-/// A map from handles that are dense, so that it needs no hash.
+/// A map between handles, which are dense, so that it needs no hash.
 #[derive(Clone, Debug)]
 pub struct IdMap<I, T> {
-    slots: Vec<Option<T>>,
-    id: PhantomData<I>,
+    /// The index plus one, or zero.
+    slots: Vec<u32>,
+    ids: PhantomData<(I, T)>,
 }
 
 impl<I, T> Default for IdMap<I, T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), id: PhantomData }
+        Self { slots: Vec::new(), ids: PhantomData }
     }
 }
 
-impl<I: Id, T: Copy> IdMap<I, T> {
+impl<I: Id, T: Id> IdMap<I, T> {
     #[inline]
     pub fn get(&self, id: I) -> Option<T> {
-        *self.slots.get(id.index())?
+        Some(T::new(self.slots.get(id.index())?.checked_sub(1)? as usize))
     }
 
     #[inline]
-    pub fn slot(&mut self, id: I) -> &mut Option<T> {
+    pub fn set(&mut self, id: I, item: Option<T>) {
         if self.slots.len() <= id.index() {
-            self.slots.resize((id.index() + 1).next_multiple_of(64), None);
+            lengthen(&mut self.slots, (id.index() + 1).next_multiple_of(64));
         }
-        &mut self.slots[id.index()]
+        self.slots[id.index()] = item.map_or(0, |item| item.index() as u32 + 1);
     }
 
     #[inline]
     pub fn insert(&mut self, id: I, item: T) {
-        *self.slot(id) = Some(item);
+        self.set(id, Some(item));
     }
+}
+
+#[inline(never)]
+fn lengthen(slots: &mut Vec<u32>, len: usize) {
+    if len < slots.len() * 4 {
+        return slots.resize(len, 0);
+    }
+    // A new block of zeros costs nothing where it is never touched.
+    let old = std::mem::replace(slots, vec![0; len]);
+    slots[..old.len()].copy_from_slice(&old);
 }
 
 /// A run of items in a [`Lists`] pool. It is `Copy`, so nodes that hold one are too.
@@ -225,8 +232,13 @@ impl<T> Lists<T> {
         self.items.reserve(more);
     }
 
-    pub fn into_spare(self) -> Spare {
-        Spare::of(self.items)
+    /// For room that is sure to be used.
+    pub fn reserve_from(&mut self, spare: &mut Spare, more: usize) {
+        spare.reserve(&mut self.items, more);
+    }
+
+    pub fn release(self, spare: &mut Spare) {
+        spare.keep(self.items);
     }
 
     /// The number of items in all lists together.

@@ -4,12 +4,14 @@ mod arena;
 mod json;
 pub mod limits;
 mod names;
+mod order;
 mod spare;
 
 pub(crate) use arena::define_id;
 pub use arena::{Arena, Id, IdMap, List, Lists};
 pub use json::Json;
 pub use names::{Name, Names};
+pub use order::Order;
 pub use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 pub use spare::Spare;
 

@@ -2,7 +2,7 @@
 
 use super::stack::Stack;
 use super::{Module, Options, Source, Warnings};
-use crate::base::{HashSet, limits};
+use crate::base::{HashSet, Order, limits};
 use crate::diag::{Diagnostic, Severity};
 use crate::hir::{Context, Unit};
 use crate::pp::Preprocessed;
@@ -106,7 +106,7 @@ impl Pipeline<'_> {
             include: options.include.as_ref(),
             nesting,
         };
-        let source = pp::preprocess(input, &mut cx.names, &mut cx.sources, &mut cx.diagnostics);
+        let source = pp::preprocess(input, &mut cx.names, &mut cx.sources, &mut cx.diagnostics, &mut cx.spare);
         if self.request.last_step == Step::Preprocess {
             // Nothing shows the text of a source with errors.
             if cx.diagnostics.error_count() == 0 {
@@ -219,7 +219,7 @@ impl Pipeline<'_> {
         let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
         let mut module = lower::lower(cx, unit, settings);
         if is_last {
-            cx.spare = std::mem::take(&mut cx.exprs).into_spare();
+            std::mem::take(&mut cx.exprs).release(&mut cx.spare);
         }
         if cx.diagnostics.error_count() == 0 {
             passes::run(&mut module, settings, &mut cx.diagnostics);
@@ -264,7 +264,7 @@ impl Pipeline<'_> {
         records.retain(|record| seen.insert((sources.in_file(record.span).start, record.message.clone())));
         // Faults of the whole unit come last, and on each line a cause comes before what follows from it.
         let mut line_order = sources.line_order();
-        records.sort_by_cached_key(|record| {
+        records.order_by(|record| {
             let placeless = record.span.is_none() && record.code != "version";
             (placeless, line_order(record.span), record.follow_on, sources.in_file(record.span).start)
         });

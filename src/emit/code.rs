@@ -4,7 +4,7 @@ use spirv::Op;
 
 use super::stages::Reach;
 use super::{Section, Words, Writer};
-use crate::ir::{Block, Edge, Exit, Function, If, Loop, Module, Node, Operand, Switch, Value, is_data_operation};
+use crate::ir::{Block, Edge, Exit, Function, If, Inst, Loop, Module, Node, Operand, Switch, Value, is_data_operation};
 use crate::source::Span;
 use crate::target::DebugInfo;
 
@@ -127,26 +127,43 @@ impl Writer<'_> {
             return false;
         }
         self.span = if inst.span.is_none() { self.span } else { inst.span };
-        let (mut words, mut count) = ([0; 8], 1);
-        if let Some(ty) = inst.ty {
-            (words[2], words[1], count) = (self.id(value), self.id(ty), 3);
+        let result = inst.ty.map(|ty| {
+            let (id, ty) = (self.plain_id(value), self.id(ty));
             self.finish_pointers();
+            (ty, id)
+        });
+        // With a fixed length, the words go from registers straight into place.
+        match (result, inst.operands.len()) {
+            (Some((ty, id)), 1) => {
+                let words = [4 << 16 | inst.opcode.number(), ty, id, self.used_operand(inst, 0)];
+                self.sections[Section::Code as usize].extend(words);
+            }
+            (Some((ty, id)), 2) => {
+                let words =
+                    [5 << 16 | inst.opcode.number(), ty, id, self.used_operand(inst, 0), self.used_operand(inst, 1)];
+                self.sections[Section::Code as usize].extend(words);
+            }
+            (None, 2) => {
+                let words = [3 << 16 | inst.opcode.number(), self.used_operand(inst, 0), self.used_operand(inst, 1)];
+                self.sections[Section::Code as usize].extend(words);
+            }
+            (_, count) => {
+                let mut words = super::Words::from_iter(result.into_iter().flat_map(<[u32; 2]>::from));
+                (0..count).for_each(|index| words.push(self.used_operand(inst, index)));
+                self.write(Section::Code, inst.opcode.number(), &words);
+            }
         }
-        for index in 0..inst.operands.len() {
-            let operand = self.module.operand_at(inst, index);
-            operand.id().into_iter().for_each(|used| self.note_use(used));
-            words[count] = self.word(operand);
-            count += 1;
-        }
-        words[0] = (count as u32) << 16 | inst.opcode.number();
-        // Copying a fixed length is faster.
-        let code = &mut self.sections[Section::Code as usize];
-        code.extend_from_slice(&words);
-        code.truncate(code.len() - words.len() + count);
         if !self.needs.small_declared.is_empty() {
             self.instruction_needs(value);
         }
         true
+    }
+
+    #[inline(always)]
+    fn used_operand(&mut self, inst: Inst, index: usize) -> u32 {
+        let operand = self.module.operand_at(inst, index);
+        operand.id().into_iter().for_each(|used| self.note_use(used));
+        self.word(operand)
     }
 
     fn phi(&mut self, phi: Value) {

@@ -4,6 +4,7 @@ use rspirv::dr::Operand as GrammarOperand;
 use spirv::Capability;
 
 use super::Writer;
+use crate::base::Order;
 use crate::source::Span;
 use crate::target::SpirvVersion;
 
@@ -62,7 +63,7 @@ impl Writer<'_> {
             }
         }
         let mut choices: Vec<_> = std::mem::take(&mut self.needs.extension_choices).into_iter().collect();
-        choices.sort_by_key(Vec::len);
+        choices.order_by(Vec::len);
         for choices in choices {
             if !choices.iter().any(|&choice| self.needs.extensions.contains(choice) || self.is_core(choice)) {
                 self.needs.extension(self.preferred_extension(&choices));
@@ -70,10 +71,10 @@ impl Writer<'_> {
         }
         let mut extensions: Vec<String> =
             self.needs.extensions.iter().filter(|name| !self.is_core(name)).cloned().collect();
-        extensions.sort_unstable();
+        extensions.order_by(String::clone);
         self.check_allowed(&extensions);
         let mut capabilities: Vec<u32> = self.needs.capabilities.keys().copied().collect();
-        capabilities.sort_unstable();
+        capabilities.order_by(|&capability| capability);
         (capabilities, extensions)
     }
 

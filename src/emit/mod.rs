@@ -29,8 +29,12 @@ pub fn emit(
     diagnostics: &mut Diagnostics,
     spare: &mut Spare,
 ) -> Vec<u32> {
+    let mut sections: [Vec<u32>; _] = Default::default();
+    spare.reserve(&mut sections[Section::Code as usize], module.value_count() * 6);
+    let ids = spare.filled(0, module.value_count());
+    spare.reserve(&mut sections[Section::Globals as usize], module.interned_count() * 6);
     let mut writer = Writer {
-        ids: vec![0; module.value_count()],
+        ids,
         needs: capabilities::Needs::new(&module),
         module,
         settings,
@@ -39,7 +43,7 @@ pub fn emit(
         diagnostics,
         next_id: 1,
         span: Span::NONE,
-        sections: Default::default(),
+        sections,
         unfinished_pointers: Vec::new(),
         edge_labels: Vec::new(),
         variable_count: 0,
@@ -47,9 +51,6 @@ pub fn emit(
         body: code::BodyState::default(),
         debug: debug::DebugState::default(),
     };
-    let code = &mut writer.sections[Section::Code as usize];
-    *code = spare.take();
-    code.reserve(writer.module.value_count() * 6);
     writer.write_all();
     writer.assemble()
 }
@@ -213,6 +214,15 @@ impl Writer<'_> {
     #[inline]
     fn id(&mut self, value: Value) -> u32 {
         self.ids.get(value.index()).copied().filter(|&id| id != 0).unwrap_or_else(|| self.first_id(value))
+    }
+
+    /// As [`Self::id`], for an instruction that stands in a block.
+    #[inline]
+    fn plain_id(&mut self, value: Value) -> u32 {
+        if self.ids.get(value.index()) == Some(&0) {
+            self.ids[value.index()] = self.new_id();
+        }
+        self.id(value)
     }
 
     fn first_id(&mut self, value: Value) -> u32 {

@@ -84,6 +84,7 @@ impl Writer<'_> {
         }
     }
 
+    #[inline(never)]
     fn note_first_use(&mut self, global: Value) {
         self.module[global].flags |= InstFlags::REACHED;
         self.body.reach.globals.push(global);

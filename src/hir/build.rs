@@ -9,11 +9,11 @@ use crate::types::{Flags, Qualifiers, Scalar, Storage, Type, TypeId};
 impl Context {
     /// Makes room for what this many tokens usually give, since growing would copy it.
     pub fn reserve(&mut self, tokens: usize) {
-        self.exprs.reserve(tokens * 3 / 4);
+        self.exprs.reserve_from(&mut self.spare, tokens * 3 / 4);
         if tokens > limits::LONG_INPUT {
             self.expr_lists.reserve(tokens / 2);
             self.constants.reserve(tokens / 2);
-            self.stmts.reserve(tokens / 6);
+            self.stmts.reserve_from(&mut self.spare, tokens / 6);
             self.variables.reserve(tokens / 8);
         }
     }

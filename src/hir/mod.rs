@@ -43,6 +43,6 @@ pub struct Context {
     pub functions: Arena<FunctionId, Function>,
     /// What [`ExprFlags::SPECIALIZED`] operations give before any specialization.
     pub defaults: HashMap<ExprId, Constant>,
-    /// Memory that the last step left for the next.
+    /// Memory that earlier steps have left.
     pub spare: Spare,
 }

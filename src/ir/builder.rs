@@ -6,6 +6,7 @@ use spirv::{GlslStd450Op, Op, StorageClass};
 
 use super::effects::{is_data_operation, is_pure, is_terminator};
 use super::{Block, Exit, If, Inst, InstFlags, Loop, Module, Node, Opcode, Operand, Operands, Value, ids};
+use crate::base::Spare;
 use crate::source::Span;
 
 #[derive(Debug)]
@@ -45,8 +46,8 @@ impl Builder {
     }
 
     /// Makes room in the current block.
-    pub fn expect_nodes(&mut self, count: usize) {
-        self.current.nodes.reserve(count);
+    pub fn expect_nodes(&mut self, count: usize, spare: &mut Spare) {
+        spare.reserve(&mut self.current.nodes, count);
     }
 
     pub fn close(&mut self, outer: OpenBlock) -> Block {

@@ -223,9 +223,13 @@ impl Module {
 
     /// Makes room for about this many more instructions.
     pub fn reserve(&mut self, instructions: usize, spare: &mut Spare) {
-        self.insts.adopt(spare);
-        self.insts.reserve(instructions);
-        self.operand_lists.reserve(instructions * 2);
+        self.insts.reserve_from(spare, instructions);
+        self.operand_lists.reserve_from(spare, instructions * 2);
+    }
+
+    /// Mostly types and constants.
+    pub fn interned_count(&self) -> usize {
+        self.interned.len()
     }
 
     /// Whether any instruction that was ever made passes `test`.

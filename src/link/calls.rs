@@ -15,17 +15,18 @@ pub fn resolve(cx: &mut Context, unit: &mut Unit, settings: &Settings) {
         let message = format!("the {} stage has no entry point `{name}`", entry.stage.name());
         cx.diagnostics.error(Span::NONE, "missing-entry-point", message);
     }
-    let mut graph = HashMap::default();
+    let (mut graph, has_calls) = (HashMap::default(), usage::has_calls(cx));
+    let calls = |item| if has_calls { usage::calls(cx, item) } else { Calls::new() };
     let mut roots: Calls = unit.entry_points.iter().filter_map(|entry| Some((entry.function?, Span::NONE))).collect();
     for &item in &unit.items {
         match item {
             Item::Function(id) => {
-                graph.insert(id, usage::calls(cx, item));
+                graph.insert(id, calls(item));
                 if settings.keep_uncalled || settings.no_link || cx.functions[id].exported {
                     roots.push((id, Span::NONE));
                 }
             }
-            Item::Initialize(_) => roots.extend(usage::calls(cx, item)),
+            Item::Initialize(_) => roots.extend(calls(item)),
         }
     }
     find_recursion(cx, unit, &graph);

@@ -141,6 +141,7 @@ impl Linker<'_> {
         }
     }
 
+    #[inline(never)]
     fn bind_prototypes(&mut self, symbols: &Symbols, unit: &Unit, places: &str) {
         for prototype in super::usage::callees(self.cx, unit) {
             let declared = &self.cx.functions[prototype];
@@ -170,6 +171,7 @@ impl Linker<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn append(&mut self, merged: &mut Unit, unit: Unit) {
         let span = entry_span(self.cx, &unit);
         merged.version.number = merged.version.number.max(unit.version.number);

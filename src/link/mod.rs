@@ -17,7 +17,7 @@ pub use assign::assign;
 pub use interfaces::{check_inputs, prune_interfaces};
 pub use usage::{live_variables, walk_item};
 
-use crate::base::{IndexMap, Name};
+use crate::base::{IndexMap, Name, Order};
 use crate::hir::{Context, Unit, VariableId};
 use crate::source::Span;
 use crate::target::{Language, Settings, Stage};
@@ -39,8 +39,9 @@ pub fn link(cx: &mut Context, units: Vec<Unit>, settings: &Settings) -> Vec<Unit
     for unit in units {
         groups.entry(stage_of(&unit)).or_default().push(unit);
     }
-    groups.sort_by(|a, _, b, _| a.map(stages::pipeline_position).cmp(&b.map(stages::pipeline_position)));
-    let mut stages: Vec<Unit> = groups.into_values().filter_map(|units| linker.merge(units)).collect();
+    let mut groups = Vec::from_iter(groups);
+    groups.order_by(|(stage, _)| stage.map(stages::pipeline_position));
+    let mut stages: Vec<Unit> = groups.into_iter().filter_map(|(_, units)| linker.merge(units)).collect();
     linker.match_stages(&stages);
 
     let Linker { mut lengths, rewrites, .. } = linker;

@@ -90,6 +90,7 @@ fn missing(stage: Stage, modes: &Modes) -> impl Iterator<Item = (&'static str, &
 }
 
 /// Gives every buffer that captures something its stride.
+#[inline(never)]
 fn finish_feedback(cx: &mut Context, unit: &mut Unit, span: Span, settings: &Settings) {
     let mut captured = captured_extents(cx, unit);
     let strides = &mut unit.entry_points[0].modes.xfb_strides;

@@ -92,6 +92,7 @@ fn check_clipping(cx: &mut Context, unit: &Unit) {
 }
 
 /// Each checker has looked at its own unit, component by component; this finds whole locations that two units take.
+#[inline(never)]
 pub fn check_locations(cx: &mut Context, units: &[Unit], stage: Stage) {
     for storage in [Storage::Input, Storage::Output] {
         let mut taken = Slots::default();

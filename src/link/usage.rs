@@ -26,6 +26,11 @@ pub fn calls(cx: &Context, item: Item) -> Vec<(FunctionId, Span)> {
     calls
 }
 
+/// Much quicker than a walk, and often false.
+pub fn has_calls(cx: &Context) -> bool {
+    cx.exprs.iter().any(|(_, expr)| callee(expr.kind).is_some())
+}
+
 pub fn callees(cx: &Context, unit: &Unit) -> IndexSet<FunctionId> {
     unit.items.iter().flat_map(|&item| calls(cx, item)).map(|(function, _)| function).collect()
 }

@@ -128,7 +128,7 @@ impl Lowerer<'_> {
     /// Lowers a function's body, after the statements of `prologue`.
     pub(super) fn function_body(&mut self, instance: Instance, prologue: &[StmtId]) {
         let (source, value) = (self.cx.functions[instance.0].clone(), self.functions[&instance]);
-        std::mem::take(&mut self.body).locals.into_iter().for_each(|local| *self.variables.slot(local) = None);
+        std::mem::take(&mut self.body).locals.into_iter().for_each(|local| self.variables.set(local, None));
         self.body.forms = instance.1;
         self.ir.span = source.span;
         let outer = self.ir.open();

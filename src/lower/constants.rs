@@ -114,7 +114,8 @@ impl Lowerer<'_> {
         if self.ir.is_any_constant(value) {
             self.variables.insert(id, value);
             if !self.ir.is_constant(value) {
-                self.ir.names.slot(value).get_or_insert(name);
+                let first = self.ir.names.get(value).unwrap_or(name);
+                self.ir.names.insert(value, first);
             }
         }
         value

@@ -26,7 +26,7 @@ impl Lowerer<'_> {
     fn any_statement(&mut self, kind: StmtKind) {
         match kind {
             StmtKind::Block(statements) => {
-                self.ir.expect_nodes(statements.len() * 6);
+                self.ir.expect_nodes(statements.len() * 6, &mut self.cx.spare);
                 statements.into_iter().for_each(|inner| self.statement(inner));
             }
             StmtKind::Expr(expr) => self.evaluate(expr),

@@ -46,7 +46,8 @@ impl Lowerer<'_> {
     pub(super) fn ty(&mut self, ty: TypeId) -> Value {
         self.plain_types.get(ty).unwrap_or_else(|| {
             let lowered = self.type_in(ty, Form::default());
-            *self.plain_types.slot(ty).insert(lowered)
+            self.plain_types.insert(ty, lowered);
+            lowered
         })
     }
 

@@ -64,6 +64,7 @@ pub fn run(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnosti
     faults.into_iter().for_each(|fault| fault.report(diagnostics));
 }
 
+#[inline(never)]
 fn apply(ir: &mut Builder, plan: Plan, may_drop_code: bool) -> Result<(), legal::Fault> {
     inline::run(ir, plan.inlining)?;
     check(ir, "inlining");

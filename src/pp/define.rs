@@ -54,8 +54,13 @@ pub struct Parameter {
 }
 
 impl Preprocessor<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn meaning(&mut self, name: Name) -> Meaning {
+        self.meanings.get(name.index()).copied().unwrap_or_else(|| self.first_meaning(name))
+    }
+
+    #[inline(never)]
+    fn first_meaning(&mut self, name: Name) -> Meaning {
         while self.meanings.len() <= name.index() {
             let (names, next) = (&self.lexicon.names, Name::new(self.meanings.len()));
             let meaning =
@@ -90,7 +95,7 @@ impl Preprocessor<'_> {
         let (parameters, body) = (None, List::EMPTY);
         let mut definition =
             Macro { name, span, parameters, variadic: false, body, has_operators: false, active: false };
-        let (mut next, mut well_formed) = (self.next_raw(), true);
+        let (mut next, mut well_formed) = (self.next_expecting(Punct::LeftParen), true);
         if next.is(Punct::LeftParen) && !next.space_before {
             let mut parameters = Parameters::new();
             well_formed = self.read_parameters(&mut definition, &mut parameters);
@@ -111,20 +116,22 @@ impl Preprocessor<'_> {
     }
 
     #[inline(never)]
-    fn read_body(&mut self, mut next: Lexeme, parameters: List<Parameter>) -> List<Lexeme> {
+    fn read_body(&mut self, first: Lexeme, parameters: List<Parameter>) -> List<Lexeme> {
         let (mut body, mut after_paste) = (self.bodies.add([]), false);
-        while !matches!(next.kind, Kind::End) {
-            if let Kind::Word(word) = next.kind
+        // Taken apart, so that the parts stay in registers.
+        let Lexeme { mut kind, mut span, mut space_before, .. } = first;
+        while !matches!(kind, Kind::End) {
+            if let Kind::Word(word) = kind
                 && let Some(index) = self.parameter_index(&self.parameters[parameters], word)
             {
-                next.kind = Kind::Parameter(index);
+                kind = Kind::Parameter(index);
                 self.parameters[parameters][index as usize].unused = false;
             }
             // A run of `##` pastes once.
-            if !(std::mem::replace(&mut after_paste, next.is(Punct::HashHash)) && after_paste) {
-                self.bodies.lengthen(&mut body, next);
+            if !(std::mem::replace(&mut after_paste, matches!(kind, Kind::Punct(Punct::HashHash))) && after_paste) {
+                self.bodies.lengthen(&mut body, Lexeme { space_before, ..Lexeme::new(kind, span) });
             }
-            next = self.lexer.next(&mut self.lexicon);
+            Lexeme { kind, span, space_before, .. } = self.lexer.next(&mut self.lexicon);
         }
         body
     }
@@ -194,7 +201,7 @@ impl Preprocessor<'_> {
                 self.parameter_indices.insert(name, names.len() as u32);
             }
             names.push(Parameter { name, unused: !self.lexicon.hlsl });
-            next = self.next_raw();
+            next = self.next_expecting(Punct::RightParen);
             if next.is(Punct::Ellipsis) && self.lexicon.hlsl && !definition.variadic {
                 definition.variadic = true;
                 next = self.next_raw();

@@ -76,6 +76,13 @@ impl Preprocessor<'_> {
         Lexeme::new(Kind::End, Span::NONE)
     }
 
+    /// As [`Self::next_raw`], and quicker where this parenthesis is the file's very next byte.
+    #[inline(always)]
+    pub(super) fn next_expecting(&mut self, parenthesis: Punct) -> Lexeme {
+        let reads_file = self.expansion.pending.is_empty() && !self.output.abandoned;
+        reads_file.then(|| self.lexer.take(parenthesis)).flatten().unwrap_or_else(|| self.next_raw())
+    }
+
     pub(super) fn put_back(&mut self, lexeme: Lexeme) {
         if lexeme.kind != Kind::End {
             self.expansion.pending.push(lexeme);
@@ -152,7 +159,7 @@ impl Preprocessor<'_> {
             self.replace(&mut Call { index, span: name.span, lexemes: Vec::new(), arguments: SmallVec::new() }, name);
             return true;
         };
-        let next = self.next_raw();
+        let next = self.next_expecting(Punct::LeftParen);
         if !next.is(Punct::LeftParen) {
             self.put_back(next);
             return false;
@@ -246,7 +253,7 @@ impl Preprocessor<'_> {
         let braces_nest = self.lexicon.hlsl && !self.follows_c();
         let (mut parentheses, mut braces, mut start) = (0usize, 0usize, 0);
         loop {
-            let mut lexeme = self.next_raw();
+            let mut lexeme = self.next_expecting(Punct::RightParen);
             match lexeme.kind {
                 Kind::End => return self.unclosed_call(call),
                 Kind::Punct(Punct::LeftParen) => parentheses += 1,

@@ -115,6 +115,16 @@ impl Lexer {
         found
     }
 
+    /// Reads `punct`, which must start no longer token, if it comes next.
+    #[inline(always)]
+    pub fn take(&mut self, punct: Punct) -> Option<Lexeme> {
+        let start = self.at;
+        self.eat(punct.text().as_bytes()).then(|| Lexeme {
+            starts_line: std::mem::take(&mut self.starts_line),
+            ..Lexeme::new(Kind::Punct(punct), self.span(start, self.at))
+        })
+    }
+
     /// The address of the next line, when the lexer is at the end of one.
     pub fn next_line(&self) -> u32 {
         self.base + (self.at + 1).min(self.file.text.len()) as u32

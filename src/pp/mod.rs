@@ -19,7 +19,7 @@ pub use token::*;
 use self::define::{Macro, Meaning, Parameter};
 use self::lexer::{Kind, Lexeme, Lexer, Lexicon};
 use self::predefined::may_be_predefined;
-use crate::base::{HashMap, Id, Lists, Name, Names, limits};
+use crate::base::{HashMap, Id, Lists, Name, Names, Spare, limits};
 use crate::diag::{Diagnostic, Diagnostics};
 use crate::source::{FileId, IncludeCallback, Sources, Span};
 use crate::target::{ExtensionSet, HlslFlavor, Language, Settings, Stage};
@@ -41,6 +41,7 @@ pub fn preprocess(
     names: &mut Names,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
+    spare: &mut Spare,
 ) -> Preprocessed {
     let lexicon = Lexicon {
         names,
@@ -69,7 +70,10 @@ pub fn preprocess(
         expansion: expand::State::default(),
     };
     preprocessor.run();
-    Preprocessed { spare: preprocessor.bodies.into_spare(), ..preprocessor.output }
+    preprocessor.bodies.release(spare);
+    spare.keep(preprocessor.macros);
+    spare.keep(preprocessor.meanings);
+    preprocessor.output
 }
 
 struct Preprocessor<'a> {

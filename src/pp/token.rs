@@ -1,6 +1,6 @@
 //! What the preprocessor hands to a parser.
 
-use crate::base::{Name, Spare};
+use crate::base::Name;
 use crate::source::Span;
 use crate::target::{Stage, Version};
 
@@ -22,8 +22,6 @@ pub struct Preprocessed {
     pub incomplete: bool,
     /// A limit was passed, so the tokens are not worth parsing.
     pub abandoned: bool,
-    /// What held the macros.
-    pub spare: Spare,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]

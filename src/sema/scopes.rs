@@ -35,7 +35,7 @@ impl<Symbol> Scopes<Symbol> {
     pub fn pop(&mut self) {
         let Some(start) = self.starts.pop() else { return };
         for binding in self.bindings.drain(start..).rev() {
-            *self.innermost.slot(binding.name) = binding.hidden;
+            self.innermost.set(binding.name, binding.hidden);
         }
     }
 
@@ -45,7 +45,8 @@ impl<Symbol> Scopes<Symbol> {
 
     /// Binds `name` in the innermost scope, hiding any other binding of it, even one of this scope.
     pub fn declare(&mut self, name: Name, symbol: Symbol) {
-        let hidden = self.innermost.slot(name).replace(BindingId::at(self.bindings.len()));
+        let hidden = self.innermost.get(name);
+        self.innermost.insert(name, BindingId::at(self.bindings.len()));
         self.bindings.push(Binding { name, hidden, symbol });
     }
 

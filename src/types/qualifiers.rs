@@ -14,15 +14,13 @@ pub struct Qualifiers {
     layout: Option<Box<Layout>>,
 }
 
-static NO_LAYOUT: Layout = Layout::NONE;
-
 impl Qualifiers {
     pub fn new(storage: Storage) -> Self {
         Self { storage, ..Self::default() }
     }
 
     pub fn layout(&self) -> &Layout {
-        self.layout.as_deref().unwrap_or(&NO_LAYOUT)
+        self.layout.as_deref().unwrap_or(const { &Layout::NONE })
     }
 
     pub fn layout_mut(&mut self) -> &mut Layout {

@@ -133,6 +133,7 @@ impl Command {
         })
     }
 
+    #[inline(never)]
     fn long_flag(&mut self, name: &str, flag: &str, arguments: &mut Arguments) -> Result<()> {
         let settings = &mut self.common.options.settings;
         match name {

@@ -37,16 +37,16 @@ struct Checker<'a> {
 }
 
 /// Parses and checks one unit. Its errors go to `cx.diagnostics`.
+#[inline(never)]
 pub fn check(cx: &mut Context, source: Preprocessed, stage: Stage, settings: &Settings) -> Unit {
     let (version, tokens) = (source.version, source.tokens.len());
-    let (tree, mut spare) = ast::parse(source, stage, settings.client.is_vulkan(), &cx.names, &mut cx.diagnostics);
-    cx.exprs.adopt(&mut spare);
+    let tree = ast::parse(source, stage, settings.client.is_vulkan(), &cx.names, &mut cx.diagnostics, &mut cx.spare);
     cx.reserve(tokens);
     let mut checker = Checker::new(cx, &tree, version, stage, settings);
     tree.items.iter().for_each(|&item| checker.item(item));
     checker.finish_declarations();
     let unit = checker.into_unit();
-    cx.spare = tree.exprs.into_spare();
+    tree.release(&mut cx.spare);
     unit
 }
 

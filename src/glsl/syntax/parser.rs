@@ -30,19 +30,18 @@ pub struct Parser<'a> {
     pub diagnostics: &'a mut Diagnostics,
 }
 
-/// Also gives what held the tokens.
 pub fn parse(
-    mut source: Preprocessed,
+    source: Preprocessed,
     stage: Stage,
     vulkan: bool,
     names: &Names,
     diagnostics: &mut Diagnostics,
-) -> (Tree, Spare) {
+    spare: &mut Spare,
+) -> Tree {
     let dialect = Dialect { version: source.version, stage, vulkan, extensions: ExtensionSet::default() };
-    let tokens = classify(source.tokens, &source.directives, dialect, names, diagnostics);
+    let tokens = classify(source.tokens, &source.directives, dialect, names, diagnostics, spare);
     let mut tree = Tree { directives: source.directives, ..Tree::default() };
-    tree.exprs.adopt(&mut source.spare);
-    tree.reserve(tokens.list.len());
+    tree.reserve(tokens.list.len(), spare);
     let mut parser =
         Parser { tokens, position: 0, tree, next_directive: 0, depth: 0, quiet_until: 0, names, diagnostics };
     loop {
@@ -50,7 +49,9 @@ pub fn parse(
             parser.tree.items.push(Item::Directive(directive));
         }
         if parser.peek() == Kind::End {
-            return (Tree { end: parser.span(), ..parser.tree }, Spare::of(parser.tokens.list));
+            let end = parser.span();
+            spare.keep(parser.tokens.list);
+            return Tree { end, ..parser.tree };
         }
         let item = parser.item();
         parser.tree.items.push(item);

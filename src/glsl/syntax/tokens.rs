@@ -1,7 +1,7 @@
 //! The parser's view of the preprocessor's tokens: keywords told from identifiers, and directives set aside.
 
 use super::keywords::{Dialect, Keyword, Status};
-use crate::base::{Id, IndexSet, Name, Names};
+use crate::base::{Id, IndexSet, Name, Names, Spare};
 use crate::diag::Diagnostics;
 use crate::pp::{self, Behavior, Directive, Punct, TokenKind};
 use crate::source::Span;
@@ -90,10 +90,11 @@ pub fn classify(
     dialect: Dialect,
     names: &Names,
     diagnostics: &mut Diagnostics,
+    spare: &mut Spare,
 ) -> Tokens {
     let (extensions, types) = Default::default();
-    let mut classifier =
-        Classifier { dialect, extensions, era: 1, words: vec![Word::default(); names.len()], types, names };
+    let words = spare.filled(Word::default(), names.len());
+    let mut classifier = Classifier { dialect, extensions, era: 1, words, types, names };
     let (mut places, mut count) = (Vec::new(), 0);
     let (mut previous, mut in_attribute) = (Kind::End, false);
     let convert = |token: pp::Token| {
@@ -128,6 +129,7 @@ pub fn classify(
         Some(Token { kind, span: token.span })
     };
     let list = tokens.into_iter().filter_map(convert).collect();
+    spare.keep(classifier.words);
     Tokens { list, types: classifier.types, directives: places }
 }
 

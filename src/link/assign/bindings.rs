@@ -1,7 +1,7 @@
 //! Descriptor sets and bindings, by glslang's rules or DXC's.
 
 use super::slots::Slots;
-use crate::base::{HashMap, Name};
+use crate::base::{HashMap, Name, Order};
 use crate::hir::{Context, Unit, VariableId};
 use crate::link::{block_of, external_name, stage_of, usage};
 use crate::target::{HlslFlavor, Language, ResourceClass, Settings, Stage};
@@ -39,7 +39,7 @@ struct Rules<'a> {
 pub fn assign(cx: &mut Context, units: &[Unit], settings: &Settings) {
     let mut resources: Vec<_> =
         units.iter().enumerate().flat_map(|(index, unit)| collect(cx, unit, index, settings)).collect();
-    resources.sort_by_key(|resource| (resource.binding.is_none(), !resource.wants_binding, !resource.has_set));
+    resources.order_by(|resource| (resource.binding.is_none(), !resource.wants_binding, !resource.has_set));
     let mut numberings: HashMap<_, Slots> = HashMap::default();
     let mut given = HashMap::default();
     for resource in resources {

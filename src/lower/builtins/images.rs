@@ -3,6 +3,7 @@
 use spirv::{Capability, Decoration, ImageOperands, Op};
 
 use super::{Call, Lowerer};
+use crate::base::Order;
 use crate::builtins::{self, Recipe, Role};
 use crate::hir::ModeFlags;
 use crate::ir::{Operand, Operands, Value, ids};
@@ -103,7 +104,7 @@ impl Lowerer<'_> {
         mut operands: Operands,
         mut options: Options,
     ) -> Value {
-        options.sort_by_key(|(flag, _)| flag.bits());
+        options.order_by(|(flag, _)| flag.bits());
         if !options.is_empty() {
             operands.push(options.iter().fold(0, |mask, (flag, _)| mask | flag.bits()).into());
             operands.extend(options.iter().filter_map(|(_, parameter)| parameter.map(Into::into)));

@@ -6,7 +6,7 @@ use super::blocks::IO_BLOCKS;
 use super::layout_items::{Marks, StageItem};
 use super::qualifiers::Written;
 use super::types::WrittenMember;
-use crate::base::{HashMap, HashSet, Name};
+use crate::base::{HashMap, HashSet, Name, Order};
 use crate::hir::{ExecutionMode, ModeFlags, VariableId};
 use crate::source::Span;
 use crate::target::Extension::*;
@@ -241,7 +241,7 @@ impl Checker<'_> {
             self.inherit_block_layout(&written.qualifiers, member);
         }
         let old_members = std::mem::take(&mut self.cx.types[id].members);
-        members.sort_by_cached_key(|member| old_members.iter().position(|old| old.name == member.name.name));
+        members.order_by(|member| old_members.iter().position(|old| old.name == member.name.name));
         self.assign_feedback_offsets(&mut written, &mut members);
         self.claim_feedback(&written.qualifiers, TypeId::VOID, span);
         let is_nameless = self.cx.variables[variable].name == Name::EMPTY;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::overloads::{ArgumentTypes, Choice, Slot, Slots};
 use super::{Arguments, Symbol};
-use crate::base::{List, Name, mapped};
+use crate::base::{List, Name, Order, mapped};
 use crate::builtins::{Overload, function_names};
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
@@ -137,7 +137,7 @@ impl Checker<'_> {
         let own = self.overloads.named(name).iter().take(LISTED_CANDIDATES * 8);
         let mut candidates: Vec<_> = own.map(|&function| self.slots(function)).collect();
         candidates.extend(self.builtin_overloads(name).iter().map(builtin_slots));
-        candidates.sort_by_key(|slots| {
+        candidates.order_by(|slots| {
             let misses = slots.iter().zip(types).filter(|&(slot, &ty)| slot.ty != ty).count();
             misses + 2 * slots.len().abs_diff(types.len())
         });

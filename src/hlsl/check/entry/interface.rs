@@ -4,7 +4,7 @@ use spirv::BuiltIn;
 
 use super::factors::Partitioning;
 use super::semantics::{self, Meaning, Semantic, Stored};
-use crate::base::{Arena, HashMap, IndexSet, Name, define_id};
+use crate::base::{Arena, HashMap, IndexSet, Name, Order, define_id};
 use crate::hir::{self, DepthLayout, VariableId};
 use crate::hlsl::check::{Access, Checked, Checker, Declaration, Reported, Ty, TyKind, Value};
 use crate::hlsl::numeric::Base;
@@ -508,7 +508,7 @@ impl<'a> Checker<'a> {
     pub(super) fn finish_interface(&mut self, interface: &mut Interface, span: Span) -> Checked<()> {
         let mut distances = std::mem::take(&mut interface.distances);
         let kind = |one: &Distances| (one.builtin as u32, one.direction.storage == Storage::Input);
-        distances.sort_by_key(|one| (kind(one), one.index));
+        distances.order_by(|one| (kind(one), one.index));
         for group in distances.chunk_by(|one, next| kind(one) == kind(next)) {
             let total: usize = group.iter().map(|one| self.leaf_count(interface.ports[one.port].ty)).sum();
             let stored = self.array(Ty::FLOAT, ArrayLength::fixed(total as u32));
@@ -553,11 +553,11 @@ impl<'a> Checker<'a> {
             (Stage::TessControl, Storage::Output) | (Stage::TessEvaluation, Storage::Input)
         );
         if self.settings.hlsl.alphabetical_locations || is_patch && self.is_dxc() {
-            located.sort_by_key(|one| one.semantic.as_ref().map(|semantic| semantic.text.to_ascii_uppercase()));
+            located.order_by(|one| one.semantic.as_ref().map(|semantic| semantic.text.to_ascii_uppercase()));
         } else if is_patch {
-            located.sort_by_key(|one| qualifiers(one).flags.contains(Flags::PATCH));
+            located.order_by(|one| qualifiers(one).flags.contains(Flags::PATCH));
         }
-        located.sort_by_key(|one| qualifiers(one).layout().location.is_none());
+        located.order_by(|one| qualifiers(one).layout().location.is_none());
         let (mut taken, mut next) = (HashMap::<_, Span>::default(), 0u32);
         for one in located {
             let hir::Variable { qualifiers, span, .. } = &mut self.cx.variables[one.variable];

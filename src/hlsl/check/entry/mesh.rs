@@ -209,6 +209,7 @@ impl<'a> Checker<'a> {
     }
 
     /// An `out` or `inout` parameter that is given a whole output is that output, and must be so in every call.
+    #[inline(never)]
     fn follow_whole_outputs(&mut self, main: FunctionId, mut pending: Vec<(VariableId, PortId)>) -> Outputs {
         let mut passed = Vec::new();
         walk_reachable(self.cx, main, &mut |node| {

@@ -102,6 +102,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn read_mode(&mut self, interface: &mut Interface, attribute: &'a ast::Attribute) -> Checked<()> {
         use Stage::*;
         let modes = &mut interface.modes;

@@ -1,7 +1,7 @@
 //! The blocks behind buffers: their packing, their members, and the checks on explicit offsets.
 
 use super::{ObjectKind, Usage};
-use crate::base::Name;
+use crate::base::{Name, Order};
 use crate::hlsl::check::{Checker, Ty};
 use crate::source::Span;
 use crate::target::HlslLayout;
@@ -147,7 +147,7 @@ impl Checker<'_> {
         let mut layouts = Layouts::default();
         let offsets = layouts.of_struct(&self.cx.types, block, rules);
         let mut members: Vec<_> = offsets.offsets.iter().copied().zip(self.cx.types[block].members.clone()).collect();
-        members.sort_by_key(|&(offset, _)| offset);
+        members.order_by(|&(offset, _)| offset);
         // A vector may always be placed as Direct3D would place it.
         let packing = match rules.packing {
             Packing::Std140 => Packing::RelaxedStd140,

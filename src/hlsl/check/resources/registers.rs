@@ -3,6 +3,7 @@
 //! A matrix of one row or column is a vector in the typed tree. Where Direct3D gives each of its scalars a register,
 //! it is stored as an array, and converted when read.
 
+use crate::base::Order;
 use crate::hir::{ExprId, ExprKind};
 use crate::hlsl::check::{Checker, Ty, TyKind};
 use crate::hlsl::numeric::{Numeric, Shape};
@@ -77,7 +78,7 @@ impl Checker<'_> {
     pub(super) fn mark_crowded_matrices(&mut self, id: StructId, rules: Rules, layouts: &mut Layouts) {
         let types = &mut self.cx.types;
         let mut starts: Vec<_> = layouts.of_struct(types, id, rules).offsets.iter().copied().zip(0..).collect();
-        starts.sort_unstable();
+        starts.order_by(|&start| start);
         for (&(start, index), &(next, _)) in starts.iter().zip(starts.iter().skip(1)) {
             let member = &types[id].members[index];
             let mut rules = rules.for_member(&member.qualifiers);

@@ -5,6 +5,7 @@ use spirv::{ImageOperands, Op};
 use super::object::Texture;
 use super::types::sampled_scalar;
 use super::{ObjectKind, Usage};
+use crate::base::Order;
 use crate::consts;
 use crate::hir::{BinaryOp, ExprKind, Operand};
 use crate::hlsl::check::intrinsics::{Code, base_of};
@@ -59,7 +60,7 @@ impl ImageCall {
     }
 
     pub fn emit(mut self, code: &Code, op: Op, ty: Ty) -> Value {
-        self.optional.sort_by_key(|(kind, _)| kind.bits());
+        self.optional.order_by(|(kind, _)| kind.bits());
         let mask = self.optional.iter().fold(0, |mask, (kind, _)| mask | kind.bits());
         let mut operands: Vec<_> = self.fixed.iter().map(|value| Operand::Value(value.expr)).collect();
         operands.extend((mask != 0).then_some(Operand::Literal(mask)));

@@ -7,7 +7,7 @@
 //! - a *bundle*, `Construct` of globals: a structure of resources, or a buffer with its second block.
 
 use super::ObjectKind;
-use crate::base::{HashMap, HashSet, IndexMap, IndexSet, List, Name};
+use crate::base::{HashMap, HashSet, IndexMap, IndexSet, List, Name, Order};
 use crate::hir::{self, BinaryOp, Expr, ExprId, ExprKind, Item, Node, Opcode, Operand, VariableId};
 use crate::hlsl::check::{Access, Checked, Checker, Ty, TyKind, Value};
 use crate::hlsl::syntax::ast::Ident;
@@ -447,7 +447,7 @@ impl Checker<'_> {
         }
         // DXC numbers the counters of `RWStructuredBuffer`s after all declarations, in the order of their use.
         self.unit.globals.retain(|global| !dropped.contains(global));
-        self.unit.globals.sort_by_key(|global| late.contains(global).then(|| views.used_counters.get_index_of(global)));
+        self.unit.globals.order_by(|global| late.contains(global).then(|| views.used_counters.get_index_of(global)));
         if !dropped.is_empty() {
             self.rewrite_exprs(&mut |checker, expr| {
                 let Expr { kind: ExprKind::AddressOf(place), ty, span, .. } = checker.cx.exprs[expr] else {

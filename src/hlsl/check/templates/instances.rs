@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::patterns::{Findings, Pattern, PatternId};
 use super::{Definition, INSTANCE_STEPS, Instance, TemplateId, TemplateName, record_of, specialization_of};
-use crate::base::Name;
+use crate::base::{Name, Order};
 use crate::hlsl::check::scope::{ScopeKind, Symbol};
 use crate::hlsl::check::types::Completion;
 use crate::hlsl::check::{Adornments, Checked, Checker, Ident, RecordId, Reported, TemplateArgument, Ty, ast};
@@ -218,7 +218,7 @@ impl<'a> Checker<'a> {
         }
         let spans: Vec<_> = fitting.iter().map(|((definition, _), _)| definition.syntax.span).collect();
         let mut best = self.most_specialized(fitting, usize::MAX);
-        best.sort_by_key(|(definition, _)| definition.is_forward());
+        best.order_by(|(definition, _)| definition.is_forward());
         match &best[..] {
             [] if spans.is_empty() => {
                 Ok((self.templates.all[instance.template].definition, instance.arguments.clone()))
