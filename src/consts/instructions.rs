@@ -92,6 +92,9 @@ fn operator(op: Op) -> Option<BinaryOp> {
 
 /// Low components take the low bits. A NaN is not folded, since a [`Value`] may not keep its payload.
 fn bitcast(source: Argument, result: Scalar) -> Option<Vec<Value>> {
+    if source.scalar.bits().min(result.bits()) < 8 {
+        return None;
+    }
     let bytes_of =
         |&value| to_bits(value, source.scalar).to_le_bytes().into_iter().take(source.scalar.bits() as usize / 8);
     let bytes: Vec<u8> = source.values.iter().flat_map(bytes_of).collect();

@@ -2,7 +2,7 @@
 
 use rspirv::dr::Operand as GrammarOperand;
 use rspirv::grammar::INSTRUCTION_TABLE;
-use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionModel, ImageOperands, Op, StorageClass};
+use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionModel, Op, StorageClass};
 
 use super::Writer;
 use crate::base::{HashSet, IndexMap, IndexSet};
@@ -84,6 +84,11 @@ impl Needs {
         }
     }
 
+    /// For an instruction that needs a capability.
+    pub fn has_seen(&self, op: Op) -> bool {
+        self.looked_up.contains(&(op as u32))
+    }
+
     /// Small scalars can be loaded, stored and converted with only a storage capability; all else takes this.
     pub fn compute_with(&mut self, small: InstFlags) {
         let table = [
@@ -115,6 +120,7 @@ impl Writer<'_> {
             Op::TypePointer | Op::TypeUntypedPointerKHR => self.pointer_type_needs(value),
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => self.cooperative_type_needs(value),
             Op::Variable => self.variable_needs(value),
+            Op::ImageTexelPointer => self.require_atomic_format(value),
             Op::AccessChain => self.descriptor_index_needs(value),
             Op::ExtInstImport => self.instruction_set_needs(value),
             Op::ExtInst if self.module.glsl_op(value).is_some_and(Module::is_interpolation) => {
@@ -143,7 +149,7 @@ impl Writer<'_> {
         }
     }
 
-    fn operand_type(&self, value: Value, index: usize) -> Value {
+    pub(super) fn operand_type(&self, value: Value, index: usize) -> Value {
         self.module.id_at(value, index).map_or(Value::VOID, |operand| self.module.type_of(operand))
     }
 
@@ -187,37 +193,6 @@ impl Writer<'_> {
             Some(Scalar::BFloat16) => self.needs.require(Capability::BFloat16CooperativeMatrixKHR),
             Some(Scalar::FloatE4M3 | Scalar::FloatE5M2) => self.needs.require(Capability::Float8CooperativeMatrixEXT),
             _ => {}
-        }
-    }
-
-    fn image_type_needs(&mut self, ty: Value) {
-        use Capability::*;
-        let [dim, _, arrayed, multisampled, sampled, format] =
-            [1, 2, 3, 4, 5, 6].map(|index| self.module.literal_at(ty, index).unwrap_or(0));
-        let (arrayed, is_storage) = (arrayed == 1, sampled == 2);
-        let by_use = |storage, sampled| Some(if is_storage { storage } else { sampled });
-        let is_multisampled_storage = multisampled == 1 && is_storage && dim == Dim::Dim2D as u32;
-        let capabilities = [
-            match Dim::from_u32(dim) {
-                Some(Dim::Dim1D) => by_use(Image1D, Sampled1D),
-                Some(Dim::DimRect) => by_use(ImageRect, SampledRect),
-                Some(Dim::DimBuffer) => by_use(ImageBuffer, SampledBuffer),
-                Some(Dim::DimCube) if arrayed => by_use(ImageCubeArray, SampledCubeArray),
-                Some(Dim::DimSubpassData) => Some(InputAttachment),
-                Some(Dim::DimTileImageDataEXT) => Some(TileImageColorReadAccessEXT),
-                _ => None,
-            },
-            is_multisampled_storage.then_some(StorageImageMultisample),
-            (is_multisampled_storage && arrayed).then_some(ImageMSArray),
-            match self.module.scalar_of(self.module.part_type(ty, 0)) {
-                Some(Scalar::I64 | Scalar::U64) => Some(Int64ImageEXT),
-                Some(Scalar::F16) => Some(Float16ImageAMD),
-                _ => None,
-            },
-        ];
-        capabilities.into_iter().flatten().for_each(|capability| self.needs.require(capability));
-        if let Some(format) = spirv::ImageFormat::from_u32(format).filter(|_| format != 0) {
-            self.needs.operand(GrammarOperand::ImageFormat(format));
         }
     }
 
@@ -386,30 +361,10 @@ impl Writer<'_> {
     fn integer_dot_needs(&mut self, value: Value) {
         let ty = self.operand_type(value, 0);
         self.needs.require(match (self.module.part_count(ty), self.module.scalar_of(ty).map(Scalar::bits)) {
-            (None, _) => Capability::DotProductInput4x8BitPacked,
+            _ if self.module.op_of(ty) == Op::TypeInt => Capability::DotProductInput4x8BitPacked,
             (Some(4), Some(8)) => Capability::DotProductInput4x8Bit,
             _ => Capability::DotProductInputAll,
         });
-    }
-
-    fn image_access_needs(&mut self, value: Value) {
-        use Capability::*;
-        let Some(position) = self.module.image_operands_position(value) else { return };
-        let mask = ImageOperands::from_bits_retain(self.module.literal_at(value, position).unwrap_or(0));
-        let (op, image) = (self.module.op_of(value), self.operand_type(value, 0));
-        let is_read = matches!(op, Op::ImageRead | Op::ImageSparseRead);
-        let is_gather = matches!(op, Op::ImageGather | Op::ImageSparseGather);
-        let lacks_format = self.module.literal_at(image, 6) == Some(spirv::ImageFormat::Unknown as u32)
-            && self.module.literal_at(image, 1) != Some(Dim::DimSubpassData as u32);
-        let table = [
-            (mask.intersects(ImageOperands::OFFSET | ImageOperands::CONST_OFFSETS), ImageGatherExtended),
-            (mask.contains(ImageOperands::MIN_LOD), MinLod),
-            (is_gather && mask.intersects(ImageOperands::BIAS | ImageOperands::LOD), ImageGatherBiasLodAMD),
-            ((is_read || op == Op::ImageWrite) && mask.contains(ImageOperands::LOD), ImageReadWriteLodAMD),
-            (is_read && lacks_format, StorageImageReadWithoutFormat),
-            (op == Op::ImageWrite && lacks_format, StorageImageWriteWithoutFormat),
-        ];
-        table.into_iter().filter(|row| row.0).for_each(|row| self.needs.require(row.1));
     }
 
     pub(super) fn mode_needs(&mut self, mode: u32) {

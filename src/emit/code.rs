@@ -271,6 +271,7 @@ impl Writer<'_> {
         let merge = labels[switch.cases.len()];
         let default = switch.cases.iter().position(|case| case.default).map_or(merge, |index| labels[index]);
         let scalar = self.module.scalar_of(self.module.type_of(switch.selector)).unwrap_or(crate::types::Scalar::I32);
+        self.needs.compute_with(self.module[self.module.type_of(switch.selector)].flags);
         let mut words = vec![selector, default];
         for (case, &label) in switch.cases.iter().zip(&labels) {
             for &bits in &case.labels {

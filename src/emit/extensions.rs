@@ -55,9 +55,11 @@ impl Writer<'_> {
                 self.needs.require(self.preferred_capability(&choices));
             }
         }
+        let maintained = self.adopt_matrix_maintenance();
         for index in 1..self.needs.capabilities.len() {
             if let Some((&number, &span)) = self.needs.capabilities.get_index(index)
                 && let Some(capability) = Capability::from_u32(number)
+                && !maintained.contains(&capability)
             {
                 self.capability_needs(capability, span);
             }
@@ -76,6 +78,28 @@ impl Writer<'_> {
         let mut capabilities: Vec<u32> = self.needs.capabilities.keys().copied().collect();
         capabilities.order_by(|&capability| capability);
         (capabilities, extensions)
+    }
+
+    /// `SPV_EXT_cooperative_matrix_maintenance1` shares two of NVIDIA's capabilities, and has its own for conversions.
+    /// Gives those that it serves.
+    fn adopt_matrix_maintenance(&mut self) -> &'static [Capability] {
+        use Capability::*;
+        const CONVERSIONS: u32 = 5429;
+        const SHARED: [Capability; 2] = [CooperativeMatrixReductionsNV, CooperativeMatrixPerElementOperationsNV];
+        if !self.source_uses("GL_EXT_cooperative_matrix_maintenance1") {
+            return &[];
+        }
+        let needs = &mut self.needs;
+        if let Some(&span) = needs.capabilities.get(&(CooperativeMatrixConversionsNV as u32)) {
+            needs.capabilities.insert(CONVERSIONS, span);
+            if !needs.has_seen(spirv::Op::CooperativeMatrixTransposeNV) {
+                needs.capabilities.shift_remove(&(CooperativeMatrixConversionsNV as u32));
+            }
+        }
+        if SHARED.map(|it| it as u32).iter().chain([&CONVERSIONS]).any(|it| needs.capabilities.contains_key(it)) {
+            needs.extension("SPV_EXT_cooperative_matrix_maintenance1");
+        }
+        &SHARED
     }
 
     fn capability_needs(&mut self, capability: Capability, span: Span) {

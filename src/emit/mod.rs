@@ -6,6 +6,7 @@ mod debug;
 mod debug_records;
 mod extensions;
 mod globals;
+mod images;
 mod stages;
 
 use spirv::{AddressingModel, Capability, MemoryModel, Op};

@@ -25,6 +25,8 @@ enum Restriction {
     Geometry,
     Barrier,
     SharedMemory,
+    WorkgroupScope,
+    ShaderCallScope,
     TraceRay,
     CallShader,
     Intersection,
@@ -49,6 +51,13 @@ impl Restriction {
                 "this synchronizes a workgroup or patch, which this stage does not have",
             ),
             Self::SharedMemory => (WORKGROUP_STAGES, "this uses shared memory, which only workgroups have"),
+            Self::WorkgroupScope => {
+                (WORKGROUP_STAGES, "this has the scope of a workgroup, which this stage does not have")
+            }
+            Self::ShaderCallScope => (
+                &[RayGenerationKHR, IntersectionKHR, AnyHitKHR, ClosestHitKHR, MissKHR, CallableKHR],
+                "this has the scope of a shader call, which only ray-tracing stages have",
+            ),
             Self::TraceRay => (
                 &[RayGenerationKHR, ClosestHitKHR, MissKHR],
                 "only ray-generation, closest-hit and miss shaders can trace rays",
@@ -111,6 +120,11 @@ impl Writer<'_> {
         let module = &self.module;
         let scope_at = |index| module.id_at(value, index).and_then(|scope| module.constant_u32(scope));
         let is_workgroup = |index| scope_at(index) == Some(Scope::Workgroup as u32);
+        let is_shader_call = |index| scope_at(index) == Some(Scope::ShaderCallKHR as u32);
+        let is_atomic = |op| {
+            (AtomicLoad as u32..=AtomicXor as u32).contains(&(op as u32))
+                || matches!(op, AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT)
+        };
         Some(match module.op_of(value) {
             DPdx
             | DPdy
@@ -146,6 +160,16 @@ impl Writer<'_> {
                 Restriction::Barrier
             }
             MemoryBarrier if is_workgroup(0) && self.settings.client.is_vulkan() => Restriction::Barrier,
+            MemoryBarrier if is_shader_call(0) => Restriction::ShaderCallScope,
+            op if (op == ControlBarrier || is_atomic(op)) && is_shader_call(1) => Restriction::ShaderCallScope,
+            // Shared memory is reported as such.
+            op if is_atomic(op)
+                && is_workgroup(1)
+                && self.settings.client.is_vulkan()
+                && module.storage_class(module.id_at(value, 0)?) != Some(StorageClass::Workgroup) =>
+            {
+                Restriction::WorkgroupScope
+            }
             TraceRayKHR | TraceNV | TraceRayMotionNV => Restriction::TraceRay,
             ExecuteCallableKHR | ExecuteCallableNV => Restriction::CallShader,
             ReportIntersectionKHR => Restriction::Intersection,

@@ -237,6 +237,10 @@ impl Module {
         self.insts.iter().any(|(_, inst)| test(inst))
     }
 
+    pub fn values(&self) -> impl Iterator<Item = Value> + use<> {
+        self.insts.ids()
+    }
+
     pub fn value_count(&self) -> usize {
         self.insts.len()
     }

@@ -69,7 +69,7 @@ pub fn finish(cx: &mut Context, lengths: &mut SharedLengths, stages: &[Unit], se
         let is_resource = matches!(storage, Storage::Uniform | Storage::Buffer);
         let is_block = block_of(cx, variable).is_some();
         let mut sizer = Sizer { types: &mut cx.types, lengths, seen: &mut seen, is_resource };
-        sizer.size(ty, false, is_block && matches!(storage, Storage::Buffer | Storage::ShaderRecord));
+        sizer.size(ty, false, is_block && storage == Storage::Buffer);
     }
     for id in lengths.parents.keys().copied().collect::<Vec<_>>() {
         cx.types[id] = cx.types[lengths.root(id)];

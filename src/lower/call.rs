@@ -94,7 +94,7 @@ impl Lowerer<'_> {
         self.ir.names.insert(parameter, name);
         if lowered != pointee {
             self.decorate_address_holder(parameter, pointee, flags);
-        } else if matches!(self.cx.types[self.cx.types.innermost(ty)], Type::Reference(_)) {
+        } else if matches!(self.cx.types[ty], Type::Reference(_)) {
             let decoration = if flags.contains(Flags::RESTRICT) { Decoration::Restrict } else { Decoration::Aliased };
             self.ir.decorate(parameter, decoration, &[]);
         }

@@ -30,6 +30,13 @@ impl Lowerer<'_> {
         };
         if self.ir.op_of(ty) == Op::TypeCooperativeMatrixKHR && self.ir.id_at(ty, 4) != self.ir.id_at(source, 4) {
             self.ir.require(spirv::Capability::CooperativeMatrixConversionsNV);
+            // A bit cast cannot change the use.
+            if from != to && from.is_integer() && to.is_integer() && from.bits() == to.bits() {
+                let component = self.ir.part_type(source, 0);
+                let reused = self.ir.with_component(ty, component);
+                let value = self.change_matrix_use(value, reused);
+                return self.ir.unary(Op::Bitcast, ty, value);
+            }
         }
         let op = match (from, to) {
             _ if from == to => return self.change_matrix_use(value, ty),
@@ -104,6 +111,8 @@ impl Lowerer<'_> {
         let first = self.cx.expr_lists[arguments].first().map(|&first| self.cx.ty(first));
         match (self.cx.types[ty], first.map(|first| self.cx.types[first]), &values[..]) {
             (_, _, &[only]) if first == Some(ty) => only,
+            // From SPIR-V 1.6 on, a texel buffer is never combined with a sampler.
+            (Type::Image(_), _, &[texture, _]) if self.ir.op_of(lowered) == Op::TypeImage => texture,
             (Type::Image(_), _, &[texture, sampler]) => self.ir.binary(Op::SampledImage, lowered, texture, sampler),
             (Type::Struct(_) | Type::Array { .. } | Type::Spirv(_), ..) => self.composite(lowered, &values),
             (Type::Reference(_) | Type::AccelerationStructure, _, &[only])
@@ -140,8 +149,10 @@ impl Lowerer<'_> {
     }
 
     fn push_components(&mut self, value: Value, count: usize, scalars: &mut Values) {
-        match self.ir.part_count(self.ir.type_of(value)) {
-            None if scalars.len() < count => scalars.push(value),
+        // A vector of specialized length gives as many as are still wanted.
+        let (ty, wanted) = (self.ir.type_of(value), count.saturating_sub(scalars.len()));
+        match self.ir.part_count(ty).or((self.ir.op_of(ty) == Op::TypeVectorIdEXT).then_some(wanted as u32)) {
+            None if wanted > 0 => scalars.push(value),
             None => {}
             Some(parts) => {
                 for index in 0..parts {
@@ -156,7 +167,7 @@ impl Lowerer<'_> {
 
     fn vector_of_components(&mut self, ty: Value, size: usize, values: &[Value]) -> Value {
         let width = |&value: &Value| match self.ir.type_of(value) {
-            ty if self.has_columns(ty) => None,
+            ty if self.has_columns(ty) || self.ir.op_of(ty) == Op::TypeVectorIdEXT => None,
             ty => Some(self.ir.part_count(ty).unwrap_or(1) as usize),
         };
         let fits = values.len() > 1 && values.iter().map(width).sum::<Option<usize>>() == Some(size);

@@ -6,7 +6,7 @@ use super::{Form, Lowerer, Place};
 use crate::base::HashSet;
 use crate::hir::{ExprId, Swizzle};
 use crate::ir::{InstFlags, Operands, Value, Values};
-use crate::target::SpirvVersion;
+use crate::target::{SpirvVersion, Stage};
 use crate::types::{Flags, Scalar, Type, TypeId};
 
 /// A pointer for an instruction or call, and what must be copied back after it.
@@ -191,7 +191,12 @@ impl Lowerer<'_> {
             (Flags::SUBGROUP_COHERENT, Scope::Subgroup),
             (Flags::SHADER_CALL_COHERENT, Scope::ShaderCallKHR),
         ];
-        scopes.into_iter().find(|&(any, _)| flags.intersects(any)).map(|(_, scope)| scope)
+        Some(match scopes.into_iter().find(|&(any, _)| flags.intersects(any))?.1 {
+            // Where the stage lacks the scope, a wider one gives all that was asked for.
+            Scope::Workgroup if !self.stage.has_workgroups() && self.stage != Stage::TessControl => Scope::QueueFamily,
+            Scope::ShaderCallKHR if !self.stage.is_ray_tracing() => Scope::QueueFamily,
+            scope => scope,
+        })
     }
 
     /// Spells a value in another form: with another layout, or with booleans as integers.

@@ -6,6 +6,7 @@
 mod copy;
 mod dead_code;
 mod fold;
+mod indices;
 mod inline;
 mod legal;
 mod simplify;
@@ -84,6 +85,7 @@ fn apply(ir: &mut Builder, plan: Plan, may_drop_code: bool) -> Result<(), legal:
         dead_code::run(ir);
         check(ir, "removing dead code");
     }
+    indices::run(ir);
     Ok(())
 }
 

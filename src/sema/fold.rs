@@ -73,7 +73,7 @@ pub(super) fn store(cx: &mut Context, values: Vec<Value>, span: Span) -> Option<
 }
 
 /// Whether a flat list of scalars can hold a value of this type, whatever is specialized.
-pub(super) fn has_flat_values(cx: &Context, ty: TypeId) -> bool {
+pub fn has_flat_values(cx: &Context, ty: TypeId) -> bool {
     let is_flat = |ty| match ty {
         Type::Scalar(_) | Type::Vector(..) | Type::Matrix { .. } | Type::Struct(_) => true,
         Type::Array { length, .. } => {

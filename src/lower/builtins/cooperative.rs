@@ -64,10 +64,12 @@ impl Lowerer<'_> {
 
     pub(super) fn matrix_transpose(&mut self, call: &Call) -> Value {
         let ty = self.instruction_type(call);
-        let result = self.ir.op(call.opcode(), ty, &[call.value(1).into()]);
+        let result = self.convert_value(call.value(1), ty);
+        // A change of signedness comes after the step that changes the shape.
+        let reshaped = self.ir.id_at(result, 0).filter(|_| self.ir.op_of(result) == Op::Bitcast).unwrap_or(result);
         let transposed =
             ir::Decoration { member: None, number: TRANSPOSE_DECORATION, operands: Default::default(), strings: false };
-        self.ir.add_decoration(result, transposed);
+        self.ir.add_decoration(reshaped, transposed);
         self.ir.require_extension(MAINTENANCE);
         self.deliver(call, result)
     }

@@ -36,8 +36,7 @@ impl Lowerer<'_> {
         self.ir.op_of(image) == Op::TypeImage && self.ir.part_type(image, 0) == Value::F32
     }
 
-    pub(super) fn widen_halves(&mut self, call: &mut Call) {
-        call.ty = self.without_halves(call.ty);
+    pub(super) fn widen_arguments(&mut self, call: &mut Call) {
         for argument in &mut call.arguments[1..] {
             if let Some(Operand::Id(value)) = &mut argument.operand {
                 let ty = self.without_halves(self.ir.type_of(*value));
@@ -46,7 +45,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn without_halves(&mut self, ty: Value) -> Value {
+    pub(super) fn without_halves(&mut self, ty: Value) -> Value {
         if self.ir.scalar_of(ty) == Some(Scalar::F16) { self.ir.with_component(ty, Value::F32) } else { ty }
     }
 
@@ -168,7 +167,15 @@ impl Lowerer<'_> {
 
     fn sample_opcode(&mut self, call: &Call, compares: bool, options: &mut Options) -> u32 {
         let mut explicit = call.find(Role::Lod).or(call.find(Role::Dx)).is_some();
-        if !explicit && !self.has_derivatives() {
+        if self.image_of(call).dim == Dim::Rect {
+            // It has one level, which SPIR-V lets no operand name.
+            options.retain(|(flag, _)| *flag != ImageOperands::MIN_LOD);
+            if !explicit && !self.has_derivatives() {
+                let ty = self.ir.vector_type(Value::F32, 2);
+                options.extend([(ImageOperands::GRAD, Some(self.number(ty, 0))); 2]);
+                explicit = true;
+            }
+        } else if !explicit && !self.has_derivatives() {
             // Without derivatives the level is the base one, which a bias or a least level may raise.
             let [bias, least] = [Role::Bias, Role::MinLod].map(|role| call.find(role));
             let level = match (bias, least) {

@@ -90,7 +90,7 @@ impl Lowerer<'_> {
                 Scalar::I32
             }
         };
-        if self.ir.part_count(self.ir.type_of(call.value(0))).is_none() {
+        if self.ir.op_of(self.ir.type_of(call.value(0))) == Op::TypeInt {
             operands.push(Operand::Literal(PackedVectorFormat::PackedVectorFormat4x8Bit as u32));
         }
         self.ir.op(call.function.opcode(Some(key)), call.ty, &operands)

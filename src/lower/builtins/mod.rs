@@ -80,9 +80,16 @@ impl Lowerer<'_> {
         });
         let mut call = Call { function, sources, arguments: self.builtin_arguments(function, sources), ty, scalar };
         if !self.has_widened_image(&call) {
+            // A coordinate has 32 bits, whatever the texels have.
+            if scalar == Some(Scalar::F16)
+                && matches!(function.recipe(), Recipe::Sample | Recipe::Gather | Recipe::Query)
+            {
+                self.widen_arguments(&mut call);
+            }
             return self.follow_recipe(&call);
         }
-        self.widen_halves(&mut call);
+        call.ty = self.without_halves(ty);
+        self.widen_arguments(&mut call);
         let result = self.follow_recipe(&call);
         self.convert_value(result, ty)
     }

@@ -1,15 +1,17 @@
-//! Calls whose parameters stand for many types: cooperative matrices and vectors, tensors and array conversions.
+//! Calls whose parameters stand for many types: cooperative matrices and vectors, and array conversions.
 
-use spirv::{Op, TensorOperands};
+use spirv::{ComponentType, CooperativeMatrixOperands, CooperativeMatrixReduce, CooperativeMatrixUse};
 
 use super::Call;
 use crate::builtins::{Check, Recipe};
 use crate::glsl::check::Checker;
 use crate::hir::{ExprId, ExprKind};
-use crate::target::Extension;
-use crate::types::{ArrayLength, Extent, Flags, Scalar, SpirvType, Storage, Type, TypeId, TypeOperand};
+use crate::target::Extension::{GL_EXT_cooperative_matrix_maintenance1, GL_NV_cooperative_matrix2};
+use crate::types::{ArrayLength, Extent, Flags, Scalar, Storage, Type, TypeId};
 
-const MOST_DIMENSIONS: u32 = 5;
+const A: Extent = Extent::Fixed(CooperativeMatrixUse::MatrixAKHR as u32);
+const B: Extent = Extent::Fixed(CooperativeMatrixUse::MatrixBKHR as u32);
+const ACCUMULATOR: Extent = Extent::Fixed(CooperativeMatrixUse::MatrixAccumulatorKHR as u32);
 
 #[derive(Clone, Copy)]
 struct Matrix {
@@ -18,6 +20,13 @@ struct Matrix {
     rows: Extent,
     columns: Extent,
     usage: Option<Extent>,
+}
+
+impl Matrix {
+    /// SPIR-V must know the use before specialization. NVIDIA's first matrices have none.
+    fn is_used_as(self, usage: Extent) -> bool {
+        self.usage.is_none_or(|own| own == usage)
+    }
 }
 
 /// Whether two numbers are equal, or may be once they are specialized.
@@ -51,23 +60,23 @@ impl Checker<'_> {
         Some(Matrix { scalar, scope, rows, columns, usage })
     }
 
-    fn type_operand(&self, expr: ExprId, index: usize) -> Option<TypeOperand> {
-        let Type::Spirv(id) = self.cx.type_of(expr) else { return None };
-        self.cx.types[id].operands.get(index).copied()
-    }
-
-    fn type_number(&self, expr: ExprId, index: usize) -> Option<u32> {
-        if let TypeOperand::Number(Extent::Fixed(number)) = self.type_operand(expr, index)? {
-            Some(number)
-        } else {
-            None
-        }
-    }
-
     fn check_vector_product(&mut self, call: Call) -> Option<()> {
         let fits =
             matches!(self.cx.scalar_of(call.arguments[0])?, Scalar::I32 | Scalar::U32 | Scalar::F16 | Scalar::F32);
         self.require_argument(call, fits, "needs a result of 32-bit integers, or of 16 or 32-bit floats");
+        let &[result, input, interpretation, .., rows, columns, _, _, _] = call.arguments else { return None };
+        let has_length = |vector, length| match (self.cx.type_of(vector), self.cx.constant_integer(length)) {
+            (Type::CooperativeVector { length: own, .. } | Type::LongVector { length: own, .. }, Some(length)) => {
+                may_equal(own, Extent::Fixed(length as u32))
+            }
+            (Type::Vector(_, own), Some(length)) => i64::from(own) == length,
+            _ => true,
+        };
+        let first_packed = ComponentType::SignedInt8PackedNV as i64;
+        let may_be_packed =
+            self.cx.constant_integer(interpretation).is_none_or(|it| (first_packed..=first_packed + 1).contains(&it));
+        let fits = has_length(result, rows) && (may_be_packed || has_length(input, columns));
+        self.require_argument(call, fits, "multiplies an M×K matrix by K components, and gives M");
         Some(())
     }
 
@@ -96,21 +105,38 @@ impl Checker<'_> {
             "multiplies an M×K by a K×N matrix and adds an M×N one",
         );
         self.require_argument(call, may_equal(a.scope, b.scope) && may_equal(a.scope, c.scope), "needs one scope");
-        let used_as = |matrix: Matrix, usage| matrix.usage.is_none_or(|own| may_equal(own, Extent::Fixed(usage)));
-        let uses = used_as(a, 0) && used_as(b, 1) && used_as(c, 2);
+        let uses = a.is_used_as(A) && b.is_used_as(B) && c.is_used_as(ACCUMULATOR);
         self.require_argument(call, uses, "takes an A matrix, a B matrix and an accumulator, in that order");
+        let operands = self.cx.constant_integer(*call.arguments.get(3)?)?;
+        let known = CooperativeMatrixOperands::from_bits(operands as u32).is_some();
+        self.require_argument(call, known, "takes only the `gl_MatrixOperands` flags");
         Some(())
+    }
+
+    /// Whether a constructor may give a matrix this other use.
+    pub(in crate::glsl::check) fn may_change_use(&self, from: Option<Extent>, to: Option<Extent>) -> bool {
+        let maintenance = self.has(GL_EXT_cooperative_matrix_maintenance1);
+        match from.zip(to) {
+            Some((ACCUMULATOR, A | B)) => maintenance || self.has(GL_NV_cooperative_matrix2),
+            Some((A | B, ACCUMULATOR)) => maintenance,
+            _ => false,
+        }
     }
 
     fn check_transpose(&mut self, call: Call) -> Option<()> {
         let (result, source) = (self.matrix(call.arguments[0])?, self.matrix(call.arguments[1])?);
         let fits = may_equal(result.rows, source.columns) && may_equal(result.columns, source.rows);
         self.require_argument(call, fits, "needs a result with the rows and columns swapped");
+        self.require_argument(call, may_equal(result.scope, source.scope), "needs one scope");
+        let may_give_a = call.function.recipe() == Recipe::MatrixTranspose;
+        let uses = source.is_used_as(ACCUMULATOR) && (result.is_used_as(B) || may_give_a && result.is_used_as(A));
+        let gives = if may_give_a { "an A or a B" } else { "a B" };
+        self.require_argument(call, uses, format_args!("turns an accumulator into {gives} matrix"));
         Some(())
     }
 
     /// The result and parameter types of a function that is passed by name. The parameters must be `const in`.
-    fn callback(&mut self, call: Call, argument: ExprId) -> Option<(TypeId, Vec<TypeId>)> {
+    pub(super) fn callback(&mut self, call: Call, argument: ExprId) -> Option<(TypeId, Vec<TypeId>)> {
         let function = match self.cx.exprs[argument].kind {
             ExprKind::Call { function, arguments } if arguments.is_empty() => &self.cx.functions[function],
             _ => {
@@ -132,11 +158,39 @@ impl Checker<'_> {
         let component = self.cx.types.element(self.cx.ty(call.arguments[1]))?;
         let fits = self.callback(call, call.arguments[3])? == (component, vec![component; 2]);
         self.require_argument(call, fits, "needs a function that combines two components into one");
+        let (result, source) = (self.matrix(call.arguments[0])?, self.matrix(call.arguments[1])?);
+        let are_accumulators = result.is_used_as(ACCUMULATOR) && source.is_used_as(ACCUMULATOR);
+        self.require_argument(call, are_accumulators, "works on accumulators");
+        self.require_argument(call, may_equal(result.scope, source.scope), "needs one scope");
+        let is_half = |half, whole| match half {
+            Extent::Fixed(half) => may_equal(Extent::Fixed(half.saturating_mul(2)), whole),
+            Extent::Specialized { .. } => true,
+        };
+        let (fits, rule) =
+            match CooperativeMatrixReduce::from_bits_retain(self.cx.constant_integer(call.arguments[2])? as u32) {
+                CooperativeMatrixReduce::ROW => {
+                    (may_equal(result.rows, source.rows), "needs a result with as many rows")
+                }
+                CooperativeMatrixReduce::COLUMN => {
+                    (may_equal(result.columns, source.columns), "needs a result with as many columns")
+                }
+                CooperativeMatrixReduce::_2X2 => (
+                    is_half(result.rows, source.rows) && is_half(result.columns, source.columns),
+                    "needs a result with half the rows and half the columns",
+                ),
+                mask => (
+                    mask == CooperativeMatrixReduce::ROW | CooperativeMatrixReduce::COLUMN,
+                    "reduces rows, columns, both, or 2×2 squares",
+                ),
+            };
+        self.require_argument(call, fits, rule);
         Some(())
     }
 
     fn check_per_element(&mut self, call: Call) -> Option<()> {
-        self.require_same_scalar(call);
+        let ty = self.cx.ty(call.arguments[0]);
+        let same = call.arguments.iter().all(|&it| self.matrix(it).is_none() || self.cx.ty(it) == ty);
+        self.require_argument(call, same, "needs matrices of one type");
         let component = self.cx.types.element(self.cx.ty(call.arguments[1]))?;
         let mut wanted = vec![TypeId::U32, TypeId::U32, component];
         for &further in &call.arguments[3..] {
@@ -149,72 +203,8 @@ impl Checker<'_> {
         Some(())
     }
 
-    fn check_decoders(&mut self, call: Call) -> Option<()> {
-        let scalar = self.matrix(call.arguments[0])?.scalar;
-        let dimensions = self.type_number(call.arguments[3], 0)?;
-        let coordinate = self.cx.types.array(TypeId::U32, ArrayLength::fixed(dimensions));
-        let decoders: Vec<_> = call.arguments.iter().filter(|&&it| self.cx.ty(it) == TypeId::VOID).collect();
-        for (index, &decoder) in decoders.into_iter().enumerate() {
-            let (result, parameters) = self.callback(call, decoder)?;
-            let takes = matches!(parameters[..], [block, a, b]
-                if matches!(self.cx.types[block], Type::Reference(_)) && a == coordinate && b == coordinate);
-            let rule = format_args!("needs a function that takes a buffer reference and two `uint[{dimensions}]`");
-            self.require_argument(call, takes, rule);
-            if index == 0 {
-                let returns = self.cx.types[result] == Type::Scalar(scalar);
-                self.require_argument(call, returns, "needs a function that returns a component of the matrix");
-                continue;
-            }
-            let extension = Extension::GL_NV_cooperative_matrix_decode_vector;
-            self.require_extension(call.span, "a function that decodes a vector", &[extension]);
-            let is_vector = self.cx.types.scalar_of(result) == Some(scalar)
-                && matches!(self.cx.types.component_count(result), 2 | 4 | 8);
-            self.require_argument(call, is_vector, "needs a second function that returns 2, 4 or 8 components");
-        }
-        Some(())
-    }
-
-    fn check_per_dimension(&mut self, call: Call) -> Option<()> {
-        let each = if call.function.opcode(None) == Op::TensorLayoutSliceNV as u32 { 2 } else { 1 };
-        let wanted = self.type_number(call.arguments[0], 0)? as usize * each;
-        self.require_argument(
-            call,
-            call.arguments.len() == 1 + wanted,
-            format_args!("needs {wanted} numbers for this tensor"),
-        );
-        Some(())
-    }
-
-    /// The tensor layout or view whose parameters are the call's arguments.
-    pub(super) fn created_type(&mut self, call: Call) -> TypeId {
-        let Some(dimensions) =
-            self.cx.constant_integer(call.arguments[0]).filter(|count| (1..=MOST_DIMENSIONS.into()).contains(count))
-        else {
-            self.bad_call(call, "bad-argument", format_args!("takes from 1 to {MOST_DIMENSIONS} dimensions"));
-            return TypeId::ERROR;
-        };
-        let is_view = call.function.check() == Check::CreateTensorView;
-        let mut operands = vec![TypeOperand::Number(Extent::Fixed(dimensions as u32))];
-        if is_view {
-            operands.push(TypeOperand::Bool(false));
-            operands.extend((0..dimensions as u32).map(|axis| TypeOperand::Number(Extent::Fixed(axis))));
-        } else {
-            operands.push(TypeOperand::Number(Extent::Fixed(0)));
-        }
-        self.require_argument(call, call.arguments.len() <= operands.len(), "takes one axis for each dimension");
-        for (operand, &argument) in operands.iter_mut().zip(call.arguments) {
-            let Some(value) = self.cx.default_value(argument) else { continue };
-            *operand = match operand {
-                TypeOperand::Bool(_) => TypeOperand::Bool(self.cx.constants[value][0].as_bool()),
-                _ => TypeOperand::Number(self.extent_of(argument, self.cx.constants[value][0].as_u64() as u32)),
-            };
-        }
-        let opcode = if is_view { Op::TypeTensorViewNV } else { Op::TypeTensorLayoutNV } as u32;
-        self.cx.types.spirv_type(SpirvType { opcode, operands, size_and_alignment: None })
-    }
-
     /// An array's scalar, and its length where that is fixed.
-    fn array_shape(&self, expr: ExprId) -> Option<(Scalar, Option<u32>)> {
+    pub(super) fn array_shape(&self, expr: ExprId) -> Option<(Scalar, Option<u32>)> {
         let Type::Array { element, length } = self.cx.type_of(expr) else { return None };
         let Type::Scalar(scalar) = self.cx.types[element] else { return None };
         let is_specialized = matches!(length, ArrayLength::Sized(Extent::Specialized { .. }));
@@ -237,34 +227,6 @@ impl Checker<'_> {
                 "needs a result that is a part of the source",
             );
         }
-        Some(())
-    }
-
-    fn check_tensor_access(&mut self, call: Call) -> Option<()> {
-        let &[tensor, coordinates, data, ref rest @ ..] = call.arguments else { return None };
-        let TypeOperand::Type(element) = self.type_operand(tensor, 0)? else { return None };
-        let rank = self.type_number(tensor, 1)?;
-        let has_rank = self.array_shape(coordinates)?.1 == Some(rank);
-        self.require_argument(call, has_rank, format_args!("needs {rank} coordinates for this tensor"));
-        let holds_elements = self.cx.ty(data) == element
-            || matches!(self.cx.type_of(data), Type::Array { element: own, .. } if own == element);
-        self.require_argument(call, holds_elements, "needs one of the tensor's elements, or an array of them");
-        let (&operands, further) = rest.split_first()?;
-        let operands = TensorOperands::from_bits_retain(self.cx.constant_integer(operands)? as u32);
-        let known = TensorOperands::NONTEMPORAL_ARM | TensorOperands::OUT_OF_BOUNDS_VALUE_ARM;
-        self.require_argument(call, known.contains(operands), "takes only the `gl_TensorOperands` flags");
-        if operands.contains(TensorOperands::OUT_OF_BOUNDS_VALUE_ARM) {
-            self.require_argument(call, call.function.recipe() == Recipe::TensorRead, "takes no out-of-bounds value");
-            let fits =
-                matches!(*further, [value] if self.cx.ty(value) == element && self.cx.is_constant_expression(value));
-            self.require_argument(call, fits, "needs a constant of the element type as the out-of-bounds value");
-        }
-        Some(())
-    }
-
-    fn check_tensor_size(&mut self, call: Call) -> Option<()> {
-        let (rank, axis) = (self.type_number(call.arguments[0], 1)?, self.cx.constant_integer(call.arguments[1])?);
-        self.require_argument(call, axis < rank.into(), format_args!("is given axis {axis}, but the rank is {rank}"));
         Some(())
     }
 

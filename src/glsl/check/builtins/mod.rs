@@ -5,6 +5,7 @@ mod atomics;
 mod calls;
 mod cooperative;
 mod listing;
+mod tensors;
 mod variables;
 
 pub use variables::Builtins;

@@ -6,6 +6,7 @@ use super::qualifiers::Written;
 use super::slots::Ranges;
 use super::spelling::storage_name;
 use super::types::WrittenMember;
+use super::variables::is_payload;
 use super::{Contents, Symbol};
 use crate::base::Name;
 use crate::hir::{Variable, VariableId};
@@ -183,6 +184,7 @@ impl Checker<'_> {
         }
         let mut forbidden = Contents::OPAQUE | Contents::COOPERATIVE | Contents::SUB_BYTE;
         forbidden.set(Contents::SAMPLER, !self.has(GL_ARB_bindless_texture) || self.is_spirv());
+        forbidden |= if is_payload(storage) { Contents::LONG_VECTOR } else { Contents::SPECIALIZED_VECTOR };
         if block.is_heap_block() {
             self.check_heap_member(block, member);
         } else if self.contents(member.ty).intersects(forbidden) {
@@ -360,7 +362,8 @@ impl Checker<'_> {
             let (span, ty, rules) = (member.span, member.ty, rules.for_member(&member.qualifiers));
             let written = member.qualifiers.layout().offset.map(u64::from);
             let footprint = self.declarations.layouts.of_type(&self.cx.types, ty, rules);
-            let end = offset.saturating_add(footprint.size.max(1));
+            let runs_to_end = index + 1 == placed.offsets.len() && self.has_unsized_dimension(ty);
+            let end = if runs_to_end { u64::MAX } else { offset.saturating_add(footprint.size.max(1)) };
             if let Some(written) = written
                 && let fitting = place(self.cx.types[ty], footprint, written, self.rules_for_offsets(rules))
                 && fitting != written
@@ -422,6 +425,10 @@ impl Checker<'_> {
         let dimensions = self.dimensions_of(ty).count();
         if dimensions > 1 {
             self.require_on_es(span, "an array of arrays of blocks", 0, &[]);
+        }
+        if dimensions > 0 && written.qualifiers.storage == Storage::Shared {
+            self.error(span, "not-in-vulkan", "Vulkan has no arrays of shared blocks")
+                .help("put the array inside the block");
         }
         if has_member_locations && dimensions > usize::from(written.qualifiers.is_arrayed_io(self.stage)) {
             self.error(span, "misplaced-layout", "the members of an array of blocks cannot have their own locations");

@@ -39,6 +39,8 @@ bitflags::bitflags! {
         const LONG_VECTOR = 1 << 21;
         /// A float of 4 or 6 bits, which has no address.
         const SUB_BYTE = 1 << 23;
+        /// A long vector whose length is a specialization constant, and which so has no layout.
+        const SPECIALIZED_VECTOR = 1 << 24;
         /// The descriptor of a buffer, in a heap.
         const HANDLE = 1 << 22;
 
@@ -114,6 +116,9 @@ impl Checker<'_> {
                 return around(self.declarations.summaries[&id], Contents::STRUCT);
             }
             Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => of_scalar(scalar),
+            Type::LongVector { scalar, length: Extent::Specialized { .. } } => {
+                of_scalar(scalar) | Contents::LONG_VECTOR | Contents::SPECIALIZED_VECTOR
+            }
             Type::LongVector { scalar, .. } => of_scalar(scalar) | Contents::LONG_VECTOR,
             Type::CooperativeMatrix { .. } | Type::CooperativeVector { .. } => Contents::COOPERATIVE | Contents::DATA,
             Type::Image(_) | Type::Sampler { .. } => Contents::SAMPLER,

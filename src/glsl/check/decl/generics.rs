@@ -4,12 +4,13 @@ use super::super::{Checker, ast};
 use super::Contents;
 use crate::base::List;
 use crate::base::limits;
+use crate::sema;
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::types::{Extent, Scalar, SpirvType, Type, TypeId, TypeOperand};
 use ast::Generic;
 
-const MOST_TENSOR_DIMENSIONS: u32 = 5;
+pub const MOST_TENSOR_DIMENSIONS: u32 = 5;
 
 fn usage(generic: Generic) -> &'static str {
     match generic {
@@ -68,8 +69,19 @@ impl Checker<'_> {
         ty.unwrap_or(TypeId::ERROR)
     }
 
+    /// SPIR-V wants these in 32 bits.
+    fn type_number_argument(&mut self, argument: ast::ExprId) -> Option<Extent> {
+        Some(match self.extent(argument)? {
+            Extent::Specialized { expr, default } if self.cx.scalar_of(expr).is_some_and(|it| it.bits() != 32) => {
+                let word = sema::convert(self.cx, expr, Scalar::U32, self.tree[argument].span);
+                self.extent_of(word, default)
+            }
+            extent => extent,
+        })
+    }
+
     fn positive_extent(&mut self, argument: ast::ExprId, what: &str) -> Option<Extent> {
-        let extent = self.extent(argument)?;
+        let extent = self.type_number_argument(argument)?;
         if extent == Extent::Fixed(0) {
             self.error(self.tree[argument].span, "bad-type-argument", format!("{what} must be at least 1"));
             return None;
@@ -101,7 +113,7 @@ impl Checker<'_> {
             }
         };
         if generic == Generic::CooperativeMatrix {
-            let usage = self.extent(arguments[3])?;
+            let usage = self.type_number_argument(arguments[3])?;
             if matches!(usage, Extent::Fixed(3..)) {
                 self.error(
                     span,
@@ -151,7 +163,7 @@ impl Checker<'_> {
         arguments: &[ast::ExprId],
         usage: Option<Extent>,
     ) -> Option<TypeId> {
-        let scope = self.extent(arguments[0])?;
+        let scope = self.type_number_argument(arguments[0])?;
         let rows = self.positive_extent(arguments[1], "the number of rows")?;
         let columns = self.positive_extent(arguments[2], "the number of columns")?;
         Some(self.cx.types.intern(Type::CooperativeMatrix { scalar, scope, rows, columns, usage }))
@@ -163,7 +175,7 @@ impl Checker<'_> {
             Scalar::U32 => [Scalar::U8, Scalar::U16, Scalar::U32],
             _ => [Scalar::F16, Scalar::F32, Scalar::F64],
         };
-        let bits = self.extent(arguments[0])?;
+        let bits = self.type_number_argument(arguments[0])?;
         let Some(scalar) = choices.into_iter().find(|scalar| bits == Extent::Fixed(scalar.bits())) else {
             let [small, medium, large] = choices.map(Scalar::bits);
             self.error(
@@ -187,8 +199,12 @@ impl Checker<'_> {
 
     fn tensor_layout(&mut self, arguments: &[ast::ExprId], span: Span) -> Option<TypeId> {
         let dimensions = self.tensor_dimensions(arguments[0], span)?;
-        let clamp = arguments.get(1).map_or(Some(Extent::Fixed(0)), |&argument| self.extent(argument))?;
-        Some(self.opaque_spirv_type(spirv::Op::TypeTensorLayoutNV, [dimensions, clamp].map(TypeOperand::Number).into()))
+        let clamp = arguments.get(1).map_or(Some(Extent::Fixed(0)), |&argument| self.type_number_argument(argument))?;
+        Some(self.addressing_type(
+            spirv::Op::TypeTensorLayoutNV,
+            [dimensions, clamp].map(TypeOperand::Number).into(),
+            span,
+        ))
     }
 
     fn tensor_view(&mut self, arguments: &[ast::ExprId], span: Span) -> Option<TypeId> {
@@ -210,15 +226,36 @@ impl Checker<'_> {
         for position in 0..dimensions.value() {
             let given = arguments.get(position as usize + 2);
             operands.push(TypeOperand::Number(
-                given.map_or(Some(Extent::Fixed(position)), |&argument| self.extent(argument))?,
+                given.map_or(Some(Extent::Fixed(position)), |&argument| self.type_number_argument(argument))?,
             ));
         }
-        let is_missing = |position| !operands[2..].contains(&TypeOperand::Number(Extent::Fixed(position)));
-        let all_fixed = operands[2..].iter().all(|operand| matches!(operand, TypeOperand::Number(Extent::Fixed(_))));
-        if all_fixed && (0..dimensions.value()).any(is_missing) {
+        Some(self.addressing_type(spirv::Op::TypeTensorViewNV, operands, span))
+    }
+
+    /// A tensor layout or view, whether it is spelled out or a call creates it.
+    pub(in crate::glsl::check) fn addressing_type(
+        &mut self,
+        op: spirv::Op,
+        operands: Vec<TypeOperand>,
+        span: Span,
+    ) -> TypeId {
+        let fixed = |operand: &TypeOperand| match *operand {
+            TypeOperand::Number(Extent::Fixed(number)) => Some(number),
+            _ => None,
+        };
+        if fixed(&operands[1]).is_some_and(|mode| spirv::TensorClampMode::from_u32(mode).is_none()) {
+            self.error(
+                span,
+                "bad-type-argument",
+                "the clamp mode must be one of the `gl_CooperativeMatrixClampMode` values",
+            );
+        }
+        let axes: Vec<u32> = operands[2..].iter().filter_map(fixed).collect();
+        let is_wrong = |(at, axis): (usize, &u32)| *axis as usize >= operands.len() - 2 || axes[..at].contains(axis);
+        if axes.iter().enumerate().any(is_wrong) {
             self.error(span, "bad-type-argument", "the permutation must name each dimension once");
         }
-        Some(self.opaque_spirv_type(spirv::Op::TypeTensorViewNV, operands))
+        self.opaque_spirv_type(op, operands)
     }
 
     fn opaque_spirv_type(&mut self, opcode: spirv::Op, operands: Vec<TypeOperand>) -> TypeId {

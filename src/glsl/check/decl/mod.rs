@@ -24,6 +24,7 @@ mod types;
 mod variables;
 
 pub use contents::Contents;
+pub use generics::MOST_TENSOR_DIMENSIONS;
 pub use symbols::Symbol;
 
 use super::{Checker, ast};

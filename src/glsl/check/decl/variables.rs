@@ -10,6 +10,21 @@ use crate::source::Span;
 use crate::target::Extension::*;
 use crate::types::{Dim, Flags, Image, ImageKind, Storage, Type, TypeId};
 
+/// Memory through which one stage hands data to a stage that it starts.
+pub(super) fn is_payload(storage: Storage) -> bool {
+    use Storage::*;
+    matches!(
+        storage,
+        TaskPayload
+            | RayPayload
+            | IncomingRayPayload
+            | CallableData
+            | IncomingCallableData
+            | HitAttribute
+            | HitObjectAttribute { .. }
+    )
+}
+
 impl Checker<'_> {
     pub(super) fn variables(&mut self, declaration: &ast::Variables) -> Option<StmtId> {
         let tree = self.tree;
@@ -179,6 +194,7 @@ impl Checker<'_> {
             _ if contents.intersects(resources) => storage == Storage::Uniform,
             _ if contents.contains(Contents::HIT_OBJECT | Contents::STRUCT) => false,
             _ if contents.intersects(Contents::RAY_QUERY | Contents::HIT_OBJECT) => is_own,
+            _ if is_payload(storage) && contents.contains(Contents::LONG_VECTOR) => false,
             Storage::Const => !contents.contains(Contents::REFERENCE),
             _ => is_own || !contents.intersects(Contents::COOPERATIVE | Contents::SUB_BYTE),
         };
@@ -338,19 +354,24 @@ impl Checker<'_> {
     /// `= {}`.
     fn null_initializer(&mut self, written: &mut Written, ty: TypeId, span: Span) -> Option<ExprId> {
         self.require_extension(span, "`= {}`", &[GL_EXT_null_initializer]);
-        if self.contents(ty).intersects(Contents::UNSIZED | Contents::OPAQUE) {
+        let contents = self.contents(ty);
+        let addresses_tensor =
+            contents.contains(Contents::COOPERATIVE) && self.cx.types.contains(ty, &|ty| matches!(ty, Type::Spirv(_)));
+        if addresses_tensor || contents.intersects(Contents::UNSIZED | Contents::OPAQUE | Contents::REFERENCE) {
             self.error(span, "misplaced-initializer", format!("`{}` has no null value", self.type_name(ty)));
             return None;
         }
         match written.qualifiers.storage {
             // A local in a loop must become zero each time round.
-            Storage::Const | Storage::Local => return sema::zero(self.cx, ty, span),
-            Storage::Shared | Storage::Private => written.qualifiers.flags |= Flags::NULL_INITIALIZED,
+            Storage::Const | Storage::Local if sema::has_flat_values(self.cx, ty) => {
+                return sema::zero(self.cx, ty, span);
+            }
+            Storage::Shared | Storage::Private | Storage::Local => written.qualifiers.flags |= Flags::NULL_INITIALIZED,
             storage => {
                 self.error(
                     span,
                     "misplaced-initializer",
-                    format!("a {} variable cannot be set to zero", storage_name(storage)),
+                    format!("a {} variable of this type cannot be set to zero", storage_name(storage)),
                 );
             }
         }

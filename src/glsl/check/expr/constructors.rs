@@ -123,9 +123,16 @@ impl Checker<'_> {
                     };
                 }
                 Type::Scalar(_) | Type::Vector(..) | Type::Matrix { .. } => {}
-                vector @ (Type::LongVector { .. } | Type::CooperativeVector { .. }) => {
-                    specialized |= has_specialized_length(vector);
+                Type::CooperativeVector { .. } if self.cx.types.scalar_of(ty) == Some(Scalar::Bool) => {
+                    return Err("a cooperative vector cannot be converted to `bool`".into());
                 }
+                vector if has_specialized_length(vector) => {
+                    if !places_specialized(self.cx.types[ty], vector, number, arguments.len()) {
+                        return Err(format!("the length of argument {number} is not known before specialization"));
+                    }
+                    specialized = true;
+                }
+                Type::LongVector { .. } | Type::CooperativeVector { .. } => {}
                 _ => {
                     return Err(format!(
                         "argument {number} is {}, which has no components",
@@ -302,14 +309,13 @@ impl Checker<'_> {
                 },
             ) => {
                 let changes_use = usage != new_usage;
-                let may_change_use = self.has_any(&[GL_NV_cooperative_matrix2, GL_EXT_cooperative_matrix_maintenance1]);
                 // Two specialization expressions may be equal without being the same node.
                 let agrees = |(old, new): (Extent, Extent)| match (old, new) {
                     (Extent::Fixed(old), Extent::Fixed(new)) => old == new,
                     _ => true,
                 };
                 let sizes = [(scope, new_scope), (rows, new_rows), (columns, new_columns)];
-                if !sizes.into_iter().all(agrees) || (changes_use && !may_change_use) {
+                if !sizes.into_iter().all(agrees) || (changes_use && !self.may_change_use(usage, new_usage)) {
                     return Err(format!("{} has another scope, size or use", self.quoted_type(value)));
                 }
                 if from == scalar {
@@ -321,6 +327,18 @@ impl Checker<'_> {
             }
             _ => Err("it takes a scalar or a cooperative matrix".into()),
         }
+    }
+}
+
+/// Whether SPIR-V can put a `vector` of specialized length, argument `number` of `count`, into a `whole`.
+fn places_specialized(whole: Type, vector: Type, number: usize, count: usize) -> bool {
+    match (whole, vector) {
+        _ if !has_specialized_length(whole) => number == count,
+        (
+            Type::LongVector { length, .. } | Type::CooperativeVector { length, .. },
+            Type::LongVector { length: own, .. } | Type::CooperativeVector { length: own, .. },
+        ) => count == 1 && length == own,
+        _ => false,
     }
 }
 

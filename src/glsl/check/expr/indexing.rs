@@ -109,7 +109,7 @@ impl Checker<'_> {
         block.block.is_some()
             && index as usize + 1 == block.members.len()
             && match self.storage_of(base) {
-                Some(Storage::Buffer | Storage::ShaderRecord) => true,
+                Some(Storage::Buffer) => true,
                 Some(Storage::Uniform) => self.has(GL_EXT_uniform_buffer_unsized_array),
                 _ => false,
             }
@@ -156,7 +156,8 @@ impl Checker<'_> {
                     && matches!(self.storage_of(base), Some(Storage::Uniform | Storage::Buffer))
             }
             Type::Spirv(_) => self.storage_of(base) == Some(Storage::Uniform),
-            element => element.is_opaque() && element != Type::AtomicCounter,
+            Type::AtomicCounter | Type::RayQuery | Type::HitObject { .. } => false,
+            element => element.is_opaque(),
         };
         if is_descriptor {
             let extensions = [GL_EXT_nonuniform_qualifier, GL_EXT_descriptor_heap];

@@ -78,6 +78,7 @@ impl<'a> Checker<'a> {
     /// Each system value belongs to vertices or to primitives.
     pub(super) fn check_mesh_builtin(&mut self, builtin: BuiltIn, direction: Direction, span: Span) -> Checked<()> {
         let message = match (semantics::is_per_vertex(builtin), direction.flags.contains(Flags::PER_PRIMITIVE)) {
+            _ if semantics::is_only_read(builtin) => "this built-in is an input, so a mesh shader cannot write it",
             (true, true) => "this system value belongs in a mesh shader's 'vertices'",
             (false, false) => "this system value belongs in a mesh shader's 'primitives'",
             _ if matches!(builtin, BuiltIn::PrimitiveShadingRateKHR | BuiltIn::CullPrimitiveEXT)
@@ -317,7 +318,9 @@ impl<'a> Checker<'a> {
             |checker: &mut Self, whole| reach.steps.iter().fold(whole, |base, &step| checker.follow(base, step));
         let count = self.leaf_count(ty);
         match (kind, self.cx.type_of(copy)) {
-            (&PortKind::Slot(slot @ Slot { form: Form::Whole, .. }), _) if self.leaf_count(slot.stored) == count => {
+            (&PortKind::Slot(slot @ Slot { form: Form::Whole, .. }), _)
+                if self.has_same_parts(ty, slot.stored, reach, copy) =>
+            {
                 let whole = self.slot_place(slot, vertex, span);
                 let part = follow(self, whole.expr);
                 let scalar = self.cx.types.scalar_of(self.cx.types.innermost(self.cx.ty(part))).unwrap_or(Scalar::U32);
@@ -346,6 +349,13 @@ impl<'a> Checker<'a> {
             _ => return self.fail(span, "mesh-output", "this part of a mesh output cannot be written on its own"),
         }
         Ok(())
+    }
+
+    /// Whether the steps that lead to `part` in a `ty` lead to the same scalars in a `stored`.
+    fn has_same_parts(&mut self, ty: Ty, stored: Ty, reach: &Reach, part: ExprId) -> bool {
+        let [own, other] = [ty, stored].map(|ty| self.cx.types.with_scalar(self.shared(ty), Scalar::U32));
+        let is_flat = reach.steps.len() == 1 && matches!(self.cx.type_of(part), Type::Scalar(_));
+        own == other || is_flat && self.leaf_count(ty) == self.leaf_count(stored)
     }
 
     /// Whatever still names an output once the writes are rewritten would read it.

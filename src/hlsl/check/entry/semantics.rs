@@ -120,6 +120,12 @@ pub fn builtin_named(name: &str) -> Option<BuiltIn> {
     })
 }
 
+/// Of the built-ins that `[[vk::builtin]]` names, those that no stage writes.
+pub fn is_only_read(builtin: BuiltIn) -> bool {
+    use BuiltIn::*;
+    matches!(builtin, HelperInvocation | BaseVertex | BaseInstance | DrawIndex | DeviceIndex)
+}
+
 pub fn stored_type(builtin: BuiltIn) -> Stored {
     use BuiltIn::*;
     match builtin {
