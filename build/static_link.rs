@@ -20,6 +20,9 @@ const STAND_INS: [(&str, &str); 3] = [
 
 /// Lets the kernel map the code in large pages.
 const LARGE_PAGES: &str = "-Wl,-z,max-page-size=0x200000,-z,separate-code";
+/// A large page must lie wholly inside a segment, so the constants and the code each fill their last one.
+const WHOLE_PAGES: &str = "SECTIONS { .rodata.end : { BYTE(0) . = ALIGN(0x200000); } } INSERT BEFORE .init;
+SECTIONS { .text.end : { *(__libc_freeres_fn) . = ALIGN(0x200000); } } INSERT AFTER .text;";
 /// A file written through a mapping stays in the page cache as small pages. Despite its name, with this flag lld 22
 /// avoids the mapping.
 const WRITE_WITHOUT_MAPPING: &str = "-Wl,--mmap-output-file";
@@ -33,15 +36,14 @@ pub fn configure(out: &Path) -> std::io::Result<()> {
     let folder = out.join("static");
     fs::create_dir_all(&folder)?;
     STAND_INS.iter().try_for_each(|(name, script)| fs::write(folder.join(name), script))?;
-    let script = folder.join("order.ld");
-    fs::write(&script, code_order::linker_script())?;
     let search = format!("-L{}", folder.display());
     let mut arguments = vec![search.as_str(), "-static", "-no-pie"];
     if !links_and_runs(&folder, &arguments)? {
         return Ok(());
     }
-    let order = format!("-T{}", script.display());
-    for refinement in [LARGE_PAGES, WRITE_WITHOUT_MAPPING, order.as_str()] {
+    let order = script_argument(&folder.join("order.ld"), &code_order::linker_script())?;
+    let padding = script_argument(&folder.join("padding.ld"), WHOLE_PAGES)?;
+    for refinement in [LARGE_PAGES, WRITE_WITHOUT_MAPPING, order.as_str(), padding.as_str()] {
         arguments.push(refinement);
         if !links_and_runs(&folder, &arguments)? {
             arguments.pop();
@@ -49,6 +51,10 @@ pub fn configure(out: &Path) -> std::io::Result<()> {
     }
     arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())
+}
+
+fn script_argument(path: &Path, script: &str) -> std::io::Result<String> {
+    fs::write(path, script).map(|()| format!("-T{}", path.display()))
 }
 
 fn setting(name: &str) -> String {
