@@ -135,6 +135,7 @@ impl Preprocessor<'_> {
             Some("endif") => {
                 if self.in_conditional("#endif", span) {
                     self.conditionals.pop();
+                    self.close_guard();
                 }
                 self.expect_line_end("#endif");
             }
@@ -146,13 +147,13 @@ impl Preprocessor<'_> {
     fn open_conditional(&mut self, test: Test, span: Span) {
         if self.check_nesting(self.conditionals.len(), span, "`#if` directives") {
             let skipping = self.conditionals.last().is_some_and(|outer| !outer.reading);
-            let reading = !skipping && self.test(test);
+            let reading = !skipping && self.test(test, span);
             self.conditionals.push(Conditional { span, decided: skipping || reading, reading, seen_else: false });
         }
     }
 
     /// A test with an error counts as true, so that the group's own errors are found.
-    fn test(&mut self, test: Test) -> bool {
+    fn test(&mut self, test: Test, span: Span) -> bool {
         if test == Test::Expression {
             let value = self.evaluate();
             if value.is_some() {
@@ -163,6 +164,9 @@ impl Preprocessor<'_> {
         let directive = if test == Test::Defined { "#ifdef" } else { "#ifndef" };
         let Some((name, _)) = self.expect_name(directive) else { return true };
         self.expect_line_end(directive);
+        if test == Test::NotDefined {
+            self.includes.note_ifndef(name, span);
+        }
         self.is_defined(name) == (test == Test::Defined)
     }
 
@@ -179,6 +183,7 @@ impl Preprocessor<'_> {
             return;
         }
         let top = self.conditionals.len() - 1;
+        self.includes.end_group(top);
         let Conditional { span: opening, decided, seen_else, .. } = self.conditionals[top];
         if seen_else {
             let message = format!("`{directive}` cannot follow `#else`");
@@ -188,7 +193,7 @@ impl Preprocessor<'_> {
         if is_else {
             self.expect_line_end(directive);
         }
-        let reading = !decided && (is_else || self.test(Test::Expression));
+        let reading = !decided && (is_else || self.test(Test::Expression, span));
         self.conditionals[top] =
             Conditional { span: opening, decided: decided || reading, reading, seen_else: seen_else || is_else };
     }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::lexer::{Kind, Lexer};
 use super::{Preprocessor, Punct};
-use crate::base::{HashMap, HashSet, Name, limits};
+use crate::base::{HashMap, HashSet, IdMap, Name, limits};
 use crate::source::{FileId, Identity, IncludeKind, IncludeRequest, PREAMBLE, Span};
 use crate::target::Extension;
 
@@ -16,6 +16,16 @@ struct Frame {
     /// Where to go on in the file that included this one.
     outer: Lexer,
     outer_conditionals: usize,
+    guard: Guard,
+}
+
+/// Whether one `#ifndef` without `#else` encloses a whole file, as far as it has been read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Guard {
+    /// It would have to start at this address.
+    Awaited(u32),
+    Open(Name),
+    Absent,
 }
 
 #[derive(Default)]
@@ -27,6 +37,8 @@ pub struct Includes {
     answers: HashMap<(FileId, Name, IncludeKind), FileId>,
     known: HashMap<Identity, FileId>,
     once: HashSet<FileId>,
+    /// Files that give nothing while this macro is defined, and so need not be read again.
+    guards: IdMap<FileId, Name>,
     count: usize,
     /// The lexer has moved to a new file, so the directive's line is already behind it.
     pub just_opened: bool,
@@ -44,6 +56,18 @@ impl Includes {
 
     pub fn read_once(&mut self, main: FileId) {
         self.once.insert(self.current(main));
+    }
+
+    pub fn note_ifndef(&mut self, name: Name, directive: Span) {
+        if let Some(frame) = self.frames.last_mut().filter(|frame| frame.guard == Guard::Awaited(directive.start)) {
+            frame.guard = Guard::Open(name);
+        }
+    }
+
+    /// Gives the guard's macro, if the group that ends inside `conditionals` others is the guard's.
+    pub fn end_group(&mut self, conditionals: usize) -> Option<Name> {
+        let frame = self.frames.last_mut().filter(|frame| frame.outer_conditionals == conditionals)?;
+        if let Guard::Open(name) = std::mem::replace(&mut frame.guard, Guard::Absent) { Some(name) } else { None }
     }
 
     fn current(&self, main: FileId) -> FileId {
@@ -89,9 +113,19 @@ impl Preprocessor<'_> {
 
     fn open(&mut self, file: FileId, at: Span, name: String) {
         if let Some(lexer) = self.lexer_for(file, at) {
+            let guard = lexer.next_token_address(&mut self.lexicon).map_or(Guard::Absent, Guard::Awaited);
             let outer = std::mem::replace(&mut self.lexer, lexer);
-            self.includes.frames.push(Frame { file, outer, outer_conditionals: self.conditionals.len() });
+            self.includes.frames.push(Frame { file, outer, outer_conditionals: self.conditionals.len(), guard });
             self.includes.names.push(name);
+        }
+    }
+
+    /// After an `#endif`, notes whether it closes a guard around the whole file.
+    pub(super) fn close_guard(&mut self) {
+        if let Some(name) = self.includes.end_group(self.conditionals.len())
+            && self.lexer.next_token_address(&mut self.lexicon).is_none()
+        {
+            self.includes.guards.insert(self.includes.current(self.input.file), name);
         }
     }
 
@@ -140,6 +174,7 @@ impl Preprocessor<'_> {
         let kind = if angled { IncludeKind::Angled } else { IncludeKind::Quoted };
         match self.resolve(&name, kind) {
             Ok(file) if self.includes.once.contains(&file) => {}
+            Ok(file) if self.includes.guards.get(file).is_some_and(|guard| self.is_defined(guard)) => {}
             Ok(file) => {
                 self.open(file, name_span, self.sources.file(file).name.clone());
                 self.includes.just_opened = true;

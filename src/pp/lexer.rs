@@ -130,6 +130,14 @@ impl Lexer {
         self.base + (self.at + 1).min(self.file.text.len()) as u32
     }
 
+    /// Looks ahead, past line ends too. `None` if only space and comments are left.
+    pub fn next_token_address(&self, lexicon: &mut Lexicon) -> Option<u32> {
+        let (mut ahead, in_directive) = (self.clone(), std::mem::take(&mut lexicon.in_directive));
+        ahead.skip_space(lexicon);
+        lexicon.in_directive = in_directive;
+        (ahead.at < self.file.text.len()).then_some(self.base + ahead.at as u32)
+    }
+
     fn span(&self, start: usize, end: usize) -> Span {
         Span { start: self.base + start as u32, end: self.base + end as u32 }
     }

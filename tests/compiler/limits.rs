@@ -8,6 +8,7 @@ use crate::support::assert_holds;
 
 crate::trials!(
     runaway_preprocessing_names_its_limit,
+    a_guarded_header_counts_once,
     floods_of_errors_are_cut_short,
     random_directives_never_crash,
     preprocessed_text_is_a_fixed_point,
@@ -40,6 +41,14 @@ fn runaway_preprocessing_names_its_limit() {
         let error = preprocess(Source::new("a.frag", format!("#version 450\n{text}")), &options()).unwrap_err();
         assert_holds(&error.to_string(), limit);
     }
+}
+
+fn a_guarded_header_counts_once() {
+    let header = format!("// Licence\n#ifndef H\n#define H\n/*{}*/ content\n#endif // H\n", " ".repeat(1 << 20));
+    let mut options = Options::new();
+    options.set_include_callback(move |request| Ok(Include::new(request.name, header.as_str())));
+    let text = preprocess(Source::new("a.frag.hlsl", "#include \"h\"\n".repeat(300)), &options).unwrap();
+    assert_eq!(text.matches("content").count(), 1);
 }
 
 fn floods_of_errors_are_cut_short() {

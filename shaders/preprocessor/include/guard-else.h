@@ -1,0 +1,4 @@
+#ifndef GUARDED
+#else
+otherwise
+#endif

@@ -1,0 +1,3 @@
+before
+#ifndef GUARDED
+#endif

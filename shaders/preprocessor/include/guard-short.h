@@ -1,0 +1,3 @@
+#ifndef GUARDED
+#endif
+after

@@ -1,0 +1,5 @@
+#ifndef GUARDED
+#endif
+#ifdef GUARDED
+second_group
+#endif
