@@ -52,7 +52,7 @@ impl Linker<'_> {
             self.bind_prototypes(&symbols, unit, &places);
         }
         if let Some(stage) = stage {
-            super::rules::check_locations(self.cx, &units, stage);
+            super::overlaps::check_units(self.cx, &units, stage);
         }
         units.into_iter().reduce(|mut merged, unit| {
             self.append(&mut merged, unit);

@@ -7,6 +7,7 @@ mod compare;
 mod interfaces;
 mod merge;
 mod modes;
+mod overlaps;
 mod rewrite;
 mod rules;
 mod samplers;

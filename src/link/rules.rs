@@ -1,12 +1,10 @@
 //! Rules about the globals of a whole stage, which no single unit can check.
 
-use super::assign::Slots;
-use super::interfaces::locations;
-use super::{block_of, external_name, is_builtin, own_globals, stage_of, usage, with_storage};
+use super::{block_of, external_name, is_builtin, overlaps, stage_of, usage, with_storage};
 use crate::base::HashMap;
 use crate::hir::{Context, Unit, VariableId};
 use crate::target::{Language, Settings, Stage};
-use crate::types::{DecorationOperands, Layout, Storage};
+use crate::types::{DecorationOperands, Storage};
 
 pub fn check(cx: &mut Context, unit: &Unit, settings: &Settings) {
     let Some(stage) = stage_of(unit).filter(|_| unit.language == Language::Glsl) else { return };
@@ -27,6 +25,9 @@ pub fn check(cx: &mut Context, unit: &Unit, settings: &Settings) {
     if let (Some(&block), Some(&plain)) = (blocks.first(), plain.first()) {
         let message = "`shared` variables must be all in blocks or all outside them".into();
         clash(cx, block, plain, "mixed-shared", message);
+    }
+    if settings.client.is_spirv() {
+        overlaps::check_implicit_lengths(cx, unit, stage);
     }
     if stage == Stage::Fragment {
         check_colors(cx, unit, settings);
@@ -87,29 +88,6 @@ fn check_clipping(cx: &mut Context, unit: &Unit) {
                 "mixed-clipping",
                 format!("a stage cannot use both `gl_ClipVertex` and `{other}`"),
             );
-        }
-    }
-}
-
-/// Each checker has looked at its own unit, component by component; this finds whole locations that two units take.
-#[inline(never)]
-pub fn check_locations(cx: &mut Context, units: &[Unit], stage: Stage) {
-    for storage in [Storage::Input, Storage::Output] {
-        let mut taken = Slots::default();
-        for unit in units {
-            let mut own = own_globals(cx, unit, storage);
-            own.retain(|&id| {
-                matches!(cx.variables[id].qualifiers.layout(), Layout { component: None, index: None | Some(0), .. })
-            });
-            let ranges: Vec<_> =
-                own.iter().flat_map(|&id| locations(cx, id, stage).into_iter().map(move |range| (id, range))).collect();
-            for (id, range) in ranges.iter().filter(|(_, range)| taken.overlaps(range.clone())) {
-                let name = &cx.names[external_name(cx, *id)];
-                let message =
-                    format!("`{name}` at location {} overlaps a variable of another shader of this stage", range.start);
-                cx.diagnostics.error(cx.variables[*id].span, "location-overlap", message);
-            }
-            ranges.into_iter().for_each(|(_, range)| taken.take(range.start, range.end - range.start));
         }
     }
 }
