@@ -31,20 +31,34 @@ fn promotion(extension: &str) -> Option<SpirvVersion> {
     })
 }
 
-/// The first version in which a capability can be used at all.
-fn first_version(capability: Capability) -> SpirvVersion {
-    use Capability::*;
-    match capability {
-        _ if (GroupNonUniform as u32..=GroupNonUniformQuad as u32).contains(&(capability as u32)) => SpirvVersion::V1_3,
-        GroupNonUniformRotateKHR | GroupNonUniformPartitionedEXT | VulkanMemoryModel => SpirvVersion::V1_3,
-        TextureSampleWeightedQCOM | TextureBoxFilterQCOM | TextureBlockMatchQCOM | TextureBlockMatch2QCOM => {
-            SpirvVersion::V1_4
-        }
-        MeshShadingEXT | WorkgroupMemoryExplicitLayoutKHR | ShaderInvocationReorderNV | ShaderInvocationReorderEXT => {
-            SpirvVersion::V1_4
-        }
+/// The first version in which an extension can be used at all.
+fn first_version(extension: &str) -> SpirvVersion {
+    match extension.trim_start_matches("SPV_") {
+        "KHR_subgroup_rotate"
+        | "KHR_vulkan_memory_model"
+        | "EXT_shader_subgroup_partitioned"
+        | "NV_shader_subgroup_partitioned"
+        | "QCOM_cooperative_matrix_conversion" => SpirvVersion::V1_3,
+        "KHR_opacity_micromap"
+        | "KHR_workgroup_memory_explicit_layout"
+        | "EXT_mesh_shader"
+        | "EXT_shader_invocation_reorder"
+        | "NV_cluster_acceleration_structure"
+        | "NV_linear_swept_spheres"
+        | "NV_shader_invocation_reorder"
+        | "QCOM_image_processing"
+        | "QCOM_image_processing2" => SpirvVersion::V1_4,
         _ => SpirvVersion::V1_0,
     }
+}
+
+fn first_version_of(capability: Capability) -> SpirvVersion {
+    let subgroups = Capability::GroupNonUniform as u32..=Capability::GroupNonUniformQuad as u32;
+    if subgroups.contains(&(capability as u32)) || capability == Capability::VulkanMemoryModel {
+        return SpirvVersion::V1_3;
+    }
+    let extensions = GrammarOperand::Capability(capability).required_extensions();
+    extensions.into_iter().map(first_version).min().unwrap_or(SpirvVersion::V1_0)
 }
 
 impl Writer<'_> {
@@ -75,6 +89,10 @@ impl Writer<'_> {
             self.needs.extensions.iter().filter(|name| !self.is_core(name)).cloned().collect();
         extensions.order_by(String::clone);
         self.check_allowed(&extensions);
+        // A capability has the better place for this error, but the `spirv` crate does not know them all.
+        if self.diagnostics.error_count() == 0 {
+            extensions.iter().for_each(|name| self.require_version(first_version(name), &format!("`{name}`")));
+        }
         let mut capabilities: Vec<u32> = self.needs.capabilities.keys().copied().collect();
         capabilities.order_by(|&capability| capability);
         (capabilities, extensions)
@@ -104,8 +122,9 @@ impl Writer<'_> {
 
     fn capability_needs(&mut self, capability: Capability, span: Span) {
         self.span = if span.is_none() { self.span } else { span };
-        if self.settings.spirv < first_version(capability) {
-            self.require_version(first_version(capability), &format!("the capability `{capability:?}`"));
+        let version = first_version_of(capability);
+        if self.settings.spirv < version {
+            self.require_version(version, &format!("the capability `{capability:?}`"));
         }
         if self.settings.client.is_vulkan() && matches!(capability, Capability::SampledRect | Capability::ImageRect) {
             self.diagnostics

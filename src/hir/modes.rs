@@ -50,6 +50,8 @@ bitflags::bitflags! {
         const TRANSFORM_FEEDBACK = 1 << 5;
         const DERIVATIVE_GROUP_QUADS = 1 << 6;
         const DERIVATIVE_GROUP_LINEAR = 1 << 7;
+        /// The code has a critical section, so the stage needs a kind of interlock.
+        const INTERLOCKED = 1 << 8;
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::compare::conflict;
 use super::{block_of, entry_span};
-use crate::hir::{Context, ModeFlags, Modes, Spacing, Unit, Winding};
+use crate::hir::{Context, ExecutionMode, ModeFlags, Modes, Spacing, Unit, Winding};
 use crate::source::Span;
 use crate::target::{Language, Resource, Settings, Stage};
 use crate::types::Storage;
@@ -34,6 +34,9 @@ pub fn merge(merged: &mut Modes, other: Modes) -> Vec<&'static str> {
     merge!("vertex orders", winding);
     merge!("layouts for `gl_FragDepth`", depth);
     merge!("numbers of views", views);
+    if conflict(interlock(merged), interlock(&other)) {
+        conflicts.push("kinds of interlock");
+    }
     merged.blend_equations |= other.blend_equations;
     if merged.local_size_span.is_none() {
         merged.local_size_span = other.local_size_span;
@@ -56,6 +59,12 @@ pub fn merge(merged: &mut Modes, other: Modes) -> Vec<&'static str> {
     conflicts
 }
 
+fn interlock(modes: &Modes) -> Option<u32> {
+    use spirv::ExecutionMode::{PixelInterlockOrderedEXT, ShadingRateInterlockUnorderedEXT};
+    let kinds = PixelInterlockOrderedEXT as u32..=ShadingRateInterlockUnorderedEXT as u32;
+    modes.other.iter().map(|other| other.mode).find(|mode| kinds.contains(mode))
+}
+
 pub fn finish(cx: &mut Context, unit: &mut Unit, settings: &Settings) {
     let span = entry_span(cx, unit);
     if unit.entry_points.iter().any(|entry| entry.modes.flags.contains(ModeFlags::TRANSFORM_FEEDBACK)) {
@@ -66,6 +75,10 @@ pub fn finish(cx: &mut Context, unit: &mut Unit, settings: &Settings) {
     if entry.stage == Stage::TessEvaluation {
         entry.modes.spacing.get_or_insert(Spacing::Equal);
         entry.modes.winding.get_or_insert(Winding::CounterClockwise);
+    }
+    if entry.modes.flags.contains(ModeFlags::INTERLOCKED) && interlock(&entry.modes).is_none() {
+        let mode = spirv::ExecutionMode::PixelInterlockOrderedEXT as u32;
+        entry.modes.other.push(ExecutionMode { mode, literals: Vec::new(), ids: Vec::new() });
     }
     for (what, example) in missing(entry.stage, &entry.modes).filter(|_| !settings.no_link) {
         let message = format!("the {} stage does not declare its {what}", entry.stage.name());

@@ -12,6 +12,7 @@ mod memory;
 mod operators;
 mod place;
 mod precise;
+mod reform;
 mod stmt;
 mod types;
 mod variables;

@@ -5,7 +5,7 @@ use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 use super::{Form, Lowerer};
 use crate::hir::VariableId;
 use crate::ir::{InstFlags, Value};
-use crate::target::SpirvVersion;
+use crate::target::{Extension, SpirvVersion};
 use crate::types::{Flags, Storage, Type, TypeId};
 
 impl Lowerer<'_> {
@@ -123,7 +123,9 @@ impl Lowerer<'_> {
         let requirements = &self.unit.requirements;
         let has_own_class = self.spirv_at_least(SpirvVersion::V1_3)
             || requirements.storage_buffer_class
-            || requirements.variable_pointers;
+            || requirements.variable_pointers
+            // Its instructions take no pointer to a buffer of the older kind.
+            || self.unit.extensions.contains(Extension::GL_NV_cooperative_vector);
         match storage {
             Storage::Buffer if has_own_class => StorageClass::StorageBuffer,
             Storage::PushConstant => StorageClass::PushConstant,

@@ -114,6 +114,7 @@ impl Checker<'_> {
     /// `end` is 0 for the call that begins the critical section, and 1 for the one that ends it.
     fn check_interlock(&mut self, call: Call, end: usize) {
         self.require_top_of_main(call);
+        self.modes.flags |= ModeFlags::INTERLOCKED;
         if std::mem::replace(&mut self.builtins.interlock[end], true) {
             self.bad_call(call, "misplaced-call", "can be called only once");
         } else if self.builtins.interlock == [false, true] {
