@@ -2,6 +2,7 @@
 
 mod mutate;
 mod novelty;
+mod restructure;
 
 pub use mutate::mutate;
 
@@ -11,10 +12,13 @@ use std::process::{Command, Stdio};
 use libfuzzer_sys::Corpus;
 use shaderproof::{DebugInfo, HlslFlavor, Language, Optimization, Options, Source, Stage, TargetEnv};
 
+/// Their number shares no factor with those of the other choices, so that all combinations occur.
+const ENVIRONMENTS: [&str; 5] = ["vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3", "vulkan1.4"];
+
 /// Compiles `data`, and panics if an invalid module comes out. Its length picks the options, so that any shader is a seed.
 pub fn compile(data: &[u8], language: Language) -> Corpus {
-    let mut options = Options::new();
-    options.set_source_language(language).set_target_env(TargetEnv::Vulkan1_3);
+    let (mut options, environment) = (Options::new(), ENVIRONMENTS[data.len() % ENVIRONMENTS.len()]);
+    options.set_source_language(language).set_target_env(TargetEnv::from_name(environment).unwrap());
     options.set_auto_bind_uniforms(true).set_auto_map_locations(true);
     match data.len() % 3 {
         0 => options.set_optimization(Optimization::Performance),
@@ -30,7 +34,7 @@ pub fn compile(data: &[u8], language: Language) -> Corpus {
     };
     // Raw instructions are the author's responsibility, and a process for each module would take most of the time.
     if !["spirv_", "ext_", "Spirv"].iter().any(|sign| text.contains(sign)) && novelty::is_new(artifact.words()) {
-        validate(&artifact.to_bytes());
+        validate(&artifact.to_bytes(), environment);
     }
     Corpus::Keep
 }
@@ -60,9 +64,9 @@ fn guess_stage(text: &str) -> Stage {
     signs.into_iter().find(|(sign, _)| text.contains(sign)).map_or(Stage::Fragment, |(_, stage)| stage)
 }
 
-fn validate(bytes: &[u8]) {
+fn validate(bytes: &[u8], environment: &str) {
     let mut command = Command::new("spirv-val");
-    command.args(["--target-env", "vulkan1.3", "--scalar-block-layout", "--workgroup-scalar-block-layout"]);
+    command.args(["--target-env", environment, "--scalar-block-layout", "--workgroup-scalar-block-layout"]);
     let child =
         command.args(["--allow-offset-texture-operand", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = child.expect("spirv-val should be on PATH");

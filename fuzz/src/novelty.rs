@@ -12,8 +12,10 @@ const MEMBER_DECORATE: u32 = 72;
 
 /// New is an instruction whose opcode, type and operands' types were not yet seen together, or a pair of adjacent opcodes.
 pub fn is_new(words: &[u32]) -> bool {
-    static SEEN: LazyLock<Mutex<HashSet<u64>>> = LazyLock::new(Mutex::default);
-    let mut seen = SEEN.lock().unwrap();
+    static SEEN: LazyLock<Mutex<[HashSet<u64>; 2]>> = LazyLock::new(Mutex::default);
+    let mut by_version = SEEN.lock().unwrap();
+    // Rules differ most between SPIR-V 1.3 and 1.4.
+    let seen = &mut by_version[usize::from(words[1] >= 0x0001_0400)];
     let (known, mut previous, mut rest) = (seen.len(), 0, &words[5..]);
     // What each type is, and the type of each value.
     let (mut types, mut values) = (HashMap::new(), HashMap::new());
