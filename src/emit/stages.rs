@@ -28,6 +28,7 @@ enum Restriction {
     WorkgroupScope,
     ShaderCallScope,
     TraceRay,
+    Reorder,
     CallShader,
     Intersection,
     AnyHit,
@@ -37,6 +38,11 @@ enum Restriction {
 }
 
 impl Restriction {
+    /// Whether invocations may be in other subgroups afterwards.
+    fn repacks(self) -> bool {
+        matches!(self, Self::TraceRay | Self::Reorder | Self::CallShader | Self::Intersection)
+    }
+
     /// The stages that may do this, and how to say so.
     fn rule(self) -> (&'static [ExecutionModel], &'static str) {
         use ExecutionModel::*;
@@ -62,6 +68,7 @@ impl Restriction {
                 &[RayGenerationKHR, ClosestHitKHR, MissKHR],
                 "only ray-generation, closest-hit and miss shaders can trace rays",
             ),
+            Self::Reorder => (&[RayGenerationKHR], "only a ray-generation shader can reorder invocations"),
             Self::CallShader => {
                 (&[RayGenerationKHR, ClosestHitKHR, MissKHR, CallableKHR], "this stage cannot run a callable shader")
             }
@@ -171,6 +178,15 @@ impl Writer<'_> {
                 Restriction::WorkgroupScope
             }
             TraceRayKHR | TraceNV | TraceRayMotionNV => Restriction::TraceRay,
+            HitObjectTraceRayNV | HitObjectTraceRayMotionNV | HitObjectExecuteShaderNV => Restriction::TraceRay,
+            HitObjectTraceRayEXT | HitObjectTraceRayMotionEXT | HitObjectExecuteShaderEXT => Restriction::TraceRay,
+            ReorderThreadWithHintNV
+            | ReorderThreadWithHitObjectNV
+            | ReorderThreadWithHintEXT
+            | ReorderThreadWithHitObjectEXT
+            | HitObjectReorderExecuteShaderEXT
+            | HitObjectTraceReorderExecuteEXT
+            | HitObjectTraceMotionReorderExecuteEXT => Restriction::Reorder,
             ExecuteCallableKHR | ExecuteCallableNV => Restriction::CallShader,
             ReportIntersectionKHR => Restriction::Intersection,
             IgnoreIntersectionKHR | IgnoreIntersectionNV | TerminateRayKHR | TerminateRayNV => Restriction::AnyHit,
@@ -206,6 +222,11 @@ impl Writer<'_> {
             }
             if !stages.contains(&entry.model) {
                 self.diagnostics.error(span, "wrong-stage", message).label(self.span, "reached from this entry point");
+            } else if restriction.repacks()
+                && modes.iter().any(|(mode, _)| *mode == ExecutionMode::MaximallyReconvergesKHR as u32)
+            {
+                let message = "this may regroup invocations, so the entry point cannot have maximal reconvergence";
+                self.diagnostics.error(span, "not-expressible", message);
             }
         }
         mesh_counts.into_iter().for_each(|counts| self.check_mesh_counts(counts, modes));
