@@ -117,7 +117,7 @@ impl Writer<'_> {
                 self.needs.require(Capability::LongVectorEXT)
             }
             Op::TypeImage => self.image_type_needs(value),
-            Op::TypePointer | Op::TypeUntypedPointerKHR => self.pointer_type_needs(value),
+            Op::TypePointer | Op::TypeUntypedPointerKHR | Op::TypeBufferEXT => self.pointer_type_needs(value),
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => self.cooperative_type_needs(value),
             Op::Variable => self.variable_needs(value),
             Op::ImageTexelPointer => self.require_atomic_format(value),
