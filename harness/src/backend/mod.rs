@@ -1,6 +1,5 @@
 //! The APIs that tests run on. All `unsafe` code that talks to Vulkan is in here.
 
-pub mod usage;
 pub mod vulkan;
 #[cfg(feature = "wgpu")]
 pub mod wgpu;

@@ -21,6 +21,8 @@ pub struct DeviceInfo {
     /// The major, minor and patch version of Vulkan.
     pub vulkan: [u32; 3],
     pub kind: vk::PhysicalDeviceType,
+    /// The vendor's number for the model; on a PCI device, its device ID.
+    pub device_id: u32,
     pub subgroup_size: u32,
     /// The least and greatest size that a pipeline may ask for.
     pub subgroup_size_range: [u32; 2],

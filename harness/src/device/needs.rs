@@ -205,6 +205,10 @@ impl Needs<'_> {
     fn pipeline(&mut self, pipeline: &Pipeline) -> Result<(), Problem> {
         pipeline.all_bindings().try_for_each(|binding| self.binding(binding))?;
         self.require_if(&[(!pipeline.heap.is_empty(), "descriptorHeap")])?;
+        self.require_if(&[
+            (pipeline.bindings.iter().any(Binding::is_sparse), "descriptorBindingPartiallyBound"),
+            (pipeline.binding_groups().any(|group| group.len() > 1), "mutableDescriptorType"),
+        ])?;
         self.descriptor_counts(pipeline)?;
         if let Some(last) = pipeline.inputs().map(|(index, _)| index).max() {
             self.limit("maxPerStageDescriptorInputAttachments", i64::from(last) + 1)?;

@@ -37,7 +37,9 @@ impl Budget {
             PipelineKind::Compute => Ok(()),
             PipelineKind::Graphics(graphics) => {
                 let bound = graphics.vertex_inputs.len() + graphics.feedback.len() + graphics.viewports.len();
-                self.items::<VertexInput>(bound + graphics.colors.len() + graphics.resolves.len())
+                self.items::<VertexInput>(
+                    bound + graphics.scissors.len() + graphics.colors.len() + graphics.resolves.len(),
+                )
             }
             PipelineKind::RayTracing(rays) => {
                 let members: usize = rays.groups.iter().map(|group| 1 + group.0.len()).sum();

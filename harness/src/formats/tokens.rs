@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use super::numbers::{self, Tolerance};
 use super::{Result, ScriptError, suggestion};
-use crate::test::{Format, Scalar, Value};
+use crate::test::{Format, Rect, Scalar, Value};
 
 #[derive(Clone, Copy)]
 pub struct Tokens<'a> {
@@ -226,6 +226,11 @@ impl<'a> Tokens<'a> {
     /// The number after `keyword`, if that comes next.
     pub fn optional_count(&mut self, keyword: &str) -> Result<Option<u32>> {
         self.eat(keyword).then(|| self.count()).transpose()
+    }
+
+    /// `x y SIZE width height`.
+    pub fn rect(&mut self) -> Result<Rect> {
+        Ok(Rect { x: self.count()?, y: self.count()?, width: self.count_after("SIZE")?, height: self.count()? })
     }
 
     /// One to four tolerances.

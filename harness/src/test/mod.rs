@@ -7,6 +7,7 @@ mod resource;
 mod scalar;
 mod shader;
 mod soundness;
+pub mod usage;
 
 use std::time::Duration;
 

@@ -1,15 +1,17 @@
 //! Pipelines: stages, what is bound to them, and fixed-function state.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use ash::vk;
 
-use super::{Format, ResourceId, SamplerId, Scalar, ShaderId, Stage, StructureId};
+use super::{Format, Rect, ResourceId, SamplerId, Scalar, ShaderId, Stage, StructureId};
 
 /// Shaders with everything that is bound to them.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Pipeline {
     pub stages: Vec<PipelineStage>,
+    /// In order of set and binding. Only those of a sparse array share their numbers, one for each kind in it.
     pub bindings: Vec<Binding>,
     /// The descriptors in heaps. `binding` is the first one's index among those of its size, and `set` is 0.
     pub heap: Vec<Binding>,
@@ -60,10 +62,27 @@ impl Pipeline {
 
     /// Adds a binding, in place of any with the same numbers.
     pub fn set_binding(&mut self, new: Binding) {
-        match self.bindings.binary_search_by_key(&(new.set, new.binding), |old| (old.set, old.binding)) {
-            Ok(index) => self.bindings[index] = new,
-            Err(index) => self.bindings.insert(index, new),
+        self.bindings.splice(self.place_of(&new), [new]);
+    }
+
+    /// Adds descriptors to a sparse array, which may hold several kinds. Each has its [`Descriptor::array_index`].
+    pub fn add_elements(&mut self, new: Binding) {
+        let place = self.place_of(&new);
+        match self.bindings[place.clone()].iter_mut().find(|old| old.kind == new.kind) {
+            Some(old) => old.descriptors.extend(new.descriptors),
+            None => self.bindings.insert(place.end, new),
         }
+    }
+
+    /// Where the bindings with the same numbers are, or would be.
+    fn place_of(&self, binding: &Binding) -> Range<usize> {
+        let start = self.bindings.partition_point(|old| old.numbers() < binding.numbers());
+        start..self.bindings.partition_point(|old| old.numbers() <= binding.numbers())
+    }
+
+    /// The bindings, grouped by their numbers. A group of several is an array of mutable descriptors.
+    pub fn binding_groups(&self) -> impl Iterator<Item = &[Binding]> {
+        self.bindings.chunk_by(|one, other| one.numbers() == other.numbers())
     }
 
     /// Those in sets, then those in heaps.
@@ -130,6 +149,27 @@ pub struct Binding {
     pub descriptors: Vec<Descriptor>,
 }
 
+impl Binding {
+    fn numbers(&self) -> (u32, u32) {
+        (self.set, self.binding)
+    }
+
+    /// Whether its descriptors name their own places, and leave the others unbound.
+    pub fn is_sparse(&self) -> bool {
+        self.descriptors.iter().any(|descriptor| descriptor.array_index.is_some())
+    }
+
+    /// Each descriptor with its index in the array.
+    pub fn elements(&self) -> impl Iterator<Item = (u32, &Descriptor)> {
+        (0..).zip(&self.descriptors).map(|(index, descriptor)| (descriptor.array_index.unwrap_or(index), descriptor))
+    }
+
+    /// The length of an array that holds all its descriptors.
+    pub fn length(&self) -> u32 {
+        self.elements().map(|(index, _)| index.saturating_add(1)).max().unwrap_or(0)
+    }
+}
+
 /// What one descriptor points to. Its binding's kind says which fields count.
 #[derive(Clone, Copy, PartialEq, Debug, Default)]
 pub struct Descriptor {
@@ -143,6 +183,8 @@ pub struct Descriptor {
     pub base_mip_level: u32,
     /// The `input_attachment_index` of an input attachment.
     pub input_index: u32,
+    /// Its place in a sparse array.
+    pub array_index: Option<u32>,
 }
 
 impl From<ResourceId> for Descriptor {
@@ -220,6 +262,8 @@ pub struct Graphics {
     pub feedback: BTreeMap<u32, ResourceId>,
     /// x, y, width, height, least and greatest depth of each. Without any, it is the whole framebuffer, from 0 to 1.
     pub viewports: Vec<[f32; 6]>,
+    /// By viewport. One that is missing is the whole framebuffer.
+    pub scissors: Vec<Rect>,
     pub polygon_mode: vk::PolygonMode,
     pub cull_mode: vk::CullModeFlags,
     pub front_face: vk::FrontFace,
@@ -293,6 +337,7 @@ impl Graphics {
             patch_control_points: 3,
             feedback: BTreeMap::new(),
             viewports: Vec::new(),
+            scissors: Vec::new(),
             polygon_mode: vk::PolygonMode::FILL,
             cull_mode: vk::CullModeFlags::NONE,
             front_face: vk::FrontFace::COUNTER_CLOCKWISE,
@@ -321,6 +366,14 @@ impl Graphics {
     pub fn effective_viewports(&self) -> Vec<[f32; 6]> {
         let whole = [0.0, 0.0, self.size[0] as f32, self.size[1] as f32, 0.0, 1.0];
         if self.viewports.is_empty() { vec![whole] } else { self.viewports.clone() }
+    }
+
+    /// The pixels of the framebuffer that a viewport may write.
+    pub fn scissor(&self, viewport: usize) -> Rect {
+        let [width, height] = self.size;
+        let rect = self.scissors.get(viewport).copied().unwrap_or(Rect { x: 0, y: 0, width, height });
+        let (x, y) = (rect.x.min(width), rect.y.min(height));
+        Rect { x, y, width: rect.width.min(width - x), height: rect.height.min(height - y) }
     }
 
     /// The colour attachments, then the resolve targets, then the depth and stencil attachment.

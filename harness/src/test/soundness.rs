@@ -1,6 +1,6 @@
 //! Finds the mistakes in a test that would otherwise reach a driver, or exhaust memory.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ash::vk;
 
@@ -90,6 +90,7 @@ impl Test {
 
     fn check_pipeline(&self, pipeline: &Pipeline) -> Verdict {
         pipeline.bindings.iter().try_for_each(|binding| self.check_binding(binding))?;
+        pipeline.binding_groups().try_for_each(check_sparse_array)?;
         self.check_heap(pipeline)?;
         let has = |stage| pipeline.stages.iter().any(|attached| attached.stage == stage);
         let only = |allowed: &dyn Fn(Stage) -> bool| match pipeline.stages.iter().find(|s| !allowed(s.stage)) {
@@ -289,6 +290,24 @@ impl Test {
             Command::Repeat { commands, .. } => commands.iter().try_for_each(|command| self.check_command(command)),
         }
     }
+}
+
+/// `group` are the bindings with one set and number.
+fn check_sparse_array(group: &[Binding]) -> Verdict {
+    use vk::DescriptorType as Kind;
+    if group.len() == 1 && !group[0].is_sparse() {
+        return Ok(());
+    }
+    let (mut taken, mut elements) = (HashSet::new(), group.iter().flat_map(Binding::elements));
+    let barred = [Kind::UNIFORM_BUFFER_DYNAMIC, Kind::STORAGE_BUFFER_DYNAMIC, Kind::INPUT_ATTACHMENT];
+    let sound = elements.try_for_each(|(index, _)| {
+        ensure(index <= MAX_BINDING, || format!("the limit for an index is {MAX_BINDING}"))?;
+        ensure(taken.insert(index), || format!("two descriptors have the index {index}"))
+    });
+    let sound = sound.and(ensure(group.iter().all(|binding| !barred.contains(&binding.kind)), || {
+        "a sparse array holds neither dynamic buffers nor input attachments".to_owned()
+    }));
+    sound.map_err(|cause| format!("set {}, binding {}: {cause}", group[0].set, group[0].binding))
 }
 
 fn count(commands: &[Command]) -> u64 {

@@ -6,7 +6,7 @@ use super::execution::Run;
 use super::heaps::Heaps;
 use super::resources::{LAYOUT, require_format};
 use crate::Problem;
-use crate::backend::usage::Use;
+use crate::test::usage::Use;
 use crate::test::{Binding, Descriptor, Pipeline, ResourceId};
 
 /// What is bound before a pipeline runs. A pipeline with heaps has no layout.
@@ -18,16 +18,26 @@ pub struct Bindings {
     pub heaps: Option<Heaps>,
 }
 
+/// The type and length of the array that the bindings with one set and number make.
+fn pool_size(group: &[Binding]) -> vk::DescriptorPoolSize {
+    let ty = if group.len() == 1 { group[0].kind } else { Kind::MUTABLE_EXT };
+    vk::DescriptorPoolSize { ty, descriptor_count: group.iter().map(Binding::length).max().unwrap_or(0) }
+}
+
+/// Empty unless the descriptors are mutable.
+fn mutable_kinds(group: &[Binding]) -> Vec<Kind> {
+    group.iter().map(|binding| binding.kind).filter(|_| group.len() > 1).collect()
+}
+
 impl Run<'_> {
     pub(super) fn bindings(&mut self, pipeline: &Pipeline) -> Result<Bindings, Problem> {
         if !pipeline.heap.is_empty() {
             return Ok(Bindings { heaps: Some(self.heaps(&pipeline.heap)?), ..Bindings::default() });
         }
         let device = &self.device.raw;
-        let mut bindings: Vec<_> = pipeline.bindings.iter().collect();
-        bindings.sort_by_key(|binding| (binding.set, binding.binding));
+        let (bindings, groups) = (&pipeline.bindings, &pipeline.binding_groups().collect::<Vec<_>>());
         let set_count = bindings.last().map_or(0, |binding| binding.set + 1);
-        let set_layouts = (0..set_count).map(|set| self.set_layout(&bindings, set)).collect::<Result<Vec<_>, _>>()?;
+        let set_layouts = (0..set_count).map(|set| self.set_layout(groups, set)).collect::<Result<Vec<_>, _>>()?;
         let constants = pipeline.push_constants.map(|id| self.job.test[id].size().next_multiple_of(4) as u32);
         let range = |size| vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size };
         let ranges: Vec<_> = constants.filter(|&size| size > 0).map(range).into_iter().collect();
@@ -36,10 +46,10 @@ impl Run<'_> {
         let layout = unsafe { device.create_pipeline_layout(&info, None) };
         let layout = self.objects.own(layout, ash::Device::destroy_pipeline_layout)?;
 
-        let sets = if bindings.is_empty() { Vec::new() } else { self.allocate_sets(&bindings, &set_layouts)? };
+        let sets = if bindings.is_empty() { Vec::new() } else { self.allocate_sets(groups, &set_layouts)? };
         let mut dynamic_offsets = Vec::new();
         for binding in bindings {
-            for (element, descriptor) in (0..).zip(&binding.descriptors) {
+            for (element, descriptor) in binding.elements() {
                 let write = vk::WriteDescriptorSet::default()
                     .dst_set(sets[binding.set as usize])
                     .dst_binding(binding.binding)
@@ -55,17 +65,28 @@ impl Run<'_> {
         Ok(Bindings { layout, sets, dynamic_offsets, heaps: None })
     }
 
-    fn set_layout(&mut self, bindings: &[&Binding], set: u32) -> Result<vk::DescriptorSetLayout, Problem> {
-        let entry = |binding: &&Binding| {
-            use vk::ShaderStageFlags as Stages;
-            vk::DescriptorSetLayoutBinding::default()
-                .binding(binding.binding)
-                .descriptor_type(binding.kind)
-                .descriptor_count(binding.descriptors.len() as u32)
-                .stage_flags(if binding.kind == Kind::INPUT_ATTACHMENT { Stages::FRAGMENT } else { Stages::ALL })
-        };
-        let entries: Vec<_> = bindings.iter().filter(|binding| binding.set == set).map(entry).collect();
-        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
+    fn set_layout(&mut self, groups: &[&[Binding]], set: u32) -> Result<vk::DescriptorSetLayout, Problem> {
+        use vk::{DescriptorBindingFlags as Flags, ShaderStageFlags as Stages};
+        let (mut entries, mut flags, mut kinds) = (Vec::new(), Vec::new(), Vec::new());
+        for group in groups.iter().filter(|group| group[0].set == set) {
+            let vk::DescriptorPoolSize { ty, descriptor_count } = pool_size(group);
+            let entry = vk::DescriptorSetLayoutBinding::default().binding(group[0].binding).descriptor_type(ty);
+            let stages = if ty == Kind::INPUT_ATTACHMENT { Stages::FRAGMENT } else { Stages::ALL };
+            entries.push(entry.descriptor_count(descriptor_count).stage_flags(stages));
+            flags.push(if group.iter().any(Binding::is_sparse) { Flags::PARTIALLY_BOUND } else { Flags::empty() });
+            kinds.push(mutable_kinds(group));
+        }
+        let lists: Vec<_> =
+            kinds.iter().map(|kinds| vk::MutableDescriptorTypeListEXT::default().descriptor_types(kinds)).collect();
+        let mut mutable = vk::MutableDescriptorTypeCreateInfoEXT::default().mutable_descriptor_type_lists(&lists);
+        let mut sparse = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+        let mut info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
+        if flags.contains(&Flags::PARTIALLY_BOUND) {
+            info = info.push_next(&mut sparse);
+        }
+        if kinds.iter().any(|kinds| !kinds.is_empty()) {
+            info = info.push_next(&mut mutable);
+        }
         // SAFETY: `info` borrows all that it points to.
         let layout = unsafe { self.device.raw.create_descriptor_set_layout(&info, None) };
         self.objects.own(layout, ash::Device::destroy_descriptor_set_layout)
@@ -73,14 +94,11 @@ impl Run<'_> {
 
     fn allocate_sets(
         &mut self,
-        bindings: &[&Binding],
+        groups: &[&[Binding]],
         layouts: &[vk::DescriptorSetLayout],
     ) -> Result<Vec<vk::DescriptorSet>, Problem> {
-        let size = |binding: &&Binding| vk::DescriptorPoolSize {
-            ty: binding.kind,
-            descriptor_count: binding.descriptors.len() as u32,
-        };
-        let sizes: Vec<_> = bindings.iter().map(size).collect();
+        // Without a list of kinds, the pool makes room in each mutable descriptor for any kind.
+        let sizes: Vec<_> = groups.iter().map(|group| pool_size(group)).collect();
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(layouts.len() as u32).pool_sizes(&sizes);
         let device = &self.device.raw;
         // SAFETY: the pool has room for exactly these sets.

@@ -8,8 +8,8 @@ use super::pipelines::DevicePipeline;
 use super::rays::DeviceStructure;
 use super::resources::{self, DeviceResource};
 use crate::Problem;
-use crate::backend::usage;
 use crate::backend::{Execution, Job};
+use crate::test::usage;
 use crate::test::{Attachment, ClearValue, Draw, PipelineId, ResourceId};
 
 /// Bounds the memory of the command buffer in a long loop.

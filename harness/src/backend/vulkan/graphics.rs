@@ -9,8 +9,8 @@ use super::execution::Run;
 use super::pipelines::Created;
 use super::resources::{LAYOUT, require_format};
 use crate::Problem;
-use crate::backend::usage::Use;
-use crate::test::{Attachment, Graphics, Stencil};
+use crate::test::usage::Use;
+use crate::test::{Attachment, Graphics, Rect, Stencil};
 
 /// What a graphics pipeline renders to.
 #[derive(Clone, Copy)]
@@ -166,7 +166,11 @@ impl Run<'_> {
             max_depth,
         };
         let viewports: Vec<_> = graphics.effective_viewports().into_iter().map(viewport).collect();
-        let scissors = vec![target.area; viewports.len()];
+        let scissor = |Rect { x, y, width, height }| vk::Rect2D {
+            offset: vk::Offset2D { x: x as i32, y: y as i32 },
+            extent: vk::Extent2D { width, height },
+        };
+        let scissors: Vec<_> = (0..viewports.len()).map(|index| scissor(graphics.scissor(index))).collect();
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(target.samples);
         let blends = vec![blend_state(graphics); graphics.colors.len()];

@@ -8,7 +8,7 @@ use ash::vk::{self, DescriptorType as Kind};
 use super::execution::Run;
 use super::resources::{LAYOUT, sampler_info};
 use crate::Problem;
-use crate::backend::usage::Use;
+use crate::test::usage::Use;
 use crate::test::{Binding, Descriptor};
 
 pub const PIPELINE_FLAG: vk::PipelineCreateFlags2KHR = vk::PipelineCreateFlags2KHR::from_raw(1 << 36);

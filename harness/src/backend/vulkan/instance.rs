@@ -202,6 +202,7 @@ fn describe(instance: &ash::Instance, physical: vk::PhysicalDevice, index: usize
         driver_version: split_version(basics.driver_version).map(|part| part.to_string()).join("."),
         vulkan: split_version(version),
         kind: basics.device_type,
+        device_id: basics.device_id,
         subgroup_size: 1,
         subgroup_size_range: [1; 2],
         subject: "the device",

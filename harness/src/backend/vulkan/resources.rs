@@ -6,7 +6,7 @@ use ash::vk;
 use super::device::Device;
 use super::objects::{HostBuffer, Objects};
 use crate::Problem;
-use crate::backend::usage::Use;
+use crate::test::usage::Use;
 use crate::test::{ClearValue, Format, Image, Numeric, Resource, Sampler};
 
 pub const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;

@@ -6,8 +6,8 @@ use super::pipelines::{Prepared, Program, index_format};
 use super::resources::{self, Mirrored, Place};
 use super::{Wgpu, lacks};
 use crate::Problem;
-use crate::backend::usage::{self, Use};
 use crate::backend::{Execution, Job};
+use crate::test::usage::{self, Use};
 use crate::test::{Attachment, ClearValue, Draw, Graphics, PipelineId, ResourceId};
 
 pub struct Run<'a> {
@@ -136,7 +136,8 @@ impl Execution for Run<'_> {
                 pass.set_immediates(0, &constants);
             }
             pass.set_viewport(x, y, width, height, least, greatest);
-            pass.set_scissor_rect(0, 0, graphics.size[0], graphics.size[1]);
+            let scissor = graphics.scissor(0);
+            pass.set_scissor_rect(scissor.x, scissor.y, scissor.width, scissor.height);
             pass.set_stencil_reference(graphics.stencil[0].reference);
             (0..)
                 .zip(&graphics.vertex_inputs)

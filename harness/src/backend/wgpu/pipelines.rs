@@ -9,7 +9,7 @@ use wgpu::{BindingResource, BindingType, ShaderStages};
 use super::execution::Run;
 use super::{convert, lacks};
 use crate::Problem;
-use crate::backend::usage::Use;
+use crate::test::usage::Use;
 use crate::test::{
     Binding, Blend, Code, Descriptor, Graphics, Numeric, Pipeline, PipelineKind, PipelineStage, Stage, Stencil,
 };
@@ -132,7 +132,9 @@ impl Run<'_> {
     }
 
     fn entry(&self, Binding { kind, descriptors, .. }: &Binding) -> Result<(BindingType, Bound<'_>), Problem> {
-        let [descriptor] = &descriptors[..] else { return Err(lacks("plain arrays of descriptors")) };
+        let [descriptor @ Descriptor { array_index: None, .. }] = &descriptors[..] else {
+            return Err(lacks("plain arrays of descriptors"));
+        };
         let (storage, uniform) =
             (wgpu::BufferBindingType::Storage { read_only: false }, wgpu::BufferBindingType::Uniform);
         let (ty, has_dynamic_offset) = match (*kind, descriptor.sampler) {

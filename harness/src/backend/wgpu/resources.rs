@@ -7,7 +7,7 @@ use wgpu::{BufferUsages, TextureAspect, TextureUsages};
 
 use super::{Wgpu, convert, lacks};
 use crate::Problem;
-use crate::backend::usage::Use;
+use crate::test::usage::Use;
 use crate::test::{Format, Image, Resource, Sampler};
 
 /// Where a copy of a resource is.

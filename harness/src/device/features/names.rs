@@ -178,6 +178,8 @@ pub const STRUCTURES: &[(Type, Origin, &str)] = &[
         "formatA4r4g4b4 formatA4b4g4r4"),
     (Type::PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR, Extension("VK_KHR_maintenance5"),
         "maintenance5"),
+    (Type::PHYSICAL_DEVICE_MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT, Extension("VK_EXT_mutable_descriptor_type"),
+        "mutableDescriptorType"),
     // These are newer than the bindings.
     (Type::from_raw(1_000_135_009), Extension("VK_EXT_descriptor_heap"), "descriptorHeap descriptorHeapCaptureReplay"),
     (Type::from_raw(1_000_141_000), Extension("VK_KHR_shader_bfloat16"),

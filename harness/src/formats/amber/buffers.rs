@@ -5,12 +5,12 @@ use std::io::Cursor;
 use ash::vk;
 
 use super::Reader;
-use crate::backend::usage::uses;
 use crate::formats::element::{Element, Packing, Placement, checked_size};
 use crate::formats::state::Setting;
 use crate::formats::tokens::Tokens;
 use crate::formats::{Result, decode};
-use crate::test::{Format, Image, MAX_RESOURCE_BYTES, Rect, Resource, ResourceId, Sampler, Scalar, Value};
+use crate::test::usage::uses;
+use crate::test::{Format, Image, MAX_RESOURCE_BYTES, Resource, ResourceId, Sampler, Scalar, Value};
 
 pub const SCALARS: [(&str, Scalar); 11] = [
     ("int8", Scalar::I8),
@@ -164,11 +164,7 @@ impl Reader<'_> {
             "DIM_2D" => declared.image().view = vk::ImageViewType::TYPE_2D,
             "DIM_3D" => declared.image().view = vk::ImageViewType::TYPE_3D,
             "DIM_CUBE" => declared.image().view = vk::ImageViewType::CUBE,
-            "RESIDENT" => {
-                let [x, y] = self.tokens.several(Tokens::count)?;
-                let [width, height] = [self.tokens.count_after("SIZE")?, self.tokens.count()?];
-                declared.image().resident = Some(Rect { x, y, width, height });
-            }
+            "RESIDENT" => declared.image().resident = Some(self.tokens.rect()?),
             "DATA" => declared.data = self.listed_data(declared)?,
             "FILL" | "SERIES_FROM" => declared.data = self.series(keyword == "SERIES_FROM", declared)?,
             "FILE" => self.file_data(declared)?,

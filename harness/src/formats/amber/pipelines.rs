@@ -22,7 +22,7 @@ const DEFAULT_SIZE: [u32; 2] = [250, 250];
 const MAX_COLOR_LOCATION: u32 = 255;
 
 const KEYWORDS: &str = "ATTACH BIND BLEND COMPILE_OPTIONS DEPTH FLAGS FRAMEBUFFER_SIZE INDEX_DATA \
-    MAX_RAY_HIT_ATTRIBUTE_SIZE MAX_RAY_PAYLOAD_SIZE MAX_RAY_RECURSION_DEPTH PATCH_CONTROL_POINTS POLYGON_MODE \
+    MAX_RAY_HIT_ATTRIBUTE_SIZE MAX_RAY_PAYLOAD_SIZE MAX_RAY_RECURSION_DEPTH PATCH_CONTROL_POINTS POLYGON_MODE SCISSOR \
     SHADER_BINDING_TABLE SHADER_GROUP SHADER_OPTIMIZATION STATE STENCIL SUBGROUP USE_LIBRARY VERTEX_DATA VIEWPORT";
 
 const BINDABLE: [&str; 6] =
@@ -179,6 +179,7 @@ impl<'a> Reader<'a> {
             "POLYGON_MODE" => draft.graphics(tokens)?.polygon_mode = Setting::read(tokens)?,
             "PATCH_CONTROL_POINTS" => draft.graphics(tokens)?.patch_control_points = tokens.count()?,
             "VIEWPORT" => viewport(draft.graphics(tokens)?, tokens)?,
+            "SCISSOR" => draft.graphics(tokens)?.scissors.push(tokens.rect()?),
             "DEPTH" => depth(draft.graphics(tokens)?, tokens)?,
             "STENCIL" => stencil(draft.graphics(tokens)?, tokens)?,
             "BLEND" => blend(draft.graphics(tokens)?, tokens)?,
@@ -310,7 +311,9 @@ impl<'a> Reader<'a> {
         }
         let (set, binding) = (self.tokens.count_after("DESCRIPTOR_SET")?, self.tokens.count_after("BINDING")?);
         descriptor_options(&mut descriptors, &mut self.tokens)?;
-        draft.pipeline.set_binding(Binding { set, binding, kind, descriptors });
+        let binding = Binding { set, binding, kind, descriptors };
+        let add = if binding.is_sparse() { Pipeline::add_elements } else { Pipeline::set_binding };
+        add(&mut draft.pipeline, binding);
         Ok(())
     }
 
@@ -370,7 +373,8 @@ impl<'a> Reader<'a> {
 
 fn descriptor_options(descriptors: &mut [Descriptor], tokens: &mut Tokens) -> Result<()> {
     type Setter = fn(&mut Descriptor, u32);
-    let options: [(&str, Setter); 4] = [
+    let options: [(&str, Setter); 5] = [
+        ("ARRAY_INDEX", |descriptor, value| descriptor.array_index = Some(value)),
         ("OFFSET", |descriptor, value| descriptor.dynamic_offset = value),
         ("DESCRIPTOR_OFFSET", |descriptor, value| descriptor.offset = value.into()),
         ("DESCRIPTOR_RANGE", |descriptor, value| descriptor.range = (value != u32::MAX).then_some(value.into())),

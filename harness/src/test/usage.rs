@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use crate::test::{Command, Graphics, Pipeline, ResourceId, Test};
+use super::{Command, Graphics, Pipeline, ResourceId, Test};
 
 /// One way in which a pipeline uses a resource.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
