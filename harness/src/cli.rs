@@ -9,6 +9,7 @@ use libtest_mimic::{Arguments, ColorSetting, FormatSetting};
 
 use crate::report::{self, Outputs};
 use crate::runner::{self, DeqpFlags, Plan};
+use crate::session::compilers::Compiler;
 use crate::test::TargetEnv;
 use crate::{Api, Case, Session, SessionOptions, suite};
 
@@ -100,6 +101,9 @@ struct RunFlags {
     /// Compile every shader with the optimizer on
     #[arg(short = 'O', long, help_heading = "Compiling")]
     optimize: bool,
+    /// Compile with glslang, glslc or dxc instead, and skip the languages that none of them takes
+    #[arg(long, value_name = "NAME[=PROGRAM]", help_heading = "Compiling")]
+    compiler: Vec<Compiler>,
     /// Check every compiled module with spirv-val
     #[arg(long, help_heading = "Compiling")]
     spirv_val: bool,
@@ -180,6 +184,7 @@ impl RunFlags {
     fn plan(self, filter: Option<String>) -> Plan {
         let mut session = SessionOptions { optimize: self.optimize, target: self.target_env, ..self.device.options() };
         session.spirv_val |= self.spirv_val;
+        session.compilers = self.compiler;
         let LibtestFlags { list, exact, skip, test_threads, quiet, format, color, logfile, ignored, .. } = self.libtest;
         let test_threads = test_threads.map(Into::into);
         Plan {

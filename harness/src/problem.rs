@@ -10,13 +10,15 @@ pub enum Problem {
     /// The device lacks what the text names.
     Skip(String),
     Fail(Failure),
+    /// The test cannot run as it is written, on any device. No list of known failures excuses it.
+    Mistake(String),
     /// The device was lost.
     Crash(String),
     /// The device did not finish in time.
     Timeout(String),
 }
 
-/// A wrong result, or a mistake in the test.
+/// A wrong result.
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub message: String,
@@ -56,6 +58,7 @@ impl From<vk::Result> for Problem {
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Problem::Skip(text)
+        | Problem::Mistake(text)
         | Problem::Crash(text)
         | Problem::Timeout(text)
         | Problem::Fail(Failure { message: text, .. })) = self;

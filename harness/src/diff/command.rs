@@ -229,7 +229,9 @@ impl Job {
         }
         let words = self.load(&module)?;
         match crate::session::tools::validate(&words, &[]) {
-            Err(cause) if !cause.starts_with("cannot run") => Err(format!("{}'s module is invalid", program.display())),
+            Err(crate::session::tools::ToolError::Refused(_)) => {
+                Err(format!("{}'s module is invalid", program.display()))
+            }
             _ => Ok(words),
         }
     }

@@ -80,6 +80,7 @@ impl Record {
             Ok(()) => (Status::Pass, None),
             Err(Problem::Skip(_)) => (Status::Skip, None),
             Err(Problem::Fail(failure)) => (Status::Fail, failure.pictures.as_deref()),
+            Err(Problem::Mistake(_)) => (Status::Fail, None),
             Err(Problem::Crash(_)) => (Status::Crash, None),
             Err(Problem::Timeout(_)) => (Status::Timeout, None),
         };

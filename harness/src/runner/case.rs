@@ -67,7 +67,7 @@ impl fmt::Debug for Case {
 }
 
 fn run_script(path: &Path, session: &mut Session) -> Result<(), Problem> {
-    let script = Script::read(path, Some(session.device())).map_err(Problem::fail)?;
+    let script = Script::read(path, Some(session.device())).map_err(Problem::Mistake)?;
     if let Some(reason) = script.unsupported {
         return Err(Problem::Skip(reason));
     }

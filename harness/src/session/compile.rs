@@ -4,6 +4,8 @@ use std::path::Path;
 
 use shaderproof::{Artifact, Include, IncludeRequest, Optimization, Options};
 
+use super::compilers::{Compiler, Refusal};
+use super::tools::ToolError;
 use super::{SessionOptions, tools};
 use crate::Problem;
 use crate::test::{Code, Dialect, Shader, Source, Stage, TargetEnv};
@@ -12,7 +14,7 @@ use crate::test::{Code, Dialect, Shader, Source, Stage, TargetEnv};
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub words: Vec<u32>,
-    /// All that the compiler produced, for a shader that was source.
+    /// All that the compiler produced, for a shader that shaderproof compiled.
     pub artifact: Option<Artifact>,
 }
 
@@ -24,24 +26,66 @@ pub fn title(shader: &Shader) -> String {
 
 pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Result<Compiled, Problem> {
     let target = shader.target.unwrap_or(options.target);
-    let failed = |what: &str, cause: String| Problem::fail(format!("{} {what}:\n{}", title(shader), cause.trim_end()));
-    match &shader.code {
-        Code::Words(words) => Ok(Compiled { words: words.clone(), artifact: None }),
+    let message = |what: &str, cause: String| format!("{} {what}:\n{}", title(shader), cause.trim_end());
+    let mut compiled = match &shader.code {
+        Code::Words(words) => Compiled { words: words.clone(), artifact: None },
         Code::Assembly(text) => {
-            let words = tools::assemble(text, target).map_err(|cause| failed("does not assemble", cause))?;
-            Ok(Compiled { words, artifact: None })
+            let words = tools::assemble(text, target);
+            Compiled {
+                words: words.map_err(|cause| Problem::Mistake(message("does not assemble", cause.to_string())))?,
+                artifact: None,
+            }
+        }
+        // The passthrough shader is the harness's own, and no part of what is tested.
+        Code::Source(source) if options.compilers.is_empty() || shader.is_passthrough() => {
+            let artifact = compile_source(&shader.name, source, target, options.optimize, mirror_y)
+                .map_err(|error| Problem::Mistake(message("does not compile", error.to_string())))?;
+            Compiled { words: artifact.words().to_vec(), artifact: Some(artifact) }
         }
         Code::Source(source) => {
-            let artifact = compile_source(&shader.name, source, target, options.optimize, mirror_y)
-                .map_err(|error| failed("does not compile", error.to_string()))?;
-            if options.spirv_val {
-                let has_free_offsets = source.text.contains("GL_EXT_texture_offset_non_const");
-                let flags = if has_free_offsets { &["--allow-offset-texture-operand"][..] } else { &[] };
-                tools::validate(artifact.words(), flags).map_err(|cause| failed("does not pass spirv-val", cause))?;
-            }
-            Ok(Compiled { words: artifact.words().to_vec(), artifact: Some(artifact) })
+            let compiler = Compiler::choose(&options.compilers, source.dialect).map_err(Problem::Skip)?;
+            let words =
+                compile_elsewhere(compiler, source, target, options, mirror_y).map_err(|refusal| match refusal {
+                    Refusal::Unsupported(reason) => Problem::Skip(reason),
+                    Refusal::Failed(cause) => {
+                        Problem::fail(message(&format!("does not compile with {compiler}"), cause))
+                    }
+                })?;
+            Compiled { words, artifact: None }
         }
+    };
+    if !shader.passes.is_empty() {
+        compiled.words = tools::optimize(&compiled.words, &shader.passes).map_err(|error| match error {
+            ToolError::Missing(cause) => Problem::Skip(cause),
+            ToolError::Refused(cause) => Problem::fail(message("does not pass spirv-opt", cause)),
+        })?;
     }
+    if let (true, Code::Source(source)) = (options.spirv_val, &shader.code) {
+        let has_free_offsets = source.text.contains("GL_EXT_texture_offset_non_const");
+        let flags = if has_free_offsets { &["--allow-offset-texture-operand"][..] } else { &[] };
+        tools::validate(&compiled.words, flags)
+            .map_err(|cause| Problem::fail(message("does not pass spirv-val", cause.to_string())))?;
+    }
+    Ok(compiled)
+}
+
+fn compile_elsewhere(
+    compiler: &Compiler,
+    source: &Source,
+    target: TargetEnv,
+    options: &SessionOptions,
+    mirror_y: bool,
+) -> Result<Vec<u32>, Refusal> {
+    if mirror_y && source.stage == Stage::Vertex {
+        return Err(Refusal::Unsupported("this API needs vertex shaders that shaderproof has compiled".to_owned()));
+    }
+    let mut flags = source.command_line(target);
+    if options.optimize {
+        flags.retain(|flag| !matches!(&**flag, "-Od" | "-Os" | "-O" | "-O0" | "-O1" | "-O2" | "-O3"));
+        flags.push(if source.dialect == Dialect::Hlsl { "-O3" } else { "-O" }.to_owned());
+    }
+    // Half of the test's time, so that a compiler that hangs is ended and named before the worker is.
+    compiler.compile_source(source, &flags, options.timeout / 2)
 }
 
 fn compile_source(

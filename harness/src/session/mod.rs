@@ -1,6 +1,7 @@
 //! Runs tests on one device, in this process.
 
 mod compile;
+pub(crate) mod compilers;
 pub(crate) mod tools;
 
 use std::collections::HashMap;
@@ -8,6 +9,7 @@ use std::ops::Index;
 use std::time::Duration;
 
 pub use compile::Compiled;
+use compilers::Compiler;
 
 use crate::backend::vulkan::{Instance, Vulkan};
 use crate::backend::{Backend, Execution, Job};
@@ -39,6 +41,8 @@ pub struct SessionOptions {
     pub(crate) spirv_val: bool,
     /// Every source is compiled with `-O`.
     pub(crate) optimize: bool,
+    /// Other compilers, to use in place of shaderproof.
+    pub(crate) compilers: Vec<Compiler>,
     /// For shaders that name no target of their own.
     pub(crate) target: TargetEnv,
     /// How long to wait for the device.
@@ -53,6 +57,7 @@ impl Default for SessionOptions {
             validate: false,
             spirv_val: std::env::var_os("SHADERPROOF_SPIRV_VAL").is_some(),
             optimize: false,
+            compilers: Vec::new(),
             target: TargetEnv::default(),
             timeout: Duration::from_secs(60),
         }
@@ -154,8 +159,9 @@ impl Session {
     }
 
     fn execute(&mut self, test: &Test, read_back: bool) -> Result<ReadBacks, Problem> {
-        test.check().map_err(Problem::fail)?;
+        test.check().map_err(Problem::Mistake)?;
         needs::declared(test, &self.info)?;
+        self.check_unused(test)?;
         let mut modules = Vec::new();
         let mut outcome = self.compile_all(test, &mut modules).and_then(|()| self.submit(test, &modules, read_back));
         let errors = self.backend.take_errors();
@@ -166,6 +172,12 @@ impl Session {
             self.evidence = Some(Evidence { test: test.clone(), modules });
         }
         outcome
+    }
+
+    /// A shader that no pipeline uses must still compile.
+    fn check_unused(&self, test: &Test) -> Result<(), Problem> {
+        let mut problems = test.unused_shaders.iter().filter_map(|shader| self.compile(shader).err());
+        problems.find(|problem| !matches!(problem, Problem::Skip(_))).map_or(Ok(()), Err)
     }
 
     fn compile_all(&mut self, test: &Test, modules: &mut Vec<Vec<u32>>) -> Result<(), Problem> {
@@ -179,13 +191,24 @@ impl Session {
         Ok(())
     }
 
+    /// Pipelines that do not fit their modules are the test's mistake, unless another compiler made the modules.
+    fn blame_test(&self, problem: Problem) -> Problem {
+        match problem {
+            Problem::Fail(failure) if self.options.compilers.is_empty() => Problem::Mistake(failure.message),
+            other => other,
+        }
+    }
+
     fn submit(&mut self, test: &Test, modules: &[Vec<u32>], read_back: bool) -> Result<ReadBacks, Problem> {
         let read = |(shader, words): (&Shader, &Vec<u32>)| {
             ModuleFacts::read(words)
                 .map_err(|cause| Problem::fail(format!("{} is no SPIR-V module: {cause}", compile::title(shader))))
         };
         let facts = test.shaders.iter().zip(modules).map(read).collect::<Result<Vec<_>, _>>()?;
-        test.pipelines.iter().try_for_each(|pipeline| check_interface(test, pipeline, &facts))?;
+        test.pipelines
+            .iter()
+            .try_for_each(|pipeline| check_interface(test, pipeline, &facts))
+            .map_err(|problem| self.blame_test(problem))?;
         let enabled = needs::resolve(test, &facts, &self.info)?;
         let timeout = test.timeout.map_or(self.options.timeout, |own| own.min(self.options.timeout));
         self.gate.as_mut().map_or(Ok(()), |gate| gate())?;

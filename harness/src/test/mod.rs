@@ -74,6 +74,8 @@ pub struct Test {
     /// What the device must offer, beyond what the modules' capabilities and the pipelines' state imply.
     pub requirements: Requirements,
     pub shaders: Vec<Shader>,
+    /// Shaders that no pipeline uses. They are compiled, and never reach the device.
+    pub unused_shaders: Vec<Shader>,
     pub resources: Vec<Resource>,
     pub samplers: Vec<Sampler>,
     pub structures: Vec<AccelerationStructure>,

@@ -8,6 +8,9 @@ use std::sync::Arc;
 
 use super::Stage;
 
+const PASSTHROUGH: &str =
+    "#version 450\nlayout(location = 0) in vec4 position;\nvoid main() { gl_Position = position; }\n";
+
 /// One module of a test.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Shader {
@@ -17,6 +20,8 @@ pub struct Shader {
     pub target: Option<TargetEnv>,
     /// The line of a script on which its text begins.
     pub first_line: Option<usize>,
+    /// Flags of `spirv-opt`, which runs on the module if there are any.
+    pub passes: Vec<String>,
 }
 
 /// The forms in which a module is given.
@@ -57,7 +62,7 @@ pub enum Dialect {
 
 impl Shader {
     pub fn new(name: impl Into<String>, code: Code) -> Shader {
-        Shader { name: name.into(), code, target: None, first_line: None }
+        Shader { name: name.into(), code, target: None, first_line: None, passes: Vec::new() }
     }
 
     /// A shader whose entry point is `main`.
@@ -84,8 +89,11 @@ impl Shader {
 
     /// A vertex shader that hands the input at location 0 on as the position.
     pub fn passthrough() -> Shader {
-        let text = "#version 450\nlayout(location = 0) in vec4 position;\nvoid main() { gl_Position = position; }\n";
-        Shader::glsl(Stage::Vertex, text)
+        Shader::glsl(Stage::Vertex, PASSTHROUGH)
+    }
+
+    pub fn is_passthrough(&self) -> bool {
+        matches!(&self.code, Code::Source(source) if source.text == PASSTHROUGH)
     }
 
     /// Adds command-line flags to a source, such as `-O` or `-fvk-use-dx-layout`.

@@ -188,6 +188,7 @@ impl Reader<'_> {
 
     fn finish(mut self) -> Result<Test> {
         self.shape_remaining_images();
+        self.test.unused_shaders = self.unused_shaders()?;
         for (line, command) in &self.unchecked {
             let at_line = |message| ScriptError { line: *line, message };
             if let &Command::Copy { from, to } = command

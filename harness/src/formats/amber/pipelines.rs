@@ -63,6 +63,8 @@ pub struct Attached<'a> {
     pub name: &'a str,
     pub stage: PipelineStage,
     pub flags: Vec<String>,
+    /// Flags of spirv-opt.
+    pub passes: Vec<String>,
 }
 
 /// A pipeline, with what later commands need to know of it.
@@ -207,7 +209,7 @@ impl<'a> Reader<'a> {
         };
         let stage =
             stage.ok_or_else(|| self.tokens.error(format!("'{name}' is a multi shader, so it needs a TYPE")))?;
-        Ok(Attached { name, stage: PipelineStage::new(ShaderId(0), stage), flags: Vec::new() })
+        Ok(Attached { name, stage: PipelineStage::new(ShaderId(0), stage), flags: Vec::new(), passes: Vec::new() })
     }
 
     fn attach(&mut self, draft: &mut Draft<'a>) -> Result<()> {
@@ -239,14 +241,17 @@ impl<'a> Reader<'a> {
         attached.ok_or_else(|| self.tokens.error(format!("the shader '{name}' is not attached to this pipeline")))
     }
 
-    /// Flags for the compiler, or passes of spirv-opt, for which our own optimizer stands in.
+    /// Flags for the compiler, or passes of spirv-opt.
     fn shader_flags(&mut self, draft: &mut Draft<'a>, are_flags: bool) -> Result<()> {
         let (attached, start) = (self.attached_in(draft)?, self.tokens.line);
         while self.tokens.in_block(start)? {
             let flag = self.tokens.word("a flag")?;
-            attached.flags.extend(are_flags.then(|| flag.to_owned()));
+            // Anything else would name a file for spirv-opt to read or write.
+            if !(are_flags || flag.starts_with("--") || matches!(flag, "-O" | "-Os")) {
+                return Err(self.tokens.error(format!("'{flag}' is no pass of spirv-opt: write --NAME, -O or -Os")));
+            }
+            if are_flags { &mut attached.flags } else { &mut attached.passes }.push(flag.to_owned());
         }
-        attached.flags.extend(self.optimization_flag(attached.name).filter(|_| !are_flags).map(str::to_owned));
         Ok(())
     }
 

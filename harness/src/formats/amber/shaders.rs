@@ -1,5 +1,6 @@
 //! `SHADER` and `VIRTUAL_FILE`.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Reader;
@@ -116,28 +117,38 @@ impl<'a> Reader<'a> {
     pub(super) fn module(&mut self, attached: &Attached<'a>) -> Result<ShaderId> {
         let declared = &self.shaders.items[attached.name].shader;
         let key = match declared.code {
-            Code::Source(_) => (attached.name, attached.stage.entry.clone(), attached.flags.clone()),
-            _ => (attached.name, String::new(), Vec::new()),
+            Code::Source(_) => (
+                attached.name,
+                attached.stage.entry.clone(),
+                [&attached.flags[..], &attached.passes].join(&String::new()),
+            ),
+            _ => (attached.name, String::new(), attached.passes.clone()),
         };
         if let Some(&known) = self.modules.get(&key) {
             return Ok(known);
         }
-        let mut shader = declared.clone().with_flags(&attached.flags);
+        let mut shader = self.with_files(declared.clone())?.with_flags(&attached.flags);
+        shader.passes.clone_from(&attached.passes);
         if let Code::Source(source) = &mut shader.code {
-            self.tokens.here(self.budget.items::<u8>(source.text.len()))?;
             source.entry = attached.stage.entry.clone();
-            source.includes = self.files.clone();
-            source.folder = self.surroundings.folder.map(Into::into);
         }
         Ok(*self.modules.entry(key).or_insert(self.test.add_shader(shader)))
     }
 
-    /// The flag that turns the optimizer on, for a shader that is compiled.
-    pub(super) fn optimization_flag(&self, name: &str) -> Option<&'static str> {
-        match &self.shaders.items[name].shader.code {
-            Code::Source(source) if source.dialect == Dialect::Hlsl => Some("-O3"),
-            Code::Source(_) => Some("-O"),
-            _ => None,
+    /// Lets a source include the script's files.
+    fn with_files(&mut self, mut shader: Shader) -> Result<Shader> {
+        if let Code::Source(source) = &mut shader.code {
+            self.tokens.here(self.budget.items::<u8>(source.text.len()))?;
+            source.includes = self.files.clone();
+            source.folder = self.surroundings.folder.map(Into::into);
         }
+        Ok(shader)
+    }
+
+    /// The shaders that no pipeline has attached, in the order of their names.
+    pub(super) fn unused_shaders(&mut self) -> Result<Vec<Shader>> {
+        let mut unused: BTreeMap<_, _> = self.shaders.items.drain().collect();
+        self.modules.keys().for_each(|key| _ = unused.remove(key.0));
+        unused.into_values().map(|declared| self.with_files(declared.shader)).collect()
     }
 }

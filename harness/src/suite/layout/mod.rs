@@ -140,8 +140,9 @@ impl Spec {
         let slot = (self.kind.binding != Binding::PushConstants).then_some((0, 0));
         let block = Block { name: "Block".into(), binding: self.kind.binding, slot, shape };
         let mut sources = vec![("model", Ok(block.shape.measures()))];
-        let reflected = compiled.artifact.map_or(Ok(Vec::new()), |it| layout::reflected_blocks(it.reflection()));
-        for (name, blocks) in [("reflection", reflected), ("module", layout::module_blocks(&compiled.words))] {
+        // Another compiler gives only a module.
+        let reflected = compiled.artifact.map(|it| ("reflection", layout::reflected_blocks(it.reflection())));
+        for (name, blocks) in reflected.into_iter().chain([("module", layout::module_blocks(&compiled.words))]) {
             sources.push((name, Ok(block.find_in(&blocks.map_err(Problem::fail)?))));
         }
         let opengl_has_it =
