@@ -1,5 +1,8 @@
 //! A GLSL, ESSL and HLSL compiler that produces diagnostics, reflection and valid SPIR-V.
 
+// Some settings and reports are reached only through flags.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 // In dependency order: a module imports only those above it (see docs/architecture.md).
 mod base;
 
@@ -43,7 +46,11 @@ mod compat;
 
 mod driver;
 
-mod cli;
+mod files;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 
 pub use diag::Severity;
 pub use driver::{
@@ -54,9 +61,6 @@ pub use source::{Include, IncludeKind, IncludeRequest};
 pub use target::{
     DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass, SpirvVersion, Stage, TargetEnv,
 };
-
-#[doc(hidden)]
-pub use cli::main as command_line;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

@@ -23,7 +23,7 @@ void fill(out float x) { x = 1; }
 void main() {
     int n = 3;
     int sized[n];  // error: known at compile time
-    Color color = 1;  // error: cannot become Color
+    Color color = 1;  // error: cannot become `Color`
     pick(n, n);  // error: equally well
     twice();  // error: cannot be called with ()
     fill(1.0);  // error: cannot be changed

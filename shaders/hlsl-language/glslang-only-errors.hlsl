@@ -2,7 +2,7 @@
 // What compiles under glslang's conventions, and not under DXC's.
 namespace space { struct Inner { int value; }; }
 struct Defaulted { int value = 5; };  // error: only a `static` member
-struct Derived : Unknown { int value; };  // error: no type named 'Unknown'
+struct Derived : Unknown { int value; };  // error: no type named `Unknown`
 int sum(int2 pair) { return pair.x + pair.y; }
 
 [numthreads(1, 1, 1)]
@@ -23,5 +23,5 @@ void main(uint index : SV_GroupIndex) {
     sum({1, 2});  // error: can only initialize
     groupshared float shared_here;  // error: must be global
     cbuffer Here { float inside; }  // error: cannot be declared in a function
-    Inner inner;  // error: no type named 'Inner'
+    Inner inner;  // error: no type named `Inner`
 }

@@ -34,9 +34,9 @@ float4 main(float3 at : AT) : SV_Target {
     plain.GatherCmpGreen(compare, at.xy, 0);  // error: only the red channel
     plain.Sample(smooth);  // error: arguments
     plain.Gather(smooth, at.xy, 0, 0, 0);  // error: arguments
-    volume.Gather(smooth, at);  // error: no method 'Gather'
+    volume.Gather(smooth, at);  // error: no method `Gather`
     cube[at];  // error: cannot be indexed
-    plain.sample[0];  // error: no member 'sample'
+    plain.sample[0];  // error: no member `sample`
     plain[at.xy] = 0;  // error: cannot be changed
     read_only[0].value = 0;  // error: cannot be changed
     read_only.IncrementCounter();  // error: no method

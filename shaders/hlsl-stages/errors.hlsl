@@ -12,7 +12,7 @@ void wrong_size(triangle Vertex corners[2], inout PointStream<Vertex> stream) {}
 Vertex odd_spacing() { return (Vertex)0; }
 
 [shader("hull")] [domain("tri")] [outputcontrolpoints(3)]
-[patchconstantfunc("absent")]  // error: no function 'absent'
+[patchconstantfunc("absent")]  // error: no function `absent`
 Vertex no_constants() { return (Vertex)0; }
 
 [shader("pixel")]
@@ -37,7 +37,7 @@ void reads_output(out vertices Vertex corners[2], out indices uint2 lines[1]) {
 }
 
 [shader("geometry")] [maxvertexcount(1)]
-void no_primitive(inout PointStream<Vertex> stream) {}  // error: needs a 'point'
+void no_primitive(inout PointStream<Vertex> stream) {}  // error: needs a `point`
 
 float hit_distance() { return RayTCurrent(); }  // error: RayTmaxKHR
 
@@ -54,7 +54,7 @@ float2 no_patch(float2 raw : RAW) : SV_Target {
 float4 two_positions(float4 center : SV_Position,
                      centroid float4 covered : SV_Position) : SV_Target { return center + covered; }  // error: twice
 
-struct Layered { uint layer : SV_RenderTargetArrayIndex; };  // error: 'primitives'
+struct Layered { uint layer : SV_RenderTargetArrayIndex; };  // error: `primitives`
 
 [shader("mesh")] [outputtopology("line")] [numthreads(1, 1, 1)]
 void layer_of_vertex(out vertices Layered corners[2]) {}

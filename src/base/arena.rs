@@ -4,8 +4,6 @@ use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 
-use super::Spare;
-
 /// A handle into an [`Arena`].
 pub trait Id: Copy {
     fn new(index: usize) -> Self;
@@ -63,15 +61,6 @@ impl<I: Id, T> Arena<I, T> {
         self.items.reserve(more);
     }
 
-    /// For room that is sure to be used.
-    pub fn reserve_from(&mut self, spare: &mut Spare, more: usize) {
-        spare.reserve(&mut self.items, more);
-    }
-
-    pub fn release(self, spare: &mut Spare) {
-        spare.keep(self.items);
-    }
-
     pub fn len(&self) -> usize {
         self.items.len()
     }
@@ -127,7 +116,7 @@ impl<I: Id, T: Id> IdMap<I, T> {
     #[inline]
     pub fn set(&mut self, id: I, item: Option<T>) {
         if self.slots.len() <= id.index() {
-            lengthen(&mut self.slots, (id.index() + 1).next_multiple_of(64));
+            self.slots.resize(id.index() + 1, 0);
         }
         self.slots[id.index()] = item.map_or(0, |item| item.index() as u32 + 1);
     }
@@ -136,16 +125,6 @@ impl<I: Id, T: Id> IdMap<I, T> {
     pub fn insert(&mut self, id: I, item: T) {
         self.set(id, Some(item));
     }
-}
-
-#[inline(never)]
-fn lengthen(slots: &mut Vec<u32>, len: usize) {
-    if len < slots.len() * 4 {
-        return slots.resize(len, 0);
-    }
-    // A new block of zeros costs nothing where it is never touched.
-    let old = std::mem::replace(slots, vec![0; len]);
-    slots[..old.len()].copy_from_slice(&old);
 }
 
 /// A run of items in a [`Lists`] pool. It is `Copy`, so nodes that hold one are too.
@@ -230,15 +209,6 @@ impl<T> Lists<T> {
 
     pub fn reserve(&mut self, more: usize) {
         self.items.reserve(more);
-    }
-
-    /// For room that is sure to be used.
-    pub fn reserve_from(&mut self, spare: &mut Spare, more: usize) {
-        spare.reserve(&mut self.items, more);
-    }
-
-    pub fn release(self, spare: &mut Spare) {
-        spare.keep(self.items);
     }
 
     /// The number of items in all lists together.

@@ -48,7 +48,6 @@ impl Names {
         &self.text.as_bytes()[range(&self.bounds, name)]
     }
 
-    #[inline(never)]
     fn add(&mut self, text: &str, hash: u64) -> Name {
         let name = self.append(text);
         self.table.insert_unique(hash, name, rehash(&self.text, &self.bounds));

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use super::Result;
 use super::render::Style;
-use super::{Result, files};
 use crate::driver::Options;
+use crate::files::{Cache, find_include};
 use crate::target::{BindingShift, RegisterBinding, ResourceClass, Stage};
 
 pub struct Arguments(VecDeque<String>);
@@ -92,6 +93,10 @@ pub fn invalid(flag: &str, value: &str, wanted: &str) -> String {
     format!("`{flag}` takes {wanted}, not `{value}`")
 }
 
+pub fn cannot_act(flag: &str, mode: &str) -> String {
+    format!("`{flag}` cannot be used with `{mode}`, which stops after preprocessing")
+}
+
 pub fn unknown(flag: &str) -> String {
     format!("`{flag}` is not a known flag (see --help)")
 }
@@ -101,6 +106,8 @@ pub fn unknown(flag: &str) -> String {
 pub struct Common {
     pub options: Options,
     pub include_folders: Vec<PathBuf>,
+    /// The files from which flags and limits were read.
+    pub flag_files: Vec<String>,
     pub output: Option<String>,
     pub style: Option<Style>,
     pub reflection_file: Option<String>,
@@ -126,6 +133,11 @@ impl Common {
         Ok(())
     }
 
+    /// One of shaderproof's own flags that has nothing to act on unless the shader is compiled.
+    pub fn flag_needing_compilation(&self) -> Option<&'static str> {
+        self.reflection_file.as_ref().map(|_| "--reflect-json").or(self.validate.then_some("--spirv-val"))
+    }
+
     /// Reads `NAME` or `NAME=VALUE`.
     pub fn define(&mut self, text: &str, default: &str) {
         let (name, value) = text.split_once('=').unwrap_or((text, default));
@@ -138,7 +150,7 @@ impl Common {
 
     /// Lets `#include` read files.
     pub fn enable_includes(&mut self) {
-        let (folders, cache) = (std::mem::take(&mut self.include_folders), files::Cache::default());
-        self.options.include = Some(Arc::new(move |request| files::find_include(request, &folders, Some(&cache))));
+        let (folders, cache) = (std::mem::take(&mut self.include_folders), Cache::default());
+        self.options.include = Some(Arc::new(move |request| find_include(request, &folders, Some(&cache))));
     }
 }

@@ -16,14 +16,23 @@ struct Queue {
     status: u8,
 }
 
-/// Runs `job` for each index below `count`, and returns the highest exit status.
-pub fn run(count: usize, job: &(dyn Fn(usize, &mut Transcript) -> Result<Outcome> + Sync)) -> u8 {
+/// Runs `job` for each index below `count`, and returns the highest exit status. `flag_files` are inputs too.
+pub fn run(
+    count: usize,
+    flag_files: &[String],
+    job: &(dyn Fn(usize, &mut Transcript) -> Result<Outcome> + Sync),
+) -> u8 {
     let (next, queue) = (AtomicUsize::new(0), Mutex::new(Queue::default()));
     let work = || {
         for index in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < count)
         {
             let mut transcript = Transcript::default();
-            match job(index, &mut transcript) {
+            let result = job(index, &mut transcript).and_then(|outcome| {
+                let sources = outcome.cx.sources.files().map(|(_, file)| &file.name);
+                std::mem::take(&mut transcript.files).commit(sources.chain(flag_files).map(String::as_str))?;
+                Ok(outcome)
+            });
+            match result {
                 // The process is about to end, which frees it faster.
                 Ok(outcome) if count == 1 => std::mem::forget(outcome),
                 Ok(_) => {}

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::arguments::{Arguments, Common, invalid, number, register};
-use super::output::Format;
-use super::{Result, Transcript, batch, files, glslc, help};
+use super::arguments::{Arguments, Common, cannot_act, invalid, number, register};
+use super::format::Format;
+use super::{Result, Transcript, batch, depfile, files, glslc, help};
 use crate::driver::Warnings;
 use crate::driver::pipeline::{self, Outcome, Step};
 use crate::driver::stack::Stack;
@@ -42,7 +42,8 @@ pub struct Command {
 }
 
 pub fn main(arguments: Arguments) -> Result<u8> {
-    let mut command = parse(with_response_files(arguments)?)?;
+    let (arguments, flag_files) = with_response_files(arguments)?;
+    let mut command = parse(arguments)?;
     if let Some(answer) = &command.answer {
         return Ok(Transcript::saying(answer).print());
     }
@@ -54,22 +55,24 @@ pub fn main(arguments: Arguments) -> Result<u8> {
     } else if compiles && command.common.options.settings.hlsl.shader_model.is_none() {
         return Err("a profile is needed, such as `-T ps_6_0`".into());
     }
+    command.check_idle_flags()?;
     command.common.include_folders.push(".".into());
     command.common.enable_includes();
     let last_step = if compiles { Step::Generate } else { Step::Preprocess };
-    Ok(batch::run(1, &|_, transcript| command.compile(last_step, transcript)))
+    Ok(batch::run(1, &flag_files, &|_, transcript| command.compile(last_step, transcript)))
 }
 
 /// Replaces each `@FILE` with the words in that file. Double quotes keep spaces in a word, and `#` begins a comment line.
-fn with_response_files(mut arguments: Arguments) -> Result<Arguments> {
-    let mut words = Vec::new();
+/// Also returns the files.
+fn with_response_files(mut arguments: Arguments) -> Result<(Arguments, Vec<String>)> {
+    let (mut words, mut paths) = (Vec::new(), Vec::new());
     while let Some(word) = arguments.next() {
         let Some(path) = word.strip_prefix('@') else {
             words.push(word);
             continue;
         };
-        for line in crate::source::decode(files::read(path)?).lines().filter(|line| !line.trim_start().starts_with('#'))
-        {
+        paths.push(path.to_owned());
+        for line in files::read_text(path)?.lines().filter(|line| !line.trim_start().starts_with('#')) {
             let mut is_quoted = false;
             let parts = line.split(|letter: char| {
                 is_quoted ^= letter == '"';
@@ -78,7 +81,7 @@ fn with_response_files(mut arguments: Arguments) -> Result<Arguments> {
             words.extend(parts.filter(|part| !part.is_empty()).map(|part| part.replace('"', "")));
         }
     }
-    Ok(Arguments::new(words))
+    Ok((Arguments::new(words), paths))
 }
 
 pub fn parse(mut arguments: Arguments) -> Result<Command> {
@@ -295,34 +298,57 @@ impl Command {
         Ok(outcome)
     }
 
+    /// Refuses flags that ask for a file which would not be written.
+    fn check_idle_flags(&self) -> Result<()> {
+        if self.preprocessed_file.is_some() && !self.preprocess_only {
+            return Err("`-Fi` needs `-P`".into());
+        } else if !self.preprocess_only && !self.dependencies_only {
+            return Ok(());
+        }
+        // In a depfile, `-Fo` and `-Fh` name the target.
+        let names_target = self.depfile_path().is_some();
+        let idle = (self.common.flag_needing_compilation())
+            .or(self.assembly_file.as_ref().map(|_| "-Fc"))
+            .or(self.common.output.as_ref().filter(|_| !names_target).map(|_| "-Fo"))
+            .or(self.header_file.as_ref().filter(|_| !names_target).map(|_| "-Fh"));
+        idle.map_or(Ok(()), |flag| Err(cannot_act(flag, if self.preprocess_only { "-P" } else { "-M" })))
+    }
+
+    fn beside_input(&self, suffix: &str) -> String {
+        Path::new(&self.inputs[0]).with_extension(suffix).to_string_lossy().into_owned()
+    }
+
+    fn depfile_path(&self) -> Option<String> {
+        (self.depfile.clone())
+            .or_else(|| self.dependencies_too.then(|| self.beside_input("d")))
+            .or_else(|| self.dependencies_only.then(|| files::STANDARD_STREAM.into()))
+    }
+
     fn write(&self, outcome: &Outcome, transcript: &mut Transcript) -> Result<()> {
-        let input = Path::new(&self.inputs[0]);
-        let beside_input = |suffix| input.with_extension(suffix).to_string_lossy().into_owned();
+        if let Some(path) = self.depfile_path() {
+            let target = self.common.output.as_ref().or(self.header_file.as_ref()).unwrap_or(&self.inputs[0]);
+            transcript.write(&path, depfile::rule(&depfile::escape(target), &outcome.cx.sources).as_bytes());
+        }
         if let Some(module) = outcome.modules.first() {
             let entry_point = self.common.options.settings.entry_point.as_deref().unwrap_or("main");
             let variable = self.header_variable.clone().unwrap_or_else(|| format!("g_{entry_point}"));
             let outputs = [
-                (&self.common.output, Format::Binary),
                 (&self.assembly_file, Format::Assembly),
                 (&self.header_file, Format::ByteArray(variable)),
+                (&self.common.output, Format::Binary),
             ];
             if outputs.iter().all(|(path, _)| path.is_none()) {
-                transcript.write(files::STANDARD_STREAM, &Format::Assembly.encode(module)?)?;
+                transcript.write(files::STANDARD_STREAM, &Format::Assembly.encode(module)?);
             }
             for (path, format) in outputs {
-                path.iter().try_for_each(|path| transcript.write(path, &format.encode(module)?))?;
+                if let Some(path) = path {
+                    transcript.write(path, &format.encode(module)?);
+                }
             }
         } else if self.preprocess_only {
-            let path = self.preprocessed_file.clone().unwrap_or_else(|| beside_input("i"));
-            transcript.write(&path, outcome.units[0].text.as_bytes())?;
+            let path = self.preprocessed_file.clone().unwrap_or_else(|| self.beside_input("i"));
+            transcript.write(&path, outcome.units[0].text.as_bytes());
         }
-        let depfile = match &self.depfile {
-            Some(path) => path.clone(),
-            None if self.dependencies_too => beside_input("d"),
-            None if self.dependencies_only => files::STANDARD_STREAM.into(),
-            None => return Ok(()),
-        };
-        let target = self.common.output.as_ref().or(self.header_file.as_ref()).unwrap_or(&self.inputs[0]);
-        transcript.write(&depfile, files::dependency_rule(&files::escape(target), &outcome.cx.sources).as_bytes())
+        Ok(())
     }
 }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::arguments::{Arguments, Common, invalid};
-use super::output::Format;
+use super::arguments::{Arguments, Common, cannot_act, invalid};
+use super::format::Format;
 use super::render::{Presenter, Style};
-use super::{Result, Transcript, batch, files, help, limits};
+use super::{Result, Transcript, batch, depfile, files, help, limits, outputs};
+use crate::base::IndexMap;
 use crate::diag::Severity;
 use crate::driver::pipeline::{self, Outcome, Step};
 use crate::driver::stack::Stack;
@@ -54,8 +55,11 @@ pub fn main(mut arguments: Arguments) -> Result<u8> {
     if let Some(answer) = &command.answer {
         return Ok(Transcript::saying(answer).print());
     }
-    command.settle()?;
-    Ok(batch::run(command.inputs.len(), &|index, transcript| command.compile(&command.inputs[index], transcript)))
+    command.combine_flags()?;
+    command.check_batch()?;
+    Ok(batch::run(command.inputs.len(), &command.common.flag_files, &|index, transcript| {
+        command.compile(&command.inputs[index], transcript)
+    }))
 }
 
 fn shifted_class(flag: &str) -> Option<ResourceClass> {
@@ -110,7 +114,7 @@ impl Command {
             "-w" => options.warnings = Warnings::Suppress,
             "-Werror" if options.warnings == Warnings::Suppress => {}
             "-Werror" => options.warnings = Warnings::AsErrors,
-            "-flimit-file" => limits::apply_file(&arguments.value(word)?, options)?,
+            "-flimit-file" => limits::apply_file(&arguments.value(word)?, &mut self.common)?,
             "-fresource-set-binding" => arguments.resource_sets(word, options)?,
             _ if let Some(class) = shifted_class(word) => arguments.shifts(word, class, options)?,
             _ if word.starts_with("-MF") => self.depfile = Some(arguments.attached(word, "-MF")?),
@@ -187,11 +191,14 @@ impl Command {
         })
     }
 
-    fn settle(&mut self) -> Result<()> {
+    fn combine_flags(&mut self) -> Result<()> {
         self.preprocess_only |= self.dependencies_only;
         self.separately |= self.assembly || self.preprocess_only;
         if let Some(conflict) = self.conflict() {
             return Err(conflict.into());
+        }
+        if let Some(flag) = self.common.flag_needing_compilation().filter(|_| self.preprocess_only) {
+            return Err(cannot_act(flag, if self.dependencies_only { "-M" } else { "-E" }));
         }
         if self.assembly {
             self.format = Format::Assembly;
@@ -211,6 +218,26 @@ impl Command {
             settings.output.debug = DebugInfo::Stripped;
         }
         Ok(())
+    }
+
+    /// Several inputs are compiled at once, so their outputs are compared before any is written.
+    fn check_batch(&self) -> Result<()> {
+        if self.inputs.len() == 1 || self.preprocess_only {
+            return Ok(());
+        }
+        let mut makers = IndexMap::default();
+        for input in &self.inputs {
+            let output = self.default_output(input);
+            if let Some(other) = makers.insert(output.clone(), input.path.as_str()) {
+                return Err(format!(
+                    "`{other}` and `{}` would both write `{output}`: compile each with its own `-o`",
+                    input.path
+                ));
+            }
+        }
+        let depfiles: Vec<_> =
+            makers.keys().filter(|_| self.dependencies_too).map(|output| format!("{output}.d")).collect();
+        outputs::check_distinct(makers.keys().chain(&depfiles).map(String::as_str), makers.values().copied())
     }
 
     /// Where the module goes when `-o` does not say: always into the current folder.
@@ -242,18 +269,18 @@ impl Command {
         self.common.finish(outcome, transcript)?;
         let given = self.common.output.as_deref();
         let output = given.filter(|_| !self.dependencies_only).map_or_else(|| self.default_output(input), String::from);
-        let target = self.dependency_target.clone().unwrap_or_else(|| files::escape(&output));
-        let rule = || files::dependency_rule(&target, &outcome.cx.sources);
+        let target = self.dependency_target.clone().unwrap_or_else(|| depfile::escape(&output));
+        let rule = || depfile::rule(&target, &outcome.cx.sources);
         if self.dependencies_only {
-            return transcript
-                .write(self.depfile.as_deref().or(given).unwrap_or(files::STANDARD_STREAM), rule().as_bytes());
-        }
-        match outcome.modules.first() {
-            Some(module) => transcript.write(&output, &self.format.encode(module)?)?,
-            None => transcript.write(given.unwrap_or(files::STANDARD_STREAM), outcome.units[0].text.as_bytes())?,
+            transcript.write(self.depfile.as_deref().or(given).unwrap_or(files::STANDARD_STREAM), rule().as_bytes());
+            return Ok(());
         }
         if self.dependencies_too {
-            transcript.write(&self.depfile.clone().unwrap_or(output + ".d"), rule().as_bytes())?;
+            transcript.write(&self.depfile.clone().unwrap_or(format!("{output}.d")), rule().as_bytes());
+        }
+        match outcome.modules.first() {
+            Some(module) => transcript.write(&output, &self.format.encode(module)?),
+            None => transcript.write(given.unwrap_or(files::STANDARD_STREAM), outcome.units[0].text.as_bytes()),
         }
         Ok(())
     }

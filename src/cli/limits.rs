@@ -1,5 +1,6 @@
 //! Resource limits as text: glslang's `.conf` files and glslc's `-flimit`.
 
+use super::arguments::Common;
 use super::{Result, files};
 use crate::driver::Options;
 use crate::target::{Resource, ResourceLimits};
@@ -20,6 +21,7 @@ pub fn apply(text: &str, options: &mut Options) -> Result<()> {
     Ok(())
 }
 
-pub fn apply_file(path: &str, options: &mut Options) -> Result<()> {
-    apply(&crate::source::decode(files::read(path)?), options).map_err(|message| format!("{path}: {message}"))
+pub fn apply_file(path: &str, common: &mut Common) -> Result<()> {
+    common.flag_files.push(path.into());
+    apply(&files::read_text(path)?, &mut common.options).map_err(|message| format!("{path}: {message}"))
 }

@@ -1,22 +1,29 @@
-//! The three command lines. Only this module touches files or the terminal.
+//! The three command lines. Only this module writes files or uses the terminal.
 
 mod arguments;
+mod atomic;
 mod batch;
+mod depfile;
 mod dxc;
 mod files;
+mod format;
 mod glslang;
 mod glslc;
 mod help;
+mod json;
 mod limits;
 mod links;
-mod output;
+mod outputs;
 mod render;
 
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
+pub use self::atomic::{destination, write_whole};
+
 use self::arguments::Arguments;
+use self::outputs::Outputs;
 use crate::driver::stack::{self, Stack};
 use crate::driver::{Error, Options};
 
@@ -28,12 +35,18 @@ type Result<T> = std::result::Result<T, String>;
 struct Transcript {
     stdout: Vec<u8>,
     stderr: String,
+    files: Outputs,
     status: u8,
 }
 
 impl Transcript {
     fn say(&mut self, text: &str) {
         self.stdout.extend_from_slice(text.as_bytes());
+    }
+
+    /// A file is written when the job has succeeded. `-` is standard output.
+    fn write(&mut self, path: &str, bytes: &[u8]) {
+        if path == files::STANDARD_STREAM { self.stdout.extend_from_slice(bytes) } else { self.files.add(path, bytes) }
     }
 
     fn saying(text: &str) -> Transcript {
@@ -115,12 +128,5 @@ impl Options {
             options.settings.client = Options::default().settings.client;
         }
         Ok(options)
-    }
-
-    /// Lets `#include` read the file system: beside the including file for `"name"`, then in each of `folders`.
-    /// This is the only way in which the library ever opens a file.
-    pub fn set_include_folders(&mut self, folders: &[impl AsRef<Path>]) -> &mut Self {
-        let folders: Vec<_> = folders.iter().map(|folder| folder.as_ref().to_owned()).collect();
-        self.set_include_callback(move |request| files::find_include(request, &folders, None))
     }
 }

@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::base::Json;
 use crate::diag::{Diagnostic, Severity};
 use crate::driver::{self, message};
 use crate::hir::Context;
@@ -53,7 +52,7 @@ impl Presenter {
             match self.style {
                 Style::Rich => text += &self.rich(record, cx),
                 Style::Short => short(&driver::Diagnostic::resolve(record, cx), columns, &mut text),
-                Style::Json => json(&driver::Diagnostic::resolve(record, cx), &mut text),
+                Style::Json => text += &super::json::line(&driver::Diagnostic::resolve(record, cx)),
             }
             text.push('\n');
         }
@@ -62,7 +61,7 @@ impl Presenter {
 
     fn rich(self, record: &Diagnostic, cx: &Context) -> String {
         let level = if record.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-        let mut group = Group::with_title(level.primary_title(&record.message).id(record.code));
+        let mut group = Group::with_title(level.primary_title(&record.message).id(record.code.name()));
         let related = record.labels.iter().cloned().chain(message::origins(record.span, cx));
         let mut excerpts: Vec<Excerpt> = Vec::new();
         for (span, label) in std::iter::once((record.span, None)).chain(related.map(|(span, text)| (span, Some(text))))
@@ -146,26 +145,4 @@ fn short(diagnostic: &driver::Diagnostic, columns: bool, text: &mut String) {
     }
     let bare = driver::Diagnostic { location: None, ..diagnostic.clone() };
     text.push_str(&printable(&bare.to_string()));
-}
-
-fn json(diagnostic: &driver::Diagnostic, text: &mut String) {
-    let string = |text: &String| Json::Text(text.clone());
-    let location = |location: &driver::Location| {
-        let (line, column) = (Json::Bare(location.line.to_string()), Json::Bare(location.column.to_string()));
-        Json::Object(vec![("file", string(&location.file)), ("line", line), ("column", column)])
-    };
-    let label = |label: &driver::Label| {
-        Json::Object(vec![("location", location(&label.location)), ("message", string(&label.message))])
-    };
-    let object = Json::Object(vec![
-        ("version", Json::Bare("1".into())),
-        ("severity", Json::Text(diagnostic.severity.name().into())),
-        ("code", Json::Text(diagnostic.code.into())),
-        ("message", string(&diagnostic.message)),
-        ("location", diagnostic.location.as_ref().map_or(Json::Null, location)),
-        ("labels", Json::array(diagnostic.labels.iter().map(label))),
-        ("notes", Json::array(diagnostic.notes.iter().map(string))),
-        ("help", diagnostic.help.as_ref().map_or(Json::Null, string)),
-    ]);
-    let _ = write!(text, "{object}");
 }

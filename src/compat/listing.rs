@@ -5,7 +5,6 @@ use std::fmt::Write;
 use crate::base::HashMap;
 use crate::spv::{Instruction, Module, Operand, quote};
 
-#[inline(never)]
 pub fn text(words: &[u32]) -> Result<String, String> {
     let module = Module::read(words)?;
     let mut text = format!("// Module Version {:x}\n", module.version);

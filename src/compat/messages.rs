@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::diag::{Diagnostic, Severity};
+use crate::diag::{Code, Diagnostic, Severity};
 use crate::source::Sources;
 
 #[derive(Clone, Copy, Default)]
@@ -15,7 +15,7 @@ pub struct Style {
 /// Appends `ERROR: file:line: 'token' : text`.
 pub fn line(record: &Diagnostic, sources: &Sources, style: Style, out: &mut String) {
     out.push_str(if record.severity == Severity::Error { "ERROR: " } else { "WARNING: " });
-    if record.code == "version" {
+    if record.code == Code::Version {
         out.push_str("#version: ");
     } else if let Some(place) = sources.locate(record.span) {
         let _ = if place.named || style.file_names && !place.numbered {

@@ -1,5 +1,9 @@
 //! Diagnostics as records. Rendering is elsewhere.
 
+mod codes;
+
+pub use codes::Code;
+
 use crate::base::limits;
 use crate::source::Span;
 
@@ -22,8 +26,7 @@ impl Severity {
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub severity: Severity,
-    /// A stable kebab-case name for the kind of fault, such as `undeclared-name`.
-    pub code: &'static str,
+    pub code: Code,
     pub span: Span,
     pub message: String,
     /// Related places.
@@ -64,12 +67,12 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
-    pub fn error(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
+    pub fn error(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
         self.errors += 1;
         self.add(Severity::Error, span, code, message.into())
     }
 
-    pub fn warning(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
+    pub fn warning(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
         self.add(Severity::Warning, span, code, message.into())
     }
 
@@ -86,7 +89,7 @@ impl Diagnostics {
         std::mem::take(&mut self.records)
     }
 
-    fn add(&mut self, severity: Severity, span: Span, code: &'static str, message: String) -> &mut Diagnostic {
+    fn add(&mut self, severity: Severity, span: Span, code: Code, message: String) -> &mut Diagnostic {
         // Past a bound, each record replaces the one before, so that a flood of errors takes no memory.
         let flooded = |count| count > 8 * limits::ERRORS;
         if self.records.last().is_some_and(|last| last.severity == severity)

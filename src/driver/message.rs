@@ -6,7 +6,7 @@ use crate::diag::{self, Severity};
 use crate::hir::Context;
 use crate::source::Span;
 
-/// A place in a source file, after `#line`.
+/// A range of a source file, after `#line`.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
 pub struct Location {
@@ -16,6 +16,10 @@ pub struct Location {
     pub line: i32,
     /// In bytes, from 1.
     pub column: u32,
+    /// The line on which the range ends.
+    pub end_line: i32,
+    /// The column just after the range.
+    pub end_column: u32,
 }
 
 /// A place that bears on a diagnostic: an earlier declaration, a macro's definition, an `#include` line.
@@ -51,13 +55,19 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub(crate) fn resolve(record: &diag::Diagnostic, cx: &Context) -> Self {
         let locate = |span| {
-            let place = cx.sources.locate(span)?;
-            Some(Location { file: place.name.into(), line: place.line, column: place.column })
+            let (start, end) = (cx.sources.locate(span)?, cx.sources.locate_end(span)?);
+            Some(Location {
+                file: start.name.into(),
+                line: start.line,
+                column: start.column,
+                end_line: end.line,
+                end_column: end.column,
+            })
         };
         let related = record.labels.iter().cloned().chain(origins(record.span, cx));
         Self {
             severity: record.severity,
-            code: record.code,
+            code: record.code.name(),
             message: record.message.clone(),
             location: locate(record.span),
             labels: related.filter_map(|(span, message)| Some(Label { location: locate(span)?, message })).collect(),
@@ -101,7 +111,8 @@ impl Error {
     /// A fault in the options, not in a shader.
     pub(crate) fn usage(message: String) -> Self {
         let (severity, labels, notes) = (Severity::Error, Vec::new(), Vec::new());
-        let diagnostic = Diagnostic { severity, code: "usage", message, location: None, labels, notes, help: None };
+        let code = diag::Code::Usage.name();
+        let diagnostic = Diagnostic { severity, code, message, location: None, labels, notes, help: None };
         Self { diagnostics: vec![diagnostic] }
     }
 }

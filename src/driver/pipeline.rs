@@ -2,8 +2,8 @@
 
 use super::stack::Stack;
 use super::{Module, Options, Source, Warnings};
-use crate::base::{HashSet, Order, limits};
-use crate::diag::{Diagnostic, Severity};
+use crate::base::{HashSet, limits};
+use crate::diag::{Code, Diagnostic, Severity};
 use crate::hir::{Context, Unit};
 use crate::pp::Preprocessed;
 use crate::reflect::{self, Reflection};
@@ -106,7 +106,7 @@ impl Pipeline<'_> {
             include: options.include.as_ref(),
             nesting,
         };
-        let source = pp::preprocess(input, &mut cx.names, &mut cx.sources, &mut cx.diagnostics, &mut cx.spare);
+        let source = pp::preprocess(input, &mut cx.names, &mut cx.sources, &mut cx.diagnostics);
         if self.request.last_step == Step::Preprocess {
             // Nothing shows the text of a source with errors.
             if cx.diagnostics.error_count() == 0 {
@@ -115,12 +115,12 @@ impl Pipeline<'_> {
                     None => {
                         let message =
                             format!("the text is larger than the limit of {} MiB", limits::SOURCE_BYTES >> 20);
-                        cx.diagnostics.error(Span::NONE, "limit", message);
+                        cx.diagnostics.error(Span::NONE, Code::Limit, message);
                     }
                 }
             }
             let records = cx.diagnostics.take();
-            unit.diagnostics = self.settle(records, Step::Preprocess);
+            unit.diagnostics = self.conclude(records, Step::Preprocess);
         } else {
             unit.diagnostics = cx.diagnostics.take();
         }
@@ -138,9 +138,9 @@ impl Pipeline<'_> {
         }
         let stages = self.link(units);
         if self.request.last_step == Step::Generate {
-            for (number, unit) in (1..).zip(&stages) {
+            for unit in &stages {
                 if self.outcome.failed_in.is_none() {
-                    self.generate(unit, number == stages.len());
+                    self.generate(unit);
                 }
             }
         }
@@ -163,7 +163,7 @@ impl Pipeline<'_> {
             _ => {
                 let name = &self.outcome.units[index].name;
                 cx.diagnostics
-                    .error(Span::NONE, "unknown-stage", format!("nothing says which stage `{name}` is for"))
+                    .error(Span::NONE, Code::UnknownStage, format!("nothing says which stage `{name}` is for"))
                     .help("give the stage as an option, use a suffix such as `.frag`, or add `#pragma shader_stage`");
                 None
             }
@@ -174,7 +174,7 @@ impl Pipeline<'_> {
         }
         let mut records = std::mem::take(&mut self.outcome.units[index].diagnostics);
         records.append(&mut self.outcome.cx.diagnostics.take());
-        self.outcome.units[index].diagnostics = self.settle(records, Step::Check);
+        self.outcome.units[index].diagnostics = self.conclude(records, Step::Check);
         unit
     }
 
@@ -200,7 +200,7 @@ impl Pipeline<'_> {
         if cx.diagnostics.error_count() == 0 {
             self.reflect(&stages);
         }
-        self.settle_program(Step::Link);
+        self.conclude_program(Step::Link);
         stages
     }
 
@@ -210,39 +210,36 @@ impl Pipeline<'_> {
         if let Some(options) = self.request.reflection_text {
             match compat::reflection::text(cx, stages, &self.options.settings, options) {
                 Ok(text) => self.outcome.reflection_text = text,
-                Err(message) => _ = cx.diagnostics.error(Span::NONE, "limit", message),
+                Err(message) => _ = cx.diagnostics.error(Span::NONE, Code::Limit, message),
             }
         }
     }
 
-    fn generate(&mut self, unit: &Unit, is_last: bool) {
+    fn generate(&mut self, unit: &Unit) {
         let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
         let mut module = lower::lower(cx, unit, settings);
-        if is_last {
-            std::mem::take(&mut cx.exprs).release(&mut cx.spare);
-        }
         if cx.diagnostics.error_count() == 0 {
             passes::run(&mut module, settings, &mut cx.diagnostics);
         }
         if cx.diagnostics.error_count() == 0 {
-            let words = emit::emit(module, settings, &cx.names, &cx.sources, &mut cx.diagnostics, &mut cx.spare);
+            let words = emit::emit(module, settings, &cx.names, &cx.sources, &mut cx.diagnostics);
             let stage = unit.entry_points.first().map_or(Stage::Compute, |entry| entry.stage);
             self.outcome.modules.extend((cx.diagnostics.error_count() == 0).then_some(Module { stage, words }));
         }
-        self.settle_program(Step::Generate);
+        self.conclude_program(Step::Generate);
     }
 
-    fn settle_program(&mut self, step: Step) {
+    fn conclude_program(&mut self, step: Step) {
         let records = self.outcome.cx.diagnostics.take();
-        let mut records = self.settle(records, step);
+        let mut records = self.conclude(records, step);
         self.outcome.program_diagnostics.append(&mut records);
     }
 
     /// Turns a step's records into what the user sees, and notes whether the step failed.
-    fn settle(&mut self, mut records: Vec<Diagnostic>, step: Step) -> Vec<Diagnostic> {
+    fn conclude(&mut self, mut records: Vec<Diagnostic>, step: Step) -> Vec<Diagnostic> {
         match self.options.warnings {
             Warnings::Report => {}
-            Warnings::Suppress => records.retain(|record| is_error(record) || record.code == "extension-used"),
+            Warnings::Suppress => records.retain(|record| is_error(record) || record.code == Code::ExtensionUsed),
             Warnings::AsErrors => records.iter_mut().for_each(|record| record.severity = Severity::Error),
         }
         if records.iter().any(is_error) {
@@ -250,7 +247,7 @@ impl Pipeline<'_> {
         }
         let sources = &self.outcome.cx.sources;
         // A stray character is dropped, which often breaks the syntax of its line.
-        let is_stray = |record: &Diagnostic| record.code == "stray-character";
+        let is_stray = |record: &Diagnostic| record.code == Code::StrayCharacter;
         let damaged: HashSet<_> =
             records.iter().filter(|record| is_stray(record)).map(|record| sources.line_of(record.span)).collect();
         for record in records.iter_mut().filter(|record| !damaged.is_empty() && !is_stray(record)) {
@@ -264,8 +261,8 @@ impl Pipeline<'_> {
         records.retain(|record| seen.insert((sources.in_file(record.span).start, record.message.clone())));
         // Faults of the whole unit come last, and on each line a cause comes before what follows from it.
         let mut line_order = sources.line_order();
-        records.order_by(|record| {
-            let placeless = record.span.is_none() && record.code != "version";
+        records.sort_by_cached_key(|record| {
+            let placeless = record.span.is_none() && record.code != Code::Version;
             (placeless, line_order(record.span), record.follow_on, sources.in_file(record.span).start)
         });
         cap(&mut records);
@@ -286,7 +283,7 @@ fn cap(records: &mut Vec<Diagnostic>) {
         if *count == limits::ERRORS + 1 {
             let kind = record.severity.name();
             record.message = format!("further {kind}s are not shown, as they pass the limit of {}", limits::ERRORS);
-            (record.code, record.help) = ("limit", None);
+            (record.code, record.help) = (Code::Limit, None);
             record.labels.clear();
             record.notes.clear();
         }

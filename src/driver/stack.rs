@@ -15,7 +15,7 @@ pub enum Stack {
 }
 
 /// Frames are about ten times as large without optimization, so then only threads of our own are trusted.
-pub const TRUST_CALLER: bool = !cfg!(debug_assertions);
+pub const TRUST_CALLER: bool = cfg!(optimized);
 
 impl Stack {
     /// The size of a new thread. Only the pages that are touched take memory.

@@ -4,8 +4,9 @@ use rspirv::dr::Operand as GrammarOperand;
 use rspirv::grammar::INSTRUCTION_TABLE;
 use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionModel, Op, StorageClass};
 
-use super::Writer;
+use super::Emitter;
 use crate::base::{HashSet, IndexMap, IndexSet};
+use crate::diag::Code;
 use crate::ir::{self, InstFlags, Module, Value};
 use crate::source::Span;
 use crate::target::SpirvVersion;
@@ -25,7 +26,7 @@ pub(super) struct Needs {
     /// Each with the first place that needs it.
     pub capabilities: IndexMap<u32, Span>,
     pub extensions: IndexSet<String>,
-    /// Lists of which any one will do. They are settled last, so that one already declared serves.
+    /// Lists of which any one will do. They are chosen last, so that one already declared serves.
     pub capability_choices: IndexSet<Vec<Capability>>,
     pub extension_choices: IndexSet<Vec<&'static str>>,
     pub models: Vec<ExecutionModel>,
@@ -100,7 +101,7 @@ impl Needs {
     }
 }
 
-impl Writer<'_> {
+impl Emitter<'_> {
     pub(super) fn instruction_needs(&mut self, value: Value) {
         let inst = self.module[value];
         let between = |first: Op, last: Op| (first as u32..=last as u32).contains(&inst.opcode.number());
@@ -139,14 +140,7 @@ impl Writer<'_> {
             _ if between(Op::SDot, Op::SUDotAccSat) => self.integer_dot_needs(value),
             _ => self.image_access_needs(value),
         }
-        // Looking these up would only page in the grammar.
-        let needs_nothing = between(Op::Nop, Op::ImageWrite)
-            || between(Op::ConvertFToU, Op::QuantizeToF16)
-            || between(Op::Bitcast, Op::Fwidth)
-            || between(Op::Phi, Op::Unreachable);
-        if !needs_nothing {
-            self.needs.opcode(inst.opcode.number());
-        }
+        self.needs.opcode(inst.opcode.number());
     }
 
     pub(super) fn operand_type(&self, value: Value, index: usize) -> Value {
@@ -187,7 +181,7 @@ impl Writer<'_> {
         if scope.is_some_and(|scope| scope != spirv::Scope::Subgroup as u32 && scope != spirv::Scope::Workgroup as u32)
         {
             let message = "the scope of a cooperative matrix must be a subgroup or a workgroup";
-            self.diagnostics.error(self.span, "not-expressible", message);
+            self.diagnostics.error(self.span, Code::NotExpressible, message);
         }
         match self.module.scalar_of(ty) {
             Some(Scalar::BFloat16) => self.needs.require(Capability::BFloat16CooperativeMatrixKHR),
@@ -330,7 +324,7 @@ impl Writer<'_> {
         {
             let message =
                 "an atomic operation needs memory that invocations share: a buffer, an image or a shared variable";
-            self.diagnostics.error(self.span, "not-expressible", message);
+            self.diagnostics.error(self.span, Code::NotExpressible, message);
         }
         let ty = self.module[value].ty.unwrap_or_else(|| self.module.pointee(pointer));
         let by_op = |add, min_max| if op == Op::AtomicFAddEXT { add } else { min_max };

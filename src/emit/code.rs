@@ -3,10 +3,9 @@
 use spirv::Op;
 
 use super::stages::Reach;
-use super::{Section, Words, Writer};
-use crate::ir::{Block, Edge, Exit, Function, If, Inst, Loop, Module, Node, Operand, Switch, Value, is_data_operation};
+use super::{Emitter, Section, Words};
+use crate::ir::{Block, Edge, Exit, Function, If, Loop, Module, Node, Operand, Switch, Value};
 use crate::source::Span;
-use crate::target::DebugInfo;
 
 const MAX_NESTING: usize = 1023;
 const MAX_CASES: usize = 16_383;
@@ -18,8 +17,6 @@ pub(super) struct BodyState {
     /// Of the block being written.
     label: u32,
     depth: usize,
-    /// Every instruction needs a look: for its line, or as it may read a mesh shader's output.
-    is_watched: bool,
     /// Where phis name an edge, which may lie ahead.
     edge_uses: Vec<(usize, Edge)>,
     pub reach: Reach,
@@ -34,15 +31,13 @@ struct Targets {
     continuing: u32,
 }
 
-impl Writer<'_> {
+impl Emitter<'_> {
     pub(super) fn function(&mut self, value: Value) -> Reach {
         let (id, source) = (self.id(value), &mut self.module.functions[&value]);
         let body = source.body.take();
         let function = source.clone();
         self.span = function.span;
-        let is_watched = self.settings.output.debug >= DebugInfo::Lines
-            || self.needs.models.contains(&spirv::ExecutionModel::MeshEXT);
-        self.body = BodyState { is_watched, ..BodyState::default() };
+        self.body = BodyState::default();
         let section = if body.is_some() { Section::Code } else { Section::Declarations };
         self.function_header(section, value, &function);
         self.annotate(value, id);
@@ -106,7 +101,6 @@ impl Writer<'_> {
         self.debug.begin_block();
     }
 
-    #[inline(never)]
     fn placed(&mut self, value: Value) {
         self.at(value);
         if self.module.op_of(value) == Op::Phi {
@@ -116,54 +110,6 @@ impl Writer<'_> {
         let id = if self.module[value].ty.is_some() { self.id(value) } else { 0 };
         self.instruction(Section::Code, value, id);
         self.note_restrictions(value);
-    }
-
-    /// The fast path, for an instruction that asks for nothing but its words. Says whether it was one.
-    #[inline]
-    fn placed_plainly(&mut self, value: Value) -> bool {
-        let inst = self.module[value];
-        if !(is_data_operation(inst.op()) && inst.flags.is_empty() && inst.operands.len() <= 4) || self.body.is_watched
-        {
-            return false;
-        }
-        self.span = if inst.span.is_none() { self.span } else { inst.span };
-        let result = inst.ty.map(|ty| {
-            let (id, ty) = (self.plain_id(value), self.id(ty));
-            self.finish_pointers();
-            (ty, id)
-        });
-        // With a fixed length, the words go from registers straight into place.
-        match (result, inst.operands.len()) {
-            (Some((ty, id)), 1) => {
-                let words = [4 << 16 | inst.opcode.number(), ty, id, self.used_operand(inst, 0)];
-                self.sections[Section::Code as usize].extend(words);
-            }
-            (Some((ty, id)), 2) => {
-                let words =
-                    [5 << 16 | inst.opcode.number(), ty, id, self.used_operand(inst, 0), self.used_operand(inst, 1)];
-                self.sections[Section::Code as usize].extend(words);
-            }
-            (None, 2) => {
-                let words = [3 << 16 | inst.opcode.number(), self.used_operand(inst, 0), self.used_operand(inst, 1)];
-                self.sections[Section::Code as usize].extend(words);
-            }
-            (_, count) => {
-                let mut words = super::Words::from_iter(result.into_iter().flat_map(<[u32; 2]>::from));
-                (0..count).for_each(|index| words.push(self.used_operand(inst, index)));
-                self.write(Section::Code, inst.opcode.number(), &words);
-            }
-        }
-        if !self.needs.small_declared.is_empty() {
-            self.instruction_needs(value);
-        }
-        true
-    }
-
-    #[inline(always)]
-    fn used_operand(&mut self, inst: Inst, index: usize) -> u32 {
-        let operand = self.module.operand_at(inst, index);
-        operand.id().into_iter().for_each(|used| self.note_use(used));
-        self.word(operand)
     }
 
     fn phi(&mut self, phi: Value) {
@@ -179,7 +125,6 @@ impl Writer<'_> {
     fn block(&mut self, block: &Block, targets: Targets) {
         for node in &block.nodes {
             match node {
-                Node::Inst(value) if self.placed_plainly(*value) => {}
                 Node::Inst(value) => self.placed(*value),
                 Node::If(branch) => self.nested(branch.span, |this| this.branch(branch, targets)),
                 Node::Loop(looped) => self.nested(looped.span, |this| this.looped(looped)),

@@ -2,7 +2,7 @@
 
 use spirv::{NonsemanticShaderDebuginfo100Op as DebugOp, Op, SourceLanguage};
 
-use super::{Section, Words, Writer};
+use super::{Emitter, Section, Words};
 use crate::base::HashMap;
 use crate::ir::{Value, string_words};
 use crate::source::Span;
@@ -34,7 +34,7 @@ impl DebugState {
     }
 }
 
-impl Writer<'_> {
+impl Emitter<'_> {
     pub(super) fn has_debug_records(&self) -> bool {
         self.settings.output.debug >= DebugInfo::NonSemantic
     }

@@ -2,7 +2,7 @@
 
 use spirv::{NonsemanticShaderDebuginfo100Op as DebugOp, Op};
 
-use super::{Section, Writer};
+use super::{Emitter, Section};
 use crate::base::Name;
 use crate::ir::{EntryPoint, Function, InstFlags, Operands, Value, ids};
 use crate::source::Span;
@@ -17,7 +17,7 @@ const FLAG_LOCAL: u32 = 4;
 const FLAG_DEFINITION: u32 = 8;
 const TAG_STRUCTURE: u32 = 1;
 
-impl Writer<'_> {
+impl Emitter<'_> {
     fn record_operands(&mut self, op: DebugOp, arguments: &[Value]) -> Operands {
         let mut operands = Operands::from_slice(&[self.module.instruction_set(SET).into(), (op as u32).into()]);
         operands.extend(ids(arguments));

@@ -1,10 +1,10 @@
-//! Settles the module's capabilities, and the extensions and SPIR-V version that they take.
+//! Decides the module's capabilities, and the extensions and SPIR-V version that they take.
 
 use rspirv::dr::Operand as GrammarOperand;
 use spirv::Capability;
 
-use super::Writer;
-use crate::base::Order;
+use super::Emitter;
+use crate::diag::Code;
 use crate::source::Span;
 use crate::target::SpirvVersion;
 
@@ -61,7 +61,7 @@ fn first_version_of(capability: Capability) -> SpirvVersion {
     extensions.into_iter().map(first_version).min().unwrap_or(SpirvVersion::V1_0)
 }
 
-impl Writer<'_> {
+impl Emitter<'_> {
     pub(super) fn resolve_needs(&mut self) -> (Vec<u32>, Vec<String>) {
         self.needs.compute_with(self.needs.small_declared - self.needs.small_stored);
         for choices in std::mem::take(&mut self.needs.capability_choices) {
@@ -79,7 +79,7 @@ impl Writer<'_> {
             }
         }
         let mut choices: Vec<_> = std::mem::take(&mut self.needs.extension_choices).into_iter().collect();
-        choices.order_by(Vec::len);
+        choices.sort_by_key(Vec::len);
         for choices in choices {
             if !choices.iter().any(|&choice| self.needs.extensions.contains(choice) || self.is_core(choice)) {
                 self.needs.extension(self.preferred_extension(&choices));
@@ -87,14 +87,14 @@ impl Writer<'_> {
         }
         let mut extensions: Vec<String> =
             self.needs.extensions.iter().filter(|name| !self.is_core(name)).cloned().collect();
-        extensions.order_by(String::clone);
+        extensions.sort();
         self.check_allowed(&extensions);
         // A capability has the better place for this error, but the `spirv` crate does not know them all.
         if self.diagnostics.error_count() == 0 {
             extensions.iter().for_each(|name| self.require_version(first_version(name), &format!("`{name}`")));
         }
         let mut capabilities: Vec<u32> = self.needs.capabilities.keys().copied().collect();
-        capabilities.order_by(|&capability| capability);
+        capabilities.sort();
         (capabilities, extensions)
     }
 
@@ -128,7 +128,7 @@ impl Writer<'_> {
         }
         if self.settings.client.is_vulkan() && matches!(capability, Capability::SampledRect | Capability::ImageRect) {
             self.diagnostics
-                .error(self.span, "not-expressible", "Vulkan has no rectangle textures")
+                .error(self.span, Code::NotExpressible, "Vulkan has no rectangle textures")
                 .help("use a 2D texture, with `texelFetch` or a sampler that has unnormalized coordinates");
         }
         // An extension's capability may build on another extension's.
@@ -194,7 +194,7 @@ impl Writer<'_> {
         };
         for name in extensions.iter().filter(|name| !is_allowed(name)) {
             self.diagnostics
-                .error(self.span, "extension-not-allowed", format!("the module needs `{name}`, which is not allowed"))
+                .error(self.span, Code::ExtensionNotAllowed, format!("the module needs `{name}`, which is not allowed"))
                 .help(format!("add `-fspv-extension={name}`"));
         }
     }

@@ -2,15 +2,15 @@
 
 use spirv::{Decoration, Op, StorageClass};
 
-use super::{Section, Words, Writer};
+use super::{Emitter, Section, Words};
 use crate::base::{Id, Name};
-use crate::ir::{InstFlags, Operand, Value, string_words};
+use crate::ir::{InstFlags, Value, string_words};
 use crate::target::{DebugInfo, SpirvVersion};
 
 const MAX_MEMBERS: usize = 16_383;
 const MAX_GLOBAL_VARIABLES: usize = 65_535;
 
-impl Writer<'_> {
+impl Emitter<'_> {
     /// Writes a global that has just been given its id.
     pub(super) fn global(&mut self, value: Value) {
         let id = self.ids[value.index()];
@@ -24,16 +24,6 @@ impl Writer<'_> {
                 let class = StorageClass::PhysicalStorageBuffer as u32;
                 self.unfinished_pointers.push(value);
                 return self.write(Section::Globals, Op::TypeForwardPointer as u32, &[id, class]);
-            }
-            // The usual constant has no name, no decoration and no needs.
-            Op::Constant
-                if let (Some(ty @ (Value::F32 | Value::I32 | Value::U32)), &[Operand::Literal(bits)]) =
-                    (self.module[value].ty, self.module.operands(value))
-                    && !self.module.decorations.contains_key(&value)
-                    && self.module.names.get(value).is_none() =>
-            {
-                let ty = self.id(ty);
-                return self.write(Section::Globals, Op::Constant as u32, &[ty, id, bits]);
             }
             Op::ExtInstImport => Section::Imports,
             Op::String => Section::Strings,

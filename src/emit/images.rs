@@ -3,11 +3,12 @@
 use rspirv::dr::Operand as GrammarOperand;
 use spirv::{Capability, Dim, ImageFormat, ImageOperands, Op};
 
-use super::Writer;
+use super::Emitter;
+use crate::diag::Code;
 use crate::ir::Value;
 use crate::types::Scalar;
 
-impl Writer<'_> {
+impl Emitter<'_> {
     pub(super) fn image_type_needs(&mut self, ty: Value) {
         use Capability::*;
         let [dim, _, arrayed, multisampled, sampled, format] =
@@ -69,7 +70,7 @@ impl Writer<'_> {
             && !matches!(format, None | Some(R32f | R32i | R32ui | R64i | R64ui))
         {
             let message = "an atomic operation on a texel needs the format r32f, r32i, r32ui, r64i or r64ui";
-            self.diagnostics.error(self.span, "not-expressible", message);
+            self.diagnostics.error(self.span, Code::NotExpressible, message);
         }
     }
 
@@ -84,7 +85,7 @@ impl Writer<'_> {
         let texel = self.module.scalar_of(self.module.part_type(image, 0));
         if self.settings.client.is_vulkan() && texel.is_some_and(|texel| texel.is_signed_integer() != is_signed) {
             let message = "this accesses an image whose format and element type differ in signedness";
-            self.diagnostics.error(self.span, "not-expressible", message);
+            self.diagnostics.error(self.span, Code::NotExpressible, message);
         }
     }
 

@@ -11,8 +11,8 @@ mod stages;
 
 use spirv::{AddressingModel, Capability, MemoryModel, Op};
 
-use crate::base::{Id, IndexMap, IndexSet, Names, Spare};
-use crate::diag::Diagnostics;
+use crate::base::{Id, IndexMap, IndexSet, Names};
+use crate::diag::{Code, Diagnostics};
 use crate::ir::{EntryPoint, InstFlags, Module, Operand, Value, string_words};
 use crate::source::{Sources, Span};
 use crate::target::{Settings, SpirvVersion};
@@ -28,13 +28,10 @@ pub fn emit(
     names: &Names,
     sources: &Sources,
     diagnostics: &mut Diagnostics,
-    spare: &mut Spare,
 ) -> Vec<u32> {
-    let mut sections: [Vec<u32>; _] = Default::default();
-    spare.reserve(&mut sections[Section::Code as usize], module.value_count() * 6);
-    let ids = spare.filled(0, module.value_count());
-    spare.reserve(&mut sections[Section::Globals as usize], module.interned_count() * 6);
-    let mut writer = Writer {
+    let sections: [Vec<u32>; _] = Default::default();
+    let ids = vec![0; module.value_count()];
+    let mut emitter = Emitter {
         ids,
         needs: capabilities::Needs::new(&module),
         module,
@@ -52,8 +49,8 @@ pub fn emit(
         body: code::BodyState::default(),
         debug: debug::DebugState::default(),
     };
-    writer.write_all();
-    writer.assemble()
+    emitter.write_all();
+    emitter.assemble()
 }
 
 /// The parts of a module after its memory model, in order.
@@ -71,7 +68,7 @@ enum Section {
     Code,
 }
 
-struct Writer<'a> {
+struct Emitter<'a> {
     module: Module,
     settings: &'a Settings,
     names: &'a Names,
@@ -97,7 +94,7 @@ struct Writer<'a> {
 
 type Words = smallvec::SmallVec<[u32; 16]>;
 
-impl Writer<'_> {
+impl Emitter<'_> {
     fn write_all(&mut self) {
         self.begin_debug_info();
         let entry_points = std::mem::take(&mut self.module.entry_points);
@@ -217,15 +214,6 @@ impl Writer<'_> {
         self.ids.get(value.index()).copied().filter(|&id| id != 0).unwrap_or_else(|| self.first_id(value))
     }
 
-    /// As [`Self::id`], for an instruction that stands in a block.
-    #[inline]
-    fn plain_id(&mut self, value: Value) -> u32 {
-        if self.ids.get(value.index()) == Some(&0) {
-            self.ids[value.index()] = self.new_id();
-        }
-        self.id(value)
-    }
-
     fn first_id(&mut self, value: Value) -> u32 {
         let flags = self.module[value].flags;
         if flags.contains(InstFlags::FLOATING) {
@@ -256,9 +244,8 @@ impl Writer<'_> {
         append(&mut self.sections[section as usize], opcode, operands);
     }
 
-    #[cold]
     fn over_limit(&mut self, limit: &str) {
-        self.diagnostics.error(self.span, "limit", format!("this passes SPIR-V's limit of {limit}"));
+        self.diagnostics.error(self.span, Code::Limit, format!("this passes SPIR-V's limit of {limit}"));
     }
 
     fn require_version(&mut self, version: SpirvVersion, what: &str) {
@@ -268,7 +255,7 @@ impl Writer<'_> {
             self.diagnostics
                 .error(
                     self.span,
-                    "needs-newer-spirv",
+                    Code::NeedsSpirvVersion,
                     format!("{what} needs SPIR-V 1.{needed}, but the target is 1.{target}"),
                 )
                 .help(format!("compile for the environment `vulkan1.{vulkan}` or later"));

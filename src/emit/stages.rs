@@ -2,8 +2,9 @@
 
 use spirv::{ExecutionMode, ExecutionModel, Op, Scope, StorageClass};
 
-use super::Writer;
+use super::Emitter;
 use crate::base::{IndexMap, IndexSet};
+use crate::diag::Code;
 use crate::ir::{EntryPoint, InstFlags, Module, Operands, Value};
 use crate::source::Span;
 use crate::target::SpirvVersion;
@@ -89,7 +90,7 @@ const WORKGROUP_STAGES: &[ExecutionModel] = {
     &[GLCompute, TaskNV, TaskEXT, MeshNV, MeshEXT]
 };
 
-impl Writer<'_> {
+impl Emitter<'_> {
     #[inline]
     pub(super) fn note_use(&mut self, value: Value) {
         let inst = &self.module[value];
@@ -100,7 +101,6 @@ impl Writer<'_> {
         }
     }
 
-    #[inline(never)]
     fn note_first_use(&mut self, global: Value) {
         self.module[global].flags |= InstFlags::REACHED;
         self.body.reach.globals.push(global);
@@ -221,12 +221,14 @@ impl Writer<'_> {
                 message = "this takes derivatives, so the workgroup's size must be a multiple of four";
             }
             if !stages.contains(&entry.model) {
-                self.diagnostics.error(span, "wrong-stage", message).label(self.span, "reached from this entry point");
+                self.diagnostics
+                    .error(span, Code::WrongStage, message)
+                    .label(self.span, "reached from this entry point");
             } else if restriction.repacks()
                 && modes.iter().any(|(mode, _)| *mode == ExecutionMode::MaximallyReconvergesKHR as u32)
             {
                 let message = "this may regroup invocations, so the entry point cannot have maximal reconvergence";
-                self.diagnostics.error(span, "not-expressible", message);
+                self.diagnostics.error(span, Code::NotExpressible, message);
             }
         }
         mesh_counts.into_iter().for_each(|counts| self.check_mesh_counts(counts, modes));
@@ -244,7 +246,7 @@ impl Writer<'_> {
             let count = self.module.id_at(counts, at).and_then(|count| self.module.constant_u32(count));
             if let Some((count, most)) = count.zip(most).filter(|(count, most)| count > most) {
                 let message = format!("this asks for {count} {what}, and the mesh shader has room for {most}");
-                self.diagnostics.error(self.module[counts].span, "mesh-output", message);
+                self.diagnostics.error(self.module[counts].span, Code::MeshOutput, message);
             }
         }
     }
@@ -267,7 +269,7 @@ impl Writer<'_> {
                 .map(|&it| self.module[it].span);
             if let (Some(first), Some(second)) = (spans.next(), spans.next()) {
                 self.diagnostics
-                    .error(second, "not-expressible", format!("an entry point can use only one {what}"))
+                    .error(second, Code::NotExpressible, format!("an entry point can use only one {what}"))
                     .label(first, "it also uses this one");
             }
         }

@@ -3,17 +3,18 @@
 use super::*;
 use crate::base::{Name, limits};
 use crate::consts::{Value, round};
+use crate::diag::Code;
 use crate::source::Span;
 use crate::types::{Flags, Qualifiers, Scalar, Storage, Type, TypeId};
 
 impl Context {
     /// Makes room for what this many tokens usually give, since growing would copy it.
     pub fn reserve(&mut self, tokens: usize) {
-        self.exprs.reserve_from(&mut self.spare, tokens * 3 / 4);
+        self.exprs.reserve(tokens * 3 / 4);
         if tokens > limits::LONG_INPUT {
             self.expr_lists.reserve(tokens / 2);
             self.constants.reserve(tokens / 2);
-            self.stmts.reserve_from(&mut self.spare, tokens / 6);
+            self.stmts.reserve(tokens / 6);
             self.variables.reserve(tokens / 8);
         }
     }
@@ -38,11 +39,10 @@ impl Context {
     }
 
     /// Reports an expression that passes [`limits::EXPRESSION_HEIGHT`], and gives a stand-in.
-    #[cold]
     pub fn too_tall(&mut self, ty: TypeId, span: Span) -> ExprId {
         let message = format!("this expression is deeper than the limit of {} operations", limits::EXPRESSION_HEIGHT);
         let follows = self.diagnostics.error_count() > 0;
-        self.diagnostics.error(span, "limit", message).help("keep parts of it in variables").follow_on(follows);
+        self.diagnostics.error(span, Code::Limit, message).help("keep parts of it in variables").follow_on(follows);
         self.error_expr(ty, span)
     }
 

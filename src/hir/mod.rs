@@ -16,7 +16,7 @@ pub use visit::Node;
 pub use crate::consts::{BinaryOp, UnaryOp};
 pub use crate::types::ExprId;
 
-use crate::base::{Arena, HashMap, Lists, Names, Spare, define_id};
+use crate::base::{Arena, HashMap, Lists, Names, define_id};
 use crate::consts::{Constant, Constants};
 use crate::diag::Diagnostics;
 use crate::source::Sources;
@@ -43,6 +43,4 @@ pub struct Context {
     pub functions: Arena<FunctionId, Function>,
     /// What [`ExprFlags::SPECIALIZED`] operations give before any specialization.
     pub defaults: HashMap<ExprId, Constant>,
-    /// Memory that earlier steps have left.
-    pub spare: Spare,
 }

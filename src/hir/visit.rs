@@ -11,7 +11,7 @@ pub enum Node {
 
 impl Context {
     /// Calls `visit` on the direct operands of an expression, in source order.
-    #[inline(always)]
+    #[inline]
     pub fn each_operand(&self, kind: ExprKind, mut visit: impl FnMut(ExprId)) {
         use ExprKind::*;
         match kind {

@@ -1,22 +1,30 @@
 //! Drops the warnings that DXC's `-Wno-NAME` and `#pragma dxc diagnostic ignored "-WNAME"` turn off.
 
 use crate::base::{HashMap, Names};
-use crate::diag::Diagnostics;
+use crate::diag::{Code, Diagnostics};
 use crate::pp::{Directive, Preprocessed, Token, TokenKind};
 
-/// The code of a warning, then the names that DXC has for it.
-const NAMES: &str = "truncation conversion vector-conversion;implicit-truncation conversion vector-conversion;\
-    effect-syntax effects-syntax;unknown-attribute unknown-attributes ignored-attributes attributes;\
-    index-out-of-range array-bounds;division-by-zero;macro-redefined;warning-directive #warnings;\
-    pragma unknown-pragmas ignored-pragmas;continued-comment comment;bad-directive extra-tokens;ignored-initializer";
+/// The warnings that can be turned off, each with the names that DXC has for it.
+const NAMES: &[(Code, &[&str])] = &[
+    (Code::Truncation, &["conversion", "vector-conversion"]),
+    (Code::EffectSyntax, &["effects-syntax"]),
+    (Code::UnknownAttribute, &["unknown-attributes", "ignored-attributes", "attributes"]),
+    (Code::IndexOutOfRange, &["array-bounds"]),
+    (Code::DivisionByZero, &[]),
+    (Code::MacroRedefined, &[]),
+    (Code::WarningDirective, &["#warnings"]),
+    (Code::Pragma, &["unknown-pragmas", "ignored-pragmas"]),
+    (Code::ContinuedComment, &["comment"]),
+    (Code::BadDirective, &["extra-tokens"]),
+    (Code::IgnoredInitializer, &[]),
+];
 
 /// A bit for each row of [`NAMES`].
 type Set = u32;
 
 fn named(name: &str) -> Set {
-    let rows = NAMES.split(';').enumerate();
-    let fits = |row: &str| name == "everything" || row.split(' ').any(|known| known == name);
-    rows.filter(|(_, row)| fits(row)).map(|(at, _)| 1 << at).sum()
+    let fits = |(code, names): &(Code, &[&str])| name == "everything" || name == code.name() || names.contains(&name);
+    NAMES.iter().enumerate().filter(|(_, row)| fits(row)).map(|(at, _)| 1 << at).sum()
 }
 
 pub struct Silence {
@@ -55,7 +63,7 @@ impl Silence {
 
     pub fn apply(&self, diagnostics: &mut Diagnostics) {
         diagnostics.drop_warnings(|warning| {
-            self.at_tokens.get(&warning.span.start).unwrap_or(&self.everywhere) & named(warning.code) != 0
+            self.at_tokens.get(&warning.span.start).unwrap_or(&self.everywhere) & named(warning.code.name()) != 0
         });
     }
 }

@@ -4,9 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use spirv::{GlslStd450Op, Op, StorageClass};
 
-use super::effects::{is_data_operation, is_pure, is_terminator};
+use super::effects::{is_pure, is_terminator};
 use super::{Block, Exit, If, Inst, InstFlags, Loop, Module, Node, Opcode, Operand, Operands, Value, ids};
-use crate::base::Spare;
 use crate::source::Span;
 
 #[derive(Debug)]
@@ -43,11 +42,6 @@ impl Builder {
     /// Starts a nested block. Hand the result to [`Self::close`].
     pub fn open(&mut self) -> OpenBlock {
         std::mem::take(&mut self.current)
-    }
-
-    /// Makes room in the current block.
-    pub fn expect_nodes(&mut self, count: usize, spare: &mut Spare) {
-        spare.reserve(&mut self.current.nodes, count);
     }
 
     pub fn close(&mut self, outer: OpenBlock) -> Block {
@@ -142,16 +136,6 @@ impl Builder {
         self.op(Op::ExtInst, ty, &operands)
     }
 
-    #[inline]
-    pub fn add(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand]) -> Value {
-        let is_usual = !self.specializing
-            && self.flags.is_empty()
-            && is_data_operation(opcode.known)
-            && !ty.is_some_and(|ty| self.has(ty, InstFlags::RESOURCE))
-            && !self.inherits_nonuniform(opcode.known, operands);
-        if is_usual { self.place(opcode, ty, operands, InstFlags::empty()) } else { self.add_any(opcode, ty, operands) }
-    }
-
     /// Appends an instruction that ends no block.
     fn place(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand], flags: InstFlags) -> Value {
         let operands = self.module.operand_lists.add(operands.iter().copied());
@@ -162,8 +146,7 @@ impl Builder {
         value
     }
 
-    #[inline(never)]
-    fn add_any(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand]) -> Value {
+    pub fn add(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand]) -> Value {
         let op = opcode.known;
         if let (Op::SampledImage, &[Operand::Id(image), Operand::Id(sampler)]) = (op, operands)
             && let Some(combined) = self.shared_descriptor(image, sampler)

@@ -89,13 +89,3 @@ pub fn is_terminator(opcode: Opcode) -> bool {
                 | EmitMeshTasksEXT
         )
 }
-
-/// The usual instructions: loads, stores, composites and arithmetic, which every stage and target has.
-#[inline]
-pub fn is_data_operation(op: Op) -> bool {
-    let between = |first: Op, last: Op| (first as u32..=last as u32).contains(&(op as u32));
-    matches!(op, Op::Load | Op::Store | Op::AccessChain)
-        || between(Op::VectorExtractDynamic, Op::Transpose)
-        || between(Op::SNegate, Op::OuterProduct)
-        || between(Op::LogicalEqual, Op::Not)
-}

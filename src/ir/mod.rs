@@ -16,7 +16,7 @@ mod text;
 mod verify;
 
 pub use builder::Builder;
-pub use effects::{Effect, is_data_operation};
+pub use effects::Effect;
 pub use flow::*;
 pub use verify::verify;
 
@@ -26,7 +26,7 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 use spirv::Op;
 
-use crate::base::{Arena, HashMap, IdMap, IndexMap, IndexSet, List, Lists, Name, Spare, define_id};
+use crate::base::{Arena, HashMap, IdMap, IndexMap, IndexSet, List, Lists, Name, define_id};
 use crate::source::Span;
 pub use crate::spv::string_words;
 use crate::target::{Language, Version};
@@ -68,7 +68,7 @@ impl Operand {
 }
 
 pub fn ids(values: &[Value]) -> Operands {
-    crate::base::mapped(values, |&value| Operand::Id(value))
+    values.iter().copied().map(Operand::Id).collect()
 }
 
 /// A SPIR-V opcode, which may be newer than the `spirv` crate.
@@ -222,14 +222,9 @@ impl Module {
     }
 
     /// Makes room for about this many more instructions.
-    pub fn reserve(&mut self, instructions: usize, spare: &mut Spare) {
-        self.insts.reserve_from(spare, instructions);
-        self.operand_lists.reserve_from(spare, instructions * 2);
-    }
-
-    /// Mostly types and constants.
-    pub fn interned_count(&self) -> usize {
-        self.interned.len()
+    pub fn reserve(&mut self, instructions: usize) {
+        self.insts.reserve(instructions);
+        self.operand_lists.reserve(instructions * 2);
     }
 
     /// Whether any instruction that was ever made passes `test`.

@@ -2,6 +2,7 @@
 
 use super::{block_of, stage_of};
 use crate::base::{HashMap, HashSet};
+use crate::diag::Code;
 use crate::hir::{Context, Modes, Primitive, Unit, VariableId};
 use crate::target::{Resource, Settings, Stage};
 use crate::types::{ArrayLength, Flags, ImplicitId, Storage, StructId, Type, TypeId, Types};
@@ -103,7 +104,7 @@ fn size_by_layout(
     {
         let name = &cx.names[variable.name];
         let message = format!("`{name}` and the stage's layout disagree about the number of vertices: {reason}");
-        cx.diagnostics.error(variable.span, "vertex-count-mismatch", message);
+        cx.diagnostics.error(variable.span, Code::VertexCountMismatch, message);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::usage;
 use crate::base::{HashMap, HashSet};
+use crate::diag::Code;
 use crate::hir::{Context, FunctionId, Item, Unit};
 use crate::source::Span;
 use crate::target::Settings;
@@ -13,7 +14,7 @@ pub fn resolve(cx: &mut Context, unit: &mut Unit, settings: &Settings) {
     for entry in unit.entry_points.iter().filter(|entry| entry.function.is_none() && !settings.no_link) {
         let name = settings.source_entry_point.as_deref().unwrap_or(&cx.names[entry.name]);
         let message = format!("the {} stage has no entry point `{name}`", entry.stage.name());
-        cx.diagnostics.error(Span::NONE, "missing-entry-point", message);
+        cx.diagnostics.error(Span::NONE, Code::MissingEntryPoint, message);
     }
     let (mut graph, has_calls) = (HashMap::default(), usage::has_calls(cx));
     let calls = |item| if has_calls { usage::calls(cx, item) } else { Calls::new() };
@@ -50,7 +51,7 @@ fn reach(
         let function = &cx.functions[id];
         if function.body.is_none() && !settings.no_link {
             let message = format!("`{}` is called, but no shader of this stage defines it", &cx.names[function.name]);
-            cx.diagnostics.error(span, "missing-body", message).label(function.span, "declared here");
+            cx.diagnostics.error(span, Code::MissingBody, message).label(function.span, "declared here");
         }
     }
     reached
@@ -92,5 +93,5 @@ fn report_recursion(cx: &mut Context, caller: FunctionId, callee: FunctionId, sp
     } else {
         format!("`{from}` calls `{to}`, which leads back to `{from}`")
     };
-    cx.diagnostics.error(span, "recursion", format!("shaders cannot recurse, but {cycle}"));
+    cx.diagnostics.error(span, Code::Recursion, format!("shaders cannot recurse, but {cycle}"));
 }

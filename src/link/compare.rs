@@ -2,6 +2,7 @@
 
 use super::{Linker, block_of, external_name, is_builtin};
 use crate::base::{HashMap, HashSet, Name};
+use crate::diag::Code;
 use crate::hir::{Context, ExprId, ExprKind, VariableId};
 use crate::types::{Flags, Qualifiers, Storage, StructId, Type, TypeId};
 
@@ -32,7 +33,7 @@ impl Linker<'_> {
     pub fn report_mismatch(&mut self, first: VariableId, second: VariableId, places: &str, reason: &str) {
         let cx = &mut *self.cx;
         let message = format!("`{}` differs between {places}: {reason}", &cx.names[external_name(cx, second)]);
-        let error = cx.diagnostics.error(cx.variables[second].span, "declaration-mismatch", message);
+        let error = cx.diagnostics.error(cx.variables[second].span, Code::DeclarationMismatch, message);
         error.label(cx.variables[first].span, "the other declaration");
     }
 

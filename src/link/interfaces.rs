@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::stages::{feeds, namesakes};
 use super::{block_of, external_name, own_globals, stage_of, usage};
 use crate::base::HashSet;
+use crate::diag::Code;
 use crate::hir::{Context, Unit, VariableId};
 use crate::target::Stage;
 use crate::types::{Qualifiers, Storage};
@@ -23,7 +24,7 @@ pub fn check_inputs(cx: &mut Context, stages: &[Unit]) {
         for &id in pair[1].globals.iter().filter(|id| flow.used_inputs.contains(id) && !flow.fed_inputs.contains(id)) {
             let (name, producer) = (&cx.names[external_name(cx, id)], pair[0].entry_points[0].stage.name());
             let message = format!("the input `{name}` is used, but the {producer} stage has no output for it");
-            cx.diagnostics.error(cx.variables[id].span, "unmatched-input", message);
+            cx.diagnostics.error(cx.variables[id].span, Code::UnmatchedInput, message);
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::compare::{self, Meeting};
 use super::{Linker, block_of, entry_span, external_name, is_builtin, modes, stage_of};
 use crate::base::{HashMap, Name};
+use crate::diag::Code;
 use crate::hir::{Context, ExprId, ExprKind, FunctionId, Item, Requirements, StmtKind, Unit, VariableId};
 use crate::target::Stage;
 use crate::types::{ArrayLength, Storage, Type};
@@ -29,7 +30,7 @@ impl Linker<'_> {
         let Some(first) = units.first() else { return };
         if let Some(other) = units.iter().find(|unit| unit.version.is_es() != first.version.is_es()) {
             let span = entry_span(self.cx, other);
-            self.cx.diagnostics.error(span, "mixed-profiles", "ESSL shaders cannot be linked with desktop shaders");
+            self.cx.diagnostics.error(span, Code::MixedProfiles, "ESSL shaders cannot be linked with desktop shaders");
         }
     }
 
@@ -41,7 +42,7 @@ impl Linker<'_> {
         let places = stage.map_or("the libraries".into(), |stage| format!("two {} shaders", stage.name()));
         if units.iter().all(|unit| unit.version.is_es()) {
             let (span, message) = (entry_span(self.cx, &units[1]), format!("ESSL cannot link {places}"));
-            self.cx.diagnostics.error(span, "several-es-units", message).help("put the whole stage in one file");
+            self.cx.diagnostics.error(span, Code::SeveralEsUnits, message).help("put the whole stage in one file");
         }
         let mut symbols = Symbols::default();
         for unit in &mut units {
@@ -107,7 +108,9 @@ impl Linker<'_> {
         for (name, span) in names {
             if let Some(other) = symbols.names.insert(name, id).filter(|&other| other != id) {
                 let message = format!("`{}` names two different things in the linked shaders", &cx.names[name]);
-                cx.diagnostics.error(span, "name-clash", message).label(cx.variables[other].span, "also declared here");
+                cx.diagnostics
+                    .error(span, Code::NameClash, message)
+                    .label(cx.variables[other].span, "also declared here");
             }
         }
     }
@@ -120,7 +123,7 @@ impl Linker<'_> {
                 let first = *symbols.bodies.entry(functions[id].signature).or_insert(id);
                 if first != id {
                     let message = format!("`{}` has a body in {places}", &names[functions[id].name]);
-                    let error = diagnostics.error(functions[id].span, "duplicate-body", message);
+                    let error = diagnostics.error(functions[id].span, Code::Redefinition, message);
                     error.label(functions[first].span, "the other body");
                 }
                 first == id
@@ -141,7 +144,6 @@ impl Linker<'_> {
         }
     }
 
-    #[inline(never)]
     fn bind_prototypes(&mut self, symbols: &Symbols, unit: &Unit, places: &str) {
         for prototype in super::usage::callees(self.cx, unit) {
             let declared = &self.cx.functions[prototype];
@@ -152,7 +154,7 @@ impl Linker<'_> {
             if let Err(reason) = self.match_functions(body, prototype) {
                 let Context { functions, names, diagnostics, .. } = &mut *self.cx;
                 let message = format!("`{}` differs between {places}: {reason}", &names[functions[body].name]);
-                let error = diagnostics.error(functions[prototype].span, "declaration-mismatch", message);
+                let error = diagnostics.error(functions[prototype].span, Code::DeclarationMismatch, message);
                 error.label(functions[body].span, "the definition");
             }
         }
@@ -171,7 +173,6 @@ impl Linker<'_> {
         Ok(())
     }
 
-    #[inline(never)]
     fn append(&mut self, merged: &mut Unit, unit: Unit) {
         let span = entry_span(self.cx, &unit);
         merged.version.number = merged.version.number.max(unit.version.number);
@@ -197,7 +198,7 @@ impl Linker<'_> {
             }
             for what in modes::merge(&mut same.modes, entry.modes) {
                 let message = format!("two {} shaders declare different {what}", entry.stage.name());
-                self.cx.diagnostics.error(span, "layout-conflict", message);
+                self.cx.diagnostics.error(span, Code::ConflictingLayout, message);
             }
         }
     }

@@ -18,7 +18,7 @@ pub use assign::assign;
 pub use interfaces::{check_inputs, prune_interfaces};
 pub use usage::{live_variables, walk_item};
 
-use crate::base::{IndexMap, Name, Order};
+use crate::base::{IndexMap, Name};
 use crate::hir::{Context, Unit, VariableId};
 use crate::source::Span;
 use crate::target::{Language, Settings, Stage};
@@ -41,7 +41,7 @@ pub fn link(cx: &mut Context, units: Vec<Unit>, settings: &Settings) -> Vec<Unit
         groups.entry(stage_of(&unit)).or_default().push(unit);
     }
     let mut groups = Vec::from_iter(groups);
-    groups.order_by(|(stage, _)| stage.map(stages::pipeline_position));
+    groups.sort_by_key(|(stage, _)| stage.map(stages::pipeline_position));
     let mut stages: Vec<Unit> = groups.into_iter().filter_map(|(_, units)| linker.merge(units)).collect();
     linker.match_stages(&stages);
 

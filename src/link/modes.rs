@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::compare::conflict;
 use super::{block_of, entry_span};
+use crate::diag::Code;
 use crate::hir::{Context, ExecutionMode, ModeFlags, Modes, Spacing, Unit, Winding};
 use crate::source::Span;
 use crate::target::{Language, Resource, Settings, Stage};
@@ -82,7 +83,7 @@ pub fn finish(cx: &mut Context, unit: &mut Unit, settings: &Settings) {
     }
     for (what, example) in missing(entry.stage, &entry.modes).filter(|_| !settings.no_link) {
         let message = format!("the {} stage does not declare its {what}", entry.stage.name());
-        cx.diagnostics.error(span, "missing-layout", message).help(format!("add a line such as `{example}`"));
+        cx.diagnostics.error(span, Code::MissingLayout, message).help(format!("add a line such as `{example}`"));
     }
 }
 
@@ -103,7 +104,6 @@ fn missing(stage: Stage, modes: &Modes) -> impl Iterator<Item = (&'static str, &
 }
 
 /// Gives every buffer that captures something its stride.
-#[inline(never)]
 fn finish_feedback(cx: &mut Context, unit: &mut Unit, span: Span, settings: &Settings) {
     let mut captured = captured_extents(cx, unit);
     let strides = &mut unit.entry_points[0].modes.xfb_strides;
@@ -122,7 +122,7 @@ fn finish_feedback(cx: &mut Context, unit: &mut Unit, span: Span, settings: &Set
             _ => continue,
         };
         let message = format!("transform feedback buffer {buffer} has a stride of {stride}, but {fault}");
-        cx.diagnostics.error(span, "feedback-stride", message);
+        cx.diagnostics.error(span, Code::FeedbackStride, message);
     }
 }
 

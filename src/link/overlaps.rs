@@ -6,12 +6,12 @@ use super::assign::Slots;
 use super::interfaces::locations;
 use super::{block_of, external_name, own_globals};
 use crate::base::HashMap;
+use crate::diag::Code;
 use crate::hir::{Context, Unit, VariableId};
 use crate::target::Stage;
 use crate::types::{ArrayLength, Flags, Layout, Storage, Type};
 
 /// Each checker has looked at its own unit, component by component; this finds whole locations that two units take.
-#[inline(never)]
 pub fn check_units(cx: &mut Context, units: &[Unit], stage: Stage) {
     for storage in [Storage::Input, Storage::Output] {
         let mut taken = Slots::default();
@@ -26,7 +26,7 @@ pub fn check_units(cx: &mut Context, units: &[Unit], stage: Stage) {
                 let name = &cx.names[external_name(cx, *id)];
                 let message =
                     format!("`{name}` at location {} overlaps a variable of another shader of this stage", range.start);
-                cx.diagnostics.error(cx.variables[*id].span, "location-overlap", message);
+                cx.diagnostics.error(cx.variables[*id].span, Code::Overlap, message);
             }
             ranges.into_iter().for_each(|(_, range)| taken.take(range.start, range.end - range.start));
         }
@@ -49,7 +49,6 @@ pub fn check_implicit_lengths(cx: &mut Context, unit: &Unit, stage: Stage) {
     }
 }
 
-#[inline(never)]
 fn check_grown(cx: &mut Context, grown: &[VariableId], others: &[VariableId], stage: Stage) {
     // By blend index and component.
     let mut taken = HashMap::<(u32, u32), Slots>::default();
@@ -69,7 +68,7 @@ fn check_grown(cx: &mut Context, grown: &[VariableId], others: &[VariableId], st
         if collides(cx, id) {
             let name = &cx.names[external_name(cx, id)];
             let message = format!("with the length that its uses give to `[]`, `{name}` runs into a location in use");
-            cx.diagnostics.error(cx.variables[id].span, "location-overlap", message).help("give the array a size");
+            cx.diagnostics.error(cx.variables[id].span, Code::Overlap, message).help("give the array a size");
         }
     }
 }

@@ -44,7 +44,6 @@ impl Rewrites {
         }
     }
 
-    #[inline(never)]
     fn rewrite_names(&self, cx: &mut Context, stages: &mut [Unit]) {
         for id in cx.exprs.ids() {
             let mut kind = cx.exprs[id].kind;

@@ -2,6 +2,7 @@
 
 use super::{block_of, external_name, is_builtin, overlaps, stage_of, usage, with_storage};
 use crate::base::HashMap;
+use crate::diag::Code;
 use crate::hir::{Context, Unit, VariableId};
 use crate::target::{Language, Settings, Stage};
 use crate::types::{DecorationOperands, Storage};
@@ -16,7 +17,7 @@ pub fn check(cx: &mut Context, unit: &Unit, settings: &Settings) {
         let mut banks = HashMap::default();
         for id in with_storage(cx, unit, storage) {
             if let Some(first) = banks.insert(bank(cx, id), id) {
-                clash(cx, first, id, "only-one-allowed", format!("a stage may have only one {what}"));
+                clash(cx, first, id, Code::OnlyOneAllowed, format!("a stage may have only one {what}"));
             }
         }
     }
@@ -24,7 +25,7 @@ pub fn check(cx: &mut Context, unit: &Unit, settings: &Settings) {
         with_storage(cx, unit, Storage::Shared).into_iter().partition(|&id| block_of(cx, id).is_some());
     if let (Some(&block), Some(&plain)) = (blocks.first(), plain.first()) {
         let message = "`shared` variables must be all in blocks or all outside them".into();
-        clash(cx, block, plain, "mixed-shared", message);
+        clash(cx, block, plain, Code::MixedShared, message);
     }
     if settings.client.is_spirv() {
         overlaps::check_implicit_lengths(cx, unit, stage);
@@ -45,7 +46,7 @@ fn bank(cx: &Context, id: VariableId) -> u32 {
     }
 }
 
-fn clash(cx: &mut Context, first: VariableId, second: VariableId, code: &'static str, message: String) {
+fn clash(cx: &mut Context, first: VariableId, second: VariableId, code: Code, message: String) {
     let label = format!("`{}` is declared here", &cx.names[external_name(cx, first)]);
     cx.diagnostics.error(cx.variables[second].span, code, message).label(cx.variables[first].span, label);
 }
@@ -60,7 +61,7 @@ fn check_colors(cx: &mut Context, unit: &Unit, settings: &Settings) {
     {
         let message =
             format!("`{}` needs a location, since there are several outputs", &cx.names[cx.variables[id].name]);
-        cx.diagnostics.error(cx.variables[id].span, "missing-location", message);
+        cx.diagnostics.error(cx.variables[id].span, Code::MissingLayout, message);
     }
     let is_color = |id: &VariableId| matches!(&cx.names[cx.variables[*id].name], "gl_FragColor" | "gl_FragData");
     let colors: Vec<_> = builtin.into_iter().filter(is_color).collect();
@@ -73,7 +74,7 @@ fn check_colors(cx: &mut Context, unit: &Unit, settings: &Settings) {
         && cx.names[first].starts_with("gl_")
     {
         let message = format!("a fragment stage cannot use both `{}` and `{}`", &cx.names[first], &cx.names[second]);
-        cx.diagnostics.error(span, "mixed-color-outputs", message);
+        cx.diagnostics.error(span, Code::MixedColorOutputs, message);
     }
 }
 
@@ -85,7 +86,7 @@ fn check_clipping(cx: &mut Context, unit: &Unit) {
         if cx.names.find(other).is_some_and(|name| named.contains_key(&name)) {
             cx.diagnostics.error(
                 span,
-                "mixed-clipping",
+                Code::MixedClipping,
                 format!("a stage cannot use both `gl_ClipVertex` and `{other}`"),
             );
         }

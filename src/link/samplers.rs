@@ -4,7 +4,6 @@ use super::usage;
 use crate::hir::{Context, ExprKind, Unit};
 use crate::types::{Image, ImageKind, Type, TypeId, Types};
 
-#[inline(never)]
 pub fn combine(cx: &mut Context, stages: &mut [Unit]) {
     let Context { types, exprs, expr_lists, variables, .. } = &mut *cx;
     for expr in exprs.values_mut() {

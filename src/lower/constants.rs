@@ -4,6 +4,7 @@ use spirv::{Decoration, Op};
 
 use super::{Form, Lowerer};
 use crate::consts::{self, Constant};
+use crate::diag::Code;
 use crate::hir::{ExprId, VariableId};
 use crate::ir::{InstFlags, Module, Value, Values};
 use crate::types::{Scalar, Type, TypeId};
@@ -36,9 +37,7 @@ impl Lowerer<'_> {
         let lowered = self.ty(ty);
         let parts: Values = match self.cx.types[ty] {
             Type::Scalar(scalar) => return self.next_scalar(scalar, rest),
-            Type::Vector(scalar, size) => {
-                crate::base::mapped(&[(); 4][..size.into()], |()| self.next_scalar(scalar, rest))
-            }
+            Type::Vector(scalar, size) => (0..size).map(|_| self.next_scalar(scalar, rest)).collect(),
             Type::LongVector { scalar, length } | Type::CooperativeVector { scalar, length } => {
                 (0..length.value()).map(|_| self.next_scalar(scalar, rest)).collect()
             }
@@ -94,7 +93,7 @@ impl Lowerer<'_> {
             return value;
         }
         let message = "SPIR-V cannot compute this from specialization constants";
-        self.cx.diagnostics.error(self.cx.exprs[expr].span, "not-expressible", message);
+        self.cx.diagnostics.error(self.cx.exprs[expr].span, Code::NotExpressible, message);
         self.ir.uint(1)
     }
 

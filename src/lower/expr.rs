@@ -8,7 +8,7 @@ use crate::base::List;
 use crate::hir::{BinaryOp, ExprFlags, ExprId, ExprKind, UnaryOp};
 use crate::ir::{Block, Exit, InstFlags, Value, Values};
 use crate::target::SpirvVersion;
-use crate::types::{ArrayLength, Flags, Type, TypeId};
+use crate::types::{ArrayLength, Type, TypeId};
 
 impl Lowerer<'_> {
     /// Runs `lower` with the place, precision and constness of `expr` in force for new instructions.
@@ -28,10 +28,7 @@ impl Lowerer<'_> {
     /// The value of an expression, in plain form.
     pub(super) fn value(&mut self, expr: ExprId) -> Value {
         self.at_expr(expr, |this| {
-            let value = match this.plain_variable(expr) {
-                Some((pointer, ty)) => this.ir.unary(Op::Load, ty, pointer),
-                None => this.compute(expr),
-            };
+            let value = this.compute(expr);
             let needs_mark = this.cx.exprs[expr].flags.contains(ExprFlags::NONUNIFORM)
                 && !this.ir.has(value, InstFlags::NONUNIFORM | InstFlags::GLOBAL)
                 && this.ir.type_of(value) != Value::VOID;
@@ -45,9 +42,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn values(&mut self, list: List<ExprId>) -> Values {
-        let mut values = Values::new();
-        (0..list.len()).for_each(|index| values.push(self.value(self.cx.expr_lists[list][index])));
-        values
+        (0..list.len()).map(|index| self.value(self.cx.expr_lists[list][index])).collect()
     }
 
     /// Lowers an expression for its effects.
@@ -65,7 +60,6 @@ impl Lowerer<'_> {
         }
     }
 
-    #[inline(never)]
     fn compute(&mut self, expr: ExprId) -> Value {
         let ty = self.cx.ty(expr);
         let kind = self.cx.exprs[expr].kind;
@@ -74,13 +68,6 @@ impl Lowerer<'_> {
             ExprKind::Constant(constant) => self.constant(expr, constant),
             ExprKind::String(text) => self.ir.string(&self.cx.names[text]),
             ExprKind::Sequence(steps) if steps.is_empty() => self.undefined(ty),
-            ExprKind::Swizzle { base, components }
-                if components.as_slice().len() > 1
-                    && let Some((pointer, whole)) = self.plain_variable(base) =>
-            {
-                let vector = self.ir.unary(Op::Load, whole, pointer);
-                self.ir.shuffle(vector, components.as_slice())
-            }
             ExprKind::Variable(_)
             | ExprKind::Index { .. }
             | ExprKind::Member { .. }
@@ -152,17 +139,7 @@ impl Lowerer<'_> {
         self.binary(op, left, right, ty)
     }
 
-    #[inline(never)]
     fn assign(&mut self, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Value {
-        if let Some((pointer, ty)) = self.plain_variable(target) {
-            let mut value = self.value(source);
-            if let Some(op) = op {
-                let old = self.ir.unary(Op::Load, ty, pointer);
-                value = self.binary(op, old, value, ty);
-            }
-            self.store_plain(pointer, value, Flags::empty());
-            return value;
-        }
         let mut place = self.place(target);
         let mut value = self.value(source);
         if let Some(op) = op {

@@ -93,18 +93,12 @@ impl Lowerer<'_> {
         let stored = self.reform(value, place.ty, Form::default(), place.form);
         let pointer = self.pointer(place);
         let memory_operands = self.memory_operands(place, true);
-        let store = self.store_plain(pointer, stored, place.flags);
+        self.note_nonuniform_store(pointer, stored);
+        let store = self.ir.effect_op(Op::Store, &[pointer.into(), stored.into()]);
+        self.ir[store].flags.set(InstFlags::PRECISE, place.flags.contains(Flags::PRECISE));
         if !memory_operands.is_empty() {
             self.ir.set_operands(store, &[&[pointer.into(), stored.into()], &memory_operands[..]].concat());
         }
-    }
-
-    /// Stores a value that already has the form of its target, which is declared with `flags`.
-    pub(super) fn store_plain(&mut self, pointer: Value, value: Value, flags: Flags) -> Value {
-        self.note_nonuniform_store(pointer, value);
-        let store = self.ir.effect_op(Op::Store, &[pointer.into(), value.into()]);
-        self.ir[store].flags.set(InstFlags::PRECISE, flags.contains(Flags::PRECISE));
-        store
     }
 
     #[inline]
@@ -227,7 +221,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A pointer to one texel, for an atomic operation. The writer replaces the image with its variable.
+    /// A pointer to one texel, for an atomic operation. The emitter replaces the image with its variable.
     pub(super) fn texel_pointer(&mut self, image: Value, coordinate: Value, sample: Option<Value>) -> Value {
         let texel = self.ir.part_type(self.ir.type_of(image), 0);
         let ty = self.ir.pointer_type(StorageClass::Image as u32, texel);

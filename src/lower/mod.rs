@@ -21,6 +21,7 @@ use place::Place;
 use types::Form;
 
 use crate::base::{HashMap, HashSet, IdMap, IndexMap, limits};
+use crate::diag::Code;
 use crate::hir::{Context, ExprId, Item, Unit, VariableId};
 use crate::ir::{self, Builder, Exit, Value};
 use crate::source::Span;
@@ -84,7 +85,7 @@ struct BodyState {
 impl<'a> Lowerer<'a> {
     fn new(cx: &'a mut Context, unit: &'a Unit, settings: &'a Settings) -> Self {
         let mut module = ir::Module::new();
-        module.reserve(cx.exprs.len() * 5 / 4, &mut cx.spare);
+        module.reserve(cx.exprs.len() * 5 / 4);
         let requirements = &unit.requirements;
         module.capabilities.extend(&requirements.capabilities);
         module.extensions.extend(requirements.extensions.iter().map(|&name| cx.names[name].to_owned()));
@@ -149,7 +150,7 @@ impl<'a> Lowerer<'a> {
 
     /// Reports what cannot be expressed, at the expression being lowered.
     fn unsupported(&mut self, message: impl Into<String>) {
-        self.cx.diagnostics.error(self.ir.span, "not-expressible", message);
+        self.cx.diagnostics.error(self.ir.span, Code::NotExpressible, message);
     }
 
     /// Counts `instructions` against the limit on expansion, and says whether they may be made.
@@ -160,7 +161,7 @@ impl<'a> Lowerer<'a> {
         if was_within && !within {
             let limit = limits::EXPANDED_INSTRUCTIONS;
             let message = format!("handling this value member by member passes the limit of {limit} instructions");
-            self.cx.diagnostics.error(self.ir.span, "limit", message);
+            self.cx.diagnostics.error(self.ir.span, Code::Limit, message);
         }
         within
     }

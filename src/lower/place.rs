@@ -3,7 +3,7 @@
 use spirv::{BuiltIn, Op, StorageClass};
 
 use super::{Form, Lowerer};
-use crate::hir::{ExprId, ExprKind, Swizzle, Variable, VariableId};
+use crate::hir::{ExprId, ExprKind, Swizzle, VariableId};
 use crate::ir::{InstFlags, Value, Values};
 use crate::target::Stage;
 use crate::types::{Flags, Qualifiers, Storage, Type, TypeId};
@@ -104,24 +104,6 @@ impl Lowerer<'_> {
         } else {
             Access::Place(self.variable_place(id))
         }
-    }
-
-    /// The pointer and type of the usual operand: a scalar or vector variable, already declared, that is read and
-    /// written as it stands. It needs no [`Place`].
-    #[inline]
-    pub(super) fn plain_variable(&mut self, expr: ExprId) -> Option<(Value, Value)> {
-        use Storage::{Input, Local, Output, ParamIn, Private};
-        let ExprKind::Variable(id) = self.cx.exprs[expr].kind else { return None };
-        let Variable { ty, ref qualifiers, .. } = self.cx.variables[id];
-        if !qualifiers.flags.is_empty()
-            || qualifiers.builtin.is_some()
-            || !matches!(self.cx.types[ty], Type::Scalar(_) | Type::Vector(..))
-        {
-            return None;
-        }
-        let is_plain = matches!(qualifiers.storage, Local | ParamIn | Private | Input | Output);
-        let pointer = self.variables.get(id).filter(|_| is_plain)?;
-        (!self.body.nonuniform_locals.contains(&pointer)).then(|| (pointer, self.ty(ty)))
     }
 
     pub(super) fn variable_place(&mut self, id: VariableId) -> Place {

@@ -16,19 +16,8 @@ impl Lowerer<'_> {
         }
         self.locate(self.cx.stmts[id].span);
         self.body.shared.clear();
-        match self.cx.stmts[id].kind {
-            StmtKind::Expr(expr) => self.evaluate(expr),
-            StmtKind::Declare(ref declarators) if let [only] = declarators[..] => self.declare(only),
-            ref kind => self.any_statement(kind.clone()),
-        }
-    }
-
-    fn any_statement(&mut self, kind: StmtKind) {
-        match kind {
-            StmtKind::Block(statements) => {
-                self.ir.expect_nodes(statements.len() * 6, &mut self.cx.spare);
-                statements.into_iter().for_each(|inner| self.statement(inner));
-            }
+        match self.cx.stmts[id].kind.clone() {
+            StmtKind::Block(statements) => statements.into_iter().for_each(|inner| self.statement(inner)),
             StmtKind::Expr(expr) => self.evaluate(expr),
             StmtKind::Declare(declarators) => declarators.into_iter().for_each(|declarator| self.declare(declarator)),
             StmtKind::If { arms, otherwise } => self.if_chain(&arms, otherwise),

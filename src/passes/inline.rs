@@ -5,6 +5,7 @@ use spirv::{FunctionControl, Op};
 use super::copy::{Copies, copy_local};
 use super::legal::Fault;
 use crate::base::{HashMap, IndexMap, IndexSet, limits};
+use crate::diag::Code;
 use crate::ir::{Block, Builder, Case, Exit, Function, If, InstFlags, Loop, Node, Switch, Value, Values};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -232,7 +233,7 @@ impl Inliner<'_> {
             };
             let message =
                 format!("this call must be inlined to be valid for Vulkan, which passes the limit of {limit}");
-            self.fault = Some(Fault { span: self.ir[call].span, code: "limit", message, help: None });
+            self.fault = Some(Fault { span: self.ir[call].span, code: Code::Limit, message, help: None });
             return false;
         }
         let is_wanted = match self.inlining {

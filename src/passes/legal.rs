@@ -3,13 +3,13 @@
 use spirv::{Capability, ImageOperands, Op, StorageClass};
 
 use crate::base::{HashMap, HashSet};
-use crate::diag::Diagnostics;
+use crate::diag::{Code, Diagnostics};
 use crate::ir::{InstFlags, Module, Operands, Value};
 use crate::source::Span;
 
 pub(super) struct Fault {
     pub span: Span,
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     pub help: Option<&'static str>,
 }
@@ -40,7 +40,7 @@ const NOT_AN_INPUT: Problem =
     ("only an unchanged input of the stage can be interpolated", "pass the entry point's own parameter or its member");
 
 /// Gives operands that have become constants or inputs their final form, and lists what is still wrong.
-pub(super) fn settle(module: &mut Module) -> Vec<Fault> {
+pub(super) fn finish(module: &mut Module) -> Vec<Fault> {
     let mut insts = Vec::new();
     for function in module.functions.values() {
         insts.extend(&function.locals);
@@ -51,15 +51,15 @@ pub(super) fn settle(module: &mut Module) -> Vec<Fault> {
     for value in insts {
         let problem = handle_problem(module, value)
             .or_else(|| module.has_pointer_values.then(|| pointer_problem(module, value, &mut pointers))?)
-            .or_else(|| settle_offset(module, value))
-            .or_else(|| settle_input(module, value));
+            .or_else(|| legalize_offset(module, value))
+            .or_else(|| legalize_input(module, value));
         faults.extend(problem.map(|problem| (module[value].span, problem)));
     }
     let mut seen = HashSet::default();
     faults.retain(|fault| seen.insert(*fault));
     let fault = |(span, (message, help)): (Span, Problem)| Fault {
         span,
-        code: "not-expressible",
+        code: Code::NotExpressible,
         message: message.into(),
         help: Some(help),
     };
@@ -132,7 +132,7 @@ fn root_problem(module: &Module, handle: Value) -> Option<Problem> {
     }
 }
 
-fn settle_offset(module: &mut Module, inst: Value) -> Option<Problem> {
+fn legalize_offset(module: &mut Module, inst: Value) -> Option<Problem> {
     let position = module.image_operands_position(inst)?;
     let mask = ImageOperands::from_bits_retain(module.literal_at(inst, position)?);
     if !mask.contains(ImageOperands::OFFSET) {
@@ -154,7 +154,7 @@ fn settle_offset(module: &mut Module, inst: Value) -> Option<Problem> {
 }
 
 /// An interpolation may be given a value in place of a pointer; that value must be read from an input.
-fn settle_input(module: &mut Module, inst: Value) -> Option<Problem> {
+fn legalize_input(module: &mut Module, inst: Value) -> Option<Problem> {
     let interpolant = module.id_at(inst, 2).filter(|_| module.glsl_op(inst).is_some_and(Module::is_interpolation))?;
     if module.storage_class(interpolant) == Some(StorageClass::Input) {
         return None;

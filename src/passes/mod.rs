@@ -39,7 +39,7 @@ pub fn run(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnosti
     let plans: &[Plan] = match optimization {
         Optimization::Performance => &[FOR_SPEED, LAST_RESORT],
         Optimization::Size => &[FOR_SIZE, FOR_SPEED, LAST_RESORT],
-        _ if !module.needs_legalizing || legal::settle(module).is_empty() => return,
+        _ if !module.needs_legalizing || legal::finish(module).is_empty() => return,
         _ => &[RESOURCES_ONLY, FOR_SPEED, LAST_RESORT],
     };
     // Passes make new instructions, so the functions are all that an attempt replaces.
@@ -56,7 +56,7 @@ pub fn run(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnosti
             return fault.report(diagnostics);
         }
         if original.is_some() {
-            faults = legal::settle(module);
+            faults = legal::finish(module);
         }
         if faults.is_empty() {
             return;
@@ -65,7 +65,6 @@ pub fn run(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnosti
     faults.into_iter().for_each(|fault| fault.report(diagnostics));
 }
 
-#[inline(never)]
 fn apply(ir: &mut Builder, plan: Plan, may_drop_code: bool) -> Result<(), legal::Fault> {
     inline::run(ir, plan.inlining)?;
     check(ir, "inlining");

@@ -2,6 +2,7 @@
 
 use super::lexer::{Kind, Lexeme};
 use super::{NumberValue, Preprocessor, Punct, Suffix, number};
+use crate::diag::Code;
 use crate::source::{IncludeKind, Span};
 
 #[derive(Clone, Copy)]
@@ -80,7 +81,7 @@ impl Preprocessor<'_> {
                     let mut right = self.binary(strength + 1, scope.inner(true))?;
                     if matches!(operator, Punct::Slash | Punct::Percent) && right.bits == 0 {
                         if scope.evaluated {
-                            self.error(next.span, "division-by-zero", "this directive divides by zero");
+                            self.error(next.span, Code::DivisionByZero, "this directive divides by zero");
                         }
                         right.bits = 1;
                     }
@@ -112,7 +113,7 @@ impl Preprocessor<'_> {
 
     fn expected(&mut self, found: Lexeme, what: &str) {
         if !self.output.abandoned && !self.expansion.call_cut_short {
-            self.error(found.span, "bad-directive", format!("expected {what} in this directive"));
+            self.error(found.span, Code::BadDirective, format!("expected {what} in this directive"));
         }
     }
 
@@ -144,7 +145,7 @@ impl Preprocessor<'_> {
                 text => {
                     if self.output.version.is_es() && scope.evaluated {
                         let message = format!("`{text}` is not a macro, and ESSL does not take it as 0");
-                        self.lexicon.relaxable_error(next.span, "undefined-macro", &message);
+                        self.lexicon.relaxable_error(next.span, Code::UndefinedMacro, &message);
                     }
                     Some(false.into())
                 }
@@ -168,13 +169,13 @@ impl Preprocessor<'_> {
             },
             Err(message) => message,
         };
-        self.error(lexeme.span, "bad-literal", message);
+        self.error(lexeme.span, Code::BadLiteral, message);
         None
     }
 
     fn defined(&mut self, span: Span) -> Option<Value> {
         if !self.lexicon.hlsl && self.sources.expansion(span).is_some() {
-            self.lexicon.relaxable_error(span, "bad-directive", "`defined` cannot come from a macro");
+            self.lexicon.relaxable_error(span, Code::BadDirective, "`defined` cannot come from a macro");
         }
         let mut next = self.next_raw();
         let parenthesized = next.is(Punct::LeftParen);

@@ -4,6 +4,7 @@ use super::lexer::{Kind, Lexeme};
 use super::predefined::may_be_predefined;
 use super::{Preprocessor, Punct};
 use crate::base::{Id, List, Name};
+use crate::diag::Code;
 use crate::source::Span;
 use crate::target::Extension;
 
@@ -54,12 +55,11 @@ pub struct Parameter {
 }
 
 impl Preprocessor<'_> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn meaning(&mut self, name: Name) -> Meaning {
         self.meanings.get(name.index()).copied().unwrap_or_else(|| self.first_meaning(name))
     }
 
-    #[inline(never)]
     fn first_meaning(&mut self, name: Name) -> Meaning {
         while self.meanings.len() <= name.index() {
             let (names, next) = (&self.lexicon.names, Name::new(self.meanings.len()));
@@ -102,7 +102,7 @@ impl Preprocessor<'_> {
             definition.parameters = Some(self.parameters.add(parameters.iter().copied()));
             next = if well_formed { self.next_raw() } else { next };
         } else if next.kind != Kind::End && !next.space_before {
-            self.lexicon.diagnostics.warning(next.span, "macro-syntax", "a space should follow the macro's name");
+            self.lexicon.diagnostics.warning(next.span, Code::MacroSyntax, "a space should follow the macro's name");
         }
         let parameters = definition.parameters.unwrap_or(List::EMPTY);
         if well_formed {
@@ -115,7 +115,6 @@ impl Preprocessor<'_> {
         }
     }
 
-    #[inline(never)]
     fn read_body(&mut self, first: Lexeme, parameters: List<Parameter>) -> List<Lexeme> {
         let (mut body, mut after_paste) = (self.bodies.add([]), false);
         // Taken apart, so that the parts stay in registers.
@@ -154,7 +153,7 @@ impl Preprocessor<'_> {
         let (name, span) = self.expect_name(directive)?;
         let text = &self.lexicon.names[name];
         if text == "defined" {
-            self.error(span, "reserved-macro", "`defined` cannot be the name of a macro");
+            self.error(span, Code::ReservedMacro, "`defined` cannot be the name of a macro");
             return None;
         }
         if self.lexicon.hlsl || self.extensions.contains(Extension::GL_EXT_spirv_intrinsics) {
@@ -162,16 +161,16 @@ impl Preprocessor<'_> {
         }
         let version = self.output.version;
         if text.starts_with("GL_") {
-            self.error(span, "reserved-macro", "macro names that start with `GL_` are reserved");
+            self.error(span, Code::ReservedMacro, "macro names that start with `GL_` are reserved");
         } else if version.at_least(0, 300) && matches!(text, "__LINE__" | "__FILE__" | "__VERSION__") {
-            self.error(span, "reserved-macro", format!("`{directive}` cannot change a predefined macro"));
+            self.error(span, Code::ReservedMacro, format!("`{directive}` cannot change a predefined macro"));
             return None;
         } else if text.as_bytes().array_windows().any(|pair| pair == b"__") {
             let message = "macro names that contain `__` are reserved";
             if version.is_es() && version.number < 300 {
-                self.lexicon.relaxable_error(span, "reserved-macro", message);
+                self.lexicon.relaxable_error(span, Code::ReservedMacro, message);
             } else {
-                self.lexicon.diagnostics.warning(span, "reserved-macro", message);
+                self.lexicon.diagnostics.warning(span, Code::ReservedMacro, message);
             }
         }
         Some((name, span))
@@ -189,12 +188,14 @@ impl Preprocessor<'_> {
                 }
                 _ => {
                     let note = next.is(Punct::Ellipsis).then(|| "GLSL has no variadic macros".into());
-                    self.error(next.span, "macro-syntax", "expected the name of a macro parameter").notes.extend(note);
+                    self.error(next.span, Code::MacroSyntax, "expected the name of a macro parameter")
+                        .notes
+                        .extend(note);
                     return false;
                 }
             };
             if self.parameter_index(names, name).is_some() {
-                self.error(next.span, "macro-syntax", "the macro already has a parameter of this name");
+                self.error(next.span, Code::MacroSyntax, "the macro already has a parameter of this name");
                 return false;
             }
             if names.len() >= FEW {
@@ -210,7 +211,7 @@ impl Preprocessor<'_> {
                 break;
             }
             if !next.is(Punct::Comma) || definition.variadic {
-                self.error(next.span, "macro-syntax", "expected `)` after the macro's parameters");
+                self.error(next.span, Code::MacroSyntax, "expected `)` after the macro's parameters");
                 return false;
             }
             next = self.next_raw();
@@ -240,7 +241,7 @@ impl Preprocessor<'_> {
                 // One at the start is reported where the macro is used.
                 (false, _) => continue,
             };
-            self.error(lexeme.span, "macro-syntax", fault);
+            self.error(lexeme.span, Code::MacroSyntax, fault);
             definition.body = self.bodies.add(body.iter().filter(|lexeme| !is_operator(lexeme)).copied());
             break;
         }
@@ -248,7 +249,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn check_operator_version(&mut self, span: Span, operator: &str) {
         if !self.lexicon.hlsl && !self.output.version.at_least(130, 0) {
-            self.error(span, "needs-version", format!("the `{operator}` operator needs desktop GLSL 130 or later"));
+            self.error(span, Code::NeedsVersion, format!("the `{operator}` operator needs desktop GLSL 130 or later"));
         }
     }
 
@@ -259,9 +260,9 @@ impl Preprocessor<'_> {
             let name = &self.lexicon.names[definition.name];
             let message = format!("the macro `{name}` is defined again with different {difference}");
             let diagnostic = if self.follows_c() {
-                self.lexicon.diagnostics.warning(definition.span, "macro-redefined", message)
+                self.lexicon.diagnostics.warning(definition.span, Code::MacroRedefined, message)
             } else {
-                self.lexicon.diagnostics.error(definition.span, "macro-redefined", message)
+                self.lexicon.diagnostics.error(definition.span, Code::MacroRedefined, message)
             };
             diagnostic.label(earlier.span, "the earlier definition");
         }

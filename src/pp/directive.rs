@@ -3,6 +3,7 @@
 use super::lexer::{Kind, Lexeme, scan};
 use super::{Behavior, Directive, Preprocessor, Punct, Token, TokenKind};
 use crate::base::Name;
+use crate::diag::Code;
 use crate::source::{LineMark, LineName, Span};
 use crate::target::{Extension, Stage};
 
@@ -25,7 +26,6 @@ enum Test {
 
 impl Preprocessor<'_> {
     /// Obeys the directive that `hash` starts, and passes any groups that it skips.
-    #[inline(never)]
     pub(super) fn directive(&mut self, hash: Lexeme) {
         self.lexicon.in_directive = true;
         // Most directives are this one.
@@ -59,11 +59,11 @@ impl Preprocessor<'_> {
             Some("extension") if !self.follows_c() => {}
             Some("error") => {
                 let message = self.message("#error");
-                self.error(span, "error-directive", message);
+                self.error(span, Code::ErrorDirective, message);
             }
             Some("warning") if !glsl => {
                 let message = self.message("#warning");
-                self.lexicon.diagnostics.warning(span, "warning-directive", message);
+                self.lexicon.diagnostics.warning(span, Code::WarningDirective, message);
             }
             // The marks that a C preprocessor leaves: `# 12 "file" 2`.
             None if !glsl && matches!(name.kind, Kind::Number(_)) => {
@@ -76,7 +76,7 @@ impl Preprocessor<'_> {
                 }
                 let mut text = String::new();
                 self.spell(&name, &mut text);
-                self.error(span, "unknown-directive", format!("`#{text}` is not a directive"));
+                self.error(span, Code::UnknownDirective, format!("`#{text}` is not a directive"));
             }
         }
     }
@@ -97,7 +97,7 @@ impl Preprocessor<'_> {
         if std::mem::take(&mut self.expansion.call_cut_short)
             && let Some(next_line) = self.lexer.join_next_line()
         {
-            self.error(next_line, "macro-call", "this line is taken as the rest of the directive").follow_on(true);
+            self.error(next_line, Code::MacroCall, "this line is taken as the rest of the directive").follow_on(true);
             self.lexer.skip_line(&mut self.lexicon, None);
         }
     }
@@ -107,9 +107,9 @@ impl Preprocessor<'_> {
         if next.kind != Kind::End {
             let message = format!("`{directive}` is complete before this");
             if self.follows_c() {
-                self.lexicon.diagnostics.warning(next.span, "bad-directive", message);
+                self.lexicon.diagnostics.warning(next.span, Code::BadDirective, message);
             } else {
-                self.lexicon.relaxable_error(next.span, "bad-directive", &message);
+                self.lexicon.relaxable_error(next.span, Code::BadDirective, &message);
             }
         }
         next.kind == Kind::End
@@ -118,7 +118,7 @@ impl Preprocessor<'_> {
     pub(super) fn expect_name(&mut self, directive: &str) -> Option<(Name, Span)> {
         let next = self.next_raw();
         let Kind::Word(name) = next.kind else {
-            self.error(next.span, "bad-directive", format!("`{directive}` must be followed by a name"));
+            self.error(next.span, Code::BadDirective, format!("`{directive}` must be followed by a name"));
             return None;
         };
         Some((name, next.span))
@@ -173,7 +173,7 @@ impl Preprocessor<'_> {
     fn in_conditional(&mut self, directive: &str, span: Span) -> bool {
         let open = self.conditionals.len() > self.includes.outer_conditionals();
         if !open {
-            self.error(span, "unmatched-directive", format!("this `{directive}` has no `#if`"));
+            self.error(span, Code::UnmatchedDirective, format!("this `{directive}` has no `#if`"));
         }
         open
     }
@@ -187,7 +187,7 @@ impl Preprocessor<'_> {
         let Conditional { span: opening, decided, seen_else, .. } = self.conditionals[top];
         if seen_else {
             let message = format!("`{directive}` cannot follow `#else`");
-            self.error(span, "unmatched-directive", message).label(opening, "the conditional starts here");
+            self.error(span, Code::UnmatchedDirective, message).label(opening, "the conditional starts here");
         }
         let is_else = directive == "#else";
         if is_else {
@@ -236,7 +236,7 @@ impl Preprocessor<'_> {
             Kind::End => {}
             Kind::String(name) => {
                 if !self.has_line_names() {
-                    self.error(next.span, "needs-extension", "a file name in `#line` needs an extension")
+                    self.error(next.span, Code::NeedsExtension, "a file name in `#line` needs an extension")
                         .help("add `#extension GL_GOOGLE_cpp_style_line_directive : enable`");
                 }
                 mark.name = LineName::Given(self.lexicon.names[name].into());
@@ -256,7 +256,7 @@ impl Preprocessor<'_> {
         let behavior = Behavior::ALL.into_iter().find(|behavior| Some(behavior.text()) == self.word(word));
         let (true, Some(behavior)) = (colon.is(Punct::Colon), behavior) else {
             let at = if colon.is(Punct::Colon) { word.span } else { colon.span };
-            self.error(at, "bad-directive", "expected `:` and then `require`, `enable`, `warn` or `disable`");
+            self.error(at, Code::BadDirective, "expected `:` and then `require`, `enable`, `warn` or `disable`");
             return;
         };
         self.expect_line_end("#extension");
@@ -304,7 +304,7 @@ impl Preprocessor<'_> {
     pub(super) fn pragma_operator(&mut self, span: Span) {
         let Some(string) = self.operator_argument(span, "a string") else { return };
         let Kind::String(text) = string.kind else {
-            self.error(string.span, "bad-directive", "`_Pragma` takes a string");
+            self.error(string.span, Code::BadDirective, "`_Pragma` takes a string");
             return;
         };
         let text = self.lexicon.names[text].to_owned();
@@ -331,11 +331,11 @@ impl Preprocessor<'_> {
             }
             Some("shader_stage") => match (word(2).and_then(Stage::from_glslc_name), self.output.pragma_stage) {
                 (Some(stage), Some(earlier)) if stage != earlier => {
-                    self.error(span, "shader-stage", "an earlier `#pragma shader_stage` names another stage");
+                    self.error(span, Code::ShaderStage, "an earlier `#pragma shader_stage` names another stage");
                 }
                 (Some(stage), _) => self.output.pragma_stage = Some(stage),
                 (None, _) if self.input.stage.is_none() => {
-                    self.error(span, "shader-stage", "expected a stage, as in `#pragma shader_stage(fragment)`");
+                    self.error(span, Code::ShaderStage, "expected a stage, as in `#pragma shader_stage(fragment)`");
                 }
                 (None, _) => {}
             },

@@ -8,6 +8,7 @@ use super::define::{Macro, Meaning};
 use super::lexer::{Kind, Lexeme, TOKEN_BYTES, scan};
 use super::{Preprocessor, Punct};
 use crate::base::{List, limits};
+use crate::diag::Code;
 use crate::source::Span;
 
 #[derive(Default)]
@@ -52,7 +53,6 @@ struct Call {
 
 impl Preprocessor<'_> {
     /// The next token, with directives obeyed but macros left alone.
-    #[inline(never)]
     pub(super) fn next_raw(&mut self) -> Lexeme {
         while let Some(&lexeme) = self.expansion.pending.last() {
             if matches!(lexeme.kind, Kind::End) {
@@ -77,7 +77,7 @@ impl Preprocessor<'_> {
     }
 
     /// As [`Self::next_raw`], and quicker where this parenthesis is the file's very next byte.
-    #[inline(always)]
+    #[inline]
     pub(super) fn next_expecting(&mut self, parenthesis: Punct) -> Lexeme {
         let reads_file = self.expansion.pending.is_empty() && !self.output.abandoned;
         reads_file.then(|| self.lexer.take(parenthesis)).flatten().unwrap_or_else(|| self.next_raw())
@@ -148,7 +148,7 @@ impl Preprocessor<'_> {
         let [open, argument, close] = [(); 3].map(|()| self.next_raw());
         let enclosed = open.is(Punct::LeftParen) && close.is(Punct::RightParen);
         if !enclosed {
-            self.error(span, "bad-directive", format!("this must be followed by {what} in parentheses"));
+            self.error(span, Code::BadDirective, format!("this must be followed by {what} in parentheses"));
         }
         enclosed.then_some(argument)
     }
@@ -283,12 +283,11 @@ impl Preprocessor<'_> {
         self.expansion.depth == 0 || self.spend(call.lexemes.len(), call.span)
     }
 
-    #[cold]
     fn unclosed_call(&mut self, call: &Call) -> bool {
         if !self.output.abandoned {
             self.expansion.call_cut_short = self.lexicon.in_directive && self.expansion.depth == 0;
             let name = &self.lexicon.names[self.macros[call.index].name];
-            self.error(call.span, "macro-call", format!("this call of the macro `{name}` has no closing `)`"));
+            self.error(call.span, Code::MacroCall, format!("this call of the macro `{name}` has no closing `)`"));
         }
         false
     }
@@ -301,7 +300,10 @@ impl Preprocessor<'_> {
         if given != wanted && !omits_the_rest && !(wanted == 0 && given == 1 && call.lexemes.is_empty()) {
             let (name, plural) = (&self.lexicon.names[definition.name], if wanted == 1 { "" } else { "s" });
             let message = format!("the macro `{name}` takes {wanted} argument{plural}, not {given}");
-            self.lexicon.diagnostics.error(call.span, "macro-call", message).label(definition.span, "its definition");
+            self.lexicon
+                .diagnostics
+                .error(call.span, Code::MacroCall, message)
+                .label(definition.span, "its definition");
             self.spend(wanted, call.span);
         }
         if call.arguments.len() != wanted {
@@ -335,7 +337,6 @@ impl Preprocessor<'_> {
     }
 
     /// Makes the replacement of a macro that has `#` or `##`.
-    #[inline(never)]
     fn substitute(&mut self, call: &mut Call, shift: u32, replacement: &mut Vec<Lexeme>) {
         let length = self.macros[call.index].body.len();
         // Where the tokens of the operand to the left of a `##` start.
@@ -346,7 +347,7 @@ impl Preprocessor<'_> {
             let start = replacement.len();
             if lexeme.is(Punct::HashHash) {
                 if at == 0 {
-                    self.error(lexeme.span, "macro-syntax", "`##` cannot start a macro");
+                    self.error(lexeme.span, Code::MacroSyntax, "`##` cannot start a macro");
                 }
                 at = self.operand(call, at + 1, shift, replacement);
                 self.paste(call, replacement, left..start, at - 1, lexeme.span);
@@ -440,7 +441,7 @@ impl Preprocessor<'_> {
             return;
         }
         if text.len() > TOKEN_BYTES {
-            self.error(span, "token-length", format!("`##` makes a token longer than the limit of {TOKEN_BYTES}"));
+            self.error(span, Code::Limit, format!("`##` makes a token longer than the limit of {TOKEN_BYTES}"));
             replacement.remove(seam);
             return;
         }
@@ -451,7 +452,7 @@ impl Preprocessor<'_> {
             // Shaders for Direct3D paste freely, as in `object.##member`, and expect the tokens to stay apart.
             _ if self.lexicon.hlsl => return,
             _ => {
-                self.error(span, "invalid-paste", format!("`##` makes `{text}`, which is not one token"));
+                self.error(span, Code::InvalidPaste, format!("`##` makes `{text}`, which is not one token"));
             }
         }
         replacement.remove(seam);

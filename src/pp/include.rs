@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::lexer::{Kind, Lexer};
 use super::{Preprocessor, Punct};
 use crate::base::{HashMap, HashSet, IdMap, Name, limits};
+use crate::diag::Code;
 use crate::source::{FileId, Identity, IncludeKind, IncludeRequest, PREAMBLE, Span};
 use crate::target::Extension;
 
@@ -130,11 +131,10 @@ impl Preprocessor<'_> {
     }
 
     /// At the end of a file, goes back to the one around it, if any.
-    #[inline(never)]
     pub(super) fn close_file(&mut self, end: Span) -> bool {
         let outer_conditionals = self.includes.outer_conditionals();
         if let Some(opening) = self.conditionals[outer_conditionals..].last().map(|conditional| conditional.span) {
-            self.error(end, "unmatched-directive", "the file ends before `#endif`")
+            self.error(end, Code::UnmatchedDirective, "the file ends before `#endif`")
                 .label(opening, "this is still open");
             self.conditionals.truncate(outer_conditionals);
         }
@@ -150,7 +150,7 @@ impl Preprocessor<'_> {
             || self.input.settings.glsl.implicit_includes
             || self.extensions.contains_any(&extensions))
         {
-            self.error(span, "needs-extension", "`#include` needs an extension")
+            self.error(span, Code::NeedsExtension, "`#include` needs an extension")
                 .help("add `#extension GL_GOOGLE_include_directive : require`");
             self.output.incomplete = true;
             return;
@@ -158,7 +158,7 @@ impl Preprocessor<'_> {
         let Some((name, angled, name_span)) =
             self.lexer.header_name(&mut self.lexicon).or_else(|| self.computed_name())
         else {
-            self.error(span, "bad-directive", "`#include` must be followed by \"name\" or <name>");
+            self.error(span, Code::BadDirective, "`#include` must be followed by \"name\" or <name>");
             return;
         };
         self.expect_line_end("#include");
@@ -180,7 +180,7 @@ impl Preprocessor<'_> {
                 self.includes.just_opened = true;
             }
             Err(reason) => {
-                self.error(name_span, "include-failed", format!("cannot include `{name}`: {reason}"));
+                self.error(name_span, Code::IncludeFailed, format!("cannot include `{name}`: {reason}"));
                 self.output.incomplete = true;
             }
         }

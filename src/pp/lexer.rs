@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Punct, Token, TokenKind};
 use crate::base::{Name, Names};
-use crate::diag::Diagnostics;
+use crate::diag::{Code, Diagnostics};
 use crate::source::{File, Span};
 
 /// The longest GLSL token, and the longest that `##` may make.
@@ -85,7 +85,7 @@ pub struct Lexicon<'a> {
 }
 
 impl Lexicon<'_> {
-    pub fn relaxable_error(&mut self, span: Span, code: &'static str, message: &str) -> &mut crate::diag::Diagnostic {
+    pub fn relaxable_error(&mut self, span: Span, code: Code, message: &str) -> &mut crate::diag::Diagnostic {
         if self.relaxed {
             self.diagnostics.warning(span, code, message)
         } else {
@@ -116,7 +116,7 @@ impl Lexer {
     }
 
     /// Reads `punct`, which must start no longer token, if it comes next.
-    #[inline(always)]
+    #[inline]
     pub fn take(&mut self, punct: Punct) -> Option<Lexeme> {
         let start = self.at;
         self.eat(punct.text().as_bytes()).then(|| Lexeme {
@@ -142,7 +142,7 @@ impl Lexer {
         Span { start: self.base + start as u32, end: self.base + end as u32 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn next(&mut self, lexicon: &mut Lexicon) -> Lexeme {
         let text = self.file.text.as_str();
         let space_before = text.as_bytes().get(self.at) == Some(&b' ');
@@ -163,7 +163,6 @@ impl Lexer {
         Lexeme { kind, span: self.span(start, end), space_before, starts_line, frozen: false }
     }
 
-    #[inline(never)]
     fn next_of_any_kind(&mut self, lexicon: &mut Lexicon) -> Lexeme {
         let space_before = self.skip_space(lexicon);
         let start = self.at;
@@ -243,7 +242,7 @@ impl Lexer {
         if !lexicon.continuation {
             let message = "this version has no line continuation";
             lexicon
-                .relaxable_error(self.span(at, at + 1), "needs-version", message)
+                .relaxable_error(self.span(at, at + 1), Code::NeedsVersion, message)
                 .help("use GLSL 420 or ESSL 300, or add `#extension GL_ARB_shading_language_420pack : enable`");
         }
     }
@@ -252,7 +251,7 @@ impl Lexer {
         let text = &self.file.text;
         loop {
             self.at = text[self.at..].find('\n').map_or(text.len(), |length| self.at + length);
-            if self.at == text.len() || text.as_bytes()[self.at - 1] != b'\\' {
+            if self.at == text.len() || text.as_bytes()[self.at - 1] != b'\\' || ends_undecoded(&text[..self.at - 1]) {
                 return;
             }
             if warn && !lexicon.hlsl {
@@ -261,7 +260,7 @@ impl Lexer {
                 } else {
                     "this comment ends in `\\`, which in later versions makes the next line part of it"
                 };
-                lexicon.diagnostics.warning(self.span(self.at - 1, self.at), "continued-comment", message);
+                lexicon.diagnostics.warning(self.span(self.at - 1, self.at), Code::ContinuedComment, message);
             }
             if !lexicon.continuation {
                 return;
@@ -280,11 +279,10 @@ impl Lexer {
             }
         }
         self.at = text.len();
-        lexicon.diagnostics.error(self.span(start, start + 2), "unclosed-comment", "this comment is never closed");
+        lexicon.diagnostics.error(self.span(start, start + 2), Code::UnclosedComment, "this comment is never closed");
     }
 
     /// A token that is too long, or that a line continuation may cut in two.
-    #[cold]
     fn unusual_token(&mut self, lexicon: &mut Lexicon) -> Kind {
         let (text, start) = (&self.file.text, self.at);
         let (mut kind, mut length) = scan(&text[start..], lexicon.hlsl, lexicon.names);
@@ -299,7 +297,7 @@ impl Lexer {
         }
         if length > TOKEN_BYTES && !lexicon.hlsl {
             let message = format!("this token is longer than the limit of {TOKEN_BYTES} characters");
-            lexicon.diagnostics.error(self.span(start, end), "token-length", message);
+            lexicon.diagnostics.error(self.span(start, end), Code::Limit, message);
         }
         self.at = end;
         kind
@@ -329,13 +327,13 @@ impl Lexer {
         self.at += length;
         if !closed {
             let message = "this string is not closed before the end of its line";
-            lexicon.diagnostics.error(self.span(start, self.at), "unclosed-string", message);
+            lexicon.diagnostics.error(self.span(start, self.at), Code::UnclosedString, message);
         }
         if value.contains('\0') {
             // It would end the string early in SPIR-V.
             lexicon.diagnostics.error(
                 self.span(start, self.at),
-                "bad-literal",
+                Code::BadLiteral,
                 "a string cannot hold a zero character",
             );
         }
@@ -378,6 +376,7 @@ impl Lexer {
             let length = match rest.as_bytes()[plain..] {
                 _ if plain > 0 => plain,
                 [] | [b'\n', ..] => return,
+                [b'\\', ..] if ends_undecoded(&self.file.text[..self.at]) => 1,
                 [b'/', b'/', ..] if !in_string => return self.line_comment(lexicon, false),
                 [b'/', b'*', ..] if !in_string => {
                     self.block_comment(lexicon);
@@ -425,6 +424,12 @@ impl Lexer {
     }
 }
 
+/// Whether a `\` after `text` is the second byte of a character, as in Shift-JIS, and so continues no line and escapes
+/// nothing. Some bytes of such text happen to decode, so the whole run of characters outside ASCII counts.
+fn ends_undecoded(text: &str) -> bool {
+    text.chars().rev().take_while(|character| !character.is_ascii()).any(|it| it == char::REPLACEMENT_CHARACTER)
+}
+
 fn is_word_byte(byte: u8) -> bool {
     const TABLE: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0u8);
@@ -438,7 +443,7 @@ fn is_word_byte(byte: u8) -> bool {
 }
 
 /// The word, number or operator at `start`, and its end, unless it is `#`, a comment, too long, or before a `\`.
-#[inline(always)]
+#[inline]
 fn plain_token(text: &str, start: usize, lexicon: &mut Lexicon) -> Option<(Kind, usize)> {
     let bytes = text.as_bytes().get(start..)?;
     let &[first, second, ..] = bytes else { return None };
@@ -460,7 +465,7 @@ fn plain_token(text: &str, start: usize, lexicon: &mut Lexicon) -> Option<(Kind,
     Some((if is_number { Kind::Number(name) } else { Kind::Word(name) }, start + length))
 }
 
-#[inline(always)]
+#[inline]
 fn word_length(bytes: &[u8]) -> usize {
     bytes.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(bytes.len())
 }
@@ -519,6 +524,7 @@ fn quoted(text: &str, raw: bool) -> (String, usize, bool) {
         rest = &rest[character.len_utf8()..];
         match character {
             _ if character == quote => return (value, text.len() - rest.len(), true),
+            '\\' if ends_undecoded(&text[..text.len() - rest.len() - 1]) => value.push(char::REPLACEMENT_CHARACTER),
             '\\' if rest.starts_with('\n') || raw && rest.starts_with('\\') => {
                 value.extend(rest.starts_with('\\').then_some('\\'));
                 rest = &rest[1..];
@@ -552,5 +558,59 @@ fn escape(text: &str) -> (char, usize) {
         Some(&byte @ (b'\\' | b'"' | b'\'' | b'?')) => (byte.into(), 1),
         Some(b'x') => numeric(1, 16, 12),
         _ => numeric(0, 8, 3),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::source::Sources;
+
+    /// Each token's text and place, and whether it is a `#` that starts a line.
+    fn tokens(text: &str, hlsl: bool, use_fast_paths: bool) -> Vec<(String, Span, bool)> {
+        let (mut sources, mut names, mut diagnostics) = (Sources::default(), Names::default(), Diagnostics::default());
+        let file = sources.add_file(String::new(), text.into());
+        let mut lexer = Lexer::new(sources.file(file).clone(), 1);
+        let (names, diagnostics) = (&mut names, &mut diagnostics);
+        let mut lexicon = Lexicon {
+            names,
+            diagnostics,
+            hlsl,
+            continuation: true,
+            relaxed: false,
+            in_directive: false,
+            raw_strings: false,
+        };
+        let spell = |kind, names: &Names| match kind {
+            Some(TokenKind::Word(name)) => format!("word {}", &names[name]),
+            Some(TokenKind::Number(name)) => format!("number {}", &names[name]),
+            Some(TokenKind::Punct(punct)) => punct.text().into(),
+            _ => String::new(),
+        };
+        let mut found = Vec::new();
+        loop {
+            let mut passed = Vec::new();
+            let lexeme = if use_fast_paths {
+                let word = lexer.pass_plain_tokens(&mut lexicon, |name, names| &names[name] != "M", &mut passed);
+                word.unwrap_or_else(|| lexer.next(&mut lexicon))
+            } else {
+                lexer.next_of_any_kind(&mut lexicon)
+            };
+            found.extend(passed.iter().map(|token| (spell(Some(token.kind), lexicon.names), token.span, false)));
+            if lexeme.kind == Kind::End {
+                return found;
+            }
+            let starts_directive = lexeme.is(Punct::Hash) && lexeme.starts_line;
+            found.push((spell(lexeme.token().map(|token| token.kind), lexicon.names), lexeme.span, starts_directive));
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn the_fast_paths_give_the_same_tokens(text in r"([aMefx_019.+<=^/*#;( \t\n-]|\\\n|é){0,40}", hlsl: bool) {
+            prop_assert_eq!(tokens(&text, hlsl, true), tokens(&text, hlsl, false));
+        }
     }
 }

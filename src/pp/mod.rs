@@ -19,8 +19,8 @@ pub use token::*;
 use self::define::{Macro, Meaning, Parameter};
 use self::lexer::{Kind, Lexeme, Lexer, Lexicon};
 use self::predefined::may_be_predefined;
-use crate::base::{HashMap, Id, Lists, Name, Names, Spare, limits};
-use crate::diag::{Diagnostic, Diagnostics};
+use crate::base::{HashMap, Id, Lists, Name, Names, limits};
+use crate::diag::{Code, Diagnostic, Diagnostics};
 use crate::source::{FileId, IncludeCallback, Sources, Span};
 use crate::target::{ExtensionSet, HlslFlavor, Language, Settings, Stage};
 
@@ -41,7 +41,6 @@ pub fn preprocess(
     names: &mut Names,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
-    spare: &mut Spare,
 ) -> Preprocessed {
     let lexicon = Lexicon {
         names,
@@ -70,9 +69,6 @@ pub fn preprocess(
         expansion: expand::State::default(),
     };
     preprocessor.run();
-    preprocessor.bodies.release(spare);
-    spare.keep(preprocessor.macros);
-    spare.keep(preprocessor.meanings);
     preprocessor.output
 }
 
@@ -106,7 +102,7 @@ impl Preprocessor<'_> {
             self.lexicon.names.reserve(bytes);
         }
         if self.open_main_file() {
-            self.settle_version();
+            self.decide_version();
             self.open_preamble();
         }
         let end = loop {
@@ -147,24 +143,23 @@ impl Preprocessor<'_> {
         self.lexer.pass_plain_tokens(&mut self.lexicon, is_plain, &mut self.output.tokens)
     }
 
-    #[cold]
     fn report_stray(&mut self, lexeme: Lexeme) {
         let (what, help) = match lexeme.kind {
             Kind::Stray(character) => describe_stray(character),
             _ => ("`#`".into(), Some("a directive must start its line")),
         };
-        self.error(lexeme.span, "stray-character", format!("{what} cannot appear here")).help = help.map(String::from);
+        self.error(lexeme.span, Code::StrayCharacter, format!("{what} cannot appear here")).help =
+            help.map(String::from);
     }
 
-    fn error(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
+    fn error(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
         self.lexicon.diagnostics.error(span, code, message)
     }
 
     /// Reports a limit that was passed. From here on, the input seems to have ended.
-    #[cold]
     fn abandon(&mut self, span: Span, message: String) {
         if !std::mem::replace(&mut self.output.abandoned, true) {
-            self.error(span, "limit", message);
+            self.error(span, Code::Limit, message);
         }
         self.expansion.pending.clear();
     }

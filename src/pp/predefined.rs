@@ -9,7 +9,6 @@ pub(super) fn may_be_predefined(name: &[u8]) -> bool {
 }
 
 impl Preprocessor<'_> {
-    #[inline(never)]
     pub(super) fn predefined(&self, name: &str) -> Meaning {
         let value = match name {
             "__LINE__" => return Meaning::Line,

@@ -62,7 +62,7 @@ macro_rules! punctuation {
             }
 
             /// The one that the byte `first` is, where `second` surely makes it nothing else.
-            #[inline(always)]
+            #[inline]
             pub(super) fn alone(first: u8, second: u8) -> Option<Punct> {
                 /// For each byte, what it is alone, whether it starts a longer one, and whether it is second in one.
                 const TABLE: ([Option<Punct>; 256], [bool; 256], [bool; 256]) = {

@@ -2,6 +2,7 @@
 
 use super::lexer::Kind;
 use super::{Preprocessor, Punct};
+use crate::diag::Code;
 use crate::source::Span;
 use crate::target::{Client, Profile, Stage, Version};
 
@@ -15,7 +16,7 @@ struct Line {
 
 impl Preprocessor<'_> {
     /// Decides the version before anything else is read, since the preamble and the lexer depend on it.
-    pub(super) fn settle_version(&mut self) {
+    pub(super) fn decide_version(&mut self) {
         if self.lexicon.hlsl {
             self.output.version = Version { number: 500, profile: Profile::None };
             return;
@@ -69,7 +70,7 @@ impl Preprocessor<'_> {
         let next = self.next_raw();
         let number = if let Kind::Number(name) = next.kind { self.lexicon.names[name].parse().ok() } else { None };
         if number.is_none() {
-            self.error(next.span, "bad-directive", "`#version` must be followed by a number, such as 450");
+            self.error(next.span, Code::BadDirective, "`#version` must be followed by a number, such as 450");
             return (None, None);
         }
         let next = self.next_raw();
@@ -79,7 +80,7 @@ impl Preprocessor<'_> {
             Some("compatibility") => Profile::Compatibility,
             _ => {
                 if next.kind != Kind::End {
-                    self.error(next.span, "bad-directive", "the profile must be `core`, `compatibility` or `es`");
+                    self.error(next.span, Code::BadDirective, "the profile must be `core`, `compatibility` or `es`");
                 }
                 return (number, None);
             }
@@ -97,7 +98,7 @@ impl Preprocessor<'_> {
         } else {
             return;
         };
-        self.lexicon.relaxable_error(span, "misplaced-version", message);
+        self.lexicon.relaxable_error(span, Code::MisplacedVersion, message);
     }
 
     fn starts_its_file(&self, span: Span) -> bool {
@@ -124,14 +125,14 @@ impl Preprocessor<'_> {
             _ => (None, number),
         };
         if let Some(fault) = fault {
-            self.error(span, "version", fault);
+            self.error(span, Code::Version, fault);
         }
         let mut version = Version::from_number(number);
         if profile == Some(Profile::Compatibility) && version.profile == Profile::Core {
             version.profile = Profile::Compatibility;
             if self.input.settings.client.is_spirv() {
                 let message = "SPIR-V has no compatibility profile, so only core features are available";
-                self.lexicon.diagnostics.warning(span, "version", message);
+                self.lexicon.diagnostics.warning(span, Code::Version, message);
             }
         }
         version
@@ -172,7 +173,7 @@ impl Preprocessor<'_> {
         }
         let span = self.output.version_span;
         let alternative = if es == 0 { String::new() } else { format!(" or ESSL {es}") };
-        let diagnostic = self.error(span, "version", format!("{what} needs at least GLSL {desktop}{alternative}"));
+        let diagnostic = self.error(span, Code::Version, format!("{what} needs at least GLSL {desktop}{alternative}"));
         if span.is_none() {
             diagnostic.help("start the shader with a `#version` line, such as `#version 460`");
         }

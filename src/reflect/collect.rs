@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::base::{HashMap, HashSet, IndexSet, Name, Order};
+use crate::base::{HashMap, HashSet, IndexSet, Name};
 use crate::consts::to_bits;
 use crate::hir::{self, Context, Modes, Unit, VariableId};
 use crate::link::{block_of, external_name, is_builtin, live_variables};
@@ -18,7 +18,6 @@ struct Collector<'a> {
 }
 
 /// Call it after sets, bindings and locations are assigned.
-#[inline(never)]
 pub(crate) fn reflect(cx: &Context, units: &[Unit]) -> Reflection {
     let mut collector = Collector { cx, layouts: Layouts::default(), structs: IndexSet::default() };
     let mut reflection = Reflection::default();
@@ -43,7 +42,7 @@ pub(crate) fn reflect(cx: &Context, units: &[Unit]) -> Reflection {
             let users = unit.entry_points.iter().zip(&live).filter(|(_, live)| live.contains(&id));
             let stages = &mut reflection.resources[index].stages;
             stages.extend(users.map(|(entry, _)| entry.stage));
-            stages.order_by(|&stage| stage);
+            stages.sort();
             stages.dedup();
         }
     }

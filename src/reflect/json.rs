@@ -1,8 +1,12 @@
 //! Reflection as JSON, in the format that docs/reflection.md describes.
+//!
+//! The format has types and names of its own, so that a change to the Rust types cannot change it.
 
-use super::*;
-use crate::base::Json;
+use serde::Serialize;
+
 use crate::consts::{Value, from_bits};
+use crate::reflect::{self, Dimension, Reflection, ResourceKind, Scalar};
+use crate::target::Stage;
 
 /// Raised only when a field goes or changes its meaning.
 const VERSION: u32 = 1;
@@ -10,118 +14,276 @@ const VERSION: u32 = 1;
 impl Reflection {
     /// The same data as a JSON document, whose `version` field is 1.
     pub fn to_json(&self) -> String {
-        let document = Json::Object(vec![
-            ("version", VERSION.into()),
-            ("entry_points", Json::array(self.entry_points.iter().map(entry_point))),
-            ("resources", Json::array(self.resources.iter().map(resource))),
-            ("specialization_constants", Json::array(self.specialization_constants.iter().map(constant))),
-            ("structs", Json::array(self.structs.iter().map(structure))),
-        ]);
-        format!("{document:#}\n")
+        let document = Document {
+            version: VERSION,
+            entry_points: self.entry_points.iter().map(entry_point).collect(),
+            resources: self.resources.iter().map(resource).collect(),
+            specialization_constants: self.specialization_constants.iter().map(constant).collect(),
+            structs: self.structs.iter().map(structure).collect(),
+        };
+        serde_json::to_string_pretty(&document).expect("every key is a string") + "\n"
     }
 }
 
-/// The variant's name in snake case.
-fn variant(value: impl std::fmt::Debug) -> Json {
-    let mut name = String::new();
-    for letter in format!("{value:?}").chars() {
-        if letter.is_uppercase() && !name.is_empty() {
-            name.push('_');
-        }
-        name.push(letter.to_ascii_lowercase());
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    entry_points: Vec<EntryPoint<'a>>,
+    resources: Vec<Resource<'a>>,
+    specialization_constants: Vec<Constant<'a>>,
+    structs: Vec<Struct<'a>>,
+}
+
+#[derive(Serialize)]
+struct EntryPoint<'a> {
+    name: &'a str,
+    stage: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    workgroup_size: Option<[u32; 3]>,
+    inputs: Vec<Varying<'a>>,
+    outputs: Vec<Varying<'a>>,
+}
+
+fn entry_point(entry: &reflect::EntryPoint) -> EntryPoint<'_> {
+    EntryPoint {
+        name: &entry.name,
+        stage: stage(entry.stage),
+        workgroup_size: entry.workgroup_size,
+        inputs: entry.inputs.iter().map(varying).collect(),
+        outputs: entry.outputs.iter().map(varying).collect(),
     }
-    Json::Text(name)
 }
 
-fn scalar(scalar: Scalar) -> Json {
-    Json::Text(format!("{scalar:?}").to_lowercase())
+#[derive(Serialize)]
+struct Varying<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<u32>,
+    component: u32,
+    r#type: Type,
 }
 
-fn entry_point(entry: &EntryPoint) -> Json {
-    Json::Object(vec![
-        ("name", entry.name.as_str().into()),
-        ("stage", variant(entry.stage)),
-        ("workgroup_size", entry.workgroup_size.map(Json::array).into()),
-        ("inputs", Json::array(entry.inputs.iter().map(varying))),
-        ("outputs", Json::array(entry.outputs.iter().map(varying))),
-    ])
+fn varying(varying: &reflect::Varying) -> Varying<'_> {
+    Varying { name: &varying.name, location: varying.location, component: varying.component, r#type: ty(&varying.ty) }
 }
 
-fn varying(varying: &Varying) -> Json {
-    Json::Object(vec![
-        ("name", varying.name.as_str().into()),
-        ("location", varying.location.into()),
-        ("component", varying.component.into()),
-        ("type", ty(&varying.ty)),
-    ])
+#[derive(Serialize)]
+struct Resource<'a> {
+    name: &'a str,
+    kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    set: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    binding: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input_attachment_index: Option<u32>,
+    stages: Vec<&'static str>,
+    r#type: Type,
 }
 
-fn resource(resource: &Resource) -> Json {
-    Json::Object(vec![
-        ("name", resource.name.as_str().into()),
-        ("kind", variant(resource.kind)),
-        ("set", resource.set.into()),
-        ("binding", resource.binding.into()),
-        ("location", resource.location.into()),
-        ("input_attachment_index", resource.input_attachment_index.into()),
-        ("stages", Json::array(resource.stages.iter().map(variant))),
-        ("type", ty(&resource.ty)),
-    ])
+fn resource(resource: &reflect::Resource) -> Resource<'_> {
+    Resource {
+        name: &resource.name,
+        kind: kind(resource.kind),
+        set: resource.set,
+        binding: resource.binding,
+        location: resource.location,
+        input_attachment_index: resource.input_attachment_index,
+        stages: resource.stages.iter().copied().map(stage).collect(),
+        r#type: ty(&resource.ty),
+    }
 }
 
-fn constant(constant: &SpecializationConstant) -> Json {
+#[derive(Serialize)]
+struct Constant<'a> {
+    id: u32,
+    name: &'a str,
+    scalar: &'static str,
+    default: Number,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Number {
+    Bool(bool),
+    Int(i64),
+    Uint(u64),
+    /// Has the shortest digits that give the same `float`.
+    Single(f32),
+    Double(f64),
+    /// JSON has no number for it.
+    NotFinite(String),
+}
+
+fn constant(constant: &reflect::SpecializationConstant) -> Constant<'_> {
     let default = match from_bits(constant.default_bits, constant.scalar) {
-        Value::Bool(value) => value.into(),
-        Value::Int(value) => value.into(),
-        Value::Uint(value) => value.into(),
-        Value::Float(value) if !value.is_finite() => Json::Text(value.to_string()),
-        Value::Float(value) if constant.scalar == Scalar::F32 => Json::Bare(format!("{:?}", value as f32)),
-        Value::Float(value) => Json::Bare(format!("{value:?}")),
+        Value::Bool(value) => Number::Bool(value),
+        Value::Int(value) => Number::Int(value),
+        Value::Uint(value) => Number::Uint(value),
+        Value::Float(value) if !value.is_finite() => Number::NotFinite(value.to_string()),
+        Value::Float(value) if constant.scalar == Scalar::F32 => Number::Single(value as f32),
+        Value::Float(value) => Number::Double(value),
     };
-    Json::Object(vec![
-        ("id", constant.id.into()),
-        ("name", constant.name.as_str().into()),
-        ("scalar", scalar(constant.scalar)),
-        ("default", default),
-    ])
+    Constant { id: constant.id, name: &constant.name, scalar: scalar(constant.scalar), default }
 }
 
-fn structure(structure: &Struct) -> Json {
-    let member = |member: &Member| {
-        Json::Object(vec![
-            ("name", member.name.as_str().into()),
-            ("offset", member.offset.into()),
-            ("location", member.location.into()),
-            ("type", ty(&member.ty)),
-        ])
-    };
-    Json::Object(vec![
-        ("name", structure.name.as_str().into()),
-        ("size", structure.size.into()),
-        ("members", Json::array(structure.members.iter().map(member))),
-    ])
+#[derive(Serialize)]
+struct Struct<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<u64>,
+    members: Vec<Member<'a>>,
 }
 
-fn ty(of: &Type) -> Json {
-    let (kind, mut fields) = match *of {
-        Type::Scalar(of) => ("scalar", vec![("scalar", scalar(of))]),
-        Type::Vector(of, size) => ("vector", vec![("scalar", scalar(of)), ("size", size.into())]),
-        Type::Matrix { scalar: of, columns, rows, stride, row_major } => {
-            let shape = [("scalar", scalar(of)), ("columns", columns.into()), ("rows", rows.into())];
-            ("matrix", shape.into_iter().chain([("stride", stride.into()), ("row_major", row_major.into())]).collect())
+fn structure(structure: &reflect::Struct) -> Struct<'_> {
+    Struct { name: &structure.name, size: structure.size, members: structure.members.iter().map(member).collect() }
+}
+
+#[derive(Serialize)]
+struct Member<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<u32>,
+    r#type: Type,
+}
+
+fn member(member: &reflect::Member) -> Member<'_> {
+    Member { name: &member.name, offset: member.offset, location: member.location, r#type: ty(&member.ty) }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Type {
+    Scalar {
+        scalar: &'static str,
+    },
+    Vector {
+        scalar: &'static str,
+        size: u32,
+    },
+    Matrix {
+        scalar: &'static str,
+        columns: u32,
+        rows: u32,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        stride: Option<u64>,
+        row_major: bool,
+    },
+    Array {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        length: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        stride: Option<u64>,
+        element: Box<Type>,
+    },
+    Struct {
+        index: usize,
+    },
+    Address {
+        index: usize,
+    },
+    Image {
+        dimension: &'static str,
+        scalar: &'static str,
+        arrayed: bool,
+        multisampled: bool,
+        depth: bool,
+    },
+    Opaque,
+}
+
+fn ty(of: &reflect::Type) -> Type {
+    match *of {
+        reflect::Type::Scalar(of) => Type::Scalar { scalar: scalar(of) },
+        reflect::Type::Vector(of, size) => Type::Vector { scalar: scalar(of), size },
+        reflect::Type::Matrix { scalar: of, columns, rows, stride, row_major } => {
+            Type::Matrix { scalar: scalar(of), columns, rows, stride, row_major }
         }
-        Type::Array { ref element, length, stride } => {
-            ("array", vec![("length", length.into()), ("stride", stride.into()), ("element", ty(element))])
+        reflect::Type::Array { ref element, length, stride } => {
+            Type::Array { length, stride, element: Box::new(ty(element)) }
         }
-        Type::Struct(index) => ("struct", vec![("index", index.into())]),
-        Type::Address(index) => ("address", vec![("index", index.into())]),
-        Type::Image { dimension, scalar: of, arrayed, multisampled, depth } => {
-            let flags = [("arrayed", arrayed), ("multisampled", multisampled), ("depth", depth)];
-            let shape = [("dimension", variant(dimension)), ("scalar", scalar(of))];
-            ("image", shape.into_iter().chain(flags.map(|(name, flag)| (name, flag.into()))).collect())
+        reflect::Type::Struct(index) => Type::Struct { index },
+        reflect::Type::Address(index) => Type::Address { index },
+        reflect::Type::Image { dimension: shape, scalar: of, arrayed, multisampled, depth } => {
+            Type::Image { dimension: dimension(shape), scalar: scalar(of), arrayed, multisampled, depth }
         }
-        Type::Opaque => ("opaque", Vec::new()),
-    };
-    fields.insert(0, ("kind", kind.into()));
-    Json::Object(fields)
+        reflect::Type::Opaque => Type::Opaque,
+    }
+}
+
+fn stage(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Vertex => "vertex",
+        Stage::TessControl => "tess_control",
+        Stage::TessEvaluation => "tess_evaluation",
+        Stage::Geometry => "geometry",
+        Stage::Fragment => "fragment",
+        Stage::Compute => "compute",
+        Stage::RayGeneration => "ray_generation",
+        Stage::Intersection => "intersection",
+        Stage::AnyHit => "any_hit",
+        Stage::ClosestHit => "closest_hit",
+        Stage::Miss => "miss",
+        Stage::Callable => "callable",
+        Stage::Task => "task",
+        Stage::Mesh => "mesh",
+    }
+}
+
+fn kind(kind: ResourceKind) -> &'static str {
+    match kind {
+        ResourceKind::UniformBuffer => "uniform_buffer",
+        ResourceKind::StorageBuffer => "storage_buffer",
+        ResourceKind::Sampler => "sampler",
+        ResourceKind::SampledImage => "sampled_image",
+        ResourceKind::CombinedImageSampler => "combined_image_sampler",
+        ResourceKind::StorageImage => "storage_image",
+        ResourceKind::UniformTexelBuffer => "uniform_texel_buffer",
+        ResourceKind::StorageTexelBuffer => "storage_texel_buffer",
+        ResourceKind::InputAttachment => "input_attachment",
+        ResourceKind::AccelerationStructure => "acceleration_structure",
+        ResourceKind::PushConstants => "push_constants",
+        ResourceKind::ShaderRecord => "shader_record",
+        ResourceKind::AtomicCounter => "atomic_counter",
+        ResourceKind::Uniform => "uniform",
+    }
+}
+
+fn dimension(dimension: Dimension) -> &'static str {
+    match dimension {
+        Dimension::D1 => "d1",
+        Dimension::D2 => "d2",
+        Dimension::D3 => "d3",
+        Dimension::Cube => "cube",
+        Dimension::Buffer => "buffer",
+    }
+}
+
+fn scalar(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Bool => "bool",
+        Scalar::I8 => "i8",
+        Scalar::U8 => "u8",
+        Scalar::I16 => "i16",
+        Scalar::U16 => "u16",
+        Scalar::I32 => "i32",
+        Scalar::U32 => "u32",
+        Scalar::I64 => "i64",
+        Scalar::U64 => "u64",
+        Scalar::F16 => "f16",
+        Scalar::F32 => "f32",
+        Scalar::F64 => "f64",
+        Scalar::BFloat16 => "bfloat16",
+        Scalar::FloatE5M2 => "floate5m2",
+        Scalar::FloatE4M3 => "floate4m3",
+        Scalar::FloatE2M1 => "floate2m1",
+        Scalar::FloatE2M3 => "floate2m3",
+        Scalar::FloatE3M2 => "floate3m2",
+        Scalar::FloatUE8M0 => "floatue8m0",
+        Scalar::FloatMxInt8 => "floatmxint8",
+    }
 }

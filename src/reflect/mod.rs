@@ -3,6 +3,7 @@
 //! Offsets and strides come from the same code as the module's decorations, so the two always agree.
 
 mod collect;
+#[cfg(feature = "json")]
 mod json;
 
 pub(crate) use collect::{reflect, workgroup_size};

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use crate::base::limits;
 use crate::consts::{self, Argument, Constant, Value};
+use crate::diag::Code;
 use crate::hir::{Context, Expr, ExprFlags, ExprId, ExprKind, Opcode};
 use crate::source::Span;
 use crate::types::{Extent, Precision, Scalar, Type, TypeId};
@@ -63,7 +64,7 @@ pub(super) fn has_room(cx: &mut Context, count: usize, span: Span) -> bool {
         return true;
     };
     if cx.diagnostics.error_count() == 0 {
-        cx.diagnostics.error(span, "limit", message).help("keep large tables in a buffer");
+        cx.diagnostics.error(span, Code::Limit, message).help("keep large tables in a buffer");
     }
     false
 }

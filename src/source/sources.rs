@@ -108,7 +108,7 @@ pub struct Sources {
 
 impl Sources {
     pub fn add_file(&mut self, name: String, bytes: Vec<u8>) -> FileId {
-        self.files.push(Arc::new(File { name, text: super::decode::decode(bytes), line_starts: OnceLock::new() }))
+        self.files.push(Arc::new(File { name, text: super::decode::decode(&bytes), line_starts: OnceLock::new() }))
     }
 
     pub fn file(&self, id: FileId) -> &Arc<File> {
@@ -201,6 +201,13 @@ impl Sources {
             }
         }
         Some(place)
+    }
+
+    /// The place just after `span`. One that runs into another file ends where it starts.
+    pub fn locate_end(&self, span: Span) -> Option<Place<'_>> {
+        let ((reading, _), (_, range)) = (self.reading(span)?, self.extent(span)?);
+        let end = reading.start + range.end as u32;
+        self.locate(Span { start: end, end })
     }
 
     /// The file that holds the start of `span`, and the bytes of it that the span covers.

@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::support::root;
 
-crate::trials!(a_module_imports_only_those_above_it, only_the_command_line_touches_the_system);
+crate::tests!(a_module_imports_only_those_above_it, the_compiler_itself_never_touches_the_system);
 
 /// The top-level modules in the order of `lib.rs`, each with the code of its files, unit tests left out.
 fn modules() -> Vec<(String, Vec<(String, String)>)> {
@@ -70,8 +70,8 @@ fn a_module_imports_only_those_above_it() {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-fn only_the_command_line_touches_the_system() {
-    for (_, files) in modules().into_iter().filter(|(name, _)| name != "cli") {
+fn the_compiler_itself_never_touches_the_system() {
+    for (_, files) in modules().into_iter().filter(|(name, _)| name != "cli" && name != "files") {
         for (path, code) in files {
             for forbidden in ["std::fs", "std::env", "std::process", "println!", "static mut"] {
                 assert!(!code.contains(forbidden), "{path} uses {forbidden}");

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use crate::support::{self, Folder, assert_holds};
 
-crate::trials!(every_listed_signature_compiles, the_listing_follows_version_and_stage);
+crate::tests!(every_listed_signature_compiles, the_listing_follows_version_and_stage);
 
 const EXTENSIONS: [&str; 17] = [
     "GL_AMD_gpu_shader_half_float_fetch",

@@ -2,7 +2,7 @@
 
 use crate::support::{self, FAULTY, FRAGMENT, Folder, PIXEL, PROGRAM, assert_holds};
 
-crate::trials!(
+crate::tests!(
     wrong_flags_are_refused_by_name,
     every_flag_in_the_help_is_known,
     target_flags_set_the_version,
@@ -307,12 +307,12 @@ fn json_diagnostics_trace_macros_and_includes() {
     let folder = Folder::with(&[("a.frag", main), ("x.h", "\nfloat f() { return BAD; }\n")]);
     let record: serde_json::Value =
         serde_json::from_str(&folder.run("glslc --diagnostics=json a.frag").stderr).unwrap();
-    let place = |file, line, column| serde_json::json!({ "file": file, "line": line, "column": column });
+    let place = |file, line, column, end| serde_json::json!({ "file": file, "line": line, "column": column, "end_line": line, "end_column": end });
     assert_eq!((&record["version"], &record["severity"]), (&1.into(), &"error".into()));
-    assert_eq!(record["location"], place("x.h", 2, 20));
+    assert_eq!(record["location"], place("x.h", 2, 20, 23));
     let labels = serde_json::json!([
-        { "location": place("a.frag", 2, 13), "message": "from the macro `BAD`" },
-        { "location": place("a.frag", 3, 10), "message": "included from here" },
+        { "location": place("a.frag", 2, 13, 19), "message": "from the macro `BAD`" },
+        { "location": place("a.frag", 3, 10, 15), "message": "included from here" },
     ]);
     assert_eq!(record["labels"], labels);
 }

@@ -2,7 +2,7 @@
 
 use crate::support::{self, FAULTY, FRAGMENT, Folder, Output, PIXEL, assert_holds};
 
-crate::trials!(
+crate::tests!(
     links_take_each_programs_flags,
     links_never_replace_another_program,
     cmake_builds_with_vulkan_glslc,

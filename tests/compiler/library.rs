@@ -4,7 +4,7 @@ use shaderproof::{Include, IncludeKind, Options, Severity, Source, Stage, Target
 
 use crate::support::{self, FAULTY, FRAGMENT, Folder, PIXEL, assert_holds};
 
-crate::trials!(
+crate::tests!(
     the_library_and_the_program_agree,
     errors_are_data,
     includes_come_only_from_the_callback,

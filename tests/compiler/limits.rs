@@ -6,7 +6,7 @@ use shaderproof::{Include, Language, Options, Source, compile, preprocess};
 
 use crate::support::assert_holds;
 
-crate::trials!(
+crate::tests!(
     runaway_preprocessing_names_its_limit,
     a_guarded_header_counts_once,
     floods_of_errors_are_cut_short,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use shaderproof::reflect::{Reflection, ResourceKind};
 use shaderproof::{Options, Source, Stage};
 
-crate::trials!(
+crate::tests!(
     json_has_every_kind_of_item,
     stages_share_automatic_bindings_and_locations,
     units_share_the_constant_of_a_workgroup_size,

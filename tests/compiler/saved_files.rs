@@ -2,7 +2,12 @@
 
 use crate::support::{self, Folder, PROGRAM, assert_holds};
 
-crate::trials!(every_encoding_gives_the_same_module, lines_count_the_same_with_any_line_end, unusual_paths_work);
+crate::tests!(
+    every_encoding_gives_the_same_module,
+    lines_count_the_same_with_any_line_end,
+    unusual_paths_work,
+    half_a_character_is_no_backslash
+);
 
 const MAIN: &str = "#version 450\n// NOTE\n#include \"x.h\"\nlayout(location = 0) out vec4 color; /* NOTE */\n\
     void main() { color = vec4(TINT); }\n";
@@ -56,4 +61,12 @@ fn unusual_paths_work() {
     assert_holds(&folder.assembly("ré sultat.spv"), "OpEntryPoint Fragment");
     let rule = "ré\\ sultat.spv: my\\ shaders/A.FRAG my\\ shaders/sub\\ folder/tëinte\\ \\#1\\ $$.h\n";
     assert_eq!(folder.text("d"), rule);
+}
+
+fn half_a_character_is_no_backslash() {
+    let folder = Folder::with(&[]);
+    let text = "#if 0\n#pragma region NOTE\n#endif\n[note(\"NOTE\")] first // NOTE\nsecond // é\\\nthird\n";
+    folder.write("a.hlsl", with_comment(text, b"\x95\x5C"));
+    let output = folder.succeed("glslc -E a.hlsl").stdout;
+    assert!(output.contains("first") && output.contains("second") && !output.contains("third"), "{output}");
 }

@@ -1,4 +1,4 @@
-//! Makes trials of the files under `shaders/` that have a `// run:` line.
+//! Makes tests of the files under `shaders/` that have a `// run:` line.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -34,9 +34,9 @@ enum Variant {
     Debug,
 }
 
-pub fn trials() -> Vec<Trial> {
+pub fn tests() -> Vec<Trial> {
     let folder = root().join("shaders");
-    let mut trials = Vec::new();
+    let mut tests = Vec::new();
     for entry in walkdir::WalkDir::new(&folder).sort_by_file_name() {
         let path = entry.unwrap().into_path();
         let Ok(text) = fs::read_to_string(&path) else { continue };
@@ -45,14 +45,14 @@ pub fn trials() -> Vec<Trial> {
         if shader.runs().iter().any(Run::makes_module) && shader.markers("error").is_empty() {
             for (variant, label) in [(Variant::Optimized, "optimized"), (Variant::Debug, "debug")] {
                 let shader = shader.clone();
-                trials.push(Trial::test(format!("{name}::{label}"), move || Ok(shader.test_variant(variant)?)));
+                tests.push(Trial::test(format!("{name}::{label}"), move || Ok(shader.test_variant(variant)?)));
             }
         }
         if !shader.runs().is_empty() {
-            trials.push(Trial::test(name, move || Ok(shader.test()?)));
+            tests.push(Trial::test(name, move || Ok(shader.test()?)));
         }
     }
-    trials
+    tests
 }
 
 impl Run {

@@ -1,7 +1,7 @@
 //! Reads glslang's flags.
 
 use crate::cli::arguments::{Arguments, Common, invalid, number};
-use crate::cli::output::Format;
+use crate::cli::format::Format;
 use crate::cli::{Result, files};
 use crate::compat::reflection;
 use crate::driver::Warnings;
@@ -75,7 +75,7 @@ pub fn parse(mut arguments: Arguments) -> Result<Command> {
             command.inputs.push(word);
         }
     }
-    command.settle_target()?;
+    command.combine_target_flags()?;
     Ok(command)
 }
 
@@ -133,7 +133,6 @@ impl Command {
         })
     }
 
-    #[inline(never)]
     fn long_flag(&mut self, name: &str, flag: &str, arguments: &mut Arguments) -> Result<()> {
         let settings = &mut self.common.options.settings;
         match name {
@@ -271,7 +270,7 @@ impl Command {
         Ok(())
     }
 
-    fn settle_target(&mut self) -> Result<()> {
+    fn combine_target_flags(&mut self) -> Result<()> {
         let (Target { vulkan, opengl, environment, spirv }, options) = (&self.target, &mut self.common.options);
         match environment {
             _ if *vulkan && *opengl => return Err("the flags ask for both Vulkan and OpenGL".into()),

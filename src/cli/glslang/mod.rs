@@ -7,14 +7,15 @@ use std::io::{self, IsTerminal};
 pub use flags::parse;
 
 use self::flags::{Command, Query};
-use super::output::Format;
+use super::arguments::cannot_act;
+use super::format::Format;
 use super::render::{Presenter, Style};
-use super::{Arguments, Result, Transcript, batch, files, help, limits};
+use super::{Arguments, Result, Transcript, batch, depfile, files, help, limits};
 use crate::compat::{self, messages};
 use crate::diag::{Diagnostic, Severity};
-use crate::driver::Source;
 use crate::driver::pipeline::{self, Outcome, Request, Step};
 use crate::driver::stack::Stack;
+use crate::driver::{Module, Source};
 use crate::target::Language;
 
 const COMPILE_FAILED: u8 = 2;
@@ -40,12 +41,14 @@ pub fn main(arguments: Arguments, as_glslang: bool) -> Result<u8> {
     }
     let request = command.checked_request()?;
     for path in &command.limit_files {
-        limits::apply_file(path, &mut command.common.options)?;
+        limits::apply_file(path, &mut command.common)?;
     }
     command.common.enable_includes();
     let groups: Vec<&[String]> =
         if request.last_step >= Step::Link { vec![&command.inputs] } else { command.inputs.chunks(1).collect() };
-    Ok(batch::run(groups.len(), &|index, transcript| command.compile(groups[index], &request, transcript)))
+    Ok(batch::run(groups.len(), &command.common.flag_files, &|index, transcript| {
+        command.compile(groups[index], &request, transcript)
+    }))
 }
 
 impl Command {
@@ -57,6 +60,13 @@ impl Command {
             () if self.link || self.common.reflection_file.is_some() => Step::Link,
             () => Step::Check,
         };
+        let idle = (self.common.flag_needing_compilation())
+            .or(self.readable.then_some("-H"))
+            .or(self.request.trees.then_some("-i"))
+            .or(self.request.builtin_symbols.then_some("--dump-builtin-symbols"));
+        if let Some(flag) = idle.filter(|_| self.preprocess_only) {
+            return Err(cannot_act(flag, "-E"));
+        }
         let writes_module = self.common.output.is_some() || self.format != Format::Binary || self.depfile.is_some();
         let fault = if self.inputs.is_empty() {
             "no input file is given (see --help)"
@@ -64,6 +74,8 @@ impl Command {
             "`-E` cannot be used with `-l`"
         } else if last_step < Step::Link && self.reflection_text {
             "`-q` needs `-l`"
+        } else if !self.reflection_text && !self.reflection_options.is_empty() {
+            "the `--reflect-*` flags of the text listing need `-q`"
         } else if last_step < Step::Link && (settings.prune_io || settings.validate_io) {
             "`--lto` and `--validate-io` need `-l`"
         } else if last_step != Step::Generate && (writes_module || self.disassembly || self.common.validate) {
@@ -161,25 +173,29 @@ impl Command {
 
     fn write(&self, outcome: &Outcome, transcript: &mut Transcript) -> Result<()> {
         self.common.finish(outcome, transcript)?;
-        let mut targets = crate::base::IndexSet::default();
+        let path_of =
+            |module: &Module| self.common.output.clone().unwrap_or_else(|| format!("{}.spv", module.stage().suffix()));
+        // With `-l`, `-o` takes the last stage of the linked program, as in glslang. Without, a clash is refused.
+        let skipped =
+            if self.link && self.common.output.is_some() { outcome.modules.len().saturating_sub(1) } else { 0 };
+        if skipped > 0 && self.is_chatty() {
+            transcript.stderr += "WARNING: -o names one file for several stages, so it holds only the last\n";
+        }
+        let written = &outcome.modules[skipped..];
+        if let Some(path) = &self.depfile {
+            let rule = |module| depfile::rule(&depfile::escape(&path_of(module)), &outcome.cx.sources);
+            transcript.write(path, written.iter().map(rule).collect::<String>().as_bytes());
+        }
+        for module in written {
+            transcript.write(&path_of(module), &self.format.encode(module)?);
+        }
         for module in &outcome.modules {
-            let path = self.common.output.clone().unwrap_or_else(|| format!("{}.spv", module.stage().suffix()));
-            transcript.write(&path, &self.format.encode(module)?)?;
-            targets.insert(files::escape(&path));
             if self.readable {
                 transcript.say(&compat::listing::text(module.words())?);
             }
             if self.disassembly {
                 transcript.stdout.extend_from_slice(&Format::Assembly.encode(module)?);
             }
-        }
-        if targets.len() < outcome.modules.len() && self.is_chatty() {
-            transcript.stderr += "WARNING: -o names one file for several stages, so it holds only the last\n";
-        }
-        if let Some(path) = &self.depfile {
-            let rules: String =
-                targets.iter().map(|target| files::dependency_rule(target, &outcome.cx.sources)).collect();
-            transcript.write(path, rules.as_bytes())?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ mod varyings;
 
 use std::fmt::Write;
 
-use crate::base::{HashMap, HashSet, IndexMap, Order};
+use crate::base::{HashMap, HashSet, IndexMap};
 use crate::hir::{Context, ExprKind, Unit, VariableId};
 use crate::link::{block_of, stage_of, walk_item};
 use crate::reflect::workgroup_size;
@@ -76,7 +76,6 @@ struct Database<'a> {
 }
 
 /// Fails when the text would be too long.
-#[inline(never)]
 pub fn text(cx: &Context, units: &[Unit], settings: &Settings, options: Options) -> Result<String, String> {
     let mut database = Database {
         cx,
@@ -91,7 +90,7 @@ pub fn text(cx: &Context, units: &[Unit], settings: &Settings, options: Options)
         budget: MAX_ENTRIES,
     };
     let mut stages: Vec<_> = units.iter().filter_map(|unit| Some((stage_of(unit)?, unit))).collect();
-    stages.order_by(|&(stage, _)| stage);
+    stages.sort_by_key(|&(stage, _)| stage);
     let ends = match (stages.first(), stages.last()) {
         (Some(first), Some(last)) if options.contains(Options::INTERMEDIATE_IO) => (first.0, last.0),
         _ => (Stage::Vertex, Stage::Fragment),

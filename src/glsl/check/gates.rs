@@ -5,6 +5,7 @@
 use std::fmt::{Display, Write};
 
 use super::Checker;
+use crate::diag::Code;
 use crate::source::Span;
 use crate::target::{Extension, Profile, Stage};
 
@@ -85,15 +86,15 @@ impl Checker<'_> {
             return true;
         }
         if let Some(extension) = extensions.iter().find(|&&extension| self.has(extension)) {
-            self.warning(span, "extension-used", format!("{feature} uses the extension {}", extension.name()));
+            self.warning(span, Code::ExtensionUsed, format!("{feature} uses the extension {}", extension.name()));
             return true;
         }
         let (language, suffix) = if self.is_es() { ("ESSL", " es") } else { ("GLSL", "") };
         let Some((best, others)) = extensions.split_first() else {
             if first == 0 {
-                self.error(span, "wrong-profile", format!("{feature} is not available in {language}"));
+                self.error(span, Code::WrongProfile, format!("{feature} is not available in {language}"));
             } else {
-                self.error(span, "needs-version", format!("{feature} needs {language} {first} or later"))
+                self.error(span, Code::NeedsVersion, format!("{feature} needs {language} {first} or later"))
                     .help(format!("begin the shader with `#version {first}{suffix}`"));
             }
             return false;
@@ -105,7 +106,7 @@ impl Checker<'_> {
             let _ = write!(help, ", or use `#version {first}{suffix}`");
             format!("{feature} needs {language} {first} or the extension {}", best.name())
         };
-        let diagnostic = self.relaxable_error(span, "needs-extension", message).help(help);
+        let diagnostic = self.relaxable_error(span, Code::NeedsExtension, message).help(help);
         if !others.is_empty() {
             let names: Vec<_> = others.iter().map(|extension| extension.name()).collect();
             diagnostic.note(format!("it also comes with {}", names.join(", ")));
@@ -117,7 +118,7 @@ impl Checker<'_> {
         let allowed = stages.contains(&self.stage);
         if !allowed {
             let names: Vec<_> = stages.iter().map(|&stage| stage.name()).collect();
-            self.error(span, "wrong-stage", format!("{feature} is not allowed in {} shaders", self.stage.name()))
+            self.error(span, Code::WrongStage, format!("{feature} is not allowed in {} shaders", self.stage.name()))
                 .note(format!("it belongs in {} shaders", names.join(", ")));
         }
         allowed
@@ -125,7 +126,7 @@ impl Checker<'_> {
 
     pub(super) fn require_vulkan(&mut self, span: Span, feature: impl Display) -> bool {
         if !self.is_vulkan() {
-            self.error(span, "needs-vulkan", format!("{feature} exists only in GLSL for Vulkan"))
+            self.error(span, Code::NeedsVulkan, format!("{feature} exists only in GLSL for Vulkan"))
                 .help("compile with `-V`");
         }
         self.is_vulkan()
@@ -133,7 +134,7 @@ impl Checker<'_> {
 
     pub(super) fn require_spirv(&mut self, span: Span, feature: impl Display) -> bool {
         if !self.is_spirv() {
-            self.error(span, "needs-spirv", format!("{feature} exists only when compiling to SPIR-V"))
+            self.error(span, Code::NeedsSpirv, format!("{feature} exists only when compiling to SPIR-V"))
                 .help("compile with `-V` for Vulkan or `-G` for OpenGL");
         }
         self.is_spirv()
@@ -141,13 +142,13 @@ impl Checker<'_> {
 
     pub(super) fn forbid_in_vulkan(&mut self, span: Span, feature: impl Display) {
         if self.is_vulkan() && !self.settings.glsl.relaxed_vulkan {
-            self.error(span, "not-in-vulkan", format!("{feature} does not exist in GLSL for Vulkan"));
+            self.error(span, Code::NotInVulkan, format!("{feature} does not exist in GLSL for Vulkan"));
         }
     }
 
     pub(super) fn forbid_in_spirv(&mut self, span: Span, feature: impl Display) {
         if self.is_spirv() {
-            self.error(span, "not-in-spirv", format!("{feature} cannot be compiled to SPIR-V"));
+            self.error(span, Code::NotInSpirv, format!("{feature} cannot be compiled to SPIR-V"));
         }
     }
 
@@ -155,7 +156,7 @@ impl Checker<'_> {
     pub(super) fn forbid_since(&mut self, span: Span, feature: impl Display, core: u32, es: u32, instead: &str) {
         if matches!(self.version.profile, Profile::Core | Profile::Es) && self.version.at_least(core, es) {
             let since = if self.is_es() { format!("ESSL {es}") } else { format!("the core profile of GLSL {core}") };
-            self.error(span, "removed-feature", format!("{feature} was removed in {since}")).help(instead);
+            self.error(span, Code::RemovedFeature, format!("{feature} was removed in {since}")).help(instead);
         }
     }
 }

@@ -9,7 +9,7 @@ mod stmt;
 use self::decl::Symbol;
 use super::syntax as ast;
 use crate::base::Name;
-use crate::diag::Diagnostic;
+use crate::diag::{Code, Diagnostic};
 use crate::hir::{Context, EntryPoint, Item, Modes, Requirements, Unit, VariableId};
 use crate::pp::Preprocessed;
 use crate::sema::Scopes;
@@ -37,16 +37,14 @@ struct Checker<'a> {
 }
 
 /// Parses and checks one unit. Its errors go to `cx.diagnostics`.
-#[inline(never)]
 pub fn check(cx: &mut Context, source: Preprocessed, stage: Stage, settings: &Settings) -> Unit {
     let (version, tokens) = (source.version, source.tokens.len());
-    let tree = ast::parse(source, stage, settings.client.is_vulkan(), &cx.names, &mut cx.diagnostics, &mut cx.spare);
+    let tree = ast::parse(source, stage, settings.client.is_vulkan(), &cx.names, &mut cx.diagnostics);
     cx.reserve(tokens);
     let mut checker = Checker::new(cx, &tree, version, stage, settings);
     tree.items.iter().for_each(|&item| checker.item(item));
     checker.finish_declarations();
     let unit = checker.into_unit();
-    tree.release(&mut cx.spare);
     unit
 }
 
@@ -93,16 +91,16 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn error(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
+    fn error(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
         self.cx.diagnostics.error(span, code, message)
     }
 
-    fn warning(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
+    fn warning(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
         self.cx.diagnostics.warning(span, code, message)
     }
 
     /// An error, or with `-r` a warning.
-    fn relaxable_error(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
+    fn relaxable_error(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
         if self.settings.glsl.relaxed_errors {
             self.warning(span, code, message)
         } else {

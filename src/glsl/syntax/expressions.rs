@@ -88,7 +88,6 @@ impl Parser<'_> {
         Ok(first)
     }
 
-    #[inline(never)]
     fn right_leaning_chain(&mut self, mut operand: ExprId) -> Parsed<ExprId> {
         let mut pending = Few::new();
         let mut last = loop {
@@ -169,7 +168,6 @@ impl Parser<'_> {
         Some(self.add_expr(kind, token.span))
     }
 
-    #[inline(never)]
     fn unary(&mut self) -> Parsed<ExprId> {
         let op = match self.peek() {
             Kind::Punct(Punct::Plus) => None,

@@ -7,8 +7,8 @@ use std::fmt::Display;
 use super::keywords::{Dialect, Keyword};
 use super::tokens::{Kind, Token, Tokens, classify};
 use super::*;
-use crate::base::{Name, Names, Spare, limits};
-use crate::diag::{Diagnostic, Diagnostics};
+use crate::base::{Name, Names, limits};
+use crate::diag::{Code, Diagnostic, Diagnostics};
 use crate::pp::{Preprocessed, Punct};
 use crate::source::Span;
 use crate::target::{ExtensionSet, Stage};
@@ -30,18 +30,11 @@ pub struct Parser<'a> {
     pub diagnostics: &'a mut Diagnostics,
 }
 
-pub fn parse(
-    source: Preprocessed,
-    stage: Stage,
-    vulkan: bool,
-    names: &Names,
-    diagnostics: &mut Diagnostics,
-    spare: &mut Spare,
-) -> Tree {
+pub fn parse(source: Preprocessed, stage: Stage, vulkan: bool, names: &Names, diagnostics: &mut Diagnostics) -> Tree {
     let dialect = Dialect { version: source.version, stage, vulkan, extensions: ExtensionSet::default() };
-    let tokens = classify(source.tokens, &source.directives, dialect, names, diagnostics, spare);
+    let tokens = classify(source.tokens, &source.directives, dialect, names, diagnostics);
     let mut tree = Tree { directives: source.directives, ..Tree::default() };
-    tree.reserve(tokens.list.len(), spare);
+    tree.reserve(tokens.list.len());
     let mut parser =
         Parser { tokens, position: 0, tree, next_directive: 0, depth: 0, quiet_until: 0, names, diagnostics };
     loop {
@@ -50,7 +43,6 @@ pub fn parse(
         }
         if parser.peek() == Kind::End {
             let end = parser.span();
-            spare.keep(parser.tokens.list);
             return Tree { end, ..parser.tree };
         }
         let item = parser.item();
@@ -180,7 +172,6 @@ impl Parser<'_> {
         Err(Failed)
     }
 
-    #[cold]
     fn report_expected(&mut self, what: &dyn Display) -> Option<&mut Diagnostic> {
         let found = match self.peek() {
             Kind::Identifier(text) | Kind::Number(text) => format!("`{}`", &self.names[text]),
@@ -200,7 +191,7 @@ impl Parser<'_> {
         self.quiet_until = self.position + 2;
         let at_end = self.peek() == Kind::End && self.span().is_none();
         let span = if at_end { self.previous_span() } else { self.span() };
-        Some(self.diagnostics.error(span, "syntax", message))
+        Some(self.diagnostics.error(span, Code::Syntax, message))
     }
 
     /// Runs `parse` one level deeper. Past the limit, the rest of the file is given up.
@@ -215,10 +206,9 @@ impl Parser<'_> {
         result
     }
 
-    #[cold]
     fn give_up(&mut self) -> Failed {
         let message = format!("this nests deeper than the limit of {} levels", limits::NESTING);
-        self.diagnostics.error(self.span(), "limit", message);
+        self.diagnostics.error(self.span(), Code::Limit, message);
         (self.position, self.quiet_until) = (self.tokens.list.len() - 1, usize::MAX);
         Failed
     }

@@ -1,8 +1,8 @@
 //! The parser's view of the preprocessor's tokens: keywords told from identifiers, and directives set aside.
 
 use super::keywords::{Dialect, Keyword, Status};
-use crate::base::{Id, IndexSet, Name, Names, Spare};
-use crate::diag::Diagnostics;
+use crate::base::{Id, IndexSet, Name, Names};
+use crate::diag::{Code, Diagnostics};
 use crate::pp::{self, Behavior, Directive, Punct, TokenKind};
 use crate::source::Span;
 use crate::target::{Extension, ExtensionStates};
@@ -56,7 +56,6 @@ impl Classifier<'_> {
         Some(self.words[name.index()]).filter(|word| word.era == self.era).unwrap_or_else(|| self.new_word(name))
     }
 
-    #[inline(never)]
     fn new_word(&mut self, name: Name) -> Word {
         let text = &self.names[name];
         let found = self.dialect.keyword(text).or_else(|| {
@@ -90,10 +89,9 @@ pub fn classify(
     dialect: Dialect,
     names: &Names,
     diagnostics: &mut Diagnostics,
-    spare: &mut Spare,
 ) -> Tokens {
     let (extensions, types) = Default::default();
-    let words = spare.filled(Word::default(), names.len());
+    let words = vec![Word::default(); names.len()];
     let mut classifier = Classifier { dialect, extensions, era: 1, words, types, names };
     let (mut places, mut count) = (Vec::new(), 0);
     let (mut previous, mut in_attribute) = (Kind::End, false);
@@ -129,7 +127,6 @@ pub fn classify(
         Some(Token { kind, span: token.span })
     };
     let list = tokens.into_iter().filter_map(convert).collect();
-    spare.keep(classifier.words);
     Tokens { list, types: classifier.types, directives: places }
 }
 
@@ -140,5 +137,5 @@ fn report_reserved(word: &str, has_meaning: bool, span: Span, diagnostics: &mut 
         _ if has_meaning => "it needs another `#version`, or an `#extension` line",
         _ => "choose another name",
     };
-    diagnostics.error(span, "reserved-word", format!("`{word}` is a reserved word in this version")).help(help);
+    diagnostics.error(span, Code::ReservedWord, format!("`{word}` is a reserved word in this version")).help(help);
 }

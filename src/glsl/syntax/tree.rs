@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::base::{Arena, List, Lists, Name, Spare, define_id, limits};
+use crate::base::{Arena, List, Lists, Name, define_id, limits};
 use crate::consts::{BinaryOp, UnaryOp};
 use crate::pp::Directive;
 use crate::source::Span;
@@ -38,26 +38,16 @@ pub struct Tree {
 
 impl Tree {
     /// Makes room for what this many tokens usually give, since growing would copy it.
-    pub fn reserve(&mut self, tokens: usize, spare: &mut Spare) {
-        self.exprs.reserve_from(spare, tokens * 3 / 4);
+    pub fn reserve(&mut self, tokens: usize) {
+        self.exprs.reserve(tokens * 3 / 4);
         if tokens > limits::LONG_INPUT {
             self.expr_lists.reserve(tokens / 2);
             self.calls.reserve(tokens / 8);
-            self.stmts.reserve_from(spare, tokens / 6);
+            self.stmts.reserve(tokens / 6);
             self.types.reserve(tokens / 8);
             self.declarations.reserve(tokens / 8);
             self.declarators.reserve(tokens / 8);
         }
-    }
-
-    pub fn release(self, spare: &mut Spare) {
-        self.exprs.release(spare);
-        self.calls.release(spare);
-        self.stmts.release(spare);
-        self.types.release(spare);
-        self.declarations.release(spare);
-        self.expr_lists.release(spare);
-        self.declarators.release(spare);
     }
 }
 

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::scope::Symbol;
 use super::{Base, Checked, Checker, Ident, Numeric, RecordId, Reported, Shape, Ty, TyKind, Value, ast};
+use crate::diag::Code;
 use crate::sema;
 use crate::source::Span;
 use crate::types::{ArrayLength, Extent};
@@ -58,9 +59,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn no_member<T>(&mut self, ty: Ty, ident: Ident, nearest: Option<String>) -> Checked<T> {
-        let message = format!("{} has no member named '{}'", self.type_name(ty), self.text(ident.name));
+        let message = format!("`{}` has no member named `{}`", self.type_name(ty), self.text(ident.name));
         let follows = self.skipped_names.contains(&ident.name);
-        let error = self.error(ident.span, "no-such-member", message).follow_on(follows);
+        let error = self.error(ident.span, Code::UnknownMember, message).follow_on(follows);
         if let Some(nearest) = nearest {
             error.help(format!("did you mean `{nearest}`?"));
         }
@@ -96,11 +97,11 @@ impl<'a> Checker<'a> {
             Some(components) if components.len() > 4 => "has more than four components",
             Some(components) if components.iter().any(|&at| at >= numeric.shape.count()) => "goes past its end",
             Some(components) => {
-                let base = self.settled(base);
+                let base = self.concrete_unless_constant(base);
                 return Ok(self.swizzle(base, &components, ident.span));
             }
         };
-        self.fail(ident.span, "invalid-swizzle", format!("the swizzle '{text}' of {numeric} {fault}"))
+        self.fail(ident.span, Code::BadSwizzle, format!("the swizzle `{text}` of `{numeric}` {fault}"))
     }
 
     pub fn index(&mut self, base: Value, index: Value, span: Span) -> Checked<Value> {
@@ -115,7 +116,9 @@ impl<'a> Checker<'a> {
             TyKind::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix { rows: count, .. }, .. }) => {
                 count.into()
             }
-            _ => return self.fail(span, "not-indexable", format!("{} cannot be indexed", self.type_name(base.ty))),
+            _ => {
+                return self.fail(span, Code::NotIndexable, format!("`{}` cannot be indexed", self.type_name(base.ty)));
+            }
         };
         let index = self.concrete(index);
         let ty = match self.numeric(index.ty) {
@@ -124,12 +127,12 @@ impl<'a> Checker<'a> {
         };
         let (base, mut index) = (self.concrete(base), self.convert(index, ty)?);
         if let Some(position) = self.integer_of(index).filter(|position| !(0..length.into()).contains(position)) {
-            let message = format!("the index {position} is outside {}", self.type_name(base.ty));
+            let message = format!("the index {position} is outside `{}`", self.type_name(base.ty));
             // With DXC, such an access to an array may stand in code that never runs.
             if !self.is_dxc() || self.numeric(base.ty).is_some() || position < 0 {
-                return self.fail(self.span_of(index), "index-out-of-range", message);
+                return self.fail(self.span_of(index), Code::IndexOutOfRange, message);
             }
-            self.warn(self.span_of(index), "index-out-of-range", message).note("the last element is used instead");
+            self.warn(self.span_of(index), Code::IndexOutOfRange, message).note("the last element is used instead");
             index = self.uint(length - 1, span);
         }
         Ok(self.element_at(base, index, span))

@@ -4,6 +4,7 @@ use super::resources::Texel;
 use super::types::BitRange;
 use super::{Access, Base, Checked, Checker, Reported, Ty, TyKind, Value};
 use crate::consts::{BinaryOp, UnaryOp};
+use crate::diag::Code;
 use crate::hir::{Expr, ExprId, ExprKind};
 use crate::sema::{self, Root, WriteFault};
 use crate::source::Span;
@@ -66,7 +67,7 @@ impl Checker<'_> {
             _ => "it is not a variable or a part of one",
         };
         let declared = if let Some(Root::Variable(id)) = root { self.cx.variables[id].span } else { Span::NONE };
-        let error = self.error(span, "not-assignable", format!("this cannot be changed: {reason}"));
+        let error = self.error(span, Code::NotWritable, format!("this cannot be changed: {reason}"));
         if !declared.is_none() {
             error.label(declared, "declared here");
         }
@@ -200,7 +201,7 @@ impl Checker<'_> {
     pub(super) fn increment(&mut self, op: UnaryOp, target: Value, span: Span) -> Checked<Value> {
         let is_boolean = self.common_type(&[target], span)?.base == Base::Bool;
         if is_boolean && !self.tolerates(span, "this counts with a boolean") {
-            return self.fail(span, "operand-type", "a boolean cannot be incremented or decremented");
+            return self.fail(span, Code::WrongOperands, "a boolean cannot be incremented or decremented");
         }
         let Loan { before, place, after } = self.lend(target, true, span)?;
         let changed = match is_boolean {

@@ -7,6 +7,7 @@ use super::overloads::SetId;
 use super::scope::{Found, ScopeId, Symbol};
 use super::templates::INSTANCE_STEPS;
 use super::{Access, Call, Checked, Checker, FunctionRef, Ident, Numeric, Parameter, Reported, Ty, TyKind, Value, ast};
+use crate::diag::Code;
 use crate::hir::ExprKind;
 use crate::sema::{self, Root};
 use crate::source::Span;
@@ -83,7 +84,11 @@ impl<'a> Checker<'a> {
     fn call_value(&mut self, callee: Value, arguments: &'a [ast::Expr], span: Span) -> Checked<Value> {
         let arguments = self.exprs(arguments)?;
         self.overloaded_operator("()", callee, &arguments, span).unwrap_or_else(|| {
-            self.fail(span, "not-callable", format!("a value of type {} cannot be called", self.type_name(callee.ty)))
+            self.fail(
+                span,
+                Code::NotCallable,
+                format!("a value of type `{}` cannot be called", self.type_name(callee.ty)),
+            )
         })
     }
 
@@ -196,8 +201,8 @@ impl<'a> Checker<'a> {
             let Some(object) = self.as_base(object, record, span) else {
                 return self.fail(
                     span,
-                    "no-object",
-                    format!("this method does not belong to {}", self.type_name(object.ty)),
+                    Code::NoObject,
+                    format!("this method does not belong to `{}`", self.type_name(object.ty)),
                 );
             };
             loans.push((self.pass_object(function, object, span)?, true));
@@ -243,11 +248,11 @@ impl<'a> Checker<'a> {
 
     fn default_argument(&mut self, function: FunctionRef, parameter: Parameter<'a>, span: Span) -> Checked<Value> {
         let Some(default) = parameter.declaration.initializer else {
-            return self.fail(span, "no-overload", "this call lacks an argument");
+            return self.fail(span, Code::NoMatchingOverload, "this call lacks an argument");
         };
         if self.body.default_depth >= DEFAULT_DEPTH {
             let follows = self.cx.diagnostics.error_count() > 0;
-            self.error(default.span, "recursion", "this default argument depends on itself").follow_on(follows);
+            self.error(default.span, Code::Recursion, "this default argument depends on itself").follow_on(follows);
             return Err(Reported);
         }
         self.spend(self.body.default_depth.min(1) * INSTANCE_STEPS, span)?;

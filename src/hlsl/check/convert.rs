@@ -2,6 +2,7 @@
 
 use super::{Access, Base, Checked, Checker, Numeric, Reported, Shape, Ty, TyKind, Value};
 use crate::base::limits;
+use crate::diag::Code;
 use crate::source::Span;
 
 /// A sum of the steps below. One step outweighs any number of those before it.
@@ -134,7 +135,7 @@ impl Checker<'_> {
         let Some(cost) = self.conversion_cost(value, to) else {
             let castable = self.numeric(value.ty).is_some() && self.leaf_count(value.ty) >= self.leaf_count(to);
             let (from, to) = (self.type_name(value.ty), self.type_name(to));
-            let error = self.error(span, "type-mismatch", format!("a value of type {from} cannot become {to}"));
+            let error = self.error(span, Code::TypeMismatch, format!("a value of type `{from}` cannot become `{to}`"));
             if castable && to != "void" {
                 error.help(format!("if that is meant, cast it: `({to})`"));
             }
@@ -142,7 +143,7 @@ impl Checker<'_> {
         };
         if cost >= TRUNCATION {
             let (from, to) = (self.type_name(value.ty), self.type_name(to));
-            self.warn(span, "truncation", format!("{from} is cut down to {to}"))
+            self.warn(span, Code::Truncation, format!("`{from}` is cut down to `{to}`"))
                 .help("say so with a swizzle or a cast");
         }
         self.cast(value, to, span)
@@ -225,7 +226,7 @@ impl Checker<'_> {
                     return Ok(whole);
                 }
                 let name = self.type_name(value.ty);
-                self.error(span, "condition-not-scalar", format!("a condition must be a scalar, not {name}"))
+                self.error(span, Code::ConditionNotScalar, format!("a condition must be a scalar, not `{name}`"))
                     .help("use `any()` or `all()`");
                 Err(Reported)
             }
@@ -238,12 +239,16 @@ impl Checker<'_> {
         let mut common = Numeric { base: Base::Bool, shape: Shape::Scalar };
         for &value in values {
             let Some(Numeric { base, shape }) = self.numeric(value.ty) else {
-                let message = format!("a scalar, vector or matrix is needed here, not {}", self.type_name(value.ty));
-                return self.fail(self.span_of(value), "type-mismatch", message);
+                let message = format!("a scalar, vector or matrix is needed here, not `{}`", self.type_name(value.ty));
+                return self.fail(self.span_of(value), Code::TypeMismatch, message);
             };
             let Some(shape) = common_shape(common.shape, shape) else {
-                let names = values.iter().map(|value| self.type_name(value.ty)).collect::<Vec<_>>().join(" and ");
-                return self.fail(span, "type-mismatch", format!("the shapes of {names} do not go together"));
+                let names = values
+                    .iter()
+                    .map(|value| format!("`{}`", self.type_name(value.ty)))
+                    .collect::<Vec<_>>()
+                    .join(" and ");
+                return self.fail(span, Code::TypeMismatch, format!("the shapes of {names} do not go together"));
             };
             common = Numeric { base: common.base.max(base), shape };
         }

@@ -1,8 +1,9 @@
 //! The declarations of a file, namespace, structure or block.
 
 use super::scope::{ScopeId, ScopeKind, Symbol};
-use super::{Adornments, Checked, Checker, Declaration, Ident, Modifiers, Ty, Value, ast};
+use super::{Checked, Checker, Declaration, Ident, Modifiers, Ty, TypeQualifiers, Value, ast};
 use crate::base::{Name, limits};
+use crate::diag::Code;
 
 impl<'a> Checker<'a> {
     /// The bodies of methods and of template instances are checked after the outermost declaration around them.
@@ -43,7 +44,7 @@ impl<'a> Checker<'a> {
             ast::Item::StaticAssert { condition, message } => {
                 if self.constant_integer(condition)? == 0 {
                     let reason = message.map(|text| format!(": {}", self.text(text))).unwrap_or_default();
-                    return self.fail(condition.span, "static-assertion", format!("this assertion fails{reason}"));
+                    return self.fail(condition.span, Code::StaticAssertion, format!("this assertion fails{reason}"));
                 }
             }
             &ast::Item::PackMatrix(order) => self.pack_matrix = Some(order),
@@ -102,7 +103,11 @@ impl<'a> Checker<'a> {
     /// The type of an `auto` variable.
     fn deduced_type(&mut self, declarator: &'a ast::Declarator) -> Checked<Ty> {
         let Some(initializer) = &declarator.initializer else {
-            return self.fail(declarator.ident.span, "missing-initializer", "an `auto` variable needs an initializer");
+            return self.fail(
+                declarator.ident.span,
+                Code::MissingInitializer,
+                "an `auto` variable needs an initializer",
+            );
         };
         self.previewed(initializer).map(|value| self.concrete_type(value))
     }
@@ -114,8 +119,12 @@ impl<'a> Checker<'a> {
 
     fn declare_alias(&mut self, declaration: Declaration<'a>, _: &'a ast::Declarator) -> Checked<()> {
         let constant = declaration.modifiers.contains(Modifiers::CONST);
-        let volatile = declaration.modifiers.contains(Modifiers::VOLATILE) || self.adornments(declaration.ty).volatile;
-        let ty = self.adorned(declaration.ty, Adornments { constant, volatile, ..self.adornments(declaration.ty) });
+        let volatile =
+            declaration.modifiers.contains(Modifiers::VOLATILE) || self.type_qualifiers(declaration.ty).volatile;
+        let ty = self.with_qualifiers(
+            declaration.ty,
+            TypeQualifiers { constant, volatile, ..self.type_qualifiers(declaration.ty) },
+        );
         if let Some(id) = self.record_of(ty).filter(|&id| self.records[id].name == Name::EMPTY) {
             self.records[id].name = declaration.ident.name;
             self.cx.types[self.records[id].shared].name = declaration.ident.name;
@@ -128,7 +137,11 @@ impl<'a> Checker<'a> {
         if self.scopes.all[self.scopes.current].kind == ScopeKind::Namespace {
             return Ok(());
         }
-        self.fail(ident.span, "misplaced-declaration", format!("{what} cannot be declared in a function or structure"))
+        self.fail(
+            ident.span,
+            Code::MisplacedDeclaration,
+            format!("{what} cannot be declared in a function or structure"),
+        )
     }
 
     fn buffer(&mut self, buffer: &'a ast::Buffer) -> Checked<()> {

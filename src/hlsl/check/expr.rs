@@ -2,6 +2,7 @@
 
 use super::{Access, Base, Checked, Checker, Ident, Ty, Value, ast};
 use crate::consts::{BinaryOp, UnaryOp};
+use crate::diag::Code;
 use crate::hir::ExprKind;
 use crate::hlsl::syntax::spelling;
 use crate::source::Span;
@@ -46,7 +47,7 @@ impl<'a> Checker<'a> {
             }
             ast::ExprKind::SizeOf(operand) => self.size_of(operand, span),
             ast::ExprKind::List(_) => {
-                self.fail(span, "misplaced-list", "a list in braces can only initialize something")
+                self.fail(span, Code::MisplacedList, "a list in braces can only initialize something")
             }
         }
     }
@@ -60,7 +61,9 @@ impl<'a> Checker<'a> {
     pub(super) fn this(&mut self, span: Span) -> Checked<Value> {
         match self.body.this {
             Some((variable, ty)) => Ok(self.variable(variable, ty, Access::Writable, span)),
-            None => self.fail(span, "no-object", "this needs an object, so it must be in a method that is not static"),
+            None => {
+                self.fail(span, Code::NoObject, "this needs an object, so it must be in a method that is not static")
+            }
         }
     }
 
@@ -134,7 +137,7 @@ impl<'a> Checker<'a> {
         let size = Layouts::default().of_type(&self.cx.types, self.shared(ty), rules).size;
         match u32::try_from(size) {
             Ok(size) if !self.holds_opaque(ty) => Ok(self.uint(size, span)),
-            _ => self.fail(span, "no-size", format!("{} has no size that `sizeof` can give", self.type_name(ty))),
+            _ => self.fail(span, Code::NoSize, format!("`{}` has no size that `sizeof` can give", self.type_name(ty))),
         }
     }
 }

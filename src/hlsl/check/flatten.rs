@@ -2,6 +2,7 @@
 
 use super::{Checked, Checker, Numeric, Shape, Ty, TyKind, Value, ast};
 use crate::base::limits;
+use crate::diag::Code;
 use crate::source::Span;
 use crate::types::ArrayLength;
 
@@ -48,8 +49,8 @@ impl<'a> Checker<'a> {
     fn require_flat(&mut self, ty: Ty, span: Span) -> Checked<()> {
         let limit = limits::CONSTANT_COMPONENTS;
         if self.part_count(ty) > limit {
-            let message = format!("{} has more parts than the limit of {limit} for one value", self.type_name(ty));
-            return self.fail(span, "limit-exceeded", message);
+            let message = format!("`{}` has more parts than the limit of {limit} for one value", self.type_name(ty));
+            return self.fail(span, Code::Limit, message);
         }
         if let parts @ 2.. = self.part_count(ty) {
             self.spend(parts, span)?;
@@ -62,8 +63,8 @@ impl<'a> Checker<'a> {
         let ty = self.plain(ty);
         let (needed, given) = (self.leaf_count(ty), self.total_leaves(values));
         if given != needed {
-            let message = format!("{} takes {needed} components, but is given {given}", self.type_name(ty));
-            return self.fail(span, "component-count", message);
+            let message = format!("`{}` takes {needed} components, but is given {given}", self.type_name(ty));
+            return self.fail(span, Code::BadConstructor, message);
         }
         self.require_flat(ty, span)?;
         for value in values {
@@ -107,8 +108,8 @@ impl<'a> Checker<'a> {
         while missing > 0 {
             let piece = self.take_piece(supply, missing, span)?;
             let Some(Numeric { shape, .. }) = self.numeric(piece.ty) else {
-                let message = format!("a value of type {} cannot be part of {numeric}", self.type_name(piece.ty));
-                return self.fail(self.span_of(piece), "type-mismatch", message);
+                let message = format!("a value of type `{}` cannot be part of `{numeric}`", self.type_name(piece.ty));
+                return self.fail(self.span_of(piece), Code::TypeMismatch, message);
             };
             missing -= shape.count();
             pieces.push(self.with_base(piece, numeric.base));
@@ -125,7 +126,7 @@ impl<'a> Checker<'a> {
                 None => return Ok(next),
             }
         }
-        self.fail(span, "component-count", "there are too few components")
+        self.fail(span, Code::BadConstructor, "there are too few components")
     }
 
     pub(super) fn flat_cast(&mut self, value: Value, to: Ty, span: Span) -> Checked<Value> {
@@ -137,7 +138,7 @@ impl<'a> Checker<'a> {
         let is_wrapped = self.object(value.ty).is_some() && needed == 1 && self.numeric(to).is_none();
         if !(is_data(value.ty) || is_wrapped) || !is_data(to) || given < needed && !splats {
             let (from, to) = (self.type_name(value.ty), self.type_name(to));
-            return self.fail(span, "invalid-cast", format!("a value of type {from} cannot be cast to {to}"));
+            return self.fail(span, Code::InvalidCast, format!("a value of type `{from}` cannot be cast to `{to}`"));
         }
         self.require_complete(to, span)?;
         let is_zero = splats && self.constant_of(value).is_some_and(|values| values[0].as_f64().to_bits() == 0);
@@ -148,7 +149,7 @@ impl<'a> Checker<'a> {
             return Ok(self.zero(to, span));
         }
         self.require_flat(value.ty, span)?;
-        let value = self.settled(value);
+        let value = self.concrete_unless_constant(value);
         let mut supply = if splats { vec![self.once(value); needed] } else { vec![value] };
         self.take(to, &mut supply, span)
     }
@@ -207,7 +208,7 @@ impl<'a> Checker<'a> {
             }
             let value = self.expr(item)?;
             if value.ty == Ty::VOID {
-                return self.fail(item.span, "type-mismatch", "this gives no value");
+                return self.fail(item.span, Code::TypeMismatch, "this gives no value");
             }
             values.push(self.object_contents(value).unwrap_or(value));
         }
@@ -236,7 +237,7 @@ impl<'a> Checker<'a> {
             match (&item.kind, part_types.get(position)) {
                 (ast::ExprKind::List(inner), Some(&part)) => given.push(self.padded(part, inner, values, item.span)?),
                 (ast::ExprKind::List(_), None) => {
-                    return self.fail(item.span, "component-count", "this list is one too many");
+                    return self.fail(item.span, Code::BadConstructor, "this list is one too many");
                 }
                 (_, Some(&part)) if self.numeric(ty).is_none() && items.len() <= part_types.len() && !is_flat => {
                     let Some(value) = values.next() else { continue };

@@ -7,6 +7,7 @@ use super::stmt::Body;
 use super::templates::{INSTANCE_STEPS, MemberOrigin};
 use super::{Access, Checked, Checker, Declaration, Ident, Modifiers, RecordId, Reported, Ty, TyKind, ast};
 use crate::base::{HashMap, HashSet, Name, define_id};
+use crate::diag::Code;
 use crate::hir::{self, FunctionId, StmtId, StmtKind, VariableId};
 use crate::source::Span;
 use crate::types::{ArrayLength, Flags, Qualifiers, Storage, Type};
@@ -77,7 +78,7 @@ impl<'a> Checker<'a> {
         let ident = syntax.declarator.ident;
         let is_local = self.scopes.all[self.scopes.current].kind == ScopeKind::Block;
         if is_local && syntax.body.is_some() {
-            return self.fail(ident.span, "misplaced-declaration", "a function cannot be defined inside another");
+            return self.fail(ident.span, Code::MisplacedDeclaration, "a function cannot be defined inside another");
         }
         let (home, origin) = match &syntax.declarator.owner {
             Some(owner) => (self.owner_scope(owner)?, self.member_origin()),
@@ -92,9 +93,11 @@ impl<'a> Checker<'a> {
             Some(&earlier) if origin == MemberOrigin::Specialized => checker.specialize(earlier, syntax, signature),
             Some(&earlier) if checker.functions[earlier].is_specialization => Ok(()),
             Some(&earlier) => checker.redeclare_function(earlier, syntax, signature),
-            None if syntax.declarator.owner.is_some() => {
-                checker.fail(ident.span, "undeclared-name", "no such function with these parameters is declared there")
-            }
+            None if syntax.declarator.owner.is_some() => checker.fail(
+                ident.span,
+                Code::UndeclaredName,
+                "no such function with these parameters is declared there",
+            ),
             None => {
                 let function = checker.new_function(syntax, signature, ident.name);
                 checker.add_overload(key, function);
@@ -141,7 +144,7 @@ impl<'a> Checker<'a> {
             syntax.parameters.iter().skip_while(|first| !has_default(first)).find(|late| !has_default(late))
         {
             let message = "this parameter needs a default, since an earlier one has one";
-            return self.fail(late.declarator.ident.span, "missing-default", message);
+            return self.fail(late.declarator.ident.span, Code::MissingDefault, message);
         }
         Ok(Signature { result: result?, parameters: parameters.into_iter().collect::<Checked<_>>()? })
     }
@@ -311,8 +314,8 @@ impl<'a> Checker<'a> {
         };
         if let Some(fault) = fault {
             let (Ident { name, span }, first) = (signature.result.ident, earlier.result.ident.span);
-            let message = format!("'{}' {fault}", self.text(name));
-            self.error(span, "redeclaration", message).label(first, "declared here");
+            let message = format!("`{}` {fault}", self.text(name));
+            self.error(span, Code::Redefinition, message).label(first, "declared here");
             return Err(Reported);
         }
         Ok(())
@@ -379,7 +382,7 @@ impl<'a> Checker<'a> {
         let Some(block) = syntax.body.as_ref().filter(|_| progress != Progress::Checked) else {
             return self.fail(
                 span,
-                "incomplete-type",
+                Code::IncompleteType,
                 "the result of this function is `auto`, and is not yet known here",
             );
         };
@@ -430,11 +433,11 @@ impl<'a> Checker<'a> {
         {
             let follows = self.cx.diagnostics.error_count() > errors || !self.skipped_names.is_empty();
             let message = format!(
-                "'{}' must return {}, but has no `return`",
+                "`{}` must return `{}`, but has no `return`",
                 self.text(result.ident.name),
                 self.type_name(result.ty)
             );
-            self.error(block.end, "missing-return", message).follow_on(follows);
+            self.error(block.end, Code::MissingReturn, message).follow_on(follows);
         }
         let body = Some(self.statement(StmtKind::Block(statements), result.ident.span));
         let keeps_calls = self.attribute(result.attributes, "", "noinline").is_some();

@@ -4,6 +4,7 @@
 use super::functions::Signature;
 use super::{Checked, Checker, Declaration, FunctionRef, RecordId, Ty, Value};
 use crate::base::HashSet;
+use crate::diag::Code;
 use crate::source::Span;
 
 impl<'a> Checker<'a> {
@@ -28,8 +29,8 @@ impl<'a> Checker<'a> {
         if self.type_cost(value.ty, interface).is_some() {
             return Ok(value.ty);
         }
-        let message = format!("{} does not implement {}", self.type_name(value.ty), self.type_name(interface));
-        self.fail(span, "type-mismatch", message)
+        let message = format!("`{}` does not implement `{}`", self.type_name(value.ty), self.type_name(interface));
+        self.fail(span, Code::TypeMismatch, message)
     }
 
     /// The copy of a function whose parameters have the types of these arguments where it has interfaces.

@@ -4,6 +4,7 @@ use super::scope::{ScopeId, ScopeKind, Symbol};
 use super::{Base, Call, Checked, Checker, Declaration, Ident, Numeric, Shape, Ty, TyKind, Value};
 use crate::base::{HashMap, limits};
 use crate::consts::{BinaryOp, UnaryOp};
+use crate::diag::Code;
 use crate::hir::{Expr, ExprKind};
 use crate::source::Span;
 use crate::types::{ArrayLength, ImplicitId};
@@ -21,7 +22,7 @@ impl<'a> Checker<'a> {
     /// Whether glslang's conventions hold. If so, warns that only they allow this.
     pub(super) fn tolerates(&mut self, span: Span, message: impl Into<String>) -> bool {
         if !self.is_dxc() {
-            self.warn(span, "glslang-only", message).note("only glslang accepts this");
+            self.warn(span, Code::GlslangOnly, message).note("only glslang accepts this");
         }
         !self.is_dxc()
     }
@@ -167,7 +168,7 @@ impl<'a> Checker<'a> {
         }
         self.tolerates(
             span,
-            format!("{} takes {needed} components, so the last {} are dropped", self.type_name(ty), given - needed),
+            format!("`{}` takes {needed} components, so the last {} are dropped", self.type_name(ty), given - needed),
         );
         let mut excess = given - needed;
         while let Some(last) = values.pop_if(|_| excess > 0) {

@@ -3,6 +3,7 @@
 use super::{Base, Checked, Checker, Reported, Ty, Value, ast};
 use crate::base::Name;
 use crate::consts;
+use crate::diag::Code;
 use crate::pp::{self, NumberValue, Suffix};
 use crate::sema::{self, WriteFault};
 use crate::source::Span;
@@ -13,11 +14,11 @@ impl<'a> Checker<'a> {
     pub(super) fn number_literal(&mut self, text: Name, span: Span) -> Checked<Value> {
         let number = match pp::number(self.text(text), Language::Hlsl) {
             Ok(number) => number,
-            Err(message) => return self.fail(span, "invalid-number", message),
+            Err(message) => return self.fail(span, Code::BadLiteral, message),
         };
         let (value, base) = match number.value {
             NumberValue::Int(_) if number.overflow => {
-                return self.fail(span, "invalid-number", "this integer does not fit in 64 bits");
+                return self.fail(span, Code::BadLiteral, "this integer does not fit in 64 bits");
             }
             NumberValue::Int(value) => (consts::Value::Uint(value), integer_base(value, number.suffix)),
             NumberValue::Float(value) => (consts::Value::Float(value), self.float_base(number.suffix)),
@@ -38,7 +39,7 @@ impl<'a> Checker<'a> {
     pub(super) fn literal_vector(&mut self, ty: Ty, arguments: &[ast::Expr], span: Span) -> Option<Value> {
         let super::TyKind::Numeric(numeric) = self.kind(ty) else { return None };
         if numeric.base != Base::F32
-            || !matches!(numeric.shape, super::Shape::Vector(size @ 2..) if arguments.len() == size.into())
+            || !matches!(numeric.shape, super::Shape::Vector(size @ 2..) if arguments.len() == usize::from(size))
         {
             return None;
         }
@@ -83,7 +84,7 @@ impl<'a> Checker<'a> {
     }
 
     /// As [`Self::concrete`], except that a constant may stay a literal.
-    pub(super) fn settled(&mut self, value: Value) -> Value {
+    pub(super) fn concrete_unless_constant(&mut self, value: Value) -> Value {
         if self.constant_of(value).is_some() { value } else { self.concrete(value) }
     }
 
@@ -96,15 +97,16 @@ impl<'a> Checker<'a> {
     pub fn require_integer(&mut self, value: Value, span: Span) -> Checked<i64> {
         match self.constant_of(value).filter(|_| self.numeric(value.ty).is_some()) {
             Some(&[consts::Value::Float(number)]) if number.fract() != 0.0 => {
-                self.fail(span, "not-an-integer", format!("an integer is needed here, and {number} is not one"))
+                self.fail(span, Code::NotAnInteger, format!("an integer is needed here, and {number} is not one"))
             }
             Some(&[number]) => Ok(number.as_i64()),
             None if self.cx.is_specialized(value.expr) => {
-                self.fail(span, "not-constant", "a specialization constant cannot be used here")
+                self.fail(span, Code::NotConstant, "a specialization constant cannot be used here")
             }
             _ => {
                 let is_uniform = sema::write_fault(self.cx, value.expr) == Some(WriteFault::Storage(Storage::Uniform));
-                let error = self.error(span, "not-constant", "an integer that is known at compile time is needed here");
+                let error =
+                    self.error(span, Code::NotConstant, "an integer that is known at compile time is needed here");
                 error.help = is_uniform.then(|| "this is a uniform; a global constant needs `static const`".to_owned());
                 Err(Reported)
             }
@@ -114,7 +116,7 @@ impl<'a> Checker<'a> {
     pub fn constant_u32(&mut self, expr: &'a ast::Expr) -> Checked<u32> {
         let number = self.constant_integer(expr)?;
         u32::try_from(number)
-            .or_else(|_| self.fail(expr.span, "out-of-range", format!("{number} is not from 0 to {}", u32::MAX)))
+            .or_else(|_| self.fail(expr.span, Code::OutOfRange, format!("{number} is not from 0 to {}", u32::MAX)))
     }
 
     /// The one argument of an attribute such as `[[vk::offset(16)]]`, if the attribute is there.
@@ -122,7 +124,7 @@ impl<'a> Checker<'a> {
         match attribute.map(|attribute| (attribute.arguments.as_slice(), attribute.span)) {
             None => Ok(None),
             Some(([argument], _)) => self.constant_u32(argument).map(Some),
-            Some((_, span)) => self.fail(span, "attribute-arguments", "this attribute takes one number"),
+            Some((_, span)) => self.fail(span, Code::BadAttribute, "this attribute takes one number"),
         }
     }
 }

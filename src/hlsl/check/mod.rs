@@ -30,14 +30,14 @@ mod variables;
 
 use assign::Proxy;
 use functions::{Function, FunctionRef, Parameter};
-use types::{Adornments, EnumId, Field, Normalization, RecordId, Ty, TyKind};
+use types::{EnumId, Field, Normalization, RecordId, Ty, TyKind, TypeQualifiers};
 
 use super::numeric::{Base, Numeric, Shape};
 use super::syntax::File;
 use super::syntax::ast::{self, Ident, Modifiers};
 use super::{Checked, Reported};
 use crate::base::{Arena, HashMap, HashSet, Name, limits};
-use crate::diag::Diagnostic;
+use crate::diag::{Code, Diagnostic};
 use crate::hir::{self, Context, ExprId};
 use crate::source::Span;
 use crate::target::{HlslFlavor, Settings, Stage};
@@ -70,7 +70,7 @@ pub enum Access {
 #[derive(Clone, Copy, Debug)]
 pub struct Declaration<'a> {
     pub ident: Ident,
-    /// With its adornments.
+    /// With its qualifiers.
     pub ty: Ty,
     pub modifiers: Modifiers,
     pub attributes: &'a [ast::Attribute],
@@ -191,7 +191,7 @@ fn check_with(
 
 impl Checker<'_> {
     /// Reports an error, to which labels and help can be added.
-    pub fn error(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
+    pub fn error(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
         let error = self.cx.diagnostics.error(span, code, message);
         if let Some(origin) = self.templates.origin {
             error.label(origin, "in the instance of a template that is needed here");
@@ -200,12 +200,12 @@ impl Checker<'_> {
     }
 
     /// Reports an error and gives up.
-    pub fn fail<T>(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> Checked<T> {
+    pub fn fail<T>(&mut self, span: Span, code: Code, message: impl Into<String>) -> Checked<T> {
         self.error(span, code, message);
         Err(Reported)
     }
 
-    pub fn warn(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> &mut Diagnostic {
+    pub fn warn(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
         self.cx.diagnostics.warning(span, code, message)
     }
 
@@ -221,7 +221,7 @@ impl Checker<'_> {
                 "casts, lists, templates and default arguments expand past the limit of {} steps",
                 limits::EXPANDED_INSTRUCTIONS
             );
-            self.error(span, "limit-exceeded", message);
+            self.error(span, Code::Limit, message);
         }
         Err(Reported)
     }

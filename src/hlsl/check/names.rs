@@ -5,6 +5,7 @@ use super::templates::TemplateName;
 use super::types::Completion;
 use super::{Checked, Checker, Ident, Reported, TyKind, Value, ast, inline_spirv};
 use crate::base::Name;
+use crate::diag::Code;
 use crate::hir::{Expr, ExprKind};
 use crate::sema;
 use crate::types::Storage;
@@ -37,11 +38,15 @@ impl<'a> Checker<'a> {
             (Some((_, earlier)), _) if earlier.is_none() => {}
             (Some((first, earlier)), _) if !self.is_dxc() && self.is_member(first) && self.is_member(symbol) => {
                 self.scopes.bind(self.scopes.current, ident.name, first, earlier);
-                self.warn(ident.span, "redeclaration", "an earlier member has this name, so this one cannot be named");
+                self.warn(
+                    ident.span,
+                    Code::Redefinition,
+                    "an earlier member has this name, so this one cannot be named",
+                );
             }
             (Some((_, earlier)), _) => {
-                let message = format!("'{}' is already declared in this scope", self.text(ident.name));
-                self.error(ident.span, "redeclaration", message).label(earlier, "declared here");
+                let message = format!("`{}` is already declared in this scope", self.text(ident.name));
+                self.error(ident.span, Code::Redefinition, message).label(earlier, "declared here");
             }
         }
     }
@@ -118,7 +123,7 @@ impl<'a> Checker<'a> {
             }
             TyKind::Record(id) => Ok(self.records[id].scope),
             TyKind::Enum(id) => Ok(self.enums[id].scope),
-            _ => self.fail(segment.ident.span, "no-such-member", format!("{} has no members", self.type_name(ty))),
+            _ => self.fail(segment.ident.span, Code::UnknownMember, format!("`{}` has no members", self.type_name(ty))),
         }
     }
 
@@ -147,8 +152,8 @@ impl<'a> Checker<'a> {
             Some(equivalent) => Some(format!("that is GLSL's name; HLSL's is `{equivalent}`")),
             None => sema::nearest(text, others).map(|nearest| format!("did you mean `{nearest}`?")),
         };
-        let message = format!("there is no {what} named '{text}'");
-        self.error(ident.span, "undeclared-name", message).follow_on(follows).help = help;
+        let message = format!("there is no {what} named `{text}`");
+        self.error(ident.span, Code::UndeclaredName, message).follow_on(follows).help = help;
         Err(Reported)
     }
 
@@ -163,7 +168,7 @@ impl<'a> Checker<'a> {
         {
             return self.fail(
                 ident.span,
-                "enclosing-local",
+                Code::EnclosingLocal,
                 "a method cannot use a variable of the function around it",
             );
         }
@@ -203,7 +208,7 @@ impl<'a> Checker<'a> {
             Symbol::Template(_) => "a template, not a value",
             Symbol::Namespace(_) => "a namespace, not a value",
         };
-        self.fail(ident.span, "not-a-value", format!("'{}' is {what}", self.text(ident.name)))
+        self.fail(ident.span, Code::NotAValue, format!("`{}` is {what}", self.text(ident.name)))
     }
 
     /// A named expression, placed where the name stands.

@@ -2,6 +2,7 @@
 
 use super::{Base, Checked, Checker, Numeric, Reported, Shape, Ty, TyKind, Value};
 use crate::consts::{self, BinaryOp, UnaryOp};
+use crate::diag::Code;
 use crate::hlsl::syntax::spelling;
 use crate::sema;
 use crate::source::Span;
@@ -13,15 +14,15 @@ fn is_bitwise(op: BinaryOp) -> bool {
 impl Checker<'_> {
     /// `op` does not store to its operand.
     pub fn unary(&mut self, op: UnaryOp, operand: Value, span: Span) -> Checked<Value> {
-        let operand = self.settled(operand);
+        let operand = self.concrete_unless_constant(operand);
         let base = match (op, self.common_type(&[operand], span)?.base) {
             (UnaryOp::Not, _) => Base::Bool,
             (_, Base::Bool) => Base::I32,
             (UnaryOp::BitNot, base) if base.is_float() => {
                 return self.fail(
                     span,
-                    "operand-type",
-                    format!("'~' takes integers, not {}", self.type_name(operand.ty)),
+                    Code::WrongOperands,
+                    format!("`~` takes integers, not `{}`", self.type_name(operand.ty)),
                 );
             }
             (_, base) => base,
@@ -55,7 +56,11 @@ impl Checker<'_> {
         if !numerics.is_some_and(|(left, right)| !is_bitwise(op) || !(left.base.is_float() || right.base.is_float())) {
             let (symbol, left, right) = (spelling(op), self.type_name(left.ty), self.type_name(right.ty));
             let takes = if is_bitwise(op) { "integers" } else { "scalars, vectors and matrices" };
-            return self.fail(span, "operand-type", format!("'{symbol}' takes {takes}, not {left} and {right}"));
+            return self.fail(
+                span,
+                Code::WrongOperands,
+                format!("`{symbol}` takes {takes}, not `{left}` and `{right}`"),
+            );
         }
         let Numeric { base, shape } = self.common_type(&[left, right], span)?;
         if op.is_logical() {
@@ -72,7 +77,7 @@ impl Checker<'_> {
         }
         let divides = matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && base.is_integer();
         if divides && self.constant_of(right).is_some_and(|values| values.iter().any(|value| !value.as_bool())) {
-            self.warn(span, "division-by-zero", "this divides an integer by zero");
+            self.warn(span, Code::DivisionByZero, "this divides an integer by zero");
         }
         let ty = self.numeric_type(if op.compares_components() { Base::Bool } else { base }, shape);
         Ok(self.apply(op, left, right, ty, span))
@@ -113,7 +118,7 @@ impl Checker<'_> {
     fn logical(&mut self, op: BinaryOp, left: Value, right: Value, shape: Shape, span: Span) -> Checked<Value> {
         let is_and = op == BinaryOp::LogicalAnd;
         if self.is_2021() && shape.count() > 1 {
-            self.error(span, "operand-type", format!("in HLSL 2021, '{}' takes only scalars", spelling(op)))
+            self.error(span, Code::WrongOperands, format!("in HLSL 2021, `{}` takes only scalars", spelling(op)))
                 .help(if is_and { "use `and(a, b)`" } else { "use `or(a, b)`" });
             return Err(Reported);
         }
@@ -134,7 +139,7 @@ impl Checker<'_> {
             return self.select(condition, accept, reject, span);
         }
         if self.numeric(condition.ty).is_some_and(|numeric| numeric.shape.count() > 1) {
-            self.error(span, "condition-not-scalar", "in HLSL 2021, the condition of '?:' must be a scalar")
+            self.error(span, Code::ConditionNotScalar, "in HLSL 2021, the condition of `?:` must be a scalar")
                 .help("use `select(condition, a, b)`");
             return Err(Reported);
         }

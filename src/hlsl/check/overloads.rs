@@ -8,6 +8,7 @@ use super::scope::{ScopeId, Symbol};
 use super::templates::TemplateId;
 use super::{Access, Call, Checked, Checker, FunctionRef, Ident, Modifiers, RecordId, Reported, Ty, Value, ast};
 use crate::base::{Arena, HashMap, Name, define_id};
+use crate::diag::Code;
 
 define_id!(SetId);
 
@@ -163,10 +164,10 @@ impl Checker<'_> {
             let sets = || sets.iter().map(|&set| &self.overloads.sets[set]);
             let functions = sets().flat_map(|set| &set.functions).take(LISTED).copied().collect();
             let templates = sets().flat_map(|set| &set.templates).take(LISTED).copied().collect();
-            ("no-overload", format!("'{name}' cannot be called with ({types})"), functions, templates)
+            (Code::NoMatchingOverload, format!("`{name}` cannot be called with ({types})"), functions, templates)
         } else {
-            let message = format!("several overloads of '{name}' fit ({types}) equally well");
-            ("ambiguous-call", message, choice.best.iter().take(LISTED).copied().collect::<Vec<_>>(), Vec::new())
+            let message = format!("several overloads of `{name}` fit ({types}) equally well");
+            (Code::AmbiguousCall, message, choice.best.iter().take(LISTED).copied().collect::<Vec<_>>(), Vec::new())
         };
         let mut labels: Vec<_> = functions.iter().map(|&function| self.describe_candidate(function)).collect();
         labels.extend(

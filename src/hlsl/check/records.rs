@@ -6,6 +6,7 @@ use super::types::{BitRange, Completion, Enum, Record};
 use super::{Base, Checked, Checker, Declaration, Field, Ident, RecordId, Shape, Ty, TyKind, Value, ast};
 use crate::base::{HashSet, Name};
 use crate::consts;
+use crate::diag::Code;
 use crate::source::Span;
 use crate::types::{Member, Storage, Struct};
 
@@ -49,7 +50,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn record(&mut self, syntax: &'a ast::Record) -> Checked<Ty> {
         if syntax.specialization.is_some() {
-            return self.fail(syntax.ident.span, "not-a-template", "a specialization needs `template<>` before it");
+            return self.fail(syntax.ident.span, Code::NotATemplate, "a specialization needs `template<>` before it");
         }
         if let Some(owner) = &syntax.owner {
             return self.define_outside_record(owner, syntax);
@@ -113,8 +114,8 @@ impl<'a> Checker<'a> {
         let Some(base) = self.record_of(ty) else {
             return self.fail(
                 span,
-                "invalid-base",
-                format!("{} is not a structure, so it cannot be a base", self.type_name(ty)),
+                Code::InvalidBase,
+                format!("`{}` is not a structure, so it cannot be a base", self.type_name(ty)),
             );
         };
         if self.records[base].is_interface && self.records[base].complete {
@@ -136,14 +137,18 @@ impl<'a> Checker<'a> {
     ) -> Checked<()> {
         let Declaration { ident, ty, .. } = declaration;
         if self.records[id].is_interface {
-            return self.fail(ident.span, "misplaced-declaration", "an interface can only have methods");
+            return self.fail(ident.span, Code::MisplacedDeclaration, "an interface can only have methods");
         }
         self.require_complete(ty, ident.span)?;
         self.require_shallow(self.type_depth(ty), ident.span)?;
         if let Some(initializer) = declaration.initializer
             && !self.tolerates(initializer.span, "the initializer of a member is ignored")
         {
-            return self.fail(initializer.span, "member-initializer", "only a `static` member can have an initializer");
+            return self.fail(
+                initializer.span,
+                Code::MisplacedInitializer,
+                "only a `static` member can have an initializer",
+            );
         }
         let width = width.map(|width| self.expr(width)).transpose()?.or_else(|| self.named_width(&declaration));
         let width = width.map(|width| self.bit_width(ty, ident, width)).transpose()?;
@@ -176,8 +181,8 @@ impl<'a> Checker<'a> {
         else {
             return self.fail(
                 ident.span,
-                "bit-field",
-                format!("a bit-field must be an integer, not {}", self.type_name(ty)),
+                Code::BitField,
+                format!("a bit-field must be an integer, not `{}`", self.type_name(ty)),
             );
         };
         let (span, most) = (self.span_of(width), numeric.base.scalar().bits());
@@ -185,8 +190,8 @@ impl<'a> Checker<'a> {
         if width > most || width == 0 && ident.name != Name::EMPTY {
             return self.fail(
                 span,
-                "bit-field",
-                format!("a bit-field of {numeric} must be from 1 to {most} bits wide"),
+                Code::BitField,
+                format!("a bit-field of `{numeric}` must be from 1 to {most} bits wide"),
             );
         }
         Ok(width)
@@ -306,7 +311,7 @@ impl<'a> Checker<'a> {
                 Some(numeric) if numeric.shape == Shape::Scalar && !numeric.base.is_float() => {
                     underlying = numeric.base
                 }
-                _ => return self.fail(specifier.span, "invalid-base", "an enumeration must be based on an integer"),
+                _ => return self.fail(specifier.span, Code::InvalidBase, "an enumeration must be based on an integer"),
             }
         }
         let id = match self.scopes.own(self.scopes.current, syntax.ident.name, true) {

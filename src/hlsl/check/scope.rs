@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::overloads::SetId;
 use super::templates::{PatternId, TemplateName};
 use super::{Access, RecordId, Ty, Value};
-use crate::base::{Arena, HashMap, HashSet, Name, Order, define_id};
+use crate::base::{Arena, HashMap, HashSet, Name, define_id};
 use crate::hir::VariableId;
 use crate::source::Span;
 
@@ -143,7 +143,7 @@ impl Scopes {
     pub fn visible(&self) -> Vec<Name> {
         let open: HashSet<ScopeId> = self.outward(self.current).collect();
         let mut names: Vec<Name> = self.symbols.keys().filter(|key| open.contains(&key.0)).map(|key| key.1).collect();
-        names.order_by(|&name| name);
+        names.sort();
         names
     }
 }

@@ -3,10 +3,11 @@
 use super::names::is_template;
 use super::scope::Symbol;
 use super::{
-    Adornments, Base, Checked, Checker, Declaration, Ident, Modifiers, NO_ANNOTATIONS, Normalization, Numeric, Shape,
-    TemplateArgument, Ty, TyKind, ast, inline_spirv, is_object_name,
+    Base, Checked, Checker, Declaration, Ident, Modifiers, NO_ANNOTATIONS, Normalization, Numeric, Shape,
+    TemplateArgument, Ty, TyKind, TypeQualifiers, ast, inline_spirv, is_object_name,
 };
 use crate::base::{Name, limits};
+use crate::diag::Code;
 use crate::hir::ExprKind;
 use crate::source::Span;
 use crate::types::{ArrayLength, Extent, Flags, MatrixOrder, Qualifiers, Storage};
@@ -50,34 +51,42 @@ impl<'a> Checker<'a> {
     }
 
     fn modified(&mut self, mut ty: Ty, modifiers: Modifiers, span: Span) -> Checked<Ty> {
-        let (numeric, mut adornments) = (self.numeric(self.innermost(ty)), self.adornments(ty));
+        let (numeric, mut qualifiers) = (self.numeric(self.innermost(ty)), self.type_qualifiers(ty));
         if modifiers.contains(Modifiers::UNSIGNED) {
             let Some((base, shape)) =
                 self.numeric(ty).and_then(|numeric| Some((numeric.base.unsigned()?, numeric.shape)))
             else {
-                return self.fail(span, "invalid-modifier", format!("{} cannot be unsigned", self.type_name(ty)));
+                return self.fail(
+                    span,
+                    Code::MisplacedQualifier,
+                    format!("`{}` cannot be unsigned", self.type_name(ty)),
+                );
             };
             ty = self.numeric_type(base, shape);
         }
         for pair in [Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR, Modifiers::SNORM | Modifiers::UNORM] {
             if modifiers.contains(pair) {
-                return self.fail(span, "invalid-modifier", "this type has two modifiers that contradict each other");
+                return self.fail(
+                    span,
+                    Code::MisplacedQualifier,
+                    "this type has two modifiers that contradict each other",
+                );
             }
         }
         if modifiers.intersects(Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR) {
             let by_rows = modifiers.contains(Modifiers::ROW_MAJOR);
-            adornments.order = Some(if by_rows { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor });
+            qualifiers.order = Some(if by_rows { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor });
         } else if let Some(Numeric { shape: Shape::Matrix { .. }, .. }) = numeric {
-            adornments.order = adornments.order.or(self.pack_matrix);
+            qualifiers.order = qualifiers.order.or(self.pack_matrix);
         }
         if modifiers.intersects(Modifiers::SNORM | Modifiers::UNORM) {
             if !numeric.is_some_and(|numeric| numeric.base.is_float()) {
-                return self.fail(span, "invalid-modifier", "only floats can be `snorm` or `unorm`");
+                return self.fail(span, Code::MisplacedQualifier, "only floats can be `snorm` or `unorm`");
             }
             let is_signed = modifiers.contains(Modifiers::SNORM);
-            adornments.normalization = Some(if is_signed { Normalization::Signed } else { Normalization::Unsigned });
+            qualifiers.normalization = Some(if is_signed { Normalization::Signed } else { Normalization::Unsigned });
         }
-        Ok(self.adorned(ty, adornments))
+        Ok(self.with_qualifiers(ty, qualifiers))
     }
 
     pub(super) fn path_type(&mut self, path: &'a ast::Path) -> Checked<Ty> {
@@ -101,7 +110,10 @@ impl<'a> Checker<'a> {
         let mut arguments = self.defined_arguments(segment.arguments.as_deref())?;
         for argument in &mut arguments {
             if let TemplateArgument::Type(ty) = argument {
-                *ty = self.adorned(*ty, Adornments { constant: false, volatile: false, ..self.adornments(*ty) });
+                *ty = self.with_qualifiers(
+                    *ty,
+                    TypeQualifiers { constant: false, volatile: false, ..self.type_qualifiers(*ty) },
+                );
             }
         }
         let (ty, takes_arguments) = match (self.text(ident.name), Numeric::from_name(self.text(ident.name))) {
@@ -121,7 +133,7 @@ impl<'a> Checker<'a> {
             },
         };
         if segment.arguments.is_some() && !takes_arguments {
-            return self.fail(ident.span, "not-a-template", format!("{} takes no arguments", self.type_name(ty)));
+            return self.fail(ident.span, Code::NotATemplate, format!("`{}` takes no arguments", self.type_name(ty)));
         }
         Ok(ty)
     }
@@ -130,7 +142,7 @@ impl<'a> Checker<'a> {
         match base {
             _ if self.settings.hlsl.native_16bit_types => Ok(base.native()),
             Base::F16 | Base::I16 | Base::U16 if self.is_dxc() => {
-                self.fail(ident.span, "needs-16bit-types", format!("{} needs -enable-16bit-types", base.name()))
+                self.fail(ident.span, Code::Needs16bitTypes, format!("`{}` needs -enable-16bit-types", base.name()))
             }
             Base::Half if !self.is_dxc() => Ok(Base::F32),
             _ => Ok(base),
@@ -157,10 +169,10 @@ impl<'a> Checker<'a> {
         let (Some(element), Some(numeric), Some(shape)) = (element, element.and_then(|ty| self.numeric(ty)), shape)
         else {
             let form = if is_matrix { "matrix<scalar, rows, columns>" } else { "vector<scalar, size>" };
-            return self.fail(span, "template-arguments", format!("write {form}, with sizes from 1 to 4"));
+            return self.fail(span, Code::BadTypeArgument, format!("write {form}, with sizes from 1 to 4"));
         };
         let ty = self.numeric_type(numeric.base, shape);
-        Ok(self.adorned(ty, self.adornments(element)))
+        Ok(self.with_qualifiers(ty, self.type_qualifiers(element)))
     }
 
     pub(super) fn symbol_type(&mut self, symbol: Symbol, segment: &'a ast::Segment) -> Checked<Ty> {
@@ -170,8 +182,8 @@ impl<'a> Checker<'a> {
             Symbol::Broken | Symbol::Pattern(_) => Err(super::Reported),
             _ => self.fail(
                 segment.ident.span,
-                "not-a-type",
-                format!("'{}' is not a type", self.text(segment.ident.name)),
+                Code::NotAType,
+                format!("`{}` is not a type", self.text(segment.ident.name)),
             ),
         }
     }
@@ -192,11 +204,7 @@ impl<'a> Checker<'a> {
         if depth < limits::TYPE_DEPTH {
             return Ok(());
         }
-        self.fail(
-            span,
-            "limit-exceeded",
-            format!("this type is nested deeper than the limit of {}", limits::TYPE_DEPTH),
-        )
+        self.fail(span, Code::Limit, format!("this type is nested deeper than the limit of {}", limits::TYPE_DEPTH))
     }
 
     fn array_length(&mut self, expr: &'a ast::Expr) -> Checked<ArrayLength> {
@@ -209,7 +217,7 @@ impl<'a> Checker<'a> {
             None => self.require_integer(value, expr.span)?,
         };
         let Some(length) = i32::try_from(length).ok().filter(|&length| length > 0).map(i32::cast_unsigned) else {
-            return self.fail(expr.span, "array-length", format!("an array's length cannot be {length}"));
+            return self.fail(expr.span, Code::BadArraySize, format!("an array's length cannot be {length}"));
         };
         let expr = match self.cx.exprs[value.expr].kind {
             _ if default.is_none() => return Ok(ArrayLength::fixed(length)),
@@ -232,7 +240,7 @@ impl<'a> Checker<'a> {
             }
             _ => return Ok(()),
         };
-        self.fail(span, "incomplete-type", format!("{} {fault}", self.type_name(ty)))
+        self.fail(span, Code::IncompleteType, format!("`{}` {fault}", self.type_name(ty)))
     }
 
     /// `ty` is the specifier's.
@@ -245,7 +253,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<Declaration<'a>> {
         let ast::Declarator { ident, annotations, initializer, .. } = declarator;
         let (annotations, mut modifiers) = (annotations.as_deref().unwrap_or(&NO_ANNOTATIONS), specifier.modifiers);
-        if self.adornments(ty).constant {
+        if self.type_qualifiers(ty).constant {
             modifiers |= Modifiers::CONST;
         }
         let ty = self.with_dimensions(ty, &declarator.dimensions)?;
@@ -259,7 +267,7 @@ impl<'a> Checker<'a> {
         qualifiers.flags.set(Flags::PRECISE, declaration.modifiers.contains(Modifiers::PRECISE));
         if self.numeric(self.innermost(declaration.ty)).is_some_and(|numeric| numeric.shape.is_true_matrix()) {
             let default = if self.settings.hlsl.row_major { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor };
-            qualifiers.layout_mut().matrix_order = Some(self.adornments(declaration.ty).order.unwrap_or(default));
+            qualifiers.layout_mut().matrix_order = Some(self.type_qualifiers(declaration.ty).order.unwrap_or(default));
         }
         // glslang relaxes the alignment of vectors only for scalars of up to 32 bits.
         if let Some(Numeric { base, shape: Shape::Vector(size @ 2..) }) = self.numeric(declaration.ty)

@@ -5,6 +5,7 @@ use spirv::{LoopControl, SelectionControl};
 use super::scope::{ScopeId, Symbol};
 use super::{Access, Base, Checked, Checker, Ident, Ty, Value, ast};
 use crate::base::{HashMap, Name, limits};
+use crate::diag::Code;
 use crate::hir::{self, Halt, LoopForm, StmtId, StmtKind, VariableId};
 use crate::source::Span;
 use crate::types::{Flags, Qualifiers};
@@ -92,14 +93,14 @@ impl<'a> Checker<'a> {
                 self.in_block(|checker| checker.switch(attributes, selector, body))?
             }
             ast::StmtKind::Case(_) => {
-                return self.fail(*span, "misplaced-label", "a label must stand directly in a `switch`");
+                return self.fail(*span, Code::MisplacedLabel, "a label must stand directly in a `switch`");
             }
             ast::StmtKind::Break if self.body.in_loop || self.body.in_switch => StmtKind::Break,
             ast::StmtKind::Break => {
-                return self.fail(*span, "misplaced-jump", "`break` must be in a loop or a `switch`");
+                return self.fail(*span, Code::MisplacedJump, "`break` must be in a loop or a `switch`");
             }
             ast::StmtKind::Continue if self.body.in_loop => StmtKind::Continue,
-            ast::StmtKind::Continue => return self.fail(*span, "misplaced-jump", "`continue` must be in a loop"),
+            ast::StmtKind::Continue => return self.fail(*span, Code::MisplacedJump, "`continue` must be in a loop"),
             ast::StmtKind::Discard => StmtKind::Halt(Halt::Discard),
             ast::StmtKind::Return(value) => self.return_statement(value.as_ref(), *span)?,
         };
@@ -125,8 +126,8 @@ impl<'a> Checker<'a> {
                 let (first, ty) = (self.type_name(first), self.type_name(ty));
                 return self.fail(
                     span,
-                    "return-value",
-                    format!("this returns {ty}, but an earlier `return` gives {first}"),
+                    Code::TypeMismatch,
+                    format!("this returns `{ty}`, but an earlier `return` gives `{first}`"),
                 );
             }
         }
@@ -135,12 +136,16 @@ impl<'a> Checker<'a> {
             (Ty::VOID, Some(value)) => {
                 let value = self.expr(value)?;
                 if value.ty != Ty::VOID {
-                    return self.fail(span, "return-value", "this function is `void`, so it cannot return a value");
+                    return self.fail(span, Code::TypeMismatch, "this function is `void`, so it cannot return a value");
                 }
                 self.emit(StmtKind::Expr(value.expr), span);
             }
             (ty, None) => {
-                return self.fail(span, "return-value", format!("this function must return {}", self.type_name(ty)));
+                return self.fail(
+                    span,
+                    Code::TypeMismatch,
+                    format!("this function must return `{}`", self.type_name(ty)),
+                );
             }
             (ty, Some(value)) => {
                 let mut value = self.initializer(ty, value)?;
@@ -293,7 +298,7 @@ impl<'a> Checker<'a> {
         let value = number.map(|number| self.filled(ty, crate::consts::Value::Int(number), span));
         let key = value.and_then(|value| self.constant_of(value)).map(|values| values[0].as_i64());
         if let Some(earlier) = labels.insert(key, span) {
-            self.error(span, "duplicate-case", "this `switch` already has this label").label(earlier, "first here");
+            self.error(span, Code::DuplicateCase, "this `switch` already has this label").label(earlier, "first here");
         }
         self.emit(StmtKind::Case(value.map(|value| value.expr)), span);
         Ok(())

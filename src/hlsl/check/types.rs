@@ -12,7 +12,7 @@ use crate::base::{Arena, HashMap, Name, define_id};
 use crate::types::{ArrayLength, MatrixOrder, Precision, StructId, Type, TypeId};
 
 define_id! {
-    /// An interned HLSL type. The type of a [`super::Value`] has no [`Adornments`], so `==` compares those.
+    /// An interned HLSL type. The type of a [`super::Value`] has no [`TypeQualifiers`], so `==` compares those.
     Ty
 }
 define_id!(RecordId);
@@ -46,7 +46,7 @@ pub enum TyKind {
 
 /// What a declared type says without becoming another type. An array has those of its elements.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
-pub struct Adornments {
+pub struct TypeQualifiers {
     /// In SPIR-V's sense, where a keyword or `#pragma pack_matrix` gave one.
     pub order: Option<MatrixOrder>,
     pub normalization: Option<Normalization>,
@@ -122,7 +122,7 @@ pub struct Enum {
 #[derive(Debug)]
 struct Entry {
     kind: TyKind,
-    adornments: Adornments,
+    qualifiers: TypeQualifiers,
     plain: Ty,
     shared: TypeId,
 }
@@ -130,7 +130,7 @@ struct Entry {
 #[derive(Debug, Default)]
 pub struct TypeTable {
     entries: Arena<Ty, Entry>,
-    interned: HashMap<(TyKind, Adornments), Ty>,
+    interned: HashMap<(TyKind, TypeQualifiers), Ty>,
 }
 
 impl Checker<'_> {
@@ -143,25 +143,25 @@ impl Checker<'_> {
     }
 
     pub fn intern(&mut self, kind: TyKind) -> Ty {
-        let adornments = match kind {
-            TyKind::Array { element, .. } => self.adornments(element),
-            _ => Adornments::default(),
+        let qualifiers = match kind {
+            TyKind::Array { element, .. } => self.type_qualifiers(element),
+            _ => TypeQualifiers::default(),
         };
-        self.intern_adorned(kind, adornments)
+        self.intern_qualified(kind, qualifiers)
     }
 
-    fn intern_adorned(&mut self, kind: TyKind, adornments: Adornments) -> Ty {
-        if let Some(&ty) = self.types.interned.get(&(kind, adornments)) {
+    fn intern_qualified(&mut self, kind: TyKind, qualifiers: TypeQualifiers) -> Ty {
+        if let Some(&ty) = self.types.interned.get(&(kind, qualifiers)) {
             return ty;
         }
-        let plain = (adornments != Adornments::default()).then(|| match kind {
+        let plain = (qualifiers != TypeQualifiers::default()).then(|| match kind {
             TyKind::Array { element, length } => self.array(self.plain(element), length),
             _ => self.intern(kind),
         });
         let shared = self.shared_type_of(kind);
         let plain = plain.unwrap_or(Ty::at(self.types.entries.len()));
-        let ty = self.types.entries.push(Entry { kind, adornments, plain, shared });
-        self.types.interned.insert((kind, adornments), ty);
+        let ty = self.types.entries.push(Entry { kind, qualifiers, plain, shared });
+        self.types.interned.insert((kind, qualifiers), ty);
         ty
     }
 
@@ -183,14 +183,14 @@ impl Checker<'_> {
         }
     }
 
-    pub fn adorned(&mut self, ty: Ty, adornments: Adornments) -> Ty {
+    pub fn with_qualifiers(&mut self, ty: Ty, qualifiers: TypeQualifiers) -> Ty {
         match self.kind(ty) {
-            _ if adornments == self.adornments(ty) => ty,
+            _ if qualifiers == self.type_qualifiers(ty) => ty,
             TyKind::Array { element, length } => {
-                let element = self.adorned(element, adornments);
+                let element = self.with_qualifiers(element, qualifiers);
                 self.array(element, length)
             }
-            kind => self.intern_adorned(kind, adornments),
+            kind => self.intern_qualified(kind, qualifiers),
         }
     }
 
@@ -202,11 +202,11 @@ impl Checker<'_> {
         self.types.entries[ty].shared
     }
 
-    pub fn adornments(&self, ty: Ty) -> Adornments {
-        self.types.entries[ty].adornments
+    pub fn type_qualifiers(&self, ty: Ty) -> TypeQualifiers {
+        self.types.entries[ty].qualifiers
     }
 
-    /// The type without its adornments.
+    /// The type without its qualifiers.
     pub fn plain(&self, ty: Ty) -> Ty {
         self.types.entries[ty].plain
     }

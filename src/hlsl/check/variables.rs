@@ -3,6 +3,7 @@
 use super::scope::{ScopeKind, Symbol};
 use super::templates::MemberOrigin;
 use super::{Access, Checked, Checker, Declaration, Ident, Modifiers, Ty, Value, ast};
+use crate::diag::Code;
 use crate::hir::{self, Declarator, IfArm, StmtId, StmtKind, VariableId};
 use crate::types::{Flags, Qualifiers, Storage};
 
@@ -17,12 +18,14 @@ impl<'a> Checker<'a> {
             return self.define_static_member(declaration, owner);
         }
         if modifiers.intersects(Modifiers::INOUT) && self.scopes.all[self.scopes.home()].kind == ScopeKind::Namespace {
-            return self.fail(ident.span, "invalid-modifier", "only a parameter can be `in` or `out`");
+            return self.fail(ident.span, Code::MisplacedQualifier, "only a parameter can be `in` or `out`");
         }
         let is_static = modifiers.contains(Modifiers::STATIC);
         match (self.scopes.all[self.scopes.home()].kind, &declarator.bit_width) {
             (ScopeKind::Record(id), width) if !is_static => self.declare_field(id, declaration, width.as_deref()),
-            (_, Some(width)) => self.fail(width.span, "bit-field", "only a member of a structure can be a bit-field"),
+            (_, Some(width)) => {
+                self.fail(width.span, Code::BitField, "only a member of a structure can be a bit-field")
+            }
             _ if self.plain(ty) == Ty::STRING => self.declare_string(declaration),
             _ if self.innermost(ty) == Ty::VOID => self.require_complete(Ty::VOID, ident.span),
             (ScopeKind::Block, _) => self.declare_local(declaration),
@@ -44,7 +47,11 @@ impl<'a> Checker<'a> {
             && !modifiers.contains(Modifiers::STATIC)
             && !self.tolerates(ident.span, "a `groupshared` or `extern` variable should be global")
         {
-            return self.fail(ident.span, "invalid-modifier", "a `groupshared` or `extern` variable must be global");
+            return self.fail(
+                ident.span,
+                Code::MisplacedQualifier,
+                "a `groupshared` or `extern` variable must be global",
+            );
         }
         let is_static = modifiers.contains(Modifiers::STATIC);
         let storage = match is_static {
@@ -112,7 +119,7 @@ impl<'a> Checker<'a> {
         if let Some(ignored) = initializer.take_if(|_| storage == Storage::Shared) {
             self.warn(
                 ignored.span,
-                "ignored-initializer",
+                Code::IgnoredInitializer,
                 "a `groupshared` variable cannot be initialized; this is ignored",
             );
         }
@@ -123,7 +130,7 @@ impl<'a> Checker<'a> {
         let early = sees_itself.then(|| self.bind_variable(&declaration, storage)).transpose()?;
         let value = initializer.map(|initializer| self.initializer(declaration.ty, initializer));
         if let Some(Ok(value)) = value {
-            declaration.ty = self.adorned(value.ty, self.adornments(declaration.ty));
+            declaration.ty = self.with_qualifiers(value.ty, self.type_qualifiers(declaration.ty));
         }
         let value = value.transpose()?;
         let is_fixed = is_const && value.is_some_and(|value| self.cx.is_constant_expression(value.expr));
@@ -161,7 +168,7 @@ impl<'a> Checker<'a> {
         else {
             return self.fail(
                 ident.span,
-                "specialization-constant",
+                Code::SpecializationConstant,
                 "a specialization constant must be a scalar with a constant default",
             );
         };
@@ -201,7 +208,7 @@ impl<'a> Checker<'a> {
             None if self.constant_of(value).is_none() => {
                 return self.fail(
                     initializer.span,
-                    "not-constant",
+                    Code::NotConstant,
                     "this member is already a constant, so this must be one",
                 );
             }

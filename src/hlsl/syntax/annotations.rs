@@ -3,6 +3,7 @@
 use super::ast::*;
 use super::{Checked, Parser};
 use crate::base::Name;
+use crate::diag::Code;
 use crate::pp::{Punct, TokenKind};
 use crate::sema;
 
@@ -24,9 +25,9 @@ impl Parser<'_> {
         let mut attributes = Vec::new();
         while self.eat(Punct::LeftBracket) {
             let doubled = self.eat(Punct::LeftBracket);
-            attributes.append(&mut self.separated(Punct::RightBracket, "']'", Self::attribute)?);
+            attributes.append(&mut self.separated(Punct::RightBracket, "`]`", Self::attribute)?);
             if doubled {
-                self.expect(Punct::RightBracket, "']]'")?;
+                self.expect(Punct::RightBracket, "`]]`")?;
             }
         }
         Ok(attributes)
@@ -56,8 +57,10 @@ impl Parser<'_> {
         };
         if !known.split(' ').any(|known| known == name) {
             let help = sema::nearest(name, known.split(' ')).map(|nearest| format!("did you mean `{nearest}`?"));
-            self.cx.diagnostics.warning(span, "unknown-attribute", "this attribute is unknown, and is ignored").help =
-                help;
+            self.cx
+                .diagnostics
+                .warning(span, Code::UnknownAttribute, "this attribute is unknown, and is ignored")
+                .help = help;
         }
     }
 
@@ -72,7 +75,7 @@ impl Parser<'_> {
 
     pub(super) fn layout(&mut self, attributes: &mut Vec<Attribute>) -> Checked<()> {
         self.at += 2;
-        attributes.append(&mut self.separated(Punct::RightParen, "',' or ')'", |parser| {
+        attributes.append(&mut self.separated(Punct::RightParen, "`,` or `)`", |parser| {
             let Ident { name, span } = parser.any_word("a layout qualifier")?;
             let value = parser.eat(Punct::Equal).then(|| parser.conditional()).transpose()?;
             let namespace = Some(parser.cx.names.intern("layout"));
@@ -124,7 +127,7 @@ impl Parser<'_> {
     fn register(&mut self) -> Checked<Register> {
         let mut register = Register { profile: None, slot: None, space: None };
         self.at += 1;
-        self.expect(Punct::LeftParen, "'('")?;
+        self.expect(Punct::LeftParen, "`(`")?;
         loop {
             let ident = self.any_word("a register such as t0, or a space such as space1")?;
             let text = self.cx.names[ident.name].to_ascii_lowercase();
@@ -140,7 +143,7 @@ impl Parser<'_> {
                 _ => return self.fail(ident.span, "expected a register such as t0, or a space such as space1"),
             }
             if !self.eat(Punct::Comma) {
-                self.expect(Punct::RightParen, "')'")?;
+                self.expect(Punct::RightParen, "`)`")?;
                 return Ok(register);
             }
         }
@@ -153,13 +156,13 @@ impl Parser<'_> {
         let number = if let TokenKind::Number(text) = self.peek() { self.cx.names[text].parse().ok() } else { None };
         let Some(number) = number else { return self.expected("a decimal number") };
         self.at += 1;
-        self.expect(Punct::RightBracket, "']'")?;
+        self.expect(Punct::RightBracket, "`]`")?;
         Ok(number)
     }
 
     fn packoffset(&mut self) -> Checked<PackOffset> {
         self.at += 1;
-        self.expect(Punct::LeftParen, "'('")?;
+        self.expect(Punct::LeftParen, "`(`")?;
         let ident = self.any_word("a register such as c0")?;
         let number = match self.cx.names[ident.name].strip_prefix(['c', 'C']) {
             Some("") => Some(0),
@@ -177,7 +180,7 @@ impl Parser<'_> {
                 _ => return self.fail(ident.span, "expected x, y, z or w"),
             };
         }
-        self.expect(Punct::RightParen, "')'")?;
+        self.expect(Punct::RightParen, "`)`")?;
         Ok(PackOffset { bytes: u32::from(number) * 16 + component * 4 })
     }
 }

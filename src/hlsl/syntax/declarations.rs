@@ -3,6 +3,7 @@
 use super::ast::*;
 use super::{Checked, Keyword, Meaning, Parser};
 use crate::base::Name;
+use crate::diag::Code;
 use crate::pp::{Punct, TokenKind};
 
 /// The words that begin a declaration of the effect framework, which has no bearing on a shader.
@@ -37,9 +38,9 @@ impl Parser<'_> {
     }
 
     fn braced_items(&mut self) -> Checked<Vec<Item>> {
-        self.expect(Punct::LeftBrace, "'{'")?;
+        self.expect(Punct::LeftBrace, "`{`")?;
         let items = self.nested(|parser| parser.bracketed(|parser| Ok(parser.items())))?;
-        self.expect(Punct::RightBrace, "'}'")?;
+        self.expect(Punct::RightBrace, "`}`")?;
         Ok(items)
     }
 
@@ -62,7 +63,7 @@ impl Parser<'_> {
         self.ignore_effect_syntax();
         loop {
             match self.peek() {
-                TokenKind::End => return self.expected("';'"),
+                TokenKind::End => return self.expected("`;`"),
                 TokenKind::Punct(Punct::Semicolon) => return Ok(()),
                 TokenKind::Punct(Punct::LeftBrace) => return self.skip_balanced(Punct::LeftBrace, Punct::RightBrace),
                 TokenKind::Punct(Punct::Less) => self.skip_balanced(Punct::Less, Punct::Greater)?,
@@ -73,7 +74,7 @@ impl Parser<'_> {
 
     fn ignore_effect_syntax(&mut self) {
         let span = self.span();
-        self.diagnostics().warning(span, "effect-syntax", "this belongs to the effect framework, and is ignored");
+        self.diagnostics().warning(span, Code::EffectSyntax, "this belongs to the effect framework, and is ignored");
     }
 
     pub(super) fn item(&mut self, mut attributes: Vec<Attribute>) -> Checked<Item> {
@@ -239,11 +240,11 @@ impl Parser<'_> {
         mut declarator: Declarator,
     ) -> Checked<Item> {
         self.scoped(|parser| {
-            parser.expect(Punct::LeftParen, "'('")?;
+            parser.expect(Punct::LeftParen, "`(`")?;
             if parser.sees_word("void") && parser.is_punct_at(parser.at + 1, Punct::RightParen) {
                 parser.at += 1;
             }
-            let parameters = parser.separated(Punct::RightParen, "',' or ')'", Self::parameter)?;
+            let parameters = parser.separated(Punct::RightParen, "`,` or `)`", Self::parameter)?;
             declarator.dimensions = parser.dimensions()?;
             let is_const = parser.sees_word("const");
             parser.at += usize::from(is_const);
@@ -262,7 +263,7 @@ impl Parser<'_> {
         let specifier = self.type_after(modifiers)?;
         if self.sees(Punct::Amp) || self.sees(Punct::Star) {
             let span = self.span();
-            self.diagnostics().error(span, "syntax", NO_POINTERS).help("use `inout`");
+            self.diagnostics().error(span, Code::Syntax, NO_POINTERS).help("use `inout`");
             self.at += 1;
         }
         let mut declarator = Declarator::of(self.optional_ident());
@@ -304,7 +305,7 @@ impl Parser<'_> {
         let item = if matches!(self.ahead(1), TokenKind::Punct(Punct::Equal | Punct::LeftBracket)) {
             let ident = self.ident("a name")?;
             attributes.append(&mut self.attributes()?);
-            self.expect(Punct::Equal, "'='")?;
+            self.expect(Punct::Equal, "`=`")?;
             let TypeName { specifier, dimensions } = self.type_name()?;
             self.declare_alias(ident, Meaning::Type);
             let declarators = vec![Declarator { dimensions, ..Declarator::of(ident) }];
@@ -332,14 +333,14 @@ impl Parser<'_> {
 
     fn static_assertion(&mut self) -> Checked<Item> {
         self.at += 1;
-        self.expect(Punct::LeftParen, "'('")?;
+        self.expect(Punct::LeftParen, "`(`")?;
         let condition = self.conditional()?;
         let mut message = None;
         if self.eat(Punct::Comma) {
             let TokenKind::String(_) = self.peek() else { return self.expected("a message") };
             message = Some(self.string());
         }
-        self.expect(Punct::RightParen, "')'")?;
+        self.expect(Punct::RightParen, "`)`")?;
         self.expect_semicolon()?;
         Ok(Item::StaticAssert { condition, message })
     }
@@ -378,7 +379,7 @@ impl Parser<'_> {
         self.at += usize::from(is_type);
         let (kind, meaning) = match (is_template, is_type) {
             (true, true) => (ParameterKind::Template, Meaning::TypeTemplate),
-            (true, false) => return self.expected("'class'"),
+            (true, false) => return self.expected("`class`"),
             (false, true) => (ParameterKind::Type, Meaning::Type),
             (false, false) => (ParameterKind::Value(self.type_specifier()?), Meaning::Value),
         };

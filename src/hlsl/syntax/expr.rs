@@ -95,7 +95,7 @@ impl Parser<'_> {
             return self.assignment();
         }
         let span = self.advance();
-        let items = self.nested(|parser| parser.separated(Punct::RightBrace, "',' or '}'", Self::initializer))?;
+        let items = self.nested(|parser| parser.separated(Punct::RightBrace, "`,` or `}`", Self::initializer))?;
         Ok(Expr { kind: ExprKind::List(items), span })
     }
 
@@ -121,7 +121,7 @@ impl Parser<'_> {
         let span = self.advance();
         self.nested(|parser| {
             let accept = parser.expression()?;
-            parser.expect(Punct::Colon, "':'")?;
+            parser.expect(Punct::Colon, "`:`")?;
             Ok(Expr { kind: ExprKind::Conditional(Box::new([condition, accept, parser.assignment()?])), span })
         })
     }
@@ -189,7 +189,7 @@ impl Parser<'_> {
     fn cast(&mut self) -> Checked<Expr> {
         let span = self.advance();
         let ty = self.type_name()?;
-        self.expect(Punct::RightParen, "')'")?;
+        self.expect(Punct::RightParen, "`)`")?;
         let operand = if self.sees(Punct::LeftBrace) { self.initializer()? } else { self.unary()? };
         Ok(Expr { kind: ExprKind::Cast(Box::new(ty), Box::new(operand)), span })
     }
@@ -214,7 +214,7 @@ impl Parser<'_> {
                 }
                 LeftBracket => {
                     let index = self.bracketed(Self::expression)?;
-                    self.expect(Punct::RightBracket, "']'")?;
+                    self.expect(Punct::RightBracket, "`]`")?;
                     (ExprKind::Index(base, Box::new(index)), span)
                 }
                 LeftParen => (ExprKind::Call(base, self.arguments()?), base_span),
@@ -228,7 +228,7 @@ impl Parser<'_> {
 
     /// After the `(`.
     pub(super) fn arguments(&mut self) -> Checked<Vec<Expr>> {
-        self.nested(|parser| parser.separated(Punct::RightParen, "',' or ')'", Self::initializer))
+        self.nested(|parser| parser.separated(Punct::RightParen, "`,` or `)`", Self::initializer))
     }
 
     fn primary(&mut self) -> Checked<Expr> {
@@ -247,7 +247,7 @@ impl Parser<'_> {
             (TokenKind::Punct(Punct::LeftParen), _) => {
                 self.at += 1;
                 let inner = self.nested(|parser| parser.bracketed(Self::expression))?;
-                self.expect(Punct::RightParen, "')'")?;
+                self.expect(Punct::RightParen, "`)`")?;
                 return Ok(inner);
             }
             _ => return Ok(Expr { kind: self.named()?, span }),
@@ -273,7 +273,7 @@ impl Parser<'_> {
         }
         self.at += 1;
         let ty = self.type_name()?;
-        self.expect(Punct::RightParen, "')'")?;
+        self.expect(Punct::RightParen, "`)`")?;
         Ok(ExprKind::SizeOf(Box::new(TemplateArgument::Type(ty))))
     }
 
@@ -288,7 +288,7 @@ impl Parser<'_> {
         };
         if constructs {
             let specifier = self.nested(Self::type_specifier)?;
-            self.expect(Punct::LeftParen, "'('")?;
+            self.expect(Punct::LeftParen, "`(`")?;
             return Ok(ExprKind::Construct(Box::new(specifier), self.arguments()?));
         }
         let path = self.path(false)?;

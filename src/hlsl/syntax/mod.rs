@@ -14,7 +14,7 @@ use words::{Keyword, Meaning, Vocabulary, Word};
 
 use super::{Checked, Reported};
 use crate::base::{HashSet, Name, limits};
-use crate::diag::Diagnostics;
+use crate::diag::{Code, Diagnostics};
 use crate::hir::Context;
 use crate::pp::{Directive, Preprocessed, Punct, Token, TokenKind};
 use crate::source::Span;
@@ -71,7 +71,7 @@ pub fn parse(cx: &mut Context, source: Preprocessed, flavor: HlslFlavor, is_obje
     };
     let mut items = parser.items();
     while !parser.at_end() {
-        parser.cx.diagnostics.error(parser.span(), "syntax", "this '}' closes nothing");
+        parser.cx.diagnostics.error(parser.span(), Code::Syntax, "this `}` closes nothing");
         parser.at += 1;
         items.append(&mut parser.items());
     }
@@ -91,7 +91,7 @@ fn pack_matrix(cx: &mut Context, directive: &Directive) -> Option<MatrixOrder> {
         Some("row_major") => Some(MatrixOrder::ColumnMajor),
         Some("column_major") => Some(MatrixOrder::RowMajor),
         _ => {
-            cx.diagnostics.warning(*span, "pragma", "pack_matrix takes (row_major) or (column_major); ignored");
+            cx.diagnostics.warning(*span, Code::Pragma, "pack_matrix takes (row_major) or (column_major); ignored");
             None
         }
     }
@@ -155,10 +155,10 @@ impl Parser<'_> {
         let line = |span| self.cx.sources.locate(span).map(|place| place.line);
         let resumable = matches!(self.peek(), TokenKind::Word(_) | TokenKind::Punct(Punct::RightBrace));
         if !resumable || line(self.previous_span()) == line(self.span()) {
-            return self.expected("';'");
+            return self.expected("`;`");
         }
         let span = self.previous_span();
-        self.diagnostics().error(span, "syntax", "expected ';' after this");
+        self.diagnostics().error(span, Code::Syntax, "expected `;` after this");
         Ok(())
     }
 
@@ -167,7 +167,7 @@ impl Parser<'_> {
     }
 
     fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Checked<T> {
-        self.diagnostics().error(span, "syntax", message);
+        self.diagnostics().error(span, Code::Syntax, message);
         Err(Reported)
     }
 
@@ -177,7 +177,7 @@ impl Parser<'_> {
                 let span = self.previous_span();
                 let follows = self.cx.diagnostics.error_count() > 0;
                 self.diagnostics()
-                    .error(span, "syntax", format!("expected {what}, but the file ends"))
+                    .error(span, Code::Syntax, format!("expected {what}, but the file ends"))
                     .follow_on(follows);
                 Err(Reported)
             }
@@ -226,7 +226,7 @@ impl Parser<'_> {
             TokenKind::Word(name) => {
                 let word = &self.cx.names[name];
                 let missing = words::missing_feature(word).filter(|_| what != "a name").map(str::to_owned);
-                self.fail(self.span(), missing.unwrap_or_else(|| format!("expected {what}, but '{word}' is a keyword")))
+                self.fail(self.span(), missing.unwrap_or_else(|| format!("expected {what}, but `{word}` is a keyword")))
             }
             _ => self.expected(what),
         }
@@ -259,7 +259,7 @@ impl Parser<'_> {
             let span = self.span();
             self.diagnostics().error(
                 span,
-                "limit-exceeded",
+                Code::Limit,
                 format!("nesting is deeper than the limit of {}", limits::NESTING),
             );
             self.at = self.tokens.len() - 1;
@@ -288,7 +288,7 @@ impl Parser<'_> {
                     break;
                 }
                 if close != Punct::RightBrace && parser.sees(close) && parser.flavor == HlslFlavor::Dxc {
-                    return parser.expected("something after the ','");
+                    return parser.expected("something after the `,`");
                 }
             }
             items.shrink_to_fit();

@@ -7,9 +7,9 @@ use crate::pp::{Punct, TokenKind};
 
 impl Parser<'_> {
     pub(super) fn block(&mut self) -> Checked<Block> {
-        self.expect(Punct::LeftBrace, "'{'")?;
+        self.expect(Punct::LeftBrace, "`{`")?;
         let statements = self.scoped(|parser| Ok(parser.statements()))?;
-        Ok(Block { statements, end: self.expect(Punct::RightBrace, "'}'")? })
+        Ok(Block { statements, end: self.expect(Punct::RightBrace, "`}`")? })
     }
 
     fn statements(&mut self) -> Vec<Stmt> {
@@ -44,7 +44,7 @@ impl Parser<'_> {
             Some(keyword @ (Keyword::Case | Keyword::Default)) => {
                 self.at += 1;
                 let value = (keyword == Keyword::Case).then(|| self.conditional()).transpose()?;
-                self.expect(Punct::Colon, "':'")?;
+                self.expect(Punct::Colon, "`:`")?;
                 StmtKind::Case(value)
             }
             Some(Keyword::Break) => self.jump(StmtKind::Break)?,
@@ -60,7 +60,7 @@ impl Parser<'_> {
                 self.expect_semicolon()?;
                 StmtKind::Return(value)
             }
-            Some(Keyword::Else) => return self.fail(span, "this 'else' belongs to no 'if'"),
+            Some(Keyword::Else) => return self.fail(span, "this `else` belongs to no `if`"),
             _ if self.sees(Punct::LeftBrace) => StmtKind::Block(self.block()?),
             _ if self.eat(Punct::Semicolon) => StmtKind::Empty,
             _ if self.sees_declaration() => StmtKind::Item(Box::new(self.item(std::mem::take(&mut attributes))?)),
@@ -108,7 +108,7 @@ impl Parser<'_> {
         let specifier = self.type_specifier()?;
         let mut declarator = Declarator::of(self.ident("a name")?);
         self.declare(declarator.ident, Meaning::Value);
-        self.expect(Punct::Equal, "'='")?;
+        self.expect(Punct::Equal, "`=`")?;
         declarator.initializer = Some(self.initializer()?);
         let variables = Variables { attributes: Vec::new(), specifier, declarators: vec![declarator] };
         Ok(Condition::Declaration(Box::new(variables)))
@@ -117,9 +117,9 @@ impl Parser<'_> {
     /// A keyword and the condition in parentheses after it.
     fn head(&mut self) -> Checked<Condition> {
         self.at += 1;
-        self.expect(Punct::LeftParen, "'('")?;
+        self.expect(Punct::LeftParen, "`(`")?;
         let condition = self.condition()?;
-        self.expect(Punct::RightParen, "')'")?;
+        self.expect(Punct::RightParen, "`)`")?;
         Ok(condition)
     }
 
@@ -141,15 +141,15 @@ impl Parser<'_> {
 
     fn for_loop(&mut self) -> Checked<StmtKind> {
         self.at += 1;
-        self.expect(Punct::LeftParen, "'('")?;
+        self.expect(Punct::LeftParen, "`(`")?;
         let init = self.statement()?;
         if !matches!(init.kind, StmtKind::Empty | StmtKind::Expr(_) | StmtKind::Item(_)) {
             return self.fail(init.span, "expected a declaration or an expression");
         }
         let condition = (!self.sees(Punct::Semicolon)).then(|| self.condition()).transpose()?;
-        self.expect(Punct::Semicolon, "';'")?;
+        self.expect(Punct::Semicolon, "`;`")?;
         let step = (!self.sees(Punct::RightParen)).then(|| self.expression()).transpose()?;
-        self.expect(Punct::RightParen, "')'")?;
+        self.expect(Punct::RightParen, "`)`")?;
         let body = self.statement()?;
         Ok(StmtKind::Loop(Box::new(Loop { form: LoopForm::For, init: Some(init), condition, step, body })))
     }
@@ -164,7 +164,7 @@ impl Parser<'_> {
         self.at += 1;
         let body = self.statement()?;
         if self.keyword() != Some(Keyword::While) {
-            return self.expected("'while'");
+            return self.expected("`while`");
         }
         let condition = Some(self.head()?);
         self.expect_semicolon()?;

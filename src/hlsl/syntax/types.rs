@@ -152,7 +152,7 @@ impl Parser<'_> {
 
     /// `<item, item>`.
     pub(super) fn angled<T>(&mut self, item: fn(&mut Self) -> Checked<T>) -> Checked<Vec<T>> {
-        self.expect(Punct::Less, "'<'")?;
+        self.expect(Punct::Less, "`<`")?;
         let outer = std::mem::replace(&mut self.in_template_arguments, true);
         let items = self.nested(|parser| {
             let mut items = Vec::new();
@@ -160,7 +160,7 @@ impl Parser<'_> {
                 if parser.sees(Punct::Dot) || parser.sees(Punct::Ellipsis) {
                     return parser.fail(parser.span(), "HLSL has no variadic templates");
                 } else if !items.is_empty() {
-                    parser.expect(Punct::Comma, "',' or '>'")?;
+                    parser.expect(Punct::Comma, "`,` or `>`")?;
                 }
                 items.push(item(parser)?);
             }
@@ -198,7 +198,7 @@ impl Parser<'_> {
         while self.sees(Punct::LeftBracket) && !self.is_punct_at(self.at + 1, Punct::LeftBracket) {
             let span = self.advance();
             let length = (!self.sees(Punct::RightBracket)).then(|| self.bracketed(Self::conditional)).transpose()?;
-            self.expect(Punct::RightBracket, "']'")?;
+            self.expect(Punct::RightBracket, "`]`")?;
             dimensions.push(Dimension { length, span });
         }
         Ok(dimensions)
@@ -234,9 +234,9 @@ impl Parser<'_> {
             Some(Keyword::Enum) => self.enumeration()?,
             Some(Keyword::Decltype) => {
                 self.at += 1;
-                self.expect(Punct::LeftParen, "'('")?;
+                self.expect(Punct::LeftParen, "`(`")?;
                 let value = self.nested(|parser| parser.bracketed(Self::expression))?;
-                self.expect(Punct::RightParen, "')'")?;
+                self.expect(Punct::RightParen, "`)`")?;
                 TypeKind::Of(Box::new(value))
             }
             _ if modifiers.intersects(Modifiers::SIGNED | Modifiers::UNSIGNED) && !self.names_type() => {
@@ -306,8 +306,8 @@ impl Parser<'_> {
         self.vocabulary.declare_owner(ident.name, true);
         let mut enumerators = Vec::new();
         if !self.sees(Punct::Semicolon) {
-            self.expect(Punct::LeftBrace, "'{'")?;
-            enumerators = self.separated(Punct::RightBrace, "',' or '}'", |parser| {
+            self.expect(Punct::LeftBrace, "`{`")?;
+            enumerators = self.separated(Punct::RightBrace, "`,` or `}`", |parser| {
                 let ident = parser.ident("an enumerator")?;
                 Ok((ident, parser.eat(Punct::Equal).then(|| parser.conditional()).transpose()?))
             })?;

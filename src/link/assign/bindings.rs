@@ -1,7 +1,8 @@
 //! Descriptor sets and bindings, by glslang's rules or DXC's.
 
 use super::slots::Slots;
-use crate::base::{HashMap, Name, Order};
+use crate::base::{HashMap, Name};
+use crate::diag::Code;
 use crate::hir::{Context, Unit, VariableId};
 use crate::link::{block_of, external_name, stage_of, usage};
 use crate::target::{HlslFlavor, Language, ResourceClass, Settings, Stage};
@@ -39,7 +40,7 @@ struct Rules<'a> {
 pub fn assign(cx: &mut Context, units: &[Unit], settings: &Settings) {
     let mut resources: Vec<_> =
         units.iter().enumerate().flat_map(|(index, unit)| collect(cx, unit, index, settings)).collect();
-    resources.order_by(|resource| (resource.binding.is_none(), !resource.wants_binding, !resource.has_set));
+    resources.sort_by_key(|resource| (resource.binding.is_none(), !resource.wants_binding, !resource.has_set));
     let mut numberings: HashMap<_, Slots> = HashMap::default();
     let mut given = HashMap::default();
     for resource in resources {
@@ -86,7 +87,7 @@ fn shifted(cx: &mut Context, resource: &Resource, binding: u32) -> u32 {
     binding.checked_add_signed(resource.shift).unwrap_or_else(|| {
         let name = &cx.names[resource.name];
         let message = format!("a shift of {} moves binding {binding} of `{name}` out of range", resource.shift);
-        cx.diagnostics.error(cx.variables[resource.variable].span, "binding-out-of-range", message);
+        cx.diagnostics.error(cx.variables[resource.variable].span, Code::BindingOutOfRange, message);
         binding
     })
 }

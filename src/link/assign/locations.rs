@@ -8,7 +8,6 @@ use crate::target::{Settings, Stage};
 use crate::types::{Storage, Type};
 
 /// An output and the next stage's input of the same name get one location.
-#[inline(never)]
 pub fn assign(cx: &mut Context, units: &[Unit], settings: &Settings) {
     for (index, unit) in units.iter().enumerate() {
         if let Some(stage) = stage_of(unit) {

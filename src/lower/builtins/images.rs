@@ -3,7 +3,6 @@
 use spirv::{Capability, Decoration, ImageOperands, Op};
 
 use super::{Call, Lowerer};
-use crate::base::Order;
 use crate::builtins::{self, Recipe, Role};
 use crate::hir::ModeFlags;
 use crate::ir::{Operand, Operands, Value, ids};
@@ -103,7 +102,7 @@ impl Lowerer<'_> {
         mut operands: Operands,
         mut options: Options,
     ) -> Value {
-        options.order_by(|(flag, _)| flag.bits());
+        options.sort_by_key(|(flag, _)| flag.bits());
         if !options.is_empty() {
             operands.push(options.iter().fold(0, |mask, (flag, _)| mask | flag.bits()).into());
             operands.extend(options.iter().filter_map(|(_, parameter)| parameter.map(Into::into)));
@@ -135,7 +134,7 @@ impl Lowerer<'_> {
             call.find(Role::Compare).unwrap_or_else(|| self.ir.extract(given, if projective { 2 } else { last }))
         });
         let dimensions = image.dim.coordinates();
-        if !projective || last == dimensions.into() {
+        if !projective || last == u32::from(dimensions) {
             return (given, reference);
         }
         let components: Vec<u8> = (0..dimensions).chain([last as u8]).collect();

@@ -2,6 +2,7 @@
 
 use super::Call;
 use crate::builtins::{Formal, Overload, Recipe, Role, Words};
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::hir::{ExprId, ExprKind};
 use crate::sema::{self, Root};
@@ -38,7 +39,7 @@ impl Checker<'_> {
         if self.cx.is_specialized(call.arguments[at]) {
             self.bad_call(
                 call,
-                "not-constant",
+                Code::NotConstant,
                 format_args!("cannot take a specialization constant as argument {}", at + 1),
             );
         }
@@ -47,7 +48,7 @@ impl Checker<'_> {
     fn require_constant(&mut self, call: Call, at: usize) {
         let is_constant = self.cx.is_constant_expression(call.arguments[at]);
         if !is_constant {
-            self.bad_call(call, "not-constant", format_args!("needs a constant expression as argument {}", at + 1));
+            self.bad_call(call, Code::NotConstant, format_args!("needs a constant expression as argument {}", at + 1));
         }
     }
 
@@ -55,7 +56,7 @@ impl Checker<'_> {
         let dropped = sema::access_flags(self.cx, image).difference(allowed);
         for (flag, word) in [(Flags::READONLY, "readonly"), (Flags::WRITEONLY, "writeonly")] {
             if dropped.contains(flag) {
-                self.bad_call(call, "qualifier-mismatch", format_args!("cannot be used on what is `{word}`"));
+                self.bad_call(call, Code::QualifierMismatch, format_args!("cannot be used on what is `{word}`"));
             }
         }
         if matches!(self.cx.type_of(image), Type::Image(it) if it.kind == ImageKind::Texture && it.dim != Dim::Buffer) {

@@ -5,6 +5,7 @@ use spirv::{ImageFormat, MemorySemantics, Op, Scope};
 
 use super::Call;
 use crate::builtins::Role;
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::hir::{ExprId, ExprKind};
 use crate::sema;
@@ -124,7 +125,7 @@ impl Checker<'_> {
             _ => None,
         };
         if let Some(rule) = fault {
-            self.bad_call(call, "bad-semantics", rule);
+            self.bad_call(call, Code::BadSemantics, rule);
         }
     }
 }

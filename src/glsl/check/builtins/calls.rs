@@ -6,6 +6,7 @@ use super::Call;
 use crate::base::Name;
 use crate::builtins::{self, Check, Operand, Overload, Recipe, Role, Traits, Words};
 use crate::consts::Value;
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::hir::{Expr, ExprId, ExprKind, ModeFlags, Opcode};
 use crate::sema;
@@ -68,7 +69,7 @@ impl Checker<'_> {
     fn check_subgroup_call(&mut self, call: Call) {
         let name = call.function.name();
         if self.is_spirv() && self.settings.spirv < SpirvVersion::V1_3 && call.function.recipe() != Recipe::Barrier {
-            self.error(call.span, "needs-spirv-version", format!("`{name}` needs SPIR-V 1.3 or later"))
+            self.error(call.span, Code::NeedsSpirvVersion, format!("`{name}` needs SPIR-V 1.3 or later"))
                 .help("compile with `--target-env vulkan1.1`");
         }
         let extension = match call.arguments.first().and_then(|&value| self.cx.scalar_of(value)) {
@@ -92,7 +93,7 @@ impl Checker<'_> {
         {
             let rule =
                 "needs `layout(derivative_group_quadsKHR) in;` or `layout(derivative_group_linearKHR) in;` before it";
-            self.bad_call(call, "missing-layout", rule);
+            self.bad_call(call, Code::MissingLayout, rule);
         }
     }
 
@@ -108,7 +109,7 @@ impl Checker<'_> {
         } else {
             return;
         };
-        self.bad_call(call, "misplaced-call", rule);
+        self.bad_call(call, Code::MisplacedCall, rule);
     }
 
     /// `end` is 0 for the call that begins the critical section, and 1 for the one that ends it.
@@ -116,9 +117,9 @@ impl Checker<'_> {
         self.require_top_of_main(call);
         self.modes.flags |= ModeFlags::INTERLOCKED;
         if std::mem::replace(&mut self.builtins.interlock[end], true) {
-            self.bad_call(call, "misplaced-call", "can be called only once");
+            self.bad_call(call, Code::MisplacedCall, "can be called only once");
         } else if self.builtins.interlock == [false, true] {
-            self.bad_call(call, "misplaced-call", "must come after `beginInvocationInterlockARB`");
+            self.bad_call(call, Code::MisplacedCall, "must come after `beginInvocationInterlockARB`");
         }
     }
 

@@ -4,6 +4,7 @@ use spirv::{ComponentType, CooperativeMatrixOperands, CooperativeMatrixReduce, C
 
 use super::Call;
 use crate::builtins::{Check, Recipe};
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::hir::{ExprId, ExprKind};
 use crate::target::Extension::{GL_EXT_cooperative_matrix_maintenance1, GL_NV_cooperative_matrix2};
@@ -140,7 +141,7 @@ impl Checker<'_> {
         let function = match self.cx.exprs[argument].kind {
             ExprKind::Call { function, arguments } if arguments.is_empty() => &self.cx.functions[function],
             _ => {
-                self.bad_call(call, "bad-argument", "needs the name of a function");
+                self.bad_call(call, Code::BadArgument, "needs the name of a function");
                 return None;
             }
         };

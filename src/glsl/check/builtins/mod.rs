@@ -12,6 +12,7 @@ pub use variables::Builtins;
 
 use super::Checker;
 use crate::builtins::{Environment, FunctionId, Gate, Role};
+use crate::diag::Code;
 use crate::hir::ExprId;
 use crate::source::Span;
 
@@ -42,14 +43,14 @@ impl Checker<'_> {
     }
 
     /// Reports that `call` breaks a rule. `rule` follows the function's name.
-    fn bad_call(&mut self, call: Call, code: &'static str, rule: impl std::fmt::Display) {
+    fn bad_call(&mut self, call: Call, code: Code, rule: impl std::fmt::Display) {
         let follows = call.arguments.iter().any(|&argument| self.cx.is_poisoned(argument));
         self.error(call.span, code, format!("`{}` {rule}", call.function.name())).follow_on(follows);
     }
 
     fn require_argument(&mut self, call: Call, holds: bool, rule: impl std::fmt::Display) {
         if !holds {
-            self.bad_call(call, "bad-argument", rule);
+            self.bad_call(call, Code::BadArgument, rule);
         }
     }
 }

@@ -4,6 +4,7 @@ use spirv::{Op, TensorOperands};
 
 use super::Call;
 use crate::builtins::{Check, Recipe};
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::check::decl::MOST_TENSOR_DIMENSIONS;
 use crate::hir::ExprId;
@@ -67,7 +68,7 @@ impl Checker<'_> {
             .constant_integer(call.arguments[0])
             .filter(|count| (1..=MOST_TENSOR_DIMENSIONS.into()).contains(count))
         else {
-            self.bad_call(call, "bad-argument", format_args!("takes from 1 to {MOST_TENSOR_DIMENSIONS} dimensions"));
+            self.bad_call(call, Code::BadArgument, format_args!("takes from 1 to {MOST_TENSOR_DIMENSIONS} dimensions"));
             return TypeId::ERROR;
         };
         let is_view = call.function.check() == Check::CreateTensorView;

@@ -4,6 +4,7 @@ use spirv::{BuiltIn, Capability, Op};
 
 use crate::base::{HashMap, Name};
 use crate::builtins::{Entry, Words};
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::hir::{ExprId, Opcode, Operand, Primitive, Swizzle, Variable, VariableId};
 use crate::sema;
@@ -80,7 +81,7 @@ impl Checker<'_> {
             _ => return,
         };
         if self.is_spirv() && self.modes.output_primitive.is_some_and(|declared| declared != primitive) {
-            self.error(span, "needs-layout", format!("`{}` needs `layout({word}) out;`", entry.name()));
+            self.error(span, Code::MissingLayout, format!("`{}` needs `layout({word}) out;`", entry.name()));
         }
     }
 

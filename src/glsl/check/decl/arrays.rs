@@ -3,6 +3,7 @@
 use super::super::{Checker, ast};
 use super::{Contents, Symbol};
 use crate::base::{List, Name};
+use crate::diag::Code;
 use crate::hir::{Primitive, VariableId};
 use crate::source::Span;
 use crate::target::Extension::*;
@@ -47,7 +48,7 @@ impl Checker<'_> {
                 ArrayLength::Sized(Extent::Specialized { expr, default: 1 })
             }
             Some(extent) if extent.value() == 0 => {
-                self.error(dimension.span, "bad-array-size", "an array needs at least one element");
+                self.error(dimension.span, Code::BadArraySize, "an array needs at least one element");
                 ArrayLength::fixed(1)
             }
             extent => extent.map_or(ArrayLength::fixed(1), ArrayLength::Sized),
@@ -98,7 +99,7 @@ impl Checker<'_> {
 
     pub(super) fn require_sized(&mut self, ty: TypeId, span: Span, what: &str) {
         if self.has_unsized_dimension(ty) {
-            self.error(span, "array-needs-size", format!("an array that is {what} needs a size"));
+            self.error(span, Code::UnsizedArray, format!("an array that is {what} needs a size"));
         }
     }
 
@@ -109,11 +110,11 @@ impl Checker<'_> {
         let is_own_memory =
             matches!(qualifiers.storage, Storage::Local | Storage::Private | Storage::Shared | Storage::Const);
         if self.has_unsized_dimension(element) {
-            self.error(span, "array-needs-size", "only the first dimension of an array can be without a size");
+            self.error(span, Code::UnsizedArray, "only the first dimension of an array can be without a size");
         } else if !is_own_memory && self.dimensions_of(element).any(is_specialized) {
             self.error(
                 span,
-                "bad-array-size",
+                Code::BadArraySize,
                 "only the first dimension of this array can be a specialization constant",
             );
         }
@@ -127,7 +128,7 @@ impl Checker<'_> {
             && matches!(qualifiers.storage, Storage::Uniform | Storage::Buffer)
             && self.contents(ty).intersects(Contents::RESOURCE | Contents::STRUCT);
         if self.is_es() && self.outer_length(ty).is_none() && !(runs_to_end || is_per_vertex || is_descriptor_array) {
-            self.error(span, "array-needs-size", "this array needs a size")
+            self.error(span, Code::UnsizedArray, "this array needs a size")
                 .note("in ESSL only an initializer, a layout or the end of a buffer can give an array its size");
         }
     }
@@ -161,10 +162,10 @@ impl Checker<'_> {
                 self.text(name.name),
                 self.type_name(old)
             );
-            self.error(name.span, "bad-redeclaration", message);
+            self.error(name.span, Code::BadRedeclaration, message);
         } else if old_size.is_some() {
             if !is_per_vertex || size != old_size {
-                self.error(name.span, "bad-redeclaration", format!("`{}` already has a size", self.text(name.name)));
+                self.error(name.span, Code::BadRedeclaration, format!("`{}` already has a size", self.text(name.name)));
             }
         } else if let Some(size) = size {
             self.check_builtin_array_limit(name.name, size, name.span);
@@ -173,7 +174,7 @@ impl Checker<'_> {
             {
                 let message =
                     format!("element {} is already in use, so the size cannot be {size}", self.cx.types[id].used - 1);
-                self.error(name.span, "bad-redeclaration", message);
+                self.error(name.span, Code::BadRedeclaration, message);
             }
             self.set_length(earlier, length);
             if is_per_vertex && let Symbol::Variable(variable) = earlier {
@@ -204,7 +205,7 @@ impl Checker<'_> {
         let limit = self.settings.limits.get(resource);
         let fits = i64::from(value) <= i64::from(limit);
         if !fits {
-            self.error(span, "resource-limit", format!("{what} is {value}, but {constant} is {limit}"));
+            self.error(span, Code::ResourceLimit, format!("{what} is {value}, but {constant} is {limit}"));
         }
         fits
     }
@@ -235,7 +236,7 @@ impl Checker<'_> {
             if self.outer_length(ty).is_some_and(|length| length != most) {
                 self.error(
                     span,
-                    "bad-array-size",
+                    Code::BadArraySize,
                     format!("a tessellation input has gl_MaxPatchVertices ({most}) elements"),
                 )
                 .help("leave the size out: `[]`");
@@ -267,7 +268,7 @@ impl Checker<'_> {
             Some(length) if length == wanted || self.stage == Stage::Fragment && length < wanted => return,
             Some(length) => format!("`{}` has {length} elements, but {source} gives it {wanted}", self.text(name)),
         };
-        let diagnostic = self.error(span, "bad-array-size", message);
+        let diagnostic = self.error(span, Code::BadArraySize, message);
         if place != span && !place.is_none() {
             diagnostic.label(place, "declared here");
         }
@@ -303,14 +304,14 @@ impl Checker<'_> {
                 if self.cx.types.length(length).is_some_and(|length| length != views) {
                     self.error(
                         span,
-                        "bad-array-size",
+                        Code::BadArraySize,
                         format!("a `perviewNV` output has gl_MaxMeshViewCountNV ({views}) views"),
                     );
                 }
                 self.cx.types.array(element, ArrayLength::fixed(views))
             }
             _ => {
-                self.error(span, "bad-array-size", "a `perviewNV` output needs an array dimension for the views");
+                self.error(span, Code::BadArraySize, "a `perviewNV` output needs an array dimension for the views");
                 ty
             }
         }

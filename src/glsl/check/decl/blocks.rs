@@ -9,6 +9,7 @@ use super::types::WrittenMember;
 use super::variables::is_payload;
 use super::{Contents, Symbol};
 use crate::base::Name;
+use crate::diag::Code;
 use crate::hir::{Variable, VariableId};
 use crate::source::Span;
 use crate::target::Extension::{self, *};
@@ -28,7 +29,7 @@ fn has_offsets(qualifiers: &Qualifiers) -> bool {
 impl Checker<'_> {
     pub(super) fn block_declaration(&mut self, block: &ast::Block) {
         if !self.scopes.is_global() {
-            self.error(block.name.span, "nested-definition", "a block cannot be declared inside a function");
+            self.error(block.name.span, Code::MisplacedDeclaration, "a block cannot be declared inside a function");
             return;
         }
         let mut written = self.written(block.qualifiers, false);
@@ -139,7 +140,7 @@ impl Checker<'_> {
                 self.require_extension(span, "a shared block", &[GL_EXT_shared_memory_block]);
             }
             Storage::Local | Storage::Private | Storage::Const | Storage::TaskPayload | Storage::TileImage => {
-                self.error(span, "misplaced-qualifier", format!("there are no {} blocks", storage_name(storage)))
+                self.error(span, Code::MisplacedQualifier, format!("there are no {} blocks", storage_name(storage)))
                     .help("a block is `uniform`, `buffer`, `in` or `out`; for a type, write `struct`");
             }
             _ => {}
@@ -147,7 +148,7 @@ impl Checker<'_> {
         if written.has(Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::INVARIANT) {
             self.error(
                 span,
-                "misplaced-qualifier",
+                Code::MisplacedQualifier,
                 "interpolation qualifiers and `invariant` belong on the members, not the block",
             );
         }
@@ -163,7 +164,7 @@ impl Checker<'_> {
                     storage_name(storage),
                     storage_name(written.qualifiers.storage)
                 );
-                self.error(span, "conflicting-qualifiers", message);
+                self.error(span, Code::ConflictingQualifiers, message);
             }
         }
         written.qualifiers.storage = storage;
@@ -173,7 +174,7 @@ impl Checker<'_> {
         }
         if matches!(storage, Storage::Uniform | Storage::Buffer) && written.has(Flags::INTERPOLATION | Flags::AUXILIARY)
         {
-            self.error(span, "misplaced-qualifier", "only inputs and outputs are interpolated");
+            self.error(span, Code::MisplacedQualifier, "only inputs and outputs are interpolated");
         }
         if written.has(Flags::PER_VIEW) && !self.is_builtin_name(member.name.name) {
             member.ty = self.size_view_dimension(member.ty, true, span);
@@ -188,7 +189,7 @@ impl Checker<'_> {
         if block.is_heap_block() {
             self.check_heap_member(block, member);
         } else if self.contents(member.ty).intersects(forbidden) {
-            self.error(span, "misplaced-type", format!("a block cannot hold `{}`", self.type_name(member.ty)))
+            self.error(span, Code::MisplacedType, format!("a block cannot hold `{}`", self.type_name(member.ty)))
                 .help("declare it on its own, outside the block");
         } else if matches!(storage, Storage::Input | Storage::Output) && !self.is_builtin_name(member.name.name) {
             self.check_io_member(block, written, member.ty, span);
@@ -253,7 +254,7 @@ impl Checker<'_> {
     fn report_no_offsets(&mut self, span: Span) {
         self.error(
             span,
-            "misplaced-layout",
+            Code::MisplacedLayout,
             "`offset` and `align` need a block that is `std140`, `std430` or `scalar`",
         );
     }
@@ -267,12 +268,12 @@ impl Checker<'_> {
         {
             self.error(
                 span,
-                "conflicting-layout",
+                Code::ConflictingLayout,
                 "a member must have the same `stream` and `xfb_buffer` as its block",
             );
         }
         if own.packing.is_some() || own.binding.is_some() {
-            self.error(span, "misplaced-layout", "a packing or a binding belongs on the block, not on a member");
+            self.error(span, Code::MisplacedLayout, "a packing or a binding belongs on the block, not on a member");
         }
         if own.offset.or(own.align).is_some() && !has_offsets(block) {
             self.report_no_offsets(span);
@@ -286,7 +287,7 @@ impl Checker<'_> {
                     (320, &IO_BLOCKS),
                 );
             } else {
-                self.error(span, "misplaced-layout", "only members of input and output blocks have locations");
+                self.error(span, Code::MisplacedLayout, "only members of input and output blocks have locations");
             }
         }
         let captures =
@@ -309,12 +310,12 @@ impl Checker<'_> {
         }
         let layout = block.qualifiers.layout_mut();
         if layout.location.is_none() && !members.iter().all(is_located) {
-            self.error(block.span, "needs-layout", "only some members of this block have a location")
+            self.error(block.span, Code::MissingLayout, "only some members of this block have a location")
                 .help("give a location to the block, or to every member");
             return;
         }
         if layout.component.take().or(layout.index.take()).is_some() {
-            self.error(block.span, "misplaced-layout", "a block has no `component` or `index`");
+            self.error(block.span, Code::MisplacedLayout, "a block has no `component` or `index`");
         }
         let mut next = layout.location.take().unwrap_or(0);
         for member in members {
@@ -351,7 +352,7 @@ impl Checker<'_> {
         let rules = Rules::of_block(block);
         let placed = self.declarations.layouts.of_struct(&self.cx.types, id, rules);
         if placed.end > u32::MAX.into() {
-            self.error(self.cx.types[id].span, "limit", "this block is larger than the limit of 4 GiB");
+            self.error(self.cx.types[id].span, Code::Limit, "this block is larger than the limit of 4 GiB");
         }
         if self.cx.types[id].members.iter().all(|member| member.qualifiers.layout().offset.is_none()) {
             return;
@@ -373,13 +374,13 @@ impl Checker<'_> {
                     self.type_name(ty),
                     footprint.align
                 );
-                self.error(span, "bad-layout-value", message).help(format!("the next offset that fits is {fitting}"));
+                self.error(span, Code::BadLayoutValue, message).help(format!("the next offset that fits is {fitting}"));
             } else if !self.is_spirv() && written.is_some_and(|written| written < next) {
-                self.error(span, "overlap", format!("the members before this one reach to offset {next}"));
+                self.error(span, Code::Overlap, format!("the members before this one reach to offset {next}"));
             } else if self.is_spirv()
                 && let Err((shared, earlier)) = taken.claim(offset..end, span)
             {
-                self.error(span, "overlap", format!("offset {shared} is already in use"))
+                self.error(span, Code::Overlap, format!("offset {shared} is already in use"))
                     .label(earlier, "used by this member");
             }
             next = offset.max(next).saturating_add(footprint.size);
@@ -406,7 +407,7 @@ impl Checker<'_> {
         if let Some(earlier) = self.declarations.block_names.insert((name.name, storage), name.span) {
             let message =
                 format!("there is already a {} block named `{}`", storage_name(storage), self.text(name.name));
-            self.error(span, "redefinition", message).label(earlier, "first declared here");
+            self.error(span, Code::Redefinition, message).label(earlier, "first declared here");
         } else if self.scopes.get(name.name) != Some(&Symbol::BlockName) {
             self.declare(name, Symbol::BlockName);
         }
@@ -427,11 +428,15 @@ impl Checker<'_> {
             self.require_on_es(span, "an array of arrays of blocks", 0, &[]);
         }
         if dimensions > 0 && written.qualifiers.storage == Storage::Shared {
-            self.error(span, "not-in-vulkan", "Vulkan has no arrays of shared blocks")
+            self.error(span, Code::NotInVulkan, "Vulkan has no arrays of shared blocks")
                 .help("put the array inside the block");
         }
         if has_member_locations && dimensions > usize::from(written.qualifiers.is_arrayed_io(self.stage)) {
-            self.error(span, "misplaced-layout", "the members of an array of blocks cannot have their own locations");
+            self.error(
+                span,
+                Code::MisplacedLayout,
+                "the members of an array of blocks cannot have their own locations",
+            );
         }
         if matches!(written.qualifiers.storage, Storage::Input | Storage::Output) {
             let name = block.instance.map_or(block.name, |instance| instance.name);

@@ -6,6 +6,7 @@ use super::layout_items::{Marks, StageItem};
 use super::qualifiers::Written;
 use crate::base::List;
 use crate::consts::Value;
+use crate::diag::Code;
 use crate::hir::{ExecutionMode, ModeFlags, Primitive, Variable, VariableId};
 use crate::sema;
 use crate::source::Span;
@@ -33,7 +34,7 @@ fn block_kind(storage: Storage) -> Option<usize> {
 }
 
 /// Sets `slot`, and says whether it held nothing else.
-fn settle<T: PartialEq + Copy>(slot: &mut Option<T>, value: T) -> bool {
+fn set_once<T: PartialEq + Copy>(slot: &mut Option<T>, value: T) -> bool {
     *slot.get_or_insert(value) == value
 }
 
@@ -87,7 +88,7 @@ impl Checker<'_> {
                 _ => {
                     self.error(
                         name.span,
-                        "undeclared-name",
+                        Code::UndeclaredName,
                         format!("there is no variable `{}` to qualify", self.text(name.name)),
                     );
                 }
@@ -108,7 +109,7 @@ impl Checker<'_> {
         {
             self.error(
                 name.span,
-                "bad-redeclaration",
+                Code::BadRedeclaration,
                 "only `invariant` and `precise` can be added to an existing variable",
             )
             .help("to declare a new variable, give it a type");
@@ -167,7 +168,7 @@ impl Checker<'_> {
                 _ if item.is_coordinate_convention() => format!("write `layout({name}) in vec4 gl_FragCoord;`"),
                 _ => "give it a declaration of its own, without a type, such as `layout(...) in;`".into(),
             };
-            self.error(word.span, "misplaced-layout", format!("`layout({name})` cannot be on this declaration"))
+            self.error(word.span, Code::MisplacedLayout, format!("`layout({name})` cannot be on this declaration"))
                 .help(help);
         }
     }
@@ -184,7 +185,7 @@ impl Checker<'_> {
         if written.has(Flags::AUXILIARY | Flags::INTERPOLATION | Flags::MEMORY)
             || qualifiers.precision != Precision::None && self.obeys_precision()
         {
-            self.error(span, "misplaced-qualifier", "only a layout can be made a default");
+            self.error(span, Code::MisplacedQualifier, "only a layout can be made a default");
         }
         self.check_layout_storage(written, span);
         if let Some(kind) = block_kind(storage) {
@@ -200,7 +201,7 @@ impl Checker<'_> {
         } else if storage != Storage::Input {
             self.error(
                 span,
-                "misplaced-qualifier",
+                Code::MisplacedQualifier,
                 "qualifiers without a type need `in`, `out`, `uniform`, `buffer` or `shared`",
             );
             return;
@@ -219,7 +220,7 @@ impl Checker<'_> {
             || layout.buffer_reference
             || written.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD)
         {
-            self.error(span, "misplaced-layout", "this layout cannot be a default")
+            self.error(span, Code::MisplacedLayout, "this layout cannot be a default")
                 .help("put it on a variable or block");
         }
     }
@@ -241,10 +242,10 @@ impl Checker<'_> {
                 _ => "",
             };
             let message = format!("expected `layout({}){word_of_storage};`", self.text(word.name));
-            self.error(word.span, "misplaced-layout", message);
+            self.error(word.span, Code::MisplacedLayout, message);
         } else if !self.set_mode(item, storage, word.span) {
             let message = format!("`layout({})` contradicts an earlier layout", self.text(word.name));
-            self.error(word.span, "conflicting-layout", message);
+            self.error(word.span, Code::ConflictingLayout, message);
         }
     }
 
@@ -258,22 +259,22 @@ impl Checker<'_> {
             StageItem::Primitive(_) | StageItem::Vertices(_) | StageItem::Primitives(_) => {
                 return self.set_shape(item, storage, span);
             }
-            StageItem::Spacing(spacing) => return settle(&mut modes.spacing, spacing),
-            StageItem::Winding(winding) => return settle(&mut modes.winding, winding),
-            StageItem::Invocations(count) => return settle(&mut modes.invocations, count),
-            StageItem::Depth(depth) => return settle(&mut modes.depth, depth),
-            StageItem::Views(count) => return settle(&mut modes.views, count),
+            StageItem::Spacing(spacing) => return set_once(&mut modes.spacing, spacing),
+            StageItem::Winding(winding) => return set_once(&mut modes.winding, winding),
+            StageItem::Invocations(count) => return set_once(&mut modes.invocations, count),
+            StageItem::Depth(depth) => return set_once(&mut modes.depth, depth),
+            StageItem::Views(count) => return set_once(&mut modes.views, count),
             StageItem::LocalSize(axis, size) => {
                 self.declarations.defaults.workgroup_size_is_current = false;
                 self.check_workgroup_limit(axis, size, span);
-                return settle(&mut self.modes.local_size[axis], size);
+                return set_once(&mut self.modes.local_size[axis], size);
             }
             StageItem::LocalSizeId(axis, id) => {
                 self.declarations.defaults.workgroup_size_is_current = false;
-                return settle(&mut modes.local_size_ids[axis], id);
+                return set_once(&mut modes.local_size_ids[axis], id);
             }
             StageItem::Interlock(mode) => {
-                let agrees = settle(&mut self.declarations.defaults.interlock, mode);
+                let agrees = set_once(&mut self.declarations.defaults.interlock, mode);
                 self.add_mode(mode);
                 return agrees;
             }
@@ -306,11 +307,11 @@ impl Checker<'_> {
         let before = (modes.input_primitive, modes.output_primitive, modes.vertices, modes.primitives);
         let agrees = match item {
             StageItem::Primitive(primitive) if storage == Storage::Input => {
-                settle(&mut modes.input_primitive, primitive)
+                set_once(&mut modes.input_primitive, primitive)
             }
-            StageItem::Primitive(primitive) => settle(&mut modes.output_primitive, primitive),
-            StageItem::Vertices(count) => settle(&mut modes.vertices, count),
-            StageItem::Primitives(count) => settle(&mut modes.primitives, count),
+            StageItem::Primitive(primitive) => set_once(&mut modes.output_primitive, primitive),
+            StageItem::Vertices(count) => set_once(&mut modes.vertices, count),
+            StageItem::Primitives(count) => set_once(&mut modes.primitives, count),
             _ => true,
         };
         let is_new = before != (modes.input_primitive, modes.output_primitive, modes.vertices, modes.primitives);
@@ -357,8 +358,12 @@ impl Checker<'_> {
     /// Gives `gl_WorkGroupSize` the sizes so far. Each one with an id becomes a specialization constant.
     pub(super) fn use_workgroup_size(&mut self, variable: VariableId, span: Span) {
         if self.modes.local_size == [None; 3] && self.modes.local_size_ids == [None; 3] {
-            self.error(span, "needs-layout", "`gl_WorkGroupSize` has no value before the workgroup size is declared")
-                .help("put `layout(local_size_x = N) in;` above this line");
+            self.error(
+                span,
+                Code::MissingLayout,
+                "`gl_WorkGroupSize` has no value before the workgroup size is declared",
+            )
+            .help("put `layout(local_size_x = N) in;` above this line");
         }
         if std::mem::replace(&mut self.declarations.defaults.workgroup_size_is_current, true) {
             return;
@@ -421,7 +426,7 @@ impl Checker<'_> {
             }
             _ => return,
         };
-        let diagnostic = self.error(self.tree.end, "conflicting-layout", message);
+        let diagnostic = self.error(self.tree.end, Code::ConflictingLayout, message);
         if !span.is_none() {
             diagnostic.label(span, "asked for here");
         }

@@ -2,6 +2,7 @@
 
 use super::super::Checker;
 use crate::base::Name;
+use crate::diag::Code;
 use crate::pp::{Behavior, Directive, Punct, Token, TokenKind};
 use crate::sema;
 use crate::source::Span;
@@ -22,7 +23,7 @@ impl Checker<'_> {
         let text = self.text(name);
         if text == "all" {
             if on && !warns {
-                self.error(span, "bad-directive", "`#extension all` takes only `warn` or `disable`");
+                self.error(span, Code::BadDirective, "`#extension all` takes only `warn` or `disable`");
             } else {
                 self.extensions.set(None, on, warns);
             }
@@ -37,8 +38,8 @@ impl Checker<'_> {
             // Build systems search for these words.
             let message = format!("extension not supported: {text}");
             let diagnostic = match behavior {
-                Behavior::Require => self.error(span, "unsupported-extension", message),
-                _ => self.warning(span, "unsupported-extension", message),
+                Behavior::Require => self.error(span, Code::UnsupportedExtension, message),
+                _ => self.warning(span, Code::UnsupportedExtension, message),
             };
             if let Some(similar) = similar {
                 diagnostic.help(format!("did you mean {similar}?"));
@@ -52,7 +53,11 @@ impl Checker<'_> {
             self.require_stage(span, name, &[Stage::Task, Stage::Mesh, Stage::Fragment]);
             self.require(span, name, 450, 320, &[]);
             if self.has(if extension == GL_NV_mesh_shader { GL_EXT_mesh_shader } else { GL_NV_mesh_shader }) {
-                self.error(span, "bad-directive", "a shader cannot use both GL_NV_mesh_shader and GL_EXT_mesh_shader");
+                self.error(
+                    span,
+                    Code::BadDirective,
+                    "a shader cannot use both GL_NV_mesh_shader and GL_EXT_mesh_shader",
+                );
             }
         }
         if matches!(extension, GL_EXT_ray_tracing | GL_EXT_mesh_shader | GL_NV_ray_tracing_motion_blur)
@@ -66,7 +71,7 @@ impl Checker<'_> {
     pub(super) fn require_spirv_version(&mut self, span: Span, feature: &str, first: SpirvVersion) {
         if self.is_spirv() && self.settings.spirv < first {
             let vulkan = if first > SpirvVersion::V1_3 { "1.2" } else { "1.1" };
-            self.error(span, "needs-target", format!("{feature} needs SPIR-V 1.{} or later", first.minor()))
+            self.error(span, Code::NeedsSpirvVersion, format!("{feature} needs SPIR-V 1.{} or later", first.minor()))
                 .help(format!("compile with `--target-env vulkan{vulkan}`"));
         }
     }
@@ -109,11 +114,11 @@ impl Checker<'_> {
         match words[..] {
             ["optimize" | "debug", "(", "on" | "off", ")"] => {}
             ["optimize" | "debug", "(", _, ")"] => {
-                self.warning(span, "bad-directive", "this pragma is ignored: it takes `on` or `off`");
+                self.warning(span, Code::BadDirective, "this pragma is ignored: it takes `on` or `off`");
             }
             [name @ ("optimize" | "debug"), ..] => {
                 let message = format!("expected `#pragma {name}(on)` or `#pragma {name}(off)`");
-                self.error(span, "bad-directive", message);
+                self.error(span, Code::BadDirective, message);
             }
             ["STDGL", "invariant", "(", "all", ")"] => self.make_all_outputs_invariant(),
             ["use_storage_buffer"] if spirv => self.requirements.storage_buffer_class = true,
@@ -131,7 +136,7 @@ impl Checker<'_> {
                 | "use_variable_pointers",
                 ..,
             ] if spirv => {
-                self.error(span, "bad-directive", "nothing may follow the name of this pragma");
+                self.error(span, Code::BadDirective, "nothing may follow the name of this pragma");
             }
             _ => {}
         }

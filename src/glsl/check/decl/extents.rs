@@ -2,6 +2,7 @@
 
 use super::super::{Checker, ast};
 use crate::base::HashMap;
+use crate::diag::Code;
 use crate::hir::{BinaryOp, ExprId, ExprKind, UnaryOp, VariableId};
 use crate::types::{Extent, Type, TypeId};
 
@@ -33,7 +34,7 @@ impl Checker<'_> {
         let (expr, span) = (self.size_expression(syntax), self.tree[syntax].span);
         let is_integer = matches!(self.cx.type_of(expr), Type::Scalar(scalar) if scalar.is_integer());
         if !is_integer || !self.cx.is_constant_expression(expr) {
-            self.fault(&[expr], span, "not-constant", "a size must be a constant integer");
+            self.fault(&[expr], span, Code::NotConstant, "a size must be a constant integer");
             return None;
         }
         let mut number = self.first_default(expr).map_or(1, |value| value.as_i64());
@@ -41,7 +42,7 @@ impl Checker<'_> {
             number = 1;
         }
         let Some(value) = i32::try_from(number).ok().and_then(|value| u32::try_from(value).ok()) else {
-            self.fault(&[expr], span, "bad-array-size", format!("a size cannot be {number}"));
+            self.fault(&[expr], span, Code::BadArraySize, format!("a size cannot be {number}"));
             return None;
         };
         Some(self.extent_of(expr, value))

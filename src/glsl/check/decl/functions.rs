@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::super::{Checker, ast};
 use super::{Contents, Symbol};
 use crate::base::Name;
+use crate::diag::Code;
 use crate::hir::{Function, FunctionId, Item, Variable, VariableId};
 use crate::source::Span;
 use crate::target::Extension::*;
@@ -26,7 +27,7 @@ impl Checker<'_> {
         if written.storage.is_some() || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) {
             self.error(
                 name.span,
-                "misplaced-qualifier",
+                Code::MisplacedQualifier,
                 "the result of a function can have no qualifier but a precision",
             );
         }
@@ -35,7 +36,7 @@ impl Checker<'_> {
             self.require_array_objects(name.span, "a result that holds an array");
         }
         if let Some(span) = syntax.variadic {
-            self.error(span, "syntax", "a function cannot take a variable number of arguments");
+            self.error(span, Code::Syntax, "a function cannot take a variable number of arguments");
         }
         if !self.scopes.is_global() {
             self.require_on_es(name.span, "a prototype inside a function", 0, &[]);
@@ -72,11 +73,11 @@ impl Checker<'_> {
         let (span, ty) =
             (name.span, syntax.declarator.map_or(base, |declarator| self.declarator_type(base, &declarator)));
         if ty == TypeId::VOID {
-            self.error(span, "misplaced-type", "`void` can only stand for an empty list of parameters");
+            self.error(span, Code::MisplacedType, "`void` can only stand for an empty list of parameters");
             return None;
         }
         if let Some((equals, _)) = syntax.declarator.and_then(|declarator| declarator.initializer) {
-            self.error(equals, "syntax", "a parameter cannot have a default value")
+            self.error(equals, Code::Syntax, "a parameter cannot have a default value")
                 .help("write an overload without this parameter");
         }
         self.check_reserved_name(name);
@@ -86,7 +87,7 @@ impl Checker<'_> {
         if written.has_layout() || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) {
             self.error(
                 written.span,
-                "misplaced-qualifier",
+                Code::MisplacedQualifier,
                 "a parameter cannot have a layout, an interpolation qualifier or `invariant`",
             );
         }
@@ -102,7 +103,7 @@ impl Checker<'_> {
             Some(_) => {
                 self.error(
                     written.span,
-                    "misplaced-qualifier",
+                    Code::MisplacedQualifier,
                     "a parameter can only be `in`, `out`, `inout` or `const`",
                 );
                 Storage::ParamIn
@@ -113,7 +114,7 @@ impl Checker<'_> {
         if qualifiers.storage != Storage::ParamIn && self.contents(ty).intersects(resources) {
             self.error(
                 span,
-                "misplaced-type",
+                Code::MisplacedType,
                 format!("`{}` cannot be an `out` or `inout` parameter", self.type_name(ty)),
             );
         }
@@ -146,7 +147,7 @@ impl Checker<'_> {
                 _ => {
                     self.warning(
                         span,
-                        "unknown-attribute",
+                        Code::UnknownAttribute,
                         format!("{feature} means nothing on a function, and is ignored"),
                     );
                     continue;
@@ -158,7 +159,7 @@ impl Checker<'_> {
                 self.add_mode(mode);
             }
             if control.contains(FunctionControl::INLINE | FunctionControl::DONT_INLINE) {
-                self.error(span, "conflicting-qualifiers", "a function cannot be both `inline` and `noinline`");
+                self.error(span, Code::ConflictingQualifiers, "a function cannot be both `inline` and `noinline`");
             }
         }
         control
@@ -171,7 +172,7 @@ impl Checker<'_> {
             _ if self.redefines_builtin(name.name, types) => {
                 self.error(
                     span,
-                    "redefinition",
+                    Code::Redefinition,
                     format!("ESSL does not let a shader redefine the built-in function `{}`", self.text(name.name)),
                 )
                 .help("choose another name");
@@ -235,7 +236,7 @@ impl Checker<'_> {
             None => return,
         };
         let place = old.span;
-        self.error(span, "bad-redeclaration", message).label(place, "first declared here");
+        self.error(span, Code::BadRedeclaration, message).label(place, "first declared here");
     }
 
     fn define_function(&mut self, mut id: FunctionId, function: Function, body: ast::StmtId) {
@@ -244,7 +245,7 @@ impl Checker<'_> {
             let place = earlier.span;
             self.error(
                 span,
-                "redefinition",
+                Code::Redefinition,
                 format!("`{}` with these parameters is already defined", self.text(function.name)),
             )
             .label(place, "first defined here");
@@ -256,7 +257,7 @@ impl Checker<'_> {
             let function = &mut self.cx.functions[id];
             function.exported = false;
             if !function.parameters.is_empty() || function.result != TypeId::VOID {
-                self.error(span, "bad-entry-point", "the entry point must take no parameters and return `void`");
+                self.error(span, Code::BadEntryPoint, "the entry point must take no parameters and return `void`");
             }
             self.declarations.entry_point.get_or_insert(id);
         }

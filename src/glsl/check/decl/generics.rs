@@ -4,6 +4,7 @@ use super::super::{Checker, ast};
 use super::Contents;
 use crate::base::List;
 use crate::base::limits;
+use crate::diag::Code;
 use crate::sema;
 use crate::source::Span;
 use crate::target::Extension::*;
@@ -56,7 +57,7 @@ impl Checker<'_> {
             let name = self.text(word.name);
             let (message, help) =
                 (format!("`{name}` has the wrong arguments"), format!("write `{name}{}`", usage(generic)));
-            self.error(span, "bad-type-argument", message).help(help);
+            self.error(span, Code::BadTypeArgument, message).help(help);
             return TypeId::ERROR;
         }
         let arguments = &tree[arguments];
@@ -83,7 +84,7 @@ impl Checker<'_> {
     fn positive_extent(&mut self, argument: ast::ExprId, what: &str) -> Option<Extent> {
         let extent = self.type_number_argument(argument)?;
         if extent == Extent::Fixed(0) {
-            self.error(self.tree[argument].span, "bad-type-argument", format!("{what} must be at least 1"));
+            self.error(self.tree[argument].span, Code::BadTypeArgument, format!("{what} must be at least 1"));
             return None;
         }
         Some(extent)
@@ -106,7 +107,7 @@ impl Checker<'_> {
                 let kinds = if takes_bool { "a scalar" } else { "an integer or floating-point scalar" };
                 self.error(
                     span,
-                    "bad-type-argument",
+                    Code::BadTypeArgument,
                     format!("the component type must be {kinds}, not `{}`", self.type_name(element)),
                 );
                 return None;
@@ -117,7 +118,7 @@ impl Checker<'_> {
             if matches!(usage, Extent::Fixed(3..)) {
                 self.error(
                     span,
-                    "bad-type-argument",
+                    Code::BadTypeArgument,
                     "the use must be `gl_MatrixUseA`, `gl_MatrixUseB` or `gl_MatrixUseAccumulator`",
                 );
             }
@@ -129,7 +130,7 @@ impl Checker<'_> {
         )?;
         if length.value() as usize > limits::VECTOR_COMPONENTS {
             let message = format!("this is larger than the limit of {} components", limits::VECTOR_COMPONENTS);
-            self.error(self.tree[arguments[0]].span, "limit", message);
+            self.error(self.tree[arguments[0]].span, Code::Limit, message);
             return None;
         }
         Some(match (generic, length) {
@@ -180,7 +181,7 @@ impl Checker<'_> {
             let [small, medium, large] = choices.map(Scalar::bits);
             self.error(
                 span,
-                "bad-type-argument",
+                Code::BadTypeArgument,
                 format!("the components must have {small}, {medium} or {large} bits"),
             );
             return None;
@@ -191,7 +192,11 @@ impl Checker<'_> {
     fn tensor_dimensions(&mut self, argument: ast::ExprId, span: Span) -> Option<Extent> {
         let dimensions = self.positive_extent(argument, "the number of dimensions")?;
         if dimensions.value() > MOST_TENSOR_DIMENSIONS {
-            self.error(span, "bad-type-argument", format!("a tensor has at most {MOST_TENSOR_DIMENSIONS} dimensions"));
+            self.error(
+                span,
+                Code::BadTypeArgument,
+                format!("a tensor has at most {MOST_TENSOR_DIMENSIONS} dimensions"),
+            );
             return None;
         }
         Some(dimensions)
@@ -218,7 +223,7 @@ impl Checker<'_> {
                 TypeOperand::Constant(value)
             }
             Some(_) => {
-                self.error(span, "bad-type-argument", "the second argument must be a constant `bool`");
+                self.error(span, Code::BadTypeArgument, "the second argument must be a constant `bool`");
                 return None;
             }
         };
@@ -246,14 +251,14 @@ impl Checker<'_> {
         if fixed(&operands[1]).is_some_and(|mode| spirv::TensorClampMode::from_u32(mode).is_none()) {
             self.error(
                 span,
-                "bad-type-argument",
+                Code::BadTypeArgument,
                 "the clamp mode must be one of the `gl_CooperativeMatrixClampMode` values",
             );
         }
         let axes: Vec<u32> = operands[2..].iter().filter_map(fixed).collect();
         let is_wrong = |(at, axis): (usize, &u32)| *axis as usize >= operands.len() - 2 || axes[..at].contains(axis);
         if axes.iter().enumerate().any(is_wrong) {
-            self.error(span, "bad-type-argument", "the permutation must name each dimension once");
+            self.error(span, Code::BadTypeArgument, "the permutation must name each dimension once");
         }
         self.opaque_spirv_type(op, operands)
     }

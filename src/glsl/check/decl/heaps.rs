@@ -6,6 +6,7 @@ use super::qualifiers::Written;
 use super::types::WrittenMember;
 use super::{Contents, Symbol};
 use crate::base::Name;
+use crate::diag::Code;
 use crate::hir::{ExprId, VariableId};
 use crate::sema;
 use crate::source::Span;
@@ -44,7 +45,7 @@ impl Checker<'_> {
             || self.cx.constant_integer(offset).is_some_and(i64::is_negative)
         {
             let message = "a heap offset must be an unsigned integer: a constant, or a member of the push constants";
-            self.fault(&[offset], span, "bad-layout-value", message);
+            self.fault(&[offset], span, Code::BadLayoutValue, message);
             return offset;
         }
         sema::convert(self.cx, offset, Scalar::U32, span)
@@ -71,7 +72,7 @@ impl Checker<'_> {
             return;
         };
         if heap.is_none() {
-            self.error(span, "misplaced-layout", "this declaration does not describe a descriptor heap")
+            self.error(span, Code::MisplacedLayout, "this declaration does not describe a descriptor heap")
                 .help("write `layout(descriptor_heap) uniform texture2D name[];` or `layout(heap_offset = N) resourceheap Name { ... } name;`");
         }
         self.cx.variables[variable].qualifiers.layout_mut().heap = heap;
@@ -88,7 +89,7 @@ impl Checker<'_> {
         if self.cx.types.contains(member.ty, is_misplaced) || self.contents(member.ty).intersects(unfit) {
             self.error(
                 member.name.span,
-                "misplaced-type",
+                Code::MisplacedType,
                 format!("this heap cannot hold `{}`", self.type_name(member.ty)),
             )
             .note("samplers go in a `samplerheap`; textures, images and buffers in a `resourceheap`");
@@ -100,7 +101,7 @@ impl Checker<'_> {
         if block.instance.is_some() || !matches!(storage, Storage::Uniform | Storage::Buffer) {
             self.error(
                 block.name.span,
-                "misplaced-layout",
+                Code::MisplacedLayout,
                 "`layout(buffer_type)` is for a uniform or buffer block without an instance",
             );
         }
@@ -116,7 +117,7 @@ impl Checker<'_> {
         if !block.qualifiers.layout().buffer_reference || block.qualifiers.storage != Storage::Buffer {
             self.error(
                 block.span,
-                "nested-definition",
+                Code::MisplacedDeclaration,
                 "only a `layout(buffer_reference) buffer` can be declared inside a heap",
             );
             return TypeId::ERROR;

@@ -4,6 +4,7 @@ use super::super::{Checker, ast};
 use super::Contents;
 use super::layout_items::Marks;
 use super::qualifiers::Written;
+use crate::diag::Code;
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::Stage;
@@ -12,7 +13,7 @@ use crate::types::{Flags, Storage, Type, TypeId};
 impl Checker<'_> {
     fn forbid_io(&mut self, span: Span, applies: bool, message: &str) {
         if applies {
-            self.error(span, "bad-interface", message);
+            self.error(span, Code::BadInterface, message);
         }
     }
 
@@ -27,7 +28,7 @@ impl Checker<'_> {
         }
         self.check_io_type(written, ty, span);
         if self.lacks_flat(written.qualifiers.storage, written.qualifiers.flags, ty) {
-            self.error(span, "needs-qualifier", format!("`{}` cannot be interpolated", self.type_name(ty)))
+            self.error(span, Code::NeedsQualifier, format!("`{}` cannot be interpolated", self.type_name(ty)))
                 .help("add `flat`");
         }
         self.forbid_io(
@@ -84,7 +85,11 @@ impl Checker<'_> {
             (stage, true) if stage.is_ray_tracing() => {}
             (stage, _) => {
                 let kind = if is_input { "`in`" } else { "`out`" };
-                self.error(span, "bad-interface", format!("{} shaders cannot declare {kind} variables", stage.name()));
+                self.error(
+                    span,
+                    Code::BadInterface,
+                    format!("{} shaders cannot declare {kind} variables", stage.name()),
+                );
             }
         }
     }
@@ -93,14 +98,14 @@ impl Checker<'_> {
     fn check_io_type(&mut self, written: &Written, ty: TypeId, span: Span) {
         let contents = self.contents(ty);
         if contents.contains(Contents::BOOL) && written.qualifiers.builtin.is_none() && !written.has(Flags::PER_TASK) {
-            self.error(span, "bad-interface", "an input or output cannot be or hold a `bool`")
+            self.error(span, Code::BadInterface, "an input or output cannot be or hold a `bool`")
                 .help("pass a `flat uint`");
             return;
         }
         let is_unfit = contents.intersects(Contents::EXOTIC_FLOAT | Contents::COOPERATIVE | Contents::LONG_VECTOR);
         self.forbid_io(span, is_unfit, "this type cannot be an input or output");
         if contents.contains(Contents::REFERENCE) {
-            self.error(span, "bad-interface", "an input or output cannot be or hold a buffer reference")
+            self.error(span, Code::BadInterface, "an input or output cannot be or hold a buffer reference")
                 .help("pass it as a `uvec2`");
         }
     }
@@ -120,7 +125,7 @@ impl Checker<'_> {
         self.check_io_type(member, ty, place);
         // Only a warning, since shaders in use get away with it.
         if self.lacks_flat(block.qualifiers.storage, block.qualifiers.flags | member.qualifiers.flags, ty) {
-            self.warning(span, "needs-qualifier", format!("`{}` cannot be interpolated", self.type_name(ty)))
+            self.warning(span, Code::NeedsQualifier, format!("`{}` cannot be interpolated", self.type_name(ty)))
                 .help("add `flat`");
         }
     }
@@ -135,7 +140,7 @@ impl Checker<'_> {
         {
             self.error(
                 span,
-                "bad-interface",
+                Code::BadInterface,
                 "in ESSL, a structure that is an input cannot hold a structure or an array",
             );
         }
@@ -145,7 +150,8 @@ impl Checker<'_> {
                 && ty != TypeId::ERROR
             {
                 let help = format!("write `{}[]`", self.text(name.name));
-                self.error(span, "bad-interface", "this must be an array, with one element for each vertex").help(help);
+                self.error(span, Code::BadInterface, "this must be an array, with one element for each vertex")
+                    .help(help);
             }
             return;
         };

@@ -5,6 +5,7 @@ use super::Symbol;
 use super::qualifiers::Written;
 use crate::base::Name;
 use crate::consts::to_bits;
+use crate::diag::Code;
 use crate::hir::{ExecutionMode, ExprId, ExprKind, FunctionId, Opcode, Operand};
 use crate::source::Span;
 use crate::types::{Decoration, DecorationOperands, Flags, SpirvType, Storage, TypeId, TypeOperand};
@@ -31,7 +32,7 @@ impl Checker<'_> {
                     "id" => named.id = self.literal_argument(value).first().copied(),
                     _ => drop(self.error(
                         name.span,
-                        "bad-intrinsic",
+                        Code::BadIntrinsic,
                         "expected `extensions`, `capabilities`, `set` or `id`",
                     )),
                 }
@@ -58,7 +59,7 @@ impl Checker<'_> {
         if let ast::ExprKind::String(text) = self.tree[value].kind {
             return Some(text);
         }
-        self.error(self.tree[value].span, "bad-intrinsic", "expected a string");
+        self.error(self.tree[value].span, Code::BadIntrinsic, "expected a string");
         None
     }
 
@@ -77,7 +78,7 @@ impl Checker<'_> {
         }
         let (Some(values), Some(scalar)) = (self.cx.constant_values(value), self.cx.scalar_of(value)) else {
             let poisoned = self.cx.is_poisoned(value);
-            self.error(self.cx.exprs[value].span, "not-constant", "a literal operand must be a constant")
+            self.error(self.cx.exprs[value].span, Code::NotConstant, "a literal operand must be a constant")
                 .follow_on(poisoned);
             return Vec::new();
         };
@@ -91,7 +92,11 @@ impl Checker<'_> {
         let checked = self.expression(value);
         let is_global = matches!(self.cx.exprs[checked].kind, ExprKind::Variable(id) if self.cx.variables[id].qualifiers.storage != Storage::Local);
         if !self.cx.is_constant_expression(checked) && !is_global && !self.cx.is_poisoned(checked) {
-            self.error(self.tree[value].span, "not-constant", "this operand must be a constant or a global variable");
+            self.error(
+                self.tree[value].span,
+                Code::NotConstant,
+                "this operand must be a constant or a global variable",
+            );
         }
         checked
     }
@@ -113,7 +118,7 @@ impl Checker<'_> {
             if named.id.is_none_or(|id| id > u16::MAX.into() && named.set.is_none()) || !arguments.operands.is_empty() {
                 self.error(
                     span,
-                    "bad-intrinsic",
+                    Code::BadIntrinsic,
                     "expected `spirv_instruction(id = N)`, perhaps with `set`, `extensions` and `capabilities`",
                 );
             }
@@ -122,7 +127,7 @@ impl Checker<'_> {
         }
         self.add_requirements(&named);
         let Some((&first, rest)) = operands.split_first().filter(|_| operands.len() == arguments.operands.len()) else {
-            self.error(span, "bad-intrinsic", "expected a number, and then its operands");
+            self.error(span, Code::BadIntrinsic, "expected a number, and then its operands");
             return;
         };
         let Some(&number) = self.literal_argument(first).first() else { return };
@@ -177,7 +182,7 @@ impl Checker<'_> {
             }
         }
         let Some(opcode) = named.id.filter(|&id| id <= u16::MAX.into()) else {
-            self.error(span, "bad-intrinsic", "`spirv_type` needs the `id` of an instruction");
+            self.error(span, Code::BadIntrinsic, "`spirv_type` needs the `id` of an instruction");
             return TypeId::ERROR;
         };
         self.cx.types.spirv_type(SpirvType { opcode, operands, size_and_alignment: None })

@@ -4,6 +4,7 @@ use spirv::{ExecutionMode, ImageFormat};
 
 use super::super::{Checker, ast};
 use super::qualifiers::Written;
+use crate::diag::Code;
 use crate::hir::{BLEND_EQUATIONS, DepthLayout, ModeFlags, Primitive, Spacing, Winding};
 use crate::sema;
 use crate::source::Span;
@@ -95,7 +96,7 @@ fn format_named(name: &str) -> Option<ImageFormat> {
 
 impl Written {
     /// Turns `size1x32` and the like into the format for images of `sampled`.
-    pub fn settle_format(&mut self, sampled: Scalar) {
+    pub fn resolve_format(&mut self, sampled: Scalar) {
         if self.marks.contains(Marks::SIZE_FORMAT) && sampled.is_integer() {
             let format = &mut self.qualifiers.layout_mut().format;
             let suffix = if sampled.is_signed_integer() { "i" } else { "ui" };
@@ -167,7 +168,7 @@ impl Checker<'_> {
         let candidates = || COMMON_NAMES.split(' ').chain(FORMATS.split(' '));
         let form = if has_value { "with" } else { "without" };
         let message = format!("{stage} shaders have no layout qualifier `{name}` {form} a value");
-        let diagnostic = self.error(named.span, "unknown-layout", message);
+        let diagnostic = self.error(named.span, Code::UnknownLayout, message);
         if !candidates().any(|known| known == name)
             && let Some(similar) = sema::nearest(name, candidates())
         {
@@ -179,8 +180,11 @@ impl Checker<'_> {
         let checked = self.expression(value);
         let Some(number) = self.cx.constant_integer(checked) else {
             let (poisoned, specialized) = (self.cx.is_poisoned(checked), self.cx.is_specialized(checked));
-            let diagnostic =
-                self.error(named.span, "bad-layout-value", format!("the value of {named} must be a constant integer"));
+            let diagnostic = self.error(
+                named.span,
+                Code::BadLayoutValue,
+                format!("the value of {named} must be a constant integer"),
+            );
             diagnostic.follow_on(poisoned);
             if specialized && named.name.starts_with("local_size") {
                 diagnostic.help(format!("to specialize it, write `{}_id = <constant id>`", named.name));
@@ -188,7 +192,7 @@ impl Checker<'_> {
             return None;
         };
         if number < 0 || number > i32::MAX.into() {
-            self.error(named.span, "bad-layout-value", format!("the value of {named} cannot be {number}"));
+            self.error(named.span, Code::BadLayoutValue, format!("the value of {named} cannot be {number}"));
             return None;
         }
         if !(is_one_token && matches!(self.tree[value].kind, ast::ExprKind::Number(_))) {
@@ -314,14 +318,14 @@ impl Checker<'_> {
     /// `Some(value)` if it is below `end`.
     fn below(&mut self, named: &Named, value: u32, end: u32) -> Option<u32> {
         if value >= end {
-            self.error(named.span, "bad-layout-value", format!("{named} must be less than {end}, but is {value}"));
+            self.error(named.span, Code::BadLayoutValue, format!("{named} must be less than {end}, but is {value}"));
         }
         (value < end).then_some(value)
     }
 
     fn power_of_two(&mut self, named: &Named, value: u32) -> Option<u32> {
         if !value.is_power_of_two() {
-            self.error(named.span, "bad-layout-value", format!("{named} must be a power of 2, but is {value}"));
+            self.error(named.span, Code::BadLayoutValue, format!("{named} must be a power of 2, but is {value}"));
         }
         value.is_power_of_two().then_some(value)
     }
@@ -611,7 +615,7 @@ impl Checker<'_> {
 
     fn at_least_one(&mut self, named: &Named, value: u32) -> u32 {
         if value == 0 {
-            self.error(named.span, "bad-layout-value", format!("{named} must be at least 1"));
+            self.error(named.span, Code::BadLayoutValue, format!("{named} must be at least 1"));
         }
         value.max(1)
     }

@@ -5,6 +5,7 @@ use super::Contents;
 use super::layout_items::{Marks, format_name, format_scalar};
 use super::qualifiers::Written;
 use super::spelling::storage_name;
+use crate::diag::Code;
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::{Resource, Stage};
@@ -14,7 +15,7 @@ impl Checker<'_> {
     /// Reports the layout qualifier `name` if it is `present` where it is not `allowed`.
     fn restrict(&mut self, span: Span, name: &str, present: bool, allowed: bool, place: &str) {
         if present && !allowed {
-            self.error(span, "misplaced-layout", format!("`layout({name})` can only be on {place}"));
+            self.error(span, Code::MisplacedLayout, format!("`layout({name})` can only be on {place}"));
         }
     }
 
@@ -70,13 +71,13 @@ impl Checker<'_> {
             "a buffer",
         );
         if marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD) && layout.set.or(layout.binding).is_some() {
-            self.error(span, "misplaced-layout", "push constants and shader records have no `set` or `binding`");
+            self.error(span, Code::MisplacedLayout, "push constants and shader records have no `set` or `binding`");
         }
         if storage == Storage::HitAttribute {
-            self.error(span, "misplaced-layout", "a hit attribute cannot have a layout");
+            self.error(span, Code::MisplacedLayout, "a hit attribute cannot have a layout");
         }
         if storage == Storage::TileImage && !located {
-            self.error(span, "needs-layout", "a tile image needs `layout(location = N)`");
+            self.error(span, Code::MissingLayout, "a tile image needs `layout(location = N)`");
         }
     }
 
@@ -121,7 +122,7 @@ impl Checker<'_> {
             written.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD) || layout.buffer_reference;
         self.restrict(span, "push_constant, buffer_reference, ...", only_blocks, is_block, "a block");
         if written.marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD) && self.is_array(ty) {
-            self.error(span, "misplaced-layout", "a push constant or shader record block cannot be an array");
+            self.error(span, Code::MisplacedLayout, "a push constant or shader record block cannot be an array");
         }
         let image = if let Type::Image(image) = element { Some(image) } else { None };
         self.check_format(qualifiers, image, span);
@@ -135,7 +136,7 @@ impl Checker<'_> {
         );
         let is_optional = self.has(GL_EXT_optional_input_attachment_index) && !self.is_array(ty);
         if is_subpass && layout.input_attachment_index.is_none() && !is_optional {
-            self.error(span, "needs-layout", "a subpass input needs `layout(input_attachment_index = N)`");
+            self.error(span, Code::MissingLayout, "a subpass input needs `layout(input_attachment_index = N)`");
         }
         if layout.constant_id.is_some() {
             self.check_specialization(qualifiers.storage, ty, span);
@@ -172,10 +173,15 @@ impl Checker<'_> {
                 );
             }
             Storage::Uniform | Storage::Buffer if self.is_block(ty) => {
-                self.error(span, "misplaced-layout", "a uniform or buffer block has no location").help("use `binding`");
+                self.error(span, Code::MisplacedLayout, "a uniform or buffer block has no location")
+                    .help("use `binding`");
             }
             storage @ (Storage::Local | Storage::Private | Storage::Const | Storage::Shared | Storage::TaskPayload) => {
-                self.error(span, "misplaced-layout", format!("a {} variable has no location", storage_name(storage)));
+                self.error(
+                    span,
+                    Code::MisplacedLayout,
+                    format!("a {} variable has no location", storage_name(storage)),
+                );
             }
             _ => {}
         }
@@ -191,9 +197,9 @@ impl Checker<'_> {
         if component + width * u32::from(self.cx.types.vector_size(element)) > 4 {
             let message =
                 format!("`{}` does not fit in a location from component {component} on", self.type_name(element));
-            self.error(span, "bad-layout-value", message);
+            self.error(span, Code::BadLayoutValue, message);
         } else if !component.is_multiple_of(width) {
-            self.error(span, "bad-layout-value", "a 64-bit value must start at component 0 or 2");
+            self.error(span, Code::BadLayoutValue, "a 64-bit value must start at component 0 or 2");
         }
     }
 
@@ -207,7 +213,7 @@ impl Checker<'_> {
                 && !self.has(GL_EXT_descriptor_heap)
                 && (self.is_block(ty) && self.is_spirv() || is_opaque && self.is_vulkan());
             if !self.settings.bindings.auto_bindings && (is_descriptor || element == Type::AtomicCounter) {
-                self.error(span, "needs-layout", "this resource needs `layout(binding = N)`")
+                self.error(span, Code::MissingLayout, "this resource needs `layout(binding = N)`")
                     .help("add one, or have bindings assigned with `--auto-map-bindings`");
             }
             return;
@@ -252,13 +258,13 @@ impl Checker<'_> {
                 {
                     let message =
                         format!("the format `{name}` does not suit `{}`", super::super::ast::spell_image(image));
-                    self.error(span, "misplaced-layout", message)
+                    self.error(span, Code::MisplacedLayout, message)
                         .note("formats that end in `i` are for `iimage`, in `ui` for `uimage`");
                 }
                 if self.is_es() && access.is_empty() && !matches!(name, "r32f" | "r32i" | "r32ui" | "r64i" | "r64ui") {
                     self.error(
                         span,
-                        "needs-qualifier",
+                        Code::NeedsQualifier,
                         format!("in ESSL, an `{name}` image must be `readonly` or `writeonly`"),
                     );
                 }
@@ -294,7 +300,7 @@ impl Checker<'_> {
                 && !written.has(Flags::PER_TASK)
                 && !first.is_some_and(|first| is_placed(&first.qualifiers))
             {
-                self.error(span, "needs-layout", "in SPIR-V, each input and output needs `layout(location = N)`")
+                self.error(span, Code::MissingLayout, "in SPIR-V, each input and output needs `layout(location = N)`")
                     .help("add one, or have locations assigned with `--auto-map-locations`");
             }
         }
@@ -302,7 +308,7 @@ impl Checker<'_> {
             && self.is_vulkan()
             && self.dimensions_of(ty).count() > 1
         {
-            self.error(span, "not-in-vulkan", "in Vulkan, an array of resources can have only one dimension")
+            self.error(span, Code::NotInVulkan, "in Vulkan, an array of resources can have only one dimension")
                 .help("declare one dimension, and compute the index: `row * columns + column`");
         }
         if matches!(qualifiers.storage, Storage::Uniform | Storage::Buffer) && !self.is_block(ty) {

@@ -2,6 +2,7 @@
 
 use super::super::{Checker, ast};
 use crate::base::HashMap;
+use crate::diag::Code;
 use crate::source::Span;
 use crate::target::Extension::GL_NV_desktop_lowp_mediump;
 use crate::target::Stage;
@@ -87,7 +88,7 @@ impl Checker<'_> {
             if written != Precision::None && !is_cooperative {
                 self.error(
                     span,
-                    "bad-precision",
+                    Code::BadPrecision,
                     format!("`{}` cannot have a precision qualifier", self.type_name(ty)),
                 )
                 .note("only `float`, `int` and `uint` types, samplers and images can");
@@ -99,7 +100,7 @@ impl Checker<'_> {
         if precision == Precision::None && !is_cooperative {
             let named = if let Type::Scalar(_) = class { TypeId::F32 } else { self.cx.types.innermost(ty) };
             let name = self.type_name(named);
-            self.relaxable_error(span, "no-precision", format!("`{name}` has no default precision here"))
+            self.relaxable_error(span, Code::NoPrecision, format!("`{name}` has no default precision here"))
                 .help(format!("add `precision mediump {name};` above, or qualify this declaration"));
             if !matches!(element, Type::Image(_) | Type::Sampler { .. }) {
                 self.declarations.precisions.set(class, Precision::Medium);
@@ -111,7 +112,7 @@ impl Checker<'_> {
 
     fn check_counter_precision(&mut self, precision: Precision, ty: Type, span: Span) {
         if precision.is_relaxed() && ty == Type::AtomicCounter {
-            self.error(span, "bad-precision", "an atomic counter is always `highp`");
+            self.error(span, Code::BadPrecision, "an atomic counter is always `highp`");
         }
     }
 
@@ -128,7 +129,7 @@ impl Checker<'_> {
             _ => {
                 self.error(
                     span,
-                    "bad-precision",
+                    Code::BadPrecision,
                     format!("`{}` cannot be given a default precision", self.type_name(ty)),
                 )
                 .help("name `float`, `int`, or a sampler or image type");

@@ -4,6 +4,7 @@ use super::super::{Checker, ast};
 use super::intrinsics::Instruction;
 use super::layout_items::{Marks, StageItem};
 use crate::base::List;
+use crate::diag::Code;
 use crate::hir::ExprId;
 use crate::source::Span;
 use crate::target::Extension::*;
@@ -87,7 +88,7 @@ impl Checker<'_> {
             if is_global_only && !is_parameter && !self.scopes.is_global() {
                 self.error(
                     word.span,
-                    "misplaced-qualifier",
+                    Code::MisplacedQualifier,
                     format!("`{}` cannot be used inside a function", self.text(word.name)),
                 );
             }
@@ -96,12 +97,12 @@ impl Checker<'_> {
                 &QualifierKind::Flag(flag) => self.add_flag(&mut written, flag, word),
                 &QualifierKind::Precision(precision) => {
                     if std::mem::replace(&mut written.qualifiers.precision, precision) != Precision::None {
-                        self.error(word.span, "conflicting-qualifiers", "a declaration can have only one precision");
+                        self.error(word.span, Code::ConflictingQualifiers, "a declaration can have only one precision");
                     }
                 }
                 QualifierKind::Layout(items) => items.iter().for_each(|item| self.layout_item(&mut written, item)),
                 QualifierKind::Subroutine => {
-                    self.error(word.span, "unsupported", "subroutines are not supported")
+                    self.error(word.span, Code::Unsupported, "subroutines are not supported")
                         .help("choose among functions with a `switch` on a uniform or a specialization constant");
                 }
                 QualifierKind::Spirv(kind, arguments) => {
@@ -123,7 +124,7 @@ impl Checker<'_> {
                 (Some(rank), Some((highest, earlier))) if rank < highest => {
                     let message =
                         format!("`{}` must come before `{}`", self.text(qualifier.word.name), self.text(earlier.name));
-                    self.error(qualifier.word.span, "qualifier-order", message)
+                    self.error(qualifier.word.span, Code::QualifierOrder, message)
                         .note("any order is allowed from GLSL 420 and ESSL 310 on");
                 }
                 (Some(rank), _) => latest = Some((rank, qualifier.word)),
@@ -149,7 +150,7 @@ impl Checker<'_> {
 
     fn report_conflict(&mut self, word: ast::Ident, earlier: Option<ast::Ident>, kind: &str) {
         let diagnostic =
-            self.error(word.span, "conflicting-qualifiers", format!("a declaration can have only one {kind}"));
+            self.error(word.span, Code::ConflictingQualifiers, format!("a declaration can have only one {kind}"));
         if let Some(earlier) = earlier {
             diagnostic.label(earlier.span, "it already has this one");
         }
@@ -183,7 +184,7 @@ impl Checker<'_> {
             (Flags::ANY_COHERENT, "kind of `coherent`"),
         ];
         if written.has(flag) {
-            self.error(word.span, "conflicting-qualifiers", format!("`{}` is repeated", self.text(word.name)));
+            self.error(word.span, Code::ConflictingQualifiers, format!("`{}` is repeated", self.text(word.name)));
         } else if let Some((_, kind)) = groups.iter().find(|&&(group, _)| group.contains(flag) && written.has(group)) {
             self.report_conflict(word, None, kind);
         }
@@ -218,7 +219,7 @@ impl Checker<'_> {
             Some(In | Out | InOut) => {
                 self.require(span, "a global `in` or `out`", 130, 300, &[]);
                 if written.storage == Some(InOut) || written.has(Flags::CONST) {
-                    self.error(span, "misplaced-qualifier", "only a parameter can be `inout` or `const in`");
+                    self.error(span, Code::MisplacedQualifier, "only a parameter can be `inout` or `const in`");
                 }
                 if written.storage == Some(Out) { Storage::Output } else { Storage::Input }
             }
@@ -242,14 +243,14 @@ impl Checker<'_> {
         if written.has(Flags::NONUNIFORM) && !matches!(storage, Storage::Local | Storage::Private | Storage::Input) {
             self.error(
                 span,
-                "misplaced-qualifier",
+                Code::MisplacedQualifier,
                 "`nonuniformEXT` can only be on an input, a parameter or a plain variable",
             );
         }
         if written.has(Flags::BY_REFERENCE | Flags::LITERAL) {
             self.error(
                 span,
-                "misplaced-qualifier",
+                Code::MisplacedQualifier,
                 "`spirv_by_reference` and `spirv_literal` can only be on a parameter",
             );
         }
@@ -259,7 +260,7 @@ impl Checker<'_> {
         let takes_inputs = !self.version.at_least(420, 300) && self.stage != Stage::Vertex;
         if storage != Storage::Output && !(storage == Storage::Input && takes_inputs) {
             let allowed = if takes_inputs { "an input or output" } else { "an output" };
-            self.error(span, "misplaced-qualifier", format!("only {allowed} can be `invariant`"));
+            self.error(span, Code::MisplacedQualifier, format!("only {allowed} can be `invariant`"));
         }
     }
 }

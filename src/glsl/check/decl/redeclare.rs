@@ -6,7 +6,8 @@ use super::blocks::IO_BLOCKS;
 use super::layout_items::{Marks, StageItem};
 use super::qualifiers::Written;
 use super::types::WrittenMember;
-use crate::base::{HashMap, HashSet, Name, Order};
+use crate::base::{HashMap, HashSet, Name};
+use crate::diag::Code;
 use crate::hir::{ExecutionMode, ModeFlags, VariableId};
 use crate::source::Span;
 use crate::target::Extension::*;
@@ -96,7 +97,7 @@ impl Checker<'_> {
         {
             self.error(
                 name.span,
-                "bad-redeclaration",
+                Code::BadRedeclaration,
                 format!("the qualifiers of `{}` cannot be changed in this way", self.text(name.name)),
             );
         }
@@ -112,7 +113,7 @@ impl Checker<'_> {
         } else if ty != old_ty && ty != TypeId::ERROR {
             self.error(
                 name.span,
-                "bad-redeclaration",
+                Code::BadRedeclaration,
                 format!("`{}` has the type `{}`", self.text(name.name), self.type_name(old_ty)),
             );
         }
@@ -143,7 +144,7 @@ impl Checker<'_> {
             let help = format!(
                 "write `const bool {OPACITY_MICROMAPS} = true;` or `layout(constant_id = N) {OPACITY_MICROMAPS};`"
             );
-            self.error(name.span, "bad-redeclaration", "this constant cannot be redeclared in this way").help(help);
+            self.error(name.span, Code::BadRedeclaration, "this constant cannot be redeclared in this way").help(help);
         }
         true
     }
@@ -171,7 +172,7 @@ impl Checker<'_> {
                     if !self.set_mode(item, Storage::Output, word.span) {
                         self.error(
                             name.span,
-                            "conflicting-layout",
+                            Code::ConflictingLayout,
                             "every redeclaration of `gl_FragDepth` must have the same layout",
                         );
                     }
@@ -195,14 +196,14 @@ impl Checker<'_> {
                     self.declarations.redeclared.coordinates = Some(earlier | conventions);
                     self.error(
                         name.span,
-                        "conflicting-layout",
+                        Code::ConflictingLayout,
                         "every redeclaration of `gl_FragCoord` must have the same layout",
                     );
                 }
                 Some(_) => {}
             }
             if conventions.contains(ModeFlags::PIXEL_CENTER_INTEGER) && self.is_vulkan() {
-                self.error(name.span, "not-in-vulkan", "Vulkan has no `pixel_center_integer`")
+                self.error(name.span, Code::NotInVulkan, "Vulkan has no `pixel_center_integer`")
                     .help("subtract 0.5 from `gl_FragCoord.xy`");
             }
             self.modes.flags |= conventions;
@@ -241,7 +242,7 @@ impl Checker<'_> {
             self.inherit_block_layout(&written.qualifiers, member);
         }
         let old_members = std::mem::take(&mut self.cx.types[id].members);
-        members.order_by(|member| old_members.iter().position(|old| old.name == member.name.name));
+        members.sort_by_cached_key(|member| old_members.iter().position(|old| old.name == member.name.name));
         self.assign_feedback_offsets(&mut written, &mut members);
         self.claim_feedback(&written.qualifiers, TypeId::VOID, span);
         let is_nameless = self.cx.variables[variable].name == Name::EMPTY;
@@ -277,7 +278,7 @@ impl Checker<'_> {
         else {
             self.error(
                 span,
-                "bad-redeclaration",
+                Code::BadRedeclaration,
                 format!("this stage has no built-in block `{}` with this storage", self.text(name)),
             );
             return None;
@@ -289,13 +290,13 @@ impl Checker<'_> {
                 "" => "this built-in block has no instance name".into(),
                 instance => format!("the instance name of this built-in block is `{instance}`"),
             };
-            self.error(span, "bad-redeclaration", message);
+            self.error(span, Code::BadRedeclaration, message);
             return None;
         }
         if !self.declarations.redeclared.blocks.insert(variable)
             || self.declarations.listed_builtins.contains(&variable)
         {
-            self.error(span, "after-use", "a built-in block can be redeclared only once, and before any use");
+            self.error(span, Code::AfterUse, "a built-in block can be redeclared only once, and before any use");
             return None;
         }
         Some((variable, id))
@@ -309,7 +310,7 @@ impl Checker<'_> {
                 return false;
             }
             let message = format!("`{}` has no member `{}`", self.text(self.cx.types[id].name), self.text(name));
-            self.error(block, "bad-redeclaration", message).label(span, "remove this");
+            self.error(block, Code::BadRedeclaration, message).label(span, "remove this");
             return false;
         };
         let (old_ty, old_flags, types) = (old.ty, old.qualifiers.flags, &self.cx.types);
@@ -322,7 +323,7 @@ impl Checker<'_> {
         {
             self.error(
                 span,
-                "bad-redeclaration",
+                Code::BadRedeclaration,
                 format!("`{}` has the type `{}`", self.text(name), self.type_name(old_ty)),
             );
             new.ty = old_ty;
@@ -342,7 +343,7 @@ impl Checker<'_> {
         };
         let changed = (old_flags ^ new.written.qualifiers.flags) & Flags::PER_VIEW;
         if new.written.has(Flags::MEMORY | Flags::PATCH) || *layout != allowed || !changed.is_empty() {
-            self.error(span, "bad-redeclaration", format!("`{}` cannot be given this qualifier", self.text(name)));
+            self.error(span, Code::BadRedeclaration, format!("`{}` cannot be given this qualifier", self.text(name)));
         }
         true
     }
@@ -374,7 +375,7 @@ impl Checker<'_> {
             _ if ty == old || written.marks.contains(Marks::PASSTHROUGH) => {}
             _ => {
                 let message = format!("`{}` has the type `{}`", self.text(instance.name.name), self.type_name(old));
-                self.error(written.span, "bad-redeclaration", message);
+                self.error(written.span, Code::BadRedeclaration, message);
             }
         }
     }

@@ -5,6 +5,7 @@ use super::qualifiers::Written;
 use super::types::WrittenMember;
 use super::{Contents, Symbol};
 use crate::base::{HashMap, Name};
+use crate::diag::Code;
 use crate::hir::{Declarator, ExprId, Item, StmtKind, Variable, VariableId};
 use crate::sema;
 use crate::source::Span;
@@ -28,8 +29,12 @@ impl Checker<'_> {
         }
         if !self.settings.glsl.relaxed_vulkan {
             if !contents.contains(Contents::DATA) {
-                self.error(name.span, "not-in-vulkan", "in Vulkan, a uniform structure cannot hold samplers or images")
-                    .help("declare each on its own, or compile with `-R`");
+                self.error(
+                    name.span,
+                    Code::NotInVulkan,
+                    "in Vulkan, a uniform structure cannot hold samplers or images",
+                )
+                .help("declare each on its own, or compile with `-R`");
             }
             return false;
         }
@@ -39,7 +44,7 @@ impl Checker<'_> {
             let message = format!(
                 "a structure that holds resources needs a fixed size of at most {MOST_PARTS} parts, and no counters"
             );
-            self.error(name.span, "limit", message);
+            self.error(name.span, Code::Limit, message);
             return false;
         }
         let data_type = self.without_resources(ty);
@@ -119,7 +124,7 @@ impl Checker<'_> {
         if declarator.initializer.is_some() || written.qualifiers.layout().location.is_some() {
             self.warning(
                 name.span,
-                "ignored-qualifier",
+                Code::IgnoredQualifier,
                 "in Vulkan a uniform has no location and no initial value, so they are ignored",
             );
         }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::super::Checker;
 use super::Contents;
 use crate::base::HashMap;
+use crate::diag::Code;
 use crate::source::Span;
 use crate::target::Stage;
 use crate::types::{Flags, Qualifiers, Scalar, Storage, Type, TypeId};
@@ -59,7 +60,7 @@ impl Ranges {
 impl Checker<'_> {
     pub(super) fn claim_constant_id(&mut self, id: u32, span: Span) {
         if let Some(earlier) = self.declarations.slots.constant_ids.insert(id, span) {
-            self.error(span, "overlap", format!("two specialization constants have the id {id}"))
+            self.error(span, Code::Overlap, format!("two specialization constants have the id {id}"))
                 .label(earlier, "first used here");
         }
     }
@@ -139,7 +140,7 @@ impl Checker<'_> {
                 return true;
             }
         };
-        self.error(new.span, "overlap", message).label(earlier, "used by this declaration");
+        self.error(new.span, Code::Overlap, message).label(earlier, "used by this declaration");
         false
     }
 
@@ -151,18 +152,18 @@ impl Checker<'_> {
         }
         let Some(offset) = layout.xfb_offset else { return };
         if self.has_unsized_dimension(ty) {
-            self.error(span, "array-needs-size", "an array that transform feedback captures needs a size");
+            self.error(span, Code::UnsizedArray, "an array that transform feedback captures needs a size");
             return;
         }
         let (size, align) = self.cx.types.captured_size(ty);
         if offset % align != 0 {
             let message =
                 format!("the `xfb_offset` of `{}` must be a multiple of {align}, but is {offset}", self.type_name(ty));
-            self.error(span, "bad-layout-value", message);
+            self.error(span, Code::BadLayoutValue, message);
         }
         let range = offset.into()..u64::from(offset) + u64::from(size);
         if let Err((shared, earlier)) = self.declarations.slots.feedback.entry(buffer).or_default().claim(range, span) {
-            self.error(span, "overlap", format!("offset {shared} of feedback buffer {buffer} is already in use"))
+            self.error(span, Code::Overlap, format!("offset {shared} of feedback buffer {buffer} is already in use"))
                 .label(earlier, "used by this declaration");
         }
     }
@@ -173,7 +174,7 @@ impl Checker<'_> {
             Some(&(_, earlier)) if earlier != stride => {
                 self.error(
                     span,
-                    "conflicting-layout",
+                    Code::ConflictingLayout,
                     format!("feedback buffer {buffer} already has a stride of {earlier}"),
                 );
             }
@@ -198,7 +199,7 @@ impl Checker<'_> {
         if !offset.is_multiple_of(4) {
             self.error(
                 span,
-                "bad-layout-value",
+                Code::BadLayoutValue,
                 format!("the offset of an atomic counter must be a multiple of 4, but is {offset}"),
             );
         }
@@ -207,7 +208,7 @@ impl Checker<'_> {
         if let Err((shared, earlier)) =
             self.declarations.slots.counters.entry(binding).or_default().claim(offset.into()..end.into(), span)
         {
-            self.error(span, "overlap", format!("offset {shared} of counter binding {binding} is already in use"))
+            self.error(span, Code::Overlap, format!("offset {shared} of counter binding {binding} is already in use"))
                 .label(earlier, "used by this counter");
         }
         self.set_next_counter_offset(binding, end);

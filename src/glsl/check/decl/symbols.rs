@@ -2,6 +2,7 @@
 
 use super::super::{Checker, ast};
 use crate::base::Name;
+use crate::diag::Code;
 use crate::hir::VariableId;
 use crate::source::Span;
 use crate::target::Extension::GL_EXT_spirv_intrinsics;
@@ -54,7 +55,7 @@ impl Checker<'_> {
         if is_builtin && let Some(&block) = self.declarations.redeclared.left_out.get(&name) {
             self.error(
                 span,
-                "undeclared-name",
+                Code::UndeclaredName,
                 format!("`{}` was left out when its block was redeclared", self.text(name)),
             )
             .label(block, "add it to this block");
@@ -126,7 +127,7 @@ impl Checker<'_> {
             None | Some(Symbol::Error) if self.clashes_with_builtin_function(name.name) => {
                 self.error(
                     name.span,
-                    "redefinition",
+                    Code::Redefinition,
                     format!("`{}` is the name of a built-in function", self.text(name.name)),
                 )
                 .help("choose another name");
@@ -161,7 +162,7 @@ impl Checker<'_> {
             Symbol::BlockName | Symbol::Error => ("a block", Span::NONE),
         };
         let message = format!("`{}` is already the name of {kind} in this scope", self.text(name.name));
-        let diagnostic = self.error(name.span, "redefinition", message);
+        let diagnostic = self.error(name.span, Code::Redefinition, message);
         if !place.is_none() {
             diagnostic.label(place, "first declared here");
         }
@@ -175,12 +176,12 @@ impl Checker<'_> {
             return;
         }
         if is_builtin {
-            self.error(name.span, "reserved-name", "names that begin with `gl_` belong to the language")
+            self.error(name.span, Code::ReservedName, "names that begin with `gl_` belong to the language")
                 .note("only some built-in variables can be redeclared, and only in some versions");
         } else if self.is_es() && self.version.number < 300 {
-            self.error(name.span, "reserved-name", "ESSL 100 reserves names that contain `__`");
+            self.error(name.span, Code::ReservedName, "ESSL 100 reserves names that contain `__`");
         } else {
-            self.warning(name.span, "reserved-name", "names that contain `__` are reserved for the implementation");
+            self.warning(name.span, Code::ReservedName, "names that contain `__` are reserved for the implementation");
         }
     }
 
@@ -205,7 +206,7 @@ impl Checker<'_> {
         if let Some(&first) = self.declarations.first_uses.get(&name.name) {
             self.error(
                 name.span,
-                "after-use",
+                Code::AfterUse,
                 format!("`{}` cannot be {change} after its first use", self.text(name.name)),
             )
             .label(first, "first used here");

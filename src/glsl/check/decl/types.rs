@@ -4,6 +4,7 @@ use super::super::{Checker, ast};
 use super::Symbol;
 use super::qualifiers::Written;
 use crate::base::{HashMap, Name, limits};
+use crate::diag::Code;
 use crate::sema;
 use crate::source::Span;
 use crate::target::Extension::*;
@@ -70,7 +71,7 @@ impl Checker<'_> {
     fn require_builtin_type(&mut self, ty: Type, word: ast::Ident) {
         match ty {
             Type::AtomicCounter if self.is_vulkan() && !self.settings.glsl.relaxed_vulkan => {
-                self.error(word.span, "not-in-vulkan", "GLSL for Vulkan has no atomic counters")
+                self.error(word.span, Code::NotInVulkan, "GLSL for Vulkan has no atomic counters")
                     .help("use `atomicAdd` on a member of a buffer, or compile with `-R`");
             }
             Type::Image(Image { dim: Dim::Subpass | Dim::TileAttachment, .. }) => {
@@ -114,7 +115,7 @@ impl Checker<'_> {
             Some(_) => (format!("`{text}` is not a type"), None),
             None => (format!("there is no type named `{text}`"), self.suggest_type(text)),
         };
-        let diagnostic = self.error(name.span, "unknown-type", message);
+        let diagnostic = self.error(name.span, Code::NotAType, message);
         if let Some(help) = help {
             diagnostic.help(help);
         }
@@ -134,8 +135,12 @@ impl Checker<'_> {
 
     fn define_struct(&mut self, body: &ast::StructBody, keyword: Span) -> TypeId {
         if self.declarations.in_members && !self.separates_functions() {
-            self.error(keyword, "nested-definition", "a structure cannot be defined inside a structure or block")
-                .help("define it first, on its own");
+            self.error(
+                keyword,
+                Code::MisplacedDeclaration,
+                "a structure cannot be defined inside a structure or block",
+            )
+            .help("define it first, on its own");
         }
         let mut members = self.members(&body.members);
         for member in &mut members {
@@ -156,7 +161,11 @@ impl Checker<'_> {
         if self.type_depth(ty) <= limits::TYPE_DEPTH {
             return ty;
         }
-        self.error(span, "limit", format!("this type nests deeper than the limit of {} levels", limits::TYPE_DEPTH));
+        self.error(
+            span,
+            Code::Limit,
+            format!("this type nests deeper than the limit of {} levels", limits::TYPE_DEPTH),
+        );
         TypeId::ERROR
     }
 
@@ -169,7 +178,7 @@ impl Checker<'_> {
             || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
             || has_access && !is_heap_image
         {
-            self.error(span, "misplaced-qualifier", "a member of a structure can have no qualifier but a precision")
+            self.error(span, Code::MisplacedQualifier, "a member of a structure can have no qualifier but a precision")
                 .help("qualify the variable or block member that has this structure as its type");
             *written.qualifiers.layout_mut() = Default::default();
         }
@@ -194,7 +203,7 @@ impl Checker<'_> {
             if written.qualifiers.flags.intersects(Flags::NONUNIFORM | Flags::BY_REFERENCE | Flags::LITERAL) {
                 self.error(
                     written.span,
-                    "misplaced-qualifier",
+                    Code::MisplacedQualifier,
                     "this qualifier cannot be on a member of a structure or block",
                 );
             }
@@ -204,7 +213,7 @@ impl Checker<'_> {
                 if let Some(earlier) = seen.insert(name.name, name.span) {
                     self.error(
                         name.span,
-                        "redefinition",
+                        Code::Redefinition,
                         format!("there is already a member named `{}`", self.text(name.name)),
                     )
                     .label(earlier, "first declared here");
@@ -222,7 +231,11 @@ impl Checker<'_> {
         let ty = self.with_dimensions(base, declarator.dimensions);
         if self.cx.types.innermost(ty) == TypeId::VOID {
             let name = declarator.name;
-            self.error(name.span, "misplaced-type", format!("`{}` cannot have the type `void`", self.text(name.name)));
+            self.error(
+                name.span,
+                Code::MisplacedType,
+                format!("`{}` cannot have the type `void`", self.text(name.name)),
+            );
             return TypeId::ERROR;
         }
         ty

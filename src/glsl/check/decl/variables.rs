@@ -4,6 +4,7 @@ use super::super::{Checker, ast};
 use super::qualifiers::Written;
 use super::spelling::storage_name;
 use super::{Contents, Symbol};
+use crate::diag::Code;
 use crate::hir::{Declarator, ExprId, ExprKind, StmtId, StmtKind, Variable, VariableId};
 use crate::sema;
 use crate::source::Span;
@@ -55,14 +56,14 @@ impl Checker<'_> {
             self.check_invariant(storage, span);
         }
         if written.instruction.is_some() {
-            self.error(span, "misplaced-qualifier", "`spirv_instruction` can only be on a function");
+            self.error(span, Code::MisplacedQualifier, "`spirv_instruction` can only be on a function");
         }
         if !self.scopes.is_global() || ty == TypeId::ERROR {
             return;
         }
         let element = self.cx.types.innermost(ty);
         if let Type::Image(image) = self.cx.types[element] {
-            written.settle_format(image.sampled);
+            written.resolve_format(image.sampled);
         }
         let is_memory =
             matches!(self.cx.types[element], Type::Image(Image { kind: ImageKind::Storage, .. }) | Type::Reference(_))
@@ -70,20 +71,24 @@ impl Checker<'_> {
         let is_shared_access =
             storage == Storage::Uniform && written.qualifiers.flags & Flags::MEMORY == Flags::NONPRIVATE;
         if written.has(Flags::MEMORY) && !is_memory && !is_shared_access && storage != Storage::Buffer {
-            self.error(span, "misplaced-qualifier", "memory qualifiers are for images, buffers and buffer references");
+            self.error(
+                span,
+                Code::MisplacedQualifier,
+                "memory qualifiers are for images, buffers and buffer references",
+            );
         }
         match storage {
             Storage::Buffer => {
-                self.error(span, "misplaced-qualifier", "`buffer` can only declare a block")
+                self.error(span, Code::MisplacedQualifier, "`buffer` can only declare a block")
                     .help("write `buffer Name { ... };`");
             }
             Storage::Input | Storage::Output => self.check_io_declaration(written, ty),
             Storage::Private if written.qualifiers.layout().constant_id.is_some() => {
-                self.error(span, "needs-qualifier", "a specialization constant must be `const`");
+                self.error(span, Code::NeedsQualifier, "a specialization constant must be `const`");
                 written.qualifiers.storage = Storage::Const;
             }
             _ if self.is_spirv() && written.has(Flags::INTERPOLATION | Flags::AUXILIARY) => {
-                self.warning(span, "ignored-qualifier", "only inputs and outputs are interpolated");
+                self.warning(span, Code::IgnoredQualifier, "only inputs and outputs are interpolated");
                 written.qualifiers.flags -= Flags::INTERPOLATION | Flags::AUXILIARY;
             }
             _ => {}
@@ -103,9 +108,9 @@ impl Checker<'_> {
                 self.set_next_counter_offset(binding, offset);
             }
         } else if self.is_array(ty) {
-            self.error(written.span, "syntax", "this array type needs a name to declare");
+            self.error(written.span, Code::Syntax, "this array type needs a name to declare");
         } else if written.has_layout() && !layout.buffer_reference {
-            self.warning(written.span, "useless-layout", "this layout has no effect, since no variable is declared");
+            self.warning(written.span, Code::UselessLayout, "this layout has no effect, since no variable is declared");
         }
     }
 
@@ -200,7 +205,7 @@ impl Checker<'_> {
         };
         if !allowed {
             let message = format!("a {} variable cannot have the type `{}`", storage_name(storage), self.type_name(ty));
-            let diagnostic = self.error(span, "misplaced-type", message);
+            let diagnostic = self.error(span, Code::MisplacedType, message);
             if contents.intersects(resources) && !is_attachment {
                 diagnostic.help("make it a `uniform`, or a parameter");
             }
@@ -218,7 +223,7 @@ impl Checker<'_> {
 
     fn check_loose_uniform(&mut self, written: &Written, span: Span) {
         if self.is_vulkan() {
-            self.error(span, "not-in-vulkan", "in GLSL for Vulkan, a uniform that holds data must be in a block")
+            self.error(span, Code::NotInVulkan, "in GLSL for Vulkan, a uniform that holds data must be in a block")
                 .help("put it in `layout(binding = N) uniform Name { ... };`, or compile with `-R`");
         } else if self.is_spirv()
             && written.qualifiers.layout().location.is_none()
@@ -226,7 +231,7 @@ impl Checker<'_> {
         {
             self.error(
                 span,
-                "needs-layout",
+                Code::MissingLayout,
                 "in SPIR-V for OpenGL, a uniform outside a block needs `layout(location = N)`",
             )
             .help("add one, or have locations assigned with `--auto-map-locations`");
@@ -247,7 +252,7 @@ impl Checker<'_> {
             None if storage == Storage::Const => {
                 self.error(
                     name.span,
-                    "needs-initializer",
+                    Code::MissingInitializer,
                     format!("the constant `{}` needs a value", self.text(name.name)),
                 );
                 None
@@ -264,7 +269,7 @@ impl Checker<'_> {
         if written.qualifiers.layout().constant_id.is_some() && self.cx.is_specialized(value) {
             self.warning(
                 span,
-                "fixed-default",
+                Code::FixedDefault,
                 "this default is computed once, and does not follow the other specialization constants",
             );
             let default =
@@ -273,13 +278,13 @@ impl Checker<'_> {
         }
         match storage {
             Storage::Uniform if self.cx.constant(value).is_none() => {
-                self.error(span, "not-constant", "the initial value of a uniform must be a constant")
+                self.error(span, Code::NotConstant, "the initial value of a uniform must be a constant")
                     .follow_on(poisoned);
                 return None;
             }
             _ if is_constant => {}
             Storage::Const if plain == Storage::Private => {
-                self.error(span, "not-constant", "the value of a global constant must be a constant expression")
+                self.error(span, Code::NotConstant, "the value of a global constant must be a constant expression")
                     .follow_on(poisoned);
                 return None;
             }
@@ -325,7 +330,7 @@ impl Checker<'_> {
         if !allowed {
             let diagnostic = self.error(
                 span,
-                "misplaced-initializer",
+                Code::MisplacedInitializer,
                 format!("a {} variable cannot have an initializer", storage_name(storage)),
             );
             if storage == Storage::Shared {
@@ -334,14 +339,14 @@ impl Checker<'_> {
             return None;
         }
         if self.contents(*ty).intersects(Contents::RAY_QUERY | Contents::HIT_OBJECT) {
-            self.error(span, "misplaced-initializer", format!("`{}` cannot be copied", self.type_name(*ty)));
+            self.error(span, Code::MisplacedInitializer, format!("`{}` cannot be copied", self.type_name(*ty)));
             return None;
         }
         if self.contents(self.cx.ty(value)).contains(Contents::SPECIALIZED_SIZE) && !is_list {
             self.fault(
                 &[value],
                 span,
-                "misplaced-initializer",
+                Code::MisplacedInitializer,
                 "an array whose size is specialized cannot be an initializer",
             );
         }
@@ -358,7 +363,7 @@ impl Checker<'_> {
         let addresses_tensor =
             contents.contains(Contents::COOPERATIVE) && self.cx.types.contains(ty, &|ty| matches!(ty, Type::Spirv(_)));
         if addresses_tensor || contents.intersects(Contents::UNSIZED | Contents::OPAQUE | Contents::REFERENCE) {
-            self.error(span, "misplaced-initializer", format!("`{}` has no null value", self.type_name(ty)));
+            self.error(span, Code::MisplacedInitializer, format!("`{}` has no null value", self.type_name(ty)));
             return None;
         }
         match written.qualifiers.storage {
@@ -370,7 +375,7 @@ impl Checker<'_> {
             storage => {
                 self.error(
                     span,
-                    "misplaced-initializer",
+                    Code::MisplacedInitializer,
                     format!("a {} variable of this type cannot be set to zero", storage_name(storage)),
                 );
             }

@@ -1,6 +1,7 @@
 //! Members, swizzles and `.length()`.
 
 use crate::base::{List, Name};
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
 use crate::hir::{Expr, ExprFlags, ExprId, ExprKind, Swizzle};
@@ -31,7 +32,7 @@ impl Checker<'_> {
             _ => None,
         };
         let message = format!("{} has no member `{}`", self.quoted_type(base), self.text(name));
-        self.fault(&[base], span, "unknown-member", message).help = help.map(String::from);
+        self.fault(&[base], span, Code::UnknownMember, message).help = help.map(String::from);
         self.poisoned(base)
     }
 
@@ -58,7 +59,7 @@ impl Checker<'_> {
         }
         let message = format!("{} has no member `{}`", self.quoted_type(base), self.text(name));
         let help = self.did_you_mean(name, self.cx.types[id].members.iter().map(|member| self.text(member.name)));
-        self.fault(&[base], span, "unknown-member", message).help = help;
+        self.fault(&[base], span, Code::UnknownMember, message).help = help;
         self.poisoned(base)
     }
 
@@ -76,7 +77,7 @@ impl Checker<'_> {
         let base = match fault {
             Some(fault) => {
                 let message = format!("`.{}` is no swizzle of {}: {fault}", self.text(name), self.quoted_type(base));
-                self.fault(&[base], span, "bad-swizzle", message);
+                self.fault(&[base], span, Code::BadSwizzle, message);
                 self.poisoned(base)
             }
             None => base,
@@ -101,7 +102,7 @@ impl Checker<'_> {
         };
         result.unwrap_or_else(|message| {
             if !self.any_untyped(&[base]) {
-                self.fault(&[base], span, "bad-method", message);
+                self.fault(&[base], span, Code::UnknownMethod, message);
             }
             let one = self.cx.int(1, span);
             self.poisoned(one)
@@ -109,7 +110,7 @@ impl Checker<'_> {
     }
 
     fn length(&mut self, base: ExprId, span: Span) -> Result<ExprId, String> {
-        let ty = self.settled(self.cx.ty(base));
+        let ty = self.completed_type(self.cx.ty(base));
         let extent = match self.cx.types[ty] {
             Type::Array { length, .. } => {
                 self.require_array_values(span, "`.length()`");

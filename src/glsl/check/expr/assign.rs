@@ -1,5 +1,6 @@
 //! Assignments, and which places may be read and written.
 
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::check::decl::Contents;
 use crate::glsl::syntax as ast;
@@ -26,9 +27,6 @@ impl Checker<'_> {
         self.check_write(target, span);
         self.check_read(value, span);
         let assignment = match op {
-            Some(op) if self.is_plain_arithmetic(op, target, value) => {
-                Some(self.assign_node(Some(op), target, value, span))
-            }
             Some(op) => self.compound_assignment(op, target, value, span),
             None => self.plain_assignment(target, value, span),
         };
@@ -50,7 +48,7 @@ impl Checker<'_> {
             _ => None,
         };
         if let Some(what) = obstacle {
-            self.fault(&[target], span, "not-writable", format!("{what} cannot be assigned as a whole"));
+            self.fault(&[target], span, Code::NotWritable, format!("{what} cannot be assigned as a whole"));
             return None;
         }
         let Some(value) = self.convert_implicitly(value, ty) else {
@@ -106,7 +104,7 @@ impl Checker<'_> {
 
     /// Reports `place` unless it may be written.
     pub fn check_write(&mut self, place: ExprId, span: Span) {
-        if self.is_free_local(place) || self.any_untyped(&[place]) {
+        if self.any_untyped(&[place]) {
             return;
         }
         let reason = match sema::write_fault(self.cx, place) {
@@ -125,19 +123,10 @@ impl Checker<'_> {
             Some(Root::Variable(variable)) => self.cx.variables[variable].span,
             _ => Span::NONE,
         };
-        let error = self.fault(&[place], span, "not-writable", message);
+        let error = self.fault(&[place], span, Code::NotWritable, message);
         if !declaration.is_none() {
             error.label(declaration, "declared here");
         }
-    }
-
-    /// The usual target: a local scalar or vector without qualifiers.
-    fn is_free_local(&self, place: ExprId) -> bool {
-        let Expr { kind: ExprKind::Variable(id), ty, .. } = self.cx.exprs[place] else { return false };
-        let qualifiers = &self.cx.variables[id].qualifiers;
-        matches!(qualifiers.storage, Storage::Local)
-            && qualifiers.flags.is_empty()
-            && matches!(self.cx.types[ty], Type::Scalar(_) | Type::Vector(..))
     }
 
     fn stage_write_fault(&mut self, place: ExprId) -> Option<&'static str> {
@@ -188,7 +177,6 @@ impl Checker<'_> {
         }
     }
 
-    #[cold]
     fn check_restricted_read(&mut self, value: ExprId, flags: Flags, span: Span) {
         let reason = match self.cx.exprs[value].kind {
             _ if flags.contains(Flags::WRITEONLY) && !self.cx.type_of(value).is_opaque() => {
@@ -200,6 +188,6 @@ impl Checker<'_> {
             _ => return,
         };
         let message = format!("{} cannot be read: {reason}", self.place_name(value));
-        self.fault(&[value], span, "not-readable", message);
+        self.fault(&[value], span, Code::NotReadable, message);
     }
 }

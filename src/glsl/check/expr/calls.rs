@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::overloads::{ArgumentTypes, Choice, Slot, Slots};
 use super::{Arguments, Symbol};
-use crate::base::{List, Name, Order, mapped};
+use crate::base::{List, Name};
 use crate::builtins::{Overload, function_names};
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
 use crate::hir::{Expr, ExprId, ExprKind, FunctionId, VariableId};
@@ -23,7 +24,7 @@ enum Callee {
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: Name, arguments: List<ast::ExprId>, span: Span) -> ExprId {
         let (tree, symbol) = (self.tree, self.scopes.get(name).copied());
-        let arguments: Arguments = mapped(&tree[arguments], |&argument| self.argument(argument, symbol));
+        let arguments: Arguments = tree[arguments].iter().map(|&argument| self.argument(argument, symbol)).collect();
         match symbol {
             Some(Symbol::Type(ty)) => return self.constructor(ty, &arguments, span),
             Some(Symbol::Error) => return self.cx.error_expr(TypeId::ERROR, span),
@@ -57,13 +58,14 @@ impl Checker<'_> {
 
     fn not_callable(&mut self, name: Name, span: Span) -> ExprId {
         let message = format!("`{}` is a variable here, not a function", self.text(name));
-        self.error(span, "not-a-function", message);
+        self.error(span, Code::NotCallable, message);
         self.stand_in(span)
     }
 
     /// An exact match comes first; after that, the shader's own functions come before the built-in ones.
     fn resolve(&mut self, name: Name, declared: bool, arguments: &[ExprId], span: Span) -> Option<Callee> {
-        let types: ArgumentTypes = mapped(arguments, |&argument| self.settled(self.cx.ty(argument)));
+        let types: ArgumentTypes =
+            arguments.iter().map(|&argument| self.completed_type(self.cx.ty(argument))).collect();
         if declared && let Some(function) = self.find_overload(name, &types) {
             return Some(Callee::User(function));
         }
@@ -112,7 +114,7 @@ impl Checker<'_> {
             Choice::Ambiguous(best, rival) => {
                 let message = format!("the call {} is ambiguous", self.call_text(name, types));
                 let [first, second] = [best, rival].map(|at| self.overload_text(name, &slots[at]));
-                self.fault(arguments, span, "ambiguous-call", message)
+                self.fault(arguments, span, Code::AmbiguousCall, message)
                     .note(format!("{first} and {second} fit equally well"))
                     .help("convert the arguments with constructors");
                 Some(best)
@@ -125,19 +127,19 @@ impl Checker<'_> {
             let message = format!("no function `{}` is declared", self.text(name));
             let help =
                 self.suggestion(name, |symbol| matches!(symbol, Symbol::Functions | Symbol::Type(_)), function_names);
-            self.error(span, "undeclared-name", message).help = help;
+            self.error(span, Code::UndeclaredName, message).help = help;
             return;
         }
         let message = format!("no overload matches the call {}", self.call_text(name, types));
         let note = self.gives_hints().then(|| self.closest_overloads(name, types)).flatten();
-        self.fault(arguments, span, "no-matching-overload", message).notes.extend(note);
+        self.fault(arguments, span, Code::NoMatchingOverload, message).notes.extend(note);
     }
 
     fn closest_overloads(&mut self, name: Name, types: &[TypeId]) -> Option<String> {
         let own = self.overloads.named(name).iter().take(LISTED_CANDIDATES * 8);
         let mut candidates: Vec<_> = own.map(|&function| self.slots(function)).collect();
         candidates.extend(self.builtin_overloads(name).iter().map(builtin_slots));
-        candidates.order_by(|slots| {
+        candidates.sort_by_cached_key(|slots| {
             let misses = slots.iter().zip(types).filter(|&(slot, &ty)| slot.ty != ty).count();
             misses + 2 * slots.len().abs_diff(types.len())
         });
@@ -264,10 +266,10 @@ impl Checker<'_> {
         };
         let (message, declaration) =
             (format!("{} cannot be passed: {reason}", self.place_name(argument)), self.cx.variables[parameter].span);
-        self.fault(&[argument], span, "qualifier-mismatch", message).label(declaration, "the parameter");
+        self.fault(&[argument], span, Code::QualifierMismatch, message).label(declaration, "the parameter");
     }
 }
 
 fn builtin_slots(overload: &Overload) -> Slots {
-    mapped(&overload.parameters, |it| Slot { ty: it.ty, storage: it.storage, exact: it.exact })
+    overload.parameters.iter().map(|it| Slot { ty: it.ty, storage: it.storage, exact: it.exact }).collect()
 }

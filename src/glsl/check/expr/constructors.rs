@@ -1,6 +1,7 @@
 //! Constructors.
 
 use super::Arguments;
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::hir::{ExprId, ExprKind, Opcode, Operand};
 use crate::sema;
@@ -23,7 +24,7 @@ impl Checker<'_> {
         self.build(ty, arguments, span).unwrap_or_else(|reason| {
             if !reason.is_empty() {
                 let message = format!("cannot construct `{}`: {reason}", self.type_name(ty));
-                self.fault(arguments, span, "bad-constructor", message);
+                self.fault(arguments, span, Code::BadConstructor, message);
             }
             self.stand_in(span)
         })
@@ -142,7 +143,7 @@ impl Checker<'_> {
             }
             if given >= needed && !specialized {
                 let message = format!("`{}` is complete without argument {number}", self.type_name(ty));
-                self.fault(arguments, self.cx.exprs[argument].span, "bad-constructor", message);
+                self.fault(arguments, self.cx.exprs[argument].span, Code::BadConstructor, message);
                 return Err(String::new());
             }
             given += self.cx.types.component_count(self.cx.ty(argument));
@@ -170,7 +171,7 @@ impl Checker<'_> {
 
     /// `ty`, with the lengths that it leaves open taken from `model`.
     pub(super) fn sized_like(&mut self, ty: TypeId, model: TypeId) -> TypeId {
-        let model = self.settled(model);
+        let model = self.completed_type(model);
         let (Type::Array { element, length }, Type::Array { element: inner, length: given @ ArrayLength::Sized(_) }) =
             (self.cx.types[ty], self.cx.types[model])
         else {
@@ -271,7 +272,7 @@ impl Checker<'_> {
             self.fault(
                 &[value],
                 span,
-                "bad-constructor",
+                Code::BadConstructor,
                 "a sampler constructor must be the argument of a built-in function",
             )
             .help("pass the texture and the sampler separately");

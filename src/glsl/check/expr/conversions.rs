@@ -1,5 +1,6 @@
 //! Implicit conversions, by version and extension.
 
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::hir::{Expr, ExprId, ExprKind};
 use crate::sema;
@@ -96,7 +97,7 @@ impl Checker<'_> {
     }
 
     /// `ty`, with the length that a later declaration or a layout has given it.
-    pub fn settled(&mut self, ty: TypeId) -> TypeId {
+    pub fn completed_type(&mut self, ty: TypeId) -> TypeId {
         if let Type::Array { element, length: ArrayLength::Implicit(id) } = self.cx.types[ty]
             && let Some(length) = self.cx.types[id].length
         {
@@ -106,7 +107,7 @@ impl Checker<'_> {
     }
 
     pub fn same_type(&mut self, first: TypeId, second: TypeId) -> bool {
-        first == second || self.settled(first) == self.settled(second)
+        first == second || self.completed_type(first) == self.completed_type(second)
     }
 
     /// The scalars of two types that differ in nothing else and may convert.
@@ -186,6 +187,6 @@ impl Checker<'_> {
             (Type::Scalar(_), Type::Vector(..)) => Some(format!("repeat it with `{wanted}(...)`")),
             _ => self.scalars_of_same_shape(source, ty).map(|_| format!("convert it with `{wanted}(...)`")),
         };
-        self.fault(&[value], span, "type-mismatch", message).help = help;
+        self.fault(&[value], span, Code::TypeMismatch, message).help = help;
     }
 }

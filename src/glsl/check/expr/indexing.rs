@@ -1,5 +1,6 @@
 //! The operator `[]`.
 
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
 use crate::hir::{BinaryOp, ExprId, ExprKind};
@@ -12,7 +13,7 @@ use crate::types::{ArrayLength, Extent, ImplicitId, Scalar, Storage, Type, TypeI
 impl Checker<'_> {
     pub(super) fn index(&mut self, base: ast::ExprId, index: ast::ExprId, span: Span) -> ExprId {
         let (base, mut index) = (self.expression(base), self.integer_expression(index));
-        let ty = self.settled(self.cx.ty(base));
+        let ty = self.completed_type(self.cx.ty(base));
         let length = match self.cx.types[ty] {
             Type::Error => return base,
             Type::Reference(_) => return self.reference_arithmetic(BinaryOp::Add, base, index, span).unwrap_or(base),
@@ -26,7 +27,7 @@ impl Checker<'_> {
             Type::CooperativeMatrix { .. } => ArrayLength::Runtime,
             _ => {
                 let message = format!("{} cannot be indexed", self.quoted_type(base));
-                self.fault(&[base], span, "not-indexable", message);
+                self.fault(&[base], span, Code::NotIndexable, message);
                 return self.stand_in(span);
             }
         };
@@ -68,7 +69,7 @@ impl Checker<'_> {
             }
             _ => return true,
         };
-        self.fault(&[base, index], span, "index-out-of-range", message);
+        self.fault(&[base, index], span, Code::IndexOutOfRange, message);
         false
     }
 
@@ -167,7 +168,7 @@ impl Checker<'_> {
         let by_layout =
             matches!(self.cx.exprs[base].kind, ExprKind::Variable(array) if self.is_per_vertex_array(array));
         let message = format!("{} has no size yet, so its index must be constant", self.place_name(base));
-        self.fault(&[base, index], span, "unsized-array", message).help(if by_layout {
+        self.fault(&[base, index], span, Code::UnsizedArray, message).help(if by_layout {
             "put the `layout` declaration that sizes it before this use"
         } else {
             "declare it with a size before this use"

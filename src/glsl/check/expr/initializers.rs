@@ -1,5 +1,6 @@
 //! The values that declarations give their variables.
 
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::check::decl::Contents;
 use crate::glsl::syntax as ast;
@@ -45,13 +46,13 @@ impl Checker<'_> {
             Type::Vector(_, size) | Type::Matrix { columns: size, .. } => size.into(),
             _ => {
                 let message = format!("`{}` has no parts for a list to initialize", self.type_name(ty));
-                self.error(span, "bad-initializer", message).help("leave out the braces");
+                self.error(span, Code::BadInitializer, message).help("leave out the braces");
                 return None;
             }
         };
         if needed != items.len() {
             let message = format!("`{}` needs {needed} values, but the list has {}", self.type_name(ty), items.len());
-            self.error(span, "bad-initializer", message);
+            self.error(span, Code::BadInitializer, message);
             return None;
         }
         let mut values = Vec::with_capacity(needed);

@@ -2,6 +2,7 @@
 
 use crate::base::{List, Name};
 use crate::consts::{Value, convert};
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
 use crate::hir::{ExprId, ExprKind};
@@ -16,7 +17,7 @@ impl Checker<'_> {
         let number = match pp::number(self.text(text), Language::Glsl) {
             Ok(number) => number,
             Err(message) => {
-                self.error(span, "bad-literal", message);
+                self.error(span, Code::BadLiteral, message);
                 return self.stand_in(span);
             }
         };
@@ -26,13 +27,13 @@ impl Checker<'_> {
                 // Narrower literals wrap, as their constructors do.
                 if number.overflow || (scalar.bits() < 64 && value > u32::MAX.into()) {
                     let message = format!("`{}` does not fit in {} bits", self.text(text), scalar.bits());
-                    self.error(span, "bad-literal", message);
+                    self.error(span, Code::BadLiteral, message);
                 }
                 Value::Uint(value)
             }
             NumberValue::Float(value) => {
                 if number.lacks_point {
-                    self.error(span, "bad-literal", "a floating-point literal needs a point or an exponent");
+                    self.error(span, Code::BadLiteral, "a floating-point literal needs a point or an exponent");
                 }
                 Value::Float(if self.is_es() { flush_to_range(value, scalar) } else { value })
             }
@@ -43,7 +44,7 @@ impl Checker<'_> {
     /// The rows of a table, such as `vec2(0.5, 1.0)`, need no node for each literal.
     pub(super) fn literal_vector(&mut self, ty: TypeId, arguments: List<ast::ExprId>, span: Span) -> Option<ExprId> {
         if self.is_es()
-            || !matches!(self.cx.types[ty], Type::Vector(Scalar::F32, size) if arguments.len() == size.into())
+            || !matches!(self.cx.types[ty], Type::Vector(Scalar::F32, size) if arguments.len() == usize::from(size))
         {
             return None;
         }

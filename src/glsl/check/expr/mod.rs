@@ -22,9 +22,9 @@ pub use overloads::{ArgumentTypes, Overloads};
 use smallvec::SmallVec;
 
 use super::{Checker, Symbol};
-use crate::base::{List, limits, mapped};
+use crate::base::{List, limits};
 use crate::consts::Value;
-use crate::diag::Diagnostic;
+use crate::diag::{Code, Diagnostic};
 use crate::glsl::syntax as ast;
 use crate::hir::{Expr, ExprFlags, ExprId, ExprKind};
 use crate::source::Span;
@@ -77,7 +77,7 @@ impl Checker<'_> {
             ast::ExprKind::Call(call) => self.any_call(self.tree[call], span),
             ast::ExprKind::Cast { ty, operand } => self.cast(ty, operand, span),
             ast::ExprKind::List(_) => {
-                self.error(span, "misplaced-list", "a list in braces can only initialize a variable")
+                self.error(span, Code::MisplacedList, "a list in braces can only initialize a variable")
                     .help("use a constructor, such as `vec2(1.0, 2.0)`");
                 self.stand_in(span)
             }
@@ -125,7 +125,7 @@ impl Checker<'_> {
             Type::Scalar(_) => Some("compare it with zero"),
             _ => None,
         };
-        self.fault(&[condition], span, "type-mismatch", message).help = help.map(String::from);
+        self.fault(&[condition], span, Code::TypeMismatch, message).help = help.map(String::from);
     }
 
     /// An index or a case label: an integer scalar that fits 32 bits, unless an extension allows more.
@@ -141,7 +141,7 @@ impl Checker<'_> {
             return value;
         }
         let message = format!("an `int` or a `uint` is needed here, but this is {}", self.quoted_type(value));
-        self.fault(&[value], self.tree[id].span, "type-mismatch", message);
+        self.fault(&[value], self.tree[id].span, Code::TypeMismatch, message);
         self.poisoned(value)
     }
 
@@ -155,7 +155,7 @@ impl Checker<'_> {
         &mut self,
         operands: &[ExprId],
         span: Span,
-        code: &'static str,
+        code: Code,
         message: impl Into<String>,
     ) -> &mut Diagnostic {
         let follows = operands.iter().any(|&operand| self.cx.is_poisoned(operand));
@@ -169,7 +169,7 @@ impl Checker<'_> {
 
     fn arguments(&mut self, list: List<ast::ExprId>) -> Arguments {
         let tree = self.tree;
-        mapped(&tree[list], |&argument| self.expression(argument))
+        tree[list].iter().map(|&argument| self.expression(argument)).collect()
     }
 
     /// Whether an operand is so broken that nothing more can be said about it.
@@ -200,7 +200,8 @@ impl Checker<'_> {
         self.require_extension(span, "a cast", &[Extension::GL_NV_explicit_typecast]);
         let (ty, operand) = (self.resolve_type(ty), self.expression(operand));
         if matches!(self.cx.types[ty], Type::Struct(_) | Type::Array { .. }) {
-            self.error(span, "bad-constructor", "a cast cannot give a structure or an array").help("use a constructor");
+            self.error(span, Code::BadConstructor, "a cast cannot give a structure or an array")
+                .help("use a constructor");
             return self.cx.error_expr(ty, span);
         }
         self.constructor(ty, &[operand], span)
@@ -216,7 +217,7 @@ impl Checker<'_> {
         self.require_extension(span, "`nonuniformEXT`", &[Extension::GL_EXT_nonuniform_qualifier]);
         let arguments = self.arguments(arguments);
         let [value] = *arguments else {
-            self.fault(&arguments, span, "wrong-argument-count", "`nonuniformEXT` takes one argument");
+            self.fault(&arguments, span, Code::ArgumentCount, "`nonuniformEXT` takes one argument");
             return self.stand_in(span);
         };
         let kind = ExprKind::Construct(self.cx.expr_lists.add([value]));

@@ -1,6 +1,7 @@
 //! Unary, binary and conditional operators.
 
 use super::conversions::is_storage_float;
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::check::decl::Contents;
 use crate::glsl::syntax as ast;
@@ -80,7 +81,6 @@ impl Checker<'_> {
         }
     }
 
-    #[cold]
     fn wrong_operand(&mut self, operator: &str, operand: ExprId, span: Span) -> ExprId {
         if !self.any_untyped(&[operand]) {
             let message = format!("`{operator}` does not apply to {}", self.quoted_type(operand));
@@ -88,7 +88,7 @@ impl Checker<'_> {
                 Type::Vector(Scalar::Bool, _) if operator == "!" => Some("use `not(...)` for a vector".into()),
                 _ => self.arithmetic_help(operand),
             };
-            self.fault(&[operand], span, "wrong-operands", message).help = help;
+            self.fault(&[operand], span, Code::WrongOperands, message).help = help;
         }
         self.poisoned(operand)
     }
@@ -140,9 +140,6 @@ impl Checker<'_> {
         self.require_operator(op, span);
         self.check_read(left, span);
         self.check_read(right, span);
-        if self.is_plain_arithmetic(op, left, right) {
-            return self.binary_node((op, left, right), span);
-        }
         if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
             self.check_whole_value(left, "compared", span);
         }
@@ -163,15 +160,6 @@ impl Checker<'_> {
         let value = sema::binary(self.cx, op, left, right, span);
         self.share_precision(value);
         self.place_constant_at(value, left)
-    }
-
-    /// The usual operation, which every version allows as it stands: `float`s, component by component.
-    #[inline]
-    pub(super) fn is_plain_arithmetic(&self, op: BinaryOp, left: ExprId, right: ExprId) -> bool {
-        let (left, right) = (self.cx.ty(left), self.cx.ty(right));
-        matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide)
-            && matches!(self.cx.types[left], Type::Scalar(Scalar::F32) | Type::Vector(Scalar::F32, _))
-            && (right == left || right == TypeId::F32)
     }
 
     #[inline]
@@ -221,7 +209,7 @@ impl Checker<'_> {
         }
         if contents.contains(Contents::SPECIALIZED_SIZE) {
             let message = format!("an array whose size is a specialization constant cannot be {verb} as a whole");
-            self.fault(&[value], span, "specialized-array", message).help("go through its elements in a loop");
+            self.fault(&[value], span, Code::SpecializedArray, message).help("go through its elements in a loop");
         }
     }
 
@@ -230,7 +218,6 @@ impl Checker<'_> {
     }
 
     /// `suffix` is `=` for a compound assignment.
-    #[cold]
     pub(super) fn wrong_operands(&mut self, op: BinaryOp, suffix: &str, left: ExprId, right: ExprId, span: Span) {
         if self.any_untyped(&[left, right]) {
             return;
@@ -251,7 +238,7 @@ impl Checker<'_> {
             _ => None,
         };
         let help = self.arithmetic_help(left).or_else(|| self.arithmetic_help(right)).or(help.map(String::from));
-        self.fault(&[left, right], span, "wrong-operands", message).help = help;
+        self.fault(&[left, right], span, Code::WrongOperands, message).help = help;
     }
 
     pub(super) fn conditional(
@@ -287,7 +274,7 @@ impl Checker<'_> {
             None => format!("the sides of `?:` are {} and {}", self.quoted_type(sides[0]), self.quoted_type(sides[1])),
         };
         if !self.any_untyped(&sides) {
-            self.fault(&sides, span, "wrong-operands", message);
+            self.fault(&sides, span, Code::WrongOperands, message);
         }
         self.poisoned(sides[1])
     }

@@ -1,6 +1,7 @@
 //! Arithmetic on buffer references.
 
 use crate::consts::Value;
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::hir::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind};
 use crate::sema;
@@ -86,7 +87,7 @@ impl Checker<'_> {
             _ => {
                 let message =
                     format!("`{}` has no fixed size, so a reference to it cannot be moved", self.type_name(ty));
-                self.error(span, "unsized-reference", message);
+                self.error(span, Code::UnsizedReference, message);
                 1
             }
         };

@@ -2,6 +2,7 @@
 
 use crate::base::Name;
 use crate::builtins::{Environment, variable_names};
+use crate::diag::Code;
 use crate::glsl::check::{Checker, Symbol};
 use crate::hir::{ExprFlags, ExprId, ExprKind, VariableId};
 use crate::sema;
@@ -22,7 +23,6 @@ impl Checker<'_> {
         self.with_builtin_precision(name, value)
     }
 
-    #[inline(never)]
     fn any_name(&mut self, name: Name, span: Span) -> ExprId {
         let symbol = self.lookup_variable(name, span);
         let what = match symbol {
@@ -41,7 +41,7 @@ impl Checker<'_> {
             None => return self.undeclared(name, span),
         };
         let message = format!("`{}` is {what}, not a variable", self.text(name));
-        self.error(span, "not-a-variable", message);
+        self.error(span, Code::NotAValue, message);
         self.stand_in(span)
     }
 
@@ -55,7 +55,6 @@ impl Checker<'_> {
     }
 
     /// Reports the name once, and declares it as a `float`.
-    #[cold]
     fn undeclared(&mut self, name: Name, span: Span) -> ExprId {
         let text = self.text(name);
         let message = format!("`{text}` is not declared");
@@ -69,7 +68,7 @@ impl Checker<'_> {
                 variable_names,
             ),
         };
-        self.error(span, "undeclared-name", message).help = help;
+        self.error(span, Code::UndeclaredName, message).help = help;
         let variable = self.cx.temporary(name, TypeId::F32, span);
         self.body.undeclared.insert(variable);
         self.scopes.declare(name, Symbol::Variable(variable));

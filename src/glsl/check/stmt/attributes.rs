@@ -3,6 +3,7 @@
 use spirv::{LoopControl, SelectionControl};
 
 use crate::base::List;
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
 use crate::target::{Extension, SpirvVersion};
@@ -69,7 +70,7 @@ impl Checker<'_> {
         let number = self.cx.constant_integer(value)?;
         if number < least {
             let message = format!("the argument of `{}` must be at least {least}", self.text(attribute.name.name));
-            self.fault(&[value], attribute.name.span, "bad-attribute", message);
+            self.fault(&[value], attribute.name.span, Code::BadAttribute, message);
         }
         Some(number.clamp(least, u32::MAX.into()) as u32)
     }
@@ -84,7 +85,7 @@ impl Checker<'_> {
 
     fn ignore_attribute(&mut self, attribute: &ast::Attribute, reason: &str) {
         let message = format!("the attribute `{}` is ignored: {reason}", self.text(attribute.name.name));
-        self.warning(attribute.name.span, "ignored-attribute", message);
+        self.warning(attribute.name.span, Code::IgnoredAttribute, message);
     }
 }
 

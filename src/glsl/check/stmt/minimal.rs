@@ -2,6 +2,7 @@
 //!
 //! Each rule applies only when the resource limits switch the general form off.
 
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, Loop, LoopForm, Node, StmtKind, VariableId};
 use crate::source::Span;
@@ -14,7 +15,7 @@ impl Checker<'_> {
     }
 
     fn unsupported(&mut self, span: Span, what: &str) {
-        self.error(span, "device-limit", format!("the resource limits do not allow {what}"));
+        self.error(span, Code::ResourceLimit, format!("the resource limits do not allow {what}"));
     }
 
     pub(super) fn check_loop_form(&mut self, form: LoopForm, span: Span) {

@@ -6,6 +6,7 @@ mod switch;
 
 use super::{Checker, Symbol};
 use crate::base::{HashMap, HashSet, List, Name};
+use crate::diag::Code;
 use crate::glsl::syntax as ast;
 use crate::hir::{ExprId, Function, FunctionId, Halt, IfArm, Loop, LoopForm, StmtId, StmtKind, VariableId};
 use crate::source::Span;
@@ -50,7 +51,7 @@ impl Checker<'_> {
         if is_whole && !self.body.returned && result != TypeId::VOID && result != TypeId::ERROR {
             let message =
                 format!("`{}` must return `{}`, but has no `return`", self.text(name), self.type_name(result));
-            self.error(span, "missing-return", message);
+            self.error(span, Code::MissingReturn, message);
         }
         self.body.function = None;
         block.unwrap_or_else(|| self.cx.stmt(StmtKind::Block(Vec::new()), self.tree[body].span))
@@ -198,7 +199,7 @@ impl Checker<'_> {
             _ => (self.body.loops, "`continue` must be inside a loop"),
         };
         if targets == 0 {
-            self.error(span, "misplaced-jump", message);
+            self.error(span, Code::MisplacedJump, message);
         }
         kind
     }
@@ -211,13 +212,13 @@ impl Checker<'_> {
         let Some(value) = value else {
             if result != TypeId::VOID && result != TypeId::ERROR {
                 let message = format!("`{}` must return `{}`", self.text(name), self.type_name(result));
-                self.error(span, "missing-return", message);
+                self.error(span, Code::MissingReturn, message);
             }
             return None;
         };
         if result == TypeId::VOID {
             let message = format!("`{}` is `void`, so it cannot return a value", self.text(name));
-            self.error(span, "type-mismatch", message);
+            self.error(span, Code::TypeMismatch, message);
             return None;
         }
         self.check_whole_copy(result, "returning a structure or an array", span);

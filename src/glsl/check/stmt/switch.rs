@@ -2,6 +2,7 @@
 
 use crate::base::{HashMap, List};
 use crate::consts::to_bits;
+use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
 use crate::hir::{ExprId, StmtId, StmtKind};
@@ -27,7 +28,7 @@ impl Checker<'_> {
             Type::Scalar(scalar) if scalar.is_integer() => scalar,
             _ => {
                 let message = format!("`switch` needs an integer, but this is {}", self.quoted_type(selector));
-                self.fault(&[selector], span, "type-mismatch", message);
+                self.fault(&[selector], span, Code::TypeMismatch, message);
                 Scalar::I32
             }
         };
@@ -50,12 +51,12 @@ impl Checker<'_> {
                 continue;
             };
             if labels.is_empty() && checked.iter().any(|&earlier| !self.does_nothing(earlier)) {
-                self.error(span, "unreachable-statement", "statements before the first label of a switch never run");
+                self.error(span, Code::UnreachableStatement, "statements before the first label of a switch never run");
             }
             let value = value.map(|value| self.label_value(value, scalar, span));
             let key = value.and_then(|value| self.first_default(value)).map(|value| to_bits(value, scalar));
             if let Some(earlier) = labels.insert(key, span).filter(|_| key.is_some() || value.is_none()) {
-                self.fault(value.as_slice(), span, "duplicate-label", "the switch already has this label")
+                self.fault(value.as_slice(), span, Code::DuplicateCase, "the switch already has this label")
                     .label(earlier, "the first one");
             }
             checked.push(self.cx.stmt(StmtKind::Case(value), span));
@@ -63,7 +64,7 @@ impl Checker<'_> {
         if labels.is_empty()
             && let Some(&first) = checked.iter().find(|&&statement| !self.does_nothing(statement))
         {
-            self.error(self.cx.stmts[first].span, "unreachable-statement", "a switch without labels runs nothing");
+            self.error(self.cx.stmts[first].span, Code::UnreachableStatement, "a switch without labels runs nothing");
         }
         checked
     }
@@ -84,7 +85,7 @@ impl Checker<'_> {
         } else {
             "a `case` label must be a constant integer"
         };
-        self.fault(&[value], span, "not-constant", message);
+        self.fault(&[value], span, Code::NotConstant, message);
         self.cx.error_expr(self.cx.ty(value), span)
     }
 
@@ -95,8 +96,8 @@ impl Checker<'_> {
         };
         let (message, label) = ("the last label of this switch has no statement", self.cx.stmts[last].span);
         let diagnostic = match self.version.number {
-            310 | 440 | 450 => self.warning(span, "empty-case", message),
-            _ => self.relaxable_error(span, "empty-case", message),
+            310 | 440 | 450 => self.warning(span, Code::EmptyCase, message),
+            _ => self.relaxable_error(span, Code::EmptyCase, message),
         };
         diagnostic.label(label, "add `break;` after it");
         body.push(self.cx.stmt(StmtKind::Break, span));
@@ -110,6 +111,6 @@ impl Checker<'_> {
             0 => "a label must be inside a switch",
             _ => "a label must be directly in its switch, not in a nested statement",
         };
-        self.error(span, "misplaced-label", message);
+        self.error(span, Code::MisplacedLabel, message);
     }
 }

@@ -6,7 +6,7 @@ use spirv::GlslStd450Op as Glsl;
 
 use super::interface::Interface;
 use crate::hir::{BinaryOp, Spacing};
-use crate::hlsl::check::intrinsics::Code;
+use crate::hlsl::check::intrinsics::Builder;
 use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::source::Span;
@@ -44,7 +44,7 @@ impl Partitioning {
 
 /// Formulas for the partitioning that `mode` holds.
 struct Rounding<'r, 'c, 'a> {
-    code: &'r Code<'c, 'a>,
+    code: &'r Builder<'c, 'a>,
     mode: Value,
 }
 
@@ -72,7 +72,7 @@ impl Rounding<'_, '_, '_> {
 }
 
 /// The least or greatest of `edges`, by `op`, or without one their average.
-fn reduce(code: &Code, op: Option<Glsl>, edges: &[Value]) -> Value {
+fn reduce(code: &Builder, op: Option<Glsl>, edges: &[Value]) -> Value {
     match op {
         Some(op) => edges[1..].iter().fold(edges[0], |so_far, &edge| code.glsl(op, &[so_far, edge], edge.ty)),
         None => code.with(BinaryOp::Divide, code.reduce(BinaryOp::Add, edges), edges.len() as f64),
@@ -148,7 +148,7 @@ impl Checker<'_> {
 }
 
 /// Stores each result in its output. An output may be an input too, so `inputs` is evaluated first.
-fn give(code: &Code, inputs: Value, results: &[(Value, Value)]) -> Value {
+fn give(code: &Builder, inputs: Value, results: &[(Value, Value)]) -> Value {
     let stores = results.iter().map(|&(output, result)| code.assign(output, result));
     code.sequence(&[inputs].into_iter().chain(stores).chain([code.sequence(&[])]).collect::<Vec<_>>())
 }

@@ -7,6 +7,7 @@ use spirv::Op;
 use super::Source;
 use super::interface::{Direction, Interface};
 use crate::base::IndexMap;
+use crate::diag::Code;
 use crate::hir::{BinaryOp, ExprKind, FunctionId, Operand, Primitive};
 use crate::hlsl::check::resources::Topology;
 use crate::hlsl::check::{Access, Call, Checked, Checker, Declaration, Ty, TyKind, Value};
@@ -39,27 +40,31 @@ impl<'a> Checker<'a> {
         };
         let span = declaration.ident.span;
         if *interface.modes.input_primitive.get_or_insert(primitive) != primitive {
-            return self.fail(span, "entry-parameter", "all inputs of a geometry shader must name the same primitive");
+            return self.fail(
+                span,
+                Code::EntryParameter,
+                "all inputs of a geometry shader must name the same primitive",
+            );
         }
         let element = match self.kind(declaration.ty) {
             TyKind::Array { element, length } if length == ArrayLength::fixed(vertices) => element,
             // Vertices without members only name the primitive.
-            _ if self.leaf_count(declaration.ty) == 0 => return Ok(Source::Ports { input: None, output: None }),
+            _ if self.leaf_count(declaration.ty) == 0 => return Ok(Source::Varyings { input: None, output: None }),
             _ => {
                 return self.fail(
                     span,
-                    "entry-parameter",
+                    Code::EntryParameter,
                     format!("this primitive needs an array of {vertices} vertices"),
                 );
             }
         };
-        let port = self.declare_vertices(
+        let varying = self.declare_vertices(
             interface,
             declaration,
             element,
             Direction { arrayed: Some(vertices), ..Direction::INPUT },
         )?;
-        Ok(Source::Ports { input: Some(port), output: None })
+        Ok(Source::Varyings { input: Some(varying), output: None })
     }
 
     pub(super) fn bind_stream(
@@ -78,14 +83,14 @@ impl<'a> Checker<'a> {
         {
             return self.fail(
                 declaration.ident.span,
-                "entry-parameter",
+                Code::EntryParameter,
                 "only a geometry shader has streams, all of one topology",
             );
         }
         let number = interface.streams.len() as u32;
         let direction = Direction { stream: (number > 0).then_some(number), ..Direction::OUTPUT };
-        let port = self.declare_port(interface, &Declaration { ty: vertex, ..*declaration }, direction)?;
-        interface.streams.push(port);
+        let varying = self.declare_varying(interface, &Declaration { ty: vertex, ..*declaration }, direction)?;
+        interface.streams.push(varying);
         Ok(Source::Copied(self.uint(number, declaration.ident.span)))
     }
 
@@ -116,12 +121,13 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         for (ty, function) in self.entry.streams.clone() {
-            let is_own = ty == Ty::VOID || interface.streams.iter().any(|&port| interface.ports[port].ty == ty);
+            let is_own =
+                ty == Ty::VOID || interface.streams.iter().any(|&varying| interface.varyings[varying].ty == ty);
             match self.entry.connected_streams.get(&function) {
                 _ if !is_own => continue,
                 Some(_) if ty != Ty::VOID => {
                     let message = "each geometry shader of a library needs its own type of output vertex";
-                    return self.fail(span, "entry-parameter", message);
+                    return self.fail(span, Code::EntryParameter, message);
                 }
                 Some(&streams) if streams >= interface.streams.len() => continue,
                 _ => self.entry.connected_streams.insert(function, interface.streams.len()),
@@ -133,13 +139,14 @@ impl<'a> Checker<'a> {
                 (Op::EmitVertex, Op::EmitStreamVertex)
             };
             let mut steps = Vec::new();
-            for (number, &port) in
-                (0..).zip(&interface.streams).filter(|&(_, &port)| ty == Ty::VOID || interface.ports[port].ty == ty)
+            for (number, &varying) in (0..)
+                .zip(&interface.streams)
+                .filter(|&(_, &varying)| ty == Ty::VOID || interface.varyings[varying].ty == ty)
             {
                 let mut stores = Vec::new();
                 if let Some(&vertex) = parameters.get(1) {
                     let vertex = self.variable(vertex, ty, Access::ReadOnly, span);
-                    self.write_port(interface, port, None, vertex, &mut stores)?;
+                    self.write_varying(interface, varying, None, vertex, &mut stores)?;
                 }
                 let stream = self.variable(parameters[0], Ty::UINT, Access::ReadOnly, span);
                 let code = self.code(span);

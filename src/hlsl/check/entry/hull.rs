@@ -2,8 +2,9 @@
 
 use spirv::{Op, Scope};
 
-use super::interface::{Direction, Interface, Port, PortId, PortKind};
+use super::interface::{Direction, Interface, Varying, VaryingId, VaryingKind};
 use super::{Binding, Source};
+use crate::diag::Code;
 use crate::hir::{BinaryOp, Operand};
 use crate::hlsl::check::resources::{Object, ObjectKind};
 use crate::hlsl::check::{Checked, Checker, Declaration, Ty, Value};
@@ -21,18 +22,18 @@ impl<'a> Checker<'a> {
     ) -> Checked<Source> {
         let ty = self.array(self.plain(patch.element), ArrayLength::fixed(patch.number));
         let in_constants = output.flags.contains(Flags::PATCH);
-        let port = match (interface.stage, patch.kind, interface.input_patch) {
+        let varying = match (interface.stage, patch.kind, interface.input_patch) {
             (Stage::TessControl, ObjectKind::OutputPatch, _) if in_constants => {
-                let is_same = |&point: &PortId| {
-                    interface.ports[point].ty == self.plain(patch.element)
+                let is_same = |&point: &VaryingId| {
+                    interface.varyings[point].ty == self.plain(patch.element)
                         && interface.modes.vertices == Some(patch.number)
                 };
                 interface
                     .output_point
                     .filter(is_same)
-                    .map(|point| interface.ports.push(Port { ty, kind: PortKind::Vertices(point) }))
+                    .map(|point| interface.varyings.push(Varying { ty, kind: VaryingKind::Vertices(point) }))
             }
-            (_, _, Some(known)) => Some(known).filter(|&known| interface.ports[known].ty == ty),
+            (_, _, Some(known)) => Some(known).filter(|&known| interface.varyings[known].ty == ty),
             (Stage::TessControl | Stage::TessEvaluation, _, None) => {
                 let direction = Direction { arrayed: Some(patch.number), ..Direction::INPUT };
                 interface.input_patch =
@@ -41,11 +42,11 @@ impl<'a> Checker<'a> {
             }
             _ => None,
         };
-        if port.is_none() {
-            let message = format!("this shader has no control points that fit '{}'", self.type_name(declaration.ty));
-            return self.fail(declaration.ident.span, "entry-parameter", message);
+        if varying.is_none() {
+            let message = format!("this shader has no control points that fit `{}`", self.type_name(declaration.ty));
+            return self.fail(declaration.ident.span, Code::EntryParameter, message);
         }
-        Ok(Source::Ports { input: port, output: None })
+        Ok(Source::Varyings { input: varying, output: None })
     }
 
     pub(super) fn bind_patch_constants(
@@ -58,8 +59,8 @@ impl<'a> Checker<'a> {
         let Some(function) = self.defined_function(name) else {
             return self.fail(
                 attribute.span,
-                "undeclared-name",
-                format!("no function '{}' is defined", self.text(name)),
+                Code::UndeclaredName,
+                format!("no function `{}` is defined", self.text(name)),
             );
         };
         self.bind_function(interface, function, Direction { flags: Flags::PATCH, ..Direction::OUTPUT }).map(Some)

@@ -4,7 +4,8 @@ use spirv::BuiltIn;
 
 use super::factors::Partitioning;
 use super::semantics::{self, Meaning, Semantic, Stored};
-use crate::base::{Arena, HashMap, IndexSet, Name, Order, define_id};
+use crate::base::{Arena, HashMap, IndexSet, Name, define_id};
+use crate::diag::Code;
 use crate::hir::{self, DepthLayout, VariableId};
 use crate::hlsl::check::{Access, Checked, Checker, Declaration, Reported, Ty, TyKind, Value};
 use crate::hlsl::numeric::Base;
@@ -14,22 +15,22 @@ use crate::target::{Optimization, SpirvVersion, Stage};
 use crate::types::{ArrayLength, Decoration, DecorationOperands, Flags, Qualifiers, Storage, Type};
 
 /// The scalars, vectors and matrices in one input or output, for one vertex.
-const PORT_PARTS: usize = 4096;
+const VARYING_PARTS: usize = 4096;
 
-define_id!(PortId);
+define_id!(VaryingId);
 
 /// How a value of type `ty` is spread over variables.
-pub struct Port {
+pub struct Varying {
     pub ty: Ty,
-    pub kind: PortKind,
+    pub kind: VaryingKind,
 }
 
-pub enum PortKind {
+pub enum VaryingKind {
     Slot(Slot),
-    /// One port for each member of a structure or element of an array.
-    Parts(Vec<PortId>),
-    /// An array whose element k is this port at vertex k.
-    Vertices(PortId),
+    /// One varying for each member of a structure or element of an array.
+    Parts(Vec<VaryingId>),
+    /// An array whose element k is this varying at vertex k.
+    Vertices(VaryingId),
     /// The stage has no such value: it reads as zero, and what is written goes nowhere.
     Nothing,
 }
@@ -103,27 +104,27 @@ struct Distances {
     direction: Direction,
     index: u32,
     path: Name,
-    port: PortId,
+    varying: VaryingId,
 }
 
 pub struct Interface {
     pub stage: Stage,
     pub modes: hir::Modes,
     pub partitioning: Partitioning,
-    pub ports: Arena<PortId, Port>,
+    pub varyings: Arena<VaryingId, Varying>,
     pub variables: IndexSet<VariableId>,
     located: Vec<Located>,
     distances: Vec<Distances>,
     /// The declarations that have had their warning. An array has one for all its elements.
     unconnected: IndexSet<Span>,
     /// A hull shader's input control points.
-    pub input_patch: Option<PortId>,
+    pub input_patch: Option<VaryingId>,
     /// A hull shader's result, for one control point.
-    pub output_point: Option<PortId>,
+    pub output_point: Option<VaryingId>,
     /// The vertex of each output stream of a geometry shader.
-    pub streams: Vec<PortId>,
+    pub streams: Vec<VaryingId>,
     /// A mesh shader's outputs for one vertex or primitive, by their parameters' modifiers.
-    pub mesh_outputs: Vec<(Modifiers, PortId)>,
+    pub mesh_outputs: Vec<(Modifiers, VaryingId)>,
 }
 
 impl Interface {
@@ -132,7 +133,7 @@ impl Interface {
             stage,
             modes: hir::Modes::default(),
             partitioning: Partitioning::default(),
-            ports: Arena::default(),
+            varyings: Arena::default(),
             variables: IndexSet::default(),
             located: Vec::new(),
             distances: Vec::new(),
@@ -151,9 +152,9 @@ impl Interface {
         }
     }
 
-    pub fn add_slot(&mut self, ty: Ty, slot: Slot) -> PortId {
+    pub fn add_slot(&mut self, ty: Ty, slot: Slot) -> VaryingId {
         self.variables.insert(slot.variable);
-        self.ports.push(Port { ty, kind: PortKind::Slot(slot) })
+        self.varyings.push(Varying { ty, kind: VaryingKind::Slot(slot) })
     }
 }
 
@@ -169,25 +170,25 @@ fn qualifying_flags(modifiers: Modifiers) -> Flags {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn declare_port(
+    pub(super) fn declare_varying(
         &mut self,
         interface: &mut Interface,
         declaration: &Declaration<'a>,
         direction: Direction,
-    ) -> Checked<PortId> {
+    ) -> Checked<VaryingId> {
         let span = declaration.ident.span;
         let is_foreign = |ty: Type| {
             ty.is_opaque()
                 || matches!(ty, Type::String | Type::Reference(_) | Type::Array { length: ArrayLength::Runtime, .. })
         };
         if self.cx.types.contains(self.shared(declaration.ty), &is_foreign)
-            || self.part_count(declaration.ty) > PORT_PARTS
+            || self.part_count(declaration.ty) > VARYING_PARTS
         {
             let ty = self.type_name(declaration.ty);
             return self.fail(
                 span,
-                "entry-parameter",
-                format!("an input or output is up to {PORT_PARTS} scalars, vectors or matrices, and '{ty}' is not"),
+                Code::EntryParameter,
+                format!("an input or output is up to {VARYING_PARTS} scalars, vectors or matrices, and `{ty}` is not"),
             );
         }
         let mut outer = Inherited {
@@ -204,17 +205,17 @@ impl<'a> Checker<'a> {
         self.declare_member(interface, declaration, &mut outer)
     }
 
-    /// A port for a whole array with one `element` for each vertex.
+    /// A varying for a whole array with one `element` for each vertex.
     pub(super) fn declare_vertices(
         &mut self,
         interface: &mut Interface,
         declaration: &Declaration<'a>,
         element: Ty,
         direction: Direction,
-    ) -> Checked<PortId> {
-        let vertex = self.declare_port(interface, &Declaration { ty: element, ..*declaration }, direction)?;
+    ) -> Checked<VaryingId> {
+        let vertex = self.declare_varying(interface, &Declaration { ty: element, ..*declaration }, direction)?;
         let ty = self.array(self.plain(element), ArrayLength::fixed(direction.arrayed.unwrap_or(1)));
-        Ok(interface.ports.push(Port { ty, kind: PortKind::Vertices(vertex) }))
+        Ok(interface.varyings.push(Varying { ty, kind: VaryingKind::Vertices(vertex) }))
     }
 
     fn declare_member(
@@ -222,7 +223,7 @@ impl<'a> Checker<'a> {
         interface: &mut Interface,
         declaration: &Declaration<'a>,
         outer: &mut Inherited,
-    ) -> Checked<PortId> {
+    ) -> Checked<VaryingId> {
         let mut own = Inherited { span: declaration.ident.span, ..outer.clone() };
         own.path += if own.path.is_empty() { "" } else { "." };
         own.path += self.text(declaration.ident.name);
@@ -240,23 +241,23 @@ impl<'a> Checker<'a> {
         own.location = location.or(own.location);
         own.index = self.layout_number(declaration, "index")?.or(own.index);
         if own.index > Some(1) {
-            return self.fail(own.span, "attribute-arguments", "the index of a blend source must be 0 or 1");
+            return self.fail(own.span, Code::BadAttribute, "the index of a blend source must be 0 or 1");
         }
         if let Some(attribute) = self.attribute(declaration.attributes, "vk", "builtin") {
             own.builtin = Some(self.attribute_choice(attribute, semantics::builtin_named)?);
         }
         self.spelled_decorations(declaration.attributes, &mut own.decorations)?;
-        let port = self.declare_typed(interface, self.plain(declaration.ty), &mut own)?;
+        let varying = self.declare_typed(interface, self.plain(declaration.ty), &mut own)?;
         if !has_semantic {
             outer.semantic = own.semantic;
         }
         if location.is_none() {
             outer.location = own.location;
         }
-        Ok(port)
+        Ok(varying)
     }
 
-    fn declare_typed(&mut self, interface: &mut Interface, ty: Ty, own: &mut Inherited) -> Checked<PortId> {
+    fn declare_typed(&mut self, interface: &mut Interface, ty: Ty, own: &mut Inherited) -> Checked<VaryingId> {
         let (is_input, dx9) = (own.direction.storage == Storage::Input, self.settings.hlsl.dx9_compatible);
         let by_semantic =
             || own.semantic.as_ref().map_or(Meaning::User, |semantic| semantic.meaning(interface.stage, is_input, dx9));
@@ -285,7 +286,7 @@ impl<'a> Checker<'a> {
             }
             _ => return self.declare_leaf(interface, ty, meaning, own),
         }
-        Ok(interface.ports.push(Port { ty, kind: PortKind::Parts(parts) }))
+        Ok(interface.varyings.push(Varying { ty, kind: VaryingKind::Parts(parts) }))
     }
 
     /// Structures are always taken apart. glslang also takes apart the arrays in them.
@@ -300,7 +301,7 @@ impl<'a> Checker<'a> {
         ty: Ty,
         meaning: Meaning,
         own: &mut Inherited,
-    ) -> Checked<PortId> {
+    ) -> Checked<VaryingId> {
         let Direction { storage, arrayed, .. } = own.direction;
         let has_vertices = match (interface.stage, storage) {
             (Stage::TessControl, _)
@@ -309,7 +310,7 @@ impl<'a> Checker<'a> {
             (stage, _) => stage.has_workgroups(),
         };
         let lacks_vertex = has_vertices && arrayed.is_none();
-        let port = match meaning {
+        let varying = match meaning {
             Meaning::Builtin(builtin) if !(lacks_vertex && semantics::is_per_vertex(builtin)) => {
                 if (interface.stage, storage) == (Stage::Mesh, Storage::Output) {
                     self.check_mesh_builtin(builtin, own.direction, own.span)?;
@@ -322,16 +323,16 @@ impl<'a> Checker<'a> {
             }
             _ => {
                 if interface.unconnected.insert(own.span) {
-                    let message = format!("this stage has nothing that '{}' could be connected to", own.path);
-                    self.warn(own.span, "unconnected-parameter", message);
+                    let message = format!("this stage has nothing that `{}` could be connected to", own.path);
+                    self.warn(own.span, Code::UnconnectedParameter, message);
                 }
-                interface.ports.push(Port { ty, kind: PortKind::Nothing })
+                interface.varyings.push(Varying { ty, kind: VaryingKind::Nothing })
             }
         };
         if let Some(semantic) = &mut own.semantic {
             semantic.advance(1);
         }
-        Ok(port)
+        Ok(varying)
     }
 
     /// Booleans cross stages as integers.
@@ -350,7 +351,13 @@ impl<'a> Checker<'a> {
         vertices.map_or(ty, |count| self.array(ty, ArrayLength::fixed(count)))
     }
 
-    fn declare_located(&mut self, interface: &mut Interface, ty: Ty, meaning: Meaning, own: &mut Inherited) -> PortId {
+    fn declare_located(
+        &mut self,
+        interface: &mut Interface,
+        ty: Ty,
+        meaning: Meaning,
+        own: &mut Inherited,
+    ) -> VaryingId {
         let Direction { storage, arrayed, flags, stream } = own.direction;
         let stored = self.without_booleans(ty);
         let mut qualifiers = own.decorations.clone();
@@ -388,15 +395,21 @@ impl<'a> Checker<'a> {
         interface.add_slot(ty, Slot { variable, stored, arrayed: arrayed.is_some(), form: Form::Whole })
     }
 
-    fn declare_builtin(&mut self, interface: &mut Interface, ty: Ty, mut builtin: BuiltIn, own: &Inherited) -> PortId {
+    fn declare_builtin(
+        &mut self,
+        interface: &mut Interface,
+        ty: Ty,
+        mut builtin: BuiltIn,
+        own: &Inherited,
+    ) -> VaryingId {
         let (name, index) = own.semantic.as_ref().map_or(("", 0), |semantic| (semantic.name.as_str(), semantic.index));
         let (mut form, hlsl) = (Form::Whole, &self.settings.hlsl);
         match builtin {
             BuiltIn::ClipDistance | BuiltIn::CullDistance => {
-                let port = interface.ports.push(Port { ty, kind: PortKind::Nothing });
+                let varying = interface.varyings.push(Varying { ty, kind: VaryingKind::Nothing });
                 let path = self.cx.names.intern(&own.path);
-                interface.distances.push(Distances { builtin, direction: own.direction, index, path, port });
-                return port;
+                interface.distances.push(Distances { builtin, direction: own.direction, index, path, varying });
+                return varying;
             }
             BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner => form = Form::Elements(index),
             BuiltIn::BaryCoordKHR if own.direction.flags.contains(Flags::NOPERSPECTIVE) => {
@@ -420,7 +433,7 @@ impl<'a> Checker<'a> {
         builtin: BuiltIn,
         form: Form,
         own: &Inherited,
-    ) -> PortId {
+    ) -> VaryingId {
         let stored = match semantics::stored_type(builtin) {
             Stored::Vector(base, size) => self.vector(base, size),
             Stored::Array(base, length) => {
@@ -493,7 +506,7 @@ impl<'a> Checker<'a> {
         for (name, direction, access) in forms {
             let Some(attribute) = self.attribute(declaration.attributes, "vk", name) else { continue };
             let Some(builtin) = BuiltIn::from_u32(self.argument_number(attribute, 0)?) else {
-                return self.fail(attribute.span, "attribute-arguments", "SPIR-V has no built-in of this number");
+                return self.fail(attribute.span, Code::BadAttribute, "SPIR-V has no built-in of this number");
             };
             self.require_from_attributes(declaration.attributes)?;
             let Ident { span, .. } = declaration.ident;
@@ -508,9 +521,9 @@ impl<'a> Checker<'a> {
     pub(super) fn finish_interface(&mut self, interface: &mut Interface, span: Span) -> Checked<()> {
         let mut distances = std::mem::take(&mut interface.distances);
         let kind = |one: &Distances| (one.builtin as u32, one.direction.storage == Storage::Input);
-        distances.order_by(|one| (kind(one), one.index));
+        distances.sort_by_key(|one| (kind(one), one.index));
         for group in distances.chunk_by(|one, next| kind(one) == kind(next)) {
-            let total: usize = group.iter().map(|one| self.leaf_count(interface.ports[one.port].ty)).sum();
+            let total: usize = group.iter().map(|one| self.leaf_count(interface.varyings[one.varying].ty)).sum();
             let stored = self.array(Ty::FLOAT, ArrayLength::fixed(total as u32));
             let slot = self.builtin_slot(interface.stage, group[0].builtin, stored, group[0].direction, span);
             interface.variables.insert(slot.variable);
@@ -519,8 +532,8 @@ impl<'a> Checker<'a> {
             }
             let mut first = 0;
             for one in group {
-                interface.ports[one.port].kind = PortKind::Slot(Slot { form: Form::Elements(first), ..slot });
-                first += self.leaf_count(interface.ports[one.port].ty) as u32;
+                interface.varyings[one.varying].kind = VaryingKind::Slot(Slot { form: Form::Elements(first), ..slot });
+                first += self.leaf_count(interface.varyings[one.varying].ty) as u32;
             }
         }
         self.refuse_repeated_builtins(interface)?;
@@ -536,7 +549,7 @@ impl<'a> Checker<'a> {
             if let Some(other) =
                 qualifiers.builtin.and_then(|builtin| declared.insert((builtin, qualifiers.storage), span))
             {
-                self.error(span, "entry-parameter", "this system value is declared twice, in different ways")
+                self.error(span, Code::EntryParameter, "this system value is declared twice, in different ways")
                     .label(other, "its other declaration");
                 return Err(Reported);
             }
@@ -553,11 +566,11 @@ impl<'a> Checker<'a> {
             (Stage::TessControl, Storage::Output) | (Stage::TessEvaluation, Storage::Input)
         );
         if self.settings.hlsl.alphabetical_locations || is_patch && self.is_dxc() {
-            located.order_by(|one| one.semantic.as_ref().map(|semantic| semantic.text.to_ascii_uppercase()));
+            located.sort_by_cached_key(|one| one.semantic.as_ref().map(|semantic| semantic.text.to_ascii_uppercase()));
         } else if is_patch {
-            located.order_by(|one| qualifiers(one).flags.contains(Flags::PATCH));
+            located.sort_by_key(|one| qualifiers(one).flags.contains(Flags::PATCH));
         }
-        located.order_by(|one| qualifiers(one).layout().location.is_none());
+        located.sort_by_key(|one| qualifiers(one).layout().location.is_none());
         let (mut taken, mut next) = (HashMap::<_, Span>::default(), 0u32);
         for one in located {
             let hir::Variable { qualifiers, span, .. } = &mut self.cx.variables[one.variable];
@@ -573,7 +586,7 @@ impl<'a> Checker<'a> {
             }
             for place in run(layout.location.unwrap_or(0)) {
                 if let Some(other) = taken.insert(place, span) {
-                    self.error(span, "location-overlap", format!("location {} is used twice", place.0))
+                    self.error(span, Code::Overlap, format!("location {} is used twice", place.0))
                         .label(other, "its other use");
                     return Err(Reported);
                 }

@@ -2,10 +2,11 @@
 
 use spirv::GlslStd450Op as Glsl;
 
-use super::interface::{Form, Interface, PortId, PortKind};
+use super::interface::{Form, Interface, VaryingId, VaryingKind};
 use super::reach::walk_reachable;
 use super::{Binding, Source};
 use crate::base::{HashMap, limits};
+use crate::diag::Code;
 use crate::hir::{BinaryOp, ExprId, ExprKind, Node, StmtKind, VariableId};
 use crate::hlsl::check::intrinsics::base_of;
 use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
@@ -18,7 +19,7 @@ use crate::types::{ArrayLength, Flags, Scalar, Type};
 type Copies = HashMap<VariableId, Vec<ExprId>>;
 
 /// An input variable, and the nodes that lead from it to a value, innermost first.
-type Origin = (PortId, Vec<ExprId>);
+type Origin = (VaryingId, Vec<ExprId>);
 
 impl Checker<'_> {
     pub(super) fn interpolation_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
@@ -64,7 +65,11 @@ impl Checker<'_> {
         match self.numeric_argument(call, input)?.base.scalar() {
             Scalar::F32 => {}
             Scalar::F16 => {
-                return self.fail(call.span, "unsupported", "Vulkan evaluates only 32-bit inputs at another position");
+                return self.fail(
+                    call.span,
+                    Code::Unsupported,
+                    "Vulkan evaluates only 32-bit inputs at another position",
+                );
             }
             // What is not interpolated is the same everywhere in the pixel.
             _ => return Ok(Value::computed(input.expr, input.ty)),
@@ -84,7 +89,9 @@ impl Checker<'_> {
         let parameters = self.functions[main.function].parameters.iter().zip(&main.parameters);
         let inputs: HashMap<_, _> = parameters
             .filter_map(|(parameter, source)| match *source {
-                Source::Ports { input, .. } if interface.stage == Stage::Fragment => Some((parameter.variable, input?)),
+                Source::Varyings { input, .. } if interface.stage == Stage::Fragment => {
+                    Some((parameter.variable, input?))
+                }
                 _ => None,
             })
             .collect();
@@ -95,7 +102,7 @@ impl Checker<'_> {
                 Some(value) => self.cx.exprs[call].kind = self.cx.exprs[value].kind,
                 None => {
                     let message = "this must be one of a pixel shader's own inputs, and the same one in every call";
-                    self.error(self.cx.exprs[call].span, "not-an-input", message);
+                    self.error(self.cx.exprs[call].span, Code::NotAnInput, message);
                 }
             }
         }
@@ -109,7 +116,7 @@ impl Checker<'_> {
             _ => {}
         });
         for span in shared {
-            self.error(span, "not-an-input", "only one entry point of a library may reach this call");
+            self.error(span, Code::NotAnInput, "only one entry point of a library may reach this call");
         }
     }
 
@@ -147,7 +154,7 @@ impl Checker<'_> {
     fn origin(
         &self,
         interface: &Interface,
-        inputs: &HashMap<VariableId, PortId>,
+        inputs: &HashMap<VariableId, VaryingId>,
         copies: &Copies,
         value: ExprId,
         depth: usize,
@@ -155,9 +162,9 @@ impl Checker<'_> {
         let mut path: Vec<_> = sema::access_path(self.cx, value).collect();
         let ExprKind::Variable(root) = self.cx.exprs[path.pop()?].kind else { return None };
         let is_fixed = |&step: &ExprId| !matches!(self.cx.exprs[step].kind, ExprKind::Index { index, .. } if self.cx.constant(index).is_none());
-        let (mut port, mut steps) = match inputs.get(&root) {
+        let (mut varying, mut steps) = match inputs.get(&root) {
             _ if depth > limits::NESTING || depth > 0 && !path.iter().all(is_fixed) => return None,
-            Some(&port) => (port, Vec::new()),
+            Some(&varying) => (varying, Vec::new()),
             None => {
                 let (&first, others) = copies.get(&root)?.split_first()?;
                 others.iter().all(|&other| self.same_place(first, other)).then_some(())?;
@@ -165,12 +172,12 @@ impl Checker<'_> {
             }
         };
         for step in path.into_iter().rev() {
-            match self.port_after(interface, port, step).filter(|_| steps.is_empty()) {
-                Some(next) => port = next,
+            match self.varying_after(interface, varying, step).filter(|_| steps.is_empty()) {
+                Some(next) => varying = next,
                 None => steps.push(step),
             }
         }
-        Some((port, steps))
+        Some((varying, steps))
     }
 
     fn same_place(&self, first: ExprId, second: ExprId) -> bool {
@@ -192,11 +199,11 @@ impl Checker<'_> {
     fn read_at_vertex(
         &mut self,
         interface: &mut Interface,
-        (port, steps): Origin,
+        (varying, steps): Origin,
         vertex: ExprId,
         input: ExprId,
     ) -> Option<ExprId> {
-        let PortKind::Slot(slot) = &mut interface.ports[port].kind else { return None };
+        let VaryingKind::Slot(slot) = &mut interface.varyings[varying].kind else { return None };
         let (span, scalar) = (self.cx.exprs[input].span, self.cx.scalar_of(input)?);
         let ty = self.cx.types.array(self.shared(slot.stored), ArrayLength::fixed(3));
         let variable = &mut self.cx.variables[slot.variable];

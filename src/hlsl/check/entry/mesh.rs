@@ -5,11 +5,12 @@
 
 use spirv::{BuiltIn, Op};
 
-use super::interface::{Direction, Form, Interface, Port, PortId, PortKind, Slot};
+use super::interface::{Direction, Form, Interface, Slot, Varying, VaryingId, VaryingKind};
 use super::reach::walk_reachable;
 use super::{Source, semantics};
 use crate::base::{HashMap, Name};
 use crate::consts;
+use crate::diag::Code;
 use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, FunctionId, Node, Operand, Primitive, VariableId};
 use crate::hlsl::check::intrinsics::base_of;
 use crate::hlsl::check::{Access, Call, Checked, Checker, Declaration, FunctionRef, Parameter, Ty, TyKind, Value};
@@ -23,12 +24,12 @@ use crate::types::{ArrayLength, Extent, Flags, Qualifiers, Scalar, Storage, Type
 const OUTPUTS: Modifiers = Modifiers::VERTICES.union(Modifiers::INDICES).union(Modifiers::PRIMITIVES);
 pub const PARAMETERS: Modifiers = OUTPUTS.union(Modifiers::PAYLOAD);
 
-/// The port that each output parameter, of any function, stands for.
-type Outputs = HashMap<VariableId, PortId>;
+/// The varying that each output parameter, of any function, stands for.
+type Outputs = HashMap<VariableId, VaryingId>;
 
-/// A place in an output: a port for one vertex or primitive, and the nodes that lead on from it, innermost first.
+/// A place in an output: a varying for one vertex or primitive, and the nodes that lead on from it, innermost first.
 struct Reach {
-    port: PortId,
+    varying: VaryingId,
     vertex: Value,
     steps: Vec<ExprId>,
 }
@@ -53,34 +54,34 @@ impl<'a> Checker<'a> {
         }
         let TyKind::Array { element, length: ArrayLength::Sized(Extent::Fixed(count)) } = self.kind(declaration.ty)
         else {
-            return self.fail(span, "entry-parameter", "a mesh shader's output must be an array of a fixed size");
+            return self.fail(span, Code::EntryParameter, "a mesh shader's output must be an array of a fixed size");
         };
         let limit =
             if kind == Modifiers::VERTICES { &mut interface.modes.vertices } else { &mut interface.modes.primitives };
         if *limit.get_or_insert(count) != count || interface.mesh_outputs.iter().any(|&(known, _)| known == kind) {
             return self.fail(
                 span,
-                "entry-parameter",
+                Code::EntryParameter,
                 "a mesh shader has one output of each kind, and as many primitives as indices",
             );
         }
         let flags = if kind == Modifiers::PRIMITIVES { Flags::PER_PRIMITIVE } else { Flags::empty() };
         let direction = Direction { arrayed: Some(count), flags, ..Direction::OUTPUT };
         let element = Declaration { ty: self.plain(element), ..*declaration };
-        let port = match kind {
+        let varying = match kind {
             Modifiers::INDICES => self.declare_indices(interface, &element, direction)?,
-            _ => self.declare_port(interface, &element, direction)?,
+            _ => self.declare_varying(interface, &element, direction)?,
         };
-        interface.mesh_outputs.push((kind, port));
-        Ok(Source::Ports { input: None, output: None })
+        interface.mesh_outputs.push((kind, varying));
+        Ok(Source::Varyings { input: None, output: None })
     }
 
     /// Each system value belongs to vertices or to primitives.
     pub(super) fn check_mesh_builtin(&mut self, builtin: BuiltIn, direction: Direction, span: Span) -> Checked<()> {
         let message = match (semantics::is_per_vertex(builtin), direction.flags.contains(Flags::PER_PRIMITIVE)) {
             _ if semantics::is_only_read(builtin) => "this built-in is an input, so a mesh shader cannot write it",
-            (true, true) => "this system value belongs in a mesh shader's 'vertices'",
-            (false, false) => "this system value belongs in a mesh shader's 'primitives'",
+            (true, true) => "this system value belongs in a mesh shader's `vertices`",
+            (false, false) => "this system value belongs in a mesh shader's `primitives`",
             _ if matches!(builtin, BuiltIn::PrimitiveShadingRateKHR | BuiltIn::CullPrimitiveEXT)
                 && self.uses_vendor_meshes() =>
             {
@@ -88,7 +89,7 @@ impl<'a> Checker<'a> {
             }
             _ => return Ok(()),
         };
-        self.fail(span, "entry-parameter", message)
+        self.fail(span, Code::EntryParameter, message)
     }
 
     fn declare_indices(
@@ -96,7 +97,7 @@ impl<'a> Checker<'a> {
         interface: &mut Interface,
         element: &Declaration<'a>,
         direction: Direction,
-    ) -> Checked<PortId> {
+    ) -> Checked<VaryingId> {
         let (builtin, size) = match interface.modes.output_primitive {
             Some(Primitive::Points) => (BuiltIn::PrimitivePointIndicesEXT, 1),
             Some(Primitive::Lines) => (BuiltIn::PrimitiveLineIndicesEXT, 2),
@@ -104,7 +105,11 @@ impl<'a> Checker<'a> {
         };
         let (span, stage) = (element.ident.span, interface.stage);
         if self.numeric(element.ty).is_none_or(|numeric| numeric.shape.count() != size) {
-            return self.fail(span, "entry-parameter", format!("each primitive of this topology has {size} indices"));
+            return self.fail(
+                span,
+                Code::EntryParameter,
+                format!("each primitive of this topology has {size} indices"),
+            );
         }
         let slot = if self.uses_vendor_meshes() {
             let total = direction.arrayed.unwrap_or(1).saturating_mul(size.into());
@@ -154,7 +159,7 @@ impl<'a> Checker<'a> {
         }
         let payload = self.concrete(payload);
         if self.holds_opaque(payload.ty) || payload.ty == Ty::VOID {
-            return self.fail(span, "argument-type", "a payload is plain data");
+            return self.fail(span, Code::BadArgument, "a payload is plain data");
         }
         let vendor = self.uses_vendor_meshes();
         let variable = self.payload_for(payload, vendor);
@@ -210,8 +215,7 @@ impl<'a> Checker<'a> {
     }
 
     /// An `out` or `inout` parameter that is given a whole output is that output, and must be so in every call.
-    #[inline(never)]
-    fn follow_whole_outputs(&mut self, main: FunctionId, mut pending: Vec<(VariableId, PortId)>) -> Outputs {
+    fn follow_whole_outputs(&mut self, main: FunctionId, mut pending: Vec<(VariableId, VaryingId)>) -> Outputs {
         let mut passed = Vec::new();
         walk_reachable(self.cx, main, &mut |node| {
             let Node::Expr(expr) = node else { return };
@@ -224,37 +228,38 @@ impl<'a> Checker<'a> {
             }
         }
         let mut outputs = Outputs::default();
-        while let Some((variable, port)) = pending.pop() {
-            outputs.entry(variable).or_insert(port);
-            pending.extend(receivers.remove(&variable).into_iter().flatten().map(|parameter| (parameter, port)));
+        while let Some((variable, varying)) = pending.pop() {
+            outputs.entry(variable).or_insert(varying);
+            pending.extend(receivers.remove(&variable).into_iter().flatten().map(|parameter| (parameter, varying)));
         }
         for (place, parameter) in passed {
             let is_taken = self.entry.mesh_parameters.contains(&parameter);
-            if is_taken || outputs.get(&parameter).is_some_and(|&port| self.output_named(&outputs, place) != Some(port))
+            if is_taken
+                || outputs.get(&parameter).is_some_and(|&varying| self.output_named(&outputs, place) != Some(varying))
             {
                 let message = "this parameter stands for one output of one mesh shader, so it takes only that";
-                self.error(self.cx.exprs[place].span, "mesh-output", message);
+                self.error(self.cx.exprs[place].span, Code::MeshOutput, message);
             }
         }
         self.entry.mesh_parameters.extend(outputs.keys());
         outputs
     }
 
-    fn output_named(&self, outputs: &Outputs, expr: ExprId) -> Option<PortId> {
+    fn output_named(&self, outputs: &Outputs, expr: ExprId) -> Option<VaryingId> {
         if let ExprKind::Variable(variable) = self.cx.exprs[expr].kind { outputs.get(&variable).copied() } else { None }
     }
 
     fn reach(&mut self, interface: &Interface, outputs: &Outputs, place: ExprId) -> Option<Reach> {
         let mut steps: Vec<_> = sema::access_path(self.cx, place).collect();
-        let mut port = self.output_named(outputs, steps.pop()?)?;
+        let mut varying = self.output_named(outputs, steps.pop()?)?;
         let ExprKind::Index { index, .. } = self.cx.exprs[steps.pop()?].kind else { return None };
-        while let Some(next) = steps.last().and_then(|&step| self.port_after(interface, port, step)) {
-            port = next;
+        while let Some(next) = steps.last().and_then(|&step| self.varying_after(interface, varying, step)) {
+            varying = next;
             steps.pop();
         }
         steps.reverse();
         let vertex = sema::convert(self.cx, index, Scalar::U32, self.cx.exprs[index].span);
-        Some(Reach { port, vertex: self.once(Value::computed(vertex, Ty::UINT)), steps })
+        Some(Reach { varying, vertex: self.once(Value::computed(vertex, Ty::UINT)), steps })
     }
 
     /// The places that `expr` writes without reading them, each with the parameter that it is passed to.
@@ -309,16 +314,16 @@ impl<'a> Checker<'a> {
         copy: ExprId,
         stores: &mut Vec<Value>,
     ) -> Checked<()> {
-        let Port { ty, ref kind } = interface.ports[reach.port];
+        let Varying { ty, ref kind } = interface.varyings[reach.varying];
         let (vertex, span) = (Some(reach.vertex), self.cx.exprs[copy].span);
         if reach.steps.is_empty() {
-            return self.write_port(interface, reach.port, vertex, Value::computed(copy, ty), stores);
+            return self.write_varying(interface, reach.varying, vertex, Value::computed(copy, ty), stores);
         }
         let follow =
             |checker: &mut Self, whole| reach.steps.iter().fold(whole, |base, &step| checker.follow(base, step));
         let count = self.leaf_count(ty);
         match (kind, self.cx.type_of(copy)) {
-            (&PortKind::Slot(slot @ Slot { form: Form::Whole, .. }), _)
+            (&VaryingKind::Slot(slot @ Slot { form: Form::Whole, .. }), _)
                 if self.has_same_parts(ty, slot.stored, reach, copy) =>
             {
                 let whole = self.slot_place(slot, vertex, span);
@@ -332,7 +337,7 @@ impl<'a> Checker<'a> {
                 stores.push(Value::computed(self.cx.assign(part, value, span), Ty::VOID));
             }
             (
-                &PortKind::Slot(slot @ Slot { form: Form::Elements(_) | Form::Packed, .. }),
+                &VaryingKind::Slot(slot @ Slot { form: Form::Elements(_) | Form::Packed, .. }),
                 Type::Scalar(scalar) | Type::Vector(scalar, _),
             ) => {
                 // The same steps, taken in a value whose scalars are their own positions, tell which are written.
@@ -346,7 +351,7 @@ impl<'a> Checker<'a> {
                     stores.push(self.code(span).assign(place, value));
                 }
             }
-            _ => return self.fail(span, "mesh-output", "this part of a mesh output cannot be written on its own"),
+            _ => return self.fail(span, Code::MeshOutput, "this part of a mesh output cannot be written on its own"),
         }
         Ok(())
     }
@@ -363,10 +368,10 @@ impl<'a> Checker<'a> {
         if self.output_named(outputs, expr).is_some() {
             self.error(
                 self.cx.exprs[expr].span,
-                "mesh-output",
+                Code::MeshOutput,
                 "a mesh shader's output can only be written, one element at a time",
             )
-            .help("build the value in a local variable; a function takes the whole array as 'out' or 'inout'");
+            .help("build the value in a local variable; a function takes the whole array as `out` or `inout`");
         }
     }
 }

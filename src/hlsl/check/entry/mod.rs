@@ -11,12 +11,13 @@ mod reach;
 mod semantics;
 mod transfer;
 
-use interface::{Direction, Interface, PortId};
+use interface::{Direction, Interface, VaryingId};
 use spirv::{BuiltIn, Op};
 
 use super::resources::ObjectKind;
 use super::{Access, Call, Checked, Checker, Declaration, FunctionRef, Ty, Value};
 use crate::base::{HashMap, HashSet, Name};
+use crate::diag::Code;
 use crate::hir::{self, StmtKind, VariableId};
 use crate::hlsl::syntax::ast::Modifiers;
 use crate::source::Span;
@@ -46,8 +47,8 @@ pub struct State {
 /// Where a parameter's value comes from and goes to.
 #[derive(Clone, Copy)]
 enum Source {
-    /// A local variable, filled from one port and emptied into another.
-    Ports { input: Option<PortId>, output: Option<PortId> },
+    /// A local variable, filled from one varying and emptied into another.
+    Varyings { input: Option<VaryingId>, output: Option<VaryingId> },
     /// This value or place itself.
     Given(Value),
     /// A local variable that starts with this value.
@@ -58,7 +59,7 @@ enum Source {
 struct Binding {
     function: FunctionRef,
     parameters: Vec<Source>,
-    result: Option<PortId>,
+    result: Option<VaryingId>,
 }
 
 fn stage_named(name: &str) -> Option<Stage> {
@@ -146,8 +147,8 @@ impl<'a> Checker<'a> {
         let (name, body) = (self.text(name).to_owned(), self.block_of_steps(&[], Span::NONE));
         self.warn(
             Span::NONE,
-            "missing-entry-point",
-            format!("no function '{name}' is defined, so the entry point does nothing"),
+            Code::MissingEntryPoint,
+            format!("no function `{name}` is defined, so the entry point does nothing"),
         );
         Some(self.add_function(&name, Ty::VOID, Vec::new(), Some(body), Span::NONE))
     }
@@ -162,7 +163,7 @@ impl<'a> Checker<'a> {
         };
         let per_point = (interface.stage == Stage::TessControl).then_some(interface.modes.vertices).flatten();
         let main = self.bind_function(interface, function, Direction { arrayed: per_point, ..Direction::OUTPUT })?;
-        let output_of = |source: &Source| if let Source::Ports { output, .. } = *source { output } else { None };
+        let output_of = |source: &Source| if let Source::Varyings { output, .. } = *source { output } else { None };
         interface.output_point = main.result.or_else(|| main.parameters.iter().find_map(output_of));
         let constants = if per_point.is_some() { self.bind_patch_constants(interface, &declaration)? } else { None };
         self.complete_modes(interface, span)?;
@@ -205,7 +206,7 @@ impl<'a> Checker<'a> {
         let name = if output.flags.contains(Flags::PATCH) { "@patchConstantOutput" } else { "@entryPointOutput" };
         let named = Declaration { ident: self.made_up(name, result.ident.span), ..result };
         let result =
-            (self.plain(result.ty) != Ty::VOID).then(|| self.declare_port(interface, &named, output)).transpose()?;
+            (self.plain(result.ty) != Ty::VOID).then(|| self.declare_varying(interface, &named, output)).transpose()?;
         let mut parameters = Vec::new();
         for at in 0..self.functions[function].parameters.len() {
             let parameter = &self.functions[function].parameters[at];
@@ -245,10 +246,11 @@ impl<'a> Checker<'a> {
         }
         let flags = if stage == Stage::TessEvaluation { Flags::PATCH } else { Flags::empty() };
         let is_input = modifiers.contains(Modifiers::IN) || !modifiers.contains(Modifiers::OUT);
-        let mut port =
-            |wanted: bool, direction| wanted.then(|| self.declare_port(interface, declaration, direction)).transpose();
-        let input = port(is_input, Direction { flags, ..Direction::INPUT })?;
-        Ok(Source::Ports { input, output: port(modifiers.contains(Modifiers::OUT), output)? })
+        let mut varying = |wanted: bool, direction| {
+            wanted.then(|| self.declare_varying(interface, declaration, direction)).transpose()
+        };
+        let input = varying(is_input, Direction { flags, ..Direction::INPUT })?;
+        Ok(Source::Varyings { input, output: varying(modifiers.contains(Modifiers::OUT), output)? })
     }
 
     /// A payload or attributes. The function works on the variable itself, since `IgnoreHit` never returns.
@@ -260,7 +262,7 @@ impl<'a> Checker<'a> {
             _ => {
                 return self.fail(
                     declaration.ident.span,
-                    "entry-parameter",
+                    Code::EntryParameter,
                     "this kind of ray-tracing shader has no such parameter",
                 );
             }
@@ -290,8 +292,8 @@ impl<'a> Checker<'a> {
                     continue;
                 }
                 Source::Copied(value) => (Some(value), None),
-                Source::Ports { input, output } => {
-                    (input.map(|port| self.read_port(interface, port, None, span)).transpose()?, output)
+                Source::Varyings { input, output } => {
+                    (input.map(|varying| self.read_varying(interface, varying, None, span)).transpose()?, output)
                 }
             };
             let local = self.temporary(ty, span);
@@ -299,17 +301,17 @@ impl<'a> Checker<'a> {
                 steps.push(Value::computed(self.cx.assign(local.expr, initial.expr, span), ty));
             }
             arguments.push(local);
-            outputs.extend(output.map(|port| (port, local)));
+            outputs.extend(output.map(|varying| (varying, local)));
         }
         let mut call = self.call_function(binding.function, None, &arguments, span)?;
-        if let Some(port) = binding.result {
+        if let Some(varying) = binding.result {
             let result = self.temporary(call.ty, span);
             call = self.assign(result, call, span)?;
-            outputs.insert(0, (port, result));
+            outputs.insert(0, (varying, result));
         }
         steps.push(call);
-        for (port, value) in outputs {
-            self.write_port(interface, port, vertex, value, &mut steps)?;
+        for (varying, value) in outputs {
+            self.write_varying(interface, varying, vertex, value, &mut steps)?;
         }
         Ok(steps)
     }

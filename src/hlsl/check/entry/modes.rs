@@ -6,6 +6,7 @@ use spirv::ExecutionMode as Mode;
 
 use super::factors::Partitioning;
 use super::interface::Interface;
+use crate::diag::Code;
 use crate::hir::{self, ModeFlags, Primitive, Winding};
 use crate::hlsl::check::{Call, Checked, Checker, Declaration, Ty, Value};
 use crate::hlsl::syntax::ast;
@@ -58,8 +59,8 @@ impl<'a> Checker<'a> {
         match choose(text).or_else(|| choose(&text.to_ascii_lowercase())) {
             Some(choice) => Ok(choice),
             None => {
-                let message = format!("Vulkan has no '{text}' for the attribute '{}'", self.text(attribute.name));
-                self.fail(attribute.span, "attribute-arguments", message)
+                let message = format!("Vulkan has no `{text}` for the attribute `{}`", self.text(attribute.name));
+                self.fail(attribute.span, Code::BadAttribute, message)
             }
         }
     }
@@ -81,7 +82,11 @@ impl<'a> Checker<'a> {
             (Stage::Mesh, hir::Modes { output_primitive: None, .. }) => "outputtopology",
             _ => return Ok(()),
         };
-        self.fail(function.ident.span, "missing-attribute", format!("this entry point needs the attribute '{needed}'"))
+        self.fail(
+            function.ident.span,
+            Code::MissingAttribute,
+            format!("this entry point needs the attribute `{needed}`"),
+        )
     }
 
     /// The modes that parameters give. A shader without an output parameter gets the least that Vulkan allows.
@@ -90,8 +95,8 @@ impl<'a> Checker<'a> {
         match interface.stage {
             Stage::Geometry if modes.input_primitive.is_none() => {
                 let message =
-                    "a geometry shader needs a 'point', 'line', 'triangle', 'lineadj' or 'triangleadj' parameter";
-                return self.fail(span, "entry-parameter", message);
+                    "a geometry shader needs a `point`, `line`, `triangle`, `lineadj` or `triangleadj` parameter";
+                return self.fail(span, Code::EntryParameter, message);
             }
             Stage::Geometry => modes.output_primitive = modes.output_primitive.or(Some(Primitive::Points)),
             Stage::Mesh => {
@@ -102,7 +107,6 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    #[inline(never)]
     fn read_mode(&mut self, interface: &mut Interface, attribute: &'a ast::Attribute) -> Checked<()> {
         use Stage::*;
         let modes = &mut interface.modes;
@@ -137,7 +141,7 @@ impl<'a> Checker<'a> {
             ("wavesize", _) => {
                 self.warn(
                     attribute.span,
-                    "ignored-attribute",
+                    Code::IgnoredAttribute,
                     "Vulkan takes the wave size from the pipeline, not from the shader",
                 );
             }
@@ -158,15 +162,15 @@ impl<'a> Checker<'a> {
     fn count_in(&mut self, attribute: &'a ast::Attribute, range: RangeInclusive<u32>) -> Checked<u32> {
         let count = self.argument_number(attribute, 0)?;
         if !range.contains(&count) {
-            let message = format!("'{}' must be from {} to {}", self.text(attribute.name), range.start(), range.end());
-            return self.fail(attribute.span, "attribute-arguments", message);
+            let message = format!("`{}` must be from {} to {}", self.text(attribute.name), range.start(), range.end());
+            return self.fail(attribute.span, Code::BadAttribute, message);
         }
         Ok(count)
     }
 
     fn read_thread_counts(&mut self, modes: &mut hir::Modes, attribute: &'a ast::Attribute) -> Checked<()> {
         if !(1..=3).contains(&attribute.arguments.len()) {
-            return self.fail(attribute.span, "attribute-arguments", "'numthreads' takes three sizes");
+            return self.fail(attribute.span, Code::BadAttribute, "`numthreads` takes three sizes");
         }
         for (axis, argument) in attribute.arguments.iter().enumerate() {
             let size = self.constant_argument(argument)?;
@@ -176,7 +180,7 @@ impl<'a> Checker<'a> {
             if default == 0 || default > i32::MAX as u32 {
                 return self.fail(
                     argument.span,
-                    "attribute-arguments",
+                    Code::BadAttribute,
                     "a thread group has at least one thread in each dimension",
                 );
             }

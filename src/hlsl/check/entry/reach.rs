@@ -3,6 +3,7 @@
 use spirv::BuiltIn;
 
 use crate::base::{HashSet, IndexMap};
+use crate::diag::Code;
 use crate::hir::{Context, ExprKind, FunctionId, Node, VariableId};
 use crate::hlsl::check::Checker;
 use crate::source::Span;
@@ -107,8 +108,12 @@ impl Checker<'_> {
         for (variable, span) in in_pixels {
             self.cx.variables[variable].qualifiers.flags |= Flags::FLAT;
             if in_vertices.contains_key(&variable) {
-                self.error(span, "wrong-stage", "the vertex and pixel shaders of one library cannot both ask for this")
-                    .help("compile each with its own profile");
+                self.error(
+                    span,
+                    Code::WrongStage,
+                    "the vertex and pixel shaders of one library cannot both ask for this",
+                )
+                .help("compile each with its own profile");
             }
         }
     }
@@ -126,11 +131,15 @@ impl Checker<'_> {
         faults.retain(|&variable, _| !exists(variable));
         for (variable, span) in faults {
             let what = match self.cx.variables[variable].qualifiers.builtin {
-                Some(builtin) => format!("the built-in '{builtin:?}'"),
+                Some(builtin) => format!("the built-in `{builtin:?}`"),
                 None if self.entry.partitioning == Some(variable) => "a hull shader's partitioning".to_owned(),
                 None => "a shader record".to_owned(),
             };
-            self.error(span, "wrong-stage", format!("this needs {what}, which the entry point's stage does not have"));
+            self.error(
+                span,
+                Code::WrongStage,
+                format!("this needs {what}, which the entry point's stage does not have"),
+            );
         }
     }
 }

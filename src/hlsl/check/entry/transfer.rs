@@ -1,6 +1,6 @@
 //! Reading a value from its input variables, and writing one to its outputs.
 
-use super::interface::{Form, Interface, Port, PortId, PortKind, Slot};
+use super::interface::{Form, Interface, Slot, Varying, VaryingId, VaryingKind};
 use crate::hir::{BinaryOp, ExprId, ExprKind};
 use crate::hlsl::check::{Access, Checked, Checker, Ty, TyKind, Value};
 use crate::sema;
@@ -42,15 +42,15 @@ impl Checker<'_> {
         positions.map(element).collect()
     }
 
-    /// The port that one step of an access path leads to from `port`.
-    pub(super) fn port_after(&self, interface: &Interface, port: PortId, step: ExprId) -> Option<PortId> {
+    /// The varying that one step of an access path leads to from `varying`.
+    pub(super) fn varying_after(&self, interface: &Interface, varying: VaryingId, step: ExprId) -> Option<VaryingId> {
         let at = match self.cx.exprs[step].kind {
-            ExprKind::OncePlace(_) => return Some(port),
+            ExprKind::OncePlace(_) => return Some(varying),
             ExprKind::Member { index, .. } => index as usize,
             ExprKind::Index { index, .. } => self.cx.constant_integer(index)?.try_into().ok()?,
             _ => return None,
         };
-        if let PortKind::Parts(parts) = &interface.ports[port].kind { parts.get(at).copied() } else { None }
+        if let VaryingKind::Parts(parts) = &interface.varyings[varying].kind { parts.get(at).copied() } else { None }
     }
 
     /// Repeats the index or swizzle `step` on another base.
@@ -81,28 +81,28 @@ impl Checker<'_> {
         self.fit_scalars(scalars, ty, span)
     }
 
-    pub(super) fn read_port(
+    pub(super) fn read_varying(
         &mut self,
         interface: &Interface,
-        port: PortId,
+        varying: VaryingId,
         vertex: Option<Value>,
         span: Span,
     ) -> Checked<Value> {
-        let Port { ty, ref kind } = interface.ports[port];
+        let Varying { ty, ref kind } = interface.varyings[varying];
         let parts: Checked<Vec<_>> = match *kind {
-            PortKind::Slot(slot) => return self.read_slot(slot, ty, vertex, span),
-            PortKind::Nothing => return self.fit_scalars(Vec::new(), ty, span),
-            PortKind::Parts(ref parts) => {
-                parts.iter().map(|&part| self.read_port(interface, part, vertex, span)).collect()
+            VaryingKind::Slot(slot) => return self.read_slot(slot, ty, vertex, span),
+            VaryingKind::Nothing => return self.fit_scalars(Vec::new(), ty, span),
+            VaryingKind::Parts(ref parts) => {
+                parts.iter().map(|&part| self.read_varying(interface, part, vertex, span)).collect()
             }
-            PortKind::Vertices(each) => {
+            VaryingKind::Vertices(each) => {
                 let TyKind::Array { length, .. } = self.kind(ty) else {
-                    return self.read_port(interface, each, vertex, span);
+                    return self.read_varying(interface, each, vertex, span);
                 };
                 let vertices = 0..self.cx.types.length(length).unwrap_or(0);
                 let read = |at| {
                     let vertex = self.uint(at, span);
-                    self.read_port(interface, each, Some(vertex), span)
+                    self.read_varying(interface, each, Some(vertex), span)
                 };
                 vertices.map(read).collect()
             }
@@ -139,17 +139,17 @@ impl Checker<'_> {
     }
 
     /// Adds the stores of `value` to `steps`. It and `vertex` must be fit to be read many times.
-    pub(super) fn write_port(
+    pub(super) fn write_varying(
         &mut self,
         interface: &Interface,
-        port: PortId,
+        varying: VaryingId,
         vertex: Option<Value>,
         value: Value,
         steps: &mut Vec<Value>,
     ) -> Checked<()> {
         let span = self.span_of(value);
-        match interface.ports[port].kind {
-            PortKind::Slot(slot @ Slot { form: Form::Elements(_) | Form::Packed, .. }) => {
+        match interface.varyings[varying].kind {
+            VaryingKind::Slot(slot @ Slot { form: Form::Elements(_) | Form::Packed, .. }) => {
                 let scalars = self.flatten(value)?;
                 let places = self.slot_elements(slot, vertex, scalars.len(), span);
                 let code = self.code(span);
@@ -157,20 +157,20 @@ impl Checker<'_> {
                     places.into_iter().zip(scalars).map(|(place, scalar)| code.assign(place, scalar)).collect();
                 steps.push(code.sequence(&stores));
             }
-            PortKind::Slot(slot) => {
+            VaryingKind::Slot(slot) => {
                 let (place, value) = (self.slot_place(slot, vertex, span), self.fit(value, slot.stored, span)?);
                 steps.push(self.assign(place, value, span)?);
             }
-            PortKind::Parts(ref parts) => {
+            VaryingKind::Parts(ref parts) => {
                 for (at, &part) in (0..).zip(parts) {
                     let value = match self.record_of(value.ty) {
-                        Some(_) => self.member(value, at, interface.ports[part].ty, span),
+                        Some(_) => self.member(value, at, interface.varyings[part].ty, span),
                         None => self.element(value, at, span),
                     };
-                    self.write_port(interface, part, vertex, value, steps)?;
+                    self.write_varying(interface, part, vertex, value, steps)?;
                 }
             }
-            PortKind::Vertices(_) | PortKind::Nothing => {}
+            VaryingKind::Vertices(_) | VaryingKind::Nothing => {}
         }
         Ok(())
     }

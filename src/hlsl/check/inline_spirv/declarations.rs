@@ -2,6 +2,7 @@
 
 use spirv::StorageClass;
 
+use crate::diag::Code;
 use crate::hlsl::check::resources::ObjectKind;
 use crate::hlsl::check::{Access, Checked, Checker, Declaration, Modifiers, RecordId, TyKind, Value, ast};
 use crate::sema::{self, Root};
@@ -67,7 +68,7 @@ impl<'a> Checker<'a> {
         if decorations.iter().any(|one| matches!(one.operands, DecorationOperands::Ids(_))) {
             return self.fail(
                 member.ident.span,
-                "attribute-arguments",
+                Code::BadAttribute,
                 "a member cannot have a decoration that takes ids",
             );
         }
@@ -103,7 +104,7 @@ impl<'a> Checker<'a> {
             Some(PhysicalStorageBuffer | Image | Generic) => "only a pointer can have this storage class",
             _ => return Ok(Some(Storage::Spirv(number))),
         };
-        self.fail(declaration.ident.span, "storage-class", fault)
+        self.fail(declaration.ident.span, Code::StorageClass, fault)
     }
 
     /// A global that an application binds, where inline SPIR-V gives its type or its storage class.

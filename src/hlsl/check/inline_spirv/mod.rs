@@ -10,6 +10,7 @@ pub use types::{SpelledId, is_type_name};
 use super::{Checked, Checker, TemplateArgument, Ty, Value};
 use crate::base::{Arena, HashMap, Name};
 use crate::consts;
+use crate::diag::Code;
 use crate::hir::{ExprKind, FunctionId};
 use crate::source::Span;
 use crate::spv::string_words;
@@ -41,7 +42,7 @@ impl Checker<'_> {
             return Ok(string_words(self.text(text)).collect());
         }
         let Some((values, numeric)) = self.constant_of(value).zip(self.numeric(value.ty)) else {
-            return self.fail(self.span_of(value), "not-constant", "a literal operand must be a constant");
+            return self.fail(self.span_of(value), Code::NotConstant, "a literal operand must be a constant");
         };
         let scalar = numeric.base.scalar();
         let bits = values.iter().map(|&value| consts::to_bits(value, scalar));
@@ -53,7 +54,9 @@ impl Checker<'_> {
     fn opcode(&mut self, number: i64, span: Span) -> Checked<u32> {
         match u16::try_from(number) {
             Ok(opcode) => Ok(opcode.into()),
-            Err(_) => self.fail(span, "out-of-range", format!("an opcode is from 0 to 65535, and cannot be {number}")),
+            Err(_) => {
+                self.fail(span, Code::OutOfRange, format!("an opcode is from 0 to 65535, and cannot be {number}"))
+            }
         }
     }
 }

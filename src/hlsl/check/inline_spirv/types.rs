@@ -4,6 +4,7 @@ use spirv::{Op, StorageClass};
 
 use crate::base::{HashSet, Name, define_id};
 use crate::consts;
+use crate::diag::Code;
 use crate::hir::{Node, Operand, StmtKind};
 use crate::hlsl::check::scope::{ScopeId, Symbol};
 use crate::hlsl::check::{Checked, Checker, FunctionRef, Ident, Shape, TemplateArgument, Ty, TyKind, Value, ast};
@@ -109,7 +110,7 @@ impl<'a> Checker<'a> {
                     "vk::ext_type" => "number",
                     _ => "type",
                 };
-                return self.fail(span, "template-arguments", format!("write {text}<{form}>"));
+                return self.fail(span, Code::BadTypeArgument, format!("write {text}<{form}>"));
             }
         };
         self.inline_spirv.origins.insert(ty, Origin { template: template.name, arguments: key.1.clone(), role });
@@ -162,7 +163,7 @@ impl<'a> Checker<'a> {
                     }
                 },
                 TemplateArgument::Template(_) => {
-                    return self.fail(span, "template-arguments", "an operand of a type cannot be a template");
+                    return self.fail(span, Code::BadTypeArgument, "an operand of a type cannot be a template");
                 }
             }
         }
@@ -183,7 +184,7 @@ impl<'a> Checker<'a> {
         let opcode = self.opcode(number, span)?;
         match Op::from_u32(opcode).map(|op| format!("{op:?}")) {
             Some(name) if !name.starts_with("Type") => {
-                self.fail(span, "not-a-type", format!("Op{name} declares no type"))
+                self.fail(span, Code::NotAType, format!("Op{name} declares no type"))
             }
             _ => Ok(opcode),
         }
@@ -195,7 +196,11 @@ impl<'a> Checker<'a> {
         let types = &self.cx.types;
         let lacks_operands = |id: SpirvTypeId| types[id].opcode == Op::Nop as u32;
         if types.contains(ty, &|part| matches!(part, Type::Spirv(id) if lacks_operands(id))) {
-            return self.fail(span, "incomplete-type", "a `vk::ext_type` in this operand is not yet defined by a call");
+            return self.fail(
+                span,
+                Code::IncompleteType,
+                "a `vk::ext_type` in this operand is not yet defined by a call",
+            );
         }
         let (&[TypeOperand::Literal(class)], Some(Op::TypePointer)) = (earlier, Op::from_u32(opcode)) else {
             return Ok(TypeOperand::Type(ty));
@@ -215,7 +220,7 @@ impl<'a> Checker<'a> {
         let (number, opcode, span) =
             (self.argument_number(attribute, 0)?, self.argument_number(attribute, 1)?, attribute.span);
         if self.inline_spirv.numbered.contains_key(&number) {
-            return self.fail(span, "redeclaration", format!("another `vk::ext_type_def` has the number {number}"));
+            return self.fail(span, Code::Redefinition, format!("another `vk::ext_type_def` has the number {number}"));
         }
         let ident = self.made_up(&format!("vk::ext_type<{number}>"), span);
         let is_defined = self.functions[function].parameters.is_empty();
@@ -237,7 +242,7 @@ impl<'a> Checker<'a> {
         else {
             return self.fail(
                 span,
-                "undeclared-name",
+                Code::UndeclaredName,
                 format!("no `vk::ext_type_def` before this has the number {number}"),
             );
         };
@@ -255,7 +260,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<Value> {
         let number = self.argument_number(attribute, 0)?;
         let Some(&Numbered { ty, opcode, is_defined, .. }) = self.inline_spirv.numbered.get(&number) else {
-            return self.fail(span, "invalid-template", "a function that defines a type cannot be a template");
+            return self.fail(span, Code::InvalidTemplate, "a function that defines a type cannot be a template");
         };
         self.require_for_type(ty);
         if let (false, TyKind::Spelled(spelled), Type::Spirv(id)) =
@@ -270,7 +275,7 @@ impl<'a> Checker<'a> {
                     _ => {
                         return self.fail(
                             span,
-                            "not-constant",
+                            Code::NotConstant,
                             "an operand of a type must be a constant or a reference",
                         );
                     }
@@ -311,8 +316,8 @@ impl<'a> Checker<'a> {
             .retain(|&(ty, _)| used.iter().any(|&whole| types.contains(whole, &|part| part == types[self.shared(ty)])));
         for (ty, span) in undefined {
             let message =
-                format!("{} has no operands, since the function that defines it is never called", self.type_name(ty));
-            self.error(span, "incomplete-type", message);
+                format!("`{}` has no operands, since the function that defines it is never called", self.type_name(ty));
+            self.error(span, Code::IncompleteType, message);
         }
     }
 }

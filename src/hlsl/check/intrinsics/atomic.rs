@@ -2,8 +2,9 @@
 
 use spirv::{MemorySemantics, Op, Scope};
 
-use super::{Code, math};
+use super::{Builder, math};
 use crate::base::HashMap;
+use crate::diag::Code;
 use crate::hir::{ExprKind, Operand};
 use crate::hlsl::check::{Call, Checked, Checker, Proxy, Reported, Ty, Value};
 use crate::hlsl::numeric::{Base, Numeric};
@@ -41,7 +42,7 @@ impl Atomic {
     }
 
     /// The operation on `pointer`, which points to a `ty`. `base` picks the instruction. Gives the old value.
-    pub fn apply(self, code: &Code, pointer: Operand, scope: Scope, base: Base, inputs: &[Value]) -> Option<Value> {
+    pub fn apply(self, code: &Builder, pointer: Operand, scope: Scope, base: Base, inputs: &[Value]) -> Option<Value> {
         let op = math::for_kind(base, self.ops)?;
         let mut operands = vec![pointer, Operand::Number(scope as u32)];
         // Relaxed ordering, once for each outcome. SPIR-V has the comparand last.
@@ -91,8 +92,8 @@ impl Checker<'_> {
         let compares_floats = base.is_float() && atomic.inputs == 2;
         let widths = if compares_floats { 32..=32 } else { 32..=64 };
         if base == Base::Bool || !widths.contains(&base.scalar().bits()) || math::for_kind(base, atomic.ops).is_none() {
-            let message = format!("'{}' cannot work on a '{}'", self.text(call.name), self.type_name(destination.ty));
-            return self.fail(call.span, "argument-type", message);
+            let message = format!("`{}` cannot work on a `{}`", self.text(call.name), self.type_name(destination.ty));
+            return self.fail(call.span, Code::BadArgument, message);
         }
         let texel = self.texel_pointer(destination)?;
         let scope = if texel.is_some() { Scope::Device } else { self.atomic_scope(destination)? };
@@ -110,7 +111,7 @@ impl Checker<'_> {
             atomic.apply(&code, pointer, scope, base, &inputs)
         };
         if shape.is_true_matrix() {
-            return self.fail(call.span, "argument-type", "a whole matrix cannot be changed atomically");
+            return self.fail(call.span, Code::BadArgument, "a whole matrix cannot be changed atomically");
         }
         let old = code.shaped(shape, &(0..shape.count()).filter_map(apply).collect::<Vec<_>>());
         Ok(store_original(&code, old, call.arguments.get(atomic.inputs + 1).copied()))
@@ -131,9 +132,9 @@ impl Checker<'_> {
         };
         let Some(qualifiers) = qualifiers else {
             let message = "Vulkan can compare a float atomically only where it is named as a part of a buffer or of a \
-                'groupshared' variable";
-            self.error(self.span_of(destination), "atomic-destination", message)
-                .help("keep it as a 'uint', and use 'asuint' and 'asfloat'");
+                `groupshared` variable";
+            self.error(self.span_of(destination), Code::AtomicDestination, message)
+                .help("keep it as a `uint`, and use `asuint` and `asfloat`");
             return Err(Reported);
         };
         qualifiers.flags |= Flags::FLOAT_BITS;
@@ -175,7 +176,7 @@ impl Checker<'_> {
             }
             Some(_) => {
                 let message = "an atomic operation needs a whole variable, or a texel of one component";
-                self.fail(self.span_of(destination), "atomic-destination", message)
+                self.fail(self.span_of(destination), Code::AtomicDestination, message)
             }
             None => Ok(None),
         }
@@ -198,12 +199,12 @@ impl Checker<'_> {
             },
             None => {}
         }
-        let message = "an atomic operation needs a 'groupshared' variable or an element of a writable resource";
-        self.fail(self.span_of(destination), "atomic-destination", message)
+        let message = "an atomic operation needs a `groupshared` variable or an element of a writable resource";
+        self.fail(self.span_of(destination), Code::AtomicDestination, message)
     }
 }
 
 /// Ends an atomic operation, whose old value goes to `output` if there is one.
-pub fn store_original(code: &Code, old: Value, output: Option<Value>) -> Value {
+pub fn store_original(code: &Builder, old: Value, output: Option<Value>) -> Value {
     code.sequence(&[output.map_or(old, |output| code.assign(output, old)), code.sequence(&[])])
 }

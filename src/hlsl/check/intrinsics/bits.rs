@@ -4,7 +4,7 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{Code, Domain, Form, Formula, Uniform, Values, math};
+use super::{Builder, Domain, Form, Formula, Uniform, Values, math};
 use crate::hir::BinaryOp;
 use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
@@ -48,7 +48,7 @@ pub(super) fn lookup(name: &str) -> Option<Uniform> {
 }
 
 /// A value of another width is first converted to the result's.
-fn reinterpret(code: &Code, x: Value, base: Base) -> Value {
+fn reinterpret(code: &Builder, x: Value, base: Base) -> Value {
     let kinds = match base.scalar().bits() {
         16 => [Base::F16, Base::I16, Base::U16],
         _ => [Base::F32, Base::I32, Base::U32],
@@ -56,22 +56,22 @@ fn reinterpret(code: &Code, x: Value, base: Base) -> Value {
     code.bitcast(code.to(x, math::for_kind(code.base(x), kinds)), base)
 }
 
-fn width(code: &Code, x: Value) -> u32 {
+fn width(code: &Builder, x: Value) -> u32 {
     code.base(x).scalar().bits()
 }
 
 /// The bits of an integer of up to 32, with zeros above them.
-fn widened(code: &Code, x: Value) -> Value {
+fn widened(code: &Builder, x: Value) -> Value {
     code.to(if width(code, x) == 16 { code.to(x, Base::U16) } else { x }, Base::U32)
 }
 
 /// The low and the high 32 bits.
-fn halves(code: &Code, x: Value) -> (Value, Value) {
+fn halves(code: &Builder, x: Value) -> (Value, Value) {
     let x = code.once(code.to(x, Base::U64));
     (code.to(x, Base::U32), code.to(code.with(BinaryOp::ShiftRight, x, 32.0), Base::U32))
 }
 
-fn count_bits(code: &Code, x: &[Value]) -> Value {
+fn count_bits(code: &Builder, x: &[Value]) -> Value {
     let count = |word: Value| code.core(Op::BitCount, &[word], word.ty);
     if width(code, x[0]) < 64 {
         return count(widened(code, x[0]));
@@ -80,7 +80,7 @@ fn count_bits(code: &Code, x: &[Value]) -> Value {
     code.add(count(low), count(high))
 }
 
-fn reverse_bits(code: &Code, x: &[Value]) -> Value {
+fn reverse_bits(code: &Builder, x: &[Value]) -> Value {
     let reverse = |word: Value| code.core(Op::BitReverse, &[word], word.ty);
     let reversed = match width(code, x[0]) {
         16 => code.with(BinaryOp::ShiftRight, reverse(widened(code, x[0])), 16.0),
@@ -95,13 +95,13 @@ fn reverse_bits(code: &Code, x: &[Value]) -> Value {
 }
 
 /// The base of a bit's position in `x`, which is all ones where there is no such bit.
-fn position_base(code: &Code, x: Value) -> Base {
+fn position_base(code: &Builder, x: Value) -> Base {
     let signed = code.base(x).scalar().is_signed_integer() && !code.checker().is_dxc();
     if signed { Base::I32 } else { Base::U32 }
 }
 
 /// In a negative number, finds the highest zero.
-fn first_bit_high(code: &Code, x: &[Value]) -> Value {
+fn first_bit_high(code: &Builder, x: &[Value]) -> Value {
     let signed = code.base(x[0]).scalar().is_signed_integer();
     let position = if width(code, x[0]) < 64 {
         let (op, base) = if signed { (Glsl::FindSMsb, Base::I32) } else { (Glsl::FindUMsb, Base::U32) };
@@ -116,7 +116,7 @@ fn first_bit_high(code: &Code, x: &[Value]) -> Value {
     code.to(position, position_base(code, x[0]))
 }
 
-fn first_bit_low(code: &Code, x: &[Value]) -> Value {
+fn first_bit_low(code: &Builder, x: &[Value]) -> Value {
     let position = if width(code, x[0]) < 64 {
         let word = widened(code, x[0]);
         code.glsl(Glsl::FindILsb, &[word], word.ty)
@@ -128,35 +128,35 @@ fn first_bit_low(code: &Code, x: &[Value]) -> Value {
 }
 
 /// What `op` finds in each half of a 64-bit integer, counted from its lowest bit. All ones stays all ones.
-fn positions_in_halves(code: &Code, x: Value, op: Glsl, base: Base) -> [Value; 2] {
+fn positions_in_halves(code: &Builder, x: Value, op: Glsl, base: Base) -> [Value; 2] {
     let (low, high) = halves(code, x);
     let find = |half: Value| code.to(code.glsl(op, &[half], half.ty), base);
     [find(low), code.with(BinaryOp::BitOr, find(high), 32.0)]
 }
 
-fn byte_shifts(code: &Code, shifts: [u32; 4]) -> Value {
+fn byte_shifts(code: &Builder, shifts: [u32; 4]) -> Value {
     code.join(&shifts.map(|shift| code.uint(shift)))
 }
 
-fn pack_bytes(code: &Code, x: Value) -> Value {
+fn pack_bytes(code: &Builder, x: Value) -> Value {
     let bytes = code.with(BinaryOp::BitAnd, code.to(x, Base::U32), 255.0);
     let placed = code.binary(BinaryOp::ShiftLeft, bytes, byte_shifts(code, [0, 8, 16, 24]));
     code.reduce(BinaryOp::BitOr, &code.components(placed))
 }
 
-fn pack_clamped(code: &Code, x: Value, least: f64) -> Value {
+fn pack_clamped(code: &Builder, x: Value, least: f64) -> Value {
     pack_bytes(code, code.glsl(Glsl::SClamp, &[x, code.like(x, least), code.like(x, least + 255.0)], x.ty))
 }
 
 /// The four bytes of `word`, extended as `base` asks.
-fn unpack_bytes(code: &Code, word: Value, base: Base) -> Value {
+fn unpack_bytes(code: &Builder, word: Value, base: Base) -> Value {
     let words = code.cast(word, code.vector_type(Base::U32, 4));
     let on_top = code.binary(BinaryOp::ShiftLeft, words, byte_shifts(code, [24, 16, 8, 0]));
     code.with(BinaryOp::ShiftRight, code.to(on_top, base), 24.0)
 }
 
 /// Adds 64-bit numbers that are held as pairs of words, low word first.
-fn add_pairs(code: &Code, x: &[Value]) -> Value {
+fn add_pairs(code: &Builder, x: &[Value]) -> Value {
     let mut words = Values::new();
     let mut carry = code.uint(0);
     for (left, right) in code.components(x[0]).into_iter().zip(code.components(x[1])) {
@@ -168,7 +168,7 @@ fn add_pairs(code: &Code, x: &[Value]) -> Value {
 }
 
 /// For each of four alignments, adds the absolute differences of the bytes whose reference is not zero.
-fn masked_differences(code: &Code, reference: Value, source: Value, sums: Value) -> Value {
+fn masked_differences(code: &Builder, reference: Value, source: Value, sums: Value) -> Value {
     let byte =
         |word, at: u8| code.core(Op::BitFieldUExtract, &[word, code.uint(u32::from(at) * 8), code.uint(8)], Ty::UINT);
     let (reference, source) = (code.once(reference), code.once(source));

@@ -16,18 +16,18 @@ pub type Values = SmallVec<[Value; 4]>;
 /// Builds nodes at one span, from numeric operands whose types are known to fit. Constants are folded.
 ///
 /// Its methods take `&self` so that calls nest as the formula does.
-pub struct Code<'c, 'a> {
+pub struct Builder<'c, 'a> {
     checker: RefCell<&'c mut Checker<'a>>,
     pub span: Span,
 }
 
 impl<'a> Checker<'a> {
-    pub fn code(&mut self, span: Span) -> Code<'_, 'a> {
-        Code { checker: RefCell::new(self), span }
+    pub fn code(&mut self, span: Span) -> Builder<'_, 'a> {
+        Builder { checker: RefCell::new(self), span }
     }
 }
 
-impl<'c, 'a> Code<'c, 'a> {
+impl<'c, 'a> Builder<'c, 'a> {
     pub fn checker(&self) -> RefMut<'_, &'c mut Checker<'a>> {
         self.checker.borrow_mut()
     }

@@ -2,7 +2,7 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{Code, Domain, Form, Formula, Uniform};
+use super::{Builder, Domain, Form, Formula, Uniform};
 use crate::hir::{BinaryOp, UnaryOp};
 use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
@@ -101,57 +101,57 @@ pub(super) fn for_kind<T: Copy>(base: Base, [float, signed, unsigned]: [T; 3]) -
     }
 }
 
-fn by_kind(code: &Code, arguments: &[Value], ops: [Glsl; 3]) -> Value {
+fn by_kind(code: &Builder, arguments: &[Value], ops: [Glsl; 3]) -> Value {
     code.glsl(for_kind(code.base(arguments[0]), ops), arguments, arguments[0].ty)
 }
 
-fn abs(code: &Code, x: &[Value]) -> Value {
+fn abs(code: &Builder, x: &[Value]) -> Value {
     let op = for_kind(code.base(x[0]), [Some(Glsl::FAbs), Some(Glsl::SAbs), None]);
     op.map_or(Value::computed(x[0].expr, x[0].ty), |op| code.glsl(op, x, x[0].ty))
 }
 
-fn sign(code: &Code, x: &[Value]) -> Value {
+fn sign(code: &Builder, x: &[Value]) -> Value {
     let op = for_kind(code.base(x[0]), [Some(Glsl::FSign), Some(Glsl::SSign), None]);
     code.to(op.map_or_else(|| code.to(x[0], Base::Bool), |op| code.glsl(op, x, x[0].ty)), Base::I32)
 }
 
-fn saturate(code: &Code, x: Value) -> Value {
+fn saturate(code: &Builder, x: Value) -> Value {
     code.glsl(Glsl::NClamp, &[x, code.like(x, 0.0), code.like(x, 1.0)], x.ty)
 }
 
 /// Written out, since Direct3D defines it for edges in falling order and SPIR-V does not.
-fn smoothstep(code: &Code, x: &[Value]) -> Value {
+fn smoothstep(code: &Builder, x: &[Value]) -> Value {
     let low = code.once(x[0]);
     let (range, distance) = (code.subtract(x[1], low), code.subtract(x[2], low));
     let t = code.once(saturate(code, code.binary(BinaryOp::Divide, distance, range)));
     code.multiply(code.multiply(t, t), code.subtract(code.like(t, 3.0), code.with(BinaryOp::Multiply, t, 2.0)))
 }
 
-fn test(code: &Code, op: Op, x: Value) -> Value {
+fn test(code: &Builder, op: Op, x: Value) -> Value {
     code.core(op, &[x], code.rebased(x, Base::Bool))
 }
 
-fn is_finite(code: &Code, x: Value) -> Value {
+fn is_finite(code: &Builder, x: Value) -> Value {
     code.unary(UnaryOp::Not, code.or(test(code, Op::IsNan, x), test(code, Op::IsInf, x)))
 }
 
 /// Looks at the exponent's bits, since a device may flush subnormals in comparisons.
-fn is_normal(code: &Code, x: &[Value]) -> Value {
+fn is_normal(code: &Builder, x: &[Value]) -> Value {
     let (base, mask) = if code.base(x[0]) == Base::F16 { (Base::U16, 0x7c00) } else { (Base::U32, 0x7f80_0000) };
     let exponent = code.once(code.with(BinaryOp::BitAnd, code.bitcast(x[0], base), mask.into()));
     let differs = |from: i32| code.with(BinaryOp::NotEqual, exponent, from.into());
     code.binary(BinaryOp::BitAnd, differs(0), differs(mask))
 }
 
-pub(super) fn all(code: &Code, booleans: Value) -> Value {
+pub(super) fn all(code: &Builder, booleans: Value) -> Value {
     reduce_booleans(code, booleans, Op::All, BinaryOp::BitAnd)
 }
 
-pub(super) fn any(code: &Code, booleans: Value) -> Value {
+pub(super) fn any(code: &Builder, booleans: Value) -> Value {
     reduce_booleans(code, booleans, Op::Any, BinaryOp::BitOr)
 }
 
-fn reduce_booleans(code: &Code, booleans: Value, op: Op, combine: BinaryOp) -> Value {
+fn reduce_booleans(code: &Builder, booleans: Value, op: Op, combine: BinaryOp) -> Value {
     let shape = code.numeric(booleans).shape;
     if shape.is_true_matrix() {
         let (matrix, rows) = (code.once(booleans), super::dimensions(shape).0);
@@ -165,13 +165,13 @@ fn reduce_booleans(code: &Code, booleans: Value, op: Op, combine: BinaryOp) -> V
 }
 
 /// Vulkan takes derivatives of 32-bit floats only.
-fn derivative(code: &Code, op: Op, x: Value) -> Value {
+fn derivative(code: &Builder, op: Op, x: Value) -> Value {
     let base = code.base(x);
     let single = if base.scalar().bits() == 32 { x } else { code.to(x, Base::F32) };
     code.to(code.core(op, &[single], single.ty), base)
 }
 
-pub(super) fn dot(code: &Code, left: Value, right: Value) -> Value {
+pub(super) fn dot(code: &Builder, left: Value, right: Value) -> Value {
     let base = code.base(left);
     if base.is_float() && code.count(left) > 1 {
         return code.core(Op::Dot, &[left, right], code.vector_type(base, 1));
@@ -179,12 +179,12 @@ pub(super) fn dot(code: &Code, left: Value, right: Value) -> Value {
     code.reduce(BinaryOp::Add, &code.components(code.multiply(left, right)))
 }
 
-fn distance_vector(code: &Code, x: &[Value]) -> Value {
+fn distance_vector(code: &Builder, x: &[Value]) -> Value {
     let (left, right) = (code.components(x[0]), code.components(x[1]));
     code.join(&[code.like(left[0], 1.0), code.multiply(left[1], right[1]), left[2], right[3]])
 }
 
-fn lighting(code: &Code, x: &[Value]) -> Value {
+fn lighting(code: &Builder, x: &[Value]) -> Value {
     let (light, half) = (code.once(x[0]), code.once(x[1]));
     let (zero, one) = (code.like(light, 0.0), code.like(light, 1.0));
     let diffuse = code.glsl(Glsl::NMax, &[light, zero], light.ty);
@@ -242,7 +242,7 @@ impl Checker<'_> {
 }
 
 /// The mantissa (`member` 0) or the exponent (1) of `x`.
-fn split_float(code: &Code, x: Value, member: usize) -> Value {
+fn split_float(code: &Builder, x: Value, member: usize) -> Value {
     let exponent = code.rebased(x, Base::I32);
     let pair = code.checker().pair_type(x.ty, exponent);
     let parts = code.glsl(Glsl::FrexpStruct, &[x], pair);

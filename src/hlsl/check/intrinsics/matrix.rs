@@ -4,7 +4,8 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{Code, Domain, Form, Values, dimensions, math};
+use super::{Builder, Domain, Form, Values, dimensions, math};
+use crate::diag::Code;
 use crate::hir::BinaryOp;
 use crate::hlsl::check::{Call, Checked, Checker, Value};
 use crate::hlsl::numeric::{Numeric, Shape};
@@ -27,7 +28,7 @@ impl Checker<'_> {
                     (rows, columns) if rows == columns => {
                         self.code(call.span).glsl(Glsl::Determinant, &[matrix], scalar)
                     }
-                    _ => return self.fail(call.span, "argument-type", "only a square matrix has a determinant"),
+                    _ => return self.fail(call.span, Code::BadArgument, "only a square matrix has a determinant"),
                 }
             }
             _ => return Ok(None),
@@ -39,8 +40,8 @@ impl Checker<'_> {
         if let Shape::Matrix { .. } = self.numeric_argument(call, matrix)?.shape {
             return Ok(self.unify(call, &[matrix], domain, Form::Whole)?[0]);
         }
-        let message = format!("'{}' takes a matrix, not '{}'", self.text(call.name), self.type_name(matrix.ty));
-        self.fail(call.span, "argument-type", message)
+        let message = format!("`{}` takes a matrix, not `{}`", self.text(call.name), self.type_name(matrix.ty));
+        self.fail(call.span, Code::BadArgument, message)
     }
 
     fn product(&mut self, call: &Call) -> Checked<Value> {
@@ -58,8 +59,8 @@ impl Checker<'_> {
         };
         let inner = left_inner.min(right_inner);
         if left_inner != right_inner {
-            let message = format!("'mul' of '{first}' and '{second}' drops what the smaller one has no match for");
-            self.warn(call.span, "implicit-truncation", message);
+            let message = format!("`mul` of `{first}` and `{second}` drops what the smaller one has no match for");
+            self.warn(call.span, Code::Truncation, message);
         }
         let base = Domain::Number.admit(first.base.max(second.base));
         let shape = match (first.shape, second.shape) {
@@ -81,7 +82,7 @@ impl Checker<'_> {
 }
 
 /// The product of two matrices of any size and scalar, whole or as its rows.
-fn multiply(code: &Code, left: Value, right: Value) -> Values {
+fn multiply(code: &Builder, left: Value, right: Value) -> Values {
     let ((rows, inner), (_, columns)) = (dimensions(code.numeric(left).shape), dimensions(code.numeric(right).shape));
     let base = code.base(left);
     if rows == 1 && columns == 1 {
@@ -102,7 +103,7 @@ fn multiply(code: &Code, left: Value, right: Value) -> Values {
     factors.chunks(inner.into()).map(row).collect()
 }
 
-pub(super) fn transpose(code: &Code, matrix: Value) -> Value {
+pub(super) fn transpose(code: &Builder, matrix: Value) -> Value {
     let Numeric { base, shape } = code.numeric(matrix);
     let (rows, columns) = dimensions(shape);
     let ty = code.checker().matrix(base, columns, rows);

@@ -12,11 +12,12 @@ mod wave;
 use std::ops::RangeInclusive;
 
 pub use atomic::{Atomic, store_original};
-pub use code::{Code, Values};
+pub use code::{Builder, Values};
 pub use rays::RayState;
 
 use super::{Access, Call, Checked, Checker, Ty, Value};
 use crate::base::List;
+use crate::diag::Code;
 use crate::hir::{BinaryOp, ExprFlags, ExprId, ExprKind, Halt, StmtKind};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::types::Scalar;
@@ -49,7 +50,7 @@ enum Form {
     Sized(u8),
 }
 
-type Formula = fn(&Code, &[Value]) -> Value;
+type Formula = fn(&Builder, &[Value]) -> Value;
 
 /// An intrinsic whose arguments all take one type.
 #[derive(Clone, Copy)]
@@ -143,8 +144,8 @@ impl Checker<'_> {
         let ty = match form {
             Form::Sized(size) => self.vector(domain.admit(base), size),
             Form::Vector if shape.is_true_matrix() => {
-                let message = format!("'{}' takes scalars and vectors, not matrices", self.text(call.name));
-                return self.fail(call.span, "argument-type", message);
+                let message = format!("`{}` takes scalars and vectors, not matrices", self.text(call.name));
+                return self.fail(call.span, Code::BadArgument, message);
             }
             Form::Vector => self.vector(domain.admit(base), shape.count()),
             _ => self.numeric_type(domain.admit(base), shape),
@@ -167,8 +168,8 @@ impl Checker<'_> {
         if let Some(numeric) = self.numeric(argument.ty) {
             return Ok(numeric);
         }
-        let message = format!("'{}' takes numbers here, not '{}'", self.text(call.name), self.type_name(argument.ty));
-        self.fail(self.span_of(argument), "argument-type", message)
+        let message = format!("`{}` takes numbers here, not `{}`", self.text(call.name), self.type_name(argument.ty));
+        self.fail(self.span_of(argument), Code::BadArgument, message)
     }
 
     pub fn expect_arguments(&mut self, call: &Call, counts: RangeInclusive<usize>) -> Checked<()> {
@@ -181,8 +182,8 @@ impl Checker<'_> {
             (least, usize::MAX) => format!("{least} or more arguments"),
             (least, most) => format!("{least} to {most} arguments"),
         };
-        let message = format!("'{}' takes {wanted} here, not {}", self.text(call.name), call.arguments.len());
-        self.fail(call.span, "argument-count", message)
+        let message = format!("`{}` takes {wanted} here, not {}", self.text(call.name), call.arguments.len());
+        self.fail(call.span, Code::ArgumentCount, message)
     }
 
     /// The arguments of a call that takes exactly `N`.
@@ -226,7 +227,7 @@ impl Checker<'_> {
                 marked
             }
             _ if lacks_counterpart(name) => {
-                return self.fail(call.span, "unsupported", format!("Vulkan has no counterpart of '{name}'"));
+                return self.fail(call.span, Code::Unsupported, format!("Vulkan has no counterpart of `{name}`"));
             }
             _ => return Ok(None),
         }))

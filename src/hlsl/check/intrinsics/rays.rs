@@ -4,6 +4,7 @@ use spirv::{BuiltIn, Op};
 
 use super::matrix::transpose;
 use crate::base::HashMap;
+use crate::diag::Code;
 use crate::hir::{BinaryOp, Halt, Operand, UnaryOp, VariableId};
 use crate::hlsl::check::resources::ObjectKind;
 use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
@@ -185,7 +186,7 @@ impl Checker<'_> {
         for &number in numbers {
             values.push(self.convert(number, Ty::UINT)?);
         }
-        // The writer sees only flags that are constants.
+        // The emitter sees only flags that are constants.
         let is_named = |flag| self.cx.names.find(flag).is_some();
         if self.integer_of(values[1]).is_none()
             && (is_named("RAY_FLAG_SKIP_TRIANGLES") || is_named("RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES"))
@@ -205,8 +206,8 @@ impl Checker<'_> {
         if self.holds_opaque(ty) || self.leaf_count(ty) == 0 && self.record_of(ty).is_none() {
             return self.fail(
                 span,
-                "argument-type",
-                format!("a '{}' cannot be passed to another shader", self.type_name(ty)),
+                Code::BadArgument,
+                format!("a `{}` cannot be passed to another shader", self.type_name(ty)),
             );
         }
         let location = self.resources.rays.outgoing.len() as u32;

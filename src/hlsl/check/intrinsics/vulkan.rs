@@ -3,6 +3,7 @@
 use spirv::Op;
 
 use crate::consts;
+use crate::diag::Code;
 use crate::hir::{ExprKind, Opcode, Operand};
 use crate::hlsl::check::resources::ObjectKind;
 use crate::hlsl::check::{Call, Checked, Checker, TemplateArgument, Ty, TyKind, Value};
@@ -35,8 +36,8 @@ impl<'a> Checker<'a> {
                 if !matches!(self.integer_of(scope), Some(1 | 3)) {
                     return self.fail(
                         call.span,
-                        "argument-type",
-                        "a clock's scope is 'vk::DeviceScope' or 'vk::SubgroupScope'",
+                        Code::BadArgument,
+                        "a clock's scope is `vk::DeviceScope` or `vk::SubgroupScope`",
                     );
                 }
                 let ty = self.scalar(Base::U64);
@@ -88,7 +89,7 @@ impl<'a> Checker<'a> {
     fn printf(&mut self, call: &Call) -> Checked<Value> {
         self.expect_arguments(call, 1..=usize::MAX)?;
         if self.kind(call.arguments[0].ty) != TyKind::String {
-            return self.fail(call.span, "argument-type", "the first argument of 'printf' is a string");
+            return self.fail(call.span, Code::BadArgument, "the first argument of `printf` is a string");
         }
         let mut operands = vec![Operand::Value(call.arguments[0].expr)];
         for &argument in &call.arguments[1..] {
@@ -104,7 +105,7 @@ impl<'a> Checker<'a> {
         let value = self.concrete(value);
         match (self.constant_of(value), self.numeric(value.ty)) {
             (Some(&[only]), Some(numeric)) => Ok(consts::to_bits(only, numeric.base.scalar()) as u32),
-            _ => self.fail(self.span_of(value), "not-constant", "this must be a constant scalar"),
+            _ => self.fail(self.span_of(value), Code::NotConstant, "this must be a constant scalar"),
         }
     }
 }

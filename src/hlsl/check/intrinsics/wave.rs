@@ -2,7 +2,7 @@
 
 use spirv::{BuiltIn, GroupOperation, Op, Scope};
 
-use super::{Code, Domain, Form, Formula, Uniform, math};
+use super::{Builder, Domain, Form, Formula, Uniform, math};
 use crate::hir::{BinaryOp, Operand};
 use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
@@ -46,31 +46,31 @@ pub(super) fn lookup(name: &str) -> Option<Uniform> {
     Some(Uniform { arity: 1, domain, form, formula })
 }
 
-fn group(code: &Code, op: Op, operation: Option<GroupOperation>, arguments: &[Value], ty: Ty) -> Value {
+fn group(code: &Builder, op: Op, operation: Option<GroupOperation>, arguments: &[Value], ty: Ty) -> Value {
     let mut operands = vec![Operand::Number(Scope::Subgroup as u32)];
     operands.extend(operation.map(|operation| Operand::Literal(operation as u32)));
     operands.extend(arguments.iter().map(|argument| Operand::Value(argument.expr)));
     code.instruction(op, operands, ty)
 }
 
-fn combine(code: &Code, ops: [Op; 3], operation: GroupOperation, x: &[Value]) -> Value {
+fn combine(code: &Builder, ops: [Op; 3], operation: GroupOperation, x: &[Value]) -> Value {
     group(code, math::for_kind(code.base(x[0]), ops), Some(operation), x, x[0].ty)
 }
 
-fn ballot(code: &Code, x: &[Value]) -> Value {
+fn ballot(code: &Builder, x: &[Value]) -> Value {
     group(code, Op::GroupNonUniformBallot, None, x, code.vector_type(Base::U32, 4))
 }
 
-fn count(code: &Code, operation: GroupOperation, lanes: Value) -> Value {
+fn count(code: &Builder, operation: GroupOperation, lanes: Value) -> Value {
     group(code, Op::GroupNonUniformBallotBitCount, Some(operation), &[lanes], Ty::UINT)
 }
 
-fn matching_lanes(code: &Code, x: &[Value]) -> Value {
+fn matching_lanes(code: &Builder, x: &[Value]) -> Value {
     let lanes = |part| code.core(Op::GroupNonUniformPartitionEXT, &[part], code.vector_type(Base::U32, 4));
     code.reduce(BinaryOp::BitAnd, &code.components(x[0]).into_iter().map(lanes).collect::<Vec<_>>())
 }
 
-fn across_quad(code: &Code, op: BinaryOp, x: Value) -> Value {
+fn across_quad(code: &Builder, op: BinaryOp, x: Value) -> Value {
     (0..2).fold(x, |x, direction| {
         let x = code.once(x);
         code.binary(op, x, group(code, Op::GroupNonUniformQuadSwap, None, &[x, code.uint(direction)], Ty::BOOL))

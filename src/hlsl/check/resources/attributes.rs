@@ -2,6 +2,7 @@
 
 use super::ObjectKind;
 use crate::base::Name;
+use crate::diag::Code;
 use crate::hir::ExprKind;
 use crate::hlsl::check::{Checked, Checker, Declaration, Ty, Value};
 use crate::hlsl::syntax::ast::{self, Modifiers};
@@ -29,8 +30,8 @@ impl<'a> Checker<'a> {
         match attribute.arguments.get(at) {
             Some(argument) => Ok(argument),
             None => {
-                let message = format!("the attribute '{}' lacks an argument", self.text(attribute.name));
-                self.fail(attribute.span, "attribute-arguments", message)
+                let message = format!("the attribute `{}` lacks an argument", self.text(attribute.name));
+                self.fail(attribute.span, Code::BadAttribute, message)
             }
         }
     }
@@ -45,7 +46,7 @@ impl<'a> Checker<'a> {
         let value = self.expr(argument)?;
         match self.cx.exprs[value.expr].kind {
             ExprKind::String(text) => Ok(text),
-            _ => self.fail(argument.span, "attribute-arguments", "this argument must be a string"),
+            _ => self.fail(argument.span, Code::BadAttribute, "this argument must be a string"),
         }
     }
 
@@ -58,7 +59,7 @@ impl<'a> Checker<'a> {
         let value = self.expr(argument)?;
         let value = self.concrete(value);
         if !self.cx.is_constant_expression(value.expr) || value.ty == Ty::STRING {
-            return self.fail(argument.span, "not-constant", "this argument must be a constant");
+            return self.fail(argument.span, Code::NotConstant, "this argument must be a constant");
         }
         Ok(value)
     }

@@ -1,7 +1,8 @@
 //! The blocks behind buffers: their packing, their members, and the checks on explicit offsets.
 
 use super::{ObjectKind, Usage};
-use crate::base::{Name, Order};
+use crate::base::Name;
+use crate::diag::Code;
 use crate::hlsl::check::{Checker, Ty};
 use crate::source::Span;
 use crate::target::HlslLayout;
@@ -61,7 +62,7 @@ impl Checker<'_> {
         let block = self.add_block(name, Span::NONE, qualifiers);
         let mut qualifiers = Qualifiers::default();
         qualifiers.precision = self.precision(ty);
-        qualifiers.layout_mut().matrix_order = self.adornments(ty).order;
+        qualifiers.layout_mut().matrix_order = self.type_qualifiers(ty).order;
         self.add_block_member(block, Member { name: member, span: Span::NONE, ty: self.shared(ty), qualifiers });
         block
     }
@@ -136,7 +137,7 @@ impl Checker<'_> {
                 types.innermost(member.ty) != member.ty && types.component_count(types.innermost(member.ty)) == 0
             };
             if let Some(span) = types[id].members.iter().find(lacks_stride).map(|member| member.span) {
-                self.error(span, "element-type", "a buffer cannot hold an array of empty structures");
+                self.error(span, Code::ElementType, "a buffer cannot hold an array of empty structures");
             } else if self.has_offsets(id) {
                 self.check_members(id, rules);
             }
@@ -147,7 +148,7 @@ impl Checker<'_> {
         let mut layouts = Layouts::default();
         let offsets = layouts.of_struct(&self.cx.types, block, rules);
         let mut members: Vec<_> = offsets.offsets.iter().copied().zip(self.cx.types[block].members.clone()).collect();
-        members.order_by(|&(offset, _)| offset);
+        members.sort_by_key(|&(offset, _)| offset);
         // A vector may always be placed as Direct3D would place it.
         let packing = match rules.packing {
             Packing::Std140 => Packing::RelaxedStd140,
@@ -162,13 +163,12 @@ impl Checker<'_> {
                 (self.text(member.name), layout::place(self.cx.types[member.ty], footprint, *offset, rules));
             if allowed != *offset {
                 let message =
-                    format!("'{name}' cannot start at byte {offset}; the next place for it is byte {allowed}");
-                self.error(member.span, "misaligned-member", message);
+                    format!("`{name}` cannot start at byte {offset}; the next place for it is byte {allowed}");
+                self.error(member.span, Code::BadLayoutValue, message);
             } else if let Some((end, other)) = previous.filter(|&(end, _)| end > *offset) {
                 let other_name = self.text(other.name);
-                let message = format!("'{name}' at byte {offset} overlaps '{other_name}', which ends at byte {end}");
-                self.error(member.span, "overlapping-members", message)
-                    .label(other.span, "the member that it overlaps");
+                let message = format!("`{name}` at byte {offset} overlaps `{other_name}`, which ends at byte {end}");
+                self.error(member.span, Code::Overlap, message).label(other.span, "the member that it overlaps");
             }
             previous = Some((offset.saturating_add(footprint.size), member));
         }

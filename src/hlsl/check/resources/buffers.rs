@@ -3,6 +3,7 @@
 use spirv::{Op, Scope};
 
 use super::{Object, ObjectKind, Usage};
+use crate::diag::Code;
 use crate::hir::{BinaryOp, ExprId, ExprKind, Operand};
 use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
@@ -49,7 +50,7 @@ impl Checker<'_> {
                 let [count, stride] = self.arguments(call)?;
                 let data = self.buffer_data(buffer, span);
                 let rules = Rules::of_block(&self.block_qualifiers(Storage::Buffer, false));
-                let rules = Rules { order: self.adornments(object.element).order.unwrap_or(rules.order), ..rules };
+                let rules = Rules { order: self.type_qualifiers(object.element).order.unwrap_or(rules.order), ..rules };
                 let bytes = Layouts::default().of_type(&self.cx.types, self.cx.ty(data), rules).stride;
                 let length = self.data_length(data, span);
                 let code = self.code(span);
@@ -89,7 +90,7 @@ impl Checker<'_> {
     /// The one argument of a buffer's `Load`.
     pub(super) fn buffer_load_argument(&mut self, call: &Call) -> Checked<Value> {
         if call.arguments.len() == 2 {
-            return self.fail(call.span, "unsupported", "Vulkan gives no residency status for this kind of buffer");
+            return self.fail(call.span, Code::Unsupported, "Vulkan gives no residency status for this kind of buffer");
         }
         self.arguments(call).map(|[only]| only)
     }

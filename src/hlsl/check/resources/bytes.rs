@@ -3,8 +3,9 @@
 use spirv::Scope;
 
 use super::Usage;
+use crate::diag::Code;
 use crate::hir::{BinaryOp, Operand, UnaryOp};
-use crate::hlsl::check::intrinsics::{Atomic, Code, store_original};
+use crate::hlsl::check::intrinsics::{Atomic, Builder, store_original};
 use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, TyKind, Value};
 use crate::hlsl::numeric::{Base, Shape};
 use crate::sema;
@@ -17,7 +18,7 @@ const RULES: Rules = Rules { packing: Packing::DirectXStructured, order: MatrixO
 
 /// The words of a buffer, from a byte address on.
 struct Words<'w, 'c, 'a> {
-    code: &'w Code<'c, 'a>,
+    code: &'w Builder<'c, 'a>,
     words: Value,
     address: Value,
     layouts: Layouts,
@@ -233,10 +234,10 @@ impl Checker<'_> {
             || self.part_count(ty) > MOVED_PARTS
         {
             let message = format!(
-                "a byte-address buffer moves 1 to {MOVED_PARTS} plain values at once, not a '{}'",
+                "a byte-address buffer moves 1 to {MOVED_PARTS} plain values at once, not a `{}`",
                 self.type_name(ty)
             );
-            return self.fail(call.span, "argument-type", message);
+            return self.fail(call.span, Code::BadArgument, message);
         }
         Ok(self.plain(ty))
     }

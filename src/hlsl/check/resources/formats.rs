@@ -2,6 +2,7 @@
 
 use spirv::ImageFormat::{self, *};
 
+use crate::diag::Code;
 use crate::hlsl::check::{Checked, Checker, Declaration, Ty};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::source::Span;
@@ -48,7 +49,11 @@ impl<'a> Checker<'a> {
         if format == Unknown || own.is_some_and(|own| kind(own) == kind(format)) {
             return Ok(());
         }
-        self.fail(span, "image-format", format!("this format holds {}, which does not suit the resource", kind(format)))
+        self.fail(
+            span,
+            Code::ImageFormat,
+            format!("this format holds {}, which does not suit the resource", kind(format)),
+        )
     }
 
     /// The format of `[[vk::image_format("name")]]` or glslang's `[[spv::format_name]]`.
@@ -63,7 +68,7 @@ impl<'a> Checker<'a> {
                 _ => continue,
             };
             return match from_name(name) {
-                None => self.fail(attribute.span, "image-format", format!("'{name}' is not an image format")),
+                None => self.fail(attribute.span, Code::ImageFormat, format!("`{name}` is not an image format")),
                 known => Ok(known),
             };
         }

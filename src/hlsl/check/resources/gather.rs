@@ -5,7 +5,8 @@ use spirv::{ImageOperands, Op};
 use super::object::Texture;
 use super::textures::ImageCall;
 use crate::consts;
-use crate::hlsl::check::intrinsics::Code;
+use crate::diag::Code;
+use crate::hlsl::check::intrinsics::Builder;
 use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::types::{ArrayLength, Dim};
@@ -36,7 +37,7 @@ impl Checker<'_> {
             _ => return Ok(None),
         };
         if comparing.is_some() && channel != 0 {
-            return self.fail(call.span, "unsupported", "Vulkan compares only the red channel in a gather");
+            return self.fail(call.span, Code::Unsupported, "Vulkan compares only the red channel in a gather");
         }
         let sampling = self.combine(texture, shape, Some(comparing.is_some()), call)?;
         let required = 1 + usize::from(comparing.is_some());
@@ -102,7 +103,7 @@ impl Checker<'_> {
 
 /// One gather for each offset. Direct3D takes component k of the k-th; GLSL takes the origin of each.
 fn gather_each(
-    code: &Code,
+    code: &Builder,
     mut request: ImageCall,
     [plain, sparse]: [Op; 2],
     ty: Ty,

@@ -3,8 +3,9 @@
 use super::ObjectKind;
 use super::views::Extras;
 use crate::base::{HashMap, Name};
+use crate::diag::Code;
 use crate::hir::{self, VariableId};
-use crate::hlsl::check::{Access, Adornments, Checked, Checker, Declaration, Ty, TyKind, Value};
+use crate::hlsl::check::{Access, Checked, Checker, Declaration, Ty, TyKind, TypeQualifiers, Value};
 use crate::hlsl::syntax::ast::{self, Ident};
 use crate::sema;
 use crate::source::Span;
@@ -115,7 +116,7 @@ impl<'a> Checker<'a> {
         let (record, ident) = (self.plain(buffer.map_or(declaration.ty, |object| object.element)), declaration.ident);
         if self.record_of(record).is_none() || self.holds_opaque(record) {
             let message = "push constants and shader records must be structures without resources";
-            return self.fail(ident.span, "element-type", message);
+            return self.fail(ident.span, Code::ElementType, message);
         }
         let qualifiers = self.block_qualifiers(storage, true);
         let block = self.block_like(record, qualifiers.clone());
@@ -136,15 +137,16 @@ impl<'a> Checker<'a> {
     fn declare_in(&mut self, block: &mut OpenBlock, declaration: &Declaration<'a>) -> Checked<Value> {
         if declaration.initializer.is_some() && !self.is_resource(declaration.ty) {
             let message = format!(
-                "Vulkan has no defaults for uniforms, so that of '{}' is ignored",
+                "Vulkan has no defaults for uniforms, so that of `{}` is ignored",
                 self.text(declaration.ident.name)
             );
-            self.warn(declaration.ident.span, "ignored-initializer", message).help("a constant needs 'static const'");
+            self.warn(declaration.ident.span, Code::IgnoredInitializer, message)
+                .help("a constant needs `static const`");
         }
         let stays_whole = self.is_resource(declaration.ty) && !self.settings.hlsl.flatten_uniform_arrays;
         if !stays_whole && self.holds_opaque(declaration.ty) && self.part_count(declaration.ty) > SPLIT_LEAVES {
             let message = format!("a uniform that holds resources may have at most {SPLIT_LEAVES} parts");
-            return self.fail(declaration.ident.span, "limit-exceeded", message);
+            return self.fail(declaration.ident.span, Code::Limit, message);
         }
         self.split(&mut Split { block, letters: Default::default() }, declaration, true)
     }
@@ -178,8 +180,8 @@ impl<'a> Checker<'a> {
             _ => {
                 return self.fail(
                     ident.span,
-                    "element-type",
-                    format!("a uniform cannot be a '{}'", self.type_name(ty)),
+                    Code::ElementType,
+                    format!("a uniform cannot be a `{}`", self.type_name(ty)),
                 );
             }
         };
@@ -196,7 +198,7 @@ impl<'a> Checker<'a> {
         let Declaration { ident, ty, .. } = *declaration;
         let is_unsized = |ty| matches!(ty, Type::Array { length: ArrayLength::Runtime, .. });
         if self.cx.types.contains(self.shared(ty), &is_unsized) {
-            return self.fail(ident.span, "unsized-array", "only an array of resources may lack a size");
+            return self.fail(ident.span, Code::UnsizedArray, "only an array of resources may lack a size");
         }
         let mut qualifiers = self.qualifiers(declaration, block.qualifiers.storage);
         if whole {
@@ -226,7 +228,7 @@ impl<'a> Checker<'a> {
 
     /// A matrix order before a structured buffer's type is that of its elements.
     fn with_order_inside(&mut self, ty: Ty) -> Ty {
-        match (self.kind(ty), self.adornments(ty).order) {
+        match (self.kind(ty), self.type_qualifiers(ty).order) {
             (TyKind::Array { element, length }, Some(_)) => {
                 let element = self.with_order_inside(element);
                 self.array(element, length)
@@ -234,7 +236,8 @@ impl<'a> Checker<'a> {
             (TyKind::Object(object), order @ Some(_))
                 if self.numeric(object.element).is_some_and(|numeric| numeric.shape.is_true_matrix()) =>
             {
-                let element = self.adorned(object.element, Adornments { order, ..Adornments::default() });
+                let element =
+                    self.with_qualifiers(object.element, TypeQualifiers { order, ..TypeQualifiers::default() });
                 self.object_of(object.kind, element, object.number)
             }
             _ => self.plain(ty),

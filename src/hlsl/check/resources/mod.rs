@@ -23,6 +23,7 @@ pub use textures::Texel;
 use super::intrinsics::RayState;
 use super::{Access, Call, Checked, Checker, Ty, Value};
 use crate::base::{HashMap, HashSet, Name};
+use crate::diag::Code;
 use crate::hir::{ExprKind, FunctionId, Operand, VariableId};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::hlsl::syntax::ast::Ident;
@@ -99,9 +100,11 @@ impl Checker<'_> {
         };
         match result {
             Some(result) => Ok(result),
-            None => {
-                self.fail(call.span, "unknown-method", format!("'{}' has no method '{name}'", self.type_name(value.ty)))
-            }
+            None => self.fail(
+                call.span,
+                Code::UnknownMethod,
+                format!("`{}` has no method `{name}`", self.type_name(value.ty)),
+            ),
         }
     }
 
@@ -118,8 +121,8 @@ impl Checker<'_> {
                 Ok(self.uint(points, member.span))
             }
             (_, name) => {
-                let message = format!("'{}' has no member '{name}'", self.type_name(value.ty));
-                self.fail(member.span, "unknown-member", message)
+                let message = format!("`{}` has no member `{name}`", self.type_name(value.ty));
+                self.fail(member.span, Code::UnknownMember, message)
             }
         }
     }
@@ -139,7 +142,7 @@ impl Checker<'_> {
                 let index = self.convert(index, Ty::UINT)?;
                 Ok(Value::computed(index.expr, self.plain_object(ObjectKind::HeapEntry { samplers })))
             }
-            _ => self.fail(span, "not-indexable", format!("a '{}' cannot be indexed", self.type_name(value.ty))),
+            _ => self.fail(span, Code::NotIndexable, format!("a `{}` cannot be indexed", self.type_name(value.ty))),
         }
     }
 

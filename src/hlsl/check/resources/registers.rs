@@ -3,7 +3,6 @@
 //! A matrix of one row or column is a vector in the typed tree. Where Direct3D gives each of its scalars a register,
 //! it is stored as an array, and converted when read.
 
-use crate::base::Order;
 use crate::hir::{ExprId, ExprKind};
 use crate::hlsl::check::{Checker, Ty, TyKind};
 use crate::hlsl::numeric::{Numeric, Shape};
@@ -26,7 +25,7 @@ impl Checker<'_> {
         match self.kind(ty) {
             TyKind::Numeric(Numeric { base, shape: shape @ Shape::Matrix { rows, columns } }) => {
                 let row_major = self
-                    .adornments(ty)
+                    .type_qualifiers(ty)
                     .order
                     .map_or(self.settings.hlsl.row_major, |order| order == MatrixOrder::ColumnMajor);
                 let registers = if row_major { rows } else { columns };
@@ -78,7 +77,7 @@ impl Checker<'_> {
     pub(super) fn mark_crowded_matrices(&mut self, id: StructId, rules: Rules, layouts: &mut Layouts) {
         let types = &mut self.cx.types;
         let mut starts: Vec<_> = layouts.of_struct(types, id, rules).offsets.iter().copied().zip(0..).collect();
-        starts.order_by(|&start| start);
+        starts.sort();
         for (&(start, index), &(next, _)) in starts.iter().zip(starts.iter().skip(1)) {
             let member = &types[id].members[index];
             let mut rules = rules.for_member(&member.qualifiers);

@@ -5,6 +5,7 @@ use spirv::{ImageOperands, Op};
 use super::ObjectKind;
 use super::object::Texture;
 use super::textures::ImageCall;
+use crate::diag::Code;
 use crate::hir::{BinaryOp, ExprKind};
 use crate::hlsl::check::{Call, Checked, Checker, Reported, Ty, Value};
 use crate::hlsl::numeric::Base;
@@ -95,7 +96,7 @@ impl Checker<'_> {
         let sampler = match self.object(call.arguments[0].ty).map(|object| object.kind) {
             Some(ObjectKind::Sampler { comparison }) if comparison || compares != Some(true) => call.arguments[0],
             Some(ObjectKind::Sampler { .. }) => {
-                return self.fail(call.span, "argument-type", "a comparison needs a 'SamplerComparisonState'");
+                return self.fail(call.span, Code::BadArgument, "a comparison needs a `SamplerComparisonState`");
             }
             _ => self.convert(call.arguments[0], wanted)?,
         };
@@ -199,10 +200,10 @@ impl Checker<'_> {
             Some(ObjectKind::Texture(shape)) if shape.combined && shape.dim == dim && !shape.arrayed => shape,
             _ => {
                 let message = format!(
-                    "'{name}' takes a Direct3D 9 sampler of its dimension, not '{}'",
+                    "`{name}` takes a Direct3D 9 sampler of its dimension, not `{}`",
                     self.type_name(texture.ty)
                 );
-                self.error(call.span, "argument-type", message)
+                self.error(call.span, Code::BadArgument, message)
                     .help("glslang's flags need --hlsl-dx9-compatible for these samplers");
                 return Err(Reported);
             }

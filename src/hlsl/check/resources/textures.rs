@@ -5,10 +5,10 @@ use spirv::{ImageOperands, Op};
 use super::object::Texture;
 use super::types::sampled_scalar;
 use super::{ObjectKind, Usage};
-use crate::base::Order;
 use crate::consts;
+use crate::diag::Code;
 use crate::hir::{BinaryOp, ExprKind, Operand};
-use crate::hlsl::check::intrinsics::{Code, base_of};
+use crate::hlsl::check::intrinsics::{Builder, base_of};
 use crate::hlsl::check::{Call, Checked, Checker, Proxy, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::sema;
@@ -59,8 +59,8 @@ impl ImageCall {
         self
     }
 
-    pub fn emit(mut self, code: &Code, op: Op, ty: Ty) -> Value {
-        self.optional.order_by(|(kind, _)| kind.bits());
+    pub fn emit(mut self, code: &Builder, op: Op, ty: Ty) -> Value {
+        self.optional.sort_by_key(|(kind, _)| kind.bits());
         let mask = self.optional.iter().fold(0, |mask, (kind, _)| mask | kind.bits());
         let mut operands: Vec<_> = self.fixed.iter().map(|value| Operand::Value(value.expr)).collect();
         operands.extend((mask != 0).then_some(Operand::Literal(mask)));
@@ -69,7 +69,7 @@ impl ImageCall {
     }
 
     /// The sparse form of an instruction: its residency code and its texel.
-    pub fn emit_sparse(self, code: &Code, op: Op, ty: Ty) -> (Value, Value) {
+    pub fn emit_sparse(self, code: &Builder, op: Op, ty: Ty) -> (Value, Value) {
         let pair = code.checker().pair_type(Ty::UINT, ty);
         let results = code.once(self.emit(code, op, pair));
         let field = |at| code.checker().field(results, at, code.span);
@@ -77,7 +77,7 @@ impl ImageCall {
     }
 
     /// `ops` is the plain and the sparse instruction. The latter is for a call with a `status` output.
-    pub fn read(self, code: &Code, [plain, sparse]: [Op; 2], ty: Ty, status: Option<Value>) -> Value {
+    pub fn read(self, code: &Builder, [plain, sparse]: [Op; 2], ty: Ty, status: Option<Value>) -> Value {
         let Some(status) = status else { return self.emit(code, plain, ty) };
         let (residency, texel) = self.emit_sparse(code, sparse, ty);
         code.sequence(&[code.assign(status, residency), texel])
@@ -165,7 +165,7 @@ impl Checker<'_> {
         self.expect_arguments(call, required..=required + usize::from(takes_offset) + 1)?;
         let size = shape.coordinates();
         // glslang also takes a location without its mip level.
-        let lacks_level = !self.is_dxc() && size > 1 && self.leaf_count(call.arguments[0].ty) == size.into();
+        let lacks_level = !self.is_dxc() && size > 1 && self.leaf_count(call.arguments[0].ty) == usize::from(size);
         let has_level = shape.is_sampled() && !lacks_level;
         let mut coordinate = self.convert_to_vector(call.arguments[0], Base::I32, size + u8::from(has_level))?;
         let mut slice = shape.multisampled.then(|| self.convert(call.arguments[1], Ty::INT)).transpose()?;
@@ -198,7 +198,11 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Value> {
         if matches!(shape.dim, Dim::Cube | Dim::Subpass) {
-            return self.fail(span, "not-indexable", format!("a '{}' cannot be indexed", self.type_name(texture.ty)));
+            return self.fail(
+                span,
+                Code::NotIndexable,
+                format!("a `{}` cannot be indexed", self.type_name(texture.ty)),
+            );
         }
         let coordinate = self.convert_to_vector(index, Base::I32, shape.coordinates())?;
         let slice = slice.or_else(|| (shape.is_sampled() || shape.multisampled).then(|| self.int(0, span)));
@@ -238,7 +242,7 @@ impl Checker<'_> {
                 span,
             );
         }
-        self.fail(span, "not-indexable", "'mips' and 'sample' need both their subscripts at once")
+        self.fail(span, Code::NotIndexable, "`mips` and `sample` need both their subscripts at once")
     }
 
     /// Writes `value`, which has the texture's element type, and gives it.

@@ -3,6 +3,7 @@
 use super::object::{Argument, Texture};
 use super::{Object, ObjectKind, Usage, formats};
 use crate::base::{HashMap, HashSet, Name};
+use crate::diag::Code;
 use crate::hlsl::check::{Checked, Checker, RecordId, TemplateArgument, Ty, TyKind};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::source::Span;
@@ -50,7 +51,9 @@ impl Checker<'_> {
             "RayDesc" => return Some(Ok(self.ray_description())),
             "BuiltInTriangleIntersectionAttributes" => return Some(Ok(self.triangle_attributes())),
             _ if predefined_integer(text) => return Some(Ok(Ty::UINT)),
-            _ if is_feedback(text) => return Some(self.fail(span, "unsupported", "Vulkan has no sampler feedback")),
+            _ if is_feedback(text) => {
+                return Some(self.fail(span, Code::Unsupported, "Vulkan has no sampler feedback"));
+            }
             "sampler" if hlsl.dx9_compatible => ObjectKind::from_name("sampler2D")?,
             // Outside its Direct3D 9 mode, glslang takes these for plain samplers.
             "sampler1D" | "sampler2D" | "sampler3D" | "samplerCUBE" if !hlsl.dx9_compatible && !self.is_dxc() => {
@@ -76,7 +79,7 @@ impl Checker<'_> {
             (_, Argument::Never) => (Ty::VOID, arguments),
             (&[TemplateArgument::Type(ty), ref rest @ ..], _) => (ty, rest),
             ([], Argument::Optional) => (self.vector(Base::F32, 4), arguments),
-            _ => return self.fail(span, "template-arguments", format!("'{}' needs an element type", kind.name())),
+            _ => return self.fail(span, Code::BadTypeArgument, format!("`{}` needs an element type", kind.name())),
         };
         let number = match (rest, kind.number_argument()) {
             ([], Argument::Never | Argument::Optional) => Some(0),
@@ -91,14 +94,14 @@ impl Checker<'_> {
         let Some(number) = number.filter(is_allowed) else {
             return self.fail(
                 span,
-                "template-arguments",
-                format!("'{}' does not take these template arguments", kind.name()),
+                Code::BadTypeArgument,
+                format!("`{}` does not take these template arguments", kind.name()),
             );
         };
         if let Some(wanted) = self.element_fault(kind, element) {
             let message =
-                format!("the element of '{}' must be {wanted}, not '{}'", kind.name(), self.type_name(element));
-            return self.fail(span, "element-type", message);
+                format!("the element of `{}` must be {wanted}, not `{}`", kind.name(), self.type_name(element));
+            return self.fail(span, Code::ElementType, message);
         }
         Ok(match kind {
             // Neither the sample count nor `unorm` reaches Vulkan.

@@ -7,7 +7,8 @@
 //! - a *bundle*, `Construct` of globals: a structure of resources, or a buffer with its second block.
 
 use super::ObjectKind;
-use crate::base::{HashMap, HashSet, IndexMap, IndexSet, List, Name, Order};
+use crate::base::{HashMap, HashSet, IndexMap, IndexSet, List, Name};
+use crate::diag::Code;
 use crate::hir::{self, BinaryOp, Expr, ExprId, ExprKind, Item, Node, Opcode, Operand, VariableId};
 use crate::hlsl::check::{Access, Checked, Checker, Ty, TyKind, Value};
 use crate::hlsl::syntax::ast::Ident;
@@ -85,7 +86,7 @@ impl Checker<'_> {
                 Some(total) => Ok(Some(ArrayLength::fixed(total))),
                 None => self.fail(
                     span,
-                    "unsized-array",
+                    Code::UnsizedArray,
                     "only the first dimension of an array of resources may be unbounded",
                 ),
             },
@@ -354,7 +355,7 @@ impl Checker<'_> {
             (0..).zip(types).map(part).collect()
         } else if let Some((.., length)) = self.view(expr) {
             let Some(length) = length.filter(|&length| length <= WHOLE_ARRAY) else {
-                self.error(span, "whole-resource-array", "this array of resources is too long to be copied")
+                self.error(span, Code::WholeResourceArray, "this array of resources is too long to be copied")
                     .help("index it here, and pass on the one element");
                 return;
             };
@@ -447,7 +448,9 @@ impl Checker<'_> {
         }
         // DXC numbers the counters of `RWStructuredBuffer`s after all declarations, in the order of their use.
         self.unit.globals.retain(|global| !dropped.contains(global));
-        self.unit.globals.order_by(|global| late.contains(global).then(|| views.used_counters.get_index_of(global)));
+        self.unit
+            .globals
+            .sort_by_cached_key(|global| late.contains(global).then(|| views.used_counters.get_index_of(global)));
         if !dropped.is_empty() {
             self.rewrite_exprs(&mut |checker, expr| {
                 let Expr { kind: ExprKind::AddressOf(place), ty, span, .. } = checker.cx.exprs[expr] else {

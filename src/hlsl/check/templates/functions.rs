@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::patterns::{Findings, PatternId};
 use super::{Definition, Instance, Template, TemplateId};
-use crate::base::Order;
 use crate::hlsl::check::functions::Progress;
 use crate::hlsl::check::overloads::SetId;
 use crate::hlsl::check::{Call, Checked, Checker, FunctionRef, Reported, TemplateArgument, Ty, ast};
@@ -123,7 +122,7 @@ impl<'a> Checker<'a> {
     pub fn deduce_function(&mut self, template: TemplateId, call: &Call) -> Option<FunctionRef> {
         let mut types: Vec<_> =
             call.arguments.iter().map(|&argument| self.concrete_type(argument)).enumerate().collect();
-        types.order_by(|&(index, ty)| ty != call.arguments[index].ty);
+        types.sort_by_key(|&(index, ty)| ty != call.arguments[index].ty);
         self.deduce_instance(template, call.template_arguments, &types).map(|deduced| deduced.0)
     }
 

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::patterns::{Findings, Pattern, PatternId};
 use super::{Definition, INSTANCE_STEPS, Instance, TemplateId, TemplateName, record_of, specialization_of};
-use crate::base::{Name, Order};
+use crate::base::Name;
+use crate::diag::Code;
 use crate::hlsl::check::scope::{ScopeKind, Symbol};
 use crate::hlsl::check::types::Completion;
-use crate::hlsl::check::{Adornments, Checked, Checker, Ident, RecordId, Reported, TemplateArgument, Ty, ast};
+use crate::hlsl::check::{Checked, Checker, Ident, RecordId, Reported, TemplateArgument, Ty, TypeQualifiers, ast};
 use crate::source::Span;
 
 /// `template<typename T> void S<T>::f() {}`
@@ -71,7 +72,8 @@ impl<'a> Checker<'a> {
             (Completion::Deferred, Some(instance)) => instance.clone(),
             (Completion::Failed, _) => {
                 let (follows, name) = (self.cx.diagnostics.error_count() > 0, self.type_name(ty));
-                self.error(span, "incomplete-type", format!("{name} has errors in its definition")).follow_on(follows);
+                self.error(span, Code::IncompleteType, format!("`{name}` has errors in its definition"))
+                    .follow_on(follows);
                 return Err(Reported);
             }
             _ => return Ok(()),
@@ -179,7 +181,7 @@ impl<'a> Checker<'a> {
             *known = definition;
         } else if !definition.is_forward() && !std::ptr::eq(known.syntax, definition.syntax) {
             let earlier = known.syntax.span;
-            self.error(ident.span, "redeclaration", "this specialization is already defined")
+            self.error(ident.span, Code::Redefinition, "this specialization is already defined")
                 .label(earlier, "defined here");
             return Err(Reported);
         }
@@ -190,7 +192,7 @@ impl<'a> Checker<'a> {
     fn without_matrix_order(&mut self, mut instance: Instance) -> Instance {
         for argument in &mut instance.arguments {
             if let TemplateArgument::Type(ty) = argument {
-                *ty = self.adorned(*ty, Adornments { order: None, ..self.adornments(*ty) });
+                *ty = self.with_qualifiers(*ty, TypeQualifiers { order: None, ..self.type_qualifiers(*ty) });
             }
         }
         instance
@@ -218,7 +220,7 @@ impl<'a> Checker<'a> {
         }
         let spans: Vec<_> = fitting.iter().map(|((definition, _), _)| definition.syntax.span).collect();
         let mut best = self.most_specialized(fitting, usize::MAX);
-        best.order_by(|(definition, _)| definition.is_forward());
+        best.sort_by_key(|(definition, _)| definition.is_forward());
         match &best[..] {
             [] if spans.is_empty() => {
                 Ok((self.templates.all[instance.template].definition, instance.arguments.clone()))
@@ -227,7 +229,7 @@ impl<'a> Checker<'a> {
             _ => {
                 let name = self.instance_name(instance);
                 let message = format!("several specializations fit {} equally well", self.text(name));
-                let error = self.error(span, "ambiguous-specialization", message);
+                let error = self.error(span, Code::AmbiguousSpecialization, message);
                 error.labels.extend(spans.into_iter().take(8).map(|span| (span, "this one fits".to_owned())));
                 Err(Reported)
             }

@@ -9,9 +9,10 @@ pub use patterns::PatternId;
 
 use super::names::is_template;
 use super::scope::{ScopeId, ScopeKind, Symbol};
-use super::{Adornments, Checked, Checker, FunctionRef, Ident, Modifiers, Reported, TemplateArgument, ast};
+use super::{Checked, Checker, FunctionRef, Ident, Modifiers, Reported, TemplateArgument, TypeQualifiers, ast};
 use crate::base::{Arena, HashMap, HashSet, Name, define_id, limits};
 use crate::consts;
+use crate::diag::Code;
 use crate::source::Span;
 
 define_id!(TemplateId);
@@ -133,7 +134,7 @@ impl<'a> Checker<'a> {
         let Some((ident, owner)) = name_of(syntax) else {
             return self.fail(
                 syntax.span,
-                "invalid-template",
+                Code::InvalidTemplate,
                 "a template must declare a structure, function, alias or constant",
             );
         };
@@ -154,7 +155,9 @@ impl<'a> Checker<'a> {
                 let set = self.within(home, |checker| checker.overload_set(ident));
                 self.within(scope, |checker| checker.declare_function_template(set, syntax, function))
             }
-            ast::Item::Template(inner) => self.fail(inner.span, "invalid-template", "this `template` is one too many"),
+            ast::Item::Template(inner) => {
+                self.fail(inner.span, Code::InvalidTemplate, "this `template` is one too many")
+            }
             _ => self.within(home, |checker| checker.declare_named_template(Definition { syntax, scope }, ident)),
         }
     }
@@ -267,10 +270,10 @@ impl<'a> Checker<'a> {
             ast::TemplateArgument::Value(expr) => self.constant_integer(expr).map(TemplateArgument::Integer),
             ast::TemplateArgument::Type(ast::TypeName { specifier, dimensions }) => {
                 let ty = self.mentioned_type(specifier)?;
-                let (ty, has) = (self.with_dimensions(ty, dimensions)?, self.adornments(ty));
+                let (ty, has) = (self.with_dimensions(ty, dimensions)?, self.type_qualifiers(ty));
                 let constant = has.constant || specifier.modifiers.contains(Modifiers::CONST);
                 let volatile = has.volatile || specifier.modifiers.contains(Modifiers::VOLATILE);
-                Ok(TemplateArgument::Type(self.adorned(ty, Adornments { constant, volatile, ..has })))
+                Ok(TemplateArgument::Type(self.with_qualifiers(ty, TypeQualifiers { constant, volatile, ..has })))
             }
         }
     }
@@ -305,7 +308,7 @@ impl<'a> Checker<'a> {
             (ast::ParameterKind::Value(specifier), TemplateArgument::Integer(number)) => {
                 let ty = self.deeper(scope, span, |checker| checker.specified_type(specifier))?;
                 if self.numeric(ty).is_none() {
-                    return self.fail(span, "template-arguments", "a template's parameter must be a type or a number");
+                    return self.fail(span, Code::BadTypeArgument, "a template's parameter must be a type or a number");
                 }
                 let value = self.filled(ty, consts::Value::Int(number), span);
                 argument =
@@ -319,7 +322,7 @@ impl<'a> Checker<'a> {
                     ast::ParameterKind::Template => "a template",
                 };
                 let message = format!("this parameter must be given {wanted}, not {}", self.argument_name(argument));
-                return self.fail(span, "template-arguments", message);
+                return self.fail(span, Code::BadTypeArgument, message);
             }
         };
         self.scopes.bind(scope, name, symbol, span);
@@ -350,8 +353,8 @@ impl<'a> Checker<'a> {
                 _ => {
                     let (ident, count) = (self.template_ident(template), parameters.len());
                     let message =
-                        format!("'{}' takes {count} template arguments, not {}", self.text(ident.name), given.len());
-                    self.error(span, "template-arguments", message).label(ident.span, "declared here");
+                        format!("`{}` takes {count} template arguments, not {}", self.text(ident.name), given.len());
+                    self.error(span, Code::BadTypeArgument, message).label(ident.span, "declared here");
                     return Err(Reported);
                 }
             };
@@ -369,7 +372,7 @@ impl<'a> Checker<'a> {
         }
         if !std::mem::replace(&mut self.templates.too_deep, true) || self.cx.diagnostics.error_count() == 0 {
             let message = format!("templates are instantiated deeper than the limit of {}", limits::TEMPLATE_DEPTH);
-            self.error(span, "limit-exceeded", message);
+            self.error(span, Code::Limit, message);
         }
         Err(Reported)
     }

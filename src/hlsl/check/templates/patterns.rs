@@ -7,7 +7,7 @@ use super::{Definition, TemplateName};
 use crate::base::{HashMap, HashSet, Id, IndexSet, Name, define_id};
 use crate::hlsl::check::names::is_template;
 use crate::hlsl::check::scope::{ScopeId, ScopeKind, Symbol};
-use crate::hlsl::check::{Adornments, Checker, Modifiers, Numeric, Shape, TemplateArgument, Ty, TyKind, ast};
+use crate::hlsl::check::{Checker, Modifiers, Numeric, Shape, TemplateArgument, Ty, TyKind, TypeQualifiers, ast};
 use crate::source::Span;
 use crate::types::ArrayLength;
 
@@ -225,11 +225,11 @@ impl<'a> Checker<'a> {
             Pattern::Fixed(TemplateArgument::Type(ty)) => ty,
             _ => return None,
         };
-        let has = self.adornments(ty);
-        let mut without = |adornments| vec![TemplateArgument::Type(self.adorned(ty, adornments))];
+        let has = self.type_qualifiers(ty);
+        let mut without = |qualifiers| vec![TemplateArgument::Type(self.with_qualifiers(ty, qualifiers))];
         let parts = match form {
-            Form::Const => has.constant.then(|| without(Adornments { constant: false, ..has }))?,
-            Form::Volatile => has.volatile.then(|| without(Adornments { volatile: false, ..has }))?,
+            Form::Const => has.constant.then(|| without(TypeQualifiers { constant: false, ..has }))?,
+            Form::Volatile => has.volatile.then(|| without(TypeQualifiers { volatile: false, ..has }))?,
             Form::Array { sized } => match self.kind(ty) {
                 TyKind::Array { element, length } if sized == (length != ArrayLength::Runtime) => {
                     let length = self.cx.types.length(length).map(|length| TemplateArgument::Integer(length.into()));

@@ -70,7 +70,7 @@ impl Common {
             outcome.modules.iter().try_for_each(|module| validate(module, &self.options, transcript))?;
         }
         if let (Some(path), Some(reflection)) = (&self.reflection_file, &outcome.reflection) {
-            transcript.write(path, (reflection.to_json().trim_end().to_owned() + "\n").as_bytes())?;
+            transcript.write(path, reflection.to_json().as_bytes());
         }
         Ok(())
     }
