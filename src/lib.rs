@@ -26,6 +26,8 @@ mod hir;
 
 mod sema;
 
+mod lint;
+
 mod glsl;
 
 mod hlsl;

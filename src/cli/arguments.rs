@@ -9,7 +9,7 @@ use super::Result;
 use super::render::Style;
 use crate::driver::Options;
 use crate::files::{Cache, find_include};
-use crate::target::{BindingShift, RegisterBinding, ResourceClass, Stage};
+use crate::target::{BindingShift, FlowWarnings, RegisterBinding, ResourceClass, Stage};
 
 pub struct Arguments(VecDeque<String>);
 
@@ -128,6 +128,16 @@ impl Common {
             "--reflect-json" => self.reflection_file = Some(value()?),
             "--spirv-val" if attached.is_none() => self.validate = true,
             "--glsl-gather-offsets" if attached.is_none() => self.options.settings.hlsl.glsl_gather_offsets = true,
+            _ if let Some(name) = word.strip_prefix("-W") => {
+                let (name, wanted) = name.strip_prefix("no-").map_or((name, true), |name| (name, false));
+                let warnings = match name {
+                    "all" => FlowWarnings::all(),
+                    "uninitialized" => FlowWarnings::UNINITIALIZED,
+                    "return-type" => FlowWarnings::MISSING_RETURN,
+                    _ => return Err(unknown(word)),
+                };
+                self.options.settings.flow_warnings.set(warnings, wanted);
+            }
             _ => return Err(unknown(word)),
         }
         Ok(())

@@ -89,6 +89,7 @@ pub fn parse(mut arguments: Arguments) -> Result<Command> {
     let options = &mut command.common.options;
     options.set_source_language(Language::Hlsl).set_hlsl_flavor(HlslFlavor::Dxc);
     options.set_auto_bind_uniforms(true).set_auto_map_locations(true).set_hlsl_io_mapping(true);
+    options.set_flow_warnings(true);
     while let Some(word) = arguments.next() {
         // Flags may start with `/`, which paths also do.
         match word.strip_prefix('/').filter(|rest| !rest.contains(['/', '.'])) {

@@ -290,7 +290,9 @@ codes! {
         MisplacedCall = "misplaced-call",
         /// A function calls itself, directly or not.
         Recursion = "recursion",
-        /// A function with a result does not return one.
+        /// A variable may be read before it is set.
+        Uninitialized = "uninitialized",
+        /// A function with a result does not return one, or may not.
         MissingReturn = "missing-return",
         /// `break`, `continue` or `return` is not allowed here.
         MisplacedJump = "misplaced-jump",

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::source::{Include, IncludeCallback, IncludeRequest};
 use crate::target::{
-    BindingShift, DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass, Settings, SpirvVersion,
-    Stage, TargetEnv, Version,
+    BindingShift, DebugInfo, FlowWarnings, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass, Settings,
+    SpirvVersion, Stage, TargetEnv, Version,
 };
 
 /// The options of a compilation. One value can serve many compilations on many threads.
@@ -106,6 +106,12 @@ impl Options {
         set_hlsl_16bit_types(bool) => settings.hlsl.native_16bit_types;
         /// Gives HLSL's `Gather*` with four offsets the meaning of `textureGatherOffsets`, not Direct3D's.
         set_hlsl_glsl_gather_offsets(bool) => settings.hlsl.glsl_gather_offsets;
+    }
+
+    /// Warns of a variable that may be read before it is set, and of a function that may end without a result.
+    pub fn set_flow_warnings(&mut self, wanted: bool) -> &mut Self {
+        self.settings.flow_warnings.set(FlowWarnings::all(), wanted);
+        self
     }
 
     /// Where the module will run. This also picks that environment's newest SPIR-V version.

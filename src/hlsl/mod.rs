@@ -32,6 +32,7 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Option<Stage>, setti
     let file = syntax::parse(cx, source, settings.hlsl.flavor, check::is_object_name);
     cx.reserve(tokens);
     let unit = check::check(cx, &file, unit, stage, settings);
+    crate::lint::run(cx, &unit, settings.flow_warnings);
     silence.apply(&mut cx.diagnostics);
     unit
 }

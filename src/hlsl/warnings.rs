@@ -17,6 +17,8 @@ const NAMES: &[(Code, &[&str])] = &[
     (Code::ContinuedComment, &["comment"]),
     (Code::BadDirective, &["extra-tokens"]),
     (Code::IgnoredInitializer, &[]),
+    (Code::Uninitialized, &["sometimes-uninitialized"]),
+    (Code::MissingReturn, &["return-type"]),
 ];
 
 /// A bit for each row of [`NAMES`].

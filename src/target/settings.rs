@@ -17,6 +17,7 @@ pub struct Settings {
     pub preamble: String,
     /// Report errors that only follow from another.
     pub cascading_errors: bool,
+    pub flow_warnings: FlowWarnings,
     /// Keep functions that the entry point never calls.
     pub keep_uncalled: bool,
     /// Export every function, and need no entry point.
@@ -29,6 +30,15 @@ pub struct Settings {
     pub hlsl: HlslSettings,
     pub bindings: BindingSettings,
     pub output: OutputSettings,
+}
+
+bitflags::bitflags! {
+    /// The warnings that follow a function's control flow, which are not always wanted.
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    pub struct FlowWarnings: u8 {
+        const UNINITIALIZED = 1 << 0;
+        const MISSING_RETURN = 1 << 1;
+    }
 }
 
 #[derive(Clone, Debug, Default)]

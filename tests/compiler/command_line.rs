@@ -16,6 +16,7 @@ crate::tests!(
     many_files_speak_in_order,
     binding_flags_move_resources,
     warnings_can_be_dropped_or_fatal,
+    flow_warnings_are_off_until_asked_for,
     dxc_turns_warnings_off_by_name,
     dxc_reads_flags_from_files,
     spirv_val_decides_the_status,
@@ -252,6 +253,22 @@ fn warnings_can_be_dropped_or_fatal() {
     assert_eq!(folder.succeed("-w a.frag").stdout, "");
     assert_eq!(folder.run("glslc -Werror a.frag -o m").status, 1);
     assert!(!folder.path("m").exists());
+}
+
+fn flow_warnings_are_off_until_asked_for() {
+    let glsl = format!("{FRAGMENT}float f(bool b) {{ float x; if (b) return x; }}\n");
+    let folder = Folder::with(&[("a.frag", &glsl), ("a.hlsl", "float4 main() : SV_Target { float x; return x; }")]);
+    for (line, warnings) in [
+        ("-V a.frag", 0),
+        ("glslc a.frag", 0),
+        ("-V -Wall a.frag", 2),
+        ("glslc -Wreturn-type a.frag", 1),
+        ("glslc -Wall -Wno-uninitialized a.frag", 1),
+        ("dxc -spirv -T ps_6_0 a.hlsl", 1),
+        ("dxc -spirv -T ps_6_0 -Wno-uninitialized a.hlsl", 0),
+    ] {
+        assert_eq!(folder.succeed(line).stderr.to_lowercase().matches("warning:").count(), warnings, "{line}");
+    }
 }
 
 fn dxc_turns_warnings_off_by_name() {

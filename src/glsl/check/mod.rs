@@ -45,6 +45,7 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Stage, settings: &Se
     tree.items.iter().for_each(|&item| checker.item(item));
     checker.finish_declarations();
     let unit = checker.into_unit();
+    crate::lint::run(cx, &unit, settings.flow_warnings);
     unit
 }
 
