@@ -10,7 +10,7 @@ pub enum Problem {
     /// The device lacks what the text names.
     Skip(String),
     Fail(Failure),
-    /// The test cannot run as it is written, on any device. No list of known failures excuses it.
+    /// The test cannot run as it is written or set up, which says nothing of the device. No list of known failures excuses it.
     Mistake(String),
     /// The device was lost.
     Crash(String),

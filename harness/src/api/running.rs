@@ -106,7 +106,7 @@ impl Case {
     /// # Errors
     /// When a path cannot be read.
     pub fn scripts(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Case>, Error> {
-        Case::find_scripts(paths).map_err(Error::fail)
+        Case::find_scripts(paths, None).map_err(Error::fail)
     }
 
     /// The generated tests of `shaderproof-harness conformance`.

@@ -6,84 +6,74 @@ use std::process::{Command, ExitCode, Stdio};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use anstream::{eprintln, println};
 use shaderproof::{Source, Stage};
 use walkdir::WalkDir;
 
 use super::{Settings, Side, Verdict, compare};
-use crate::cli::DeviceFlags;
+use crate::session::compilers::{Compiler, Refusal};
+use crate::session::tools::{self, ToolError};
+use crate::test::Dialect;
 use crate::{Session, SessionOptions, formats, layout};
 
 /// Set in a child process, to the one shader that it compares, or empty for the pair on the command line.
 const CHILD: &str = "SHADERPROOF_DIFF_SHADER";
 const STATUSES: [&str; 3] = ["equal", "different", "inconclusive"];
 
-#[derive(clap::Args)]
-pub struct DiffFlags {
-    /// Two shaders or .spv files; with --against, shaders and folders; with `--device all`, one shader
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// Compile each shader with this program too, which takes glslang's flags
-    #[arg(long, value_name = "PROGRAM")]
-    against: Option<PathBuf>,
-    /// Chooses other inputs
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
-    /// The share of the larger value, or of 1, by which floats may differ
-    #[arg(long, default_value_t = 1e-4)]
-    tolerance: f64,
-    /// The workgroups to dispatch for a compute shader
-    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=65535))]
-    groups: u32,
-    #[command(flatten)]
-    device: DeviceFlags,
-    /// Compiler flags: glslang's, or with -T DXC's
-    #[arg(last = true, value_name = "FLAGS")]
-    flags: Vec<String>,
+pub struct Job {
+    pub paths: Vec<PathBuf>,
+    pub against: Vec<Compiler>,
+    /// For the compilers.
+    pub flags: Vec<String>,
+    pub settings: Settings,
+    pub session: SessionOptions,
 }
 
-struct Job {
-    against: Option<PathBuf>,
-    flags: Vec<String>,
-    settings: Settings,
-    session: SessionOptions,
-}
-
-/// The status is 0 for equal, 1 for different, and 2 for inconclusive or a mistake.
-pub fn command(flags: DiffFlags) -> ExitCode {
-    let DiffFlags { paths, against, seed, tolerance, groups, device, flags } = flags;
-    let job = Job { against, flags, settings: Settings { seed, tolerance, groups }, session: device.options() };
-    if let Some(shader) = std::env::var_os(CHILD) {
-        let paths = if shader.is_empty() { paths } else { vec![shader.into()] };
-        job.answer(&paths);
-    }
-    let outcome = match (&job.against, paths.len(), job.on_all_devices()) {
-        (Some(_), _, true) => Err("--against needs one device".to_owned()),
-        (Some(_), ..) => Session::devices().and_then(|_| job.survey(&paths)),
-        (None, 1, true) | (None, 2, false) => {
-            let (status, text) = job.isolated(Path::new(""));
-            println!("{text}");
-            Ok(status)
-        }
-        _ => Err("give two shaders, or one with `--device all`, or any number with --against".to_owned()),
-    };
-    ExitCode::from(outcome.inspect_err(|message| eprintln!("error: {message}")).unwrap_or(2) as u8)
+/// The stage that a suffix of a file's name stands for, if shaders of that stage can be compared.
+fn comparable_stage(path: &Path) -> Option<Stage> {
+    let name = path.file_name()?.to_string_lossy();
+    let mut stages = name.split('.').skip(1).filter_map(Stage::from_suffix);
+    stages.find(|stage| matches!(stage, Stage::Vertex | Stage::Fragment | Stage::Compute))
 }
 
 impl Job {
+    /// The status is 0 for equal, 1 for different, and 2 for inconclusive or a mistake.
+    pub fn run(&self) -> ExitCode {
+        match std::env::var_os(CHILD) {
+            Some(shader) if shader.is_empty() => self.answer(&self.paths),
+            Some(shader) => self.answer(&[shader.into()]),
+            None => {}
+        }
+        let outcome = match (self.against.len(), self.paths.len(), self.on_all_devices()) {
+            (1.., _, true) => Err("--against needs one device".to_owned()),
+            (1.., ..) => Compiler::describe_all(&self.against).and(Session::devices()).and_then(|_| self.survey()),
+            (0, 1, true) | (0, 2, false) => {
+                let (status, text) = self.isolated(Path::new(""));
+                println!("{text}");
+                Ok(status)
+            }
+            _ => Err("give two shaders, or one with `--device all`, or any number with --against".to_owned()),
+        };
+        ExitCode::from(outcome.inspect_err(|message| eprintln!("error: {message}")).unwrap_or(2) as u8)
+    }
+
     fn on_all_devices(&self) -> bool {
         self.session.device.as_deref() == Some("all")
     }
 
-    /// Compares every shader under `paths`. Inconclusive ones decide the status only if all are.
-    fn survey(&self, paths: &[PathBuf]) -> Result<usize, String> {
+    /// Compares every shader under the paths. Inconclusive ones decide the status only if all are.
+    fn survey(&self) -> Result<usize, String> {
         let mut shaders = Vec::new();
-        for entry in paths.iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name()) {
+        for entry in self.paths.iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name()) {
+            if entry
+                .as_ref()
+                .map_or_else(|error| error.path(), |entry| Some(entry.path()))
+                .is_some_and(formats::is_litter)
+            {
+                continue;
+            }
             let entry = entry.map_err(|error| error.to_string())?;
-            let suffixes: Vec<_> =
-                entry.file_name().to_string_lossy().split('.').skip(1).map(Stage::from_suffix).collect();
-            let is_comparable =
-                suffixes.iter().any(|stage| matches!(stage, Some(Stage::Vertex | Stage::Fragment | Stage::Compute)));
-            if !entry.file_type().is_dir() && (entry.depth() == 0 || is_comparable) {
+            if !entry.file_type().is_dir() && (entry.depth() == 0 || comparable_stage(entry.path()).is_some()) {
                 shaders.push(entry.into_path());
             }
         }
@@ -150,18 +140,18 @@ impl Job {
 
     fn decide(&self, paths: &[PathBuf], sessions: &mut Vec<Session>) -> Result<Verdict, String> {
         let first = paths.first().ok_or("there is no shader")?;
-        let modules = match (&self.against, paths.get(1)) {
-            (Some(program), _) => {
-                let theirs = (program.display().to_string(), self.compile_with(program, first)?);
+        let modules = match (self.against.is_empty(), paths.get(1)) {
+            (false, _) => {
+                let theirs = self.compile_elsewhere(first)?;
                 match self.load(first) {
                     Ok(ours) => [("shaderproof".to_owned(), ours), theirs],
                     Err(cause) => return Ok(Verdict::Different(format!("only {} compiles it\n{cause}", theirs.0))),
                 }
             }
-            (None, Some(second)) => {
+            (true, Some(second)) => {
                 [(first.display().to_string(), self.load(first)?), (second.display().to_string(), self.load(second)?)]
             }
-            (None, None) => return self.across_devices(&self.load(first)?, sessions),
+            (true, None) => return self.across_devices(&self.load(first)?, sessions),
         };
         sessions.push(Session::new(&self.session)?);
         Ok(compare(sessions, modules.each_ref().map(|(name, words)| Side { name, words, session: 0 }), self.settings))
@@ -187,16 +177,26 @@ impl Job {
         verdicts.min_by_key(weight).ok_or_else(|| "there is only one device".to_owned())
     }
 
-    /// Numbers are assigned where the source has none, since only running the shader matters here.
-    fn flags_for(&self, path: &Path) -> Vec<String> {
+    /// A shader's language, and all the flags that compile it. Numbers are assigned where the source has none, since
+    /// only running the shader matters here.
+    fn flags_for(&self, path: &Path) -> (Dialect, Vec<String>) {
         let has = |prefix: &str| self.flags.iter().any(|flag| flag.starts_with(prefix));
         let is_hlsl = path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("hlsl"));
-        let defaults: &[&str] = match () {
-            () if has("-T") => &[],
-            () if is_hlsl && !has("-e") => &["--amb", "--aml", "-D", "-e", "main"],
-            () => &["--amb", "--aml"],
+        let stage = comparable_stage(path);
+        let (dialect, mut defaults) = match stage {
+            _ if has("-T") => (Dialect::Hlsl, "-spirv".to_owned()),
+            Some(stage) if is_hlsl && Compiler::choose(&self.against, Dialect::Hlsl).is_ok() => {
+                (Dialect::Hlsl, format!("-spirv -T {}_6_6", crate::session::profile(stage)))
+            }
+            _ if is_hlsl && has("-e") => (Dialect::GlslangHlsl, "-V --amb --aml -D".to_owned()),
+            _ if is_hlsl => (Dialect::GlslangHlsl, "-V --amb --aml -D -e main".to_owned()),
+            _ => (Dialect::Glsl, "-V --amb --aml".to_owned()),
         };
-        defaults.iter().map(|&flag| flag.to_owned()).chain(self.flags.iter().cloned()).collect()
+        // glslc knows no stage by a name such as `blur.frag.hlsl`.
+        if let Some(stage) = stage.filter(|_| dialect != Dialect::Hlsl && !has("-S")) {
+            defaults += &format!(" -S {}", stage.suffix());
+        }
+        (dialect, defaults.split(' ').map(str::to_owned).chain(self.flags.iter().cloned()).collect())
     }
 
     fn load(&self, path: &Path) -> Result<Vec<u32>, String> {
@@ -204,7 +204,7 @@ impl Job {
         if path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("spv")) {
             return formats::words(&bytes);
         }
-        let options = layout::compiler_options(&self.flags_for(path));
+        let options = layout::compiler_options(&self.flags_for(path).1);
         let artifact =
             options.and_then(|options| shaderproof::compile(Source::new(path.to_string_lossy(), bytes), &options));
         artifact
@@ -212,27 +212,17 @@ impl Job {
             .map_err(|error| format!("{} does not compile:\n{error}", path.display()))
     }
 
-    fn compile_with(&self, program: &Path, shader: &Path) -> Result<Vec<u32>, String> {
-        let cannot = |error| format!("cannot run {}: {error}", program.display());
-        let folder = tempfile::tempdir().map_err(cannot)?;
-        let module = folder.path().join("module.spv");
-        let output = Command::new(program)
-            .arg("-V")
-            .args(self.flags_for(shader))
-            .arg(shader)
-            .arg("-o")
-            .arg(&module)
-            .output()
-            .map_err(cannot)?;
-        if !output.status.success() {
-            return Err(format!("{} does not compile it", program.display()));
-        }
-        let words = self.load(&module)?;
-        match crate::session::tools::validate(&words, &[]) {
-            Err(crate::session::tools::ToolError::Refused(_)) => {
-                Err(format!("{}'s module is invalid", program.display()))
-            }
-            _ => Ok(words),
+    /// The name of the other compiler that takes a shader, and its module.
+    fn compile_elsewhere(&self, shader: &Path) -> Result<(String, Vec<u32>), String> {
+        let (dialect, flags) = self.flags_for(shader);
+        let compiler = Compiler::choose(&self.against, dialect)?;
+        let words = compiler.compile_file(shader, &flags, self.session.timeout).map_err(|refusal| match refusal {
+            Refusal::Unsupported(reason) => reason,
+            Refusal::Failed(message) => format!("{compiler} does not compile it:\n{message}"),
+        })?;
+        match tools::validate(&words, &[]) {
+            Err(ToolError::Refused(cause)) => Err(format!("{compiler}'s module is invalid:\n{cause}")),
+            Ok(()) | Err(ToolError::Missing(_)) => Ok((compiler.to_string(), words)),
         }
     }
 }

@@ -128,6 +128,12 @@ impl Script {
     }
 }
 
+/// Whether a file is one that is left beside another, under nearly its name: macOS's `._NAME`, or an editor's lock.
+pub(crate) fn is_litter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    ["._", ".#", "~$", ".~"].iter().any(|start| name.starts_with(start.as_bytes()))
+}
+
 /// For the fuzz target, and no part of the API. Without a folder, a script can read no file.
 pub fn read_as_every_format(text: &str) {
     for format in [ScriptFormat::Amber, ScriptFormat::VkScript, ScriptFormat::Offload] {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anstream::{eprintln, println};
 use shaderproof::{Include, IncludeRequest, Options, Source};
 
 use super::{Binding, Block, Table, module_blocks, opengl, probe, reflected_blocks};

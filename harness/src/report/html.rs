@@ -2,23 +2,30 @@
 
 use serde_json::json;
 
-use super::Report;
+use super::summary::Families;
+use super::{Outcome, Report};
 
-pub fn render(report: &Report) -> String {
-    let result = |record: &&super::Record| {
-        let column = report.devices.iter().position(|device| device.id == record.device);
+/// `gaps` says what is missing of the report.
+pub fn render(report: &Report, gaps: &[String]) -> String {
+    let families = Families::of(report);
+    let result = |outcome: &Outcome| {
+        let (record, column) =
+            (outcome.worst(), report.devices.iter().position(|device| device.id == outcome.device()));
         let milliseconds = (record.seconds * 1000.0).round() as u64;
+        let (verdict, family) = (outcome.verdict().name(), families.name(&record.name));
         json!([
             record.name,
             column,
-            record.verdict(),
+            verdict,
             milliseconds,
-            record.explanation(),
+            outcome.explanation(),
             record.sources,
-            record.images
+            record.images,
+            family
         ])
     };
-    let data = json!({ "devices": report.devices, "results": report.sorted().iter().map(result).collect::<Vec<_>>() });
+    let results: Vec<_> = report.outcomes().iter().map(result).collect();
+    let data = json!({ "devices": report.devices, "gaps": gaps, "results": results });
     // Without `<`, nothing in the data can end its element.
     let data = data.to_string().replace('<', "\\u003c");
     let (style, script) = (include_str!("page.css"), include_str!("page.js"));

@@ -1,9 +1,12 @@
 //! One result, and one device, as reports hold them.
 
+use std::collections::BTreeSet;
+
 use base64::Engine;
 use serde::{Deserialize, Serialize};
 
-use crate::test::{Code, Test};
+use super::Verdict;
+use crate::test::{Code, TargetEnv, Test};
 use crate::{Api, DeviceInfo, Picture, Problem, SessionOptions};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -14,6 +17,18 @@ pub enum Status {
     Skip,
     Crash,
     Timeout,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Status::Pass => "pass",
+            Status::Fail => "fail",
+            Status::Skip => "skip",
+            Status::Crash => "crash",
+            Status::Timeout => "timeout",
+        }
+    }
 }
 
 /// A device, and the way it was used: one column of a report.
@@ -31,9 +46,12 @@ impl DeviceRecord {
         let (driver, model) = (device.driver_label(), device.name.split(" (").next().unwrap_or_default());
         // A software driver's device is named after it.
         let model = Some(model).filter(|model| !model.to_lowercase().starts_with(&device.driver));
-        let parts =
-            [model, Some(&driver), (options.api == Api::Wgpu).then_some("wgpu"), options.optimize.then_some("-O")];
-        let id = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        let mut parts: Vec<_> = model.into_iter().map(str::to_owned).chain([driver.clone()]).collect();
+        parts.extend((options.api != Api::Vulkan).then(|| options.api.name().to_owned()));
+        parts.extend(options.compilers.iter().map(ToString::to_string).collect::<BTreeSet<_>>());
+        parts.extend((options.target != TargetEnv::default()).then(|| options.target.to_string()));
+        parts.extend(options.optimize.then(|| "-O".to_owned()));
+        let id = parts.join(" ");
         DeviceRecord {
             id,
             name: device.name.clone(),
@@ -43,6 +61,7 @@ impl DeviceRecord {
     }
 }
 
+/// One attempt at a test.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     pub name: String,
@@ -51,6 +70,12 @@ pub struct Record {
     pub seconds: f64,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub message: String,
+    /// Whether the test failed because it cannot run as it is written or set up.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mistake: bool,
+    /// How an earlier attempt ended, which does not count because a test beside it was to blame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lost: Option<String>,
     /// The reason why a baseline lists the test as failing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known: Option<String>,
@@ -89,8 +114,9 @@ impl Record {
             Images { expected, actual, difference }
         });
         let message = outcome.as_ref().err().map(Problem::to_string).unwrap_or_default();
-        let (device, known, sources) = Default::default();
-        Record { name: name.to_owned(), device, status, seconds: 0.0, message, known, sources, images }
+        let mistake = matches!(outcome, Err(Problem::Mistake(_)));
+        let (device, lost, known, sources) = Default::default();
+        Record { name: name.to_owned(), device, status, seconds: 0.0, message, mistake, lost, known, sources, images }
     }
 
     pub fn add_sources(&mut self, test: &Test) {
@@ -104,33 +130,35 @@ impl Record {
         }
     }
 
-    /// Whether it makes the run fail: a failure that was not known, or a pass of a test that is known to fail.
-    pub fn is_failure(&self) -> bool {
-        self.status != Status::Skip && (self.status == Status::Pass) == self.known.is_some()
+    /// Whether it took its worker or its device with it.
+    pub fn is_lost(&self) -> bool {
+        matches!(self.status, Status::Crash | Status::Timeout)
     }
 
-    pub fn verdict(&self) -> &'static str {
+    pub fn verdict(&self) -> Verdict {
         match (self.status, &self.known) {
-            (Status::Skip, _) => "skip",
-            (Status::Pass, None) => "pass",
-            (Status::Pass, Some(_)) => "unexpected pass",
-            (_, Some(_)) => "known failure",
-            (Status::Fail, None) => "fail",
-            (Status::Crash, None) => "crash",
-            (Status::Timeout, None) => "timeout",
+            (Status::Skip, _) => Verdict::Skip,
+            (Status::Pass, None) => Verdict::Pass,
+            (Status::Pass, Some(_)) => Verdict::UnexpectedPass,
+            (_, Some(_)) => Verdict::KnownFailure,
+            (Status::Fail, None) => Verdict::Fail,
+            (Status::Crash, None) => Verdict::Crash,
+            (Status::Timeout, None) => Verdict::Timeout,
         }
     }
 
-    /// The message, with whatever its status and the baseline add to it.
+    /// The message, with whatever its status, the baseline and an earlier attempt add to it.
     pub fn explanation(&self) -> String {
-        match (self.status, &self.known) {
+        let text = match (self.status, &self.known) {
             (Status::Pass, Some(reason)) => {
                 format!("unexpected pass: the test is listed as a known failure ({reason})")
             }
             (_, Some(reason)) => format!("known failure: {reason}\n{}", self.message),
             (Status::Crash | Status::Timeout, None) => format!("{}: {}", self.verdict(), self.message),
             _ => self.message.clone(),
-        }
+        };
+        let Some(lost) = &self.lost else { return text };
+        format!("{text}\nIt ran again alone, after it was lost beside another test ({lost})").trim_start().to_owned()
     }
 }
 

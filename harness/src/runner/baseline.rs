@@ -1,12 +1,14 @@
 //! Known failures, in the form of deqp-runner's baselines: `name,Status` on each line. The comment above a group of
 //! lines is their reason, and `*` in a name stands for any text.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+
+use anstream::{eprintln, print};
 
 use crate::DeviceInfo;
 use crate::formats::{decode, read_file};
-use crate::report::{Record, Status};
+use crate::report::{self, Content, Outcome, Record, Report, Status};
 
 /// Where a project keeps its known failures, from its root.
 const FOLDER: &str = "expected/drivers";
@@ -14,10 +16,33 @@ const FOLDER: &str = "expected/drivers";
 /// The name and text of each of our own files.
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/drivers.rs"));
 
+#[derive(Clone, Copy, PartialEq)]
+enum Expected {
+    Failure(Status),
+    /// Any outcome.
+    Flake,
+    /// The line lists no failure, and takes back earlier ones.
+    Nothing,
+}
+
+/// Every status that deqp-runner writes. The first for a meaning is the one that we write.
+const STATUSES: [(&str, Expected); 11] = [
+    ("Fail", Expected::Failure(Status::Fail)),
+    ("Crash", Expected::Failure(Status::Crash)),
+    ("Timeout", Expected::Failure(Status::Timeout)),
+    ("Flake", Expected::Flake),
+    ("ExpectedFail", Expected::Failure(Status::Fail)),
+    ("KnownFlake", Expected::Flake),
+    ("Pass", Expected::Nothing),
+    ("Warn", Expected::Nothing),
+    ("Skip", Expected::Nothing),
+    ("Missing", Expected::Nothing),
+    ("UnexpectedPass", Expected::Nothing),
+];
+
 #[derive(Clone)]
 struct Entry {
-    /// `None` is a test that may end in any way.
-    status: Option<Status>,
+    expected: Expected,
     reason: String,
 }
 
@@ -29,11 +54,13 @@ pub struct Baseline {
 
 impl Baseline {
     /// Our files for a driver, from the most general to its exact version, then the project's, then the user's.
-    /// Later entries win.
-    pub fn load(device: &DeviceInfo, own: &[PathBuf]) -> Result<Baseline, String> {
-        let label = device.driver_label();
-        let names = label.match_indices(['-', '.']).map(|(end, _)| &label[..end]).chain([&*label]);
-        let names: Vec<_> = names.map(|name| format!("{name}.txt")).collect();
+    /// Later entries win. Without a device, only the user's are read.
+    pub fn load(device: Option<&DeviceInfo>, own: &[PathBuf]) -> Result<Baseline, String> {
+        let mut names = Vec::new();
+        if let Some(label) = device.map(DeviceInfo::driver_label) {
+            let versions = label.match_indices(['-', '.']).map(|(end, _)| &label[..end]).chain([&*label]);
+            names.extend(versions.map(|name| format!("{name}.txt")));
+        }
         let mut baseline = Baseline::default();
         for (name, text) in names.iter().filter_map(|name| BUILT_IN.iter().find(|file| file.0 == name)) {
             baseline.read(text, Path::new(name))?;
@@ -57,14 +84,17 @@ impl Baseline {
                 reason = format!("{reason} {}", comment.trim()).trim().to_owned();
             } else if !line.is_empty() {
                 let wrong = || {
-                    format!("{}:{number}: expected a name, a comma, and Fail, Crash, Timeout or Flake", path.display())
+                    format!(
+                        "{}:{number}: expected a name, a comma, and a status such as Fail, Crash, Timeout or Flake",
+                        path.display()
+                    )
                 };
-                let (name, status) = parse(line).ok_or_else(wrong)?;
+                let (name, expected) = parse(line).ok_or_else(wrong)?;
                 let reason = if reason.is_empty() { format!("listed in {}", path.display()) } else { reason.clone() };
                 if name.contains('*') {
-                    self.patterns.push((name.to_owned(), Entry { status, reason }));
+                    self.patterns.push((name.to_owned(), Entry { expected, reason }));
                 } else {
-                    self.exact.insert(name.to_owned(), Entry { status, reason });
+                    self.exact.insert(name.to_owned(), Entry { expected, reason });
                 }
             }
         }
@@ -74,26 +104,69 @@ impl Baseline {
     /// Marks a result that was known beforehand, or that should have been another.
     pub fn judge(&self, record: &mut Record) {
         let by_pattern = || self.patterns.iter().rev().find(|row| matches(&row.0, &record.name)).map(|row| &row.1);
-        let Some(Entry { status, reason }) = self.exact.get(&record.name).or_else(by_pattern) else { return };
-        let applies = match record.status {
-            Status::Skip => false,
-            Status::Pass => status.is_some(),
-            failure => status.is_none_or(|status| status == failure),
+        let Some(Entry { expected, reason }) = self.exact.get(&record.name).or_else(by_pattern) else { return };
+        let applies = match (record.status, *expected) {
+            (Status::Skip, _) | (_, Expected::Nothing) => false,
+            (Status::Pass, expected) => expected != Expected::Flake,
+            (status, expected) => !record.mistake && [Expected::Flake, Expected::Failure(status)].contains(&expected),
         };
         record.known = applies.then(|| reason.clone());
     }
 }
 
-fn parse(line: &str) -> Option<(&str, Option<Status>)> {
+/// `name,Status`, which deqp-runner follows with the seconds in its full results.
+fn parse(line: &str) -> Option<(&str, Expected)> {
+    let field = |text| str::trim(text).trim_matches('"');
+    let line =
+        line.rsplit_once(',').filter(|(_, last)| field(last).parse::<f64>().is_ok()).map_or(line, |parts| parts.0);
     let (name, status) = line.rsplit_once(',')?;
-    let status = match &*status.trim().trim_matches('"').to_lowercase() {
-        "fail" => Some(Status::Fail),
-        "crash" => Some(Status::Crash),
-        "timeout" => Some(Status::Timeout),
-        "flake" => None,
-        _ => return None,
+    let improved = field(status).strip_prefix("UnexpectedImprovement(").and_then(|rest| rest.strip_suffix(')'));
+    let row = STATUSES.iter().find(|row| row.0.eq_ignore_ascii_case(improved.unwrap_or(field(status))))?;
+    Some((field(name), row.1))
+}
+
+/// The `baseline` command: lists every failure in some results, known or not. The value says whether all could be.
+pub fn write_baseline(inputs: &[PathBuf], device: Option<&str>, output: Option<&Path>) -> Result<bool, String> {
+    report::check_outputs(output.map(|path| ("--output", path, Content::Other)).as_slice(), inputs)?;
+    let report = Report::read(inputs)?;
+    if let Some(gap) = report.unfinished().first() {
+        return Err(format!("the results are incomplete: {gap}"));
+    }
+    let ids: Vec<_> = report.devices.iter().map(|device| &*device.id).collect();
+    let wanted = device.unwrap_or("");
+    let is_wanted = |id: &&&str| if ids.contains(&wanted) { **id == wanted } else { id.contains(wanted) };
+    let [&id] = ids.iter().filter(is_wanted).collect::<Vec<_>>()[..] else {
+        return Err(format!("a baseline is for one device: choose with --device among '{}'", ids.join("', '")));
     };
-    Some((name.trim().trim_matches('"'), status))
+    let (mut groups, mut is_whole) = (BTreeMap::<_, String>::new(), true);
+    for outcome in report.outcomes().iter().filter(|outcome| outcome.device() == id) {
+        if outcome.worst().mistake {
+            eprintln!(
+                "error: {} is left out, since no baseline excuses it: {}",
+                outcome.name(),
+                outcome.worst().message
+            );
+            is_whole = false;
+        } else if let Some(line) = line(outcome) {
+            *groups.entry(outcome.worst().known.as_deref()).or_default() += &line;
+        }
+    }
+    let mut text = format!("# Known failures of {id}.\n");
+    for (reason, lines) in groups {
+        text += &format!("\n{}{lines}", reason.map_or(String::new(), |reason| format!("# {reason}\n")));
+    }
+    match output {
+        Some(path) => report::write_file(path, &text)?,
+        None => print!("{text}"),
+    }
+    Ok(is_whole)
+}
+
+/// The entry for a test that needs one.
+fn line(outcome: &Outcome) -> Option<String> {
+    let expected = if outcome.is_unsteady() { Expected::Flake } else { Expected::Failure(outcome.worst().status) };
+    let (name, status) = (outcome.name(), STATUSES.iter().find(|row| row.1 == expected)?.0);
+    Some(if name.starts_with(['#', ' ']) { format!("\"{name}\",{status}\n") } else { format!("{name},{status}\n") })
 }
 
 fn matches(pattern: &str, name: &str) -> bool {
@@ -120,16 +193,16 @@ mod tests {
     #[test]
     fn only_the_listed_kind_of_failure_is_known() {
         let known = judged("round.even.half", Err(Problem::fail("wrong")));
-        assert_eq!((known.is_failure(), known.known.as_deref()), (false, Some("Rounds the wrong way.")));
-        assert!(judged("round.even.half", Err(Problem::Crash(String::new()))).is_failure());
-        assert!(judged("round.even.float", Err(Problem::fail("wrong"))).is_failure());
+        assert_eq!((known.verdict().is_failure(), known.known.as_deref()), (false, Some("Rounds the wrong way.")));
+        assert!(judged("round.even.half", Err(Problem::Crash(String::new()))).verdict().is_failure());
+        assert!(judged("round.even.float", Err(Problem::fail("wrong"))).verdict().is_failure());
     }
 
     #[test]
     fn a_pass_is_unexpected_unless_the_test_is_flaky() {
-        assert!(judged("round.even.half", Ok(())).is_failure());
-        assert!(!judged("race", Ok(())).is_failure());
-        assert!(!judged("race", Err(Problem::Timeout(String::new()))).is_failure());
+        assert!(judged("round.even.half", Ok(())).verdict().is_failure());
+        assert!(!judged("race", Ok(())).verdict().is_failure());
+        assert!(!judged("race", Err(Problem::Timeout(String::new()))).verdict().is_failure());
     }
 
     #[test]

@@ -3,9 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use super::Run;
+use anstream::println;
+
+use super::RunOptions;
+use super::target::Target;
 use crate::formats::{decode, read_file};
-use crate::report::{DeviceRecord, Status, cannot_write, escape, make_parent};
+use crate::report::{DeviceRecord, Reporter, Status, escape, write_file};
 
 /// The flags of dEQP that deqp-runner passes.
 #[derive(clap::Args)]
@@ -13,12 +16,12 @@ use crate::report::{DeviceRecord, Status, cannot_write, escape, make_parent};
 pub struct DeqpFlags {
     /// Run the tests that this file names, one on each line, and print as dEQP does
     #[arg(long = "deqp-caselist-file", value_name = "FILE")]
-    cases: Option<PathBuf>,
+    pub(super) cases: Option<PathBuf>,
     /// The tests that describe the device, which deqp-runner asks for first.
     #[arg(long = "deqp-case", hide = true)]
     queries: Option<String>,
     #[arg(long = "deqp-log-filename", hide = true)]
-    log: Option<PathBuf>,
+    pub(super) log: Option<PathBuf>,
     /// From 1.
     #[arg(long = "deqp-vk-device-id", hide = true)]
     device_id: Option<NonZeroUsize>,
@@ -48,19 +51,20 @@ fn answers(queries: &str, device: &DeviceRecord) -> String {
     queries.split_terminator(',').map(answer).collect()
 }
 
-pub fn run(flags: &DeqpFlags, run: &Run) -> Result<(), String> {
-    let [target] = &run.targets[..] else {
+pub fn run(options: &RunOptions) -> Result<(), String> {
+    let (flags, targets) = (&options.deqp, Target::select(options)?);
+    let [target] = &targets[..] else {
         return Err("deqp-runner drives one device at a time: choose one with --device".to_owned());
     };
     if let Some(log) = &flags.log {
-        let text = answers(flags.queries.as_deref().unwrap_or(""), &target.record);
-        // The log is named after the first test, whose name may be a path.
-        make_parent(log).and_then(|()| std::fs::write(log, text)).map_err(|error| cannot_write(log, &error))?;
+        write_file(log, &answers(flags.queries.as_deref().unwrap_or(""), &target.record))?;
     }
-    let list = flags.cases.as_deref().map(read_file).transpose()?.unwrap_or_default();
-    for name in decode(&list).lines().map(str::trim).filter(|name| !name.is_empty()) {
+    let list = decode(&flags.cases.as_deref().map(read_file).transpose()?.unwrap_or_default());
+    let names: Vec<_> = list.lines().map(str::trim).filter(|name| !name.is_empty()).collect();
+    let mut reporter = Reporter::new(options.outputs.clone(), options.report(&targets, &names, &names)?)?;
+    for name in names {
         println!("\nTest case '{name}'..");
-        let record = run.execute(0, name);
+        let record = target.attempt(name);
         let status = match record.status {
             Status::Pass => "Pass",
             Status::Fail => "Fail",
@@ -70,7 +74,8 @@ pub fn run(flags: &DeqpFlags, run: &Run) -> Result<(), String> {
         };
         record.message.lines().for_each(|line| println!("| {line}"));
         println!("  {status} ({})", record.message.lines().next().unwrap_or(status));
+        reporter.add(record);
     }
     println!("\nDONE!");
-    run.reporter().finish()
+    reporter.finish()
 }

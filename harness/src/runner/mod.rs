@@ -1,36 +1,45 @@
-//! Runs cases in worker processes, and reports as libtest does.
+//! Runs cases in worker processes, and records what comes of them.
 
 mod baseline;
 mod case;
+mod console;
 mod deqp;
 mod pool;
+mod resume;
+mod schedule;
+mod target;
 mod worker;
 
-use std::io::IsTerminal;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
+pub use baseline::write_baseline;
 pub use case::Case;
-use indicatif::{ProgressBar, ProgressStyle};
-use libtest_mimic::{Arguments, Completion, Conclusion, Failed, Trial};
-
-use crate::report::{DeviceRecord, Outputs, Record, Reporter, Status};
-use crate::{Session, SessionOptions, device};
-use baseline::Baseline;
+use console::Console;
+pub use console::{ConsoleFlags, Format};
 pub use deqp::DeqpFlags;
-use pool::Pool;
+use schedule::Schedule;
+use target::Target;
 pub use worker::assigned_device;
 
-/// No path or test has this name.
-const LEFT_OUT: &str = "\0";
+use crate::SessionOptions;
+use crate::report::{self, Content, Outputs, Plan, Report, Reporter, Settings, Shard};
+use crate::session::compilers::Compiler;
 
 /// How a run is to go.
-pub struct Plan {
+pub struct RunOptions {
     pub session: SessionOptions,
-    pub libtest: Arguments,
-    /// Run the tests whose index leaves this remainder with this divisor.
-    pub shard: (usize, usize),
+    pub selection: Selection,
+    pub console: ConsoleFlags,
+    /// Only print the names of the tests.
+    pub list: bool,
+    pub workers: Option<NonZeroUsize>,
+    pub retries: usize,
+    pub resume: Option<PathBuf>,
     pub baselines: Vec<PathBuf>,
+    /// Whether the built-in lists and those in `expected/drivers` apply too.
+    pub default_baselines: bool,
     pub outputs: Outputs,
     pub save_failures: Option<PathBuf>,
     pub deqp: DeqpFlags,
@@ -38,128 +47,119 @@ pub struct Plan {
     pub may_be_empty: bool,
 }
 
-/// One device, with its workers and what is known to fail on it.
-struct Target {
-    pool: Pool,
-    baseline: Baseline,
-    record: DeviceRecord,
+/// Which tests run.
+pub struct Selection {
+    pub filter: Option<String>,
+    pub skip: Vec<String>,
+    pub exact: bool,
+    /// libtest's `--ignored`. No test is ignored beforehand: only the device can tell.
+    pub only_ignored: bool,
+    pub shard: Shard,
 }
 
-/// What all threads of a run share.
-struct Run {
-    targets: Vec<Target>,
-    reporter: Mutex<Reporter>,
-    progress: ProgressBar,
+impl Selection {
+    /// Whether any shard runs a test.
+    fn includes(&self, name: &str) -> bool {
+        let matches = |text: &String| if self.exact { name == text } else { name.contains(text) };
+        !self.only_ignored && self.filter.as_ref().is_none_or(matches) && !self.skip.iter().any(matches)
+    }
 }
 
-impl Run {
-    fn new(plan: &Plan) -> Result<Run, String> {
-        let devices = Session::devices()?;
-        let mut targets = Vec::new();
-        for info in device::select(&devices, plan.session.device.as_deref())? {
-            let (pool, baseline) =
-                (Pool::new(info.index, plan.session.timeout), Baseline::load(info, &plan.baselines)?);
-            targets.push(Target { pool, baseline, record: DeviceRecord::new(info, &plan.session) });
-        }
-        let reporter =
-            Reporter::new(plan.outputs.clone(), targets.iter().map(|target| target.record.clone()).collect())?;
-        Ok(Run { targets, reporter: Mutex::new(reporter), progress: ProgressBar::hidden() })
+impl RunOptions {
+    fn check_files(&self, cases: &[Case]) -> Result<(), String> {
+        let mut outputs = self.outputs.named(Content::Results);
+        let others = [("--logfile", &self.console.logfile), ("--deqp-log-filename", &self.deqp.log)];
+        outputs.extend(others.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?, Content::Other))));
+        let lists = self.baselines.iter().chain(&self.deqp.cases).map(PathBuf::as_path);
+        let inputs: Vec<&Path> = cases.iter().filter_map(Case::path).chain(lists).collect();
+        report::check_outputs(&outputs, &inputs)
     }
 
-    fn reporter(&self) -> std::sync::MutexGuard<'_, Reporter> {
-        self.reporter.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn execute(&self, target: usize, name: &str) -> Record {
-        let Target { pool, baseline, record: device } = &self.targets[target];
-        let mut record = pool.run(name);
-        record.device.clone_from(&device.id);
-        baseline.judge(&mut record);
-        self.reporter().add(record.clone());
-        if record.is_failure() && !self.progress.is_hidden() {
-            self.progress.println(format!("{} {name}", record.verdict()));
-        }
-        self.progress.inc(1);
-        record
+    /// An empty report of a run of `tests`, which are one shard of `selected`.
+    fn report(&self, targets: &[Target], selected: &[&str], tests: &[&str]) -> Result<Report, String> {
+        let session = &self.session;
+        let settings = Settings {
+            harness: env!("CARGO_PKG_VERSION").to_owned(),
+            api: session.api.name().to_owned(),
+            validate: session.validate,
+            spirv_val: session.spirv_val,
+            optimize: session.optimize,
+            target_env: session.target.to_string(),
+            compilers: Compiler::describe_all(&session.compilers)?,
+            timeout: session.timeout.as_secs_f64(),
+            retries: self.retries,
+            baselines: self.baselines.iter().map(|path| path.display().to_string()).collect(),
+            default_baselines: self.default_baselines,
+        };
+        let plan = Plan {
+            devices: targets.iter().map(|target| target.record.id.clone()).collect(),
+            shard: self.selection.shard,
+            selection: report::digest(&selected.join("\n")),
+            settings,
+            tests: tests.iter().map(|&name| name.to_owned()).collect(),
+            interrupted: true,
+        };
+        let devices = targets.iter().map(|target| target.record.clone()).collect();
+        Ok(Report { devices, plans: vec![plan], records: Vec::new() })
     }
 }
 
 /// Runs, lists or serves `cases`. The value says whether the run was a success.
-pub fn run(mut cases: Vec<Case>, mut plan: Plan) -> Result<bool, String> {
+pub fn run(cases: &[Case], mut options: RunOptions) -> Result<bool, String> {
     if let Some(device) = assigned_device() {
-        plan.session.device = Some(device);
-        worker::serve(&cases, &plan.session, plan.save_failures.as_deref());
+        options.session.device = Some(device);
+        worker::serve(cases, &options.session, options.save_failures.as_deref());
     }
-    if plan.deqp.is_in_use() {
-        plan.session.device = plan.deqp.device().or(plan.session.device);
-        return deqp::run(&plan.deqp, &Run::new(&plan)?).map(|()| true);
+    let mut names = HashSet::new();
+    if let Some(twin) = cases.iter().find(|case| !names.insert(case.name())) {
+        return Err(format!("two tests are called '{}'", twin.name()));
     }
-    let (total, (index, count)) = (cases.len(), plan.shard);
-    cases.retain(|case| !plan.libtest.is_filtered_out(&Trial::test(case.name(), || Ok(()))));
-    let names: Vec<_> = cases.iter().map(Case::name).skip(index).step_by(count).collect();
-    // The choice is made, so libtest only gets stand-ins for the others, to count them.
-    let arguments = Arguments { filter: None, skip: vec![LEFT_OUT.to_owned()], ..plan.libtest.clone() };
-    let left_out = (names.len()..total).map(|_| Trial::test(LEFT_OUT, || Ok(())));
-    if arguments.list || arguments.ignored {
-        // No test is ignored beforehand: only the device can tell.
-        let trials = names.iter().filter(|_| !arguments.ignored).map(|&name| Trial::test(name, || Ok(())));
-        return Ok(!libtest_mimic::run(&arguments, trials.collect()).has_failed());
+    options.outputs.json = options.outputs.json.or(options.resume.clone());
+    options.check_files(cases)?;
+    if options.deqp.is_in_use() {
+        options.session.device = options.deqp.device().or(options.session.device);
+        return deqp::run(&options).map(|()| true);
     }
-
-    let mut run = Run::new(&plan)?;
-    let animated = std::io::stdout().is_terminal()
-        && arguments.format.is_none()
-        && !arguments.quiet
-        && arguments.logfile.is_none();
-    if animated {
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} tests, {eta} left");
-        run.progress = ProgressBar::new((names.len() * run.targets.len()) as u64)
-            .with_style(style.map_err(|error| error.to_string())?);
+    let selected: Vec<_> = cases.iter().map(Case::name).filter(|name| options.selection.includes(name)).collect();
+    let Shard { index, count } = options.selection.shard;
+    let tests: Vec<_> = selected.iter().copied().skip(index - 1).step_by(count).collect();
+    if options.list {
+        return Console::open(&options.console)?.list(&tests).map(|()| true);
     }
-    let run = Arc::new(run);
-    let trials = (0..run.targets.len()).flat_map(|target| names.iter().map(move |name| (target, name)));
-    let trials = trials.map(|(target, name)| trial(&run, target, name)).chain(left_out).collect();
-    let conclusion = if animated {
-        run_behind_bar(arguments, trials, &run.progress)?
-    } else {
-        libtest_mimic::run(&arguments, trials)
-    };
-    run.targets.iter().for_each(|target| target.pool.close());
-
-    let mut reporter = run.reporter();
-    reporter.finish()?;
-    eprint!("{}", reporter.report.summary());
-    let ran = reporter.report.records.iter().any(|record| record.status != Status::Skip);
-    if !ran && !plan.may_be_empty {
-        return Err("no test ran, which is no success".to_owned());
+    if options.selection.only_ignored {
+        let mut console = Console::open(&options.console)?;
+        console.begin(0, 1);
+        return console.end(&Report::default(), cases.len()).map(|()| true);
     }
-    Ok(!conclusion.has_failed())
+    let targets = Target::select(&options)?;
+    let mut report = options.report(&targets, &selected, &tests)?;
+    if let Some(path) = &options.resume {
+        resume::restore(path, &mut report)?;
+    }
+    execute(&options, &targets, report, cases.len() - tests.len())
 }
 
-fn trial(run: &Arc<Run>, target: usize, name: &str) -> Trial {
-    let shown = match &run.targets[..] {
-        [_] => name.to_owned(),
-        targets => format!("{name} [{}]", targets[target].record.id),
-    };
-    let (run, name) = (run.clone(), name.to_owned());
-    Trial::ignorable_test(shown, move || {
-        let record = run.execute(target, &name);
-        match (record.status, &record.known) {
-            _ if record.is_failure() => Err(Failed::from(record.explanation())),
-            (Status::Pass, _) => Ok(Completion::Completed),
-            (Status::Skip, _) | (_, None) => Ok(Completion::ignored_with(record.message)),
-            (_, Some(reason)) => Ok(Completion::ignored_with(format!("known failure: {reason}"))),
-        }
-    })
-}
+/// Runs what `report` plans and has no result for.
+fn execute(options: &RunOptions, targets: &[Target], report: Report, filtered_out: usize) -> Result<bool, String> {
+    let done: HashSet<_> = report.records.iter().map(|record| (&record.device, &record.name)).collect();
+    let tests = || report.plans.iter().flat_map(|plan| &plan.tests);
+    let jobs = targets.iter().flat_map(|target| tests().map(move |name| (target, name)));
+    let jobs = jobs.filter(|&(target, name)| !done.contains(&(&target.record.id, name)));
+    let jobs: Vec<_> = jobs.map(|(target, name)| (target, name.clone())).collect();
 
-/// Sends libtest's line for each test to a scratch file, and prints what follows them.
-fn run_behind_bar(mut arguments: Arguments, trials: Vec<Trial>, progress: &ProgressBar) -> Result<Conclusion, String> {
-    let log = tempfile::NamedTempFile::new().map_err(|error| format!("cannot make a scratch file: {error}"))?;
-    arguments.logfile = Some(log.path().to_string_lossy().into_owned());
-    let conclusion = libtest_mimic::run(&arguments, trials);
-    progress.finish_and_clear();
-    let text = std::fs::read_to_string(log.path()).map_err(|error| format!("cannot read a scratch file: {error}"))?;
-    print!("{}", &text[text.find("\nfailures:\n").or_else(|| text.rfind("test result:")).unwrap_or(0)..]);
-    Ok(conclusion)
+    let mut reporter = Reporter::new(options.outputs.clone(), report)?;
+    let mut console = Console::open(&options.console)?;
+    console.begin(jobs.len(), targets.len());
+    let workers = options.workers.or(std::thread::available_parallelism().ok()).map_or(1, Into::into);
+    // With no reader and no file, the rest of the run would be for nobody.
+    let needs_reader = options.outputs.named(Content::Results).is_empty() && options.save_failures.is_none();
+    if !Schedule::new(&mut reporter, &mut console, options.retries, needs_reader).run(jobs, workers) {
+        return Ok(false);
+    }
+    targets.iter().for_each(Target::close);
+
+    let written = reporter.finish();
+    console.end(&reporter.report, filtered_out)?;
+    written?;
+    reporter.report.is_success().or_else(|empty| if options.may_be_empty { Ok(true) } else { Err(empty) })
 }

@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::worker::{Answer, DEVICE_VARIABLE, MARK, Request};
 use crate::Problem;
-use crate::report::{Record, Status};
+use crate::report::Record;
 
 /// Opening a device is no part of a test's time.
 const START_LIMIT: Duration = Duration::from_secs(120);
@@ -25,6 +26,8 @@ pub struct Pool {
     device: usize,
     timeout: Duration,
     idle: Mutex<Vec<Worker>>,
+    /// How many tests have crashed or timed out. Each may have cost all workers their device.
+    losses: AtomicUsize,
 }
 
 enum Line {
@@ -38,11 +41,13 @@ struct Worker {
     printed: VecDeque<String>,
     /// How often it has said that its case goes to the device.
     submissions: usize,
+    /// The pool's losses when it started.
+    generation: usize,
 }
 
 impl Pool {
     pub fn new(device: usize, timeout: Duration) -> Pool {
-        Pool { device, timeout, idle: Mutex::default() }
+        Pool { device, timeout, idle: Mutex::default(), losses: AtomicUsize::new(0) }
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
@@ -53,28 +58,34 @@ impl Pool {
         self.idle().clear();
     }
 
-    pub fn run(&self, name: &str) -> Record {
-        self.request(&Request { name: name.to_owned(), stop_at: None })
+    /// `folder` is where the test is saved if it fails, within the folder of saved failures.
+    pub fn run(&self, name: &str, folder: &str) -> Record {
+        self.request(Request { name: name.to_owned(), folder: folder.to_owned(), stop_at: None })
     }
 
-    fn request(&self, request: &Request) -> Record {
-        // A worker that died while it was idle must not cost a test.
-        let living = std::iter::from_fn(|| self.idle().pop()).find_map(Worker::if_alive);
-        let mut worker = match living.map_or_else(|| Worker::start(self.device), Ok) {
+    fn request(&self, request: Request) -> Record {
+        // A worker that died while it was idle, or whose device may have been reset, must not cost a test.
+        let generation = self.losses.load(Ordering::SeqCst);
+        let mut fresh = std::iter::from_fn(|| self.idle().pop()).filter(|worker| worker.generation == generation);
+        let living = fresh.find_map(Worker::if_alive);
+        let mut worker = match living.map_or_else(|| Worker::start(self.device, generation), Ok) {
             Ok(worker) => worker,
             Err(problem) => return Record::new(&request.name, &Err(problem)),
         };
         let start = Instant::now();
-        let answered = worker.ask(request, self.timeout);
+        let answered = worker.ask(&request, self.timeout);
         let lost_at = (answered.is_err() && request.stop_at.is_none()).then_some(worker.submissions);
         let mut record = answered.unwrap_or_else(|problem| Record::new(&request.name, &Err(problem)));
         record.seconds = start.elapsed().as_secs_f64();
-        if !matches!(record.status, Status::Crash | Status::Timeout) {
+        if !record.is_lost() {
             self.idle().push(worker);
-        } else if let Some(submissions @ 1..) = lost_at {
+            return record;
+        }
+        drop(worker);
+        self.losses.fetch_add(1, Ordering::SeqCst);
+        if let Some(submissions @ 1..) = lost_at {
             // Another worker repeats the case up to the test that this one was lost on, and saves that.
-            drop(worker);
-            let repeated = self.request(&Request { name: request.name.clone(), stop_at: Some(submissions) });
+            let repeated = self.request(Request { stop_at: Some(submissions), ..request });
             let lines = repeated.message.lines().filter(|line| !line.is_empty());
             record.message.extend(lines.map(|line| format!("\n{line}")));
             record.sources = repeated.sources;
@@ -98,20 +109,20 @@ fn forward(stream: Option<impl Read + Send + 'static>, lines: Sender<Line>) {
 }
 
 impl Worker {
-    fn start(device: usize) -> Result<Worker, Problem> {
+    fn start(device: usize, generation: usize) -> Result<Worker, Problem> {
         let spawn = |program| {
             let mut command = Command::new(program);
             command.args(std::env::args_os().skip(1)).env(DEVICE_VARIABLE, device.to_string());
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
         };
         let spawned = std::env::current_exe().and_then(spawn);
-        let mut child = spawned.map_err(|error| Problem::fail(format!("cannot start a worker: {error}")))?;
+        let mut child = spawned.map_err(|error| Problem::Mistake(format!("cannot start a worker: {error}")))?;
         let (sender, lines) = mpsc::channel();
         forward(child.stdout.take(), sender.clone());
         forward(child.stderr.take(), sender);
-        let mut worker = Worker { child, lines, printed: VecDeque::new(), submissions: 0 };
+        let mut worker = Worker { child, lines, printed: VecDeque::new(), submissions: 0, generation };
         match worker.wait(START_LIMIT)? {
-            Answer::Started(Err(cause)) => Err(Problem::fail(cause)),
+            Answer::Started(Err(cause)) => Err(Problem::Mistake(cause)),
             _ => Ok(worker),
         }
     }

@@ -21,6 +21,8 @@ pub const MARK: &str = "\u{1e}shaderproof ";
 pub struct Request {
     /// Of the case to run.
     pub name: String,
+    /// Where to save it if it fails, within the folder of saved failures.
+    pub folder: String,
     /// Fail, with no message, instead of going to the device for this time, from 1.
     pub stop_at: Option<usize>,
 }
@@ -66,7 +68,7 @@ pub fn serve(cases: &[Case], options: &SessionOptions, save_failures: Option<&Pa
     let Ok(mut session) = opened else { leave() };
 
     let cases: HashMap<_, _> = cases.iter().map(|case| (case.name(), case)).collect();
-    for Request { name, stop_at } in requests {
+    for Request { name, folder, stop_at } in requests {
         if save_failures.is_some() {
             let mut times = 1..;
             session.set_gate(move || {
@@ -74,12 +76,12 @@ pub fn serve(cases: &[Case], options: &SessionOptions, save_failures: Option<&Pa
                 if times.next() == stop_at { Err(Problem::fail("")) } else { Ok(()) }
             });
         }
-        let unknown = || Err(Problem::fail("there is no test of this name"));
+        let unknown = || Err(Problem::Mistake("there is no test of this name".to_owned()));
         let outcome = cases.get(&*name).map_or_else(unknown, |case| case.run(&mut session));
         let mut record = Record::new(&name, &outcome);
-        if let Some(evidence) = session.take_evidence().filter(|_| record.is_failure()) {
+        if let Some(evidence) = session.take_evidence().filter(|_| record.verdict().is_failure()) {
             record.add_sources(&evidence.test);
-            if let Some(folder) = save_failures.map(|folder| folder.join(folder_name(&name))) {
+            if let Some(folder) = save_failures.map(|saved| saved.join(folder)) {
                 record.message += &match evidence.save(&session, &folder) {
                     Ok(()) => format!("\nsaved as {}", folder.join("test.amber").display()),
                     Err(cause) => format!("\nnot saved: {cause}"),
@@ -89,11 +91,4 @@ pub fn serve(cases: &[Case], options: &SessionOptions, save_failures: Option<&Pa
         answer(&Answer::Finished(Box::new(record)));
     }
     leave()
-}
-
-/// A name that stays inside its parent folder.
-fn folder_name(test: &str) -> String {
-    test.replace(|letter: char| !letter.is_alphanumeric() && !"._-".contains(letter), "_")
-        .trim_start_matches(['.', '_'])
-        .to_owned()
 }

@@ -147,7 +147,8 @@ impl Source {
     }
 }
 
-fn profile(stage: Stage) -> &'static str {
+/// How the name of a stage's profile begins, for DXC.
+pub fn profile(stage: Stage) -> &'static str {
     match stage {
         Stage::Vertex => "vs",
         Stage::TessControl => "hs",

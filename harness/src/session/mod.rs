@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::ops::Index;
 use std::time::Duration;
 
-pub use compile::Compiled;
+pub use compile::{Compiled, profile};
 use compilers::Compiler;
 
 use crate::backend::vulkan::{Instance, Vulkan};
@@ -27,6 +27,15 @@ pub(crate) enum Api {
     Vulkan,
     /// wgpu on Vulkan, with the SPIR-V passed through.
     Wgpu,
+}
+
+impl Api {
+    pub fn name(self) -> &'static str {
+        match self {
+            Api::Vulkan => "vulkan",
+            Api::Wgpu => "wgpu",
+        }
+    }
 }
 
 /// Which device a session uses, and how it checks.
@@ -85,6 +94,8 @@ pub(crate) struct Evidence {
 impl Evidence {
     /// Writes it as a script that runs alone.
     pub fn save(&self, session: &Session, folder: &std::path::Path) -> Result<(), String> {
+        // The script is written last, so none may be left from an earlier run to go with half of the new files.
+        _ = std::fs::remove_file(folder.join("test.amber"));
         let enabled = needs::declared(&self.test, &session.info).unwrap_or_default();
         crate::formats::save(&self.test, &self.modules, &enabled, session.options.target, folder)
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use crate::support::{Folder, passing, script};
+use crate::support::{Folder, emit, passing, script};
 
 #[test]
 fn an_endless_shader_costs_one_test() {
@@ -84,10 +84,46 @@ fn an_interrupted_run_keeps_its_results_and_leaves_no_worker() {
     let mut run = held_run("");
     run.runner.kill().unwrap();
     run.runner.wait().unwrap();
-    run.folder.run("report out.json").expect(true, &[": 1 pass"]);
+    run.folder.run("report out.json").expect(false, &[": 1 pass", "2 of 3 planned tests (b.amber, c.amber)"]);
     let ended = (0..6000).any(|_| {
         std::thread::sleep(Duration::from_millis(10));
         !status(&run.worker).is_some_and(|(running, _)| running)
     });
     assert!(ended, "the worker outlived its runner");
+}
+
+/// Two tests that run at the same time. The compiler ends the worker of `victim.amber` once, and then does `other` for
+/// `other.amber`.
+fn lost_in_company(other: &str) -> Folder {
+    let folder = Folder::with(&[("other.amber", passing()), ("victim.amber", script("/* victim */", 7))]);
+    let program = format!(
+        r#"await() {{ until [ -e "$here/$1" ]; do sleep 0.05; done; }}
+        if ! grep -q victim ./*.comp; then
+            touch "$here/began"; await lost; {other}
+        elif [ ! -e "$here/lost" ]; then
+            await began; touch "$here/lost"; kill -KILL $PPID; exit
+        fi
+        {}"#,
+        emit(&folder, "data[0] = 7;")
+    );
+    folder.write_program("cc", &program);
+    folder
+}
+
+#[test]
+fn a_test_that_is_lost_beside_the_culprit_is_cleared_by_running_alone() {
+    let folder = lost_in_company("kill -KILL $PPID; exit");
+    folder
+        .run("run . -j 2 --compiler glslang=./cc --json out.json")
+        .expect(false, &["1 crash, 1 pass", "victim.amber: lost beside another test, and passed alone"]);
+    let results = folder.results("out.json");
+    assert_eq!(folder.statuses("out.json"), ["crash", "pass"]);
+    assert_eq!(results[0]["name"], "other.amber");
+    assert!(results[1]["lost"].as_str().unwrap().contains("SIGKILL"));
+}
+
+#[test]
+fn a_loss_that_no_test_explains_is_a_flake() {
+    let folder = lost_in_company(":");
+    folder.run("run . -j 2 --compiler glslang=./cc").expect(false, &["flake: crash, then pass", "1 flake, 1 pass"]);
 }

@@ -25,7 +25,7 @@ fn two_shards_merged_equal_one_whole_run() {
         let mut results = folder.results(name);
         results.iter_mut().for_each(|result| result["seconds"] = Value::Null);
         results.sort_by_key(|result| result["name"].to_string());
-        (folder.read(name).lines().next().unwrap().to_owned(), results)
+        (folder.header(name)["devices"].clone(), results)
     };
     assert_eq!(timeless("merged.json"), timeless("whole.json"));
 }
@@ -35,10 +35,10 @@ fn a_half_written_line_is_dropped_and_another_version_is_refused() {
     let folder = mixed();
     folder.run("run a.amber d.amber --json out.json").expect(true, &[]);
     let text = folder.read("out.json");
-    std::fs::write(folder.path("cut.json"), &text[..text.len() - 9]).unwrap();
-    folder.run("report cut.json").expect(true, &[": 1 pass"]);
-    std::fs::write(folder.path("new.json"), text.replace("\"version\":1", "\"version\":2")).unwrap();
-    folder.run("report new.json").expect(false, &["new.json:1: this is version 2"]);
+    std::fs::write(folder.path("cut.json"), &text[..text.rfind("\"status\"").unwrap()]).unwrap();
+    folder.run("report cut.json").expect(false, &[": 1 pass", "1 of 2 planned tests"]);
+    std::fs::write(folder.path("new.json"), text.replace("\"version\":2", "\"version\":3")).unwrap();
+    folder.run("report new.json").expect(false, &["new.json:1: this is version 3"]);
 }
 
 #[test]

@@ -34,12 +34,38 @@ impl Outcome {
 impl Folder {
     pub fn with(files: &[(&str, String)]) -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| std::fs::write(folder.path(name), text).unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
         folder
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    /// Writes a shell script that stands in for a compiler. `$here` is this folder.
+    #[cfg(unix)]
+    pub fn write_program(&self, name: &str, body: &str) {
+        let here = self.0.path().display();
+        let version = "[ \"$1\" = --version ] && echo 'stand-in 1.0' && exit";
+        self.write("program.txt", &format!("#!/bin/sh\nhere='{here}'\n{version}\n{body}\n"));
+        // A file that this process has written may still be open in another test's child, and then cannot be run.
+        let mut install = Command::new("install");
+        assert!(install.arg(self.path("program.txt")).arg(self.path(name)).status().unwrap().success());
+    }
+
+    /// Keeps the first lines of a file, as a run that was killed would have left it.
+    pub fn truncate(&self, name: &str, lines: usize) {
+        self.write(name, &self.read(name).split_inclusive('\n').take(lines).collect::<String>());
+    }
+
+    /// The first line of a JSON file.
+    pub fn header(&self, name: &str) -> Value {
+        serde_json::from_str(self.read(name).lines().next().unwrap()).unwrap()
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -56,14 +82,28 @@ impl Folder {
         finish(&mut self.command(arguments))
     }
 
-    /// The results in a JSON file, without its header.
+    /// The results in a JSON file, without its first and last line.
     pub fn results(&self, name: &str) -> Vec<Value> {
-        self.read(name).lines().skip(1).map(|line| serde_json::from_str(line).unwrap()).collect()
+        let lines: Vec<Value> = self.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        lines.into_iter().filter(|line| line.get("status").is_some()).collect()
     }
 
     pub fn statuses(&self, name: &str) -> Vec<String> {
         self.results(name).iter().map(|result| result["status"].as_str().unwrap().to_owned()).collect()
     }
+}
+
+/// A line of shell for [`Folder::write_program`], which writes the module of `script(body, _)` to the file that the
+/// last argument names.
+#[cfg(unix)]
+pub fn emit(folder: &Folder, body: &str) -> String {
+    let text = script(body, 0);
+    let source = text.split_once("GLSL\n").unwrap().1.split_once("END").unwrap().0;
+    let options = shaderproof::Options::from_glslang_flags(&["-S", "comp"]).unwrap();
+    let module = shaderproof::compile(shaderproof::Source::new("shader", source), &options).unwrap();
+    let name: String = body.chars().filter(char::is_ascii_alphanumeric).collect();
+    std::fs::write(folder.path(&format!("{name}.spv")), bytemuck::cast_slice(module.words())).unwrap();
+    format!("for last; do :; done; cp \"$here/{name}.spv\" \"$last\"")
 }
 
 pub fn finish(command: &mut Command) -> Outcome {

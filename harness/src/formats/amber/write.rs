@@ -70,7 +70,7 @@ fn joined<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 impl Writer<'_> {
     fn file(&self, name: &str, bytes: &[u8]) -> Verdict {
         let path = self.folder.join(name);
-        std::fs::write(&path, bytes).map_err(|error| format!("cannot write {}: {error}", path.display()))
+        shaderproof::cli::write_whole(&path, bytes).map_err(|error| format!("cannot write {}: {error}", path.display()))
     }
 
     fn name(&self, id: ResourceId) -> String {

@@ -1,0 +1,188 @@
+//! The flags of the commands that use a device.
+
+use std::convert::Infallible;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use crate::diff;
+use crate::report::{Outputs, Shard};
+use crate::runner::{ConsoleFlags, DeqpFlags, RunOptions, Selection};
+use crate::session::compilers::Compiler;
+use crate::test::TargetEnv;
+use crate::{Api, SessionOptions};
+
+/// The flags that choose and set up a device.
+#[derive(Args)]
+#[command(next_help_heading = "Device")]
+pub struct DeviceFlags {
+    /// An index, part of the name of a device or its driver, or `all`
+    #[arg(long)]
+    device: Option<String>,
+    /// The API to use it through
+    #[arg(long, value_enum, default_value_t)]
+    api: Api,
+    /// Fail a test on any error of the Khronos validation layer
+    #[arg(long)]
+    validate: bool,
+    /// The time that one test may take
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    timeout: Duration,
+}
+
+#[derive(Args)]
+pub struct RunFlags {
+    #[command(flatten)]
+    device: DeviceFlags,
+    #[command(flatten)]
+    compiling: CompileFlags,
+    #[command(flatten)]
+    selection: SelectionFlags,
+    #[command(flatten)]
+    running: ScheduleFlags,
+    #[command(flatten)]
+    outputs: Outputs,
+    /// Save each failing test in this folder, as files that run alone
+    #[arg(long, value_name = "FOLDER", help_heading = "Reports")]
+    save_failures: Option<PathBuf>,
+    #[command(flatten)]
+    console: ConsoleFlags,
+    #[command(flatten)]
+    deqp: DeqpFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Compiling")]
+struct CompileFlags {
+    /// The target of shaders that name none, such as vulkan1.2 or spv1.3
+    #[arg(long, value_name = "ENV", default_value = "vulkan1.0")]
+    target_env: TargetEnv,
+    /// Compile every shader with the optimizer on
+    #[arg(short = 'O', long)]
+    optimize: bool,
+    /// Compile with glslang, glslc or dxc instead; a test in a language that none of the named ones takes is a skip
+    #[arg(long, value_name = "NAME[=PROGRAM]")]
+    compiler: Vec<Compiler>,
+    /// Check every compiled module with spirv-val
+    #[arg(long)]
+    spirv_val: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Selection")]
+struct SelectionFlags {
+    /// List the tests
+    #[arg(long)]
+    list: bool,
+    /// A filter must be the whole name
+    #[arg(long)]
+    exact: bool,
+    /// Leave out the tests whose names hold this text
+    #[arg(long, value_name = "TEXT")]
+    skip: Vec<String>,
+    /// Run only every Nth test, starting with the Ith
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
+    #[arg(long, hide = true)]
+    ignored: bool,
+    /// libtest's switches that change nothing here.
+    #[arg(long = "nocapture", hide = true, action = clap::ArgAction::Count)]
+    #[arg(aliases = ["no-capture", "show-output", "include-ignored", "test"])]
+    _unused: u8,
+    #[arg(short = 'Z', hide = true)]
+    _unstable: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+struct ScheduleFlags {
+    /// The number of tests that run at once [default: one for each core]
+    #[arg(short = 'j', long, value_name = "N")]
+    test_threads: Option<NonZeroUsize>,
+    /// Run a failing test again, up to N times; another outcome makes it a flake, which still fails the run
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "cases")]
+    retries: usize,
+    /// Keep the results in this --json file, and run only the tests that it lacks
+    #[arg(long, value_name = "FILE", conflicts_with = "cases")]
+    resume: Option<PathBuf>,
+    /// Known failures, besides the built-in ones and those in expected/drivers
+    #[arg(long, value_name = "FILE")]
+    baseline: Vec<PathBuf>,
+    /// Leave out the built-in known failures, and those in expected/drivers
+    #[arg(long)]
+    no_default_baselines: bool,
+}
+
+#[derive(Args)]
+pub struct DiffFlags {
+    /// Two shaders or .spv files; with --against, shaders and folders; with `--device all`, one shader
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Compile each shader with glslang, glslc or dxc too; any other name is a program that takes glslang's flags
+    #[arg(long, value_name = "NAME[=PROGRAM]", value_parser = compiler_or_program)]
+    against: Vec<Compiler>,
+    /// Chooses other inputs
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// The share of the larger value, or of 1, by which floats may differ
+    #[arg(long, default_value_t = 1e-4)]
+    tolerance: f64,
+    /// The workgroups to dispatch for a compute shader
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=65535))]
+    groups: u32,
+    /// Compiler flags: glslang's, or with -T DXC's
+    #[arg(last = true, value_name = "FLAGS")]
+    flags: Vec<String>,
+    #[command(flatten)]
+    device: DeviceFlags,
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or_else(|| "expected a positive number of seconds".to_owned())
+}
+
+fn compiler_or_program(text: &str) -> Result<Compiler, Infallible> {
+    Ok(text.parse().unwrap_or_else(|_| Compiler::like_glslang(text)))
+}
+
+impl DeviceFlags {
+    pub fn options(self) -> SessionOptions {
+        let DeviceFlags { device, api, validate, timeout } = self;
+        SessionOptions { api, device, validate, timeout, ..SessionOptions::default() }
+    }
+}
+
+impl RunFlags {
+    pub fn options(self, filter: Option<String>) -> RunOptions {
+        let CompileFlags { target_env: target, optimize, compiler: compilers, spirv_val } = self.compiling;
+        let mut session = SessionOptions { optimize, target, compilers, ..self.device.options() };
+        session.spirv_val |= spirv_val;
+        let SelectionFlags { list, exact, skip, shard, ignored: only_ignored, .. } = self.selection;
+        RunOptions {
+            session,
+            selection: Selection { filter, skip, exact, only_ignored, shard },
+            console: self.console,
+            list,
+            workers: self.running.test_threads,
+            retries: self.running.retries,
+            resume: self.running.resume,
+            baselines: self.running.baseline,
+            default_baselines: !self.running.no_default_baselines,
+            outputs: self.outputs,
+            save_failures: self.save_failures,
+            deqp: self.deqp,
+            may_be_empty: false,
+        }
+    }
+}
+
+impl DiffFlags {
+    pub fn job(self) -> diff::command::Job {
+        let DiffFlags { paths, against, seed, tolerance, groups, device, flags } = self;
+        let settings = diff::Settings { seed, tolerance, groups };
+        diff::command::Job { paths, against, flags, settings, session: device.options() }
+    }
+}
