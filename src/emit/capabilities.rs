@@ -290,7 +290,7 @@ impl Emitter<'_> {
             (Op::TypeImage | Op::TypeSampler, _) => (Shader, SampledImageArrayNonUniformIndexing),
             _ => return,
         };
-        if module.has(index, InstFlags::NONUNIFORM) {
+        if module.has(chain, InstFlags::NONUNIFORM) {
             self.needs.require(nonuniform);
         } else if self.settings.client.is_vulkan() {
             self.needs.require(uniform);

@@ -133,13 +133,16 @@ impl Emitter<'_> {
             let flagged = [
                 (inst.flags.contains(InstFlags::RELAXED), Decoration::RelaxedPrecision),
                 (inst.flags.contains(InstFlags::NONUNIFORM), Decoration::NonUniform),
-                (inst.flags.contains(InstFlags::PRECISE) && can_contract(inst.op()), Decoration::NoContraction),
+                (
+                    inst.flags.contains(InstFlags::PRECISE) && can_contract(&self.module, value),
+                    Decoration::NoContraction,
+                ),
             ];
             for (_, decoration) in flagged.into_iter().filter(|&(applies, _)| applies) {
                 self.write(Section::Annotations, Op::Decorate as u32, &[id, decoration as u32]);
             }
         }
-        if inst.flags.intersects(InstFlags::GLOBAL | InstFlags::FLOATING)
+        if inst.flags.intersects(InstFlags::GLOBAL | InstFlags::FLOATING | InstFlags::DECORATED)
             || matches!(inst.op(), Op::Variable | Op::FunctionParameter)
         {
             self.write_names(value, id);
@@ -194,7 +197,8 @@ impl Emitter<'_> {
     }
 }
 
-/// Whether `NoContraction` applies to an instruction.
-fn can_contract(op: Op) -> bool {
-    (Op::SNegate as u32..=Op::Dot as u32).contains(&(op as u32))
+/// Whether `NoContraction` applies to an instruction. On `Fma` it demands a single rounding step everywhere.
+fn can_contract(module: &crate::ir::Module, value: Value) -> bool {
+    (Op::SNegate as u32..=Op::Dot as u32).contains(&(module.op_of(value) as u32))
+        || module.glsl_op(value) == Some(spirv::GlslStd450Op::Fma)
 }

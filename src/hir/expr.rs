@@ -1,6 +1,6 @@
 //! Expressions.
 
-use super::{BinaryOp, ExprId, FunctionId, InstructionId, UnaryOp, VariableId};
+use super::{BinaryOp, ExprId, FunctionId, InstructionId, OperationId, UnaryOp, VariableId};
 use crate::base::{List, Name};
 use crate::builtins;
 use crate::consts::Constant;
@@ -30,7 +30,8 @@ bitflags::bitflags! {
     pub struct ExprFlags: u8 {
         /// Made only of constants and specialization constants, by operations that `OpSpecConstantOp` has.
         const SPECIALIZED = 1 << 0;
-        /// May differ between invocations: `nonuniformEXT`, `NonUniformResourceIndex`.
+        /// Non-uniform by the language's rules. `nonuniformEXT` and `NonUniformResourceIndex` are a copying
+        /// [`ExprKind::Construct`] with this flag.
         const NONUNIFORM = 1 << 1;
         /// A stand-in for something that had an error, or made from one.
         const POISONED = 1 << 2;
@@ -98,6 +99,8 @@ pub enum ExprKind {
         function: builtins::FunctionId,
         arguments: List<ExprId>,
     },
+    /// An image access, atomic operation, barrier or subgroup operation.
+    Operation(OperationId),
     /// One SPIR-V instruction, whose result has this expression's type.
     Instruction(InstructionId),
     /// `.length()` of a run-time array, a cooperative type, or an array that is sized later.
@@ -161,12 +164,6 @@ pub enum Operand {
     Value(ExprId),
     /// A pointer to a place. A place that has no address, such as a swizzle, is copied in and out.
     Pointer(ExprId),
-    /// A pointer to one texel of a storage image, for an atomic operation.
-    TexelPointer {
-        image: ExprId,
-        coordinate: ExprId,
-        sample: Option<ExprId>,
-    },
     Literal(u32),
     /// The id of a 32-bit unsigned constant, such as a scope.
     Number(u32),

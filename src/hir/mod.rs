@@ -3,12 +3,14 @@
 mod build;
 mod expr;
 mod modes;
+mod operation;
 mod stmt;
 mod unit;
 mod visit;
 
 pub use expr::*;
 pub use modes::*;
+pub use operation::*;
 pub use stmt::*;
 pub use unit::*;
 pub use visit::Node;
@@ -26,6 +28,7 @@ define_id!(StmtId);
 define_id!(VariableId);
 define_id!(FunctionId);
 define_id!(InstructionId);
+define_id!(OperationId);
 
 /// What all units of one compilation share, so that linking needs no translation of handles.
 #[derive(Default, Debug)]
@@ -39,6 +42,7 @@ pub struct Context {
     pub expr_lists: Lists<ExprId>,
     pub stmts: Arena<StmtId, Stmt>,
     pub instructions: Arena<InstructionId, Instruction>,
+    pub operations: Arena<OperationId, Operation>,
     pub variables: Arena<VariableId, Variable>,
     pub functions: Arena<FunctionId, Function>,
     /// What [`ExprFlags::SPECIALIZED`] operations give before any specialization.

@@ -4,7 +4,7 @@ use super::{ExprId, FunctionId, Modes, StmtId, VariableId};
 use crate::base::Name;
 use crate::source::Span;
 use crate::target::{ExtensionSet, Language, Stage, Version};
-use crate::types::{Precision, Qualifiers, TypeId};
+use crate::types::{Flags, Precision, Qualifiers, TypeId};
 
 #[derive(Clone, Debug)]
 pub struct Variable {
@@ -26,6 +26,8 @@ pub struct Function {
     pub span: Span,
     pub result: TypeId,
     pub result_precision: Precision,
+    /// The other qualifiers of the result, such as `precise`.
+    pub result_flags: Flags,
     /// Their storage is `ParamIn`, `ParamOut` or `ParamInOut`.
     pub parameters: Vec<VariableId>,
     pub body: Option<StmtId>,
@@ -82,8 +84,10 @@ pub struct Requirements {
     pub replicated_composites: bool,
     /// Resources may be held in locals, structures and results, so the passes must resolve them.
     pub legalize: bool,
-    /// `Halt::Discard` demotes, where the target has demotion.
+    /// `Halt::Discard` demotes even before SPIR-V 1.6.
     pub discard_demotes: bool,
+    /// A condition that decides a `precise` value is `precise` too.
+    pub precise_conditions: bool,
     /// An array of resources takes as many binding numbers as it has elements, in Vulkan too.
     pub binding_per_element: bool,
 }

@@ -42,13 +42,11 @@ impl Context {
             Construct(arguments) | Sequence(arguments) | Call { arguments, .. } | Builtin { arguments, .. } => {
                 self.expr_lists[arguments].iter().copied().for_each(visit);
             }
+            Operation(id) => self.operations[id].each_operand(visit),
             Instruction(id) => {
                 for &operand in &self.instructions[id].operands {
                     match operand {
                         Operand::Value(value) | Operand::Pointer(value) => visit(value),
-                        Operand::TexelPointer { image, coordinate, sample } => {
-                            [image, coordinate].into_iter().chain(sample).for_each(&mut *visit);
-                        }
                         Operand::Literal(_) | Operand::Number(_) => {}
                     }
                 }

@@ -7,7 +7,7 @@ mod warnings;
 
 use crate::hir::{Context, Requirements, Unit};
 use crate::pp::Preprocessed;
-use crate::target::{HlslFlavor, Language, Settings, Stage};
+use crate::target::{Client, HlslFlavor, Language, Settings, Stage};
 
 /// An error has been reported. The statement or declaration that holds it is given up.
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +17,6 @@ pub type Checked<T> = Result<T, Reported>;
 
 /// Parses and checks one file. `stage` is `None` for a library.
 pub fn check(cx: &mut Context, source: Preprocessed, stage: Option<Stage>, settings: &Settings) -> Unit {
-    let discard_demotes = settings.hlsl.flavor == HlslFlavor::Dxc;
     let unit = Unit {
         language: Language::Hlsl,
         version: source.version,
@@ -25,7 +24,12 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Option<Stage>, setti
         items: Vec::new(),
         globals: Vec::new(),
         entry_points: Vec::new(),
-        requirements: Requirements { legalize: true, discard_demotes, ..Requirements::default() },
+        requirements: Requirements {
+            legalize: true,
+            discard_demotes: discard_demotes(settings),
+            precise_conditions: true,
+            ..Requirements::default()
+        },
     };
     let silence = warnings::Silence::new(&source, &cx.names, &settings.hlsl.silenced_warnings);
     let tokens = source.tokens.len();
@@ -35,4 +39,13 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Option<Stage>, setti
     crate::lint::run(cx, &unit, settings.flow_warnings);
     silence.apply(&mut cx.diagnostics);
     unit
+}
+
+/// Direct3D's `discard` leaves a helper invocation behind. DXC keeps to that where the target has demotion, or where
+/// its extension is asked for by name.
+fn discard_demotes(settings: &Settings) -> bool {
+    let mut allowed = settings.hlsl.allowed_extensions.iter().flatten();
+    settings.hlsl.flavor == HlslFlavor::Dxc
+        && (matches!(settings.client, Client::Vulkan { minor: 3.. })
+            || allowed.any(|name| name == "SPV_EXT_demote_to_helper_invocation"))
 }

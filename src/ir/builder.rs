@@ -154,7 +154,7 @@ impl Builder {
             return combined;
         }
         let ty = ty.map(|ty| self.derived_type(op, operands).unwrap_or(ty));
-        let flags = self.flags_for(op, ty, operands);
+        let flags = self.flags_for(ty);
         if let Some(ty) = ty {
             if self.specializing && is_specializable(op) && self.all_constants(operands) {
                 let operands: Operands = [opcode.number().into()].into_iter().chain(operands.iter().copied()).collect();
@@ -198,24 +198,12 @@ impl Builder {
         }
     }
 
-    fn flags_for(&self, op: Op, ty: Option<Value>, operands: &[Operand]) -> InstFlags {
+    fn flags_for(&self, ty: Option<Value>) -> InstFlags {
         let mut flags = self.flags;
         if flags.contains(InstFlags::RELAXED) && !ty.is_some_and(|ty| self.can_relax(ty)) {
             flags.remove(InstFlags::RELAXED);
         }
-        if self.inherits_nonuniform(op, operands) {
-            flags |= InstFlags::NONUNIFORM;
-        }
         flags
-    }
-
-    #[inline]
-    fn inherits_nonuniform(&self, op: Op, operands: &[Operand]) -> bool {
-        let selects_resource = matches!(op, Op::AccessChain | Op::ImageTexelPointer | Op::SampledImage | Op::Image)
-            || matches!(op, Op::Bitcast | Op::IAdd | Op::ISub | Op::IMul | Op::UConvert | Op::SConvert | Op::Load);
-        let is_nonuniform =
-            |operand: &Operand| operand.id().is_some_and(|input| self.has(input, InstFlags::NONUNIFORM));
-        selects_resource && operands.iter().any(is_nonuniform)
     }
 
     /// Whether `RelaxedPrecision` means anything for a value of this type.
@@ -223,6 +211,19 @@ impl Builder {
         use crate::types::Scalar::{F32, I32, U32};
         matches!(self.scalar_of(ty), Some(F32 | I32 | U32))
             || matches!(self.op_of(self.innermost(ty)), Op::TypeImage | Op::TypeSampledImage)
+    }
+
+    /// A copy of `value` that is stated to differ between invocations.
+    pub fn nonuniform(&mut self, value: Value) -> Value {
+        let ty = self.type_of(value);
+        if ty == Value::VOID || self.has(value, InstFlags::NONUNIFORM | InstFlags::GLOBAL) {
+            return value;
+        }
+        let outer = self.flags;
+        self.flags |= InstFlags::NONUNIFORM;
+        let copy = self.unary(Op::CopyObject, ty, value);
+        self.flags = outer;
+        copy
     }
 
     pub fn load(&mut self, pointer: Value) -> Value {

@@ -26,7 +26,8 @@ impl Builder {
             return Some(model);
         }
         if !self.holds_resource(model) {
-            return self.choose_data(parts, index);
+            // The source chose among variables, so it had no reason to call this index non-uniform.
+            return self.choose_data(parts, index).map(|chosen| self.nonuniform(chosen));
         }
         let shape = |value: Value| (self[value].opcode, self[value].ty, self.operands(value).len());
         let is_alike = |&part: &Value| self.has(part, InstFlags::FLOATING) && shape(part) == shape(model);
@@ -46,10 +47,13 @@ impl Builder {
     fn choose_data(&mut self, parts: &[Value], index: Value) -> Option<Value> {
         let ty = Some(self.type_of(parts[0])).filter(|&ty| parts.iter().all(|&part| self.type_of(part) == ty))?;
         self.scalar_of(ty)?;
+        if parts.iter().all(|&part| part == parts[0]) {
+            return Some(parts[0]);
+        }
         if let Some(count) = self.part_count(ty) {
             let choose_piece = |at| {
                 let pieces: Values = parts.iter().map(|&part| self.extract(part, at)).collect();
-                self.choose(&pieces, index)
+                self.choose_data(&pieces, index)
             };
             let pieces: Values = (0..count).map(choose_piece).collect::<Option<_>>()?;
             return Some(self.construct(ty, &pieces));
@@ -64,14 +68,12 @@ impl Builder {
         {
             return Some(if first == 0 { index } else { self.binary(Op::IAdd, ty, parts[0], index) });
         }
-        let varies = parts.iter().chain([&index]).any(|&value| self.has(value, InstFlags::NONUNIFORM));
         let mut chosen = parts[0];
         for (at, &part) in (1..).zip(&parts[1..]) {
             let position = self.uint(at);
             let is_here = self.binary(Op::IEqual, Value::BOOL, index, position);
             chosen = self.op(Op::Select, ty, &ids(&[is_here, part, chosen]));
         }
-        self[chosen].flags.set(InstFlags::NONUNIFORM, varies);
         Some(chosen)
     }
 }

@@ -12,6 +12,7 @@ mod effects;
 mod flow;
 mod globals;
 mod handles;
+mod qualifiers;
 mod text;
 mod verify;
 
@@ -30,6 +31,7 @@ use crate::base::{Arena, HashMap, IdMap, IndexMap, IndexSet, List, Lists, Name, 
 use crate::source::Span;
 pub use crate::spv::string_words;
 use crate::target::{Language, Version};
+use crate::types::Flags;
 
 define_id! {
     /// An instruction, and its result if it has one.
@@ -118,7 +120,7 @@ bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
     pub struct InstFlags: u16 {
         const RELAXED = 1 << 0;
-        /// Contributes to a `precise` value. On a store, the target is `precise`.
+        /// Contributes to a `precise` value.
         const PRECISE = 1 << 1;
         const NONUNIFORM = 1 << 2;
         const VOLATILE = 1 << 3;
@@ -135,6 +137,8 @@ bitflags::bitflags! {
         const HOLDS_INT8 = 1 << 9;
         const HOLDS_INT16 = 1 << 10;
         const HOLDS_FLOAT16 = 1 << 11;
+        /// An instruction in a block that has an entry in [`Module::decorations`].
+        const DECORATED = 1 << 14;
         /// A global that the function being written has already used.
         const REACHED = 1 << 15;
 
@@ -193,10 +197,14 @@ pub struct Module {
     pub names: IdMap<Value, Name>,
     pub member_names: HashMap<Value, Vec<(Name, Span)>>,
     pub decorations: HashMap<Value, Vec<Decoration>>,
+    /// By declaration and member; see [`Module::qualify`].
+    pub qualifiers: IndexMap<(Value, Option<u32>), Flags>,
     /// Beyond those that the instructions imply.
     pub capabilities: IndexSet<u32>,
     pub extensions: IndexSet<String>,
     pub vulkan_memory_model: bool,
+    /// A condition that decides a `precise` value is `precise` too.
+    pub precise_conditions: bool,
     /// Holds something that only the passes can make valid.
     pub needs_legalizing: bool,
     /// Inline SPIR-V has a type that is a pointer.
@@ -289,6 +297,10 @@ impl Module {
     }
 
     pub fn add_decoration(&mut self, target: Value, decoration: Decoration) {
+        let is_declaration = matches!(self.op_of(target), Op::Variable | Op::FunctionParameter);
+        if !is_declaration && !self.has(target, InstFlags::GLOBAL | InstFlags::FLOATING) {
+            self[target].flags |= InstFlags::DECORATED;
+        }
         self.decorations.entry(target).or_default().push(decoration);
     }
 

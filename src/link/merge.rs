@@ -229,4 +229,5 @@ fn merge_requirements(merged: &mut Requirements, other: Requirements) {
     merged.replicated_composites |= other.replicated_composites;
     merged.legalize |= other.legalize;
     merged.discard_demotes |= other.discard_demotes;
+    merged.precise_conditions |= other.precise_conditions;
 }

@@ -64,6 +64,7 @@ impl Lowerer<'_> {
         if source.result_precision.is_relaxed() && self.ir.can_relax(result) {
             self.ir[value].flags |= InstFlags::RELAXED;
         }
+        self.ir.qualify(value, None, source.result_flags);
         let hir::Function { name, signature: linkage_name, span, control, .. } = source;
         let (locals, body) = (Vec::new(), None);
         let function =
@@ -93,6 +94,9 @@ impl Lowerer<'_> {
         self.ir[parameter].span = span;
         self.ir.names.insert(parameter, name);
         if lowered != pointee {
+            self.ir.qualify(parameter, None, flags);
+            let is_varying = flags.contains(Flags::NONUNIFORM) && self.ir.holds_resource(parameter);
+            self.ir[parameter].flags.set(InstFlags::NONUNIFORM, is_varying);
             self.decorate_address_holder(parameter, pointee, flags);
         } else if matches!(self.cx.types[ty], Type::Reference(_)) {
             let decoration = if flags.contains(Flags::RESTRICT) { Decoration::Restrict } else { Decoration::Aliased };
@@ -180,7 +184,7 @@ impl Lowerer<'_> {
         let ty = self.ir.type_of(function);
         let result = self.ir.op(Op::FunctionCall, ty, &operands);
         lent.into_iter().for_each(|(_, loan)| self.give_back(loan));
-        result
+        if self.cx.functions[id].result_flags.contains(Flags::NONUNIFORM) { self.ir.nonuniform(result) } else { result }
     }
 
     fn lend_argument(
@@ -231,11 +235,6 @@ impl Lowerer<'_> {
             hir::Operand::Pointer(expr) if interpolates => self.value(expr).into(),
             hir::Operand::Value(expr) => self.value(expr).into(),
             hir::Operand::Pointer(expr) => lent.push_mut(self.lend(expr)).pointer.into(),
-            hir::Operand::TexelPointer { image, coordinate, sample } => {
-                let (image, coordinate) = (self.value(image), self.value(coordinate));
-                let sample = sample.map(|sample| self.value(sample));
-                self.texel_pointer(image, coordinate, sample).into()
-            }
             hir::Operand::Literal(literal) => literal.into(),
             hir::Operand::Number(number) => self.ir.uint(number).into(),
         };
@@ -243,8 +242,13 @@ impl Lowerer<'_> {
         let lowered = self.ty(ty);
         let result = match instruction.opcode {
             Opcode::Core(number) if number == Op::ConstantNull as u32 => self.ir.null(lowered),
-            Opcode::Core(number) if ty == TypeId::F32 && is_atomic(number) => self.float_atomic(number, operands),
             Opcode::Core(number) => self.ir.add(number.into(), (ty != TypeId::VOID).then_some(lowered), &operands),
+            Opcode::Glsl(number)
+                if self.settings.hlsl.ieee_strict
+                    && let Some(result) = self.ignoring_nan(number, &operands) =>
+            {
+                result
+            }
             Opcode::Glsl(number) => self.ir.extended("GLSL.std.450", number, lowered, &operands),
             Opcode::Extended { set, number } => self.ir.extended(&self.cx.names[set], number, lowered, &operands),
         };
@@ -254,37 +258,8 @@ impl Lowerer<'_> {
         lent.into_iter().for_each(|loan| self.give_back(loan));
         result
     }
-
-    /// SPIR-V compares only integers atomically, so a float that is compared is kept as its bits.
-    fn float_atomic(&mut self, number: u32, mut operands: Operands) -> Value {
-        let pointee = operands.first().and_then(|pointer| pointer.id()).map(|pointer| self.ir.pointee(pointer));
-        let compares = number == Op::AtomicCompareExchange as u32;
-        if pointee != Some(Value::U32) {
-            if compares {
-                self.unsupported("a float in a matrix cannot be compared atomically");
-            }
-            return self.ir.op(number, Value::F32, &operands);
-        }
-        if !compares && number != Op::AtomicExchange as u32 {
-            self.unsupported("floats that are compared atomically cannot take atomic arithmetic as well");
-        }
-        for operand in &mut operands {
-            if let Some(float) = operand.id().filter(|&value| self.ir.type_of(value) == Value::F32) {
-                *operand = self.ir.unary(Op::Bitcast, Value::U32, float).into();
-            }
-        }
-        let old = self.ir.op(number, Value::U32, &operands);
-        self.ir.unary(Op::Bitcast, Value::F32, old)
-    }
 }
 
 pub(super) fn form_among(forms: &ParameterForms, parameter: VariableId) -> Option<Form> {
     forms.iter().find(|(known, _)| *known == parameter).map(|&(_, form)| form)
-}
-
-fn is_atomic(number: u32) -> bool {
-    use Op::*;
-    [AtomicExchange, AtomicCompareExchange, AtomicFAddEXT, AtomicFMinEXT, AtomicFMaxEXT]
-        .map(|op| op as u32)
-        .contains(&number)
 }

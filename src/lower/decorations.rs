@@ -32,6 +32,7 @@ impl Lowerer<'_> {
         let variable = &self.cx.variables[id];
         let (name, ty, qualifiers) = (variable.name, variable.ty, variable.qualifiers.clone());
         self.ir.names.insert(pointer, name);
+        self.ir.qualify(pointer, None, qualifiers.flags);
         let pointee = self.ir.pointee(pointer);
         if qualifiers.precision.is_relaxed() && self.ir.can_relax(pointee) {
             self.ir[pointer].flags |= InstFlags::RELAXED;
@@ -170,12 +171,9 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The Vulkan memory model puts coherence on each access instead.
+    /// The passes derive `Coherent` and `Volatile`, since a resource may get them from another name for it.
     fn decorate_memory(&mut self, target: Target, flags: Flags) {
-        let declared = !self.ir.vulkan_memory_model;
         let decorations = [
-            (declared && flags.intersects(Flags::ANY_COHERENT | Flags::VOLATILE), Decoration::Coherent),
-            (declared && flags.contains(Flags::VOLATILE), Decoration::Volatile),
             (flags.contains(Flags::RESTRICT), Decoration::Restrict),
             (flags.contains(Flags::READONLY), Decoration::NonWritable),
             (flags.contains(Flags::WRITEONLY), Decoration::NonReadable),

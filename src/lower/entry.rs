@@ -51,8 +51,22 @@ impl Lowerer<'_> {
                 modes.push((mode.mode, operands));
             }
         }
+        if self.settings.hlsl.ieee_strict {
+            self.preserve_special_floats(&mut modes);
+        }
         let model = self.execution_model();
         self.ir.entry_points.push(ir::EntryPoint { model, name: entry.name, function, modes, interface });
+    }
+
+    /// Without this mode, a driver may assume that there is no NaN, no infinity and no negative zero.
+    fn preserve_special_floats(&self, modes: &mut ModeList) {
+        let used = self.ir.values().filter(|&value| self.ir.op_of(value) == Op::TypeFloat);
+        for bits in used.filter_map(|ty| self.ir.literal_at(ty, 0)) {
+            let mode = (Mode::SignedZeroInfNanPreserve as u32, Operands::from_slice(&[bits.into()]));
+            if !modes.contains(&mode) {
+                modes.push(mode);
+            }
+        }
     }
 
     fn execution_model(&mut self) -> ExecutionModel {

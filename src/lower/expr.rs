@@ -28,16 +28,13 @@ impl Lowerer<'_> {
     /// The value of an expression, in plain form.
     pub(super) fn value(&mut self, expr: ExprId) -> Value {
         self.at_expr(expr, |this| {
-            let value = this.compute(expr);
-            let needs_mark = this.cx.exprs[expr].flags.contains(ExprFlags::NONUNIFORM)
-                && !this.ir.has(value, InstFlags::NONUNIFORM | InstFlags::GLOBAL)
-                && this.ir.type_of(value) != Value::VOID;
-            if !needs_mark {
-                return value;
-            }
-            this.ir.flags |= InstFlags::NONUNIFORM;
-            let ty = this.ir.type_of(value);
-            this.ir.unary(Op::CopyObject, ty, value)
+            let (value, node) = (this.compute(expr), this.cx.exprs[expr]);
+            // The passes carry the mark through all other operations, but not from a condition to its result.
+            let states = match node.kind {
+                ExprKind::Construct(arguments) => arguments.len() == 1,
+                kind => matches!(kind, ExprKind::Conditional { .. }),
+            };
+            if states && node.flags.contains(ExprFlags::NONUNIFORM) { this.ir.nonuniform(value) } else { value }
         })
     }
 
@@ -103,6 +100,7 @@ impl Lowerer<'_> {
                 let arguments = smallvec::SmallVec::<[ExprId; 4]>::from_slice(&self.cx.expr_lists[arguments]);
                 self.builtin(function, &arguments, expr)
             }
+            ExprKind::Operation(operation) => self.operation(self.cx.operations[operation], ty),
             ExprKind::Instruction(instruction) => self.instruction(instruction, ty),
             ExprKind::Length(operand) => {
                 let (length, ty) = (self.length(operand), self.ty(ty));
@@ -123,7 +121,6 @@ impl Lowerer<'_> {
         let mut links = smallvec::SmallVec::<[_; 4]>::new();
         while let ExprKind::Binary { op, left, right } = self.cx.exprs[expr].kind
             && !op.is_logical()
-            && !self.cx.exprs[expr].flags.contains(ExprFlags::NONUNIFORM)
         {
             links.push((expr, op, right));
             expr = left;

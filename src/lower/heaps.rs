@@ -84,6 +84,10 @@ impl Lowerer<'_> {
 
     /// Follows the indices of a place in a heap, and gives the type that is found there.
     pub(super) fn follow_heap_indices(&mut self, place: &mut Place, view: Value) -> Value {
+        // Images have no variables of their own here, so the heap takes their qualifiers.
+        if let (Type::Image(_), Some(heap)) = (self.cx.types[place.ty], self.heaps.variables[0]) {
+            self.ir.qualify(heap, None, place.flags);
+        }
         let indices = std::mem::replace(&mut place.indices, Values::new());
         if !indices.is_empty() {
             place.base = self.untyped_access(view, place.base, &indices);

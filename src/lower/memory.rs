@@ -1,11 +1,10 @@
 //! Reading and writing places.
 
-use spirv::{MemoryAccess, Op, Scope, StorageClass};
+use spirv::{MemoryAccess, Op, StorageClass};
 
 use super::{Form, Lowerer, Place};
 use crate::hir::{ExprId, Swizzle};
 use crate::ir::{InstFlags, Operands, Value, Values};
-use crate::target::Stage;
 use crate::types::{Flags, Type, TypeId};
 
 /// A pointer for an instruction or call, and what must be copied back after it.
@@ -45,23 +44,21 @@ impl Lowerer<'_> {
             _ => {}
         }
         let pointer = self.pointer(place);
-        let memory_operands = self.memory_operands(place, false);
+        let memory_operands = self.alignment_operands(place);
         let ty = place.heap_view.unwrap_or_else(|| self.ir.pointee(pointer));
         if self.ir.op_of(ty) == Op::TypeRuntimeArray && !self.ir.has(ty, InstFlags::RESOURCE) {
             self.unsupported("an array without a size cannot be copied");
         }
         let flags = self.ir.flags;
         self.ir.flags.set(InstFlags::VOLATILE, place.flags.contains(Flags::VOLATILE));
-        if place.flags.contains(Flags::NONUNIFORM) {
-            self.ir.flags |= InstFlags::NONUNIFORM;
-        }
         let stored = match *memory_operands {
             [] => self.ir.unary(Op::Load, ty, pointer),
             ref more => self.ir.op(Op::Load, ty, &[&[pointer.into()], more].concat()),
         };
         self.ir.flags = flags;
-        let value = self.reform(stored, place.ty, place.form, Form::default());
+        let value = self.convert_form(stored, place.ty, place.form, Form::default());
         let value = self.invert_if(place, value);
+        let value = if place.flags.contains(Flags::NONUNIFORM) { self.ir.nonuniform(value) } else { value };
         place.swizzle.map_or(value, |swizzle| self.swizzle_value(value, place.ty, swizzle))
     }
 
@@ -88,27 +85,15 @@ impl Lowerer<'_> {
             }
             return;
         }
-        self.note_nonuniform_store(place.base, value);
+        // The caller of a function reads its `out` parameter without the qualifier.
+        let is_stated =
+            place.flags.contains(Flags::NONUNIFORM) && self.ir.op_of(self.ir.root(place.base)) == Op::FunctionParameter;
+        let value = if is_stated { self.ir.nonuniform(value) } else { value };
         let value = self.invert_if(place, value);
-        let stored = self.reform(value, place.ty, Form::default(), place.form);
+        let stored = self.convert_form(value, place.ty, Form::default(), place.form);
         let pointer = self.pointer(place);
-        let memory_operands = self.memory_operands(place, true);
-        self.note_nonuniform_store(pointer, stored);
-        let store = self.ir.effect_op(Op::Store, &[pointer.into(), stored.into()]);
-        self.ir[store].flags.set(InstFlags::PRECISE, place.flags.contains(Flags::PRECISE));
-        if !memory_operands.is_empty() {
-            self.ir.set_operands(store, &[&[pointer.into(), stored.into()], &memory_operands[..]].concat());
-        }
-    }
-
-    #[inline]
-    fn note_nonuniform_store(&mut self, pointer: Value, value: Value) {
-        if self.unit.requirements.legalize
-            && self.ir.has(value, InstFlags::NONUNIFORM)
-            && !self.ir.holds_resource(value)
-        {
-            self.body.nonuniform_locals.insert(self.ir.root(pointer));
-        }
+        let memory_operands = self.alignment_operands(place);
+        self.ir.effect_op(Op::Store, &[&[pointer.into(), stored.into()], &memory_operands[..]].concat());
     }
 
     fn invert_if(&mut self, place: &Place, value: Value) -> Value {
@@ -123,39 +108,11 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The memory operands of a load or store: a mask and its parameters, or nothing.
-    #[inline]
-    pub(super) fn memory_operands(&mut self, place: &Place, writes: bool) -> Operands {
-        let is_plain = place.alignment.is_none() && !place.flags.intersects(Flags::MEMORY);
-        if is_plain { Operands::new() } else { self.qualified_memory_operands(place, writes) }
-    }
-
-    fn qualified_memory_operands(&mut self, place: &Place, writes: bool) -> Operands {
-        use StorageClass::*;
-        let mut mask = MemoryAccess::NONE;
-        let mut parameters = Operands::new();
-        mask.set(MemoryAccess::NONTEMPORAL, place.flags.contains(Flags::NONTEMPORAL));
-        if let Some(alignment) = place.alignment {
-            mask |= MemoryAccess::ALIGNED;
-            parameters.push((1u32 << alignment.trailing_zeros().min(31)).max(self.widest_scalar(place.ty)).into());
-        }
-        let class = self.ir.storage_class(place.base);
-        if self.ir.vulkan_memory_model && class != Some(UniformConstant) {
-            mask.set(MemoryAccess::VOLATILE, place.flags.contains(Flags::VOLATILE));
-            if matches!(class, Some(Uniform | StorageBuffer | PhysicalStorageBuffer | Workgroup)) {
-                if let Some(scope) = self.coherence_scope(place.flags) {
-                    mask |=
-                        if writes { MemoryAccess::MAKE_POINTER_AVAILABLE } else { MemoryAccess::MAKE_POINTER_VISIBLE };
-                    parameters.push(self.ir.uint(scope as u32).into());
-                }
-                let is_shared = place.flags.intersects(Flags::ANY_COHERENT | Flags::VOLATILE | Flags::NONPRIVATE);
-                mask.set(MemoryAccess::NON_PRIVATE_POINTER, is_shared);
-            }
-        }
-        if mask != MemoryAccess::NONE {
-            parameters.insert(0, mask.bits().into());
-        }
-        parameters
+    /// The memory operands of an access behind a device address. The passes add those of the memory qualifiers.
+    pub(super) fn alignment_operands(&self, place: &Place) -> Operands {
+        let Some(alignment) = place.alignment else { return Operands::new() };
+        let bytes = (1u32 << alignment.trailing_zeros().min(31)).max(self.widest_scalar(place.ty));
+        Operands::from_slice(&[MemoryAccess::ALIGNED.bits().into(), bytes.into()])
     }
 
     fn widest_scalar(&self, ty: TypeId) -> u32 {
@@ -170,26 +127,6 @@ impl Lowerer<'_> {
             })
         };
         [8, 4, 2].into_iter().find(|&bytes| holds(bytes)).unwrap_or(1)
-    }
-
-    /// The scope at which the Vulkan memory model makes accesses with these qualifiers coherent.
-    pub(super) fn coherence_scope(&mut self, flags: Flags) -> Option<Scope> {
-        if flags.contains(Flags::DEVICE_COHERENT) {
-            self.ir.require(spirv::Capability::VulkanMemoryModelDeviceScope);
-        }
-        let scopes = [
-            (Flags::COHERENT | Flags::VOLATILE | Flags::QUEUE_FAMILY_COHERENT, Scope::QueueFamily),
-            (Flags::DEVICE_COHERENT, Scope::Device),
-            (Flags::WORKGROUP_COHERENT, Scope::Workgroup),
-            (Flags::SUBGROUP_COHERENT, Scope::Subgroup),
-            (Flags::SHADER_CALL_COHERENT, Scope::ShaderCallKHR),
-        ];
-        Some(match scopes.into_iter().find(|&(any, _)| flags.intersects(any))?.1 {
-            // Where the stage lacks the scope, a wider one gives all that was asked for.
-            Scope::Workgroup if !self.stage.has_workgroups() && self.stage != Stage::TessControl => Scope::QueueFamily,
-            Scope::ShaderCallKHR if !self.stage.is_ray_tracing() => Scope::QueueFamily,
-            scope => scope,
-        })
     }
 
     /// A pointer to a place for an instruction that takes one. Pass the result to [`Self::give_back`] after it.
@@ -219,13 +156,5 @@ impl Lowerer<'_> {
             let value = self.ir.load(lent.pointer);
             self.store(&mut place, value);
         }
-    }
-
-    /// A pointer to one texel, for an atomic operation. The emitter replaces the image with its variable.
-    pub(super) fn texel_pointer(&mut self, image: Value, coordinate: Value, sample: Option<Value>) -> Value {
-        let texel = self.ir.part_type(self.ir.type_of(image), 0);
-        let ty = self.ir.pointer_type(StorageClass::Image as u32, texel);
-        let sample = sample.unwrap_or_else(|| self.ir.uint(0));
-        self.ir.op(Op::ImageTexelPointer, ty, &[image.into(), coordinate.into(), sample.into()])
     }
 }

@@ -7,12 +7,12 @@ mod convert;
 mod decorations;
 mod entry;
 mod expr;
+mod forms;
 mod heaps;
 mod memory;
+mod operations;
 mod operators;
 mod place;
-mod precise;
-mod reform;
 mod stmt;
 mod types;
 mod variables;
@@ -36,9 +36,7 @@ pub fn lower(cx: &mut Context, unit: &Unit, settings: &Settings) -> ir::Module {
         lowerer.entry_point(entry);
     }
     lowerer.keep_declarations();
-    let mut module = lowerer.ir.finish();
-    precise::propagate(&mut module);
-    module
+    lowerer.ir.finish()
 }
 
 struct Lowerer<'a> {
@@ -79,7 +77,6 @@ struct BodyState {
     shared: IndexMap<ExprId, place::Access>,
     /// What `break` does, innermost last.
     breaks: Vec<Exit>,
-    nonuniform_locals: HashSet<Value>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -92,6 +89,7 @@ impl<'a> Lowerer<'a> {
         // SPIR-V allows cooperative matrices only with this model.
         let is_cooperative = |ty| matches!(ty, Type::CooperativeMatrix { usage: Some(_), .. });
         module.vulkan_memory_model = requirements.vulkan_memory_model || cx.types.has_any(is_cooperative);
+        module.precise_conditions = requirements.precise_conditions;
         module.constant_offsets_only = requirements.legalize;
         if requirements.variable_pointers {
             module.require(spirv::Capability::VariablePointers);

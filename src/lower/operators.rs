@@ -1,10 +1,10 @@
 //! Operators on values.
 
-use spirv::Op;
+use spirv::{GlslStd450Op, Op};
 
 use super::Lowerer;
 use crate::hir::{BinaryOp, UnaryOp};
-use crate::ir::{Value, Values};
+use crate::ir::{Operand, Value, Values};
 use crate::types::Scalar;
 
 impl Lowerer<'_> {
@@ -79,7 +79,37 @@ impl Lowerer<'_> {
             return self.by_columns(ty, &[left, right], |this, ty, parts| this.binary(op, parts[0], parts[1], ty));
         }
         let [left, right] = [left, right].map(|operand| self.widen(operand, ty));
+        if op == BinaryOp::Remainder && scalar.is_signed_integer() {
+            // Vulkan leaves `OpSRem` undefined for a negative operand, and NVIDIA takes the operands as unsigned.
+            let quotient = self.ir.binary(Op::SDiv, ty, left, right);
+            let multiple = self.ir.binary(Op::IMul, ty, quotient, right);
+            return self.ir.binary(Op::ISub, ty, left, multiple);
+        }
         self.ir.binary(binary_opcode(op, scalar), ty, left, right)
+    }
+
+    /// `NMin`, `NMax` or `NClamp`, with its rule for NaN spelled out: Vulkan lets a driver assume that those
+    /// instructions never see one, whatever the execution mode. `None` for any other instruction.
+    pub(super) fn ignoring_nan(&mut self, number: u32, operands: &[Operand]) -> Option<Value> {
+        use GlslStd450Op::{NClamp, NMax, NMin};
+        match (GlslStd450Op::from_u32(number)?, operands) {
+            (op @ (NMin | NMax), &[Operand::Id(left), Operand::Id(right)]) => Some(self.extreme(op, left, right)),
+            (NClamp, &[Operand::Id(value), Operand::Id(low), Operand::Id(high)]) => {
+                let raised = self.extreme(NMax, value, low);
+                Some(self.extreme(NMin, raised, high))
+            }
+            _ => None,
+        }
+    }
+
+    fn extreme(&mut self, op: GlslStd450Op, left: Value, right: Value) -> Value {
+        let ty = self.ir.type_of(left);
+        let booleans = self.ir.with_component(ty, Value::BOOL);
+        let compare = if op == GlslStd450Op::NMin { Op::FOrdLessThan } else { Op::FOrdGreaterThan };
+        let (is_beyond, is_nan) =
+            (self.ir.binary(compare, booleans, right, left), self.ir.unary(Op::IsNan, booleans, left));
+        let takes_right = self.ir.binary(Op::LogicalOr, booleans, is_beyond, is_nan);
+        self.select(takes_right, right, left)
     }
 
     /// A scalar operand with as many components as `ty` has.
@@ -137,33 +167,38 @@ impl Lowerer<'_> {
 }
 
 fn binary_opcode(op: BinaryOp, scalar: Scalar) -> Op {
-    let by_kind = |float, signed, unsigned| match scalar {
-        _ if scalar.is_float() => float,
-        _ if scalar.is_signed_integer() => signed,
-        _ => unsigned,
-    };
     match (op, scalar) {
         (BinaryOp::BitAnd | BinaryOp::Multiply, Scalar::Bool) | (BinaryOp::LogicalAnd, _) => Op::LogicalAnd,
         (BinaryOp::BitOr, Scalar::Bool) | (BinaryOp::LogicalOr, _) => Op::LogicalOr,
         (BinaryOp::BitXor | BinaryOp::NotEqual, Scalar::Bool) | (BinaryOp::LogicalXor, _) => Op::LogicalNotEqual,
         (BinaryOp::Equal, Scalar::Bool) => Op::LogicalEqual,
-        (BinaryOp::Add, _) => by_kind(Op::FAdd, Op::IAdd, Op::IAdd),
-        (BinaryOp::Subtract, _) => by_kind(Op::FSub, Op::ISub, Op::ISub),
-        (BinaryOp::Multiply | BinaryOp::MatrixProduct, _) => by_kind(Op::FMul, Op::IMul, Op::IMul),
-        (BinaryOp::Divide, _) => by_kind(Op::FDiv, Op::SDiv, Op::UDiv),
-        (BinaryOp::Modulo, _) => by_kind(Op::FMod, Op::SMod, Op::UMod),
-        (BinaryOp::Remainder, _) => by_kind(Op::FRem, Op::SRem, Op::UMod),
+        (BinaryOp::Add, _) => scalar.select(Op::FAdd, Op::IAdd, Op::IAdd),
+        (BinaryOp::Subtract, _) => scalar.select(Op::FSub, Op::ISub, Op::ISub),
+        (BinaryOp::Multiply | BinaryOp::MatrixProduct, _) => scalar.select(Op::FMul, Op::IMul, Op::IMul),
+        (BinaryOp::Divide, _) => scalar.select(Op::FDiv, Op::SDiv, Op::UDiv),
+        (BinaryOp::Modulo, _) => scalar.select(Op::FMod, Op::SMod, Op::UMod),
+        (BinaryOp::Remainder, _) => {
+            if scalar.is_float() {
+                Op::FRem
+            } else {
+                Op::UMod
+            }
+        }
         (BinaryOp::ShiftLeft, _) => Op::ShiftLeftLogical,
         (BinaryOp::ShiftRight, _) if scalar.is_signed_integer() => Op::ShiftRightArithmetic,
         (BinaryOp::ShiftRight, _) => Op::ShiftRightLogical,
         (BinaryOp::BitAnd, _) => Op::BitwiseAnd,
         (BinaryOp::BitOr, _) => Op::BitwiseOr,
         (BinaryOp::BitXor, _) => Op::BitwiseXor,
-        (BinaryOp::Less, _) => by_kind(Op::FOrdLessThan, Op::SLessThan, Op::ULessThan),
-        (BinaryOp::LessEqual, _) => by_kind(Op::FOrdLessThanEqual, Op::SLessThanEqual, Op::ULessThanEqual),
-        (BinaryOp::Greater, _) => by_kind(Op::FOrdGreaterThan, Op::SGreaterThan, Op::UGreaterThan),
-        (BinaryOp::GreaterEqual, _) => by_kind(Op::FOrdGreaterThanEqual, Op::SGreaterThanEqual, Op::UGreaterThanEqual),
-        (BinaryOp::Equal | BinaryOp::AllEqual, _) => by_kind(Op::FOrdEqual, Op::IEqual, Op::IEqual),
-        (BinaryOp::NotEqual | BinaryOp::AnyNotEqual, _) => by_kind(Op::FUnordNotEqual, Op::INotEqual, Op::INotEqual),
+        (BinaryOp::Less, _) => scalar.select(Op::FOrdLessThan, Op::SLessThan, Op::ULessThan),
+        (BinaryOp::LessEqual, _) => scalar.select(Op::FOrdLessThanEqual, Op::SLessThanEqual, Op::ULessThanEqual),
+        (BinaryOp::Greater, _) => scalar.select(Op::FOrdGreaterThan, Op::SGreaterThan, Op::UGreaterThan),
+        (BinaryOp::GreaterEqual, _) => {
+            scalar.select(Op::FOrdGreaterThanEqual, Op::SGreaterThanEqual, Op::UGreaterThanEqual)
+        }
+        (BinaryOp::Equal | BinaryOp::AllEqual, _) => scalar.select(Op::FOrdEqual, Op::IEqual, Op::IEqual),
+        (BinaryOp::NotEqual | BinaryOp::AnyNotEqual, _) => {
+            scalar.select(Op::FUnordNotEqual, Op::INotEqual, Op::INotEqual)
+        }
     }
 }

@@ -111,14 +111,8 @@ impl Lowerer<'_> {
             Some(heap) => self.heap_place(id, heap),
             None => Place::new(self.variable(id), self.cx.variables[id].ty, self.variable_form(id)),
         };
-        let Qualifiers { flags, builtin, storage, .. } = self.cx.variables[id].qualifiers;
+        let Qualifiers { flags, builtin, .. } = self.cx.variables[id].qualifiers;
         self.enter(&mut place, flags, builtin);
-        if storage == Storage::Shared {
-            place.flags |= Flags::WORKGROUP_COHERENT;
-        }
-        if self.body.nonuniform_locals.contains(&place.base) {
-            place.flags |= Flags::NONUNIFORM;
-        }
         place
     }
 
@@ -285,9 +279,6 @@ impl Lowerer<'_> {
             place.flags = qualifiers.flags;
             let alignment = qualifiers.layout().buffer_reference_align.unwrap_or(DEFAULT_REFERENCE_ALIGNMENT);
             place.alignment = is_address.then_some(alignment.into());
-        }
-        if is_address {
-            place.flags |= crate::sema::access_flags(self.cx, pointer) & (Flags::ANY_COHERENT | Flags::VOLATILE);
         }
         place
     }

@@ -6,7 +6,7 @@ use super::Lowerer;
 use crate::consts;
 use crate::hir::{self, Declarator, ExprId, Halt, IfArm, LoopForm, StmtId, StmtKind};
 use crate::ir::{Block, Case, Exit, If, Loop, Node, Switch, Value};
-use crate::target::{Client, SpirvVersion};
+use crate::target::SpirvVersion;
 use crate::types::{Flags, Scalar, Storage};
 
 impl Lowerer<'_> {
@@ -175,9 +175,8 @@ impl Lowerer<'_> {
 
     fn halt(&mut self, halt: Halt) {
         let is_modern = self.spirv_at_least(SpirvVersion::V1_6);
-        let has_demotion = matches!(self.settings.client, Client::Vulkan { minor: 3.. });
-        let demotes = !self.settings.output.discard_is_terminate
-            && (is_modern || (has_demotion && self.unit.requirements.discard_demotes));
+        let demotes =
+            !self.settings.output.discard_is_terminate && (is_modern || self.unit.requirements.discard_demotes);
         let op = match halt {
             Halt::Discard if demotes => Op::DemoteToHelperInvocation,
             Halt::Discard if is_modern => Op::TerminateInvocation,

@@ -221,6 +221,7 @@ impl Lowerer<'_> {
             self.ir.decorate(structure, if is_old_buffer { Decoration::BufferBlock } else { Decoration::Block }, &[]);
         }
         let layout = form.rules.map(|rules| self.layouts.of_struct(&self.cx.types, id, rules));
+        let inherited = definition.block.as_ref().map_or(Flags::empty(), |block| block.flags);
         let mut members = Vec::with_capacity(definition.members.len());
         for (index, member) in definition.members.iter().enumerate() {
             let inner = form.of_member(&member.qualifiers);
@@ -230,6 +231,7 @@ impl Lowerer<'_> {
                 self.decorate_bytes(structure, Some(index as u32), Decoration::Offset, layout.offsets[index]);
                 self.decorate_matrix(structure, index as u32, member.ty, rules);
             }
+            self.ir.qualify(structure, Some(index as u32), member.qualifiers.flags | inherited);
             self.decorate_struct_member(structure, index as u32, lowered, &member.qualifiers, form.block);
         }
         // Mesa's drivers refuse to pass or copy an empty structure.

@@ -72,7 +72,7 @@ pub(super) fn rebuild(ir: &mut Builder, old: Value, operands: &[Operand]) -> Val
         _ => ir.add(inst.opcode, inst.ty, operands),
     };
     ir.flags = InstFlags::empty();
-    if inst.flags.contains(InstFlags::FLOATING) && ir.decorations_of(new).is_empty() {
+    if inst.flags.intersects(InstFlags::FLOATING | InstFlags::DECORATED) && ir.decorations_of(new).is_empty() {
         copy_decorations(ir, old, new);
     }
     new
@@ -91,7 +91,7 @@ pub(super) fn copy_local(ir: &mut Builder, old: Value) -> Value {
 }
 
 fn copy_decorations(ir: &mut Builder, old: Value, new: Value) {
-    if let Some(decorations) = ir.decorations.get(&old).cloned() {
-        ir.decorations.insert(new, decorations);
+    for decoration in ir.decorations_of(old).to_vec() {
+        ir.add_decoration(new, decoration);
     }
 }

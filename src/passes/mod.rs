@@ -6,6 +6,7 @@
 mod copy;
 mod dead_code;
 mod fold;
+mod guarantees;
 mod indices;
 mod inline;
 mod legal;
@@ -35,6 +36,12 @@ const LAST_RESORT: Plan = Plan { unrolling: Unrolling::All, ..FOR_SPEED };
 
 pub fn run(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnostics) {
     check(module, "lowering");
+    guarantees::propagate(module);
+    transform(module, settings, diagnostics);
+    guarantees::derive(module, settings.spirv);
+}
+
+fn transform(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnostics) {
     let optimization = settings.output.optimization;
     let plans: &[Plan] = match optimization {
         Optimization::Performance => &[FOR_SPEED, LAST_RESORT],

@@ -129,8 +129,10 @@ bitflags::bitflags! {
         const AUXILIARY = Self::CENTROID.bits() | Self::SAMPLE.bits() | Self::PATCH.bits() | Self::PER_VERTEX.bits();
         const ANY_COHERENT = Self::COHERENT.bits() | Self::DEVICE_COHERENT.bits() | Self::QUEUE_FAMILY_COHERENT.bits()
             | Self::WORKGROUP_COHERENT.bits() | Self::SUBGROUP_COHERENT.bits() | Self::SHADER_CALL_COHERENT.bits();
-        const MEMORY = Self::ANY_COHERENT.bits() | Self::NONPRIVATE.bits() | Self::VOLATILE.bits()
-            | Self::RESTRICT.bits() | Self::READONLY.bits() | Self::WRITEONLY.bits() | Self::NONTEMPORAL.bits();
+        /// The memory qualifiers that change how an access is made.
+        const ACCESS = Self::ANY_COHERENT.bits() | Self::NONPRIVATE.bits() | Self::VOLATILE.bits()
+            | Self::NONTEMPORAL.bits();
+        const MEMORY = Self::ACCESS.bits() | Self::RESTRICT.bits() | Self::READONLY.bits() | Self::WRITEONLY.bits();
     }
 }
 

@@ -27,6 +27,15 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// Picks among the forms of an operation for floats, signed integers and all others.
+    pub fn select<T>(self, float: T, signed: T, unsigned: T) -> T {
+        match self {
+            _ if self.is_float() => float,
+            _ if self.is_signed_integer() => signed,
+            _ => unsigned,
+        }
+    }
+
     pub(crate) fn is_integer(self) -> bool {
         (Scalar::I8..=Scalar::U64).contains(&self)
     }

@@ -4,7 +4,7 @@ use super::qualifiers::Look;
 use super::types::{constructor_name, precision_word, scalar_name};
 use super::{Line, Printer};
 use crate::consts::{Constant, Value};
-use crate::hir::{BinaryOp, ExprFlags, ExprId, ExprKind, Opcode, UnaryOp, VariableId};
+use crate::hir::{BinaryOp, ExprFlags, ExprId, ExprKind, Opcode, Operation, UnaryOp, VariableId};
 use crate::spv::Grammar;
 use crate::target::Profile;
 use crate::types::{Precision, Scalar, Type, TypeId};
@@ -187,6 +187,13 @@ impl Printer<'_> {
                 None => return format!("Function Call: {}(", function.name()),
             },
             ExprKind::Instruction(instruction) => return self.instruction_name(cx.instructions[instruction].opcode),
+            ExprKind::Operation(operation) => match cx.operations[operation] {
+                Operation::Image(_) => "image access",
+                Operation::Query { .. } => "image query",
+                Operation::Atomic { .. } => "atomic operation",
+                Operation::Barrier(_) => "Barrier",
+                Operation::Subgroup { .. } => "subgroup operation",
+            },
             ExprKind::Length(_) => "array length",
             ExprKind::AddressOf(_) => "address of",
             ExprKind::Once(_) | ExprKind::OncePlace(_) => "evaluate once",

@@ -1,9 +1,11 @@
 //! Implicit conversions and casts, and what each costs when overloads are ranked.
 
-use super::{Access, Base, Checked, Checker, Numeric, Reported, Shape, Ty, TyKind, Value};
+use super::{Access, Base, Checked, Checker, Ident, Numeric, Reported, Shape, Ty, TyKind, Value};
+use crate::base::Name;
 use crate::base::limits;
 use crate::diag::Code;
 use crate::source::Span;
+use crate::types::{Flags, Qualifiers};
 
 /// A sum of the steps below. One step outweighs any number of those before it.
 pub type Cost = u128;
@@ -151,7 +153,15 @@ impl Checker<'_> {
 
     /// The explicit conversion, which also goes between any types with enough scalars.
     pub fn cast(&mut self, value: Value, to: Ty, span: Span) -> Checked<Value> {
-        let to = self.plain(to);
+        let (is_coherent, to) = (self.type_qualifiers(to).coherent, self.plain(to));
+        if is_coherent {
+            // Only a declaration can carry the qualifier to the resource.
+            let mut qualifiers = Qualifiers::default();
+            qualifiers.flags |= Flags::COHERENT;
+            let holder = self.add_variable(Ident { name: Name::EMPTY, span }, to, qualifiers);
+            let (holder, value) = (self.variable(holder, to, Access::Writable, span), self.cast(value, to, span)?);
+            return Ok(self.store(holder, value, span));
+        }
         if value.ty == to {
             return Ok(value);
         }

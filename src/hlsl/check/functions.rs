@@ -206,6 +206,7 @@ impl<'a> Checker<'a> {
         let ident = Ident { name: self.qualified(name), span: result.ident.span };
         let types: String = parameters.iter().map(|parameter| self.type_name(parameter.declaration.ty) + ";").collect();
         let id = self.new_shared_function(ident, &types, result.ty, variables.collect());
+        self.cx.functions[id].result_flags = self.qualifiers(&result, Storage::Local).flags;
         let scope = self.scopes.current;
         let is_instance = self.scopes.outward(scope).any(|scope| self.scopes.all[scope].kind == ScopeKind::Auxiliary);
         let is_generic = parameters.iter().any(|parameter| self.is_interface(parameter.declaration.ty));
@@ -254,6 +255,7 @@ impl<'a> Checker<'a> {
             span: ident.span,
             result: self.shared(result),
             result_precision: self.precision(result),
+            result_flags: Flags::empty(),
             parameters,
             body: None,
             control: spirv::FunctionControl::NONE,
@@ -324,13 +326,16 @@ impl<'a> Checker<'a> {
     /// The definition's names and semantics replace the prototype's. Default arguments stay.
     fn adopt_definition(&mut self, function: FunctionRef, syntax: &'a ast::Function, signature: Signature<'a>) {
         for (index, new) in signature.parameters.into_iter().enumerate() {
-            let qualifiers = self.parameter_qualifiers(&new);
+            let mut qualifiers = self.parameter_qualifiers(&new);
             let Parameter { declaration, variable } = &mut self.functions[function].parameters[index];
             *declaration = Declaration { initializer: new.initializer.or(declaration.initializer), ..new };
             let variable = &mut self.cx.variables[*variable];
+            qualifiers.flags |= variable.qualifiers.flags & (Flags::PRECISE | Flags::COHERENT);
             (variable.name, variable.span, variable.qualifiers) = (new.ident.name, new.ident.span, qualifiers);
         }
+        let flags = self.qualifiers(&signature.result, Storage::Local).flags;
         let entry = &mut self.functions[function];
+        self.cx.functions[entry.id].result_flags |= flags;
         let attributes = if syntax.attributes.is_empty() { entry.result.attributes } else { &syntax.attributes };
         entry.result = Declaration { attributes, ..signature.result };
         (entry.syntax, entry.scope) = (syntax, self.scopes.current);
@@ -410,7 +415,6 @@ impl<'a> Checker<'a> {
         self.body.deduces_result = declared.is_none();
         self.body.function = Some(id);
         self.require_from_attributes(result.attributes).ok();
-        self.body.precise_result = result.modifiers.contains(Modifiers::PRECISE);
         for Parameter { declaration, variable } in self.functions[function].parameters.clone() {
             if matches!(self.kind(declaration.ty), TyKind::Record(_) | TyKind::String) {
                 self.require_complete(declaration.ty, declaration.ident.span).ok();

@@ -86,6 +86,8 @@ impl<'a> Checker<'a> {
             let is_signed = modifiers.contains(Modifiers::SNORM);
             qualifiers.normalization = Some(if is_signed { Normalization::Signed } else { Normalization::Unsigned });
         }
+        qualifiers.precise |= modifiers.contains(Modifiers::PRECISE);
+        qualifiers.coherent |= modifiers.contains(Modifiers::GLOBALLYCOHERENT);
         Ok(self.with_qualifiers(ty, qualifiers))
     }
 
@@ -112,7 +114,7 @@ impl<'a> Checker<'a> {
             if let TemplateArgument::Type(ty) = argument {
                 *ty = self.with_qualifiers(
                     *ty,
-                    TypeQualifiers { constant: false, volatile: false, ..self.type_qualifiers(*ty) },
+                    TypeQualifiers { constant: false, volatile: false, precise: false, ..self.type_qualifiers(*ty) },
                 );
             }
         }
@@ -256,15 +258,22 @@ impl<'a> Checker<'a> {
         if self.type_qualifiers(ty).constant {
             modifiers |= Modifiers::CONST;
         }
+        if self.type_qualifiers(ty).precise {
+            modifiers |= Modifiers::PRECISE;
+        }
+        if self.type_qualifiers(ty).coherent {
+            modifiers |= Modifiers::GLOBALLYCOHERENT;
+        }
         let ty = self.with_dimensions(ty, &declarator.dimensions)?;
         Ok(Declaration { ident: *ident, ty, modifiers, attributes, annotations, initializer: initializer.as_ref() })
     }
 
-    /// What a declaration says wherever it stands: precision, `precise` and the order of matrices.
+    /// What a declaration says wherever it stands: precision, `precise`, `globallycoherent` and the order of matrices.
     pub fn qualifiers(&self, declaration: &Declaration, storage: Storage) -> Qualifiers {
         let mut qualifiers = Qualifiers::new(storage);
         qualifiers.precision = self.precision(declaration.ty);
         qualifiers.flags.set(Flags::PRECISE, declaration.modifiers.contains(Modifiers::PRECISE));
+        qualifiers.flags.set(Flags::COHERENT, declaration.modifiers.contains(Modifiers::GLOBALLYCOHERENT));
         if self.numeric(self.innermost(declaration.ty)).is_some_and(|numeric| numeric.shape.is_true_matrix()) {
             let default = if self.settings.hlsl.row_major { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor };
             qualifiers.layout_mut().matrix_order = Some(self.type_qualifiers(declaration.ty).order.unwrap_or(default));

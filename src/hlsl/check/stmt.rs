@@ -3,12 +3,11 @@
 use spirv::{LoopControl, SelectionControl};
 
 use super::scope::{ScopeId, Symbol};
-use super::{Access, Base, Checked, Checker, Ident, Ty, Value, ast};
-use crate::base::{HashMap, Name, limits};
+use super::{Base, Checked, Checker, Ty, Value, ast};
+use crate::base::{HashMap, limits};
 use crate::diag::Code;
 use crate::hir::{self, Halt, LoopForm, StmtId, StmtKind, VariableId};
 use crate::source::Span;
-use crate::types::{Flags, Qualifiers};
 
 /// The state of the function body that is being checked.
 #[derive(Debug, Default)]
@@ -19,7 +18,6 @@ pub struct Body {
     pub result: Option<Ty>,
     /// The function is `auto`, so the first `return` gives it its result.
     pub deduces_result: bool,
-    pub precise_result: bool,
     pub this: Option<(VariableId, Ty)>,
     pub writes_this: bool,
     pub has_return: bool,
@@ -148,15 +146,7 @@ impl<'a> Checker<'a> {
                 );
             }
             (ty, Some(value)) => {
-                let mut value = self.initializer(ty, value)?;
-                if self.body.precise_result {
-                    let mut qualifiers = Qualifiers::default();
-                    qualifiers.flags |= Flags::PRECISE;
-                    let variable = self.add_variable(Ident { name: Name::EMPTY, span }, ty, qualifiers);
-                    let place = self.variable(variable, ty, Access::Writable, span);
-                    value = self.store(place, value, span);
-                }
-                return Ok(StmtKind::Return(Some(value.expr)));
+                return Ok(StmtKind::Return(Some(self.initializer(ty, value)?.expr)));
             }
         }
         Ok(StmtKind::Return(None))

@@ -54,6 +54,8 @@ pub struct TypeQualifiers {
     pub constant: bool,
     /// Only tells the arguments of a template apart.
     pub volatile: bool,
+    pub precise: bool,
+    pub coherent: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

@@ -1,28 +1,24 @@
-//! Atomic operations and barriers.
+//! Reads atomic operations and barriers off the arguments of GLSL's functions.
 
-use spirv::{Capability, MemorySemantics, Op, Scope};
+use spirv::{Capability, Op, Scope};
 
 use super::{Call, Lowerer};
 use crate::builtins::{Check, Recipe, Role};
+use crate::hir::Barrier;
 use crate::ir::{Operand, Value, Values, ids};
+use crate::lower::operations::AtomicAccess;
 use crate::target::Stage;
-use crate::types::{Flags, Type};
+use crate::types::Type;
 
 // SPV_EXT_split_barrier gives the instructions of SPV_INTEL_split_barrier new names.
 const SPLIT_BARRIER: &str = "SPV_EXT_split_barrier";
 
 impl Lowerer<'_> {
-    /// The scope of an operation that names none.
-    fn widest_scope(&mut self) -> Value {
-        let scope = if self.ir.vulkan_memory_model { Scope::QueueFamily } else { Scope::Device };
-        self.ir.uint(scope as u32)
-    }
-
     /// One operand for each pair of storage semantics and semantics among the arguments.
-    fn given_semantics(&mut self, call: &Call, further: MemorySemantics) -> Values {
+    fn given_semantics(&mut self, call: &Call) -> Values {
         let join = |(storage, semantics)| {
             let [storage, semantics] = [storage, semantics].map(|word| self.ir.constant_u32(word).unwrap_or(0));
-            self.ir.uint(storage | semantics | further.bits())
+            self.ir.uint(storage | semantics)
         };
         call.with_role(Role::StorageSemantics).zip(call.with_role(Role::Semantics)).map(join).collect()
     }
@@ -53,38 +49,27 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn atomic(&mut self, call: &Call) -> Value {
+    pub(super) fn atomic_builtin(&mut self, call: &Call) -> Value {
         self.check_scopes(call);
-        let op = Op::from_u32(call.opcode()).unwrap_or(Op::AtomicLoad);
+        let listed = Op::from_u32(call.opcode()).unwrap_or(Op::AtomicLoad);
         let mut data: Values = call.with_role(Role::Value).collect();
         let pointer = match call.find(Role::Coordinate) {
             Some(coordinate) => self.atomic_texel(call, data.remove(0), coordinate),
             None => call.value(0),
         };
-        if call.place(Role::Memory).is_some_and(|place| place.swizzle.is_some()) {
-            self.unsupported("an atomic operation cannot work on a swizzle");
-        }
-        let is_volatile = self.ir.vulkan_memory_model && self.target_flags(call).contains(Flags::VOLATILE);
-        let further = if is_volatile { MemorySemantics::VOLATILE } else { MemorySemantics::RELAXED };
-        let mut semantics = self.given_semantics(call, further);
-        semantics.resize(if op == Op::AtomicCompareExchange { 2 } else { 1 }, self.ir.uint(further.bits()));
-        let mut operands = ids(&[pointer, call.find(Role::Scope).unwrap_or_else(|| self.widest_scope())]);
-        // The instruction takes the new value before the one that it compares.
-        operands.extend(semantics.into_iter().chain(data.into_iter().rev()).map(Operand::Id));
         let is_counter = self.cx.type_of(call.sources[0]) == Type::AtomicCounter;
-        let opcode = match op {
+        let (op, value) = match listed {
             // The counters that relaxed rules put in a block are stepped as any other memory is.
-            Op::AtomicIIncrement | Op::AtomicIDecrement if !is_counter => {
-                operands.push(self.ir.uint(if op == Op::AtomicIIncrement { 1 } else { u32::MAX }).into());
-                Op::AtomicIAdd
-            }
-            _ => op,
+            Op::AtomicIIncrement if !is_counter => (Op::AtomicIAdd, Some(self.ir.uint(1))),
+            Op::AtomicIDecrement if !is_counter => (Op::AtomicIAdd, Some(self.ir.uint(u32::MAX))),
+            _ => (listed, data.pop()),
         };
         if is_counter && !matches!(op, Op::AtomicLoad | Op::AtomicIIncrement | Op::AtomicIDecrement) {
             self.ir.require(Capability::AtomicStorageOps);
         }
-        let old = self.run(call, opcode as u32, &operands);
-        if op != Op::AtomicIDecrement {
+        let (scope, semantics, comparand) = (call.find(Role::Scope), self.given_semantics(call), data.pop());
+        let old = self.access_atomically(AtomicAccess { op, pointer, scope, semantics, value, comparand }, call.ty);
+        if listed != Op::AtomicIDecrement {
             return old;
         }
         let one = self.ir.uint(1);
@@ -99,22 +84,19 @@ impl Lowerer<'_> {
         pointer
     }
 
-    pub(super) fn barrier(&mut self, call: &Call) -> Value {
+    pub(super) fn barrier_builtin(&mut self, call: &Call) -> Value {
+        if call.function.check() == Check::Barrier && self.stage == Stage::TessControl {
+            return self.barrier(Barrier::Patch);
+        }
         self.check_scopes(call);
         let mut operands = ids(&call.with_role(Role::Scope).collect::<Values>());
-        operands.extend(self.given_semantics(call, MemorySemantics::RELAXED).into_iter().map(Operand::Id));
+        operands.extend(self.given_semantics(call).into_iter().map(Operand::Id));
         if operands.is_empty() {
             operands = self.listed_operands(call);
             if operands[0] == self.ir.uint(Scope::Device as u32).into() {
-                operands[0] = self.widest_scope().into();
+                let scope = self.device_scope();
+                operands[0] = self.ir.uint(scope as u32).into();
             }
-        }
-        if call.function.check() == Check::Barrier && self.stage == Stage::TessControl {
-            let (scope, semantics) = match self.ir.vulkan_memory_model {
-                true => (Scope::Workgroup, MemorySemantics::OUTPUT_MEMORY | MemorySemantics::ACQUIRE_RELEASE),
-                false => (Scope::Invocation, MemorySemantics::RELAXED),
-            };
-            (operands[1], operands[2]) = (self.ir.uint(scope as u32).into(), self.ir.uint(semantics.bits()).into());
         }
         if !matches!(Op::from_u32(call.opcode()), Some(Op::ControlBarrier | Op::MemoryBarrier)) {
             self.ir.require_extension(SPLIT_BARRIER);

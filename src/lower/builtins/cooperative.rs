@@ -16,14 +16,14 @@ const DECODE_VECTOR_CAPABILITY: u32 = 5447;
 const DECODE_VECTOR_OPERAND: u32 = 4;
 
 impl Lowerer<'_> {
-    fn buffer_operands(&mut self, call: &Call, writes: bool) -> Operands {
+    fn buffer_operands(&self, call: &Call) -> Operands {
         let place = call.place(Role::Buffer).or(call.place(Role::Array));
-        place.map_or_else(Operands::new, |place| self.memory_operands(&place, writes))
+        place.map_or_else(Operands::new, |place| self.alignment_operands(&place))
     }
 
     pub(super) fn cooperative_access(&mut self, call: &Call) -> Value {
         let mut operands = self.listed_operands(call);
-        operands.extend(self.buffer_operands(call, call.function.recipe() == Recipe::Store));
+        operands.extend(self.buffer_operands(call));
         let layout = call.arguments.get(4).and_then(|_| self.ir.constant_u32(call.value(4)));
         if layout.is_some_and(|layout| layout >= CooperativeMatrixLayout::RowBlockedInterleavedARM as u32) {
             self.ir.require(Capability::CooperativeMatrixLayoutsARM);
@@ -79,7 +79,7 @@ impl Lowerer<'_> {
         let writes = call.function.recipe() == Recipe::TensorStore;
         let object = call.place(Role::Result).map_or(call.value(0), |mut place| self.load(&mut place));
         let mut operands = ids(&[call.value(1), object, call.value(3)]);
-        let memory = self.buffer_operands(call, writes);
+        let memory = self.buffer_operands(call);
         operands.extend(if memory.is_empty() { Operands::from_slice(&[Operand::Literal(0)]) } else { memory });
         let optional = 4..call.sources.len();
         let decoders = optional.clone().filter(|&at| self.cx.ty(call.sources[at]) == TypeId::VOID).count();

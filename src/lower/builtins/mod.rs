@@ -13,7 +13,7 @@ use super::{Lowerer, Place};
 use crate::builtins::{self, FunctionId, Recipe, Role, Traits};
 use crate::hir::{ExprId, ExprKind};
 use crate::ir::{Operand, Operands, Value, Values};
-use crate::types::{Flags, Scalar, Storage, Type, TypeId};
+use crate::types::{Scalar, Storage, Type, TypeId};
 
 /// A call whose arguments have been evaluated.
 struct Call<'a> {
@@ -96,7 +96,11 @@ impl Lowerer<'_> {
 
     fn follow_recipe(&mut self, call: &Call) -> Value {
         match call.function.recipe() {
-            Recipe::Core | Recipe::Subgroup | Recipe::Create => self.core_builtin(call),
+            Recipe::Core | Recipe::Create => self.core_builtin(call),
+            Recipe::Subgroup => {
+                let operands = self.listed_operands(call);
+                self.across_subgroup(call.opcode().into(), call.ty, &operands)
+            }
             Recipe::Glsl => self.extended_builtin(call, "GLSL.std.450"),
             Recipe::AmdBallot => self.extended_builtin(call, "SPV_AMD_shader_ballot"),
             Recipe::AmdGcn => self.extended_builtin(call, "SPV_AMD_gcn_shader"),
@@ -108,11 +112,12 @@ impl Lowerer<'_> {
             Recipe::Derivative => self.derivative(call),
             Recipe::Ballot => self.wide_ballot(call),
             Recipe::SaturatedConvert => self.saturated_conversion(call),
-            Recipe::Sample | Recipe::Gather | Recipe::Footprint => self.sample_image(call),
-            Recipe::Fetch | Recipe::Read | Recipe::Write | Recipe::FragmentFetch => self.access_texel(call),
-            Recipe::Query => self.query_image(call),
-            Recipe::Atomic => self.atomic(call),
-            Recipe::Barrier => self.barrier(call),
+            Recipe::Sample | Recipe::Gather | Recipe::Fetch | Recipe::Read | Recipe::Write => self.image_builtin(call),
+            Recipe::Footprint => self.footprint(call),
+            Recipe::FragmentFetch => self.fragment_fetch(call),
+            Recipe::Query => self.query_builtin(call),
+            Recipe::Atomic => self.atomic_builtin(call),
+            Recipe::Barrier => self.barrier_builtin(call),
             Recipe::EmitMeshTasks => self.emit_mesh_tasks(call),
             Recipe::DebugPrintf => self.debug_printf(call),
             Recipe::Abort => self.abort(call),
@@ -144,7 +149,11 @@ impl Lowerer<'_> {
                     arguments.last_mut().into_iter().for_each(|buffer| self.point_into(buffer, index));
                     None
                 }
-                Role::Pointer | Role::Interpolant | Role::Memory | Role::Array => {
+                Role::Memory => {
+                    let place = place.insert(self.place(source));
+                    Some(self.atomic_pointer(place).into())
+                }
+                Role::Pointer | Role::Interpolant | Role::Array => {
                     let place = place.insert(self.place(source));
                     Some(self.pointer(place).into())
                 }
@@ -189,9 +198,6 @@ impl Lowerer<'_> {
     /// The operands that the table lists, or else the arguments in order.
     fn listed_operands(&mut self, call: &Call) -> Operands {
         let mut operands = Operands::new();
-        if call.function.recipe() == Recipe::Subgroup {
-            operands.push(self.ir.uint(spirv::Scope::Subgroup as u32).into());
-        }
         for operand in call.function.operands() {
             operands.extend(match *operand {
                 builtins::Operand::Argument(index) => call.arguments[usize::from(index)].operand,
@@ -302,14 +308,10 @@ impl Lowerer<'_> {
 
     fn saturated_conversion(&mut self, call: &Call) -> Value {
         let (ty, source) = (self.instruction_type(call), call.value(1));
-        let (op, source) = match self.cx.scalar_of(call.sources[1]) {
-            Some(Scalar::Bool) => (Op::ConvertUToF, self.with_scalar(source, Scalar::U32)),
-            Some(scalar) if scalar.is_signed_integer() => (Op::ConvertSToF, source),
-            Some(scalar) if scalar.is_integer() => (Op::ConvertUToF, source),
-            _ => (Op::FConvert, source),
-        };
-        let result = self.ir.unary(op, ty, source);
-        self.ir.decorate(result, Decoration::SaturatedToLargestFloat8NormalConversionEXT, &[]);
+        let result = self.convert_value(source, ty);
+        if result != source && matches!(self.ir.op_of(result), Op::FConvert | Op::ConvertSToF | Op::ConvertUToF) {
+            self.ir.decorate(result, Decoration::SaturatedToLargestFloat8NormalConversionEXT, &[]);
+        }
         self.deliver(call, result)
     }
 
@@ -326,11 +328,6 @@ impl Lowerer<'_> {
         let payload = self.unit.globals.iter().copied().find(is_payload);
         operands.extend(payload.map(|payload| self.variable(payload).into()));
         self.ir.effect_op(Op::EmitMeshTasksEXT, &operands)
-    }
-
-    /// The qualifiers of what the first argument names.
-    fn target_flags(&self, call: &Call) -> Flags {
-        crate::sema::access_flags(self.cx, call.sources[0])
     }
 }
 

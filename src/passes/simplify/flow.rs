@@ -107,7 +107,13 @@ impl Simplifier<'_> {
                 .iter()
                 .all(|part| self.ir.type_of(part.1) == ty || self.ir.has(ty, InstFlags::RESOURCE))
                 .then_some(())?;
-            *operand = self.merge(&parts).into();
+            let merged = self.merge(&parts);
+            // The source chose by branching, so it had no reason to call this index non-uniform.
+            let mut indices = parts.iter().map(|part| part.1).filter(|&part| part != missing);
+            if !self.ir.holds_resource(merged) && indices.any(|part| part != sample) {
+                self.ir[merged].flags |= InstFlags::NONUNIFORM;
+            }
+            *operand = merged.into();
         }
         let flags = defined.iter().fold(InstFlags::empty(), |flags, &value| flags | self.ir[value].flags);
         let (opcode, ty, _) = shape(self.ir, model);

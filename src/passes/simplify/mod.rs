@@ -138,7 +138,8 @@ impl Simplifier<'_> {
             return;
         }
         let operands = self.copies.operands(self.ir, old);
-        let new = if self.folds() { self.folded(old, operands) } else { rebuild(self.ir, old, &operands) };
+        let folds = self.folds() && !self.ir.has(old, InstFlags::DECORATED);
+        let new = if folds { self.folded(old, operands) } else { rebuild(self.ir, old, &operands) };
         self.copies.set(old, new);
     }
 

@@ -235,7 +235,15 @@ impl Checker<'_> {
         let [result, source] = [0, 1].map(|at| self.cx.ty(call.arguments[at]));
         let to = self.cx.types.scalar_of(result).filter(|it| matches!(it, Scalar::FloatE5M2 | Scalar::FloatE4M3));
         self.require_argument(call, to.is_some(), "converts to an 8-bit float");
-        let fits = source != result && self.cx.types.with_scalar(source, to?) == result;
+        let fits = match self.matrix(call.arguments[0]).zip(self.matrix(call.arguments[1])) {
+            Some((to, from)) => {
+                let extents = [(from.scope, to.scope), (from.rows, to.rows), (from.columns, to.columns)];
+                from.scalar != to.scalar
+                    && extents.into_iter().all(|(from, to)| may_equal(from, to))
+                    && (from.usage == to.usage || self.may_change_use(from.usage, to.usage))
+            }
+            None => source != result && self.cx.types.with_scalar(source, to?) == result,
+        };
         self.require_argument(call, fits, "needs a source of the same shape and another component type");
         Some(())
     }

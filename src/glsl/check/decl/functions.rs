@@ -49,6 +49,7 @@ impl Checker<'_> {
             span: name.span.to(syntax.end),
             result,
             result_precision,
+            result_flags: written.qualifiers.flags,
             parameters,
             body: None,
             control: self.function_attributes(syntax),
@@ -190,6 +191,7 @@ impl Checker<'_> {
             Some(earlier) => {
                 self.check_same_signature(earlier, &function, span);
                 self.cx.functions[earlier].control |= function.control;
+                self.cx.functions[earlier].result_flags |= function.result_flags;
                 earlier
             }
             None => {
@@ -251,7 +253,8 @@ impl Checker<'_> {
             .label(place, "first defined here");
             id = self.cx.functions.push(function);
         } else {
-            self.cx.functions[id] = Function { control: earlier.control, ..function };
+            self.cx.functions[id] =
+                Function { control: earlier.control, result_flags: earlier.result_flags, ..function };
         }
         if self.is_entry_point(id) {
             let function = &mut self.cx.functions[id];

@@ -116,7 +116,8 @@ impl Checker<'_> {
             Storage::Input => self.stage == Stage::Fragment,
             _ => self.stage == Stage::Vertex && self.version.number == 300,
         };
-        let is_flat = flags.intersects(Flags::FLAT | Flags::EXPLICIT_INTERPOLATION | Flags::PER_VERTEX);
+        let is_flat =
+            flags.intersects(Flags::FLAT | Flags::EXPLICIT_INTERPOLATION | Flags::PER_VERTEX | Flags::PER_PRIMITIVE);
         needs_flat && !is_flat && self.contents(ty).intersects(Contents::INTEGER | Contents::DOUBLE)
     }
 

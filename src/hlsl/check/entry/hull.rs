@@ -1,11 +1,9 @@
 //! Patches, and a hull shader's patch constant function.
 
-use spirv::{Op, Scope};
-
 use super::interface::{Direction, Interface, Varying, VaryingId, VaryingKind};
 use super::{Binding, Source};
 use crate::diag::Code;
-use crate::hir::{BinaryOp, Operand};
+use crate::hir::{Barrier, BinaryOp, Operation};
 use crate::hlsl::check::resources::{Object, ObjectKind};
 use crate::hlsl::check::{Checked, Checker, Declaration, Ty, Value};
 use crate::target::Stage;
@@ -77,8 +75,7 @@ impl<'a> Checker<'a> {
         let span = self.functions[constants.function].result.ident.span;
         let run = self.run(interface, constants, None, span)?;
         let code = self.code(span);
-        let operands = [Scope::Workgroup as u32, Scope::Invocation as u32, 0].map(Operand::Number);
-        steps.push(code.instruction(Op::ControlBarrier, operands.into(), Ty::VOID));
+        steps.push(code.operation(Operation::Barrier(Barrier::Patch), Ty::VOID));
         steps.push(code.when(code.with(BinaryOp::Equal, point, 0.0), code.sequence(&run)));
         Ok(())
     }

@@ -1,11 +1,9 @@
 //! `Interlocked*` and the barriers.
 
-use spirv::{MemorySemantics, Op, Scope};
-
-use super::{Builder, math};
+use super::Builder;
 use crate::base::HashMap;
 use crate::diag::Code;
-use crate::hir::{ExprKind, Operand};
+use crate::hir::{AtomicOp, AtomicTarget, Barrier, ExprKind, Operation};
 use crate::hlsl::check::{Call, Checked, Checker, Proxy, Reported, Ty, Value};
 use crate::hlsl::numeric::{Base, Numeric};
 use crate::sema::{self, Root};
@@ -15,45 +13,61 @@ use crate::types::{Flags, Storage};
 /// One of the `Interlocked*` operations.
 #[derive(Clone, Copy)]
 pub struct Atomic {
-    /// For floats, signed and unsigned integers.
-    ops: [Option<Op>; 3],
-    /// The values after the destination, without the output.
+    op: AtomicOp,
+    takes_floats: bool,
+    takes_integers: bool,
+    /// The values after the destination, without the output. Of two, the first is the comparand.
     pub inputs: usize,
 }
 
 impl Atomic {
     pub fn from_name(name: &str) -> Option<Atomic> {
-        let integer = |op| [None, Some(op), Some(op)];
-        let (ops, inputs) = match name.strip_prefix("Interlocked")? {
-            "Add" => ([Some(Op::AtomicFAddEXT), Some(Op::AtomicIAdd), Some(Op::AtomicIAdd)], 1),
-            "Min" => ([Some(Op::AtomicFMinEXT), Some(Op::AtomicSMin), Some(Op::AtomicUMin)], 1),
-            "Max" => ([Some(Op::AtomicFMaxEXT), Some(Op::AtomicSMax), Some(Op::AtomicUMax)], 1),
-            "And" => (integer(Op::AtomicAnd), 1),
-            "Or" => (integer(Op::AtomicOr), 1),
-            "Xor" => (integer(Op::AtomicXor), 1),
-            "Exchange" => ([Some(Op::AtomicExchange); 3], 1),
-            "CompareExchange" | "CompareStore" => (integer(Op::AtomicCompareExchange), 2),
+        let any = |op| Atomic { op, takes_floats: true, takes_integers: true, inputs: 1 };
+        let integer = |op| Atomic { takes_floats: false, ..any(op) };
+        Some(match name.strip_prefix("Interlocked")? {
+            "Add" => any(AtomicOp::Add),
+            "Min" => any(AtomicOp::Min),
+            "Max" => any(AtomicOp::Max),
+            "And" => integer(AtomicOp::And),
+            "Or" => integer(AtomicOp::Or),
+            "Xor" => integer(AtomicOp::Xor),
+            "Exchange" => any(AtomicOp::Exchange),
+            "CompareExchange" | "CompareStore" => Atomic { inputs: 2, ..integer(AtomicOp::Exchange) },
             "CompareExchangeFloatBitwise" | "CompareStoreFloatBitwise" => {
-                ([Some(Op::AtomicCompareExchange), None, None], 2)
+                Atomic { inputs: 2, takes_integers: false, ..any(AtomicOp::Exchange) }
             }
             _ => return None,
-        };
-        Some(Atomic { ops, inputs })
+        })
     }
 
-    /// The operation on `pointer`, which points to a `ty`. `base` picks the instruction. Gives the old value.
-    pub fn apply(self, code: &Builder, pointer: Operand, scope: Scope, base: Base, inputs: &[Value]) -> Option<Value> {
-        let op = math::for_kind(base, self.ops)?;
-        let mut operands = vec![pointer, Operand::Number(scope as u32)];
-        // Relaxed ordering, once for each outcome. SPIR-V has the comparand last.
-        operands.extend(inputs.iter().map(|_| Operand::Number(0)));
-        operands.extend(inputs.iter().rev().map(|input| Operand::Value(input.expr)));
-        Some(code.instruction(op, operands, inputs[0].ty))
+    pub fn only_moves(self) -> bool {
+        self.op == AtomicOp::Exchange
+    }
+
+    fn takes(self, base: Base) -> bool {
+        if base.is_float() { self.takes_floats } else { self.takes_integers && base != Base::Bool }
+    }
+
+    /// Gives the old value. `base` says how the bits are read.
+    pub fn apply(self, code: &Builder, target: AtomicTarget, base: Base, inputs: &[Value]) -> Value {
+        code.atomic(self.op, target, base, inputs[self.inputs - 1], (self.inputs == 2).then(|| inputs[0]))
     }
 }
 
-const GROUP: MemorySemantics = MemorySemantics::WORKGROUP_MEMORY;
-const DEVICE: MemorySemantics = MemorySemantics::UNIFORM_MEMORY.union(MemorySemantics::IMAGE_MEMORY);
+impl Builder<'_, '_> {
+    /// Gives the old value, with the type of `value`.
+    pub fn atomic(
+        &self,
+        op: AtomicOp,
+        target: AtomicTarget,
+        base: Base,
+        value: Value,
+        comparand: Option<Value>,
+    ) -> Value {
+        let (scalar, comparand) = (base.scalar(), comparand.map(|comparand| comparand.expr));
+        self.operation(Operation::Atomic { op, scalar, target, value: value.expr, comparand }, value.ty)
+    }
+}
 
 impl Checker<'_> {
     pub(super) fn atomic_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
@@ -61,27 +75,21 @@ impl Checker<'_> {
             return self.interlocked(atomic, call).map(Some);
         }
         let stem = name.strip_suffix("WithGroupSync");
-        let memory = match stem.unwrap_or(name) {
-            "GroupMemoryBarrier" => GROUP,
-            "DeviceMemoryBarrier" => DEVICE,
-            "AllMemoryBarrier" => GROUP | DEVICE,
+        let (shared, resources) = match stem.unwrap_or(name) {
+            "GroupMemoryBarrier" => (true, false),
+            "DeviceMemoryBarrier" => (false, true),
+            "AllMemoryBarrier" => (true, true),
             _ => return Ok(None),
         };
         let [] = self.arguments(call)?;
-        Ok(Some(self.barrier(memory, stem.is_some(), call.span)))
-    }
-
-    fn barrier(&mut self, memory: MemorySemantics, waits: bool, span: Span) -> Value {
-        let scope = if memory == GROUP { Scope::Workgroup } else { Scope::Device };
-        let operands = [Scope::Workgroup as u32, scope as u32, (memory | MemorySemantics::ACQUIRE_RELEASE).bits()];
-        let (op, operands) =
-            if waits { (Op::ControlBarrier, &operands[..]) } else { (Op::MemoryBarrier, &operands[1..]) };
-        self.code(span).instruction(op, operands.iter().copied().map(Operand::Number).collect(), Ty::VOID)
+        let barrier = Barrier::Memory { shared, resources, waits: stem.is_some() };
+        Ok(Some(self.code(call.span).operation(Operation::Barrier(barrier), Ty::VOID)))
     }
 
     /// `GroupMemoryBarrierWithGroupSync()`.
     pub fn group_barrier(&mut self, span: Span) -> Value {
-        self.barrier(GROUP, true, span)
+        let barrier = Barrier::Memory { shared: true, resources: false, waits: true };
+        self.code(span).operation(Operation::Barrier(barrier), Ty::VOID)
     }
 
     fn interlocked(&mut self, atomic: Atomic, call: &Call) -> Checked<Value> {
@@ -91,12 +99,14 @@ impl Checker<'_> {
         self.require_writable(destination)?;
         let compares_floats = base.is_float() && atomic.inputs == 2;
         let widths = if compares_floats { 32..=32 } else { 32..=64 };
-        if base == Base::Bool || !widths.contains(&base.scalar().bits()) || math::for_kind(base, atomic.ops).is_none() {
+        if !atomic.takes(base) || !widths.contains(&base.scalar().bits()) {
             let message = format!("`{}` cannot work on a `{}`", self.text(call.name), self.type_name(destination.ty));
             return self.fail(call.span, Code::BadArgument, message);
         }
-        let texel = self.texel_pointer(destination)?;
-        let scope = if texel.is_some() { Scope::Device } else { self.atomic_scope(destination)? };
+        let texel = self.texel_target(destination)?;
+        if texel.is_none() {
+            self.require_shared_memory(destination)?;
+        }
         if compares_floats {
             self.keep_as_bits(destination, texel.is_some())?;
         }
@@ -106,14 +116,14 @@ impl Checker<'_> {
         let code = self.code(call.span);
         let inputs: Vec<_> = inputs.into_iter().map(|input| code.components(input)).collect();
         let apply = |at: u8| {
-            let pointer = texel.unwrap_or_else(|| Operand::Pointer(code.element(code.as_vector(place), at).expr));
+            let target = texel.unwrap_or_else(|| AtomicTarget::Place(code.element(code.as_vector(place), at).expr));
             let inputs: Vec<_> = inputs.iter().map(|input| input[usize::from(at)]).collect();
-            atomic.apply(&code, pointer, scope, base, &inputs)
+            atomic.apply(&code, target, base, &inputs)
         };
         if shape.is_true_matrix() {
             return self.fail(call.span, Code::BadArgument, "a whole matrix cannot be changed atomically");
         }
-        let old = code.shaped(shape, &(0..shape.count()).filter_map(apply).collect::<Vec<_>>());
+        let old = code.shaped(shape, &(0..shape.count()).map(apply).collect::<Vec<_>>());
         Ok(store_original(&code, old, call.arguments.get(atomic.inputs + 1).copied()))
     }
 
@@ -166,13 +176,13 @@ impl Checker<'_> {
         }
     }
 
-    /// The pointer for a destination that is a texel, or the one component of a texel.
-    fn texel_pointer(&mut self, destination: Value) -> Checked<Option<Operand>> {
+    /// The target for a destination that is a texel, or the one component of a texel.
+    fn texel_target(&mut self, destination: Value) -> Checked<Option<AtomicTarget>> {
         let root = sema::access_path(self.cx, destination.expr).find(|step| self.proxies.contains_key(step));
         let root = root.unwrap_or(destination.expr);
         match self.proxy_of(Value { expr: root, ..destination }) {
             Some(Proxy::Texel(texel)) if self.cx.types.component_count(self.cx.ty(root)) == 1 => {
-                Ok(Some(texel.pointer()))
+                Ok(Some(texel.target()))
             }
             Some(_) => {
                 let message = "an atomic operation needs a whole variable, or a texel of one component";
@@ -182,18 +192,17 @@ impl Checker<'_> {
         }
     }
 
-    fn atomic_scope(&mut self, destination: Value) -> Checked<Scope> {
+    fn require_shared_memory(&mut self, destination: Value) -> Checked<()> {
         let is_swizzled = |step| matches!(self.cx.exprs[step].kind, ExprKind::Swizzle { .. });
         let has_address =
             !is_swizzled(destination.expr) || self.cx.types.vector_size(self.cx.ty(destination.expr)) == 1;
         match sema::place_root(self.cx, destination.expr).filter(|_| has_address) {
-            Some(Root::Deref(_)) => return Ok(Scope::Device),
+            Some(Root::Deref(_)) => return Ok(()),
             Some(Root::Variable(variable)) => match self.cx.variables[variable].qualifiers.storage {
-                Storage::Shared | Storage::TaskPayload => return Ok(Scope::Workgroup),
-                Storage::Buffer => return Ok(Scope::Device),
+                Storage::Shared | Storage::TaskPayload | Storage::Buffer => return Ok(()),
                 Storage::ParamInOut | Storage::ParamOut => {
                     self.resources.atomic_parameters.push(variable);
-                    return Ok(Scope::Device);
+                    return Ok(());
                 }
                 _ => {}
             },

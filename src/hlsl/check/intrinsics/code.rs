@@ -6,7 +6,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use crate::hir::{BinaryOp, Opcode, Operand, UnaryOp};
+use crate::hir::{BinaryOp, ExprKind, Opcode, Operand, Operation, UnaryOp};
 use crate::hlsl::check::{Checker, Ty, Value};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::source::Span;
@@ -191,6 +191,12 @@ impl<'c, 'a> Builder<'c, 'a> {
 
     pub fn instruction(&self, op: Op, operands: Vec<Operand>, ty: Ty) -> Value {
         self.checker().instruction(Opcode::Core(op as u32), operands, ty, self.span)
+    }
+
+    pub fn operation(&self, operation: Operation, ty: Ty) -> Value {
+        let mut checker = self.checker();
+        let id = checker.cx.operations.push(operation);
+        checker.node(ExprKind::Operation(id), ty, self.span)
     }
 
     /// The same bits as another type of the same size.

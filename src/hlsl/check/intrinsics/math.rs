@@ -62,7 +62,7 @@ pub(super) fn lookup(name: &str) -> Option<Uniform> {
         // Direct3D prefers the operand that is not NaN.
         "min" => (2, Number, Rows, |c, x| by_kind(c, x, [Glsl::NMin, Glsl::SMin, Glsl::UMin])),
         "max" => (2, Number, Rows, |c, x| by_kind(c, x, [Glsl::NMax, Glsl::SMax, Glsl::UMax])),
-        "clamp" => (3, Number, Rows, |c, x| by_kind(c, x, [Glsl::NClamp, Glsl::SClamp, Glsl::UClamp])),
+        "clamp" => (3, Number, Rows, clamp),
         "isnan" => (1, Real, Rows, |c, x| test(c, Op::IsNan, x[0])),
         "isinf" => (1, Real, Rows, |c, x| test(c, Op::IsInf, x[0])),
         "isfinite" => (1, Real, Rows, |c, x| is_finite(c, c.once(x[0]))),
@@ -103,6 +103,22 @@ pub(super) fn for_kind<T: Copy>(base: Base, [float, signed, unsigned]: [T; 3]) -
 
 fn by_kind(code: &Builder, arguments: &[Value], ops: [Glsl; 3]) -> Value {
     code.glsl(for_kind(code.base(arguments[0]), ops), arguments, arguments[0].ty)
+}
+
+/// SPIR-V's clamp is undefined for reversed bounds, where Direct3D's gives the upper one.
+fn clamp(code: &Builder, x: &[Value]) -> Value {
+    let is_ordered = {
+        let checker = code.checker();
+        let bounds = checker.constant_of(x[1]).zip(checker.constant_of(x[2]));
+        bounds.is_some_and(|(low, high)| {
+            low.iter().zip(high).all(|(low, high)| low == high || low.as_f64() < high.as_f64())
+        })
+    };
+    if is_ordered {
+        return by_kind(code, x, [Glsl::NClamp, Glsl::SClamp, Glsl::UClamp]);
+    }
+    let raised = by_kind(code, &x[..2], [Glsl::NMax, Glsl::SMax, Glsl::UMax]);
+    by_kind(code, &[raised, x[2]], [Glsl::NMin, Glsl::SMin, Glsl::UMin])
 }
 
 fn abs(code: &Builder, x: &[Value]) -> Value {

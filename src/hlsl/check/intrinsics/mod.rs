@@ -222,7 +222,8 @@ impl Checker<'_> {
             "NonUniformResourceIndex" => {
                 let [index] = self.arguments(call)?;
                 let index = self.unify(call, &[index], Domain::Any, Form::Whole)?[0];
-                let marked = self.node(ExprKind::Once(index.expr), index.ty, call.span);
+                let copy = ExprKind::Construct(self.cx.expr_lists.add([index.expr]));
+                let marked = self.node(copy, index.ty, call.span);
                 self.cx.exprs[marked.expr].flags |= ExprFlags::NONUNIFORM;
                 marked
             }

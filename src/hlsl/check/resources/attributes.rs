@@ -111,8 +111,8 @@ impl<'a> Checker<'a> {
 
         let has = |name| self.attribute(declaration.attributes, "spv", name).is_some();
         let flags = &mut qualifiers.flags;
-        if declaration.modifiers.contains(Modifiers::GLOBALLYCOHERENT)
-            || kind.usage() == super::Usage::RasterizerOrdered
+        // A member of a global structure has the qualifier in its type.
+        if declaration.modifiers.contains(Modifiers::GLOBALLYCOHERENT) || self.type_qualifiers(declaration.ty).coherent
         {
             *flags |= Flags::COHERENT;
         }

@@ -1,10 +1,8 @@
 //! The methods of structured, append and consume buffers.
 
-use spirv::{Op, Scope};
-
 use super::{Object, ObjectKind, Usage};
 use crate::diag::Code;
-use crate::hir::{BinaryOp, ExprId, ExprKind, Operand};
+use crate::hir::{AtomicOp, AtomicTarget, BinaryOp, ExprId, ExprKind};
 use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::sema;
@@ -98,12 +96,11 @@ impl Checker<'_> {
     /// Steps a buffer's counter, and gives the lower of its old and new values.
     fn count(&mut self, buffer: Value, up: bool, span: Span) -> Value {
         let block = self.block_of(buffer, 1);
-        let pointer = Operand::Pointer(sema::member(self.cx, block, 0, span));
+        let target = AtomicTarget::Place(sema::member(self.cx, block, 0, span));
         let ty = if self.is_dxc() { Ty::INT } else { Ty::UINT };
         let code = self.code(span);
-        let one = Operand::Value(code.number(ty, 1.0).expr);
-        let operands = vec![pointer, Operand::Number(Scope::Device as u32), Operand::Number(0), one];
-        let old = code.to(code.instruction(if up { Op::AtomicIAdd } else { Op::AtomicISub }, operands, ty), Base::U32);
+        let op = if up { AtomicOp::Add } else { AtomicOp::Subtract };
+        let old = code.to(code.atomic(op, target, Base::U32, code.number(ty, 1.0), None), Base::U32);
         if up { old } else { code.with(BinaryOp::Subtract, old, 1.0) }
     }
 }

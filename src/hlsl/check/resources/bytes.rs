@@ -1,10 +1,8 @@
 //! The methods of byte-address buffers, which Vulkan sees as arrays of 32-bit words.
 
-use spirv::Scope;
-
 use super::Usage;
 use crate::diag::Code;
-use crate::hir::{BinaryOp, Operand, UnaryOp};
+use crate::hir::{AtomicOp, AtomicTarget, BinaryOp, UnaryOp};
 use crate::hlsl::check::intrinsics::{Atomic, Builder, store_original};
 use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, TyKind, Value};
 use crate::hlsl::numeric::{Base, Shape};
@@ -117,16 +115,12 @@ impl Words<'_, '_, '_> {
         let (code, shift) = (self.code, self.code.once(self.half_shift(offset)));
         let mask = code.unary(UnaryOp::BitNot, code.binary(BinaryOp::ShiftLeft, code.uint(0xffff), shift));
         let bits = code.binary(BinaryOp::ShiftLeft, code.to(bits, Base::U32), shift);
-        let changes = [("InterlockedAnd", mask), ("InterlockedOr", bits)];
-        steps.extend(
-            changes
-                .into_iter()
-                .filter_map(|(name, operand)| self.atomic(Atomic::from_name(name)?, offset, Base::U32, &[operand])),
-        );
+        let change = |(op, operand)| code.atomic(op, self.target(offset), Base::U32, operand, None);
+        steps.extend([(AtomicOp::And, mask), (AtomicOp::Or, bits)].map(change));
     }
 
-    fn atomic(&self, atomic: Atomic, offset: u32, base: Base, inputs: &[Value]) -> Option<Value> {
-        atomic.apply(self.code, Operand::Pointer(self.word(offset).expr), Scope::Device, base, inputs)
+    fn target(&self, offset: u32) -> AtomicTarget {
+        AtomicTarget::Place(self.word(offset).expr)
     }
 }
 
@@ -182,13 +176,16 @@ impl Checker<'_> {
         }
         let float_form = name.strip_suffix("FloatBitwise").or_else(|| name.strip_suffix("Float"));
         let Some(atomic) = Atomic::from_name(float_form.unwrap_or(name)) else { return Ok(None) };
+        // A word is an integer, so it can only be exchanged as a float.
+        if float_form.is_some() && !atomic.only_moves() {
+            return Ok(None);
+        }
         let bases = if float_form.is_some() { [Base::F32; 2] } else { [Base::I32, Base::U32] };
         let (base, inputs) = self.atomic_inputs(atomic, bases, call)?;
         let apply = |words: &mut Words| {
             let code = words.code;
             let inputs: Vec<_> = inputs.iter().map(|&input| code.bitcast(input, Base::U32)).collect();
-            let old =
-                words.atomic(atomic, 0, if base == Base::I32 { base } else { Base::U32 }, &inputs).unwrap_or(inputs[0]);
+            let old = atomic.apply(code, words.target(0), if base == Base::I32 { base } else { Base::U32 }, &inputs);
             store_original(code, code.bitcast(old, base), call.arguments.get(atomic.inputs + 1).copied())
         };
         self.with_words(buffer, call, apply).map(Some)
@@ -219,9 +216,9 @@ impl Checker<'_> {
         let ty = self.array(word, ArrayLength::Runtime);
         let words = Value { expr: sema::member(self.cx, block, 0, call.span), ty, access: Access::Writable };
         let code = self.code(call.span);
-        let pointer = Operand::Pointer(code.index(words, code.with(BinaryOp::ShiftRight, address, 3.0)).expr);
+        let target = AtomicTarget::Place(code.index(words, code.with(BinaryOp::ShiftRight, address, 3.0)).expr);
         let inputs: Vec<_> = inputs.iter().map(|&input| code.to(input, Base::U64)).collect();
-        let old = atomic.apply(&code, pointer, Scope::Device, base, &inputs).unwrap_or(inputs[0]);
+        let old = atomic.apply(&code, target, base, &inputs);
         // Naming the whole buffer lets reflection and automatic bindings see that it is used.
         let change = store_original(&code, code.to(old, base), call.arguments.get(atomic.inputs + 1).copied());
         Ok(code.sequence(&[buffer, change]))

@@ -1,11 +1,11 @@
 //! `Gather*` and `GatherCmp*`.
 
-use spirv::{ImageOperands, Op};
+use spirv::Op;
 
 use super::object::Texture;
-use super::textures::ImageCall;
 use crate::consts;
 use crate::diag::Code;
+use crate::hir::{ImageAccess, ImageAction};
 use crate::hlsl::check::intrinsics::Builder;
 use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
 use crate::hlsl::numeric::Base;
@@ -50,38 +50,24 @@ impl Checker<'_> {
         let least = sampling.taken + required + offset_count;
         self.expect_arguments(call, least..=least + 1)?;
         let coordinate = self.convert_to_vector(sampling.rest[0], Base::F32, shape.coordinates())?;
-        let (third, ops) = match comparing {
-            Some(_) => (self.convert(sampling.rest[1], Ty::FLOAT)?, [Op::ImageDrefGather, Op::ImageSparseDrefGather]),
-            None => (self.int(channel, call.span), [Op::ImageGather, Op::ImageSparseGather]),
-        };
-        let request = ImageCall::new(&[sampling.combined, coordinate, third]);
+        let component = comparing.is_none().then(|| self.int(channel, call.span));
+        let mut access = ImageAccess::new(ImageAction::Gather(component), sampling.combined, coordinate);
+        access.reference = comparing.map(|_| self.convert(sampling.rest[1], Ty::FLOAT)).transpose()?;
         let (offsets, status) =
             (&sampling.rest[required..][..offset_count], sampling.rest.get(required + offset_count).copied());
         let (base, sampled) = self.texel_bases(texture);
         let ty = self.vector(sampled, 4);
-        let gathered = match *offsets {
-            [] => request.read(&self.code(call.span), ops, ty, status),
-            [offset] => request.with(ImageOperands::OFFSET, self.texel_offset(offset, shape)?).read(
-                &self.code(call.span),
-                ops,
-                ty,
-                status,
-            ),
-            _ => {
-                let offsets = offsets
-                    .iter()
-                    .map(|&offset| self.convert_to_vector(offset, Base::I32, 2))
-                    .collect::<Checked<Vec<_>>>()?;
-                let at_origin = self.settings.hlsl.glsl_gather_offsets;
-                match self.constant_offsets(&offsets, at_origin, call) {
-                    constant @ Some(_) => request.with(ImageOperands::CONST_OFFSETS, constant).read(
-                        &self.code(call.span),
-                        ops,
-                        ty,
-                        status,
-                    ),
-                    None => gather_each(&self.code(call.span), request, ops, ty, &offsets, at_origin, status),
-                }
+        let gathered = if offsets.len() < 4 {
+            access.offset = offsets.first().map(|&offset| self.texel_offset(offset, shape)).transpose()?.flatten();
+            self.code(call.span).read_image(access, ty, status)
+        } else {
+            let offsets = offsets.iter().map(|&offset| self.convert_to_vector(offset, Base::I32, 2));
+            let (offsets, at_origin) = (offsets.collect::<Checked<Vec<_>>>()?, self.settings.hlsl.glsl_gather_offsets);
+            access.offsets = self.constant_offsets(&offsets, at_origin, call);
+            let code = self.code(call.span);
+            match access.offsets {
+                Some(_) => code.read_image(access, ty, status),
+                None => gather_each(&code, access, ty, &offsets, at_origin, status),
             }
         };
         Ok(Some(self.with_base(gathered, if comparing.is_some() { Base::F32 } else { base })))
@@ -104,23 +90,22 @@ impl Checker<'_> {
 /// One gather for each offset. Direct3D takes component k of the k-th; GLSL takes the origin of each.
 fn gather_each(
     code: &Builder,
-    mut request: ImageCall,
-    [plain, sparse]: [Op; 2],
+    access: ImageAccess<Value>,
     ty: Ty,
     offsets: &[Value],
     at_origin: bool,
     status: Option<Value>,
 ) -> Value {
-    request.fixed.iter_mut().for_each(|operand| *operand = code.once(*operand));
+    let access = access.map(|operand| code.once(operand));
     let (mut components, mut residencies) = (Vec::with_capacity(4), Vec::new());
     for (at, &offset) in (0..).zip(offsets) {
-        let request = request.clone().with(ImageOperands::OFFSET, Some(offset));
+        let access = ImageAccess { offset: Some(offset), ..access };
         let texels = if status.is_some() {
-            let (residency, texels) = request.emit_sparse(code, sparse, ty);
+            let (residency, texels) = code.access_sparse_image(access, ty);
             residencies.push(residency);
             texels
         } else {
-            request.emit(code, plain, ty)
+            code.access_image(access, ty)
         };
         components.push(code.element(texels, if at_origin { ORIGIN } else { at }));
     }

@@ -1,12 +1,9 @@
 //! `Sample*`, `CalculateLevelOfDetail*`, and Direct3D 9's `tex*` functions.
 
-use spirv::{ImageOperands, Op};
-
 use super::ObjectKind;
 use super::object::Texture;
-use super::textures::ImageCall;
 use crate::diag::Code;
-use crate::hir::{BinaryOp, ExprKind};
+use crate::hir::{self, BinaryOp, ExprKind, ImageAccess, ImageAction, ImageQuery};
 use crate::hlsl::check::{Call, Checked, Checker, Reported, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::source::Span;
@@ -59,7 +56,11 @@ impl Checker<'_> {
             self.expect_arguments(call, sampling.taken + 1..=sampling.taken + 1)?;
             let coordinate = self.convert_to_vector(sampling.rest[0], Base::F32, shape.dim.coordinates())?;
             let code = self.code(call.span);
-            let levels = code.core(Op::ImageQueryLod, &[sampling.combined, coordinate], code.vector_type(Base::F32, 2));
+            let levels = code.query_image(
+                sampling.combined,
+                ImageQuery::LevelOfDetail(coordinate),
+                code.vector_type(Base::F32, 2),
+            );
             return Ok(Some(code.element(levels, u8::from(!suffix.is_empty()))));
         }
         let Some(suffix) = name.strip_prefix("Sample") else { return Ok(None) };
@@ -119,57 +120,33 @@ impl Checker<'_> {
             call,
             taken + required..=taken + required + usize::from(has_offset) + usize::from(has_clamp) + 1,
         )?;
-        let mut request = ImageCall::new(&[combined, self.convert_to_vector(rest[0], Base::F32, shape.coordinates())?]);
-        if compares {
-            request.fixed.push(self.convert(rest[1], Ty::FLOAT)?);
-        }
-        let explicit =
-            self.choose_level(&mut request, shape, level, &rest[1 + usize::from(compares)..required], call.span)?;
+        let action = ImageAction::Sample { projective: false, derivatives: self.has_derivatives() };
+        let coordinate = self.convert_to_vector(rest[0], Base::F32, shape.coordinates())?;
+        let mut access = ImageAccess::new(action, combined, coordinate);
+        access.reference = compares.then(|| self.convert(rest[1], Ty::FLOAT)).transpose()?;
+        access.level = self.level(level, shape, &rest[1 + usize::from(compares)..required], call.span)?;
         let mut optional = rest[required..].iter().copied();
         if has_offset && let Some(offset) = optional.next() {
-            request = request.with(ImageOperands::OFFSET, self.texel_offset(offset, shape)?);
+            access.offset = self.texel_offset(offset, shape)?;
         }
         if has_clamp && let Some(clamp) = optional.next() {
-            let clamp = self.convert(clamp, Ty::FLOAT)?;
-            // Without derivatives the level is 0, so the clamp is the level.
-            match request.optional.iter_mut().find(|(kind, _)| *kind == ImageOperands::LOD) {
-                Some((_, level)) => *level = clamp,
-                None => request.optional.push((ImageOperands::MIN_LOD, clamp)),
-            }
+            access.min_level = Some(self.convert(clamp, Ty::FLOAT)?);
         }
-        let ops = match (compares, explicit) {
-            (false, false) => [Op::ImageSampleImplicitLod, Op::ImageSparseSampleImplicitLod],
-            (false, true) => [Op::ImageSampleExplicitLod, Op::ImageSparseSampleExplicitLod],
-            (true, false) => [Op::ImageSampleDrefImplicitLod, Op::ImageSparseSampleDrefImplicitLod],
-            (true, true) => [Op::ImageSampleDrefExplicitLod, Op::ImageSparseSampleDrefExplicitLod],
-        };
         let ty = self.vector(self.texel_bases(texture).1, if compares { 1 } else { 4 });
-        let result = request.read(&self.code(call.span), ops, ty, optional.next());
+        let result = self.code(call.span).read_image(access, ty, optional.next());
         if compares { Ok(self.with_base(result, Base::F32)) } else { self.as_element(texture, result, call.span) }
     }
 
-    /// Adds the operands that choose the mip level, and tells whether they make it explicit.
-    fn choose_level(
-        &mut self,
-        request: &mut ImageCall,
-        shape: Texture,
-        level: Level,
-        arguments: &[Value],
-        span: Span,
-    ) -> Checked<bool> {
-        let implicit = matches!(level, Level::Implicit | Level::Bias) && self.has_derivatives();
-        let (kind, size) = match level {
-            Level::Gradients => (ImageOperands::GRAD, shape.dim.coordinates()),
-            _ if implicit => (ImageOperands::BIAS, 1),
-            _ => (ImageOperands::LOD, 1),
-        };
-        for &argument in arguments {
-            request.optional.push((kind, self.convert_to_vector(argument, Base::F32, size)?));
-        }
-        if arguments.is_empty() && !implicit {
-            request.optional.push((kind, self.number(Ty::FLOAT, 0.0, span)));
-        }
-        Ok(!implicit)
+    fn level(&mut self, level: Level, shape: Texture, arguments: &[Value], span: Span) -> Checked<hir::Level<Value>> {
+        let size = if level == Level::Gradients { shape.dim.coordinates() } else { 1 };
+        let mut argument = |at: usize| self.convert_to_vector(arguments[at], Base::F32, size);
+        Ok(match level {
+            Level::Implicit => hir::Level::Implicit,
+            Level::Bias => hir::Level::Bias(argument(0)?),
+            Level::Explicit => hir::Level::Explicit(argument(0)?),
+            Level::Gradients => hir::Level::Gradients(argument(0)?, argument(1)?),
+            Level::Zero => hir::Level::Explicit(self.number(Ty::FLOAT, 0.0, span)),
+        })
     }
 
     /// `None` for an offset that is known to be zero.

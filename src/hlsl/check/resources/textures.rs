@@ -1,13 +1,11 @@
 //! Reading and writing single texels, and asking a texture for its size.
 
-use spirv::{ImageOperands, Op};
-
 use super::object::Texture;
 use super::types::sampled_scalar;
 use super::{ObjectKind, Usage};
 use crate::consts;
 use crate::diag::Code;
-use crate::hir::{BinaryOp, ExprKind, Operand};
+use crate::hir::{AtomicTarget, BinaryOp, ExprKind, ImageAccess, ImageAction, ImageQuery, Level, Operation};
 use crate::hlsl::check::intrinsics::{Builder, base_of};
 use crate::hlsl::check::{Call, Checked, Checker, Proxy, Ty, Value};
 use crate::hlsl::numeric::Base;
@@ -35,52 +33,34 @@ pub struct Texel {
 }
 
 impl Texel {
-    pub fn pointer(self) -> Operand {
+    pub fn target(self) -> AtomicTarget {
         let sample = self.sample.map(|sample| sample.expr);
-        Operand::TexelPointer { image: self.image.expr, coordinate: self.coordinate.expr, sample }
+        AtomicTarget::Texel { image: self.image.expr, coordinate: self.coordinate.expr, sample }
     }
 }
 
-/// An image instruction that is being put together.
-#[derive(Clone)]
-pub(super) struct ImageCall {
-    pub fixed: Vec<Value>,
-    /// The optional operands, in any order of their bits.
-    pub optional: Vec<(ImageOperands, Value)>,
-}
-
-impl ImageCall {
-    pub fn new(fixed: &[Value]) -> Self {
-        Self { fixed: fixed.to_vec(), optional: Vec::new() }
+impl Builder<'_, '_> {
+    pub(super) fn access_image(&self, access: ImageAccess<Value>, ty: Ty) -> Value {
+        self.operation(Operation::Image(access.map(|operand| operand.expr)), ty)
     }
 
-    pub fn with(mut self, kind: ImageOperands, value: Option<Value>) -> Self {
-        self.optional.extend(value.map(|value| (kind, value)));
-        self
-    }
-
-    pub fn emit(mut self, code: &Builder, op: Op, ty: Ty) -> Value {
-        self.optional.sort_by_key(|(kind, _)| kind.bits());
-        let mask = self.optional.iter().fold(0, |mask, (kind, _)| mask | kind.bits());
-        let mut operands: Vec<_> = self.fixed.iter().map(|value| Operand::Value(value.expr)).collect();
-        operands.extend((mask != 0).then_some(Operand::Literal(mask)));
-        operands.extend(self.optional.iter().map(|(_, value)| Operand::Value(value.expr)));
-        code.instruction(op, operands, ty)
-    }
-
-    /// The sparse form of an instruction: its residency code and its texel.
-    pub fn emit_sparse(self, code: &Builder, op: Op, ty: Ty) -> (Value, Value) {
-        let pair = code.checker().pair_type(Ty::UINT, ty);
-        let results = code.once(self.emit(code, op, pair));
-        let field = |at| code.checker().field(results, at, code.span);
+    /// Gives the residency code and the texel.
+    pub(super) fn access_sparse_image(&self, access: ImageAccess<Value>, ty: Ty) -> (Value, Value) {
+        let pair = self.checker().pair_type(Ty::UINT, ty);
+        let results = self.once(self.access_image(ImageAccess { sparse: true, ..access }, pair));
+        let field = |at| self.checker().field(results, at, self.span);
         (field(0), field(1))
     }
 
-    /// `ops` is the plain and the sparse instruction. The latter is for a call with a `status` output.
-    pub fn read(self, code: &Builder, [plain, sparse]: [Op; 2], ty: Ty, status: Option<Value>) -> Value {
-        let Some(status) = status else { return self.emit(code, plain, ty) };
-        let (residency, texel) = self.emit_sparse(code, sparse, ty);
-        code.sequence(&[code.assign(status, residency), texel])
+    /// Gives the texel. The residency code goes to `status`, if the call has that output.
+    pub(super) fn read_image(&self, access: ImageAccess<Value>, ty: Ty, status: Option<Value>) -> Value {
+        let Some(status) = status else { return self.access_image(access, ty) };
+        let (residency, texel) = self.access_sparse_image(access, ty);
+        self.sequence(&[self.assign(status, residency), texel])
+    }
+
+    pub(super) fn query_image(&self, image: Value, query: ImageQuery<Value>, ty: Ty) -> Value {
+        self.operation(Operation::Query { query: query.map(|operand| operand.expr), image: image.expr }, ty)
     }
 }
 
@@ -107,15 +87,6 @@ impl Checker<'_> {
         self.assemble(element, &components, span)
     }
 
-    /// The texture without any sampler of its own.
-    fn image_only(&mut self, texture: Value, shape: Texture, span: Span) -> Value {
-        if !shape.combined {
-            return texture;
-        }
-        let ty = self.object_of(ObjectKind::Texture(Texture { combined: false, ..shape }), self.element_of(texture), 0);
-        self.code(span).instruction(Op::Image, vec![Operand::Value(texture.expr)], ty)
-    }
-
     pub(super) fn texture_method(
         &mut self,
         texture: Value,
@@ -134,7 +105,7 @@ impl Checker<'_> {
             _ if shape.dim == Dim::Subpass => return Ok(None),
             "Load" if shape.dim != Dim::Cube => self.load(texture, shape, call)?,
             "GetDimensions" => self.texture_dimensions(texture, shape, call)?,
-            "GetSamplePosition" if shape.multisampled => self.sample_position(texture, shape, call)?,
+            "GetSamplePosition" if shape.multisampled => self.sample_position(texture, call)?,
             _ if shape.is_sampled() => return self.sampling_method(texture, shape, name, call),
             _ => return Ok(None),
         }))
@@ -150,12 +121,14 @@ impl Checker<'_> {
         status: Option<Value>,
         span: Span,
     ) -> Checked<Value> {
-        let image = self.image_only(texture, shape, span);
         let ty = self.vector(self.texel_bases(texture).1, 4);
-        let fetches = shape.usage == Usage::Read && shape.dim != Dim::Subpass;
-        let ops = if fetches { [Op::ImageFetch, Op::ImageSparseFetch] } else { [Op::ImageRead, Op::ImageSparseRead] };
-        let kind = if shape.multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD };
-        let texel = ImageCall::new(&[image, coordinate]).with(kind, slice).read(&self.code(span), ops, ty, status);
+        let mut access = ImageAccess::new(ImageAction::Load, texture, coordinate);
+        if shape.multisampled {
+            access.sample = slice;
+        } else {
+            access.level = slice.map_or(Level::Implicit, Level::Explicit);
+        }
+        let texel = self.code(span).read_image(access, ty, status);
         self.as_element(texture, texel, span)
     }
 
@@ -256,9 +229,8 @@ impl Checker<'_> {
         parts.iter_mut().for_each(|part| *part = code.to(code.as_vector(*part), base));
         // A texel needs as many components as the image's format, which an attribute may have widened.
         parts.extend((size..4).map(|_| code.number(code.vector_type(base, 1), 0.0)));
-        let write = ImageCall::new(&[texel.image, texel.coordinate, code.join(&parts)])
-            .with(ImageOperands::SAMPLE, texel.sample);
-        Ok(code.sequence(&[write.emit(&code, Op::ImageWrite, Ty::VOID), value]))
+        let write = ImageAccess::new(ImageAction::Store(code.join(&parts)), texel.image, texel.coordinate);
+        Ok(code.sequence(&[code.access_image(ImageAccess { sample: texel.sample, ..write }, Ty::VOID), value]))
     }
 
     fn texture_dimensions(&mut self, texture: Value, shape: Texture, call: &Call) -> Checked<Value> {
@@ -267,19 +239,13 @@ impl Checker<'_> {
         let count = usize::from(size) + usize::from(shape.multisampled) + 2 * usize::from(takes_level);
         self.expect_arguments(call, count..=count)?;
         let level = if takes_level { self.convert(call.arguments[0], Ty::UINT)? } else { self.uint(0, call.span) };
-        let image = self.image_only(texture, shape, call.span);
         let code = self.code(call.span);
-        let (image, ty) = (code.once(image), code.vector_type(Base::U32, size));
-        let mut answers = code.components(match shape.is_sampled() {
-            true => code.core(Op::ImageQuerySizeLod, &[image, level], ty),
-            false => code.core(Op::ImageQuerySize, &[image], ty),
-        });
+        let (image, ty) = (code.once(texture), code.vector_type(Base::U32, size));
+        let extent = code.query_image(image, ImageQuery::Size(shape.is_sampled().then_some(level)), ty);
+        let mut answers = code.components(extent);
         if takes_level || shape.multisampled {
-            answers.push(code.core(
-                if takes_level { Op::ImageQueryLevels } else { Op::ImageQuerySamples },
-                &[image],
-                Ty::UINT,
-            ));
+            let query = if takes_level { ImageQuery::Levels } else { ImageQuery::Samples };
+            answers.push(code.query_image(image, query, Ty::UINT));
         }
         let outputs = &call.arguments[usize::from(takes_level)..];
         let mut steps: Vec<_> =
@@ -289,16 +255,15 @@ impl Checker<'_> {
     }
 
     /// Vulkan's standard sample locations are Direct3D's, and no instruction asks for them.
-    fn sample_position(&mut self, texture: Value, shape: Texture, call: &Call) -> Checked<Value> {
+    fn sample_position(&mut self, texture: Value, call: &Call) -> Checked<Value> {
         let [sample] = self.typed_arguments(call, [Ty::UINT])?;
-        let image = self.image_only(texture, shape, call.span);
         let position = self.vector(Base::F32, 2);
         let table = self.array(position, ArrayLength::fixed(SAMPLE_POSITIONS.len() as u32));
         let values: Vec<_> =
             SAMPLE_POSITIONS.as_flattened().iter().map(|&at| consts::Value::Float(f64::from(at) / 16.0)).collect();
         let table = self.constant(table, &values, call.span);
         let code = self.code(call.span);
-        let (sample, count) = (code.once(sample), code.once(code.core(Op::ImageQuerySamples, &[image], Ty::UINT)));
+        let (sample, count) = (code.once(sample), code.once(code.query_image(texture, ImageQuery::Samples, Ty::UINT)));
         let is_known = code.binary(
             BinaryOp::BitAnd,
             code.binary(BinaryOp::Less, sample, count),

@@ -6,7 +6,7 @@
 //! - *contents*, `Convert` to a structure or array: a block or a part of one, with the type that HLSL declares;
 //! - a *bundle*, `Construct` of globals: a structure of resources, or a buffer with its second block.
 
-use super::ObjectKind;
+use super::{ObjectKind, Usage};
 use crate::base::{HashMap, HashSet, IndexMap, IndexSet, List, Name};
 use crate::diag::Code;
 use crate::hir::{self, BinaryOp, Expr, ExprId, ExprKind, Item, Node, Opcode, Operand, VariableId};
@@ -70,6 +70,12 @@ impl Checker<'_> {
         if let Some(object) = self.object(resource).filter(|object| matches!(object.kind, ObjectKind::Texture(_))) {
             qualifiers.precision = self.precision(object.element);
         }
+        // Direct3D's barriers order the accesses to every writable resource, coherent or not.
+        qualifiers.flags |= match self.object(resource).map(|object| object.kind.usage()) {
+            Some(Usage::RasterizerOrdered) => Flags::COHERENT,
+            Some(Usage::ReadWrite) => Flags::NONPRIVATE,
+            _ => Flags::empty(),
+        };
         qualifiers
     }
 

@@ -10,7 +10,7 @@ use crate::types::{Scalar, Type, TypeId};
 
 impl Lowerer<'_> {
     /// Spells a value in another form: with another layout, or with booleans as integers.
-    pub(super) fn reform(&mut self, value: Value, ty: TypeId, from: Form, to: Form) -> Value {
+    pub(super) fn convert_form(&mut self, value: Value, ty: TypeId, from: Form, to: Form) -> Value {
         if from == to || self.ir.holds_resource(value) {
             return value;
         }
@@ -30,7 +30,7 @@ impl Lowerer<'_> {
                 if copies {
                     self.ir.unary(Op::CopyLogical, target, value)
                 } else {
-                    self.reform_parts(value, ty, from, to)
+                    self.convert_parts(value, ty, from, to)
                 }
             }
             _ => self.convert_value(value, target),
@@ -65,10 +65,10 @@ impl Lowerer<'_> {
         self.composite(target, &parts)
     }
 
-    fn reform_parts(&mut self, value: Value, ty: TypeId, from: Form, to: Form) -> Value {
+    fn convert_parts(&mut self, value: Value, ty: TypeId, from: Form, to: Form) -> Value {
         let target = self.type_in(ty, to);
         if self.ir.op_of(target) == Op::TypeArray && self.ir.part_count(target).is_none() {
-            return self.reform_in_loop(value, ty, from, to);
+            return self.convert_in_loop(value, ty, from, to);
         }
         let Some(parts) = self.parts(ty, from) else {
             if self.cx.diagnostics.error_count() == 0 {
@@ -78,14 +78,14 @@ impl Lowerer<'_> {
         };
         let convert = |(index, (part, from)): (usize, (TypeId, Form))| {
             let (piece, (_, to)) = (self.ir.extract(value, index as u32), self.part(ty, to, index as u32));
-            self.reform(piece, part, from, to)
+            self.convert_form(piece, part, from, to)
         };
         let parts: Values = parts.into_iter().enumerate().map(convert).collect();
         self.composite(target, &parts)
     }
 
     /// For an array whose length is a specialization constant.
-    fn reform_in_loop(&mut self, value: Value, ty: TypeId, from: Form, to: Form) -> Value {
+    fn convert_in_loop(&mut self, value: Value, ty: TypeId, from: Form, to: Form) -> Value {
         let (source, target) = (self.ir.type_of(value), self.type_in(ty, to));
         // After SPIR-V 1.4, a local's type may have no offsets or strides.
         let bare_locals = self.spirv_at_least(SpirvVersion::V1_5);
@@ -98,7 +98,7 @@ impl Lowerer<'_> {
         self.for_each_element(target, |this, index| {
             let [from_pointer, to_pointer] = [original, copy].map(|array| this.ir.access(array, &[index]));
             let part = this.load_logically(from_pointer, this.ir.part_type(source, 0));
-            let part = this.reform(part, element, from, to);
+            let part = this.convert_form(part, element, from, to);
             this.store_logically(to_pointer, part);
         });
         self.load_logically(copy, target)
