@@ -86,15 +86,15 @@ function cell(result) {
   return element("td", {}, element("a", { ...attributes, href: link(result.name, result.column) }, result.verdict));
 }
 
-function matchingTests() {
+// With `follow`, a selection that the filters hide moves to the first result that they show.
+function showTable(follow = false) {
   const words = find("#search").value.toLowerCase().split(/\s+/);
   const wanted = (result) => ["verdict", "family"].every((key) => (filter[key] ?? result[key]) === result[key])
     && words.every((word) => result.name.toLowerCase().includes(word) || result.message.toLowerCase().includes(word));
-  return tests.filter((test) => (test.disagree || !filter.disagree) && test.cells.some(wanted));
-}
-
-function showTable() {
-  const matching = matchingTests();
+  const matching = tests.filter((test) => (test.disagree || !filter.disagree) && test.cells.some(wanted));
+  if (follow && matching.length > 0 && !(wanted(selected) && matching.some((test) => test.cells.includes(selected)))) {
+    showDetail([matching[0].worst, ...matching[0].cells].find(wanted));
+  }
   // A linked test is listed even if it is far down.
   const shown = matching.filter((test, index) => index < shownRows || test.cells.includes(selected));
   find("#tests tbody").replaceChildren(...shown.map((test) => element("tr", {},
@@ -115,7 +115,7 @@ function filterButton(text, fields, attributes) {
     const wasOn = isOn();
     for (const [key, value] of Object.entries(fields)) filter[key] = wasOn ? null : value;
     filterButtons.forEach((update) => update());
-    showTable();
+    showTable(true);
   };
   return button;
 }
@@ -133,7 +133,7 @@ function showHeader() {
   find("#headline").textContent = `${count(tests.length, "test")} on ${count(data.devices.length, "device")}, ${failing} failing`;
   find("#filters").append(...totals(results, {}));
   if (data.devices.length > 1) {
-    const text = `${tests.filter((test) => test.disagree).length} devices disagree`;
+    const text = `devices disagree (${tests.filter((test) => test.disagree).length})`;
     find("#filters").append(filterButton(text, { disagree: true }, { id: "disagree", class: "verdict" }));
   }
   find("#gaps").hidden = data.gaps.length === 0;
@@ -161,9 +161,11 @@ function showLinked() {
   if (linkedResult()) find('[aria-current="true"]')?.focus();
 }
 
-find("#search").oninput = showTable;
+find("#search").oninput = () => showTable(true);
 find("#more").onclick = () => { shownRows *= 4; showTable(); };
 window.onhashchange = showLinked;
+// A link to the present address changes nothing by itself, though a filter may have moved the selection since.
+find("#tests").onclick = ({ target }) => { if (target.hash === location.hash) showLinked(); };
 showHeader();
 showFamilies();
 showLinked();

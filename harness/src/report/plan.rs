@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Report;
 
 /// How many missing tests or shards a message names.
-const NAMED: usize = 10;
+const NAMED: usize = 5;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plan {

@@ -63,8 +63,10 @@ pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Res
     if let (true, Code::Source(source)) = (options.spirv_val, &shader.code) {
         let has_free_offsets = source.text.contains("GL_EXT_texture_offset_non_const");
         let flags = if has_free_offsets { &["--allow-offset-texture-operand"][..] } else { &[] };
-        tools::validate(&compiled.words, flags)
-            .map_err(|cause| Problem::fail(message("does not pass spirv-val", cause.to_string())))?;
+        tools::validate(&compiled.words, flags).map_err(|error| match error {
+            ToolError::Missing(cause) => Problem::Mistake(cause),
+            ToolError::Refused(cause) => Problem::fail(message("does not pass spirv-val", cause)),
+        })?;
     }
     Ok(compiled)
 }
