@@ -43,3 +43,11 @@ fn results_are_still_read_with_every_field() {
         stored.iter().for_each(|(field, value)| assert_eq!(&merged[field], value, "{field}"));
     }
 }
+
+#[test]
+fn results_of_version_2_are_still_read_with_their_plan() {
+    let folder = Folder::with(&[("stored.json", include_str!("../stored/v2/results.json").to_owned())]);
+    folder.run("report stored.json --json out.json").expect(false, &["1 fail, 1 flake, 1 pass", "shard 1/3, 3/3"]);
+    assert_eq!(folder.header("out.json")["runs"], folder.header("stored.json")["runs"]);
+    assert_eq!(folder.results("out.json"), folder.results("stored.json"));
+}
