@@ -31,7 +31,7 @@ mod device;
 mod diff;
 mod formats;
 mod layout;
-mod module_index;
+mod module;
 mod problem;
 mod report;
 mod runner;

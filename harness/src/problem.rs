@@ -43,6 +43,11 @@ impl Problem {
     pub fn skip(reason: impl Into<String>) -> Problem {
         Problem::Skip(reason.into())
     }
+
+    /// How much memory is free depends on the machine and on what else runs, so this says nothing of the driver.
+    pub fn out_of_memory() -> Problem {
+        Problem::skip("there is not enough memory for the test")
+    }
 }
 
 impl From<vk::Result> for Problem {
@@ -50,6 +55,9 @@ impl From<vk::Result> for Problem {
     fn from(error: vk::Result) -> Problem {
         match error {
             vk::Result::ERROR_DEVICE_LOST => Problem::Crash("the device was lost".to_owned()),
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
+            | vk::Result::ERROR_OUT_OF_HOST_MEMORY
+            | vk::Result::ERROR_TOO_MANY_OBJECTS => Problem::out_of_memory(),
             _ => Problem::fail(format!("the driver returned VK_{error:?} (at {})", std::panic::Location::caller())),
         }
     }

@@ -1,21 +1,24 @@
 //! The APIs that tests run on. All `unsafe` code that talks to Vulkan is in here.
 
+mod copies;
 pub mod vulkan;
 #[cfg(feature = "wgpu")]
 pub mod wgpu;
 
 use std::time::Duration;
 
+use self::copies::{Copies, Place};
+use crate::Problem;
 use crate::device::needs::Enabled;
+use crate::module::Module;
 use crate::test::{Attachment, ClearValue, Draw, PipelineId, ResourceId, Test};
-use crate::{DeviceInfo, Problem};
 
 /// A test that is ready to run.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub test: &'a Test,
-    /// The words of each shader.
-    pub modules: &'a [Vec<u32>],
+    /// One for each shader.
+    pub modules: &'a [Module],
     pub enabled: &'a Enabled,
     /// How long to wait for the device, each time.
     pub timeout: Duration,
@@ -28,9 +31,6 @@ pub trait Backend {
 
     /// The validation errors since the last call.
     fn take_errors(&mut self) -> Vec<String>;
-
-    /// Takes from a device's description what this API does not enable.
-    fn restrict(&self, _device: &mut DeviceInfo) {}
 
     /// Whether clip-space y points up, so that positions must be mirrored to give Vulkan's picture.
     fn mirrors_y(&self) -> bool {

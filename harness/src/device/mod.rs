@@ -1,16 +1,21 @@
 //! What a device offers, and what a test needs of it.
 
-mod capabilities;
 pub(crate) mod features;
-pub(crate) mod module;
+pub(crate) mod interface;
 pub(crate) mod needs;
+pub(crate) mod registry;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ash::vk;
 
+use self::registry::REGISTRY;
+use crate::test::Stage;
+
 /// A Vulkan device, as its driver describes it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct DeviceInfo {
     /// Its place in the loader's list.
     pub index: usize,
@@ -26,24 +31,35 @@ pub struct DeviceInfo {
     pub subgroup_size: u32,
     /// The least and greatest size that a pipeline may ask for.
     pub subgroup_size_range: [u32; 2],
-    /// How the reason for a skip calls it.
-    pub(crate) subject: &'static str,
-    pub(crate) limits: vk::PhysicalDeviceLimits,
+    /// Limits and other numeric properties. Floats have lost their fractions.
+    pub(crate) limits: BTreeMap<&'static str, i64>,
     pub(crate) features: BTreeSet<&'static str>,
+    /// Those that the driver lists.
     pub(crate) extensions: BTreeSet<String>,
+    pub(crate) formats: BTreeMap<vk::Format, FormatSupport>,
+    pub(crate) matrices: Vec<MatrixShape>,
 }
 
-macro_rules! limits {
-    ($limits:expr; $($scalar:ident)*; $($vector:ident)*) => {
-        [
-            $((stringify!($scalar), $limits.$scalar as i64),)*
-            $(
-                (concat!(stringify!($vector), "[0]"), $limits.$vector[0] as i64),
-                (concat!(stringify!($vector), "[1]"), $limits.$vector[1] as i64),
-                (concat!(stringify!($vector), "[2]"), $limits.$vector[2] as i64),
-            )*
-        ]
-    };
+/// What a device can do with a format.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct FormatSupport {
+    pub image: vk::FormatFeatureFlags2,
+    pub buffer: vk::FormatFeatureFlags2,
+}
+
+/// A product of cooperative matrices that a device computes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MatrixShape {
+    /// M, N and K.
+    pub size: [u32; 3],
+    /// Of A, B, C and the result.
+    pub types: [vk::ComponentTypeKHR; 4],
+    pub saturates: bool,
+    pub scope: vk::ScopeKHR,
+    /// Every multiple of the size will do, with `cooperativeMatrixFlexibleDimensions`.
+    pub is_flexible: bool,
+    /// The size of the workgroup, for that scope.
+    pub invocations: u32,
 }
 
 impl DeviceInfo {
@@ -52,38 +68,22 @@ impl DeviceInfo {
         self.features.contains(name)
     }
 
-    /// Whether the device has an extension, or a version of Vulkan that took it in.
+    /// Whether the device lists an extension, or has the version of Vulkan that took it in and the features that stand
+    /// for it there.
     pub fn has_extension(&self, name: &str) -> bool {
-        self.extensions.contains(name) || features::is_core(name, self.used_minor())
+        let has_any = |choices: &&str| choices.split(',').any(|feature| self.has_feature(feature));
+        self.extensions.contains(name)
+            || features::is_core(name, self.used_minor()) && REGISTRY.extensions[name].features.iter().all(has_any)
     }
 
-    /// An integer member of `VkPhysicalDeviceLimits`, such as `maxComputeWorkGroupSize[2]`, or `subgroupSize`.
+    /// A member of `VkPhysicalDeviceLimits`, such as `maxComputeWorkGroupSize[2]`, or a property such as `subgroupSize`.
+    /// It is 0 if it belongs to an extension that the device lacks, and `None` if the name is unknown.
     pub fn limit(&self, name: &str) -> Option<i64> {
-        let known = limits!(self.limits;
-            max_image_dimension1_d max_image_dimension2_d max_image_dimension3_d max_image_dimension_cube
-            max_image_array_layers max_texel_buffer_elements max_uniform_buffer_range max_storage_buffer_range
-            max_push_constants_size max_bound_descriptor_sets max_per_stage_descriptor_samplers
-            max_per_stage_descriptor_uniform_buffers max_per_stage_descriptor_storage_buffers
-            max_per_stage_descriptor_sampled_images max_per_stage_descriptor_storage_images max_per_stage_resources
-            max_per_stage_descriptor_input_attachments
-            max_descriptor_set_uniform_buffers_dynamic max_descriptor_set_storage_buffers_dynamic
-            max_vertex_input_attributes max_vertex_input_bindings max_vertex_input_attribute_offset
-            max_vertex_input_binding_stride max_vertex_output_components max_tessellation_generation_level
-            max_tessellation_patch_size max_geometry_shader_invocations max_geometry_input_components
-            max_geometry_output_components max_geometry_output_vertices max_geometry_total_output_components
-            max_fragment_input_components max_fragment_output_attachments max_compute_shared_memory_size
-            max_compute_work_group_invocations sub_pixel_precision_bits sub_texel_precision_bits mipmap_precision_bits
-            max_viewports min_texel_buffer_offset_alignment min_uniform_buffer_offset_alignment
-            min_storage_buffer_offset_alignment min_texel_offset max_texel_offset min_texel_gather_offset
-            max_texel_gather_offset max_framebuffer_width max_framebuffer_height max_framebuffer_layers
-            max_color_attachments max_clip_distances max_cull_distances max_combined_clip_and_cull_distances;
-            max_compute_work_group_count max_compute_work_group_size
-        );
-        let same = |field: &str| {
-            field.bytes().filter(|&byte| byte != b'_').eq(name.bytes().map(|byte| byte.to_ascii_lowercase()))
-        };
-        let subgroup = ("subgroup_size", self.subgroup_size.into());
-        known.into_iter().chain([subgroup]).find(|(field, _)| same(field)).map(|(_, value)| value)
+        self.limits.get(name).copied().or_else(|| {
+            let mut numbers = REGISTRY.typed_properties().filter(|&(_, ty)| ty != "bool");
+            let (known, _) = numbers.find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+            Some(self.limits.get(known).copied().unwrap_or(0))
+        })
     }
 
     /// The driver and its version, such as `llvmpipe-26.2.3`.
@@ -94,6 +94,26 @@ impl DeviceInfo {
     /// The minor version of Vulkan whose commands and structures the harness uses on this device.
     pub(crate) fn used_minor(&self) -> u32 {
         self.vulkan[1].min(features::NEWEST_MINOR)
+    }
+}
+
+pub(crate) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
+    use vk::ShaderStageFlags as Flags;
+    match stage {
+        Stage::Vertex => Flags::VERTEX,
+        Stage::TessControl => Flags::TESSELLATION_CONTROL,
+        Stage::TessEvaluation => Flags::TESSELLATION_EVALUATION,
+        Stage::Geometry => Flags::GEOMETRY,
+        Stage::Fragment => Flags::FRAGMENT,
+        Stage::RayGeneration => Flags::RAYGEN_KHR,
+        Stage::Intersection => Flags::INTERSECTION_KHR,
+        Stage::AnyHit => Flags::ANY_HIT_KHR,
+        Stage::ClosestHit => Flags::CLOSEST_HIT_KHR,
+        Stage::Miss => Flags::MISS_KHR,
+        Stage::Callable => Flags::CALLABLE_KHR,
+        Stage::Task => Flags::TASK_EXT,
+        Stage::Mesh => Flags::MESH_EXT,
+        _ => Flags::COMPUTE,
     }
 }
 

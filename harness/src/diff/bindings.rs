@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use ash::vk::{CompareOp, DescriptorType, ImageViewType};
-use rspirv::dr::{Module, Operand};
-use spirv::{Decoration, Dim, ImageFormat, StorageClass};
+use spirv::{Decoration, Dim, Op, StorageClass};
 
 use super::inputs::Inputs;
 use super::interface::{Content, ImageType, Interface, Variable};
 use super::{Encoding, Experiment, Output};
+use crate::device::registry::REGISTRY;
+use crate::module::Editor;
 use crate::test::{Binding, Descriptor, Format, Image, Pipeline, Resource, ResourceId, Sampler, Scalar};
 
 const MAX_DESCRIPTORS: u32 = 1024;
@@ -17,7 +18,7 @@ const BUFFER_TEXELS: usize = 64;
 /// Binds all that the shader uses. Variables get bindings of their own in set 0, since many may share one.
 pub(super) fn bind(
     interface: &Interface,
-    module: &mut Module,
+    module: &mut Editor,
     pipeline: &mut Pipeline,
     experiment: &mut Experiment,
     inputs: &mut Inputs,
@@ -44,14 +45,12 @@ pub(super) fn bind(
         }
     }
     for annotation in &mut module.annotations {
-        if let [Operand::IdRef(id), Operand::Decoration(decoration), Operand::LiteralBit32(number)] =
-            &mut annotation.operands[..]
-        {
-            match (decoration, numbers.get(id)) {
-                (Decoration::DescriptorSet, Some(_)) => *number = 0,
-                (Decoration::Binding, Some(&new)) => *number = new,
+        if let (Op::Decorate, [id, decoration, number]) = (annotation.op(), &mut annotation.operands[..]) {
+            match (Decoration::from_u32(*decoration), numbers.get(id)) {
+                (Some(Decoration::DescriptorSet), Some(_)) => *number = 0,
+                (Some(Decoration::Binding), Some(&new)) => *number = new,
                 // Out of the way of those that are used.
-                (Decoration::Binding, None) => *number = number.saturating_add(MAX_DESCRIPTORS),
+                (Some(Decoration::Binding), None) => *number = number.saturating_add(MAX_DESCRIPTORS),
                 _ => {}
             }
         }
@@ -161,20 +160,8 @@ fn image_shape(ty: ImageType) -> Option<Image> {
 }
 
 fn texel_format(ty: ImageType, compares: bool) -> Option<Format> {
-    match ty.format {
-        _ if compares && !ty.storage && ty.scalar.is_float() && ty.dim != Dim::DimBuffer => Format::parse("D32_SFLOAT"),
-        ImageFormat::Unknown => Format::of(ty.scalar, 4),
-        ImageFormat::R11fG11fB10f => Format::parse("B10G11R11_UFLOAT_PACK32"),
-        ImageFormat::Rgb10A2 => Format::parse("A2B10G10R10_UNORM_PACK32"),
-        ImageFormat::Rgb10a2ui => Format::parse("A2B10G10R10_UINT_PACK32"),
-        // The others are named by their channels, a width and a kind, as `Rg16Snorm` is.
-        format => {
-            let name = format!("{format:?}");
-            let (channels, rest) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
-            let (bits, kind) = rest.split_at(rest.find(char::is_alphabetic).unwrap_or(rest.len()));
-            let kinds = [("f", "SFLOAT"), ("", "UNORM"), ("Snorm", "SNORM"), ("i", "SINT"), ("ui", "UINT")];
-            let fields: String = channels.to_uppercase().chars().map(|channel| format!("{channel}{bits}")).collect();
-            Format::parse(&format!("{fields}_{}", kinds.iter().find(|row| row.0 == kind)?.1))
-        }
+    if compares && !ty.storage && ty.scalar.is_float() && ty.dim != Dim::DimBuffer {
+        return Format::parse("D32_SFLOAT");
     }
+    REGISTRY.image_formats.get(&ty.format).copied().or_else(|| Format::of(ty.scalar, 4))
 }

@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use rspirv::dr::{Instruction, Module, Operand};
-use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionModel, ImageFormat, Op, StorageClass};
+use spirv::{BuiltIn, Capability, Decoration, Dim, StorageClass};
 
-use crate::module_index::{self, ModuleIndex, Target, literal};
+use crate::module::{self, Constants, Id, Module, Program, Target, Type};
 use crate::test::{Scalar, Stage};
 
 /// The elements given to a run-time array of data, and of descriptors.
@@ -46,7 +45,8 @@ pub(super) struct ImageType {
     pub arrayed: bool,
     pub storage: bool,
     pub combined: bool,
-    pub format: ImageFormat,
+    /// The number of its `ImageFormat`.
+    pub format: u32,
 }
 
 /// One scalar of a variable.
@@ -66,27 +66,20 @@ pub(super) struct Leaf {
 
 impl Interface {
     pub fn read(words: &[u32]) -> Result<Interface, String> {
-        let module = module_index::load(words)?;
-        let (stage, entry) = match module.entry_points.first().map(|entry| &entry.operands[..]) {
-            Some([Operand::ExecutionModel(model), _, Operand::LiteralString(name), ..]) => {
-                (stage_of(*model)?, name.clone())
-            }
-            _ => return Err("it has no entry point".to_owned()),
+        let module = Module::read(words)?;
+        let first = module.entry_points.first().ok_or("it has no entry point")?;
+        let Some(stage @ (Stage::Vertex | Stage::Fragment | Stage::Compute)) = first.stage else {
+            let kind = first.stage.map_or("another".to_owned(), |stage| format!("a {}", stage.name()));
+            return Err(format!("only vertex, fragment and compute shaders can be compared, and this is {kind} one"));
         };
-        if has_capability(&module, Capability::PhysicalStorageBufferAddresses) {
+        if module.has_capability(Capability::PhysicalStorageBufferAddresses) {
             return Err("it uses device addresses, which cannot be seeded".to_owned());
         }
-        let index = ModuleIndex::new(&module);
-        let code = || module.functions.iter().flat_map(|function| function.all_inst_iter());
-        let used: HashSet<u32> = code().flat_map(|it| &it.operands).filter_map(Operand::id_ref_any).collect();
-        let comparing =
-            code().filter(|it| it.class.opname.contains("Dref")).flat_map(|it| handle_roots(&index, it)).collect();
-        let is_wanted = |variable: &&Instruction| {
-            variable.class.opcode == Op::Variable && variable.result_id.is_some_and(|id| used.contains(&id))
-        };
-        let read = |variable| read_variable(&index, variable, &comparing).transpose();
-        let variables =
-            module.types_global_values.iter().filter(is_wanted).filter_map(read).collect::<Result<_, _>>()?;
+        let (entry, program) = (first.name.clone(), Program::new(&module, first, &[]));
+        let accesses = program.image_accesses().into_iter().filter(|access| access.compares);
+        let comparing = accesses.flat_map(|it| [it.images, it.samplers].concat()).map(|it| it.variable.id).collect();
+        let read = |variable| read_variable(&program, variable, &comparing).transpose();
+        let variables = program.variables.iter().filter_map(read).collect::<Result<_, _>>()?;
         Ok(Interface { module, stage, entry, variables })
     }
 
@@ -103,121 +96,61 @@ impl Variable {
     }
 }
 
-pub(super) fn has_capability(module: &Module, capability: Capability) -> bool {
-    module.capabilities.iter().any(|it| it.operands == [Operand::Capability(capability)])
-}
-
-fn stage_of(model: ExecutionModel) -> Result<Stage, String> {
-    match model {
-        ExecutionModel::Vertex => Ok(Stage::Vertex),
-        ExecutionModel::Fragment => Ok(Stage::Fragment),
-        ExecutionModel::GLCompute => Ok(Stage::Compute),
-        _ => Err(format!("only vertex, fragment and compute shaders can be compared, and this is a {model:?} one")),
-    }
-}
-
-/// The variables that an instruction's image and sampler come from.
-fn handle_roots<'a>(index: &'a ModuleIndex, sampling: &Instruction) -> impl Iterator<Item = u32> + use<'a> {
-    let handle = index.operand(sampling, 0);
-    let sampler = handle.filter(|it| it.class.opcode == Op::SampledImage).and_then(|it| index.operand(it, 1));
-    [handle, sampler].into_iter().filter_map(|start| {
-        let mut chain = std::iter::successors(start, |it| index.operand(it, 0)).take(MAX_DEPTH);
-        chain.find(|it| it.class.opcode == Op::Variable)?.result_id
-    })
-}
-
 fn read_variable(
-    index: &ModuleIndex,
-    variable: &Instruction,
-    comparing: &HashSet<u32>,
+    program: &Program,
+    variable: &module::Variable,
+    comparing: &HashSet<Id>,
 ) -> Result<Option<Variable>, String> {
     use StorageClass::{Input, Output, PushConstant, StorageBuffer, Uniform, UniformConstant};
-    let malformed = || "a variable's type is malformed".to_owned();
-    let (Some(id), Some(&Operand::StorageClass(mut class))) = (variable.result_id, variable.operands.first()) else {
-        return Err(malformed());
-    };
+    let (module, &module::Variable { id, class, mut ty, .. }) = (program.module, variable);
     if !matches!(class, Input | Output | PushConstant | StorageBuffer | Uniform | UniformConstant) {
         return Ok(None);
     }
-    let mut ty =
-        variable.result_type.and_then(|pointer| index.operand(index.get(pointer)?, 1)).ok_or_else(malformed)?;
-    let (own, mut count) = ((id, None), 1u32);
-    if matches!(ty.class.opcode, Op::TypeArray | Op::TypeRuntimeArray) && !matches!(class, Input | Output) {
-        count = length(index, ty)?.unwrap_or(RUNTIME_DESCRIPTORS);
-        ty = index.operand(ty, 0).ok_or_else(malformed)?;
+    let (own, mut count) = ((id, None), 1);
+    if let (Type::Array { element, length: given }, false) = (module.ty(ty), matches!(class, Input | Output)) {
+        (ty, count) = (element, length(&program.constants, given)?.unwrap_or(RUNTIME_DESCRIPTORS));
     }
-    let of_type = (ty.result_id.unwrap_or(0), None);
-    if index.decoration(of_type, Decoration::BufferBlock).is_some() {
-        class = StorageBuffer;
-    }
-    let name = index.name(own).or(index.name(of_type)).map_or_else(|| format!("%{id}"), str::to_owned);
+    let name = module.name(own).or(module.name((ty, None))).map_or_else(|| format!("%{id}"), str::to_owned);
     let mut compares = comparing.contains(&id);
-    let content = match ty.class.opcode {
-        Op::TypeSampler => Content::Sampler,
+    let content = match module.ty(ty) {
+        Type::Sampler => Content::Sampler,
         _ if class == UniformConstant => {
-            Content::Image(image_type(index, ty, &mut compares).ok_or_else(|| format!("{name} cannot be seeded"))?)
+            Content::Image(image_type(module, ty, &mut compares).ok_or_else(|| format!("{name} cannot be seeded"))?)
         }
         _ => {
-            let mut flattener = Flattener { index, leaves: Vec::new(), location: 0 };
+            let mut flattener = Flattener { module, constants: &program.constants, leaves: Vec::new(), location: 0 };
             let leaf = flattener.enter(&Leaf::default(), own);
             flattener.flatten(ty, &leaf, own)?;
             Content::Data(flattener.leaves)
         }
     };
-    let slot = [Decoration::DescriptorSet, Decoration::Binding].map(|it| index.decoration(own, it).unwrap_or(0)).into();
-    Ok(Some(Variable { id, name, class, slot, count, content, compares }))
+    Ok(Some(Variable { id, name, class, slot: module.slot(id).unwrap_or_default(), count, content, compares }))
 }
 
 /// `None` for a run-time array.
-fn length(index: &ModuleIndex, array: &Instruction) -> Result<Option<u32>, String> {
-    let Some(length) = index.operand(array, 1) else { return Ok(None) };
-    let value = length.operands.first().and_then(literal).filter(|&value| value > 0);
-    value.map(Some).ok_or_else(|| "an array's length is computed from specialization constants".to_owned())
+fn length(constants: &Constants, length: Option<Id>) -> Result<Option<u32>, String> {
+    let known = |id| constants.unsigned(id).and_then(|value| value.try_into().ok()).filter(|&value| value > 0);
+    length.map(|id| known(id).ok_or_else(|| "an array's length cannot be worked out".to_owned())).transpose()
 }
 
-fn scalar_type(ty: &Instruction) -> Option<Scalar> {
-    use Scalar::{F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
-    let (bits, second) = (ty.operands.first().and_then(literal)?, ty.operands.get(1).map(literal));
-    let kinds: &[Scalar] = match (ty.class.opcode, second) {
-        (Op::TypeFloat, None) => &[F16, F32, F64],
-        (Op::TypeInt, Some(Some(1))) => &[I8, I16, I32, I64],
-        (Op::TypeInt | Op::TypeFloat, _) => &[U8, U16, U32, U64],
-        _ => return None,
-    };
-    kinds.iter().copied().find(|kind| kind.size() * 8 == bits as usize)
-}
-
-fn image_type(index: &ModuleIndex, ty: &Instruction, compares: &mut bool) -> Option<ImageType> {
-    use Operand::LiteralBit32 as Number;
-    let combined = ty.class.opcode == Op::TypeSampledImage;
-    let image = if combined { index.operand(ty, 0)? } else { ty };
-    let [
-        _,
-        Operand::Dim(dim),
-        Number(depth),
-        Number(arrayed),
-        Number(0),
-        Number(sampled),
-        Operand::ImageFormat(format),
-        ..,
-    ] = image.operands[..]
-    else {
-        return None;
-    };
-    *compares |= combined && depth == 1;
-    let scalar = scalar_type(index.operand(image, 0)?)?;
-    (dim != Dim::DimSubpassData).then_some(ImageType {
+fn image_type(module: &Module, ty: Id, compares: &mut bool) -> Option<ImageType> {
+    let combined = matches!(module.ty(ty), Type::SampledImage(_));
+    let module::ImageType { sampled_type, dim, depth, arrayed, multisampled, storage, format } = module.image(ty)?;
+    *compares |= combined && depth;
+    let scalar = module.ty(sampled_type).scalar()?;
+    (dim != Dim::DimSubpassData && !multisampled).then_some(ImageType {
         scalar,
         dim,
-        arrayed: arrayed == 1,
-        storage: sampled == 2,
+        arrayed,
+        storage,
         combined,
         format,
     })
 }
 
 struct Flattener<'a> {
-    index: &'a ModuleIndex<'a>,
+    module: &'a Module,
+    constants: &'a Constants,
     leaves: Vec<Leaf>,
     /// The next free one.
     location: u32,
@@ -226,7 +159,7 @@ struct Flattener<'a> {
 impl Flattener<'_> {
     /// `leaf` with what a variable's or member's decorations add.
     fn enter(&mut self, leaf: &Leaf, target: Target) -> Leaf {
-        let number = |decoration| self.index.decoration(target, decoration);
+        let number = |decoration| self.module.decoration(target, decoration);
         let second_source = number(Decoration::Index).unwrap_or(0);
         self.location =
             number(Decoration::Location).map_or(self.location, |location| location.saturating_add(second_source));
@@ -239,35 +172,28 @@ impl Flattener<'_> {
     }
 
     /// `member` is the innermost member around `ty`, where a matrix's decorations are.
-    fn flatten(&mut self, ty: &Instruction, leaf: &Leaf, member: Target) -> Result<(), String> {
+    fn flatten(&mut self, ty: Id, leaf: &Leaf, member: Target) -> Result<(), String> {
         if self.leaves.len() > MAX_LEAVES || leaf.path.len() > MAX_DEPTH {
             return Err(format!("a variable passes the limit of {MAX_LEAVES} numbers or {MAX_DEPTH} levels"));
         }
-        let (index, id) = (self.index, ty.result_id.unwrap_or(0));
-        let part = |at| index.operand(ty, at).ok_or_else(|| format!("type %{id} is malformed"));
-        let count = ty.operands.get(1).and_then(literal).unwrap_or(0);
-        match ty.class.opcode {
-            Op::TypeStruct => (0..ty.operands.len()).try_for_each(|at| {
-                let target = (id, Some(at as u32));
-                let name = index.name(target).map_or_else(|| format!(".{at}"), |name| format!(".{name}"));
-                let leaf = self.enter(&leaf.step(at as u32, &name, 0), target);
-                self.flatten(part(at)?, &leaf, target)
+        let module = self.module;
+        match module.ty(ty) {
+            Type::Struct(members) => members.iter().zip(0..).try_for_each(|(&part, at)| {
+                let target = (ty, Some(at));
+                let name = module.name(target).map_or_else(|| format!(".{at}"), |name| format!(".{name}"));
+                let leaf = self.enter(&leaf.step(at, &name, 0), target);
+                self.flatten(part, &leaf, target)
             }),
-            Op::TypeArray | Op::TypeRuntimeArray => {
-                let stride = index.decoration((id, None), Decoration::ArrayStride).unwrap_or(0) as usize;
-                let length = length(index, ty)?.unwrap_or(RUNTIME_ELEMENTS).min(MAX_LEAVES as u32 + 2);
-                (0..length)
-                    .try_for_each(|at| self.flatten(part(0)?, &leaf.step(at, &format!("[{at}]"), stride), member))
+            Type::Array { element, length: given } => {
+                let stride = module.decoration((ty, None), Decoration::ArrayStride).unwrap_or(0) as usize;
+                let length = length(self.constants, given)?.unwrap_or(RUNTIME_ELEMENTS).min(MAX_LEAVES as u32 + 2);
+                (0..length).try_for_each(|at| self.flatten(element, &leaf.step(at, &format!("[{at}]"), stride), member))
             }
-            Op::TypeMatrix => {
-                let (column, stride) =
-                    (part(0)?, index.decoration(member, Decoration::MatrixStride).unwrap_or(0) as usize);
-                let size = index.operand(column, 0).and_then(scalar_type).map_or(0, Scalar::size);
-                let (across, down) = if index.decoration(member, Decoration::RowMajor).is_some() {
-                    (size, stride)
-                } else {
-                    (stride, size)
-                };
+            Type::Matrix { column, count } => {
+                let stride = module.decoration(member, Decoration::MatrixStride).unwrap_or(0) as usize;
+                let size = module.component(column).scalar().map_or(0, Scalar::size);
+                let (across, down) =
+                    if module.has(member, Decoration::RowMajor) { (size, stride) } else { (stride, size) };
                 (0..count.min(4))
                     .try_for_each(|at| self.vector(column, &leaf.step(at, &format!("[{at}]"), across), Some(down)))
             }
@@ -275,21 +201,25 @@ impl Flattener<'_> {
         }
     }
 
-    fn vector(&mut self, ty: &Instruction, leaf: &Leaf, stride: Option<usize>) -> Result<(), String> {
-        let is_vector = ty.class.opcode == Op::TypeVector;
-        let component = if is_vector { self.index.operand(ty, 0).unwrap_or(ty) } else { ty };
-        let scalar = scalar_type(component);
-        if scalar.is_none() && component.class.opcode != Op::TypeBool {
-            return Err(format!("an Op{} cannot be seeded", component.class.opname));
+    fn vector(&mut self, ty: Id, leaf: &Leaf, stride: Option<usize>) -> Result<(), String> {
+        let (type_id, count) = match self.module.ty(ty) {
+            Type::Vector { component, count } => (component, Some(count)),
+            _ => (ty, None),
+        };
+        let scalar = self.module.ty(type_id).scalar();
+        if scalar.is_none() && self.module.ty(type_id) != Type::Bool {
+            return Err(format!(
+                "an Op{} cannot be seeded",
+                self.module.definition(type_id).map_or("Type", |it| it.name())
+            ));
         }
-        let (size, count) =
-            (scalar.map_or(4, Scalar::size), ty.operands.get(1).and_then(literal).filter(|_| is_vector));
+        let size = scalar.map_or(4, Scalar::size);
         let mut slot = leaf.component;
         for at in 0..count.unwrap_or(1).min(1024) {
             let name =
                 ["x", "y", "z", "w"].get(at as usize).map_or_else(|| format!("[{at}]"), |letter| format!(".{letter}"));
-            let leaf = if is_vector { leaf.step(at, &name, stride.unwrap_or(size)) } else { leaf.clone() };
-            let (location, type_id) = (self.location.saturating_add(slot / 4), component.result_id.unwrap_or(0));
+            let leaf = if count.is_some() { leaf.step(at, &name, stride.unwrap_or(size)) } else { leaf.clone() };
+            let location = self.location.saturating_add(slot / 4);
             self.leaves.push(Leaf { scalar, type_id, location, component: slot % 4, ..leaf });
             slot = slot.saturating_add(size.div_ceil(4) as u32);
         }

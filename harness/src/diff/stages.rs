@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use ash::vk::{CompareOp, DescriptorType, PrimitiveTopology};
-use rspirv::binary::Assemble;
 use spirv::{BuiltIn, Capability, StorageClass};
 
 use super::capture::{self, StageOutput, blank, captured};
 use super::inputs::Inputs;
-use super::interface::{Interface, Leaf, has_capability};
+use super::interface::{Interface, Leaf};
 use super::{Encoding, Experiment, Output, bindings};
+use crate::module::Editor;
 use crate::test::{
     Attachment, Code, Draw, Format, Graphics, Image, Pipeline, PipelineKind, PipelineStage, Resource, ResourceId,
     Scalar, Shader, Stage, VertexInput,
@@ -22,19 +22,19 @@ const MAX_LOCATIONS: u32 = 128;
 
 pub(super) fn experiment(interface: &Interface, inputs: &mut Inputs, groups: u32) -> Result<Experiment, String> {
     let mut experiment = Experiment::default();
-    let (mut module, mut pipeline) = (interface.module.clone(), Pipeline::new(PipelineKind::Compute));
+    let (mut module, mut pipeline) = (Editor::new(&interface.module), Pipeline::new(PipelineKind::Compute));
     bindings::bind(interface, &mut module, &mut pipeline, &mut experiment, inputs)?;
     let outputs = stage_outputs(interface)?;
     match interface.stage {
         Stage::Vertex => {
             let binding = pipeline.bindings.len() as u32;
-            module = capture::wrap(module, &outputs, Some(binding))?;
+            capture::wrap(&interface.module, &mut module, &outputs, Some(binding));
             pipeline =
                 pipeline.bind(0, binding, DescriptorType::STORAGE_BUFFER, capture_buffer(&outputs, &mut experiment));
             pipeline.kind = PipelineKind::Graphics(Box::new(vertex_state(interface, inputs, &mut experiment)?));
         }
         Stage::Fragment => {
-            module = capture::wrap(module, &outputs, None)?;
+            capture::wrap(&interface.module, &mut module, &outputs, None);
             let feeder = experiment.test.add_shader(Shader::glsl(Stage::Vertex, feeder(interface, inputs)?));
             pipeline.stages.push(PipelineStage::new(feeder, Stage::Vertex));
             pipeline.kind = PipelineKind::Graphics(Box::new(fragment_state(&outputs, &mut experiment)?));
@@ -44,7 +44,7 @@ pub(super) fn experiment(interface: &Interface, inputs: &mut Inputs, groups: u32
     let test = &mut experiment.test;
     // Seeded indices may be out of range, where only this makes the results the same each time.
     test.requirements.features.push("robustBufferAccess".to_owned());
-    let shader = test.add_shader(Shader::new(&interface.entry, Code::Words(module.assemble())));
+    let shader = test.add_shader(Shader::new(&interface.entry, Code::Words(module.words())));
     pipeline
         .stages
         .push(PipelineStage { entry: interface.entry.clone(), ..PipelineStage::new(shader, interface.stage) });
@@ -59,8 +59,8 @@ pub(super) fn experiment(interface: &Interface, inputs: &mut Inputs, groups: u32
 fn stage_outputs(interface: &Interface) -> Result<Vec<StageOutput<'_>>, String> {
     // Blocks of built-ins declare these even where the module may not touch them.
     let is_usable = |leaf: &Leaf| match leaf.builtin {
-        Some(BuiltIn::ClipDistance) => has_capability(&interface.module, Capability::ClipDistance),
-        Some(BuiltIn::CullDistance) => has_capability(&interface.module, Capability::CullDistance),
+        Some(BuiltIn::ClipDistance) => interface.module.has_capability(Capability::ClipDistance),
+        Some(BuiltIn::CullDistance) => interface.module.has_capability(Capability::CullDistance),
         Some(BuiltIn::SampleMask | BuiltIn::FragStencilRefEXT) => false,
         _ => true,
     };

@@ -1,8 +1,7 @@
-use rspirv::binary::Assemble;
-use rspirv::dr::{Instruction, Module};
 use spirv::Op;
 
 use super::{Settings, Side, Verdict, compare};
+use crate::module::{Editor, Instruction, Module};
 use crate::suite::faults::{self, Fault};
 use crate::test::{Shader, Stage};
 use crate::{Session, SessionOptions};
@@ -12,9 +11,9 @@ fn verdict(stage: Stage, sources: [&str; 2], fault: Option<Fault>) -> Verdict {
     let [first, mut second] =
         sources.map(|text| sessions[0].compile(&Shader::glsl(stage, format!("#version 450\n{text}"))).unwrap().words);
     if let Some(fault) = fault {
-        let mut module = rspirv::dr::load_words(&second).unwrap();
+        let mut module = Editor::new(&Module::read(&second).unwrap());
         assert!(fault(&mut module), "the fault could not be planted");
-        second = module.assemble();
+        second = module.words();
     }
     let sides = [Side { name: "A", words: &first, session: 0 }, Side { name: "B", words: &second, session: 0 }];
     compare(&mut sessions, sides, Settings { seed: 0, tolerance: 1e-4, groups: 1 })
@@ -52,16 +51,15 @@ fn a_wrong_matrix_order_is_caught() {
     assert_caught(Stage::Vertex, TRANSFORM, faults::transposed_matrices, "gl_Position.");
 }
 
-fn signed_for_unsigned(module: &mut Module) -> bool {
+fn signed_for_unsigned(module: &mut Editor) -> bool {
     let mut found = false;
-    for instruction in module.all_inst_iter_mut() {
-        let signed = match instruction.class.opcode {
+    for instruction in &mut module.code {
+        let signed = match instruction.op() {
             Op::ShiftRightLogical => Op::ShiftRightArithmetic,
             Op::UGreaterThan => Op::SGreaterThan,
             _ => continue,
         };
-        *instruction =
-            Instruction::new(signed, instruction.result_type, instruction.result_id, instruction.operands.clone());
+        *instruction = Instruction::new(signed, instruction.result_type, instruction.result, &instruction.operands);
         found = true;
     }
     found

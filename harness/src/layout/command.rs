@@ -5,8 +5,10 @@ use std::process::ExitCode;
 
 use anstream::{eprintln, println};
 use shaderproof::{Include, IncludeRequest, Options, Source};
+use spirv::{Op, SourceLanguage};
 
 use super::{Binding, Block, Table, module_blocks, opengl, probe, reflected_blocks};
+use crate::module::{Instruction, Module};
 use crate::{Problem, Session, SessionOptions};
 
 /// Prints a table for each block of the shader that `arguments` end with, after glslang's flags or DXC's.
@@ -86,9 +88,8 @@ pub fn options(flags: &[String]) -> Result<Options, shaderproof::Error> {
 }
 
 fn is_glsl(words: &[u32]) -> bool {
-    let hlsl = rspirv::dr::Operand::SourceLanguage(spirv::SourceLanguage::HLSL);
-    rspirv::dr::load_words(words)
-        .is_ok_and(|module| module.debug_string_source.iter().all(|it| !it.operands.contains(&hlsl)))
+    let is_hlsl = |it: &Instruction| matches!(it.parts(), (Op::Source, &[language, ..]) if language == SourceLanguage::HLSL as u32);
+    Module::read(words).is_ok_and(|module| !module.declarations().any(is_hlsl))
 }
 
 fn heading(block: &Block) -> String {

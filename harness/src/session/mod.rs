@@ -13,9 +13,9 @@ use compilers::Compiler;
 
 use crate::backend::vulkan::{Instance, Vulkan};
 use crate::backend::{Backend, Execution, Job};
-use crate::device::module::ModuleFacts;
-use crate::device::{self, needs};
-use crate::test::{Command, Pipeline, ResourceId, Shader, Stage, TargetEnv, Test};
+use crate::device::{self, interface, needs};
+use crate::module::Module;
+use crate::test::{Command, ResourceId, Shader, TargetEnv, Test};
 use crate::verify::{verify, verify_printed};
 use crate::{DeviceInfo, Problem};
 
@@ -117,7 +117,7 @@ pub struct Session {
 impl Session {
     pub(crate) fn new(options: &SessionOptions) -> Result<Session, String> {
         let instance = Instance::new(options.validate && options.api == Api::Vulkan)?;
-        let mut info = device::select(&instance.devices, options.device.as_deref())?[0].clone();
+        let info = device::select(&instance.devices, options.device.as_deref())?[0].clone();
         let backend: Box<dyn Backend> = match options.api {
             Api::Vulkan => Box::new(Vulkan::new(instance, info.clone())),
             #[cfg(feature = "wgpu")]
@@ -125,7 +125,6 @@ impl Session {
             #[cfg(not(feature = "wgpu"))]
             Api::Wgpu => return Err("this build of the harness lacks the cargo feature `wgpu`".to_owned()),
         };
-        backend.restrict(&mut info);
         Ok(Session { backend, info, options: options.clone(), hook: None, gate: None, evidence: None })
     }
 
@@ -212,15 +211,14 @@ impl Session {
 
     fn submit(&mut self, test: &Test, modules: &[Vec<u32>], read_back: bool) -> Result<ReadBacks, Problem> {
         let read = |(shader, words): (&Shader, &Vec<u32>)| {
-            ModuleFacts::read(words)
+            Module::read(words)
                 .map_err(|cause| Problem::fail(format!("{} is no SPIR-V module: {cause}", compile::title(shader))))
         };
-        let facts = test.shaders.iter().zip(modules).map(read).collect::<Result<Vec<_>, _>>()?;
-        test.pipelines
-            .iter()
-            .try_for_each(|pipeline| check_interface(test, pipeline, &facts))
-            .map_err(|problem| self.blame_test(problem))?;
-        let enabled = needs::resolve(test, &facts, &self.info)?;
+        let modules = &test.shaders.iter().zip(modules).map(read).collect::<Result<Vec<_>, _>>()?;
+        interface::check(test, modules).map_err(|(shader, cause)| {
+            self.blame_test(Problem::fail(format!("{} {cause}", compile::title(&test[shader]))))
+        })?;
+        let enabled = needs::resolve(test, modules, &self.info)?;
         let timeout = test.timeout.map_or(self.options.timeout, |own| own.min(self.options.timeout));
         self.gate.as_mut().map_or(Ok(()), |gate| gate())?;
         let execution = self.backend.begin(Job { test, modules, enabled: &enabled, timeout })?;
@@ -235,59 +233,6 @@ impl Session {
         }
         Ok(ReadBacks(all))
     }
-}
-
-/// A missing entry point or descriptor would crash the driver.
-fn check_interface(test: &Test, pipeline: &Pipeline, facts: &[ModuleFacts]) -> Result<(), Problem> {
-    for stage in &pipeline.stages {
-        let (module, title) = (&facts[stage.shader.0], || compile::title(&test[stage.shader]));
-        if !module
-            .entry_points
-            .iter()
-            .any(|(model, name)| *name == stage.entry && stage_of(*model) == Some(stage.stage))
-        {
-            return Err(Problem::fail(format!(
-                "{} has no {} entry point '{}'",
-                title(),
-                stage.stage.name(),
-                stage.entry
-            )));
-        }
-        if pipeline.heap.is_empty() && module.capabilities.contains(&(spirv::Capability::DescriptorHeapEXT as u32)) {
-            return Err(Problem::fail(format!("{} uses a descriptor heap, where nothing is bound", title())));
-        }
-        let is_bound =
-            |place: &&(u32, u32)| pipeline.bindings.iter().any(|bound| (bound.set, bound.binding) == **place);
-        let unbound = module.used_descriptors.iter().find(|place| !is_bound(place));
-        if let (Some((set, binding)), 1) = (unbound, module.entry_points.len()) {
-            return Err(Problem::fail(format!(
-                "{} uses set {set}, binding {binding}, where nothing is bound",
-                title()
-            )));
-        }
-    }
-    Ok(())
-}
-
-fn stage_of(model: u32) -> Option<Stage> {
-    use spirv::ExecutionModel as Model;
-    Some(match Model::from_u32(model)? {
-        Model::Vertex => Stage::Vertex,
-        Model::TessellationControl => Stage::TessControl,
-        Model::TessellationEvaluation => Stage::TessEvaluation,
-        Model::Geometry => Stage::Geometry,
-        Model::Fragment => Stage::Fragment,
-        Model::GLCompute => Stage::Compute,
-        Model::RayGenerationKHR => Stage::RayGeneration,
-        Model::IntersectionKHR => Stage::Intersection,
-        Model::AnyHitKHR => Stage::AnyHit,
-        Model::ClosestHitKHR => Stage::ClosestHit,
-        Model::MissKHR => Stage::Miss,
-        Model::CallableKHR => Stage::Callable,
-        Model::TaskEXT | Model::TaskNV => Stage::Task,
-        Model::MeshEXT | Model::MeshNV => Stage::Mesh,
-        Model::Kernel => return None,
-    })
 }
 
 /// Takes a back end through a test's commands.

@@ -3,100 +3,68 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use rspirv::binary::Assemble;
-use rspirv::dr::{Builder, Instruction, Module, Operand};
-use spirv::{Decoration, Op};
+use spirv::{Decoration, ImageOperands, Op};
 
+use crate::module::{Editor, Id, Instruction, Module};
 use crate::{Problem, Session, SessionOptions};
 
 /// Alters a module, and says whether it found anything to alter.
-pub type Fault = fn(&mut Module) -> bool;
-
-fn code(module: &mut Module) -> impl Iterator<Item = &mut Instruction> {
-    module.functions.iter_mut().flat_map(|function| &mut function.blocks).flat_map(|block| &mut block.instructions)
-}
-
-fn definition(module: &Module, id: u32) -> Option<&Instruction> {
-    module.types_global_values.iter().find(|instruction| instruction.result_id == Some(id))
-}
+pub type Fault = fn(&mut Editor) -> bool;
 
 /// Adds a copy of an integer constant with each of its numbers changed.
-fn changed_constant(module: &mut Module, id: u32, change: fn(u32) -> u32) -> u32 {
-    let mut constant = definition(module, id).expect("the operand is a constant").clone();
-    for operand in &mut constant.operands {
-        match operand {
-            Operand::LiteralBit32(value) => *value = change(*value),
-            Operand::IdRef(part) => *part = changed_constant(module, *part, change),
-            _ => {}
-        }
+fn changed_constant(module: &mut Editor, id: Id, change: fn(u32) -> u32) -> Id {
+    let constant = module.globals.iter().find(|it| it.result == Some(id)).expect("the operand is a constant").clone();
+    let is_number = constant.op() == Op::Constant;
+    let changed = |&word: &u32| if is_number { change(word) } else { changed_constant(module, word, change) };
+    let operands: Vec<_> = constant.operands.iter().map(changed).collect();
+    module.declare(constant.op(), constant.result_type, &operands)
+}
+
+/// Changes the constant in the operand whose index `pick` gives for each instruction.
+fn change_operands(module: &mut Editor, pick: fn(&Instruction) -> Option<usize>, change: fn(u32) -> u32) -> bool {
+    let places: Vec<_> = module.code.iter().enumerate().filter_map(|(at, it)| Some((at, pick(it)?))).collect();
+    for &(at, operand) in &places {
+        module.code[at].operands[operand] = changed_constant(module, module.code[at].operands[operand], change);
     }
-    let mut builder = Builder::new_from_module(std::mem::take(module));
-    let id = builder.id();
-    *module = builder.module();
-    module.types_global_values.push(Instruction { result_id: Some(id), ..constant });
-    id
+    !places.is_empty()
 }
 
-/// Changes the constant that `pick` finds in each instruction.
-fn change_operands(
-    module: &mut Module,
-    pick: fn(&mut Instruction) -> Option<&mut Operand>,
-    change: fn(u32) -> u32,
-) -> bool {
-    let old: Vec<_> = code(module).filter_map(pick).map(|operand| operand.unwrap_id_ref()).collect();
-    let new: Vec<_> = old.iter().map(|&id| changed_constant(module, id, change)).collect();
-    code(module).filter_map(pick).zip(new).for_each(|(operand, id)| *operand = Operand::IdRef(id));
-    !old.is_empty()
-}
-
-pub fn next_gather_component(module: &mut Module) -> bool {
-    change_operands(
-        module,
-        |it| it.operands.get_mut(2).filter(|_| it.class.opcode == Op::ImageGather),
-        |channel| (channel + 1) % 4,
-    )
+pub fn next_gather_component(module: &mut Editor) -> bool {
+    change_operands(module, |it| (it.op() == Op::ImageGather).then_some(2), |channel| (channel + 1) % 4)
 }
 
 /// The offset is the last operand. Its bits are inverted, which keeps it within the device's limits.
-pub fn opposite_offset(module: &mut Module) -> bool {
-    fn offset(instruction: &mut Instruction) -> Option<&mut Operand> {
-        let constant = spirv::ImageOperands::CONST_OFFSET | spirv::ImageOperands::CONST_OFFSETS;
-        let has_one = instruction
-            .operands
-            .iter()
-            .any(|it| matches!(it, Operand::ImageOperands(mask) if mask.intersects(constant)));
-        instruction.operands.last_mut().filter(|_| has_one)
-    }
+pub fn opposite_offset(module: &mut Editor) -> bool {
+    let offset = |it: &Instruction| {
+        let offset = it.image_operand(ImageOperands::CONST_OFFSET).or(it.image_operand(ImageOperands::CONST_OFFSETS));
+        offset.map(|_| it.operands.len() - 1)
+    };
     change_operands(module, offset, |part| !part)
 }
 
-/// Moves the second member of each structure one word back.
-pub fn shifted_member(module: &mut Module) -> bool {
-    let mut found = false;
-    for annotation in &mut module.annotations {
-        if let [
-            _,
-            Operand::LiteralBit32(1),
-            Operand::Decoration(Decoration::Offset),
-            Operand::LiteralBit32(offset @ 4..),
-        ] = &mut annotation.operands[..]
-        {
-            *offset -= 4;
-            found = true;
-        }
-    }
-    found
+/// Calls `change` with the number, the decoration and its operands, for each decorated member.
+fn change_members(module: &mut Editor, change: fn(u32, &mut u32, &mut [u32]) -> bool) -> bool {
+    let members = module.annotations.iter_mut().filter(|it| it.op() == Op::MemberDecorate);
+    let changed = |annotation: &mut Instruction| match &mut annotation.operands[..] {
+        [_, member, decoration, values @ ..] => change(*member, decoration, values),
+        _ => false,
+    };
+    members.map(changed).filter(|&found| found).count() > 0
 }
 
-pub fn transposed_matrices(module: &mut Module) -> bool {
-    let mut found = false;
-    for operand in module.annotations.iter_mut().flat_map(|annotation| &mut annotation.operands) {
-        if let Operand::Decoration(order @ (Decoration::RowMajor | Decoration::ColMajor)) = operand {
-            *order = if *order == Decoration::RowMajor { Decoration::ColMajor } else { Decoration::RowMajor };
-            found = true;
-        }
-    }
-    found
+/// Moves the second member of each structure one word back.
+pub fn shifted_member(module: &mut Editor) -> bool {
+    change_members(module, |member, decoration, values| {
+        let found = (member, *decoration) == (1, Decoration::Offset as u32) && values[0] >= 4;
+        found.then(|| values[0] -= 4).is_some()
+    })
+}
+
+pub fn transposed_matrices(module: &mut Editor) -> bool {
+    change_members(module, |_, decoration, _| {
+        let orders = [Decoration::RowMajor, Decoration::ColMajor].map(|it| it as u32);
+        orders.iter().position(|it| it == decoration).map(|at| *decoration = orders[1 - at]).is_some()
+    })
 }
 
 /// Runs about eight of the tests whose names hold all of `words`. Each must pass, and then fail with the fault.
@@ -114,9 +82,9 @@ pub fn assert_caught(fault: Fault, words: &[&str]) {
         let planted = Rc::new(Cell::new(false));
         let report = planted.clone();
         session.set_module_hook(move |words| {
-            let mut module = rspirv::dr::load_words(&*words).unwrap();
+            let mut module = Editor::new(&Module::read(words).unwrap());
             report.set(fault(&mut module) || report.get());
-            *words = module.assemble();
+            *words = module.words();
         });
         let outcome = case.run(&mut session);
         if planted.get() {

@@ -61,7 +61,8 @@ pub fn by_resource(test: &Test) -> Vec<Vec<Use>> {
     });
     // A heap holds the addresses of its buffers.
     let heaps = test.pipelines.iter().filter(|pipeline| !pipeline.heap.is_empty());
-    let addressed = heaps.flat_map(uses).map(|(resource, _)| (resource, Use::Addressed));
+    let addressed =
+        heaps.flat_map(uses).filter(|(_, usage)| !usage.is_image()).map(|(resource, _)| (resource, Use::Addressed));
     for (resource, usage) in test.pipelines.iter().flat_map(uses).chain(commanded).chain(addressed) {
         if !all[resource.0].contains(&usage) {
             all[resource.0].push(usage);

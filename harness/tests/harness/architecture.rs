@@ -7,7 +7,7 @@ use std::path::Path;
 const LAYERS: &[&[&str]] = &[
     &["problem"],
     &["test"],
-    &["module", "module_index", "verify"],
+    &["module", "verify"],
     &["device"],
     &["backend", "formats"],
     &["session"],

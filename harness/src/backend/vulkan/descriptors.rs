@@ -4,8 +4,9 @@ use ash::vk::{self, DescriptorType as Kind};
 
 use super::execution::Run;
 use super::heaps::Heaps;
-use super::resources::{LAYOUT, require_format};
+use super::resources::LAYOUT;
 use crate::Problem;
+use crate::device::interface;
 use crate::test::usage::Use;
 use crate::test::{Binding, Descriptor, Pipeline, ResourceId};
 
@@ -15,6 +16,7 @@ pub struct Bindings {
     pub layout: vk::PipelineLayout,
     pub sets: Vec<vk::DescriptorSet>,
     pub dynamic_offsets: Vec<u32>,
+    pub push_constant_size: u32,
     pub heaps: Option<Heaps>,
 }
 
@@ -31,16 +33,20 @@ fn mutable_kinds(group: &[Binding]) -> Vec<Kind> {
 
 impl Run<'_> {
     pub(super) fn bindings(&mut self, pipeline: &Pipeline) -> Result<Bindings, Problem> {
+        let push_constant_size = interface::push_constant_size(self.job.test, pipeline, self.job.modules);
         if !pipeline.heap.is_empty() {
-            return Ok(Bindings { heaps: Some(self.heaps(&pipeline.heap)?), ..Bindings::default() });
+            return Ok(Bindings {
+                heaps: Some(self.heaps(&pipeline.heap)?),
+                push_constant_size,
+                ..Bindings::default()
+            });
         }
         let device = &self.device.raw;
         let (bindings, groups) = (&pipeline.bindings, &pipeline.binding_groups().collect::<Vec<_>>());
         let set_count = bindings.last().map_or(0, |binding| binding.set + 1);
         let set_layouts = (0..set_count).map(|set| self.set_layout(groups, set)).collect::<Result<Vec<_>, _>>()?;
-        let constants = pipeline.push_constants.map(|id| self.job.test[id].size().next_multiple_of(4) as u32);
         let range = |size| vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size };
-        let ranges: Vec<_> = constants.filter(|&size| size > 0).map(range).into_iter().collect();
+        let ranges: Vec<_> = (push_constant_size > 0).then(|| range(push_constant_size)).into_iter().collect();
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts).push_constant_ranges(&ranges);
         // SAFETY: `info` borrows all that it points to.
         let layout = unsafe { device.create_pipeline_layout(&info, None) };
@@ -62,7 +68,7 @@ impl Run<'_> {
                 }
             }
         }
-        Ok(Bindings { layout, sets, dynamic_offsets, heaps: None })
+        Ok(Bindings { layout, sets, dynamic_offsets, push_constant_size, heaps: None })
     }
 
     fn set_layout(&mut self, groups: &[&[Binding]], set: u32) -> Result<vk::DescriptorSetLayout, Problem> {
@@ -121,11 +127,11 @@ impl Run<'_> {
                     vk::WriteDescriptorSetAccelerationStructureKHR::default().acceleration_structures(&structures);
                 update(write.push_next(&mut list));
             }
-            (kind @ (Kind::UNIFORM_TEXEL_BUFFER | Kind::STORAGE_TEXEL_BUFFER), Some(resource)) => {
-                update(write.texel_buffer_view(&[self.texel_view(kind, resource, descriptor)?]));
+            (Kind::UNIFORM_TEXEL_BUFFER | Kind::STORAGE_TEXEL_BUFFER, Some(resource)) => {
+                update(write.texel_buffer_view(&[self.texel_view(resource, descriptor)?]));
             }
             (kind, Some(resource)) if kind != Kind::SAMPLER && !Use::Descriptor(kind).is_image() => {
-                let (buffer, range) = (self.resources[resource.0].buffer.raw, self.job.test.range_of(descriptor));
+                let (buffer, range) = (self.resources[resource.0].buffer, self.job.test.range_of(descriptor));
                 update(write.buffer_info(&[vk::DescriptorBufferInfo { buffer, offset: descriptor.offset, range }]));
             }
             (kind, _) => update(write.image_info(&[self.image_info(kind, descriptor)?])),
@@ -138,36 +144,19 @@ impl Run<'_> {
         info.sampler = descriptor.sampler.map(|id| self.samplers[id.0]).unwrap_or_default();
         if let Some(resource) = descriptor.resource.filter(|_| kind != Kind::SAMPLER) {
             let image = self.resources[resource.0].image()?;
-            let sampler = descriptor.sampler.map(|id| &self.job.test[id]).filter(|sampler| sampler.compare.is_none());
-            if sampler.is_some_and(|sampler| [sampler.min_filter, sampler.mag_filter].contains(&vk::Filter::LINEAR)) {
-                let features = self.device.format_properties(image.format.raw()).optimal_tiling_features;
-                require_format(image.format, features, vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR)?;
-            }
             info.image_view = image.view(&mut self.objects, descriptor.base_mip_level, Use::Descriptor(kind))?;
         }
         Ok(info)
     }
 
-    /// The format of a texel buffer, if the device takes it.
-    pub(super) fn texel_format(&self, kind: Kind, resource: ResourceId) -> Result<vk::Format, Problem> {
-        let format = self.job.test[resource].format.ok_or_else(|| Problem::fail("a texel buffer has no format"))?;
-        let feature = match kind {
-            Kind::UNIFORM_TEXEL_BUFFER => vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER,
-            _ => vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER,
-        };
-        require_format(format, self.device.format_properties(format.raw()).buffer_features, feature)?;
-        Ok(format.raw())
+    pub(super) fn texel_format(&self, resource: ResourceId) -> Result<vk::Format, Problem> {
+        Ok(self.job.test[resource].format.ok_or_else(|| Problem::fail("a texel buffer has no format"))?.raw())
     }
 
-    fn texel_view(
-        &mut self,
-        kind: Kind,
-        resource: ResourceId,
-        descriptor: &Descriptor,
-    ) -> Result<vk::BufferView, Problem> {
+    fn texel_view(&mut self, resource: ResourceId, descriptor: &Descriptor) -> Result<vk::BufferView, Problem> {
         let info = vk::BufferViewCreateInfo::default()
-            .buffer(self.resources[resource.0].buffer.raw)
-            .format(self.texel_format(kind, resource)?)
+            .buffer(self.resources[resource.0].buffer)
+            .format(self.texel_format(resource)?)
             .offset(descriptor.offset)
             .range(descriptor.range.unwrap_or(vk::WHOLE_SIZE));
         // SAFETY: the range lies inside the buffer.

@@ -1,71 +1,60 @@
 //! A logical device with its one queue and command buffer.
 
-use std::cell::Cell;
-use std::ffi::{CString, c_void};
+use std::cell::{Cell, RefCell};
+use std::ffi::CString;
 use std::sync::Arc;
 use std::time::Duration;
 
 use ash::vk;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationSizes, MemoryLocation};
 
 use super::Instance;
+use super::chain::Chain;
 use crate::backend::timed_out;
-use crate::device::features::{self, names};
 use crate::device::needs::Enabled;
+use crate::device::registry::REGISTRY;
 use crate::{DeviceInfo, Problem};
 
-/// The layout that all feature structures share, with room for the longest.
-#[repr(C)]
-struct FeatureStructure {
-    kind: vk::StructureType,
-    next: *mut c_void,
-    members: [vk::Bool32; 64],
-}
+/// The first and the largest block of memory that resources share. Most tests are small, and every worker has a device.
+const BLOCK_BYTES: [u64; 2] = [8 << 20, 128 << 20];
 
-/// `VkPhysicalDeviceFeatures2` and the structures behind it.
-pub struct FeatureChain {
-    structures: Vec<FeatureStructure>,
-    names: Vec<&'static str>,
-}
+/// Gives a logical device with one queue for both graphics and compute, and that queue's family.
+///
+/// # Safety
+/// `physical` belongs to the instance, and `info` describes it.
+pub unsafe fn create_device(
+    instance: &ash::Instance,
+    physical: vk::PhysicalDevice,
+    info: &DeviceInfo,
+    enabled: &Enabled,
+) -> Result<(ash::Device, u32), Problem> {
+    // SAFETY: the device belongs to the instance.
+    let families = unsafe { instance.get_physical_device_queue_family_properties(physical) };
+    let general = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+    let family = families.iter().position(|family| family.queue_flags.contains(general));
+    let family = family.ok_or_else(|| Problem::skip("the device has no queue for both graphics and compute"))? as u32;
 
-impl FeatureChain {
-    pub fn new(info: &DeviceInfo, has_extension: impl Fn(&str) -> bool, is_set: impl Fn(&str) -> bool) -> FeatureChain {
-        let others = features::structures(info.used_minor(), has_extension).map(|(kind, _, names)| (kind, names));
-        let rows = [(vk::StructureType::PHYSICAL_DEVICE_FEATURES_2, names::CORE)].into_iter().chain(others);
-        let structure = |(kind, names): (_, &'static str)| {
-            let mut members = [vk::FALSE; 64];
-            members.iter_mut().zip(names.split_whitespace()).for_each(|(member, name)| *member = is_set(name).into());
-            (FeatureStructure { kind, next: std::ptr::null_mut(), members }, names)
-        };
-        let (structures, names) = rows.map(structure).unzip();
-        FeatureChain { structures, names }
-    }
-
-    /// Links the structures, and gives the first.
-    pub fn head(&mut self) -> &mut vk::PhysicalDeviceFeatures2<'_> {
-        let first = self.structures.as_mut_ptr();
-        // SAFETY: the indices are in range, and the first structure begins as `VkPhysicalDeviceFeatures2` does.
-        unsafe {
-            for index in 1..self.structures.len() {
-                (*first.add(index - 1)).next = first.add(index).cast();
-            }
-            &mut *first.cast()
-        }
-    }
-
-    pub fn set_members(&self) -> impl Iterator<Item = &'static str> {
-        let rows = self.structures.iter().zip(&self.names);
-        let members = rows.flat_map(|(structure, names)| names.split_whitespace().zip(structure.members));
-        members.filter(|&(_, value)| value != vk::FALSE).map(|(name, _)| name)
-    }
+    let extensions: Vec<_> = info.extensions.intersection(enabled).flat_map(|name| CString::new(&**name)).collect();
+    let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+    let mut chain =
+        Chain::new(&REGISTRY.features, info, |name| enabled.contains(name) && info.extensions.contains(name));
+    chain.set_features(|name| enabled.contains(name));
+    let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+    let mut create = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
+    create.p_next = chain.head();
+    // SAFETY: all that `create` points to is live.
+    Ok((unsafe { instance.create_device(physical, &create, None) }?, family))
 }
 
 pub struct Device {
     pub raw: ash::Device,
     pub instance: Arc<Instance>,
     pub physical: vk::PhysicalDevice,
-    pub memory: vk::PhysicalDeviceMemoryProperties,
     pub enabled: Enabled,
     pub commands: vk::CommandBuffer,
+    /// Taken when the device is dropped.
+    allocator: RefCell<Option<Allocator>>,
     queue: vk::Queue,
     queue_flags: vk::QueueFlags,
     pool: vk::CommandPool,
@@ -77,35 +66,36 @@ pub struct Device {
 impl Device {
     pub fn new(instance: Arc<Instance>, info: &DeviceInfo, enabled: Enabled) -> Result<Device, Problem> {
         let physical = instance.physical[info.index];
-        // SAFETY: the device belongs to the instance.
-        let families = unsafe { instance.raw.get_physical_device_queue_family_properties(physical) };
-        let general = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
-        let family = families.iter().position(|family| family.queue_flags.contains(general));
-        let family =
-            family.ok_or_else(|| Problem::skip("the device has no queue for both graphics and compute"))? as u32;
-
-        let is_extension = |name: &&String| {
-            let wanted = enabled.contains(*name) || *name == "VK_KHR_portability_subset";
-            wanted && !features::is_core(name, info.used_minor())
-        };
-        let extensions: Vec<_> =
-            info.extensions.iter().filter(is_extension).flat_map(|name| CString::new(&**name)).collect();
-        let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
-        let mut chain = FeatureChain::new(info, |name| enabled.contains(name), |name| enabled.contains(name));
-        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-        let mut create =
-            vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
-        create.p_next = std::ptr::from_mut(chain.head()).cast();
-
-        // SAFETY: all that `create` points to is live, and dropping the device frees what was made so far.
+        // SAFETY: the device belongs to the instance, and dropping it frees what was made so far.
         unsafe {
-            let raw = instance.raw.create_device(physical, &create, None)?;
-            let (queue, memory) =
-                (raw.get_device_queue(family, 0), instance.raw.get_physical_device_memory_properties(physical));
-            let (commands, pool, fence, broken) = Default::default();
-            let queue_flags = families[family as usize].queue_flags;
-            let mut device =
-                Device { raw, instance, physical, memory, enabled, commands, queue, queue_flags, pool, fence, broken };
+            let (raw, family) = create_device(&instance.raw, physical, info, &enabled)?;
+            let queue = raw.get_device_queue(family, 0);
+            let queue_flags =
+                instance.raw.get_physical_device_queue_family_properties(physical)[family as usize].queue_flags;
+            let [first, largest] = BLOCK_BYTES;
+            let sizes = AllocationSizes::new(first, first);
+            let allocator = Allocator::new(&AllocatorCreateDesc {
+                instance: instance.raw.clone(),
+                device: raw.clone(),
+                physical_device: physical,
+                debug_settings: Default::default(),
+                buffer_device_address: enabled.contains("bufferDeviceAddress"),
+                allocation_sizes: sizes.with_max_device_memblock_size(largest).with_max_host_memblock_size(largest),
+            });
+            let (allocator, (commands, pool, fence, broken)) = (RefCell::new(allocator.ok()), Default::default());
+            let mut device = Device {
+                raw,
+                instance,
+                physical,
+                enabled,
+                commands,
+                allocator,
+                queue,
+                queue_flags,
+                pool,
+                fence,
+                broken,
+            };
             let pool = vk::CommandPoolCreateInfo::default().queue_family_index(family);
             device.pool = device.raw.create_command_pool(&pool, None)?;
             let buffers = vk::CommandBufferAllocateInfo::default().command_pool(device.pool).command_buffer_count(1);
@@ -124,9 +114,28 @@ impl Device {
         unsafe { self.instance.raw.get_physical_device_properties(self.physical) }.api_version >= vk::API_VERSION_1_2
     }
 
-    pub fn format_properties(&self, format: vk::Format) -> vk::FormatProperties {
-        // SAFETY: the device belongs to the instance.
-        unsafe { self.instance.raw.get_physical_device_format_properties(self.physical, format) }
+    /// `linear` tells buffers from images, which some devices must keep apart.
+    pub fn allocate(
+        &self,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<Allocation, Problem> {
+        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let wanted = AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme };
+        match self.allocator.borrow_mut().as_mut().map(|allocator| allocator.allocate(&wanted)) {
+            Some(Ok(allocation)) => Ok(allocation),
+            Some(Err(gpu_allocator::AllocationError::InvalidAllocationCreateDesc)) => {
+                Err(Problem::fail(format!("the driver asks for impossible memory: {requirements:?}")))
+            }
+            _ => Err(Problem::out_of_memory()),
+        }
+    }
+
+    /// Nothing may use the memory any more.
+    pub fn free(&self, allocation: Allocation) {
+        // It fails only for an allocation of another allocator.
+        let _ = self.allocator.borrow_mut().as_mut().map(|allocator| allocator.free(allocation));
     }
 
     /// Starts the command buffer afresh.
@@ -191,11 +200,13 @@ impl Device {
 
 impl Drop for Device {
     fn drop(&mut self) {
+        let allocator = self.allocator.take();
         if self.is_broken() {
             // Destroying a busy device, or unloading its driver, would hang or crash.
-            std::mem::forget(self.instance.clone());
+            std::mem::forget((self.instance.clone(), allocator));
             return;
         }
+        drop(allocator);
         // SAFETY: the device is idle, and each test's objects borrow it.
         unsafe {
             self.raw.destroy_fence(self.fence, None);

@@ -1,16 +1,19 @@
 //! Records a test's commands, with a full barrier between any two, and submits them when the host must see a result.
 
+use std::collections::HashMap;
+
 use ash::vk;
 
 use super::device::Device;
 use super::objects::Objects;
 use super::pipelines::DevicePipeline;
 use super::rays::DeviceStructure;
-use super::resources::{self, DeviceResource};
+use super::resources;
+use super::transfer::DeviceResource;
 use crate::Problem;
-use crate::backend::{Execution, Job};
+use crate::backend::{Execution, Job, Place};
 use crate::test::usage;
-use crate::test::{Attachment, ClearValue, Draw, PipelineId, ResourceId};
+use crate::test::{Attachment, ClearValue, Command, Draw, PipelineId, ResourceId};
 
 /// Bounds the memory of the command buffer in a long loop.
 const COMMANDS_PER_SUBMIT: u32 = 256;
@@ -24,6 +27,10 @@ pub struct Run<'a> {
     pub(super) structures: Vec<DeviceStructure>,
     pub(super) shaders: Vec<vk::ShaderModule>,
     pub(super) pipelines: Vec<DevicePipeline>,
+    /// Shader binding tables, kept so that a loop does not make them again.
+    pub(super) tables: HashMap<(PipelineId, Vec<u32>), vk::StridedDeviceAddressRegionKHR>,
+    /// The buffers whose addresses the test hands out, so that any pipeline may read and write them.
+    addressed: Vec<ResourceId>,
     /// The number of commands in the command buffer, which is recording unless this is zero.
     pending: u32,
 }
@@ -31,9 +38,23 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(device: &'a Device, job: Job<'a>) -> Result<Run<'a>, Problem> {
         let test = job.test;
-        let (resources, samplers, structures, pipelines) = Default::default();
+        let (resources, samplers, structures, pipelines, tables) = Default::default();
+        let address = |command: &Command| if let Command::WriteAddress { of, .. } = command { Some(*of) } else { None };
+        let addressed = test.all_commands().into_iter().filter_map(address).collect();
         let (objects, shaders) = (Objects::new(device), vec![vk::ShaderModule::null(); test.shaders.len()]);
-        let mut run = Run { device, job, objects, resources, samplers, structures, shaders, pipelines, pending: 0 };
+        let mut run = Run {
+            device,
+            job,
+            objects,
+            resources,
+            samplers,
+            structures,
+            shaders,
+            pipelines,
+            tables,
+            addressed,
+            pending: 0,
+        };
         run.record()?;
         for (resource, uses) in test.resources.iter().zip(usage::by_resource(test)) {
             run.resources.push(DeviceResource::new(&mut run.objects, resource, &uses)?);
@@ -87,7 +108,7 @@ impl<'a> Run<'a> {
         usage: vk::BufferUsageFlags,
     ) -> Result<u64, Problem> {
         let mut buffer =
-            self.objects.buffer(&[], size + alignment, usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS)?;
+            self.objects.host_buffer(&[], size + alignment, usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS)?;
         let start = self.address_of(buffer.raw);
         let address = start.next_multiple_of(alignment as u64);
         // SAFETY: the buffer is new, so the device is not using it.
@@ -96,23 +117,26 @@ impl<'a> Run<'a> {
     }
 
     fn host_bytes(&mut self, resource: ResourceId, writes: bool) -> Result<&mut [u8], Problem> {
-        if !self.resources[resource.0].is_buffer_current() {
+        if !self.resources[resource.0].is_current(Place::Host) {
             self.record()?;
         }
-        self.resources[resource.0].prepare(self.device, false, writes);
+        self.resources[resource.0].prepare(self.device, Place::Host, writes);
         self.finish()?;
         // SAFETY: the device is idle, and the slice borrows the whole run.
-        Ok(unsafe { self.resources[resource.0].buffer.bytes() })
+        Ok(unsafe { self.resources[resource.0].host.bytes() })
     }
 
     /// Brings a pipeline's resources up to date, binds it, and records `work`, inside its render pass if it has one.
     fn with_pipeline(&mut self, id: PipelineId, work: impl FnOnce(&Run)) -> Result<(), Problem> {
         let description = &self.job.test[id];
         let mut constants = description.push_constants.map_or(Ok(Vec::new()), |resource| self.read(resource))?;
-        constants.resize(constants.len().next_multiple_of(4), 0);
+        constants.resize(self.pipelines[id.0].bindings.push_constant_size as usize, 0);
         self.record()?;
+        for resource in &self.addressed {
+            self.resources[resource.0].prepare(self.device, Place::Buffer, true);
+        }
         for (resource, usage) in usage::uses(description) {
-            self.resources[resource.0].prepare(self.device, usage.is_image(), usage.writes());
+            self.resources[resource.0].prepare(self.device, Place::of(usage), usage.writes());
         }
         self.device.barrier();
 
@@ -175,7 +199,7 @@ impl Execution for Run<'_> {
         self.with_pipeline(pipeline, |run| unsafe {
             let (device, commands) = (&run.device.raw, run.device.commands);
             for (binding, input) in (0..).zip(&graphics.vertex_inputs) {
-                device.cmd_bind_vertex_buffers(commands, binding, &[run.resources[input.resource.0].buffer.raw], &[0]);
+                device.cmd_bind_vertex_buffers(commands, binding, &[run.resources[input.resource.0].buffer], &[0]);
             }
             let Some((indices, scalar)) = graphics.indices else {
                 return run
@@ -186,7 +210,7 @@ impl Execution for Run<'_> {
                 2 => vk::IndexType::UINT16,
                 _ => vk::IndexType::UINT32,
             };
-            device.cmd_bind_index_buffer(commands, run.resources[indices.0].buffer.raw, 0, kind);
+            device.cmd_bind_index_buffer(commands, run.resources[indices.0].buffer, 0, kind);
             let draw = || device.cmd_draw_indexed(commands, count, instances, 0, first as i32, first_instance);
             run.with_feedback(graphics, draw);
         })
@@ -206,7 +230,7 @@ impl Execution for Run<'_> {
     fn clear(&mut self, target: Attachment, value: ClearValue) -> Result<(), Problem> {
         self.record()?;
         let resource = &mut self.resources[target.resource.0];
-        resource.prepare(self.device, true, true);
+        resource.prepare(self.device, Place::Image, true);
         self.device.barrier();
         resource.image()?.clear(self.device, target.mip_level, value);
         Ok(())
@@ -222,7 +246,7 @@ impl Execution for Run<'_> {
     }
 
     fn address(&mut self, resource: ResourceId) -> Result<u64, Problem> {
-        Ok(self.address_of(self.resources[resource.0].buffer.raw))
+        Ok(self.address_of(self.resources[resource.0].buffer))
     }
 
     fn printed(&mut self) -> Result<Vec<String>, Problem> {

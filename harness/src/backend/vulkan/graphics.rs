@@ -7,7 +7,7 @@ use ash::vk;
 
 use super::execution::Run;
 use super::pipelines::Created;
-use super::resources::{LAYOUT, require_format};
+use super::resources::LAYOUT;
 use crate::Problem;
 use crate::test::usage::Use;
 use crate::test::{Attachment, Graphics, Rect, Stencil};
@@ -41,12 +41,8 @@ impl Run<'_> {
             references.push(unused.attachment(place as u32));
         }
         let (mut descriptions, mut views, mut layers) = (Vec::new(), Vec::new(), None::<u32>);
-        for (place, attachment) in attachments.into_iter().enumerate() {
+        for attachment in attachments {
             let image = self.resources[attachment.resource.0].image()?;
-            if graphics.blend && place < written && image.format.is_color() {
-                let features = self.device.format_properties(image.format.raw()).optimal_tiling_features;
-                require_format(image.format, features, vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND)?;
-            }
             views.push(image.view(&mut self.objects, attachment.mip_level, Use::Attachment)?);
             layers = Some(layers.map_or(image.shape.layers, |layers| layers.min(image.shape.layers)));
             // The default operations load and store.
@@ -99,18 +95,6 @@ impl Run<'_> {
         self.objects.own(unsafe { self.device.raw.create_render_pass(&info, None) }, ash::Device::destroy_render_pass)
     }
 
-    fn check_feedback(&self, graphics: &Graphics) -> Result<(), Problem> {
-        let Some(&last) = graphics.feedback.keys().last() else { return Ok(()) };
-        let mut limits = vk::PhysicalDeviceTransformFeedbackPropertiesEXT::default();
-        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut limits);
-        // SAFETY: the device has the extension.
-        unsafe { self.device.instance.raw.get_physical_device_properties2(self.device.physical, &mut all) };
-        match limits.max_transform_feedback_buffers {
-            count if last < count => Ok(()),
-            count => Err(Problem::skip(format!("the device has only {count} buffers for transform feedback"))),
-        }
-    }
-
     /// Records `draw`, with transform feedback on around it if there are buffers for that.
     ///
     /// # Safety
@@ -124,7 +108,7 @@ impl Run<'_> {
         // SAFETY: the buffers have this usage, and without counters each draw writes from their start.
         unsafe {
             for (&index, resource) in &graphics.feedback {
-                let buffer = self.resources[resource.0].buffer.raw;
+                let buffer = self.resources[resource.0].buffer;
                 (api.cmd_bind_transform_feedback_buffers_ext)(commands, index, 1, &buffer, &0, &vk::WHOLE_SIZE);
             }
             (api.cmd_begin_transform_feedback_ext)(commands, 0, 0, null(), null());
@@ -139,13 +123,10 @@ impl Run<'_> {
         stages: &[vk::PipelineShaderStageCreateInfo],
         layout: vk::PipelineLayout,
         target: &Target,
-    ) -> Result<Created, Problem> {
-        self.check_feedback(graphics)?;
+    ) -> Created {
         let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
         for (binding, input) in (0..).zip(&graphics.vertex_inputs) {
             let (format, location) = (input.format.raw(), input.location);
-            let features = self.device.format_properties(format).buffer_features;
-            require_format(input.format, features, vk::FormatFeatureFlags::VERTEX_BUFFER)?;
             buffers.push(vk::VertexInputBindingDescription { binding, stride: input.stride, input_rate: input.rate });
             attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset: input.offset });
         }
@@ -192,7 +173,7 @@ impl Run<'_> {
             .layout(layout)
             .render_pass(target.pass);
         // SAFETY: `info` borrows all that it points to.
-        Ok(unsafe { self.device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) })
+        unsafe { self.device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
     }
 }
 

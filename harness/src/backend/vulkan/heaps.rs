@@ -179,11 +179,11 @@ impl Run<'_> {
             }
             Descriptor { resource: Some(id), offset, .. } => {
                 let range: DeviceRange =
-                    [self.address_of(self.resources[id.0].buffer.raw) + offset, test.range_of(descriptor)];
+                    [self.address_of(self.resources[id.0].buffer) + offset, test.range_of(descriptor)];
                 if matches!(kind, Kind::UNIFORM_BUFFER | Kind::STORAGE_BUFFER) {
                     return write_resource(range.as_ptr().cast());
                 }
-                write_resource(from_ref(&tagged(Tag::TexelBuffer, Pair(self.texel_format(kind, id)?, range))).cast())
+                write_resource(from_ref(&tagged(Tag::TexelBuffer, Pair(self.texel_format(id)?, range))).cast())
             }
             _ => Err(Problem::fail("a descriptor points to nothing")),
         }

@@ -1,4 +1,4 @@
-//! The loader, the validation layer, and the description of each physical device.
+//! The loader and the validation layer.
 
 use std::collections::BTreeSet;
 use std::ffi::{CStr, c_void};
@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::vk::{self, DebugUtilsMessageSeverityFlagsEXT as Severity};
 
-use super::device::FeatureChain;
+use super::describe::Physical;
 use crate::DeviceInfo;
-use crate::device::features::{self, names};
+use crate::device::features;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -69,7 +69,8 @@ impl Instance {
         // SAFETY: the instance is live.
         let found = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
         for physical in found {
-            if let Some(info) = describe(&instance.raw, physical, instance.devices.len()) {
+            let device = Physical { entry: &instance.entry, instance: &instance.raw, raw: physical };
+            if let Some(info) = device.describe(instance.devices.len()) {
                 instance.physical.push(physical);
                 instance.devices.push(info);
             }
@@ -180,112 +181,10 @@ unsafe extern "system" fn record_message(
     vk::FALSE
 }
 
-fn text(name: Option<&CStr>) -> String {
+pub(super) fn text(name: Option<&CStr>) -> String {
     name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn extension_names(list: &[vk::ExtensionProperties]) -> BTreeSet<String> {
+pub(super) fn extension_names(list: &[vk::ExtensionProperties]) -> BTreeSet<String> {
     list.iter().map(|extension| text(extension.extension_name_as_c_str().ok())).collect()
-}
-
-/// `None` for a device that is too old.
-fn describe(instance: &ash::Instance, physical: vk::PhysicalDevice, index: usize) -> Option<DeviceInfo> {
-    // SAFETY: the device belongs to the instance.
-    let (basics, extensions) = unsafe {
-        (instance.get_physical_device_properties(physical), instance.enumerate_device_extension_properties(physical))
-    };
-    let version = basics.api_version;
-    let mut info = DeviceInfo {
-        index,
-        name: text(basics.device_name_as_c_str().ok()),
-        driver: format!("vendor{:x}", basics.vendor_id),
-        driver_version: split_version(basics.driver_version).map(|part| part.to_string()).join("."),
-        vulkan: split_version(version),
-        kind: basics.device_type,
-        device_id: basics.device_id,
-        subgroup_size: 1,
-        subgroup_size_range: [1; 2],
-        subject: "the device",
-        limits: basics.limits,
-        features: BTreeSet::new(),
-        extensions: extension_names(&extensions.ok()?),
-    };
-    if version < vk::API_VERSION_1_1 {
-        return None;
-    }
-    let mut chain = FeatureChain::new(&info, |name| info.extensions.contains(name), |_| false);
-    // SAFETY: the chain holds only structures that the device knows.
-    unsafe { instance.get_physical_device_features2(physical, chain.head()) };
-    info.features.extend(chain.set_members());
-    add_properties(instance, physical, &mut info);
-    Some(info)
-}
-
-fn split_version(version: u32) -> [u32; 3] {
-    [version >> 22, vk::api_version_minor(version), vk::api_version_patch(version)]
-}
-
-fn add_properties(instance: &ash::Instance, physical: vk::PhysicalDevice, info: &mut DeviceInfo) {
-    let mut subgroup = vk::PhysicalDeviceSubgroupProperties::default();
-    let mut driver = vk::PhysicalDeviceDriverProperties::default();
-    let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
-    let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
-    let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroup);
-    if info.has_extension("VK_KHR_driver_properties") {
-        all = all.push_next(&mut driver);
-    }
-    if info.has_extension("VK_KHR_shader_float_controls") {
-        all = all.push_next(&mut floats);
-    }
-    if info.has_extension("VK_EXT_subgroup_size_control") {
-        all = all.push_next(&mut sizes);
-    }
-    // SAFETY: the chain holds only structures that the device knows.
-    unsafe { instance.get_physical_device_properties2(physical, &mut all) };
-
-    info.subgroup_size = subgroup.subgroup_size;
-    info.subgroup_size_range = [sizes.min_subgroup_size, sizes.max_subgroup_size];
-    if sizes.max_subgroup_size == 0 {
-        info.subgroup_size_range = [subgroup.subgroup_size; 2];
-    }
-    let masks = [
-        (names::SUBGROUP_OPERATIONS, subgroup.supported_operations.as_raw()),
-        (names::SUBGROUP_STAGES, subgroup.supported_stages.as_raw()),
-        (names::FLOAT_CONTROLS, float_controls(&floats)),
-    ];
-    for (names, mask) in masks {
-        info.features
-            .extend(names.split_whitespace().enumerate().filter(|(bit, _)| mask >> bit & 1 != 0).map(|row| row.1));
-    }
-    if let Some(word) = text(driver.driver_name_as_c_str().ok()).split_whitespace().next() {
-        info.driver = word.to_lowercase();
-    }
-    // The packed version has a different layout for each vendor, and some drivers leave it at 0.0.1.
-    let details = text(driver.driver_info_as_c_str().ok());
-    let mut numbers = details.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
-    if let Some(version) = numbers.find(|number| number.trim_matches('.').contains('.')) {
-        info.driver_version = version.trim_matches('.').to_owned();
-    }
-}
-
-/// A bit for each of [`names::FLOAT_CONTROLS`].
-fn float_controls(floats: &vk::PhysicalDeviceFloatControlsProperties) -> u32 {
-    let members = [
-        floats.shader_signed_zero_inf_nan_preserve_float16,
-        floats.shader_signed_zero_inf_nan_preserve_float32,
-        floats.shader_signed_zero_inf_nan_preserve_float64,
-        floats.shader_denorm_preserve_float16,
-        floats.shader_denorm_preserve_float32,
-        floats.shader_denorm_preserve_float64,
-        floats.shader_denorm_flush_to_zero_float16,
-        floats.shader_denorm_flush_to_zero_float32,
-        floats.shader_denorm_flush_to_zero_float64,
-        floats.shader_rounding_mode_rte_float16,
-        floats.shader_rounding_mode_rte_float32,
-        floats.shader_rounding_mode_rte_float64,
-        floats.shader_rounding_mode_rtz_float16,
-        floats.shader_rounding_mode_rtz_float32,
-        floats.shader_rounding_mode_rtz_float64,
-    ];
-    members.iter().rev().fold(0, |mask, member| mask << 1 | member)
 }

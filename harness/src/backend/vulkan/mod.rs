@@ -1,5 +1,7 @@
 //! The Vulkan back end, on ash.
 
+mod chain;
+mod describe;
 mod descriptors;
 mod device;
 mod execution;
@@ -11,13 +13,17 @@ mod pipelines;
 mod rays;
 mod resources;
 mod sparse;
+mod transfer;
 
 use std::sync::Arc;
 
+#[cfg(feature = "wgpu")]
+pub(super) use self::{chain::enabled_features, device::create_device};
 pub use instance::Instance;
 
 use super::{Backend, Execution, Job};
-use crate::device::needs::{Enabled, is_robustness};
+use crate::device::features;
+use crate::device::needs::Enabled;
 use crate::test::{Command, Test};
 use crate::{DeviceInfo, Problem};
 use device::Device;
@@ -49,11 +55,10 @@ impl Vulkan {
         Ok(self.printing.insert(instance).clone())
     }
 
-    /// What the next logical device has. Features pile up, so that few devices are made, unless a left-over one
-    /// could change a result or hide a validation error.
+    /// Under validation a test gets only its own features, since a left-over one could hide an error.
     fn next_features(&self, wanted: &Enabled) -> Enabled {
-        let kept = self.device.iter().filter(|_| !self.instance.validates()).flat_map(|device| &device.enabled);
-        kept.filter(|name| !is_robustness(name)).chain(wanted).cloned().collect()
+        let old = self.device.as_ref().filter(|_| !self.instance.validates());
+        old.map_or_else(|| wanted.clone(), |old| features::accumulate(&old.enabled, wanted))
     }
 }
 

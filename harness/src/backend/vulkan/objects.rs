@@ -1,6 +1,8 @@
 //! The owner of the Vulkan objects of one test.
 
 use ash::vk;
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::Allocation;
 
 use super::device::Device;
 use crate::Problem;
@@ -11,6 +13,7 @@ type Destructor = Box<dyn FnOnce(&ash::Device)>;
 pub struct Objects<'a> {
     pub device: &'a Device,
     destructors: Vec<Destructor>,
+    allocations: Vec<Allocation>,
 }
 
 /// A buffer that stays mapped.
@@ -32,7 +35,7 @@ impl HostBuffer {
 
 impl<'a> Objects<'a> {
     pub fn new(device: &'a Device) -> Objects<'a> {
-        Objects { device, destructors: Vec::new() }
+        Objects { device, destructors: Vec::new(), allocations: Vec::new() }
     }
 
     /// Takes a new object, and the method of [`ash::Device`] that destroys it.
@@ -41,14 +44,7 @@ impl<'a> Objects<'a> {
         created: Result<T, vk::Result>,
         destroy: unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks>),
     ) -> Result<T, Problem> {
-        let failed = |error| match Problem::from(error) {
-            Problem::Fail(_) => {
-                let kind = std::any::type_name::<T>().rsplit("::").next().unwrap_or_default();
-                Problem::fail(format!("the driver could not make a Vk{kind}: VK_{error:?}"))
-            }
-            lost => lost,
-        };
-        let handle = created.map_err(failed)?;
+        let handle = created.map_err(|error| failure(std::any::type_name::<T>(), error))?;
         // SAFETY: it runs once, on an idle device, after all that was made later is gone.
         self.defer(move |device| unsafe { destroy(device, handle, None) });
         Ok(handle)
@@ -58,47 +54,73 @@ impl<'a> Objects<'a> {
         self.destructors.push(Box::new(destructor));
     }
 
-    /// Memory of the first type that has `preferred`, or else `required`.
-    pub fn allocate(
+    fn allocate(
         &mut self,
         wanted: vk::MemoryRequirements,
-        [preferred, required]: [vk::MemoryPropertyFlags; 2],
-        addressed: bool,
-    ) -> Result<vk::DeviceMemory, Problem> {
-        let types = self.device.memory.memory_types_as_slice();
-        let find = |flags| {
-            (0..types.len()).find(|&i| wanted.memory_type_bits >> i & 1 != 0 && types[i].property_flags.contains(flags))
-        };
-        let index = find(preferred | required).or_else(|| find(required));
-        let index =
-            index.ok_or_else(|| Problem::skip(format!("the device has no {required:?} memory for a resource")))?;
-        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
-        let mut info = vk::MemoryAllocateInfo::default().allocation_size(wanted.size).memory_type_index(index as u32);
-        if addressed {
-            info = info.push_next(&mut flags);
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<&Allocation, Problem> {
+        Ok(self.allocations.push_mut(self.device.allocate(wanted, location, linear)?))
+    }
+
+    /// Memory of the device's own for an image, with the offset in it.
+    pub fn image_memory(&mut self, wanted: vk::MemoryRequirements) -> Result<(vk::DeviceMemory, u64), Problem> {
+        let allocation = self.allocate(wanted, MemoryLocation::GpuOnly, false)?;
+        // SAFETY: the memory is only bound, at this offset.
+        Ok((unsafe { allocation.memory() }, allocation.offset()))
+    }
+
+    fn buffer(
+        &mut self,
+        size: u64,
+        usage: vk::BufferUsageFlags,
+        location: MemoryLocation,
+    ) -> Result<(vk::Buffer, &Allocation), Problem> {
+        let (device, info) = (&self.device.raw, vk::BufferCreateInfo::default().size(size.max(4)).usage(usage));
+        // SAFETY: the memory is large enough, and bound once.
+        unsafe {
+            let raw = self.own(device.create_buffer(&info, None), ash::Device::destroy_buffer)?;
+            let allocation = self.allocate(device.get_buffer_memory_requirements(raw), location, true)?;
+            device.bind_buffer_memory(raw, allocation.memory(), allocation.offset())?;
+            Ok((raw, allocation))
         }
-        // SAFETY: the type exists on this device.
-        self.own(unsafe { self.device.raw.allocate_memory(&info, None) }, ash::Device::free_memory)
+    }
+
+    /// A buffer in the device's own memory, with unknown contents.
+    pub fn device_buffer(&mut self, size: u64, usage: vk::BufferUsageFlags) -> Result<vk::Buffer, Problem> {
+        Ok(self.buffer(size, usage, MemoryLocation::GpuOnly)?.0)
     }
 
     /// A buffer of `size` bytes that begins with `data`; the rest is zeros.
-    pub fn buffer(&mut self, data: &[u8], size: usize, usage: vk::BufferUsageFlags) -> Result<HostBuffer, Problem> {
-        use vk::MemoryPropertyFlags as Memory;
-        let device = &self.device.raw;
-        let info = vk::BufferCreateInfo::default().size(size.max(4) as u64).usage(usage);
-        let addressed = usage.contains(vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS);
-        // SAFETY: the memory is large enough, bound once, and mapped until it is freed.
+    pub fn host_buffer(
+        &mut self,
+        data: &[u8],
+        size: usize,
+        usage: vk::BufferUsageFlags,
+    ) -> Result<HostBuffer, Problem> {
+        // The host reads back only what is the target of transfers. The device reads the others in place.
+        let is_read_back = usage.contains(vk::BufferUsageFlags::TRANSFER_DST);
+        let location = if is_read_back { MemoryLocation::GpuToCpu } else { MemoryLocation::CpuToGpu };
+        let (raw, allocation) = self.buffer(size as u64, usage, location)?;
+        let mapped = allocation.mapped_ptr().ok_or_else(Problem::out_of_memory)?.as_ptr().cast::<u8>();
+        let mut buffer = HostBuffer { raw, size, mapped };
+        // SAFETY: `size` bytes are mapped until the memory is freed, and the buffer is new.
         unsafe {
-            let raw = self.own(device.create_buffer(&info, None), ash::Device::destroy_buffer)?;
-            let kinds = [Memory::HOST_CACHED, Memory::HOST_VISIBLE | Memory::HOST_COHERENT];
-            let memory = self.allocate(device.get_buffer_memory_requirements(raw), kinds, addressed)?;
-            device.bind_buffer_memory(raw, memory, 0)?;
-            let mapped = device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty())?.cast::<u8>();
             mapped.write_bytes(0, size);
-            let mut buffer = HostBuffer { raw, size, mapped };
             buffer.bytes()[..data.len()].copy_from_slice(data);
-            Ok(buffer)
         }
+        Ok(buffer)
+    }
+}
+
+/// Why an object of the type `type_name` was not made.
+fn failure(type_name: &str, error: vk::Result) -> Problem {
+    let kind = type_name.rsplit("::").next().unwrap_or_default();
+    // Drivers also give this error when their compiler fails, which must not become a skip.
+    let is_compiler = error == vk::Result::ERROR_OUT_OF_HOST_MEMORY && matches!(kind, "Pipeline" | "ShaderModule");
+    match Problem::from(error) {
+        problem @ (Problem::Crash(_) | Problem::Skip(_)) if !is_compiler => problem,
+        _ => Problem::fail(format!("the driver could not make a Vk{kind}: VK_{error:?}")),
     }
 }
 
@@ -106,6 +128,41 @@ impl Drop for Objects<'_> {
     fn drop(&mut self) {
         if !self.device.is_broken() {
             self.destructors.drain(..).rev().for_each(|destructor| destructor(&self.device.raw));
+            self.allocations.drain(..).for_each(|allocation| self.device.free(allocation));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::vulkan::Instance;
+
+    #[test]
+    fn running_out_of_memory_is_a_skip_but_a_failing_compiler_is_not() {
+        use vk::Result as Code;
+        assert!(matches!(failure("vk::Image", Code::ERROR_OUT_OF_HOST_MEMORY), Problem::Skip(_)));
+        assert!(matches!(failure("vk::Pipeline", Code::ERROR_OUT_OF_DEVICE_MEMORY), Problem::Skip(_)));
+        assert!(matches!(failure("vk::Pipeline", Code::ERROR_OUT_OF_HOST_MEMORY), Problem::Fail(_)));
+        assert!(matches!(failure("vk::Pipeline", Code::ERROR_DEVICE_LOST), Problem::Crash(_)));
+    }
+
+    #[test]
+    fn resources_share_blocks_of_device_memory_until_there_is_none() {
+        let instance = Instance::new(false).unwrap();
+        let device = Device::new(instance.clone(), &instance.devices[0], Default::default()).unwrap();
+        let mut objects = Objects::new(&device);
+        for _ in 0..5000 {
+            objects.device_buffer(16, vk::BufferUsageFlags::STORAGE_BUFFER).unwrap();
+        }
+        assert!(
+            objects.allocations.iter().all(|it| it.memory_properties().contains(vk::MemoryPropertyFlags::DEVICE_LOCAL))
+        );
+        // SAFETY: the handles are only compared.
+        let blocks: std::collections::HashSet<_> =
+            objects.allocations.iter().map(|it| unsafe { it.memory() }).collect();
+        assert!(blocks.len() <= 8, "{} blocks", blocks.len());
+        let vast = vk::MemoryRequirements { size: 1 << 60, alignment: 16, memory_type_bits: u32::MAX };
+        assert!(matches!(objects.image_memory(vast), Err(Problem::Skip(_))));
     }
 }

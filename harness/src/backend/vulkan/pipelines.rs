@@ -8,7 +8,8 @@ use super::descriptors::Bindings;
 use super::execution::Run;
 use super::graphics::Target;
 use crate::Problem;
-use crate::test::{Pipeline, PipelineKind, PipelineStage, Stage};
+use crate::device::stage_flag;
+use crate::test::{Pipeline, PipelineKind, PipelineStage};
 
 pub struct DevicePipeline {
     pub raw: vk::Pipeline,
@@ -59,7 +60,7 @@ impl Run<'_> {
         let mut stages = Vec::new();
         for (index, (stage, size)) in pipeline.stages.iter().zip(&mut sizes).enumerate() {
             let info = vk::PipelineShaderStageCreateInfo::default()
-                .flags(stage.flags)
+                .flags(self.stage_flags(stage))
                 .stage(stage_flag(stage.stage))
                 .module(self.shader_module(stage)?)
                 .name(&data[index].entry)
@@ -82,7 +83,7 @@ impl Run<'_> {
             }
             PipelineKind::Graphics(graphics) => {
                 let target = target.insert(self.target(graphics, &pipeline.inputs().collect())?);
-                (self.graphics_pipeline(graphics, &stages, layout, target)?, vk::PipelineBindPoint::GRAPHICS)
+                (self.graphics_pipeline(graphics, &stages, layout, target), vk::PipelineBindPoint::GRAPHICS)
             }
             PipelineKind::RayTracing(rays) => {
                 (self.ray_pipeline(rays, &stages, layout)?, vk::PipelineBindPoint::RAY_TRACING_KHR)
@@ -93,34 +94,23 @@ impl Run<'_> {
         Ok(DevicePipeline { raw, bind_point, bindings, target })
     }
 
+    /// Cooperative matrices need full subgroups, which only SPIR-V 1.6 has without asking.
+    fn stage_flags(&self, stage: &PipelineStage) -> vk::PipelineShaderStageCreateFlags {
+        let module = &self.job.modules[stage.shader.0];
+        match module.minor() < 6 && module.has_capability(spirv::Capability::CooperativeMatrixKHR) {
+            true => stage.flags | vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS,
+            false => stage.flags,
+        }
+    }
+
     fn shader_module(&mut self, stage: &PipelineStage) -> Result<vk::ShaderModule, Problem> {
         let index = stage.shader.0;
         if self.shaders[index] == vk::ShaderModule::null() {
-            let info = vk::ShaderModuleCreateInfo::default().code(&self.job.modules[index]);
+            let info = vk::ShaderModuleCreateInfo::default().code(self.job.modules[index].words());
             // SAFETY: only as far as the module is valid, which is why tests run in worker processes.
             let module = unsafe { self.device.raw.create_shader_module(&info, None) };
             self.shaders[index] = self.objects.own(module, ash::Device::destroy_shader_module)?;
         }
         Ok(self.shaders[index])
-    }
-}
-
-fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
-    use vk::ShaderStageFlags as Flags;
-    match stage {
-        Stage::Vertex => Flags::VERTEX,
-        Stage::TessControl => Flags::TESSELLATION_CONTROL,
-        Stage::TessEvaluation => Flags::TESSELLATION_EVALUATION,
-        Stage::Geometry => Flags::GEOMETRY,
-        Stage::Fragment => Flags::FRAGMENT,
-        Stage::RayGeneration => Flags::RAYGEN_KHR,
-        Stage::Intersection => Flags::INTERSECTION_KHR,
-        Stage::AnyHit => Flags::ANY_HIT_KHR,
-        Stage::ClosestHit => Flags::CLOSEST_HIT_KHR,
-        Stage::Miss => Flags::MISS_KHR,
-        Stage::Callable => Flags::CALLABLE_KHR,
-        Stage::Task => Flags::TASK_EXT,
-        Stage::Mesh => Flags::MESH_EXT,
-        _ => Flags::COMPUTE,
     }
 }

@@ -21,13 +21,13 @@ pub struct DeviceStructure {
 type Part = (vk::AccelerationStructureGeometryKHR<'static>, u32);
 
 impl Run<'_> {
-    fn addressed(&mut self, data: &[u8], size: usize, usage: vk::BufferUsageFlags) -> Result<u64, Problem> {
-        self.aligned_buffer(data, size, ALIGNMENT, usage)
+    fn addressed(&mut self, data: &[u8], usage: vk::BufferUsageFlags) -> Result<u64, Problem> {
+        self.aligned_buffer(data, data.len(), ALIGNMENT, usage)
     }
 
     fn build_input(&mut self, data: &[u8]) -> Result<vk::DeviceOrHostAddressConstKHR, Problem> {
         let usage = vk::BufferUsageFlags::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR;
-        Ok(vk::DeviceOrHostAddressConstKHR { device_address: self.addressed(data, data.len(), usage)? })
+        Ok(vk::DeviceOrHostAddressConstKHR { device_address: self.addressed(data, usage)? })
     }
 
     fn geometry(&mut self, geometry: &Geometry) -> Result<Part, Problem> {
@@ -98,17 +98,16 @@ impl Run<'_> {
             );
             let usage =
                 vk::BufferUsageFlags::ACCELERATION_STRUCTURE_STORAGE_KHR | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
-            let storage = self.objects.buffer(&[], sizes.acceleration_structure_size as usize, usage)?;
-            let info = vk::AccelerationStructureCreateInfoKHR::default()
-                .ty(kind)
-                .buffer(storage.raw)
-                .size(storage.size as u64);
+            let size = sizes.acceleration_structure_size;
+            let storage = self.objects.device_buffer(size, usage)?;
+            let info = vk::AccelerationStructureCreateInfoKHR::default().ty(kind).buffer(storage).size(size);
             let raw = api.create_acceleration_structure(&info, None)?;
             let destroyer = api.clone();
             self.objects.defer(move |_| destroyer.destroy_acceleration_structure(raw, None));
 
-            let device_address =
-                self.addressed(&[], sizes.build_scratch_size as usize, vk::BufferUsageFlags::STORAGE_BUFFER)?;
+            let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
+            let scratch = self.objects.device_buffer(sizes.build_scratch_size + ALIGNMENT as u64, usage)?;
+            let device_address = self.address_of(scratch).next_multiple_of(ALIGNMENT as u64);
             let build =
                 build.dst_acceleration_structure(raw).scratch_data(vk::DeviceOrHostAddressKHR { device_address });
             self.device.barrier();
@@ -136,12 +135,6 @@ impl Run<'_> {
         stages: &[vk::PipelineShaderStageCreateInfo],
         layout: vk::PipelineLayout,
     ) -> Result<Created, Problem> {
-        let (depth, deepest) = (rays.max_recursion_depth, self.ray_limits().max_ray_recursion_depth);
-        if depth > deepest {
-            return Err(Problem::skip(format!(
-                "the device's limit maxRayRecursionDepth is {deepest}, and the test needs {depth}"
-            )));
-        }
         let groups: Vec<_> = rays.groups.iter().map(|group| shader_group(group, stages)).collect();
         let libraries: Option<Vec<_>> = rays.libraries.iter().map(|id| Some(self.pipelines.get(id.0)?.raw)).collect();
         let libraries =
@@ -154,7 +147,7 @@ impl Run<'_> {
             .flags(rays.flags)
             .stages(stages)
             .groups(&groups)
-            .max_pipeline_ray_recursion_depth(depth)
+            .max_pipeline_ray_recursion_depth(rays.max_recursion_depth)
             .layout(layout);
         if !libraries.is_empty() || rays.flags.contains(vk::PipelineCreateFlags::LIBRARY_KHR) {
             info = info.library_info(&linked).library_interface(&interface);
@@ -179,6 +172,9 @@ impl Run<'_> {
         if groups.is_empty() {
             return Ok(Default::default());
         }
+        if let Some(&known) = self.tables.get(&(pipeline, groups.to_vec())) {
+            return Ok(known);
+        }
         let (limits, api) = (self.ray_limits(), self.ray_api());
         let handle_size = limits.shader_group_handle_size as usize;
         let stride = handle_size.next_multiple_of(limits.shader_group_handle_alignment as usize);
@@ -193,8 +189,10 @@ impl Run<'_> {
             }?;
             record[..handle_size].copy_from_slice(&handle);
         }
-        let device_address = self.addressed(&table, table.len(), vk::BufferUsageFlags::SHADER_BINDING_TABLE_KHR)?;
-        Ok(vk::StridedDeviceAddressRegionKHR { device_address, stride: stride as u64, size: table.len() as u64 })
+        let device_address = self.addressed(&table, vk::BufferUsageFlags::SHADER_BINDING_TABLE_KHR)?;
+        let region =
+            vk::StridedDeviceAddressRegionKHR { device_address, stride: stride as u64, size: table.len() as u64 };
+        Ok(*self.tables.entry((pipeline, groups.to_vec())).or_insert(region))
     }
 }
 

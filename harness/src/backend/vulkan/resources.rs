@@ -1,145 +1,40 @@
-//! Buffers, images and samplers. Each resource has a mapped buffer, and an image as well where it is used as one.
-//! Images stay in the general layout.
+//! Images and samplers. Images stay in the general layout.
 
 use ash::vk;
 
 use super::device::Device;
-use super::objects::{HostBuffer, Objects};
+use super::objects::Objects;
 use crate::Problem;
 use crate::test::usage::Use;
-use crate::test::{ClearValue, Format, Image, Numeric, Resource, Sampler};
+use crate::test::{ClearValue, Format, Image, Numeric, Sampler};
 
 pub const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
-/// What an image's memory should be, and what it must be.
-pub const IMAGE_MEMORY: [vk::MemoryPropertyFlags; 2] =
-    [vk::MemoryPropertyFlags::DEVICE_LOCAL, vk::MemoryPropertyFlags::empty()];
-
-pub struct DeviceResource {
-    pub buffer: HostBuffer,
-    pub image: Option<DeviceImage>,
-    latest: Latest,
-}
-
-/// Which of a resource's two copies, the buffer and the image, has the latest contents.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-enum Latest {
-    Buffer,
-    Image,
-    Both,
-}
-
-impl Latest {
-    /// Notes an access to one copy. Returns whether the other copy must first be copied over it.
-    fn access(&mut self, image: bool, writes: bool) -> bool {
-        let accessed = if image { Latest::Image } else { Latest::Buffer };
-        let stale = *self != accessed && *self != Latest::Both;
-        if writes {
-            *self = accessed;
-        } else if stale {
-            *self = Latest::Both;
-        }
-        stale
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct DeviceImage {
-    raw: vk::Image,
+    pub raw: vk::Image,
     pub format: Format,
     pub shape: Image,
 }
 
-/// A skip unless the format `has` all that is `wanted`.
-pub fn require_format(
-    format: Format,
-    has: vk::FormatFeatureFlags,
-    wanted: vk::FormatFeatureFlags,
-) -> Result<(), Problem> {
-    if has.contains(wanted) {
-        return Ok(());
-    }
-    Err(Problem::skip(format!("the device lacks {:?} for the format {format}", wanted & !has)))
-}
-
-impl DeviceResource {
-    /// The command buffer must be recording.
-    pub fn new(objects: &mut Objects, resource: &Resource, uses: &[Use]) -> Result<DeviceResource, Problem> {
-        let transfer = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
-        let usage = uses.iter().fold(transfer, |all, &usage| all | buffer_usage(usage));
-        let buffer = objects.buffer(&resource.data, resource.size(), usage)?;
-        let image = match resource.as_image().filter(|_| uses.iter().any(|usage| usage.is_image())) {
-            Some((format, shape)) => Some(DeviceImage::new(objects, format, shape, uses)?),
-            None => None,
-        };
-        Ok(DeviceResource { buffer, image, latest: Latest::Buffer })
-    }
-
-    /// The image of a resource that some pipeline uses as one.
-    pub fn image(&self) -> Result<DeviceImage, Problem> {
-        self.image.ok_or_else(|| Problem::fail("a buffer is used as an image"))
-    }
-
-    /// Whether the host can read the buffer without a copy from the image.
-    pub fn is_buffer_current(&self) -> bool {
-        self.latest != Latest::Image
-    }
-
-    /// Records the copy, if any, that brings the image or the buffer up to date before an access.
-    pub fn prepare(&mut self, device: &Device, as_image: bool, writes: bool) {
-        let stale = self.latest.access(as_image, writes);
-        let Some(image) = self.image.filter(|image| stale && image.shape.samples == 1) else { return };
-        let (commands, buffer, regions) = (device.commands, self.buffer.raw, image.regions());
-        device.barrier();
-        // SAFETY: the regions lie inside both, by the size of the resource.
-        unsafe {
-            if as_image {
-                device.raw.cmd_copy_buffer_to_image(commands, buffer, image.raw, LAYOUT, &regions);
-            } else {
-                device.raw.cmd_copy_image_to_buffer(commands, image.raw, LAYOUT, buffer, &regions);
-            }
-        }
-    }
-}
-
-fn buffer_usage(usage: Use) -> vk::BufferUsageFlags {
-    use vk::{BufferUsageFlags as Flags, DescriptorType as Kind};
+fn image_usage(usage: Use, format: Format) -> vk::ImageUsageFlags {
+    use vk::ImageUsageFlags as Flags;
     match usage {
-        Use::Vertices => Flags::VERTEX_BUFFER,
-        Use::Indices => Flags::INDEX_BUFFER,
-        Use::Feedback => Flags::TRANSFORM_FEEDBACK_BUFFER_EXT,
-        Use::Addressed => Flags::SHADER_DEVICE_ADDRESS,
-        Use::Descriptor(Kind::UNIFORM_BUFFER | Kind::UNIFORM_BUFFER_DYNAMIC) => Flags::UNIFORM_BUFFER,
-        Use::Descriptor(Kind::STORAGE_BUFFER | Kind::STORAGE_BUFFER_DYNAMIC) => Flags::STORAGE_BUFFER,
-        Use::Descriptor(Kind::UNIFORM_TEXEL_BUFFER) => Flags::UNIFORM_TEXEL_BUFFER,
-        Use::Descriptor(Kind::STORAGE_TEXEL_BUFFER) => Flags::STORAGE_TEXEL_BUFFER,
-        Use::Descriptor(_) | Use::Attachment => Flags::empty(),
-    }
-}
-
-fn image_usage(usage: Use, format: Format) -> (vk::ImageUsageFlags, vk::FormatFeatureFlags) {
-    use vk::{FormatFeatureFlags as Feature, ImageUsageFlags as Flags};
-    match usage {
-        Use::Attachment if format.is_color() => (Flags::COLOR_ATTACHMENT, Feature::COLOR_ATTACHMENT),
-        Use::Attachment => (Flags::DEPTH_STENCIL_ATTACHMENT, Feature::DEPTH_STENCIL_ATTACHMENT),
-        Use::Descriptor(vk::DescriptorType::INPUT_ATTACHMENT) => {
-            (Flags::INPUT_ATTACHMENT, image_usage(Use::Attachment, format).1)
-        }
-        Use::Descriptor(vk::DescriptorType::STORAGE_IMAGE) => (Flags::STORAGE, Feature::STORAGE_IMAGE),
-        _ if usage.is_image() => (Flags::SAMPLED, Feature::SAMPLED_IMAGE),
-        _ => Default::default(),
+        Use::Attachment if format.is_color() => Flags::COLOR_ATTACHMENT,
+        Use::Attachment => Flags::DEPTH_STENCIL_ATTACHMENT,
+        Use::Descriptor(vk::DescriptorType::INPUT_ATTACHMENT) => Flags::INPUT_ATTACHMENT,
+        Use::Descriptor(vk::DescriptorType::STORAGE_IMAGE) => Flags::STORAGE,
+        _ if usage.is_image() => Flags::SAMPLED,
+        _ => Flags::empty(),
     }
 }
 
 impl DeviceImage {
-    fn new(objects: &mut Objects, format: Format, shape: Image, uses: &[Use]) -> Result<DeviceImage, Problem> {
-        let device = objects.device;
-        let mut usage = vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
-        let features = device.format_properties(format.raw()).optimal_tiling_features;
-        for (flag, feature) in uses.iter().map(|&usage| image_usage(usage, format)) {
-            require_format(format, features, feature)?;
-            usage |= flag;
-        }
+    /// The command buffer must be recording.
+    pub fn new(objects: &mut Objects, format: Format, shape: Image, uses: &[Use]) -> Result<DeviceImage, Problem> {
+        let (device, transfer) =
+            (objects.device, vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
+        let usage = uses.iter().fold(transfer, |all, &usage| all | image_usage(usage, format));
         let (kind, flags) = match shape.view {
             vk::ImageViewType::TYPE_1D | vk::ImageViewType::TYPE_1D_ARRAY => {
                 (vk::ImageType::TYPE_1D, Default::default())
@@ -167,8 +62,8 @@ impl DeviceImage {
             Some(resident) => super::sparse::bind(objects, raw, shape, resident)?,
             // SAFETY: the memory is large enough, and bound once.
             None => unsafe {
-                let memory = objects.allocate(device.raw.get_image_memory_requirements(raw), IMAGE_MEMORY, false)?;
-                device.raw.bind_image_memory(raw, memory, 0)?;
+                let (memory, offset) = objects.image_memory(device.raw.get_image_memory_requirements(raw))?;
+                device.raw.bind_image_memory(raw, memory, offset)?;
             },
         }
         let image = DeviceImage { raw, format, shape };
@@ -211,16 +106,20 @@ impl DeviceImage {
             .layer_count(self.shape.layers)
     }
 
-    fn regions(&self) -> Vec<vk::BufferImageCopy> {
+    /// Each mip level of each aspect, at its offset in the bytes of the resource, with its size there.
+    pub fn planes(&self) -> Vec<(vk::BufferImageCopy, u64)> {
         let (mut regions, mut start) = (Vec::new(), 0);
         for aspect in self.aspects() {
             let texel = if aspect == vk::ImageAspectFlags::STENCIL { 1 } else { self.format.texel_size() };
             regions.extend((0..self.shape.mip_levels).map(|level| {
                 let layers = vk::ImageSubresourceLayers::default().aspect_mask(aspect).mip_level(level);
-                vk::BufferImageCopy::default()
-                    .buffer_offset((start + self.shape.texels_before(level) * texel) as u64)
+                let [begin, end] =
+                    [level, level + 1].map(|level| (start + self.shape.texels_before(level) * texel) as u64);
+                let region = vk::BufferImageCopy::default()
+                    .buffer_offset(begin)
                     .image_subresource(layers.layer_count(self.shape.layers))
-                    .image_extent(extent(self.shape.level_size(level)))
+                    .image_extent(extent(self.shape.level_size(level)));
+                (region, end - begin)
             }));
             start += self.shape.texels_before(self.shape.mip_levels) * texel;
         }

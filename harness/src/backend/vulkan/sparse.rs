@@ -3,7 +3,6 @@
 use ash::vk;
 
 use super::objects::Objects;
-use super::resources::IMAGE_MEMORY;
 use crate::Problem;
 use crate::test::{Image, Rect};
 
@@ -31,11 +30,13 @@ pub fn bind(objects: &mut Objects, image: vk::Image, shape: Image, resident: Rec
     if across * down == 0 {
         return Ok(());
     }
-    let wanted = vk::MemoryRequirements { size: across * down * whole.alignment, ..whole };
+    let (memory, offset) =
+        objects.image_memory(vk::MemoryRequirements { size: across * down * whole.alignment, ..whole })?;
     let regions = [vk::SparseImageMemoryBind::default()
         .subresource(vk::ImageSubresource::default().aspect_mask(vk::ImageAspectFlags::COLOR))
         .offset(vk::Offset3D { x: x as i32, y: y as i32, z: 0 })
         .extent(vk::Extent3D { width, height, depth: 1 })
-        .memory(objects.allocate(wanted, IMAGE_MEMORY, false)?)];
+        .memory(memory)
+        .memory_offset(offset)];
     device.bind_sparse(vk::SparseImageMemoryBindInfo::default().image(image).binds(&regions))
 }

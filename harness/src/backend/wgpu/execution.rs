@@ -3,15 +3,15 @@
 use wgpu::{LoadOp, Operations, StoreOp};
 
 use super::pipelines::{Prepared, Program, index_format};
-use super::resources::{self, Mirrored, Place};
-use super::{Wgpu, lacks};
+use super::resources::{self, Mirrored};
+use super::{Gpu, lacks};
 use crate::Problem;
-use crate::backend::{Execution, Job};
+use crate::backend::{Execution, Job, Place};
 use crate::test::usage::{self, Use};
 use crate::test::{Attachment, ClearValue, Draw, Graphics, PipelineId, ResourceId};
 
 pub struct Run<'a> {
-    pub(super) gpu: &'a Wgpu,
+    pub(super) gpu: &'a Gpu,
     pub(super) job: Job<'a>,
     pub(super) resources: Vec<Mirrored>,
     pub(super) samplers: Vec<wgpu::Sampler>,
@@ -25,7 +25,7 @@ fn stored<T>(load: LoadOp<T>) -> Operations<T> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(gpu: &'a Wgpu, job: Job<'a>) -> Result<Run<'a>, Problem> {
+    pub fn new(gpu: &'a Gpu, job: Job<'a>) -> Result<Run<'a>, Problem> {
         let test = job.test;
         let resources = test.resources.iter().zip(usage::by_resource(test));
         let resources =
@@ -47,9 +47,9 @@ impl<'a> Run<'a> {
     fn prepare(&mut self, id: PipelineId) -> Result<Vec<u8>, Problem> {
         let pipeline = &self.job.test[id];
         let mut constants = pipeline.push_constants.map_or(Ok(Vec::new()), |resource| self.read(resource))?;
-        constants.resize(constants.len().next_multiple_of(4), 0);
+        constants.resize(self.pipelines[id.0].immediate_size as usize, 0);
         for (resource, usage) in usage::uses(pipeline) {
-            self.access(resource, if usage.is_image() { Place::Texture } else { Place::Buffer }, usage.writes())?;
+            self.access(resource, Place::of(usage), usage.writes())?;
         }
         Ok(constants)
     }
@@ -102,7 +102,7 @@ impl<'a> Run<'a> {
 impl Execution for Run<'_> {
     fn dispatch(&mut self, pipeline: PipelineId, [x, y, z]: [u32; 3]) -> Result<(), Problem> {
         let constants = self.prepare(pipeline)?;
-        let Prepared { program: Program::Compute(program), groups } = &self.pipelines[pipeline.0] else {
+        let Prepared { program: Program::Compute(program), groups, .. } = &self.pipelines[pipeline.0] else {
             return Err(lacks("mesh pipelines"));
         };
         self.gpu.submit(|encoder| {
@@ -118,7 +118,7 @@ impl Execution for Run<'_> {
 
     fn draw(&mut self, pipeline: PipelineId, draw: Draw) -> Result<(), Problem> {
         let constants = self.prepare(pipeline)?;
-        let (Prepared { program: Program::Render(program), groups }, Some(graphics)) =
+        let (Prepared { program: Program::Render(program), groups, .. }, Some(graphics)) =
             (&self.pipelines[pipeline.0], self.job.test[pipeline].as_graphics())
         else {
             return Err(Problem::fail("not a graphics pipeline"));
@@ -157,7 +157,7 @@ impl Execution for Run<'_> {
     }
 
     fn clear(&mut self, target: Attachment, value: ClearValue) -> Result<(), Problem> {
-        self.access(target.resource, Place::Texture, true)?;
+        self.access(target.resource, Place::Image, true)?;
         let mut graphics = Graphics::new([1, 1]);
         match value {
             ClearValue::Color(_) => graphics.colors.push(Some(target)),

@@ -1,49 +1,20 @@
 //! The wgpu back end. Modules are passed through untouched, so it shows what an engine on wgpu would get.
 
 mod convert;
+mod device;
 mod execution;
 mod pipelines;
 mod resources;
 
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
 
-use wgpu::Features;
+use ash::vk;
 
-use super::{Backend, Execution, Job, timed_out};
-use crate::device::features::names;
+use self::device::Gpu;
+use super::{Backend, Execution, Job};
+use crate::device::features;
+use crate::test::{Pipeline, Test};
 use crate::{DeviceInfo, Problem};
-
-/// The Vulkan features that wgpu enables wherever the device has them.
-const ALWAYS_ENABLED: &str = "robustBufferAccess independentBlend sampleRateShading imageCubeArray depthBiasClamp \
-    fragmentStoresAndAtomics shaderInt8 shaderZeroInitializeWorkgroupMemory shaderIntegerDotProduct";
-
-/// wgpu's features, each with the Vulkan features that it enables.
-const FEATURES: &[(Features, &str)] = &[
-    (
-        Features::SHADER_F16,
-        "shaderFloat16 storageBuffer16BitAccess uniformAndStorageBuffer16BitAccess storageInputOutput16",
-    ),
-    (Features::SHADER_F64, "shaderFloat64"),
-    (Features::SHADER_I16, "shaderInt16"),
-    (Features::SHADER_INT64, "shaderInt64"),
-    (Features::SHADER_INT64_ATOMIC_ALL_OPS, "shaderBufferInt64Atomics shaderSharedInt64Atomics"),
-    (Features::CLIP_DISTANCES, "shaderClipDistance"),
-    (Features::PRIMITIVE_INDEX, "geometryShader"),
-    (Features::POLYGON_MODE_LINE.union(Features::POLYGON_MODE_POINT), "fillModeNonSolid"),
-    (Features::DEPTH_CLIP_CONTROL, "depthClamp"),
-    (Features::DUAL_SOURCE_BLENDING, "dualSrcBlend"),
-    (Features::VERTEX_WRITABLE_STORAGE, "vertexPipelineStoresAndAtomics"),
-    (Features::SHADER_DRAW_INDEX, "shaderDrawParameters"),
-    (Features::IMMEDIATES, ""),
-    (Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES, ""),
-    (Features::TEXTURE_FORMAT_16BIT_NORM, ""),
-    (Features::DEPTH32FLOAT_STENCIL8, ""),
-    (Features::BGRA8UNORM_STORAGE, ""),
-    (Features::FLOAT32_BLENDABLE, ""),
-    (Features::ADDRESS_MODE_CLAMP_TO_BORDER, ""),
-    (Features::ADDRESS_MODE_CLAMP_TO_ZERO, ""),
-];
 
 /// wgpu hands the validation layer's messages to the process's one logger.
 struct Log(Mutex<Vec<String>>);
@@ -66,10 +37,10 @@ impl log::Log for Log {
 }
 
 pub struct Wgpu {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    /// What wgpu itself has refused.
-    refusals: Arc<Mutex<Vec<String>>>,
+    gpu: Option<Gpu>,
+    adapter: wgpu::Adapter,
+    info: DeviceInfo,
+    validates: bool,
 }
 
 impl Wgpu {
@@ -89,49 +60,7 @@ impl Wgpu {
         let twins_before = all[..wanted.index].iter().filter(|other| other.name == wanted.name).count();
         let adapter = adapters.into_iter().filter(|adapter| adapter.get_info().name == wanted.name).nth(twins_before);
         let adapter = adapter.ok_or_else(|| format!("wgpu does not offer the device {}", wanted.name))?;
-        let optional = FEATURES.iter().fold(Features::empty(), |all, row| all | row.0) & adapter.features();
-        let descriptor = wgpu::DeviceDescriptor {
-            required_features: Features::PASSTHROUGH_SHADERS | optional,
-            required_limits: adapter.limits(),
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..Default::default()
-        };
-        let opened = pollster::block_on(adapter.request_device(&descriptor));
-        let (device, queue) = opened.map_err(|error| format!("wgpu cannot open {}: {error}", wanted.name))?;
-        let refusals = Arc::<Mutex<Vec<String>>>::default();
-        let sink = refusals.clone();
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            let text = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-            sink.lock().unwrap_or_else(PoisonError::into_inner).push(text);
-        }));
-        Ok(Wgpu { device, queue, refusals })
-    }
-
-    /// The first thing that wgpu has refused since the last call, as the given kind of problem.
-    fn refusal(&self, problem: fn(String) -> Problem) -> Result<(), Problem> {
-        let all = std::mem::take(&mut *self.refusals.lock().unwrap_or_else(PoisonError::into_inner));
-        all.first().map_or(Ok(()), |first| Err(problem(format!("wgpu refuses the test: {first}"))))
-    }
-
-    fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), Problem> {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
-        self.refusal(Problem::fail)
-    }
-
-    fn wait(&self, timeout: Duration) -> Result<(), Problem> {
-        self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(timeout) }).map(drop).map_err(
-            |error| {
-                // Dropping the last handle would wait for the device.
-                std::mem::forget((self.device.clone(), self.queue.clone()));
-                if matches!(error, wgpu::PollError::Timeout) {
-                    timed_out(timeout)
-                } else {
-                    Problem::Crash(error.to_string())
-                }
-            },
-        )
+        Ok(Wgpu { gpu: None, adapter, info: wanted.clone(), validates: validate })
     }
 }
 
@@ -140,24 +69,53 @@ fn lacks(what: impl std::fmt::Display) -> Problem {
     Problem::skip(format!("wgpu lacks {what}"))
 }
 
+/// Refuses what wgpu has no way to say, which would otherwise be left out without a word.
+fn check_expressible(test: &Test) -> Result<(), Problem> {
+    let any_pipeline = |holds: fn(&Pipeline) -> bool| test.pipelines.iter().any(holds);
+    let stages = || test.pipelines.iter().flat_map(|pipeline| &pipeline.stages);
+    let mut unsaid = vec![
+        (!test.structures.is_empty(), "acceleration structures for modules that are passed through"),
+        (test.resources.iter().any(|it| it.image.is_some_and(|image| image.resident.is_some())), "sparse images"),
+        (any_pipeline(|pipeline| !pipeline.heap.is_empty()), "descriptor heaps"),
+        (any_pipeline(|pipeline| pipeline.binding_groups().any(|group| group.len() > 1)), "mutable descriptors"),
+        (stages().any(|stage| stage.subgroup_size.is_some() || !stage.flags.is_empty()), "control over subgroups"),
+        (test.requirements.extensions.iter().any(|it| it == "VK_EXT_depth_range_unrestricted"), "unrestricted depths"),
+    ];
+    for graphics in test.pipelines.iter().filter_map(Pipeline::as_graphics) {
+        let is_strip =
+            matches!(graphics.topology, vk::PrimitiveTopology::LINE_STRIP | vk::PrimitiveTopology::TRIANGLE_STRIP);
+        unsaid.extend([
+            (graphics.view_mask != 0, "multiview for modules that are passed through"),
+            (graphics.viewports.len() > 1, "several viewports"),
+            (!graphics.feedback.is_empty(), "transform feedback"),
+            (graphics.line_width != 1.0, "wide lines"),
+            (graphics.depth_bounds_test, "the depth bounds test"),
+            (graphics.logic_op_enable, "logical operations"),
+            (graphics.primitive_restart && !is_strip, "primitive restart in lists"),
+            (graphics.indices.is_some_and(|(_, scalar)| scalar.size() == 1), "8-bit indices"),
+        ]);
+    }
+    unsaid.into_iter().find(|row| row.0).map_or(Ok(()), |row| Err(lacks(row.1)))
+}
+
 impl Backend for Wgpu {
     fn begin<'a>(&'a mut self, job: Job<'a>) -> Result<Box<dyn Execution + 'a>, Problem> {
-        let run = execution::Run::new(self, job);
-        self.refusal(Problem::Skip)?;
+        check_expressible(job.test)?;
+        // Under validation a test gets only its own features, since a left-over one could hide an error.
+        let old = self.gpu.as_ref().filter(|_| !self.validates);
+        let enabled = old.map_or_else(|| job.enabled.clone(), |old| features::accumulate(&old.enabled, job.enabled));
+        let gpu = match self.gpu.take().filter(|old| old.enabled == enabled) {
+            Some(gpu) => gpu,
+            None => Gpu::open(&self.adapter, &self.info, enabled)?,
+        };
+        let gpu = &*self.gpu.insert(gpu);
+        let run = execution::Run::new(gpu, job);
+        gpu.refusal(Problem::Skip)?;
         Ok(Box::new(run?))
     }
 
     fn take_errors(&mut self) -> Vec<String> {
         std::mem::take(&mut LOG.0.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    fn restrict(&self, device: &mut DeviceInfo) {
-        let optional = FEATURES.iter().filter(|row| self.device.features().contains(row.0)).map(|row| row.1);
-        let properties = [names::FLOAT_CONTROLS, names::SUBGROUP_OPERATIONS, names::SUBGROUP_STAGES];
-        let kept: Vec<_> = optional.chain(properties).chain([ALWAYS_ENABLED]).flat_map(str::split_whitespace).collect();
-        device.features.retain(|name| kept.contains(name));
-        device.extensions.clear();
-        device.subject = "wgpu on this device";
     }
 
     fn mirrors_y(&self) -> bool {

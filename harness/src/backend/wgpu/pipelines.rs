@@ -9,6 +9,7 @@ use wgpu::{BindingResource, BindingType, ShaderStages};
 use super::execution::Run;
 use super::{convert, lacks};
 use crate::Problem;
+use crate::device::interface;
 use crate::test::usage::Use;
 use crate::test::{
     Binding, Blend, Code, Descriptor, Graphics, Numeric, Pipeline, PipelineKind, PipelineStage, Stage, Stencil,
@@ -21,6 +22,7 @@ pub enum Program {
 
 pub struct Prepared {
     pub program: Program,
+    pub immediate_size: u32,
     /// Each set's group and dynamic offsets.
     pub groups: Vec<(wgpu::BindGroup, Vec<u32>)>,
 }
@@ -41,8 +43,7 @@ impl Run<'_> {
         let sets = 0..pipeline.bindings.iter().map(|binding| binding.set + 1).max().unwrap_or(0);
         let groups = sets.map(|set| self.group(pipeline, set, visibility)).collect::<Result<Vec<_>, _>>()?;
         let layouts: Vec<_> = groups.iter().map(|group| Some(&group.0)).collect();
-        let immediate_size =
-            pipeline.push_constants.map_or(0, |id| self.job.test[id].size().next_multiple_of(4) as u32);
+        let immediate_size = interface::push_constant_size(self.job.test, pipeline, self.job.modules);
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &layouts,
@@ -72,12 +73,20 @@ impl Run<'_> {
             }
             _ => return Err(lacks("this kind of pipeline")),
         };
-        Ok(Prepared { program, groups: groups.into_iter().map(|(_, group, offsets)| (group, offsets)).collect() })
+        Ok(Prepared {
+            program,
+            immediate_size,
+            groups: groups.into_iter().map(|(_, group, offsets)| (group, offsets)).collect(),
+        })
     }
 
     fn module(&self, stage: &PipelineStage) -> Result<wgpu::ShaderModule, Problem> {
         if !matches!(stage.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
             return Err(lacks(format_args!("{} shaders", stage.stage.name())));
+        }
+        let module = &self.job.modules[stage.shader.0];
+        if module.minor() < 6 && module.has_capability(spirv::Capability::CooperativeMatrixKHR) {
+            return Err(lacks("the full subgroups that cooperative matrices need before SPIR-V 1.6"));
         }
         if !stage.specialization.is_empty() {
             return Err(lacks("specialization constants for modules that are passed through"));
@@ -88,7 +97,7 @@ impl Run<'_> {
         let entry = wgpu::PassthroughShaderEntryPoint { name: Cow::Borrowed(&stage.entry), workgroup_size: (1, 1, 1) };
         let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
             entry_points: vec![entry].into(),
-            spirv: Some(Cow::Borrowed(&self.job.modules[stage.shader.0])),
+            spirv: Some(Cow::Borrowed(module.words())),
             ..Default::default()
         };
         // SAFETY: only as far as the module is valid, which is why tests run in worker processes.

@@ -3,27 +3,20 @@
 use std::time::Duration;
 
 use ash::vk::{self, DescriptorType as Kind};
+use wgpu::hal::{self, CommandEncoder, api::Vulkan};
 use wgpu::{BufferUsages, TextureAspect, TextureUsages};
 
-use super::{Wgpu, convert, lacks};
+use super::{Gpu, convert, lacks};
 use crate::Problem;
+use crate::backend::{Copies, Place};
 use crate::test::usage::Use;
 use crate::test::{Format, Image, Resource, Sampler};
-
-/// Where a copy of a resource is.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Place {
-    Host,
-    Buffer,
-    Texture,
-}
 
 pub struct Mirrored {
     pub bytes: Vec<u8>,
     pub buffer: wgpu::Buffer,
     texture: Option<Texture>,
-    /// The places whose copies are up to date. Never empty.
-    current: Vec<Place>,
+    copies: Copies,
 }
 
 pub struct Texture {
@@ -54,14 +47,14 @@ impl Plane<'_> {
     }
 }
 
-fn buffer(gpu: &Wgpu, size: usize, usage: BufferUsages) -> wgpu::Buffer {
+fn buffer(gpu: &Gpu, size: usize, usage: BufferUsages) -> wgpu::Buffer {
     let (size, usage) = (size.max(1).next_multiple_of(4) as u64, usage | BufferUsages::COPY_DST);
     gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
 }
 
 /// The bytes that `copy` puts into a new buffer.
 fn download(
-    gpu: &Wgpu,
+    gpu: &Gpu,
     size: usize,
     timeout: Duration,
     copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
@@ -77,17 +70,19 @@ fn download(
 }
 
 impl Mirrored {
-    pub fn new(gpu: &Wgpu, resource: &Resource, uses: &[Use]) -> Result<Mirrored, Problem> {
+    pub fn new(gpu: &Gpu, resource: &Resource, uses: &[Use]) -> Result<Mirrored, Problem> {
         let mut bytes = resource.data.clone();
         bytes.resize(resource.size(), 0);
         let texture = resource.as_image().filter(|_| uses.iter().any(|usage| usage.is_image()));
         let texture = texture.map(|(format, shape)| Texture::new(gpu, format, shape, uses)).transpose()?;
         let bound = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::INDEX;
         let size = if uses.iter().all(|usage| usage.is_image()) { 0 } else { bytes.len() };
-        // wgpu's new textures hold zeros.
-        let current =
-            if bytes.iter().all(|&byte| byte == 0) { vec![Place::Host, Place::Texture] } else { vec![Place::Host] };
-        Ok(Mirrored { bytes, buffer: buffer(gpu, size, bound | BufferUsages::COPY_SRC), texture, current })
+        let mut copies = Copies::new();
+        if bytes.iter().all(|&byte| byte == 0) {
+            // wgpu's new textures hold zeros, so this transfer is not needed.
+            copies.access(Place::Image, false);
+        }
+        Ok(Mirrored { bytes, buffer: buffer(gpu, size, bound | BufferUsages::COPY_SRC), texture, copies })
     }
 
     pub fn texture(&self) -> Result<&Texture, Problem> {
@@ -95,36 +90,28 @@ impl Mirrored {
     }
 
     /// Brings the copy at `place` up to date before an access.
-    pub fn prepare(&mut self, gpu: &Wgpu, place: Place, writes: bool, timeout: Duration) -> Result<(), Problem> {
-        if !self.current.contains(&place) {
-            if !self.current.contains(&Place::Host) {
-                self.bytes = match self.current[0] {
-                    Place::Texture => self.texture()?.read(gpu, timeout)?,
-                    _ => download(gpu, self.bytes.len(), timeout, |encoder, to| {
+    pub fn prepare(&mut self, gpu: &Gpu, place: Place, writes: bool, timeout: Duration) -> Result<(), Problem> {
+        for transfer in self.copies.access(place, writes) {
+            match transfer {
+                (Place::Image, _) => self.bytes = self.texture()?.read(gpu, timeout)?,
+                (Place::Buffer, _) => {
+                    self.bytes = download(gpu, self.bytes.len(), timeout, |encoder, to| {
                         encoder.copy_buffer_to_buffer(&self.buffer, 0, to, 0, None)
-                    })?,
-                };
-                self.current.push(Place::Host);
-            }
-            match place {
-                Place::Host => {}
-                Place::Buffer => {
+                    })?
+                }
+                (_, Place::Image) => self.texture()?.write(gpu, &self.bytes)?,
+                _ => {
                     let padding = vec![0; self.buffer.size() as usize - self.bytes.len()];
                     gpu.queue.write_buffer(&self.buffer, 0, &[&self.bytes[..], &padding].concat());
                 }
-                Place::Texture => self.texture()?.write(gpu, &self.bytes)?,
             }
-            self.current.push(place);
-        }
-        if writes {
-            self.current = vec![place];
         }
         Ok(())
     }
 }
 
 impl Texture {
-    fn new(gpu: &Wgpu, format: Format, shape: Image, uses: &[Use]) -> Result<Texture, Problem> {
+    fn new(gpu: &Gpu, format: Format, shape: Image, uses: &[Use]) -> Result<Texture, Problem> {
         let usage = |usage: &Use| match *usage {
             Use::Attachment => TextureUsages::RENDER_ATTACHMENT,
             Use::Descriptor(Kind::STORAGE_IMAGE) => TextureUsages::STORAGE_BINDING,
@@ -169,17 +156,69 @@ impl Texture {
         )
     }
 
-    fn write(&self, gpu: &Wgpu, bytes: &[u8]) -> Result<(), Problem> {
-        if self.shape.samples > 1 || (self.format.has_depth() && self.format.raw() != vk::Format::D16_UNORM) {
-            return Err(lacks(format_args!("copies into this image of the format {}", self.format)));
+    fn write(&self, gpu: &Gpu, bytes: &[u8]) -> Result<(), Problem> {
+        if self.shape.samples > 1 {
+            return Err(lacks("copies into multisampled images"));
         }
-        self.planes().for_each(|plane| {
-            gpu.queue.write_texture(plane.source, &bytes[plane.offset..], plane.layout(plane.row), plane.size)
-        });
+        let is_float_depth = self.format.has_depth() && self.format.texel_size() == 4;
+        let (depths, others): (Vec<_>, Vec<_>) =
+            self.planes().partition(|plane| is_float_depth && plane.source.aspect == TextureAspect::DepthOnly);
+        if is_float_depth {
+            self.write_depths(gpu, bytes, &depths)?;
+        }
+        for plane in others {
+            gpu.queue.write_texture(plane.source, &bytes[plane.offset..], plane.layout(plane.row), plane.size);
+        }
         Ok(())
     }
 
-    fn read(&self, gpu: &Wgpu, timeout: Duration) -> Result<Vec<u8>, Problem> {
+    /// WebGPU forbids copies into 32-bit depths, so wgpu-hal records them.
+    fn write_depths(&self, gpu: &Gpu, bytes: &[u8], planes: &[Plane]) -> Result<(), Problem> {
+        let bytes = &bytes[..self.shape.texels_before(self.shape.mip_levels) * self.format.texel_size()];
+        let staging = buffer(gpu, bytes.len(), BufferUsages::COPY_SRC);
+        gpu.queue.write_buffer(&staging, 0, bytes);
+        let before = gpu.record(|encoder| {
+            // Otherwise wgpu would take the texture for unwritten, and clear it at its first use.
+            encoder.clear_texture(
+                &self.raw,
+                &wgpu::ImageSubresourceRange { aspect: TextureAspect::DepthOnly, ..Default::default() },
+            );
+            let source = wgpu::BufferTransition { buffer: &staging, state: wgpu::BufferUses::COPY_SRC };
+            let target =
+                wgpu::TextureTransition { texture: &self.raw, selector: None, state: wgpu::TextureUses::COPY_DST };
+            encoder.transition_resources([source].into_iter(), [target].into_iter());
+        });
+        let regions = planes.iter().flat_map(|plane| {
+            let wgpu::Extent3d { width, height, depth_or_array_layers } = plane.size;
+            (0..depth_or_array_layers).map(move |array_layer| hal::BufferTextureCopy {
+                buffer_layout: wgpu::TexelCopyBufferLayout {
+                    offset: (plane.offset + plane.row * height as usize * array_layer as usize) as u64,
+                    ..plane.layout(plane.row)
+                },
+                texture_base: hal::TextureCopyBase {
+                    mip_level: plane.source.mip_level,
+                    array_layer,
+                    origin: wgpu::Origin3d::ZERO,
+                    aspect: hal::FormatAspects::DEPTH,
+                },
+                size: hal::CopyExtent { width, height, depth: 1 },
+            })
+        });
+        // SAFETY: the commands before put both in the states for a copy, and keep them alive through the submission.
+        let copy = gpu.record(|encoder| unsafe {
+            encoder.as_hal_mut::<Vulkan, _, _>(|encoder| {
+                if let (Some(encoder), Some(from), Some(to)) =
+                    (encoder, staging.as_hal::<Vulkan>(), self.raw.as_hal::<Vulkan>())
+                {
+                    encoder.copy_buffer_to_texture(&from, &to, regions);
+                }
+            })
+        });
+        gpu.queue.submit([before, copy]);
+        gpu.refusal(Problem::fail)
+    }
+
+    fn read(&self, gpu: &Gpu, timeout: Duration) -> Result<Vec<u8>, Problem> {
         let mut bytes = Vec::new();
         for plane in self.planes() {
             let padded = plane.row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
@@ -216,7 +255,7 @@ fn extent(shape: Image, level: u32) -> wgpu::Extent3d {
     wgpu::Extent3d { width, height, depth_or_array_layers: depth * shape.layers }
 }
 
-pub fn sampler(gpu: &Wgpu, sampler: &Sampler) -> Result<wgpu::Sampler, Problem> {
+pub fn sampler(gpu: &Gpu, sampler: &Sampler) -> Result<wgpu::Sampler, Problem> {
     if sampler.unnormalized || sampler.lod_bias != 0.0 {
         return Err(lacks("samplers with unnormalized coordinates or a bias"));
     }
