@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::arguments::{Arguments, Common, cannot_act, invalid};
 use super::format::Format;
-use super::render::{Presenter, Style};
+use super::render::{LineFormat, Presenter, Style};
 use super::{Result, Transcript, batch, depfile, files, help, limits, outputs};
 use crate::base::IndexMap;
 use crate::diag::Severity;
@@ -259,7 +259,7 @@ impl Command {
         }
         let request = self.common.request(if self.preprocess_only { Step::Preprocess } else { Step::Generate });
         let outcome = pipeline::run(vec![source], &options, &request, Stack::Usual);
-        if report(&outcome, self.common.style, false, transcript) {
+        if report(&outcome, self.common.style, LineFormat::Glslc, transcript) {
             self.write(input, &outcome, transcript)?;
         }
         Ok(outcome)
@@ -287,10 +287,10 @@ impl Command {
 }
 
 /// Puts diagnostics on stderr as a C compiler does, and says whether the compilation succeeded.
-pub fn report(outcome: &Outcome, style: Option<Style>, columns: bool, transcript: &mut Transcript) -> bool {
+pub fn report(outcome: &Outcome, style: Option<Style>, format: LineFormat, transcript: &mut Transcript) -> bool {
     if outcome.diagnostics().next().is_some() {
         let presenter = Presenter::new(style, &std::io::stderr());
-        transcript.stderr += &presenter.show(outcome.diagnostics(), &outcome.cx, columns);
+        transcript.stderr += &presenter.show(outcome.diagnostics(), &outcome.cx, format);
         let counts = [Severity::Warning, Severity::Error].into_iter().filter_map(|severity| {
             let count = outcome.diagnostics().filter(|record| record.severity == severity).count();
             (count > 0).then(|| format!("{count} {}{}", severity.name(), if count == 1 { "" } else { "s" }))

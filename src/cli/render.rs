@@ -29,6 +29,20 @@ impl Style {
     }
 }
 
+/// How the short style writes a place.
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub enum LineFormat {
+    /// `file:line:`
+    Glslc,
+    /// `file:line:column:`
+    #[default]
+    Clang,
+    /// `file(line,column):`
+    Msvc,
+    /// `file +line:column:`
+    Vi,
+}
+
 /// How one stream shows diagnostics.
 #[derive(Clone, Copy)]
 pub struct Presenter {
@@ -46,12 +60,12 @@ impl Presenter {
     }
 
     /// The short style here is `file:line: error: text`; glslang's is in `compat`.
-    pub fn show<'a>(self, records: impl Iterator<Item = &'a Diagnostic>, cx: &Context, columns: bool) -> String {
+    pub fn show<'a>(self, records: impl Iterator<Item = &'a Diagnostic>, cx: &Context, format: LineFormat) -> String {
         let mut text = String::new();
         for record in records {
             match self.style {
                 Style::Rich => text += &self.rich(record, cx),
-                Style::Short => short(&driver::Diagnostic::resolve(record, cx), columns, &mut text),
+                Style::Short => short(&driver::Diagnostic::resolve(record, cx), format, &mut text),
                 Style::Json => text += &super::json::line(&driver::Diagnostic::resolve(record, cx)),
             }
             text.push('\n');
@@ -138,10 +152,14 @@ impl<'a> Excerpt<'a> {
     }
 }
 
-fn short(diagnostic: &driver::Diagnostic, columns: bool, text: &mut String) {
-    if let Some(location) = &diagnostic.location {
-        let _ = write!(text, "{}:{}:", location.file, location.line);
-        let _ = if columns { write!(text, "{}: ", location.column) } else { write!(text, " ") };
+fn short(diagnostic: &driver::Diagnostic, format: LineFormat, text: &mut String) {
+    if let Some(driver::Location { file, line, column, .. }) = &diagnostic.location {
+        let _ = match format {
+            LineFormat::Glslc => write!(text, "{file}:{line}: "),
+            LineFormat::Clang => write!(text, "{file}:{line}:{column}: "),
+            LineFormat::Msvc => write!(text, "{file}({line},{column}): "),
+            LineFormat::Vi => write!(text, "{file} +{line}:{column}: "),
+        };
     }
     let bare = driver::Diagnostic { location: None, ..diagnostic.clone() };
     text.push_str(&printable(&bare.to_string()));

@@ -80,10 +80,6 @@ impl Diagnostics {
         self.errors
     }
 
-    pub fn drop_warnings(&mut self, is_unwanted: impl Fn(&Diagnostic) -> bool) {
-        self.records.retain(|record| record.severity == Severity::Error || !is_unwanted(record));
-    }
-
     /// Hands over the records so far. The count of errors stays.
     pub fn take(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.records)

@@ -4,6 +4,7 @@ pub(crate) mod message;
 mod options;
 pub(crate) mod pipeline;
 pub(crate) mod stack;
+mod warnings;
 
 pub use message::{Diagnostic, Error, Label, Location};
 pub use options::{Options, Warnings};

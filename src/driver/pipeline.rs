@@ -1,7 +1,8 @@
 //! Runs the compiler's steps in order, for the library and the command lines alike.
 
 use super::stack::Stack;
-use super::{Module, Options, Source, Warnings};
+use super::warnings::Policy;
+use super::{Module, Options, Source};
 use crate::base::{HashSet, limits};
 use crate::diag::{Code, Diagnostic, Severity};
 use crate::hir::{Context, Unit};
@@ -72,7 +73,7 @@ pub fn run(sources: Vec<Source>, options: &Options, request: &Request, stack: St
     const SMALL_NESTING: usize = 24;
     let spare = (stack == Stack::Small).then(|| sources.clone());
     let nesting = if spare.is_some() { SMALL_NESTING } else { limits::NESTING };
-    let mut pipeline = Pipeline { options, request, outcome: Outcome::default() };
+    let mut pipeline = Pipeline { options, request, policy: Policy::new(options), outcome: Outcome::default() };
     let tokens: Vec<Tokens> = sources.into_iter().map(|source| pipeline.preprocess(source, nesting)).collect();
     if let Some(sources) = spare.filter(|_| tokens.iter().any(|tokens| tokens.source.abandoned)) {
         return stack.run(Stack::Usual, || run(sources, options, request, Stack::Usual));
@@ -87,6 +88,7 @@ pub fn run(sources: Vec<Source>, options: &Options, request: &Request, stack: St
 struct Pipeline<'a> {
     options: &'a Options,
     request: &'a Request,
+    policy: Policy,
     outcome: Outcome,
 }
 
@@ -107,6 +109,9 @@ impl Pipeline<'_> {
             nesting,
         };
         let source = pp::preprocess(input, &mut cx.names, &mut cx.sources, &mut cx.diagnostics);
+        if language == Language::Hlsl {
+            self.policy.read_pragmas(&source, &cx.names);
+        }
         if self.request.last_step == Step::Preprocess {
             // Nothing shows the text of a source with errors.
             if cx.diagnostics.error_count() == 0 {
@@ -237,11 +242,7 @@ impl Pipeline<'_> {
 
     /// Turns a step's records into what the user sees, and notes whether the step failed.
     fn conclude(&mut self, mut records: Vec<Diagnostic>, step: Step) -> Vec<Diagnostic> {
-        match self.options.warnings {
-            Warnings::Report => {}
-            Warnings::Suppress => records.retain(|record| is_error(record) || record.code == Code::ExtensionUsed),
-            Warnings::AsErrors => records.iter_mut().for_each(|record| record.severity = Severity::Error),
-        }
+        records.retain_mut(|record| self.policy.severity(record).map(|severity| record.severity = severity).is_some());
         if records.iter().any(is_error) {
             self.outcome.failed_in.get_or_insert(step);
         }

@@ -3,7 +3,6 @@
 mod check;
 mod numeric;
 mod syntax;
-mod warnings;
 
 use crate::hir::{Context, Requirements, Unit};
 use crate::pp::Preprocessed;
@@ -31,13 +30,11 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Option<Stage>, setti
             ..Requirements::default()
         },
     };
-    let silence = warnings::Silence::new(&source, &cx.names, &settings.hlsl.silenced_warnings);
     let tokens = source.tokens.len();
     let file = syntax::parse(cx, source, settings.hlsl.flavor, check::is_object_name);
     cx.reserve(tokens);
     let unit = check::check(cx, &file, unit, stage, settings);
     crate::lint::run(cx, &unit, settings.flow_warnings);
-    silence.apply(&mut cx.diagnostics);
     unit
 }
 

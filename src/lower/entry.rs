@@ -5,7 +5,7 @@ use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionMod
 use super::Lowerer;
 use crate::hir::{self, DepthLayout, Item, ModeFlags, Modes, Primitive, Spacing, Winding};
 use crate::ir::{self, InstFlags, Operand, Operands, Value, ids};
-use crate::target::{Extension, SpirvVersion, Stage};
+use crate::target::{Denormals, Extension, SpirvVersion, Stage};
 use crate::types::{Qualifiers, Scalar, Storage};
 
 type ModeList = Vec<(u32, Operands)>;
@@ -53,6 +53,10 @@ impl Lowerer<'_> {
         }
         if self.settings.hlsl.ieee_strict {
             self.preserve_special_floats(&mut modes);
+        }
+        if let Some(denormals) = self.settings.hlsl.denormals {
+            let mode = if denormals == Denormals::Preserve { Mode::DenormPreserve } else { Mode::DenormFlushToZero };
+            modes.push((mode as u32, Operands::from_slice(&[32.into()])));
         }
         let model = self.execution_model();
         self.ir.entry_points.push(ir::EntryPoint { model, name: entry.name, function, modes, interface });

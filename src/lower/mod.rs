@@ -135,8 +135,10 @@ impl<'a> Lowerer<'a> {
         }
         self.lower_pending_functions();
         let output = &self.settings.output;
-        if !self.unit.requirements.legalize || output.optimization == Optimization::None || output.keep_resources {
-            for &variable in &self.unit.globals {
+        let keeps_all = !self.unit.requirements.legalize || output.optimization == Optimization::None;
+        for &variable in &self.unit.globals {
+            let has_binding = self.cx.variables[variable].qualifiers.layout().binding.is_some();
+            if keeps_all || output.keep_resources && has_binding {
                 self.keep_variable(variable);
             }
         }

@@ -217,7 +217,7 @@ impl Preprocessor<'_> {
         self.lexicon.raw_strings = true;
         let mark = self.read_line_mark(span);
         self.lexicon.raw_strings = false;
-        if let Some(mark) = mark {
+        if let Some(mark) = mark.filter(|_| !self.input.settings.hlsl.ignore_line_directives) {
             // A comment may carry the directive over several lines, so look for its end.
             let mut ahead = self.lexer.clone();
             ahead.skip_line(&mut self.lexicon, None);

@@ -373,7 +373,9 @@ impl Preprocessor<'_> {
                 let is_paste = |at: usize| matches!(kind_at(at), Some(Kind::Punct(Punct::HashHash)));
                 let pasted = is_paste(at.wrapping_sub(1)) || is_paste(at + 1);
                 // glslang expands the operands of `##` in HLSL, as FXC does.
-                let range = if pasted && (!self.lexicon.hlsl || self.follows_c()) {
+                let range = if pasted
+                    && (!self.lexicon.hlsl || self.follows_c() && !self.input.settings.hlsl.legacy_macro_expansion)
+                {
                     call.arguments[index as usize].written.clone()
                 } else {
                     self.expanded_argument(call, index as usize)

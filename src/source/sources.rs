@@ -225,6 +225,12 @@ impl Sources {
         std::iter::successors(includer(&span), includer).take_while(|span| !span.is_none())
     }
 
+    /// Each reading of an included file, in order, with the number of files that are open around it.
+    pub fn inclusions(&self) -> impl Iterator<Item = (&File, usize)> {
+        let included = self.readings.iter().filter(|reading| !reading.included_at.is_none());
+        included.map(|reading| (&*self.files[reading.file], self.includers(reading.included_at).count() + 1))
+    }
+
     /// The address of the line that holds `span`. Each reading of a file has its own.
     pub fn line_of(&self, span: Span) -> Option<u32> {
         Some(self.in_file(span).start - self.locate(span)?.column)

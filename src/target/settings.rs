@@ -132,8 +132,13 @@ pub struct HlslSettings {
     pub reflect_decorations: bool,
     /// Inputs and outputs stay in the module even if nothing uses them.
     pub preserve_interface: bool,
-    /// DXC's names of the warnings that are turned off.
-    pub silenced_warnings: Vec<String>,
+    /// The `-W` flags in order, each with DXC's name of a warning.
+    pub warning_flags: Vec<(WarningAction, String)>,
+    /// The operands of `##` are expanded first, as in FXC.
+    pub legacy_macro_expansion: bool,
+    pub ignore_line_directives: bool,
+    /// What 32-bit arithmetic does with denormal numbers. `None` leaves it to the device.
+    pub denormals: Option<Denormals>,
     /// Every operation is `precise`.
     pub ieee_strict: bool,
     /// Entry points get the execution mode `MaximallyReconvergesKHR`.
@@ -147,6 +152,21 @@ pub struct HlslSettings {
     pub auto_sampled_textures: bool,
     /// The SPIR-V extensions that may be used. `None` is all.
     pub allowed_extensions: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum WarningAction {
+    Enable,
+    Ignore,
+    Error,
+    /// Not an error, even where other warnings are.
+    KeepAsWarning,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Denormals {
+    Preserve,
+    FlushToZero,
 }
 
 /// The kinds of resource whose bindings can be shifted.

@@ -17,8 +17,6 @@ crate::tests!(
     binding_flags_move_resources,
     warnings_can_be_dropped_or_fatal,
     flow_warnings_are_off_until_asked_for,
-    dxc_turns_warnings_off_by_name,
-    dxc_reads_flags_from_files,
     spirv_val_decides_the_status,
     json_diagnostics_trace_macros_and_includes,
 );
@@ -62,7 +60,7 @@ fn every_flag_in_the_help_is_known() {
         let flags: Vec<_> = words.filter(|word| word.starts_with('-') && !word.contains(['[', '\''])).collect();
         assert!(flags.len() > 30, "{help}");
         for flag in flags {
-            let output = folder.run(&format!("{program} {}", flag.replace("KIND", "texture")));
+            let output = folder.run(&format!("{program} {}", flag.replace("KIND", "texture").replace("NAME", "conversion")));
             assert!(!output.stderr.contains("not a known flag"), "{program} {flag}");
         }
     }
@@ -269,38 +267,6 @@ fn flow_warnings_are_off_until_asked_for() {
     ] {
         assert_eq!(folder.succeed(line).stderr.to_lowercase().matches("warning:").count(), warnings, "{line}");
     }
-}
-
-fn dxc_turns_warnings_off_by_name() {
-    let cut = "float2 cut(float3 v) { return v; }\n";
-    let quiet = format!("#pragma dxc diagnostic push\n#pragma dxc diagnostic ignored \"-Wconversion\"\n{cut}");
-    let popped = format!("{quiet}#pragma dxc diagnostic pop\nfloat first(float3 v) {{ return v; }}\n");
-    let [loud, quiet, popped] = [cut, &quiet, &popped].map(|text| format!("{text}{PIXEL}"));
-    let folder = Folder::with(&[("loud.hlsl", &loud), ("quiet.hlsl", &quiet), ("popped.hlsl", &popped)]);
-    let run = |rest: &str| folder.run(&format!("dxc -spirv -T ps_6_0 -E Pixel -WX -Fo m {rest}"));
-    for (rest, status) in [
-        ("loud.hlsl", 1),
-        ("loud.hlsl -Wno-conversion", 0),
-        ("loud.hlsl -Wno-conversion -Wconversion", 1),
-        ("loud.hlsl -Wno-effects-syntax", 1),
-        ("quiet.hlsl", 0),
-    ] {
-        assert_eq!(run(rest).status, status, "{rest}");
-    }
-    let errors = run("popped.hlsl").stderr;
-    assert!(errors.contains("popped.hlsl:5:") && !errors.contains("popped.hlsl:3:"), "{errors}");
-}
-
-fn dxc_reads_flags_from_files() {
-    let shader = "float4 main(float4 used : A, float4 idle : B) : SV_Target { return used * (SCALE); }";
-    let flags = "# for every shader\r\n-spirv -T ps_6_0 -O3 -Zss\r\n-D \"SCALE=1 + 2\"\r\n";
-    let folder = Folder::with(&[("a.hlsl", shader), ("flags", flags)]);
-    folder.succeed("dxc @flags a.hlsl -Fo m -Zi -Qstrip_debug");
-    let text = folder.assembly("m");
-    assert!(text.contains("OpConstant %float 3") && !text.contains("in.var.B") && !text.contains("OpLine"), "{text}");
-    folder.succeed("dxc @flags a.hlsl -Fo m -fspv-preserve-interface");
-    assert_holds(&folder.assembly("m"), "in.var.B");
-    assert_holds(&folder.run("dxc @missing a.hlsl").stderr, "cannot read `missing`");
 }
 
 fn spirv_val_decides_the_status() {

@@ -104,6 +104,9 @@ fn compile_source(
     };
     if optimize {
         options.set_optimization(Optimization::Performance);
+    } else if !flags.iter().any(|flag| flag.starts_with("-O") || flag == "-fcgl") {
+        // DXC's flags optimize by default, and the driver should see the shader as it was written.
+        options.set_optimization(Optimization::Default);
     }
     if mirror_y && source.stage == Stage::Vertex {
         options.set_invert_y(!flags.iter().any(|flag| flag.ends_with("invert-y") || flag == "--iy"));

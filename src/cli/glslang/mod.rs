@@ -9,7 +9,7 @@ pub use flags::parse;
 use self::flags::{Command, Query};
 use super::arguments::cannot_act;
 use super::format::Format;
-use super::render::{Presenter, Style};
+use super::render::{LineFormat, Presenter, Style};
 use super::{Arguments, Result, Transcript, batch, depfile, files, help, limits};
 use crate::compat::{self, messages};
 use crate::diag::{Diagnostic, Severity};
@@ -160,7 +160,7 @@ impl Command {
         let stream: &dyn IsTerminal = if to_stdout { &io::stdout() } else { &io::stderr() };
         let presenter = Presenter::new(self.common.style, stream);
         if presenter.style != Style::Short {
-            return presenter.show(records.iter(), &outcome.cx, false);
+            return presenter.show(records.iter(), &outcome.cx, LineFormat::Glslc);
         }
         let style = messages::Style { file_names: !to_stdout || self.absolute_paths, columns: self.columns };
         records.iter().for_each(|record| messages::line(record, &outcome.cx.sources, style, &mut text));

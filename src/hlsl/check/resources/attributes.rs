@@ -100,7 +100,7 @@ impl<'a> Checker<'a> {
         }
         let mut set = self.layout_number(declaration, "set")?;
         if let Some(attribute) = self.attribute(declaration.attributes, "vk", "binding") {
-            let implied = self.is_dxc().then_some(0);
+            let implied = self.is_dxc().then(|| self.settings.bindings.default_sets.last().map_or(0, |set| set.1));
             set = if attribute.arguments.len() > 1 { Some(self.argument_number(attribute, 1)?) } else { implied };
         }
         let layout = qualifiers.layout_mut();

@@ -1,70 +1,54 @@
-//! DXC's command line, for `-spirv`.
+//! Reads DXC's flags.
 
-use std::path::Path;
-
-use super::arguments::{Arguments, Common, cannot_act, invalid, number, register};
-use super::format::Format;
-use super::{Result, Transcript, batch, depfile, files, glslc, help};
+use crate::cli::arguments::{Arguments, Common, invalid, number, register};
+use crate::cli::render::LineFormat;
+use crate::cli::{Result, files, help};
 use crate::driver::Warnings;
-use crate::driver::pipeline::{self, Outcome, Step};
-use crate::driver::stack::Stack;
 use crate::target::{
-    DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, RegisterBinding, ResourceClass, SpirvVersion, Stage,
-    TargetEnv,
+    DebugInfo, Denormals, HlslFlavor, HlslLayout, Language, Optimization, RegisterBinding, ResourceClass, SpirvVersion,
+    Stage, TargetEnv, WarningAction,
 };
 
 /// These ask for what is always so, allow what need not be done, or concern only DXIL and banners.
 const WITHOUT_EFFECT: &str = "-nologo -Vd -Ges -Qembed_debug -Qstrip_priv -Qstrip_rootsignature -Qunused-arguments \
     -Zss -Zsb -all-resources-bound -all_resources_bound -res-may-alias -res_may_alias -enable-payload-qualifiers \
     -disable-payload-qualifiers -enable-lifetime-markers -disable-lifetime-markers -ffinite-math-only \
+    -Gfa -Gfp -Zs -pack-optimized -pack_optimized -pack-prefix-stable -pack_prefix_stable \
+    -flegacy-resource-reservation -fnew-inlining-behavior -fdiagnostics-show-option -fno-diagnostics-show-option \
     -fno-finite-math-only -fspv-reduce-load-size -fspv-fix-func-call-arguments";
 
 #[derive(Default)]
 pub struct Command {
     pub common: Common,
-    inputs: Vec<String>,
+    pub inputs: Vec<String>,
     /// Text to print in place of compiling.
-    answer: Option<String>,
-    spirv: bool,
+    pub answer: Option<String>,
+    pub spirv: bool,
     strip_debug: bool,
     /// The entry point's name in the module, where it is not the function's.
     module_entry_point: Option<String>,
-    assembly_file: Option<String>,
-    header_file: Option<String>,
-    header_variable: Option<String>,
-    preprocess_only: bool,
-    preprocessed_file: Option<String>,
+    pub assembly_file: Option<String>,
+    pub header_file: Option<String>,
+    pub header_variable: Option<String>,
+    pub preprocess_only: bool,
+    pub preprocessed_file: Option<String>,
     /// `-M`
-    dependencies_only: bool,
+    pub dependencies_only: bool,
     /// `-MD`
-    dependencies_too: bool,
-    depfile: Option<String>,
-}
-
-pub fn main(arguments: Arguments) -> Result<u8> {
-    let (arguments, flag_files) = with_response_files(arguments)?;
-    let mut command = parse(arguments)?;
-    if let Some(answer) = &command.answer {
-        return Ok(Transcript::saying(answer).print());
-    }
-    let compiles = !command.preprocess_only && !command.dependencies_only;
-    if command.inputs.len() != 1 {
-        return Err(format!("exactly one input file is needed, not {} (see --help)", command.inputs.len()));
-    } else if compiles && !command.spirv {
-        return Err("only SPIR-V can be written, not DXIL: add `-spirv`".into());
-    } else if compiles && command.common.options.settings.hlsl.shader_model.is_none() {
-        return Err("a profile is needed, such as `-T ps_6_0`".into());
-    }
-    command.check_idle_flags()?;
-    command.common.include_folders.push(".".into());
-    command.common.enable_includes();
-    let last_step = if compiles { Step::Generate } else { Step::Preprocess };
-    Ok(batch::run(1, &flag_files, &|_, transcript| command.compile(last_step, transcript)))
+    pub dependencies_too: bool,
+    pub depfile: Option<String>,
+    /// `-Fe`
+    pub message_file: Option<String>,
+    pub line_format: LineFormat,
+    /// `-H`
+    pub lists_includes: bool,
+    /// Every flag as it was written, without the values that follow it.
+    pub given: Vec<String>,
 }
 
 /// Replaces each `@FILE` with the words in that file. Double quotes keep spaces in a word, and `#` begins a comment line.
 /// Also returns the files.
-fn with_response_files(mut arguments: Arguments) -> Result<(Arguments, Vec<String>)> {
+pub fn with_response_files(mut arguments: Arguments) -> Result<(Arguments, Vec<String>)> {
     let (mut words, mut paths) = (Vec::new(), Vec::new());
     while let Some(word) = arguments.next() {
         let Some(path) = word.strip_prefix('@') else {
@@ -89,7 +73,7 @@ pub fn parse(mut arguments: Arguments) -> Result<Command> {
     let options = &mut command.common.options;
     options.set_source_language(Language::Hlsl).set_hlsl_flavor(HlslFlavor::Dxc);
     options.set_auto_bind_uniforms(true).set_auto_map_locations(true).set_hlsl_io_mapping(true);
-    options.set_flow_warnings(true);
+    options.set_flow_warnings(true).set_optimization(Optimization::Performance);
     while let Some(word) = arguments.next() {
         // Flags may start with `/`, which paths also do.
         match word.strip_prefix('/').filter(|rest| !rest.contains(['/', '.'])) {
@@ -98,6 +82,7 @@ pub fn parse(mut arguments: Arguments) -> Result<Command> {
             None => command.inputs.push(word),
         }
     }
+    command.check_conflicts()?;
     let settings = &mut command.common.options.settings;
     if command.strip_debug {
         settings.output.debug = DebugInfo::default();
@@ -106,6 +91,15 @@ pub fn parse(mut arguments: Arguments) -> Result<Command> {
         settings.source_entry_point = Some(settings.entry_point.replace(name).unwrap_or_else(|| "main".into()));
     }
     Ok(command)
+}
+
+/// Reads `-WNAME`, `-Wno-NAME`, `-Werror=NAME` or `-Wno-error=NAME`.
+fn warning_flag(word: &str) -> Option<(WarningAction, String)> {
+    use WarningAction::*;
+    let forms = [("-Wno-error=", KeepAsWarning), ("-Werror=", Error), ("-Wno-", Ignore), ("-W", Enable)];
+    let (action, name) = forms.into_iter().find_map(|(prefix, action)| Some((action, word.strip_prefix(prefix)?)))?;
+    (name.starts_with(|letter: char| letter.is_lowercase() || letter == '#') && !name.contains('='))
+        .then(|| (action, name.into()))
 }
 
 /// Reads `BINDING SET`.
@@ -122,6 +116,9 @@ impl Command {
             "-P" => &mut self.preprocess_only,
             "-M" => &mut self.dependencies_only,
             "-MD" => &mut self.dependencies_too,
+            "-H" | "-Vi" => &mut self.lists_includes,
+            "-flegacy-macro-expansion" => &mut settings.hlsl.legacy_macro_expansion,
+            "-ignore-line-directives" => &mut settings.hlsl.ignore_line_directives,
             "-Gis" => &mut settings.hlsl.ieee_strict,
             "-enable-16bit-types" => &mut settings.hlsl.native_16bit_types,
             "-fspv-enable-maximal-reconvergence" => &mut settings.hlsl.maximal_reconvergence,
@@ -143,6 +140,7 @@ impl Command {
     }
 
     fn flag(&mut self, word: &str, arguments: &mut Arguments) -> Result<()> {
+        self.given.push(word.into());
         if let Some(switch) = self.switch(word) {
             *switch = true;
             return Ok(());
@@ -160,6 +158,8 @@ impl Command {
             "-no-warnings" | "-w" => options.warnings = Warnings::Suppress,
             "-fvk-use-dx-layout" => settings.hlsl.layout = HlslLayout::DirectX,
             "-fvk-use-gl-layout" => settings.hlsl.layout = HlslLayout::OpenGl,
+            // Either of the other two wins over it, in any order.
+            "-fvk-use-scalar-layout" if settings.hlsl.layout != HlslLayout::default() => {}
             "-fvk-use-scalar-layout" => settings.hlsl.layout = HlslLayout::Scalar,
             "-fvk-b-shift" => self.shift(word, ResourceClass::UniformBuffer, arguments)?,
             "-fvk-t-shift" => self.shift(word, ResourceClass::Texture, arguments)?,
@@ -187,20 +187,30 @@ impl Command {
             "-auto-binding-space" => settings.bindings.default_sets.push((None, arguments.number(word)?)),
             "-rootsig-define" | "-force-rootsig-ver" | "-validator-version" => drop(arguments.value(word)?),
             _ if WITHOUT_EFFECT.split(' ').any(|flag| flag == word) => {}
-            _ if let Some(name) = word.strip_prefix("-Wno-") => settings.hlsl.silenced_warnings.push(name.into()),
-            // Every warning that there is, is already on.
-            _ if let Some(name) =
-                word.strip_prefix("-W").filter(|name| name.starts_with(char::is_lowercase) && !name.contains('=')) =>
-            {
-                settings.hlsl.silenced_warnings.retain(|silenced| silenced != name);
-            }
+            _ if let Some(flag) = warning_flag(word) => settings.hlsl.warning_flags.push(flag),
             _ => self.flag_with_value(word, arguments)?,
         }
         Ok(())
     }
 
     fn flag_with_value(&mut self, word: &str, arguments: &mut Arguments) -> Result<()> {
-        const FLAGS: [&str; 12] = ["-T", "-E", "-D", "-U", "-I", "-HV", "-Fo", "-Fc", "-Fh", "-Fi", "-Vn", "-MF"];
+        const FLAGS: [&str; 15] = [
+            "-denorm",
+            "-encoding",
+            "-Fe",
+            "-T",
+            "-E",
+            "-D",
+            "-U",
+            "-I",
+            "-HV",
+            "-Fo",
+            "-Fc",
+            "-Fh",
+            "-Fi",
+            "-Vn",
+            "-MF",
+        ];
         let Some(flag) = FLAGS.into_iter().find(|flag| word.starts_with(flag)) else {
             return self.flag_with_equals(word, arguments);
         };
@@ -219,6 +229,17 @@ impl Command {
                     _ => return Err(invalid(flag, &value, "2016, 2017, 2018, 2021 or 202x")),
                 });
             }
+            "-denorm" => {
+                settings.hlsl.denormals = match value.as_str() {
+                    "any" => None,
+                    "preserve" => Some(Denormals::Preserve),
+                    "ftz" => Some(Denormals::FlushToZero),
+                    _ => return Err(invalid(flag, &value, "any, preserve or ftz")),
+                };
+            }
+            "-encoding" if value.eq_ignore_ascii_case("utf8") => {}
+            "-encoding" => return Err(invalid(flag, &value, "utf8 (a byte-order mark tells UTF-16 sources apart)")),
+            "-Fe" => self.message_file = Some(value),
             "-Fo" => self.common.output = Some(value),
             "-Fc" => self.assembly_file = Some(value),
             "-Fh" => self.header_file = Some(value),
@@ -236,10 +257,25 @@ impl Command {
             ("-fspv-target-env", "vulkan1.1spirv1.4") => {
                 options.set_target_env(TargetEnv::Vulkan1_1).set_target_spirv(SpirvVersion::V1_4);
             }
+            // Vulkan 1.2 is the environment that takes SPIR-V 1.5.
+            ("-fspv-target-env", "universal1.5") => _ = options.set_target_env(TargetEnv::Vulkan1_2),
+            ("-fdiagnostics-format", _) => {
+                self.line_format = match value {
+                    "clang" => LineFormat::Clang,
+                    "msvc" | "msvc-fallback" => LineFormat::Msvc,
+                    "vi" => LineFormat::Vi,
+                    _ => return Err(invalid(flag, value, "clang, msvc or vi")),
+                };
+            }
+            ("-fspv-extension", _) if value != "KHR" && !value.starts_with("SPV_") => {
+                return Err(invalid(flag, value, "KHR, or a name such as SPV_EXT_mesh_shader"));
+            }
             ("-fspv-target-env", _) => {
                 let environment =
                     TargetEnv::from_name(value).filter(|&environment| environment != TargetEnv::OpenGl4_5);
-                options.set_target_env(environment.ok_or_else(|| invalid(flag, value, "vulkan1.0 to vulkan1.4"))?);
+                options.set_target_env(
+                    environment.ok_or_else(|| invalid(flag, value, "vulkan1.0 to vulkan1.4, or universal1.5"))?,
+                );
             }
             ("-fspv-extension", _) => {
                 options.settings.hlsl.allowed_extensions.get_or_insert_default().push(value.into())
@@ -248,9 +284,15 @@ impl Command {
             ("-fspv-debug", _) => {
                 let level = match value {
                     "file" | "source" | "line" | "tool" => DebugInfo::Lines,
-                    "vulkan" => DebugInfo::NonSemantic,
-                    "vulkan-with-source" => DebugInfo::NonSemanticWithSource,
-                    _ => return Err(invalid(flag, value, "line, source, file, tool, vulkan or vulkan-with-source")),
+                    "vulkan" | "rich" => DebugInfo::NonSemantic,
+                    "vulkan-with-source" | "rich-with-source" => DebugInfo::NonSemanticWithSource,
+                    _ => {
+                        return Err(invalid(
+                            flag,
+                            value,
+                            "line, source, file, tool, rich, rich-with-source, vulkan or vulkan-with-source",
+                        ));
+                    }
                 };
                 options.set_debug_info(options.settings.output.debug.max(level));
             }
@@ -278,78 +320,22 @@ impl Command {
         };
         options.settings.hlsl.library = options.stage.is_none();
         options.settings.hlsl.shader_model = Some(model);
-        (4..=6).contains(&model.0).then_some(())
+        let least = match kind {
+            "ms" | "as" => (6, 5),
+            "lib" => (6, 1),
+            _ => (4, 0),
+        };
+        (matches!(model, (4 | 5, 0 | 1) | (6, 0..=10)) && model >= least).then_some(())
     }
 
     /// Reads `AMOUNT SPACE`, where the space may be `all`.
     fn shift(&mut self, flag: &str, class: ResourceClass, arguments: &mut Arguments) -> Result<()> {
-        let amount = arguments.number(flag)?;
+        let amount: i32 = arguments.number(flag)?;
+        if amount < 0 {
+            return Err(invalid(flag, &amount.to_string(), "a shift of 0 or more"));
+        }
         let space = if arguments.take("all") { None } else { Some(arguments.number(flag)?) };
         self.common.options.add_binding_shift(class, space, amount);
-        Ok(())
-    }
-
-    fn compile(&self, last_step: Step, transcript: &mut Transcript) -> Result<Outcome> {
-        let source = files::read_source(&self.inputs[0])?;
-        let outcome = pipeline::run(vec![source], &self.common.options, &self.common.request(last_step), Stack::Usual);
-        if glslc::report(&outcome, self.common.style, true, transcript) {
-            self.common.finish(&outcome, transcript)?;
-            self.write(&outcome, transcript)?;
-        }
-        Ok(outcome)
-    }
-
-    /// Refuses flags that ask for a file which would not be written.
-    fn check_idle_flags(&self) -> Result<()> {
-        if self.preprocessed_file.is_some() && !self.preprocess_only {
-            return Err("`-Fi` needs `-P`".into());
-        } else if !self.preprocess_only && !self.dependencies_only {
-            return Ok(());
-        }
-        // In a depfile, `-Fo` and `-Fh` name the target.
-        let names_target = self.depfile_path().is_some();
-        let idle = (self.common.flag_needing_compilation())
-            .or(self.assembly_file.as_ref().map(|_| "-Fc"))
-            .or(self.common.output.as_ref().filter(|_| !names_target).map(|_| "-Fo"))
-            .or(self.header_file.as_ref().filter(|_| !names_target).map(|_| "-Fh"));
-        idle.map_or(Ok(()), |flag| Err(cannot_act(flag, if self.preprocess_only { "-P" } else { "-M" })))
-    }
-
-    fn beside_input(&self, suffix: &str) -> String {
-        Path::new(&self.inputs[0]).with_extension(suffix).to_string_lossy().into_owned()
-    }
-
-    fn depfile_path(&self) -> Option<String> {
-        (self.depfile.clone())
-            .or_else(|| self.dependencies_too.then(|| self.beside_input("d")))
-            .or_else(|| self.dependencies_only.then(|| files::STANDARD_STREAM.into()))
-    }
-
-    fn write(&self, outcome: &Outcome, transcript: &mut Transcript) -> Result<()> {
-        if let Some(path) = self.depfile_path() {
-            let target = self.common.output.as_ref().or(self.header_file.as_ref()).unwrap_or(&self.inputs[0]);
-            transcript.write(&path, depfile::rule(&depfile::escape(target), &outcome.cx.sources).as_bytes());
-        }
-        if let Some(module) = outcome.modules.first() {
-            let entry_point = self.common.options.settings.entry_point.as_deref().unwrap_or("main");
-            let variable = self.header_variable.clone().unwrap_or_else(|| format!("g_{entry_point}"));
-            let outputs = [
-                (&self.assembly_file, Format::Assembly),
-                (&self.header_file, Format::ByteArray(variable)),
-                (&self.common.output, Format::Binary),
-            ];
-            if outputs.iter().all(|(path, _)| path.is_none()) {
-                transcript.write(files::STANDARD_STREAM, &Format::Assembly.encode(module)?);
-            }
-            for (path, format) in outputs {
-                if let Some(path) = path {
-                    transcript.write(path, &format.encode(module)?);
-                }
-            }
-        } else if self.preprocess_only {
-            let path = self.preprocessed_file.clone().unwrap_or_else(|| self.beside_input("i"));
-            transcript.write(&path, outcome.units[0].text.as_bytes());
-        }
         Ok(())
     }
 }
