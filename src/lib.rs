@@ -42,6 +42,8 @@ mod lower;
 
 mod passes;
 
+mod valid;
+
 mod emit;
 
 mod compat;

@@ -348,6 +348,8 @@ codes! {
         ResourceLimit = "resource-limit",
         /// The options are wrong.
         Usage = "usage",
+        /// The compiler made a module that is not valid, and has not written it. Please report the shader.
+        InternalError = "internal-error",
     }
 }
 

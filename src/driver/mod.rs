@@ -1,5 +1,6 @@
 //! The public API, and the pipeline behind it and the command lines.
 
+mod generate;
 pub(crate) mod message;
 mod options;
 pub(crate) mod pipeline;

@@ -10,7 +10,7 @@ use crate::pp::Preprocessed;
 use crate::reflect::{self, Reflection};
 use crate::source::Span;
 use crate::target::{Language, Stage};
-use crate::{compat, emit, link, lower, passes, pp};
+use crate::{compat, link, pp};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum Step {
@@ -222,15 +222,8 @@ impl Pipeline<'_> {
 
     fn generate(&mut self, unit: &Unit) {
         let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
-        let mut module = lower::lower(cx, unit, settings);
-        if cx.diagnostics.error_count() == 0 {
-            passes::run(&mut module, settings, &mut cx.diagnostics);
-        }
-        if cx.diagnostics.error_count() == 0 {
-            let words = emit::emit(module, settings, &cx.names, &cx.sources, &mut cx.diagnostics);
-            let stage = unit.entry_points.first().map_or(Stage::Compute, |entry| entry.stage);
-            self.outcome.modules.extend((cx.diagnostics.error_count() == 0).then_some(Module { stage, words }));
-        }
+        let stage = unit.entry_points.first().map_or(Stage::Compute, |entry| entry.stage);
+        self.outcome.modules.extend(super::generate::generate(cx, unit, settings).map(|words| Module { stage, words }));
         self.conclude_program(Step::Generate);
     }
 

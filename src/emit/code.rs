@@ -2,24 +2,16 @@
 
 use spirv::Op;
 
-use super::stages::Reach;
 use super::{Emitter, Section, Words};
 use crate::ir::{Block, Edge, Exit, Function, If, Loop, Module, Node, Operand, Switch, Value};
 use crate::source::Span;
-
-const MAX_NESTING: usize = 1023;
-const MAX_CASES: usize = 16_383;
-const MAX_PARAMETERS: usize = 255;
-const MAX_LOCALS: usize = 524_287;
 
 #[derive(Default)]
 pub(super) struct BodyState {
     /// Of the block being written.
     label: u32,
-    depth: usize,
     /// Where phis name an edge, which may lie ahead.
     edge_uses: Vec<(usize, Edge)>,
-    pub reach: Reach,
 }
 
 /// The labels that a block's exits lead to.
@@ -32,7 +24,7 @@ struct Targets {
 }
 
 impl Emitter<'_> {
-    pub(super) fn function(&mut self, value: Value) -> Reach {
+    pub(super) fn function(&mut self, value: Value) {
         let (id, source) = (self.id(value), &mut self.module.functions[&value]);
         let body = source.body.take();
         let function = source.clone();
@@ -55,19 +47,11 @@ impl Emitter<'_> {
         }
         self.write(section, Op::FunctionEnd as u32, &[]);
         for &(position, edge) in &self.body.edge_uses {
-            self.sections[Section::Code as usize][position] =
-                self.edge_labels.get(edge.0 as usize).copied().unwrap_or(0);
+            self.sections[Section::Code as usize][position] = self.edge_labels[edge.0 as usize];
         }
-        self.take_reach()
     }
 
     fn function_header(&mut self, section: Section, value: Value, function: &Function) {
-        if function.parameters.len() > MAX_PARAMETERS {
-            self.over_limit(&format!("{MAX_PARAMETERS} parameters"));
-        }
-        if function.locals.len() > MAX_LOCALS {
-            self.over_limit(&format!("{MAX_LOCALS} variables in a function"));
-        }
         let parameters = function.parameters.iter().map(|&parameter| self.module.type_of(parameter));
         let signature: Vec<Operand> = [function.result].into_iter().chain(parameters).map(Into::into).collect();
         let ty = self.module.intern_type(Op::TypeFunction, &signature);
@@ -83,7 +67,6 @@ impl Emitter<'_> {
     pub(super) fn materialize(&mut self, value: Value) -> u32 {
         let original = self.module.unaliased(value);
         if original != value {
-            self.note_use(original);
             return self.id(original);
         }
         let id = self.new_id();
@@ -109,7 +92,6 @@ impl Emitter<'_> {
         self.mark_line(self.span);
         let id = if self.module[value].ty.is_some() { self.id(value) } else { 0 };
         self.instruction(Section::Code, value, id);
-        self.note_restrictions(value);
     }
 
     fn phi(&mut self, phi: Value) {
@@ -151,13 +133,7 @@ impl Emitter<'_> {
     fn nested(&mut self, span: Span, write: impl FnOnce(&mut Self)) {
         self.span = if span.is_none() { self.span } else { span };
         self.mark_line(self.span);
-        self.body.depth += 1;
-        if self.body.depth == MAX_NESTING + 1 {
-            self.over_limit(&format!("{MAX_NESTING} levels of control flow, where each `else if` counts as one"));
-        } else {
-            write(self);
-        }
-        self.body.depth -= 1;
+        write(self);
     }
 
     fn branch(&mut self, branch: &If, targets: Targets) {
@@ -208,15 +184,11 @@ impl Emitter<'_> {
     }
 
     fn switch(&mut self, switch: &Switch, targets: Targets) {
-        if switch.cases.iter().map(|case| case.labels.len()).sum::<usize>() > MAX_CASES {
-            return self.over_limit(&format!("{MAX_CASES} cases in a switch"));
-        }
         let selector = self.id(switch.selector);
         let labels: Vec<u32> = (0..=switch.cases.len()).map(|_| self.new_id()).collect();
         let merge = labels[switch.cases.len()];
         let default = switch.cases.iter().position(|case| case.default).map_or(merge, |index| labels[index]);
         let scalar = self.module.scalar_of(self.module.type_of(switch.selector)).unwrap_or(crate::types::Scalar::I32);
-        self.needs.compute_with(self.module[self.module.type_of(switch.selector)].flags);
         let mut words = vec![selector, default];
         for (case, &label) in switch.cases.iter().zip(&labels) {
             for &bits in &case.labels {

@@ -1,6 +1,6 @@
 //! Source text and line numbers.
 
-use spirv::{NonsemanticShaderDebuginfo100Op as DebugOp, Op, SourceLanguage};
+use spirv::{DebugInfoOp as DebugOp, Op, SourceLanguage};
 
 use super::{Emitter, Section, Words};
 use crate::base::HashMap;

@@ -1,6 +1,6 @@
 //! `NonSemantic.Shader.DebugInfo.100`: functions, variables and types for a debugger.
 
-use spirv::{NonsemanticShaderDebuginfo100Op as DebugOp, Op};
+use spirv::{DebugInfoOp as DebugOp, Op};
 
 use super::{Emitter, Section};
 use crate::base::Name;
@@ -8,7 +8,6 @@ use crate::ir::{EntryPoint, Function, InstFlags, Operands, Value, ids};
 use crate::source::Span;
 use crate::types::Scalar;
 
-const SET: &str = "NonSemantic.Shader.DebugInfo.100";
 const VERSION: u32 = 100;
 const DWARF_VERSION: u32 = 4;
 
@@ -19,7 +18,8 @@ const TAG_STRUCTURE: u32 = 1;
 
 impl Emitter<'_> {
     fn record_operands(&mut self, op: DebugOp, arguments: &[Value]) -> Operands {
-        let mut operands = Operands::from_slice(&[self.module.instruction_set(SET).into(), (op as u32).into()]);
+        let mut operands =
+            Operands::from_slice(&[self.module.instruction_set(DebugOp::SET).into(), (op as u32).into()]);
         operands.extend(ids(arguments));
         operands
     }

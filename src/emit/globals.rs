@@ -5,10 +5,8 @@ use spirv::{Decoration, Op, StorageClass};
 use super::{Emitter, Section, Words};
 use crate::base::{Id, Name};
 use crate::ir::{InstFlags, Value, string_words};
-use crate::target::{DebugInfo, SpirvVersion};
-
-const MAX_MEMBERS: usize = 16_383;
-const MAX_GLOBAL_VARIABLES: usize = 65_535;
+use crate::spv::opcodes::{self, Traits};
+use crate::target::DebugInfo;
 
 impl Emitter<'_> {
     /// Writes a global that has just been given its id.
@@ -16,11 +14,11 @@ impl Emitter<'_> {
         let id = self.ids[value.index()];
         let section = match self.module.op_of(value) {
             Op::Function => {
-                self.reach.insert(value, Default::default());
+                self.functions.push(value);
                 return;
             }
             // Its block may hold addresses of this very type, so it is only announced here.
-            Op::TypePointer if self.is_block_address(value) => {
+            Op::TypePointer if self.module.is_block_address(value) => {
                 let class = StorageClass::PhysicalStorageBuffer as u32;
                 self.unfinished_pointers.push(value);
                 return self.write(Section::Globals, Op::TypeForwardPointer as u32, &[id, class]);
@@ -31,7 +29,6 @@ impl Emitter<'_> {
         };
         let outer = self.span;
         self.at(value);
-        self.check_global_limits(value);
         self.write_decoration_operands(value);
         self.instruction(section, value, id);
         if self.module.op_of(value) == Op::Variable {
@@ -50,31 +47,11 @@ impl Emitter<'_> {
         }
     }
 
-    fn is_block_address(&self, pointer_type: Value) -> bool {
-        self.module.literal_at(pointer_type, 0) == Some(StorageClass::PhysicalStorageBuffer as u32)
-            && self.module.id_at(pointer_type, 1).is_some_and(|pointee| self.module.has(pointee, InstFlags::BLOCK))
-    }
-
     /// Defines the announced device-address types. Only types may refer to one before that.
     #[inline]
     pub(super) fn finish_pointers(&mut self) {
         while let Some(pointer) = self.unfinished_pointers.pop() {
             self.instruction(Section::Globals, pointer, self.ids[pointer.index()]);
-        }
-    }
-
-    fn check_global_limits(&mut self, value: Value) {
-        match self.module.op_of(value) {
-            Op::TypeStruct if self.module.operands(value).len() > MAX_MEMBERS => {
-                self.over_limit(&format!("{MAX_MEMBERS} members in a structure"));
-            }
-            Op::Variable => {
-                self.variable_count += 1;
-                if self.variable_count == MAX_GLOBAL_VARIABLES + 1 {
-                    self.over_limit(&format!("{MAX_GLOBAL_VARIABLES} global variables"));
-                }
-            }
-            _ => {}
         }
     }
 
@@ -103,13 +80,9 @@ impl Emitter<'_> {
             if let (Op::ImageTexelPointer, 0, Some(image)) = (inst.op(), index, operand.id()) {
                 operand = self.module.id_at(self.module.uncopied(image), 0).map_or(operand, Into::into);
             }
-            if let (Section::Code, Some(used)) = (section, operand.id()) {
-                self.note_use(used);
-            }
             words.push(self.word(operand));
         }
         self.write(section, inst.opcode.number(), &words);
-        self.instruction_needs(value);
         if id != 0 {
             self.annotate(value, id);
         }
@@ -184,21 +157,14 @@ impl Emitter<'_> {
                 (false, ..) => Op::Decorate,
                 (true, ..) => Op::MemberDecorate,
             };
-            if decoration.strings {
-                self.needs.extension("SPV_GOOGLE_decorate_string");
-            } else if has_ids && self.settings.spirv < SpirvVersion::V1_2 {
-                self.needs.extension("SPV_GOOGLE_hlsl_functionality1");
-            }
             let mut words: Words = [id].into_iter().chain(decoration.member).chain([decoration.number]).collect();
             words.extend(decoration.operands.iter().map(|&operand| self.word(operand)));
             self.write(Section::Annotations, op as u32, &words);
-            self.decoration_needs(&decoration);
         }
     }
 }
 
 /// Whether `NoContraction` applies to an instruction. On `Fma` it demands a single rounding step everywhere.
 fn can_contract(module: &crate::ir::Module, value: Value) -> bool {
-    (Op::SNegate as u32..=Op::Dot as u32).contains(&(module.op_of(value) as u32))
-        || module.glsl_op(value) == Some(spirv::GlslStd450Op::Fma)
+    opcodes::has(module.op_of(value), Traits::ARITHMETIC) || module.glsl_op(value) == Some(spirv::GlslStd450Op::Fma)
 }

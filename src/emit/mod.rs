@@ -1,56 +1,48 @@
 //! From the IR to SPIR-V words. A global is written when something first refers to it.
 
-mod capabilities;
 mod code;
 mod debug;
 mod debug_records;
-mod extensions;
 mod globals;
-mod images;
-mod stages;
 
 use spirv::{AddressingModel, Capability, MemoryModel, Op};
 
-use crate::base::{Id, IndexMap, IndexSet, Names};
-use crate::diag::{Code, Diagnostics};
+use crate::base::{Id, Names};
 use crate::ir::{EntryPoint, InstFlags, Module, Operand, Value, string_words};
 use crate::source::{Sources, Span};
-use crate::target::{Settings, SpirvVersion};
+use crate::target::Settings;
+use crate::valid::Valid;
 
-/// SPIR-V's universal limits.
+/// The limits of SPIR-V's binary form.
 const MAX_WORDS: usize = 0xFFFF;
 const MAX_ID: u32 = 0x3F_FFFF;
 
-/// The module's words. They are of no use if an error was reported.
-pub fn emit(
-    module: Module,
-    settings: &Settings,
-    names: &Names,
-    sources: &Sources,
-    diagnostics: &mut Diagnostics,
-) -> Vec<u32> {
-    let sections: [Vec<u32>; _] = Default::default();
-    let ids = vec![0; module.value_count()];
+/// A valid module that the binary form has no room for.
+pub struct TooLarge {
+    pub span: Span,
+    pub limit: String,
+}
+
+pub fn emit(valid: Valid, settings: &Settings, names: &Names, sources: &Sources) -> Result<Vec<u32>, TooLarge> {
+    let (module, capabilities, extensions) = valid.into_parts();
     let mut emitter = Emitter {
-        ids,
-        needs: capabilities::Needs::new(&module),
+        ids: vec![0; module.value_count()],
         module,
         settings,
         names,
         sources,
-        diagnostics,
+        too_large: None,
         next_id: 1,
         span: Span::NONE,
-        sections,
+        sections: Default::default(),
         unfinished_pointers: Vec::new(),
         edge_labels: Vec::new(),
-        variable_count: 0,
-        reach: IndexMap::default(),
+        functions: Vec::new(),
         body: code::BodyState::default(),
         debug: debug::DebugState::default(),
     };
     emitter.write_all();
-    emitter.assemble()
+    emitter.too_large.take().map_or_else(|| Ok(emitter.assemble(&capabilities, &extensions)), Err)
 }
 
 /// The parts of a module after its memory model, in order.
@@ -73,21 +65,19 @@ struct Emitter<'a> {
     settings: &'a Settings,
     names: &'a Names,
     sources: &'a Sources,
-    diagnostics: &'a mut Diagnostics,
+    too_large: Option<TooLarge>,
     /// The id of each value; 0 until it is first referred to.
     ids: Vec<u32>,
     next_id: u32,
-    /// Of the instruction being written, for errors.
+    /// Of the instruction being written.
     span: Span,
     sections: [Vec<u32>; Section::Code as usize + 1],
     /// Device-address types that were declared ahead of their blocks.
     unfinished_pointers: Vec<Value>,
     /// The block that each edge leaves, by its number.
     edge_labels: Vec<u32>,
-    variable_count: usize,
-    /// Every function referred to so far, with what it uses once it is written.
-    reach: IndexMap<Value, stages::Reach>,
-    needs: capabilities::Needs,
+    /// Every function referred to so far.
+    functions: Vec<Value>,
     body: code::BodyState,
     debug: debug::DebugState,
 }
@@ -101,31 +91,23 @@ impl Emitter<'_> {
         for entry in &entry_points {
             self.begin_entry_point(entry);
         }
-        let kept = std::mem::take(&mut self.module.kept);
-        for &value in &kept {
+        for value in std::mem::take(&mut self.module.kept) {
             self.id(value);
         }
         let mut written = 0;
-        while let Some((&function, _)) = self.reach.get_index(written) {
-            self.reach[written] = self.function(function);
+        while let Some(&function) = self.functions.get(written) {
+            self.function(function);
             written += 1;
         }
-        for entry in &entry_points {
-            self.entry_point(entry, &kept);
-        }
-        if entry_points.is_empty() {
-            self.needs.require(Capability::Linkage);
-        }
+        entry_points.iter().for_each(|entry| self.entry_point(entry));
         self.finish_pointers();
         if self.next_id > MAX_ID {
-            self.over_limit(&format!("{MAX_ID} ids in a module"));
+            self.over_limit(format!("{MAX_ID} ids in a module"));
         }
     }
 
     fn begin_entry_point(&mut self, entry: &EntryPoint) {
-        self.needs.models.push(entry.model);
         self.span = self.module.functions[&entry.function].span;
-        self.needs.operand(rspirv::dr::Operand::ExecutionModel(entry.model));
         self.id(entry.function);
         // The workgroup's size must come before any cooperative matrix that spans the workgroup.
         for constant in entry.modes.iter().flat_map(|(_, operands)| operands).filter_map(|operand| operand.id()) {
@@ -133,51 +115,31 @@ impl Emitter<'_> {
         }
     }
 
-    fn entry_point(&mut self, entry: &EntryPoint, kept: &[Value]) {
+    fn entry_point(&mut self, entry: &EntryPoint) {
         self.span = self.module.functions[&entry.function].span;
-        let mut modes = entry.modes.clone();
-        let mut variables: IndexSet<Value> = self.check_stage(entry, &mut modes);
-        variables.extend(&entry.interface);
-        let is_only_entry = self.needs.models.len() == 1;
-        // A file may declare push constants for each of its functions, and an interface has room for one block.
-        let is_push_constant = |value| self.module.storage_class(value) == Some(spirv::StorageClass::PushConstant);
-        let has_choice = kept.iter().filter(|&&value| is_push_constant(value)).count() > 1;
-        let belongs = |value| self.module.op_of(value) == Op::Variable && !(has_choice && is_push_constant(value));
-        variables.extend(kept.iter().filter(|&&value| is_only_entry && belongs(value)));
         let function = self.id(entry.function);
         let mut words = Words::from_slice(&[entry.model as u32, function]);
         words.extend(string_words(&self.names[entry.name]));
-        for variable in variables {
-            use spirv::StorageClass::{Input, Output};
-            let is_stage_io = matches!(self.module.storage_class(variable), Some(Input | Output));
-            if is_stage_io || self.settings.spirv >= SpirvVersion::V1_4 {
-                words.push(self.id(variable));
-            }
-        }
+        words.extend(entry.interface.iter().map(|&variable| self.id(variable)));
         self.write(Section::EntryPoints, Op::EntryPoint as u32, &words);
-        for (mode, operands) in modes {
-            self.mode_needs(mode);
+        for &(mode, ref operands) in &entry.modes {
             let has_ids = operands.iter().any(|operand| operand.id().is_some());
             let mut words = Words::from_slice(&[function, mode]);
             words.extend(operands.iter().map(|&operand| self.word(operand)));
-            if has_ids {
-                self.require_version(SpirvVersion::V1_2, "an execution mode that takes a constant");
-            }
             self.write(Section::Modes, if has_ids { Op::ExecutionModeId } else { Op::ExecutionMode } as u32, &words);
         }
         self.describe_entry_point(entry);
     }
 
-    fn assemble(mut self) -> Vec<u32> {
-        let (capabilities, extensions) = self.resolve_needs();
+    fn assemble(mut self, capabilities: &[u32], extensions: &[String]) -> Vec<u32> {
         let version = 1 << 16 | u32::from(self.settings.spirv.minor()) << 8;
         let mut words = Vec::with_capacity(256);
         words.extend([spirv::MAGIC_NUMBER, version, 0, self.next_id, 0]);
-        for &capability in &capabilities {
+        for &capability in capabilities {
             append(&mut words, Op::Capability as u32, &[capability]);
         }
         for extension in extensions {
-            append(&mut words, Op::Extension as u32, &string_words(&extension).collect::<Words>());
+            append(&mut words, Op::Extension as u32, &string_words(extension).collect::<Words>());
         }
         let has = |capability: Capability| capabilities.contains(&(capability as u32));
         let addressing = match has(Capability::PhysicalStorageBufferAddresses) {
@@ -239,27 +201,13 @@ impl Emitter<'_> {
 
     fn write(&mut self, section: Section, opcode: u32, operands: &[u32]) {
         if operands.len() >= MAX_WORDS {
-            return self.over_limit(&format!("{MAX_WORDS} words in one instruction"));
+            return self.over_limit(format!("{MAX_WORDS} words in one instruction"));
         }
         append(&mut self.sections[section as usize], opcode, operands);
     }
 
-    fn over_limit(&mut self, limit: &str) {
-        self.diagnostics.error(self.span, Code::Limit, format!("this passes SPIR-V's limit of {limit}"));
-    }
-
-    fn require_version(&mut self, version: SpirvVersion, what: &str) {
-        if self.settings.spirv < version && self.needs.reported.insert(what.to_owned()) {
-            let (needed, target) = (version.minor(), self.settings.spirv.minor());
-            let vulkan = [0, 1, 1, 1, 2, 2, 3][usize::from(needed)];
-            self.diagnostics
-                .error(
-                    self.span,
-                    Code::NeedsSpirvVersion,
-                    format!("{what} needs SPIR-V 1.{needed}, but the target is 1.{target}"),
-                )
-                .help(format!("compile for the environment `vulkan1.{vulkan}` or later"));
-        }
+    fn over_limit(&mut self, limit: String) {
+        self.too_large.get_or_insert(TooLarge { span: self.span, limit });
     }
 }
 

@@ -81,6 +81,8 @@ pub struct Requirements {
     /// Storage blocks use the `StorageBuffer` class even before SPIR-V 1.3.
     pub storage_buffer_class: bool,
     pub variable_pointers: bool,
+    /// The source spells out SPIR-V, for whose types its author vouches.
+    pub inline_spirv: bool,
     pub replicated_composites: bool,
     /// Resources may be held in locals, structures and results, so the passes must resolve them.
     pub legalize: bool,

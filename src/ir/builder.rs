@@ -4,9 +4,9 @@ use std::ops::{Deref, DerefMut};
 
 use spirv::{GlslStd450Op, Op, StorageClass};
 
-use super::effects::{is_pure, is_terminator};
 use super::{Block, Exit, If, Inst, InstFlags, Loop, Module, Node, Opcode, Operand, Operands, Value, ids};
 use crate::source::Span;
+use crate::spv::opcodes::{self, Effect, Traits};
 
 #[derive(Debug)]
 pub struct Builder {
@@ -127,7 +127,7 @@ impl Builder {
     }
 
     pub fn glsl(&mut self, op: GlslStd450Op, ty: Value, arguments: &[Value]) -> Value {
-        self.extended("GLSL.std.450", op as u32, ty, &ids(arguments))
+        self.extended(GlslStd450Op::SET, op as u32, ty, &ids(arguments))
     }
 
     pub fn extended(&mut self, set: &str, number: u32, ty: Value, arguments: &[Operand]) -> Value {
@@ -156,7 +156,7 @@ impl Builder {
         let ty = ty.map(|ty| self.derived_type(op, operands).unwrap_or(ty));
         let flags = self.flags_for(ty);
         if let Some(ty) = ty {
-            if self.specializing && is_specializable(op) && self.all_constants(operands) {
+            if self.specializing && opcodes::has(op, Traits::SPECIALIZABLE) && self.all_constants(operands) {
                 let operands: Operands = [opcode.number().into()].into_iter().chain(operands.iter().copied()).collect();
                 return self.global(Op::SpecConstantOp, ty, &operands);
             }
@@ -165,7 +165,7 @@ impl Builder {
                 return self.intern(opcode, Some(ty), operands, flags | InstFlags::FLOATING);
             }
         }
-        if !is_terminator(opcode) {
+        if !opcodes::has(op, Traits::TERMINATOR) {
             return self.place(opcode, ty, operands, flags);
         }
         let value = self.create(opcode, ty, operands, flags);
@@ -194,7 +194,7 @@ impl Builder {
     fn can_float(&self, op: Op, operands: &[Operand]) -> bool {
         match (op, operands) {
             (Op::Load, [Operand::Id(pointer), ..]) => self.holds_resource(*pointer),
-            _ => is_pure(op),
+            _ => opcodes::row(op).effect == Effect::Pure,
         }
     }
 
@@ -348,19 +348,6 @@ impl Builder {
             }
         }
     }
-}
-
-/// The opcodes that `OpSpecConstantOp` takes in a shader. `UConvert` needs SPIR-V 1.4, which lowering minds.
-fn is_specializable(op: Op) -> bool {
-    use Op::*;
-    let between = |first: Op, last: Op| (first as u32..=last as u32).contains(&(op as u32));
-    between(LogicalEqual, SLessThanEqual)
-        || between(ShiftRightLogical, Not)
-        || matches!(
-            op,
-            SConvert | UConvert | FConvert | SNegate | IAdd | ISub | IMul | UDiv | SDiv | UMod | SRem | SMod
-        )
-        || matches!(op, VectorShuffle | CompositeExtract | CompositeInsert | QuantizeToF16 | CooperativeMatrixLengthNV)
 }
 
 impl Deref for Builder {

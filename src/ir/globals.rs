@@ -17,16 +17,16 @@ impl Value {
     pub const F32: Value = Value::at(4);
 }
 
-/// SPIR-V's number for each float that is not IEEE 754's. Some are newer than the `spirv` crate.
+/// SPIR-V's number for each float that is not IEEE 754's.
 const FLOAT_ENCODINGS: [(Scalar, u32); 8] = [
     (Scalar::BFloat16, FPEncoding::BFloat16KHR as u32),
     (Scalar::FloatE5M2, FPEncoding::Float8E5M2EXT as u32),
     (Scalar::FloatE4M3, FPEncoding::Float8E4M3EXT as u32),
-    (Scalar::FloatE2M3, 4223),
-    (Scalar::FloatE3M2, 4224),
-    (Scalar::FloatE2M1, 4225),
-    (Scalar::FloatUE8M0, 4226),
-    (Scalar::FloatMxInt8, 4227),
+    (Scalar::FloatE2M3, FPEncoding::Float6E2M3EXT as u32),
+    (Scalar::FloatE3M2, FPEncoding::Float6E3M2EXT as u32),
+    (Scalar::FloatE2M1, FPEncoding::Float4E2M1EXT as u32),
+    (Scalar::FloatUE8M0, FPEncoding::Float8UnsignedE8M0EXT as u32),
+    (Scalar::FloatMxInt8, FPEncoding::MXInt8EXT as u32),
 ];
 
 /// A stored hash, widened for a table that looks at both its lowest and its highest bits.
@@ -172,6 +172,13 @@ impl Module {
         let ty =
             self[pointer].ty.filter(|&ty| matches!(self.op_of(ty), Op::TypePointer | Op::TypeUntypedPointerKHR))?;
         StorageClass::from_u32(self.literal_at(ty, 0)?)
+    }
+
+    /// Whether a type is the device address of a block, which may hold addresses of this very type.
+    pub fn is_block_address(&self, ty: Value) -> bool {
+        self.op_of(ty) == Op::TypePointer
+            && self.literal_at(ty, 0) == Some(StorageClass::PhysicalStorageBuffer as u32)
+            && self.id_at(ty, 1).is_some_and(|pointee| self.has(pointee, InstFlags::BLOCK))
     }
 
     pub fn pointee(&self, pointer: Value) -> Value {

@@ -8,18 +8,20 @@
 //! computed anew beside each use. So a handle never crosses control flow.
 
 mod builder;
+mod dominators;
 mod effects;
 mod flow;
 mod globals;
 mod handles;
+mod images;
 mod qualifiers;
 mod text;
 mod verify;
 
 pub use builder::Builder;
-pub use effects::Effect;
 pub use flow::*;
-pub use verify::verify;
+pub use images::ImageType;
+pub use verify::{Verifier, verify};
 
 use std::ops::{Index, IndexMut};
 
@@ -29,6 +31,7 @@ use spirv::Op;
 
 use crate::base::{Arena, HashMap, IdMap, IndexMap, IndexSet, List, Lists, Name, define_id};
 use crate::source::Span;
+pub use crate::spv::opcodes::Effect;
 pub use crate::spv::string_words;
 use crate::target::{Language, Version};
 use crate::types::Flags;
@@ -73,11 +76,11 @@ pub fn ids(values: &[Value]) -> Operands {
     values.iter().copied().map(Operand::Id).collect()
 }
 
-/// A SPIR-V opcode, which may be newer than the `spirv` crate.
+/// A SPIR-V opcode, which may be newer than the grammar if it comes from inline SPIR-V.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[repr(Rust, packed(2))]
 pub struct Opcode {
-    /// `Op::Nop` for one that the crate does not know.
+    /// `Op::Nop` for one that the grammar lacks.
     known: Op,
     number: u16,
 }
@@ -139,8 +142,6 @@ bitflags::bitflags! {
         const HOLDS_FLOAT16 = 1 << 11;
         /// An instruction in a block that has an entry in [`Module::decorations`].
         const DECORATED = 1 << 14;
-        /// A global that the function being written has already used.
-        const REACHED = 1 << 15;
 
         const DECORATIONS = Self::RELAXED.bits() | Self::PRECISE.bits() | Self::NONUNIFORM.bits();
         const HOLDS_SMALL = Self::HOLDS_INT8.bits() | Self::HOLDS_INT16.bits() | Self::HOLDS_FLOAT16.bits();
@@ -207,6 +208,8 @@ pub struct Module {
     pub precise_conditions: bool,
     /// Holds something that only the passes can make valid.
     pub needs_legalizing: bool,
+    /// The source spells out instructions, types, decorations or modes.
+    pub has_inline_spirv: bool,
     /// Inline SPIR-V has a type that is a pointer.
     pub has_pointer_values: bool,
     /// Only a gather may have a texel offset that is computed at run time.
@@ -272,6 +275,15 @@ impl Module {
 
     pub fn literal_at(&self, value: Value, index: usize) -> Option<u32> {
         self.operands(value).get(index)?.literal()
+    }
+
+    /// The operand that the grammar knows by this name, if it is a value.
+    pub fn field(&self, inst: Value, field: spirv::Field) -> Option<Value> {
+        Some(self.unaliased(self.id_at(inst, self.op_of(inst).entry().position(field)?)?))
+    }
+
+    pub fn operand_type(&self, inst: Value, index: usize) -> Value {
+        self.id_at(inst, index).map_or(Value::VOID, |operand| self.type_of(operand))
     }
 
     pub fn op_of(&self, value: Value) -> Op {
@@ -346,35 +358,6 @@ impl Module {
             value = original;
         }
         value
-    }
-
-    /// Where an instruction that reads or writes an image has its mask of optional operands, if it has any.
-    pub fn image_operands_position(&self, value: Value) -> Option<usize> {
-        use Op::*;
-        match self.op_of(value) {
-            ImageSampleImplicitLod
-            | ImageSampleExplicitLod
-            | ImageSampleProjImplicitLod
-            | ImageSampleProjExplicitLod
-            | ImageFetch
-            | ImageRead
-            | ImageSparseSampleImplicitLod
-            | ImageSparseSampleExplicitLod
-            | ImageSparseFetch
-            | ImageSparseRead => Some(2),
-            ImageSampleDrefImplicitLod
-            | ImageSampleDrefExplicitLod
-            | ImageSampleProjDrefImplicitLod
-            | ImageSampleProjDrefExplicitLod
-            | ImageGather
-            | ImageDrefGather
-            | ImageWrite
-            | ImageSparseSampleDrefImplicitLod
-            | ImageSparseSampleDrefExplicitLod
-            | ImageSparseGather
-            | ImageSparseDrefGather => Some(3),
-            _ => None,
-        }
     }
 
     /// Whether a call may give this argument to this parameter. A pointer must be to a whole variable or resource.

@@ -1,4 +1,4 @@
-//! The text form of a function, for tests and for the verifier's reports.
+//! The text form of a function, for the reports of internal errors.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -13,6 +13,24 @@ pub struct FunctionText<'a> {
 impl Module {
     pub fn function_text(&self, function: Value) -> FunctionText<'_> {
         FunctionText { module: self, function }
+    }
+
+    /// An instruction with the type of its result and of each operand.
+    pub fn instruction_text(&self, value: Value) -> String {
+        let typed = |value: Value| self[value].ty.map_or(self.type_text(value, 3), |ty| self.type_text(ty, 3));
+        let operands = self.operands(value).iter().take(16).map(|operand| match *operand {
+            Operand::Id(value) => typed(value),
+            Operand::Literal(literal) => literal.to_string(),
+        });
+        format!("{} = {:?} {}", typed(value), self.op_of(value), Vec::from_iter(operands).join(", "))
+    }
+
+    fn type_text(&self, ty: Value, depth: u32) -> String {
+        let parts = self.operands(ty).iter().take(if depth == 0 { 0 } else { 8 }).map(|operand| match *operand {
+            Operand::Id(part) => self.type_text(part, depth - 1),
+            Operand::Literal(literal) => literal.to_string(),
+        });
+        format!("{}({})", self.op_of(ty).entry().name().trim_start_matches("Type"), Vec::from_iter(parts).join(" "))
     }
 }
 

@@ -52,9 +52,6 @@ impl Linker<'_> {
         for unit in &units {
             self.bind_prototypes(&symbols, unit, &places);
         }
-        if let Some(stage) = stage {
-            super::overlaps::check_units(self.cx, &units, stage);
-        }
         units.into_iter().reduce(|mut merged, unit| {
             self.append(&mut merged, unit);
             merged
@@ -221,6 +218,7 @@ fn inherit(cx: &mut Context, first: VariableId, second: VariableId) {
 }
 
 fn merge_requirements(merged: &mut Requirements, other: Requirements) {
+    merged.inline_spirv |= other.inline_spirv;
     merged.capabilities.extend(other.capabilities);
     merged.extensions.extend(other.extensions);
     merged.vulkan_memory_model |= other.vulkan_memory_model;

@@ -7,6 +7,7 @@ use super::{block_of, entry_span};
 use crate::diag::Code;
 use crate::hir::{Context, ExecutionMode, ModeFlags, Modes, Spacing, Unit, Winding};
 use crate::source::Span;
+use crate::spv::INTERLOCK_MODES;
 use crate::target::{Language, Resource, Settings, Stage};
 use crate::types::Storage;
 
@@ -61,9 +62,7 @@ pub fn merge(merged: &mut Modes, other: Modes) -> Vec<&'static str> {
 }
 
 fn interlock(modes: &Modes) -> Option<u32> {
-    use spirv::ExecutionMode::{PixelInterlockOrderedEXT, ShadingRateInterlockUnorderedEXT};
-    let kinds = PixelInterlockOrderedEXT as u32..=ShadingRateInterlockUnorderedEXT as u32;
-    modes.other.iter().map(|other| other.mode).find(|mode| kinds.contains(mode))
+    modes.other.iter().map(|other| other.mode).find(|&mode| INTERLOCK_MODES.iter().any(|&kind| kind as u32 == mode))
 }
 
 pub fn finish(cx: &mut Context, unit: &mut Unit, settings: &Settings) {

@@ -90,6 +90,7 @@ impl<'a> Lowerer<'a> {
         let is_cooperative = |ty| matches!(ty, Type::CooperativeMatrix { usage: Some(_), .. });
         module.vulkan_memory_model = requirements.vulkan_memory_model || cx.types.has_any(is_cooperative);
         module.precise_conditions = requirements.precise_conditions;
+        module.has_inline_spirv = requirements.inline_spirv;
         module.constant_offsets_only = requirements.legalize;
         if requirements.variable_pointers {
             module.require(spirv::Capability::VariablePointers);

@@ -4,6 +4,7 @@ use spirv::Op;
 
 use crate::consts::{self, Argument};
 use crate::ir::{Builder, InstFlags, Operand, Value, Values};
+use crate::spv::opcodes::{self, Traits};
 use crate::types::Scalar;
 
 /// How far to look back through a composite's history for one of its parts.
@@ -140,7 +141,7 @@ fn evaluate(ir: &mut Builder, old: Value, operands: &[Operand]) -> Option<Value>
         return None;
     }
     // Only single roundings are sure to give here what the device would.
-    let rounds_often = op == Op::ExtInst || (Op::VectorTimesMatrix as u32..=Op::Dot as u32).contains(&(op as u32));
+    let rounds_often = op == Op::ExtInst || opcodes::has(op, Traits::SUMS);
     if rounds_often && ir.has(old, InstFlags::PRECISE) {
         return None;
     }

@@ -1,8 +1,7 @@
 //! Splits a module into instructions with typed operands.
 
-use spirv::Op;
+use spirv::{Entry, Kind, Op, Quantity};
 
-use super::grammar::{Entry, Grammar};
 use crate::base::HashMap;
 
 pub struct Module {
@@ -49,7 +48,7 @@ impl Module {
         let &[spirv::MAGIC_NUMBER, version, generator, bound, _, ref rest @ ..] = words else {
             return Err("the words do not start with a SPIR-V header".into());
         };
-        let mut reader = Reader { grammar: Grammar::load(), numbers: HashMap::default(), sets: HashMap::default() };
+        let mut reader = Reader { numbers: HashMap::default(), sets: HashMap::default() };
         let (mut instructions, mut rest) = (Vec::new(), rest);
         while let Some(&first) = rest.first() {
             let Some(([_, operands @ ..], after)) = rest.split_at_checked(first as usize >> 16) else {
@@ -63,11 +62,9 @@ impl Module {
 }
 
 struct Reader {
-    grammar: Grammar,
     /// For scalar types, and for values of those types.
     numbers: HashMap<u32, NumberType>,
-    /// The names of extended instruction sets.
-    sets: HashMap<u32, String>,
+    sets: HashMap<u32, Kind>,
 }
 
 /// An instruction being read, and the words that it has left.
@@ -89,11 +86,11 @@ impl Cursor<'_> {
 
 impl Reader {
     fn instruction(&mut self, opcode: u32, words: &[u32]) -> Instruction {
-        let entry = self.grammar.get("Op", opcode);
-        let name = entry.map(|entry| entry.name);
+        let entry = Kind::Op.entry(opcode);
+        let name = entry.map(Entry::name);
         let instruction = Instruction { opcode, name, result_type: None, result: None, operands: Vec::new() };
         let mut cursor = Cursor { instruction, words };
-        entry.and_then(|entry| self.operands(entry.operands, &mut cursor));
+        entry.and_then(|entry| self.operands(entry.words(), &mut cursor));
         let mut instruction = cursor.instruction;
         instruction.operands.extend(cursor.words.iter().copied().map(Operand::Raw));
         self.remember(&instruction, words);
@@ -110,7 +107,7 @@ impl Reader {
                 Some(NumberType::Float { width, ieee: words.len() == 2 })
             }
             (_, [Operand::String(name)]) if instruction.opcode == Op::ExtInstImport as u32 => {
-                self.sets.insert(result, name.clone());
+                self.sets.extend(Kind::of_set(name).map(|set| (result, set)));
                 None
             }
             _ => instruction.result_type.and_then(|ty| self.numbers.get(&ty).copied()),
@@ -119,56 +116,63 @@ impl Reader {
     }
 
     /// Stops with `None` where the words run out or the grammar does not know one.
-    fn operands(&self, kinds: &str, cursor: &mut Cursor) -> Option<()> {
-        for kind in kinds.split_whitespace() {
-            loop {
-                kind.trim_end_matches('*').split('+').try_for_each(|kind| self.operand(kind, cursor))?;
-                if !kind.ends_with('*') {
-                    break;
-                }
+    fn operands(&self, operands: &[spirv::Operand], cursor: &mut Cursor) -> Option<()> {
+        for operand in operands {
+            self.operand(operand.kind, cursor)?;
+            while operand.quantity == Quantity::Any {
+                self.operand(operand.kind, cursor)?;
             }
         }
         Some(())
     }
 
-    fn operand(&self, kind: &str, cursor: &mut Cursor) -> Option<()> {
+    fn operand(&self, kind: Kind, cursor: &mut Cursor) -> Option<()> {
         let word = *cursor.words.first()?;
         match kind {
-            "type" => cursor.instruction.result_type = cursor.words.split_off_first().copied(),
-            "result" => cursor.instruction.result = cursor.words.split_off_first().copied(),
-            "id" => cursor.take(1, Operand::Id(word)),
-            "int" => cursor.take(1, Operand::Number(word.to_string())),
-            "float" => number(NumberType::Float { width: 32, ieee: true }, cursor)?,
-            "number" => {
+            Kind::IdResultType => cursor.instruction.result_type = cursor.words.split_off_first().copied(),
+            Kind::IdResult => cursor.instruction.result = cursor.words.split_off_first().copied(),
+            Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics | Kind::PairIdRefIdRef => {
+                cursor.take(1, Operand::Id(word))
+            }
+            Kind::LiteralInteger => cursor.take(1, Operand::Number(word.to_string())),
+            Kind::LiteralFloat => number(NumberType::Float { width: 32, ieee: true }, cursor)?,
+            Kind::LiteralContextDependentNumber => {
                 let typed = cursor.instruction.result_type.or(cursor.first_id())?;
                 number(*self.numbers.get(&typed)?, cursor)?;
             }
-            "string" => {
+            Kind::LiteralString => {
                 let bytes: Vec<u8> =
                     cursor.words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
                 let count = Some(bytes.len() / 4 + 1).filter(|&count| count <= cursor.words.len())?;
                 cursor.take(count, Operand::String(String::from_utf8_lossy(&bytes).into()));
             }
-            "extended" => {
-                let entry = cursor.first_id().and_then(|set| self.grammar.get(self.sets.get(&set)?, word));
-                cursor.take(1, Operand::Extended(word, entry.map(|entry| entry.name)));
+            Kind::LiteralExtInstInteger => {
+                let entry = cursor.first_id().and_then(|set| self.sets.get(&set)?.entry(word));
+                cursor.take(1, Operand::Extended(word, entry.map(Entry::name)));
             }
-            "opcode" => {
-                let entry = self.grammar.get("Op", word)?;
-                let operands = entry.operands.strip_prefix("type result").filter(|kinds| !kinds.contains("opcode"))?;
-                cursor.take(1, Operand::Enumerant(entry.name));
-                self.operands(operands, cursor)?;
+            Kind::LiteralSpecConstantOpInteger => {
+                let entry =
+                    Kind::Op.entry(word).filter(|it| it.has_result_type() && word != Op::SpecConstantOp as u32)?;
+                cursor.take(1, Operand::Enumerant(entry.name()));
+                self.operands(entry.operands(), cursor)?;
             }
-            _ if self.grammar.is_mask(kind) && word != 0 => {
-                let bits = (0..32).map(|bit| word & 1 << bit).filter(|&bit| bit != 0);
-                let entries: Vec<Entry> = bits.map(|bit| self.grammar.get(kind, bit)).collect::<Option<_>>()?;
-                cursor.take(1, Operand::Mask(entries.iter().map(|entry| entry.name).collect()));
-                entries.iter().try_for_each(|entry| self.operands(entry.operands, cursor))?;
+            Kind::PairLiteralIntegerIdRef => {
+                self.operand(Kind::LiteralContextDependentNumber, cursor)?;
+                self.operand(Kind::IdRef, cursor)?;
+            }
+            Kind::PairIdRefLiteralInteger => {
+                self.operand(Kind::IdRef, cursor)?;
+                self.operand(Kind::LiteralInteger, cursor)?;
+            }
+            _ if kind.is_mask() && word != 0 => {
+                let entries: Vec<Entry> = super::bits(word).map(|bit| kind.entry(bit)).collect::<Option<_>>()?;
+                cursor.take(1, Operand::Mask(entries.iter().map(|entry| entry.name()).collect()));
+                entries.iter().try_for_each(|entry| self.operands(entry.operands(), cursor))?;
             }
             _ => {
-                let entry = self.grammar.get(kind, word)?;
-                cursor.take(1, Operand::Enumerant(entry.name));
-                self.operands(entry.operands, cursor)?;
+                let entry = kind.entry(word)?;
+                cursor.take(1, Operand::Enumerant(entry.name()));
+                self.operands(entry.operands(), cursor)?;
             }
         }
         Some(())

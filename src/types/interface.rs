@@ -39,6 +39,14 @@ impl Types {
         self.sum_leaves(ty, &of_leaf, &mut HashMap::default())
     }
 
+    /// As [`Self::location_count`]. The views of a `perviewNV` output share its locations.
+    pub fn io_location_count(&self, ty: TypeId, qualifiers: &Qualifiers) -> u32 {
+        match self[ty] {
+            Type::Array { element, .. } if qualifiers.flags.contains(Flags::PER_VIEW) => self.location_count(element),
+            _ => self.location_count(ty),
+        }
+    }
+
     /// The locations of a uniform outside a block, and the units of an array of samplers.
     pub fn uniform_location_count(&self, ty: TypeId) -> u32 {
         self.sum_leaves(ty, &|_| 1, &mut HashMap::default())

@@ -5,11 +5,13 @@
 mod image;
 mod interface;
 pub mod layout;
+mod locations;
 mod qualifiers;
 mod scalar;
 mod store;
 
 pub use image::*;
+pub use locations::{Claim, Clash, Locations};
 pub use qualifiers::*;
 pub use scalar::Scalar;
 pub use store::Types;

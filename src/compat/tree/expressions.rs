@@ -5,7 +5,6 @@ use super::types::{constructor_name, precision_word, scalar_name};
 use super::{Line, Printer};
 use crate::consts::{Constant, Value};
 use crate::hir::{BinaryOp, ExprFlags, ExprId, ExprKind, Opcode, Operation, UnaryOp, VariableId};
-use crate::spv::Grammar;
 use crate::target::Profile;
 use crate::types::{Precision, Scalar, Type, TypeId};
 
@@ -212,8 +211,9 @@ impl Printer<'_> {
             Opcode::Glsl(number) => ("GLSL.std.450", number),
             Opcode::Extended { set, number } => (&self.cx.names[set], number),
         };
-        match self.grammar.get_or_init(Grammar::load).get(set, number) {
-            Some(entry) => entry.name.into(),
+        let kind = if matches!(opcode, Opcode::Core(_)) { Some(spirv::Kind::Op) } else { spirv::Kind::of_set(set) };
+        match kind.and_then(|kind| kind.entry(number)) {
+            Some(entry) => entry.name().into(),
             None => format!("{set} {number}"),
         }
     }

@@ -7,14 +7,13 @@ mod qualifiers;
 mod statements;
 mod types;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::fmt::{Display, Write};
 
 use self::precise::Precise;
 use crate::base::{HashMap, HashSet};
 use crate::hir::{Context, ExprId, FunctionId, Item, Unit, VariableId};
 use crate::source::Span;
-use crate::spv::Grammar;
 use crate::target::{Extension, Language, Settings, Stage};
 use crate::types::layout::Layouts;
 use crate::types::{ArrayLength, Flags, Type};
@@ -67,7 +66,6 @@ fn print_unit(cx: &Context, unit: &Unit, settings: &Settings, complete: bool, li
         expanded: HashSet::default(),
         linked,
         precise: if complete { Precise::find(cx, unit) } else { Precise::default() },
-        grammar: OnceCell::new(),
     };
     printer.header();
     if complete {
@@ -101,7 +99,6 @@ struct Printer<'a> {
     layouts: RefCell<Layouts>,
     /// The shared nodes that have been shown.
     expanded: HashSet<ExprId>,
-    grammar: OnceCell<Grammar>,
 }
 
 impl Printer<'_> {

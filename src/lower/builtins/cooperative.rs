@@ -4,16 +4,8 @@ use spirv::{Capability, CooperativeMatrixLayout, CooperativeMatrixOperands, Op, 
 
 use super::{Call, Lowerer};
 use crate::builtins::{Recipe, Role};
-use crate::ir::{self, Operand, Operands, Value, ids};
+use crate::ir::{Operand, Operands, Value, ids};
 use crate::types::{Scalar, TypeId};
-
-// From extensions that the `spirv` crate lacks.
-const MAINTENANCE: &str = "SPV_EXT_cooperative_matrix_maintenance1";
-const GET_COORDINATE: u32 = 5363;
-const GET_COORDINATE_CAPABILITY: u32 = 5438;
-const TRANSPOSE_DECORATION: u32 = 5440;
-const DECODE_VECTOR_CAPABILITY: u32 = 5447;
-const DECODE_VECTOR_OPERAND: u32 = 4;
 
 impl Lowerer<'_> {
     fn buffer_operands(&self, call: &Call) -> Operands {
@@ -32,9 +24,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn matrix_coordinate(&mut self, call: &Call) -> Value {
-        self.ir.capabilities.insert(GET_COORDINATE_CAPABILITY);
-        self.ir.require_extension(MAINTENANCE);
-        self.run(call, GET_COORDINATE, &ids(&[call.value(0), call.value(1)]))
+        self.run(call, Op::CooperativeMatrixGetCoordinateEXT as u32, &ids(&[call.value(0), call.value(1)]))
     }
 
     /// The flags of those arguments that have signed components.
@@ -67,10 +57,7 @@ impl Lowerer<'_> {
         let result = self.convert_value(call.value(1), ty);
         // A change of signedness comes after the step that changes the shape.
         let reshaped = self.ir.id_at(result, 0).filter(|_| self.ir.op_of(result) == Op::Bitcast).unwrap_or(result);
-        let transposed =
-            ir::Decoration { member: None, number: TRANSPOSE_DECORATION, operands: Default::default(), strings: false };
-        self.ir.add_decoration(reshaped, transposed);
-        self.ir.require_extension(MAINTENANCE);
+        self.ir.decorate(reshaped, spirv::Decoration::CooperativeMatrixTransposeEXT, &[]);
         self.deliver(call, result)
     }
 
@@ -90,9 +77,8 @@ impl Lowerer<'_> {
             self.ir.require(Capability::CooperativeMatrixBlockLoadsNV);
         }
         if decoders > 1 {
-            mask |= TensorAddressingOperands::from_bits_retain(DECODE_VECTOR_OPERAND);
-            self.ir.capabilities.insert(DECODE_VECTOR_CAPABILITY);
-            self.ir.require_extension("SPV_NV_cooperative_matrix_decode_vector");
+            mask |= TensorAddressingOperands::DECODE_VECTOR_FUNC;
+            self.ir.require(Capability::CooperativeMatrixDecodeVectorNV);
         }
         operands.push(mask.bits().into());
         operands.extend(optional.map(|at| call.value(at).into()));

@@ -9,11 +9,6 @@ use crate::ir::{Operand, Value, Values, ids};
 use crate::target::Stage;
 use crate::types::{Dim, Image, ImageKind, Scalar, Type};
 
-// From SPV_QCOM_image_processing3, which the `spirv` crate lacks.
-const IMAGE_GATHER_QCOM: u32 = 4545;
-const IMAGE_GATHER_LINEAR_QCOM: u32 = 4543;
-const IMAGE_GATHER_EXTENDED_MODES_QCOM: u32 = 4544;
-
 impl Lowerer<'_> {
     fn image_of(&self, call: &Call) -> Image {
         match self.cx.type_of(call.sources[0]) {
@@ -126,16 +121,15 @@ impl Lowerer<'_> {
         let component = call.find(Role::Component).unwrap_or_else(|| self.ir.int(0));
         let mut operands = ids(&[access.image, access.coordinate, component, self.ir.int(mode.into())]);
         operands.extend(self.image_operands(access));
-        self.ir.capabilities.insert(if mode == 0 {
-            IMAGE_GATHER_LINEAR_QCOM
+        self.ir.require(if mode == 0 {
+            Capability::ImageGatherLinearQCOM
         } else {
-            IMAGE_GATHER_EXTENDED_MODES_QCOM
+            Capability::ImageGatherExtendedModesQCOM
         });
-        self.ir.require_extension("SPV_QCOM_image_processing3");
         if access.offset.is_some_and(|offset| !self.ir.is_any_constant(offset)) {
             self.ir.require(Capability::ImageGatherExtended);
         }
-        self.ir.op(IMAGE_GATHER_QCOM, call.ty, &operands)
+        self.ir.op(Op::ImageGatherQCOM, call.ty, &operands)
     }
 
     /// The instruction gives the call's own result, followed by the members of the footprint.

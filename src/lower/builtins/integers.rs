@@ -7,14 +7,9 @@ use crate::builtins::Recipe;
 use crate::ir::{Operand, Value, ids};
 use crate::types::Scalar;
 
-// From SPV_EXT_ocp_microscaling_types, which the `spirv` crate lacks.
-const BITCAST_EXTRACT: u32 = 4195;
-const BITCAST_EXTRACT_CAPABILITY: u32 = 4232;
-
 impl Lowerer<'_> {
     pub(super) fn bitcast_extract(&mut self, call: &Call) -> Value {
-        self.ir.capabilities.insert(BITCAST_EXTRACT_CAPABILITY);
-        self.ir.op(BITCAST_EXTRACT, call.ty, &ids(&[call.value(0), call.value(1)]))
+        self.ir.op(Op::BitcastExtractEXT, call.ty, &ids(&[call.value(0), call.value(1)]))
     }
 
     /// Vulkan has these only for 32 bits, so narrower operands are widened and wider ones split.

@@ -1,31 +1,20 @@
 //! Formatted messages: `debugPrintfEXT` and `abortEXT`.
 
-use spirv::{Decoration, Op};
+use spirv::{DebugPrintfOp, Decoration, Op};
 
 use super::{Call, Lowerer};
 use crate::hir::ExprKind;
-use crate::ir::{self, Exit, InstFlags, Operands, Value, ids, string_words};
+use crate::ir::{Exit, InstFlags, Operands, Value, ids, string_words};
 use crate::types::Scalar;
-
-const DEBUG_PRINTF: u32 = 1;
-
-// From SPV_KHR_abort and SPV_KHR_constant_data, which the `spirv` crate lacks.
-const ABORT: u32 = 5121;
-const ABORT_CAPABILITY: u32 = 5120;
-const CONSTANT_DATA: u32 = 5147;
-const CONSTANT_DATA_CAPABILITY: u32 = 5146;
-const UTF_ENCODED: u32 = 5145;
 
 impl Lowerer<'_> {
     pub(super) fn debug_printf(&mut self, call: &Call) -> Value {
         let operands = self.listed_operands(call);
-        self.ir.extended("NonSemantic.DebugPrintf", DEBUG_PRINTF, Value::VOID, &operands)
+        self.ir.extended(DebugPrintfOp::SET, DebugPrintfOp::DebugPrintf as u32, Value::VOID, &operands)
     }
 
     /// The message is a structure of the text and the values, which the driver copies out in scalar layout.
     pub(super) fn abort(&mut self, call: &Call) -> Value {
-        self.ir.capabilities.extend([ABORT_CAPABILITY, CONSTANT_DATA_CAPABILITY]);
-        ["SPV_KHR_abort", "SPV_KHR_constant_data"].into_iter().for_each(|name| self.ir.require_extension(name));
         let text = match call.sources.first().map(|&text| self.cx.exprs[text].kind) {
             Some(ExprKind::String(text)) => &self.cx.names[text],
             _ => "",
@@ -34,7 +23,7 @@ impl Lowerer<'_> {
         let mut end = words.len() as u32 * 4;
         let [plain_text, laid_out_text] = [(); 2].map(|()| self.text_type(end));
         self.ir.decorate(laid_out_text, Decoration::ArrayStride, &[1]);
-        let mut values = vec![self.ir.intern(CONSTANT_DATA.into(), Some(plain_text), &words, InstFlags::GLOBAL)];
+        let mut values = vec![self.ir.intern(Op::ConstantDataKHR.into(), Some(plain_text), &words, InstFlags::GLOBAL)];
         let mut offsets = vec![0];
         for at in 1..call.sources.len() {
             let (value, bytes) = self.message_part(call.value(at));
@@ -50,7 +39,7 @@ impl Lowerer<'_> {
             self.ir.decorate_member(laid_out, Some(member), Decoration::Offset, &[offset]);
         }
         let message = self.ir.op(Op::CompositeConstruct, plain, &ids(&values));
-        let abort = self.ir.create(ABORT.into(), None, &ids(&[laid_out, message]), InstFlags::empty());
+        let abort = self.ir.create(Op::AbortKHR.into(), None, &ids(&[laid_out, message]), InstFlags::empty());
         self.ir.exit(Exit::End(abort));
         abort
     }
@@ -58,10 +47,7 @@ impl Lowerer<'_> {
     fn text_type(&mut self, bytes: u32) -> Value {
         let operands = ids(&[self.ir.scalar_type(Scalar::I8), self.ir.uint(bytes)]);
         let ty = self.ir.declare_type(Op::TypeArray, &operands);
-        self.ir.add_decoration(
-            ty,
-            ir::Decoration { member: None, number: UTF_ENCODED, operands: Default::default(), strings: false },
-        );
+        self.ir.decorate(ty, Decoration::UTFEncodedKHR, &[]);
         ty
     }
 

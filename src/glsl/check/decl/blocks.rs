@@ -320,7 +320,7 @@ impl Checker<'_> {
         let mut next = layout.location.take().unwrap_or(0);
         for member in members {
             let location = *member.written.qualifiers.layout_mut().location.get_or_insert(next);
-            next = location.saturating_add(self.io_location_count(member.ty, &member.written.qualifiers));
+            next = location.saturating_add(self.cx.types.io_location_count(member.ty, &member.written.qualifiers));
         }
     }
 

@@ -43,6 +43,7 @@ impl Checker<'_> {
 
     fn add_requirements(&mut self, named: &Instruction) {
         let requirements = &mut self.requirements;
+        requirements.inline_spirv = true;
         for &capability in &named.capabilities {
             if !requirements.capabilities.contains(&capability) {
                 requirements.capabilities.push(capability);

@@ -151,14 +151,13 @@ impl Checker<'_> {
 
     /// If `variable` is the constant that decides whether ray queries use micromaps, tells the module so.
     pub(super) fn enable_opacity_micromaps(&mut self, variable: VariableId) {
-        // Newer than the `spirv` crate.
-        const MODE: u32 = 6031;
-        const CAPABILITY: u32 = 6032;
         if self.text(self.cx.variables[variable].name) == OPACITY_MICROMAPS {
             let ids = vec![crate::sema::variable(self.cx, variable, Span::NONE)];
-            self.modes.other.push(ExecutionMode { mode: MODE, literals: Vec::new(), ids });
-            self.requirements.capabilities.push(CAPABILITY);
-            self.requirements.extensions.push(self.cx.names.intern("SPV_KHR_opacity_micromap"));
+            self.modes.other.push(ExecutionMode {
+                mode: spirv::ExecutionMode::OpacityMicromapIdKHR as u32,
+                literals: Vec::new(),
+                ids,
+            });
         }
     }
 

@@ -9,35 +9,16 @@ use crate::base::HashMap;
 use crate::diag::Code;
 use crate::source::Span;
 use crate::target::Stage;
-use crate::types::{Flags, Qualifiers, Scalar, Storage, Type, TypeId};
-
-/// No declaration can start at or beyond this location, so nothing there needs to be remembered.
-const LOCATION_END: u32 = 0x1000;
+use crate::types::{Claim, Clash, Locations, Qualifiers, Storage, TypeId};
 
 #[derive(Default)]
 pub struct Slots {
-    /// By kind of storage, blend index and location.
-    locations: HashMap<(Storage, u32, u32), Location>,
+    locations: Locations,
     feedback: HashMap<u32, Ranges>,
     counters: HashMap<u32, Ranges>,
     /// By binding.
     next_counter_offsets: HashMap<u32, u32>,
     constant_ids: HashMap<u32, Span>,
-}
-
-struct Location {
-    /// One bit for each component in use.
-    components: u8,
-    scalar: Option<Scalar>,
-    interpolation: Flags,
-    span: Span,
-}
-
-impl Location {
-    /// What variables in one location must agree on. Signedness is no part of it.
-    fn kind(&self) -> (Option<(bool, u32)>, Flags) {
-        (self.scalar.map(|scalar| (scalar.is_float(), scalar.bits())), self.interpolation)
-    }
 }
 
 /// Ranges that do not overlap, each with its declaration, by their start.
@@ -66,82 +47,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn claim_locations(&mut self, qualifiers: &Qualifiers, ty: TypeId, span: Span, is_member: bool) {
-        let (layout, types) = (qualifiers.layout(), &self.cx.types);
-        let Some(first) = layout.location else { return };
-        let ty = if is_member { ty } else { types.per_vertex(ty, qualifiers, self.stage) };
+        let ty = if is_member { ty } else { self.cx.types.per_vertex(ty, qualifiers, self.stage) };
         let is_attribute = self.stage == Stage::Vertex && qualifiers.storage == Storage::Input;
-        let (space, count) = match qualifiers.storage {
-            // Desktop OpenGL lets vertex attributes alias.
-            Storage::Input if is_attribute && !self.is_es() && !self.is_vulkan() => return,
-            Storage::Input | Storage::Output => (qualifiers.storage, self.io_location_count(ty, qualifiers)),
-            Storage::Uniform | Storage::TileImage => (qualifiers.storage, types.uniform_location_count(ty)),
-            Storage::RayPayload | Storage::IncomingRayPayload => (Storage::RayPayload, 1),
-            Storage::CallableData | Storage::IncomingCallableData => (Storage::CallableData, 1),
-            Storage::HitObjectAttribute { .. } => (qualifiers.storage, 1),
-            _ => return,
-        };
-        let element = types.innermost(ty);
-        let (scalar, width) = match types[element] {
-            Type::Scalar(scalar) | Type::Vector(scalar, _) if matches!(space, Storage::Input | Storage::Output) => {
-                (Some(scalar), scalar.bits().div_ceil(32) * u32::from(types.vector_size(element)))
-            }
-            Type::Image(image) => (Some(image.sampled), 4),
-            _ => (None, 4),
-        };
-        // A `dvec3` fills one location and half of the next.
-        let mask = ((1u32 << width) - 1) << layout.component.unwrap_or(0);
-        let interpolation = qualifiers.flags & (Flags::INTERPOLATION.difference(Flags::SMOOTH) | Flags::AUXILIARY);
-        for location in first..first.saturating_add(count).min(LOCATION_END) {
-            let components = if width > 4 && (location - first) % 2 == 1 { mask >> 4 } else { mask } as u8 & 0xF;
-            if !self.claim_location(
-                (space, layout.index.unwrap_or(0), location),
-                Location { components, scalar, interpolation, span },
-            ) {
-                return;
-            }
+        // Desktop OpenGL lets vertex attributes alias.
+        if (!is_attribute || self.is_es() || self.is_vulkan())
+            && let Some(claim) = Claim::of(&self.cx.types, qualifiers, ty, span)
+            && let Err(Clash { message, earlier }) = self.declarations.slots.locations.claim(claim)
+        {
+            self.error(span, Code::Overlap, message).label(earlier, "used by this declaration");
         }
-    }
-
-    /// The views of a `perviewNV` output share its locations.
-    pub(super) fn io_location_count(&self, ty: TypeId, qualifiers: &Qualifiers) -> u32 {
-        match self.cx.types[ty] {
-            Type::Array { element, .. } if qualifiers.flags.contains(Flags::PER_VIEW) => {
-                self.cx.types.location_count(element)
-            }
-            _ => self.cx.types.location_count(ty),
-        }
-    }
-
-    fn claim_location(&mut self, key: (Storage, u32, u32), new: Location) -> bool {
-        let (locations, (space, index, location)) = (&mut self.declarations.slots.locations, key);
-        let partner = match space {
-            Storage::TileImage => locations.get(&(Storage::Output, index, location)),
-            Storage::Output => locations.get(&(Storage::TileImage, index, location)),
-            _ => None,
-        };
-        let (message, earlier) = if let Some(partner) = partner.filter(|partner| partner.scalar != new.scalar) {
-            (
-                format!("the output and the tile image at location {location} must have the same component type"),
-                partner.span,
-            )
-        } else {
-            let Some(old) = locations.get_mut(&key) else { return locations.insert(key, new).is_none() };
-            if old.components & new.components != 0 {
-                (format!("location {location} is already in use"), old.span)
-            } else if old.kind() != new.kind() {
-                (
-                    format!(
-                        "variables that share location {location} must have the same component type and interpolation"
-                    ),
-                    old.span,
-                )
-            } else {
-                old.components |= new.components;
-                return true;
-            }
-        };
-        self.error(new.span, Code::Overlap, message).label(earlier, "used by this declaration");
-        false
     }
 
     pub(super) fn claim_feedback(&mut self, qualifiers: &Qualifiers, ty: TypeId, span: Span) {

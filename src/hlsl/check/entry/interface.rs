@@ -12,7 +12,9 @@ use crate::hlsl::numeric::Base;
 use crate::hlsl::syntax::ast::{Ident, Modifiers};
 use crate::source::Span;
 use crate::target::{Optimization, SpirvVersion, Stage};
-use crate::types::{ArrayLength, Decoration, DecorationOperands, Flags, Qualifiers, Storage, Type};
+use crate::types::{
+    ArrayLength, Claim, Clash, Decoration, DecorationOperands, Flags, Locations, Qualifiers, Storage, Type,
+};
 
 /// The scalars, vectors and matrices in one input or output, for one vertex.
 const VARYING_PARTS: usize = 4096;
@@ -571,25 +573,22 @@ impl<'a> Checker<'a> {
             located.sort_by_key(|one| qualifiers(one).flags.contains(Flags::PATCH));
         }
         located.sort_by_key(|one| qualifiers(one).layout().location.is_none());
-        let (mut taken, mut next) = (HashMap::<_, Span>::default(), 0u32);
+        let (mut taken, mut next) = (Locations::default(), 0u32);
         for one in located {
             let hir::Variable { qualifiers, span, .. } = &mut self.cx.variables[one.variable];
             let (layout, span) = (qualifiers.layout_mut(), *span);
             let index = layout.index.unwrap_or(0);
-            let run = |first: u32| (first..first.saturating_add(one.count)).map(move |location| (location, index));
+            let claim = |first| Claim::of_whole_locations(storage, index, first, one.count, span);
             if layout.location.is_none() {
-                while run(next).any(|place| taken.contains_key(&place)) {
+                while !taken.is_free(claim(next)) {
                     next += 1;
                 }
                 layout.location = Some(next);
                 next += one.count;
             }
-            for place in run(layout.location.unwrap_or(0)) {
-                if let Some(other) = taken.insert(place, span) {
-                    self.error(span, Code::Overlap, format!("location {} is used twice", place.0))
-                        .label(other, "its other use");
-                    return Err(Reported);
-                }
+            if let Err(Clash { message, earlier }) = taken.claim(claim(layout.location.unwrap_or(0))) {
+                self.error(span, Code::Overlap, message).label(earlier, "used by this declaration");
+                return Err(Reported);
             }
         }
         Ok(())

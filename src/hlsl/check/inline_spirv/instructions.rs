@@ -34,6 +34,7 @@ impl<'a> Checker<'a> {
         let result = self.functions[function].result;
         self.require_from_attributes(result.attributes)?;
         self.require_for_type(result.ty);
+        self.unit.requirements.inline_spirv = true;
         let number = self.argument_number(attribute, 0)?;
         let set = (attribute.arguments.len() > 1).then(|| self.attribute_string(attribute, 1)).transpose()?;
         let opcode = match set {

@@ -37,6 +37,7 @@ impl Checker<'_> {
 
     /// The words of a constant number or string, as operands of an instruction.
     fn literal_words(&mut self, value: Value) -> Checked<Vec<u32>> {
+        self.unit.requirements.inline_spirv = true;
         let value = self.concrete(value);
         if let ExprKind::String(text) = self.cx.exprs[value.expr].kind {
             return Ok(string_words(self.text(text)).collect());
@@ -52,6 +53,7 @@ impl Checker<'_> {
     }
 
     fn opcode(&mut self, number: i64, span: Span) -> Checked<u32> {
+        self.unit.requirements.inline_spirv = true;
         match u16::try_from(number) {
             Ok(opcode) => Ok(opcode.into()),
             Err(_) => {

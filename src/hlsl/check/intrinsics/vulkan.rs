@@ -97,7 +97,12 @@ impl<'a> Checker<'a> {
             operands.push(Operand::Value(self.concrete(argument).expr));
         }
         let set = self.cx.names.intern("NonSemantic.DebugPrintf");
-        Ok(self.instruction(Opcode::Extended { set, number: 1 }, operands, Ty::VOID, call.span))
+        Ok(self.instruction(
+            Opcode::Extended { set, number: spirv::DebugPrintfOp::DebugPrintf as u32 },
+            operands,
+            Ty::VOID,
+            call.span,
+        ))
     }
 
     /// The 32 bits of a constant scalar.
