@@ -16,7 +16,7 @@ Vertex odd_spacing() { return (Vertex)0; }
 Vertex no_constants() { return (Vertex)0; }
 
 [shader("pixel")]
-void twice(out float4 first : SV_Target1, out float4 second : SV_Target1) { first = second = 0; }  // error: used twice
+void twice(out float4 first : SV_Target1, out float4 second : SV_Target1) { first = second = 0; }  // error: already in use
 
 [shader("pixel")]
 float computed(float value : VALUE) : SV_Target { return GetAttributeAtVertex(value * 2, 0); }  // error: own inputs

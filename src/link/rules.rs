@@ -27,9 +27,7 @@ pub fn check(cx: &mut Context, unit: &Unit, settings: &Settings) {
         let message = "`shared` variables must be all in blocks or all outside them".into();
         clash(cx, block, plain, Code::MixedShared, message);
     }
-    if cx.diagnostics.error_count() == 0 {
-        overlaps::check(cx, unit, stage, settings);
-    }
+    overlaps::check(cx, unit, stage, settings);
     if stage == Stage::Fragment {
         check_colors(cx, unit, settings);
     } else {

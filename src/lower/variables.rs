@@ -108,12 +108,14 @@ impl Lowerer<'_> {
     /// Whether a built-in input can change while an invocation runs.
     pub(super) fn is_volatile_builtin(&self, builtin: Option<BuiltIn>) -> bool {
         use BuiltIn::*;
+        // The entry points of a library share their built-ins and their functions.
+        let mut stages = self.unit.entry_points.iter().map(|entry| entry.stage);
         match builtin {
             Some(HelperInvocation) => self.spirv_at_least(SpirvVersion::V1_6),
-            Some(RayTmaxKHR) => self.stage == crate::target::Stage::Intersection,
+            Some(RayTmaxKHR) => stages.any(|stage| stage == crate::target::Stage::Intersection),
             Some(SMIDNV | WarpIDNV | SubgroupSize | SubgroupLocalInvocationId)
             | Some(SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask) => {
-                self.stage.is_ray_tracing() && self.stage != crate::target::Stage::AnyHit
+                stages.any(|stage| stage.is_ray_tracing() && stage != crate::target::Stage::AnyHit)
             }
             _ => false,
         }

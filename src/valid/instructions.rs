@@ -10,7 +10,7 @@ use super::scopes;
 use super::types::{Contents, Summaries, texel_of};
 use super::typing::{Class, Numeric};
 use crate::diag::Code;
-use crate::ir::{InstFlags, Module, Value};
+use crate::ir::{self, InstFlags, Module, Value};
 use crate::spv::opcodes::{self, Traits};
 use crate::target::SpirvVersion;
 use crate::types::Scalar;
@@ -234,8 +234,28 @@ fn atomic(env: Env, inst: Value) -> Checked {
     if env.op_of(inst) != Op::AtomicLoad {
         check_writable(env, pointer)?;
     }
+    let message = "through a device address, a row-major matrix can only be loaded and stored";
+    env.vulkan(!is_in_addressed_rows(env.module, pointer), "PhysicalStorageBuffer64-04709", message)?;
     let is_narrow = env.scalar_of(env.pointee(pointer)).is_some_and(|scalar| scalar.is_integer() && scalar.bits() < 32);
     env.spirv(!is_narrow, "an atomic operation on an integer needs 32 or 64 bits")
+}
+
+/// Whether a device address leads into a row-major matrix.
+fn is_in_addressed_rows(module: &Module, mut pointer: Value) -> bool {
+    while let (Op::AccessChain, Some(base)) = (module.op_of(pointer), module.id_at(pointer, 0))
+        && module.storage_class(base) == Some(StorageClass::PhysicalStorageBuffer)
+    {
+        let mut ty = module.pointee(base);
+        for index in module.id_operands(pointer).skip(1).map(|index| module.constant_u32(index)) {
+            let is_rows = |it: &ir::Decoration| it.member == index && it.number == Decoration::RowMajor as u32;
+            if module.decorations_of(ty).iter().any(is_rows) {
+                return true;
+            }
+            ty = module.part_type(ty, index.unwrap_or(0));
+        }
+        pointer = module.uncopied(base);
+    }
+    false
 }
 
 fn subgroup(env: Env, inst: Value) -> Checked {

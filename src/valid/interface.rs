@@ -4,30 +4,29 @@ use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Kind
 
 use super::decorations::Decorated;
 use super::fault::{Checked, Env, Fault};
+use super::feedback::Feedback;
 use super::needs::Needs;
 use super::stages::{self, Stages};
 use super::survey::Survey;
 use super::types::{Contents, Summaries};
 use super::typing::Numeric;
 use super::{builtins, modes};
-use crate::base::{HashMap, IndexMap, IndexSet};
+use crate::base::{HashMap, IndexSet};
 use crate::diag::Code;
 use crate::ir::{EntryPoint, InstFlags, Value};
 use crate::source::Span;
 use crate::target::SpirvVersion;
 use crate::types::{Claim, Flags, Locations, Storage};
 
-/// These define the capture of 16-bit outputs, which Vulkan itself lacks.
-const HALF_CAPTURE: [&str; 2] = ["GL_AMD_gpu_shader_half_float", "GL_AMD_gpu_shader_int16"];
-
-/// The entry point with all its modes and with the variables that its `OpEntryPoint` lists, and those that its code uses.
+/// The entry point with all its modes and with the variables that its `OpEntryPoint` lists, and the variables and
+/// functions that its code uses.
 pub fn complete(survey: &mut Survey, entry: &EntryPoint) -> (EntryPoint, IndexSet<Value>) {
     let (env, mut entry) = (survey.env, entry.clone());
     survey.span = env.functions[&entry.function].span;
     let used = stages::check(env, &survey.functions, &mut entry, &mut survey.faults);
     let has_banks = survey.needs.declares(Capability::PushConstantBanksNV);
     survey.note(check_single_variables(env, used.iter().copied(), has_banks, "OpEntryPoint-06674"));
-    let mut variables = used.clone();
+    let mut variables: IndexSet<_> = used.iter().copied().filter(|&it| env.op_of(it) != Op::Function).collect();
     variables.extend(&entry.interface);
     if env.entry_points.len() == 1 {
         // A file may declare push constants for each of its functions, and an interface has room for one block.
@@ -94,7 +93,7 @@ pub fn check(env: Env, types: &Summaries, needs: &Needs, entry: &EntryPoint, use
                 .map_err(|fault| fault.or_at(env[variable].span))?;
         }
     }
-    interface.feedback.values_mut().try_for_each(|buffer| buffer.check(env))
+    interface.feedback.check_overlaps(env)
 }
 
 struct Interface<'a> {
@@ -103,7 +102,7 @@ struct Interface<'a> {
     entry: &'a EntryPoint,
     locations: Locations,
     builtins: HashMap<(StorageClass, BuiltIn), Span>,
-    feedback: IndexMap<u32, FeedbackBuffer>,
+    feedback: Feedback,
 }
 
 /// A variable that is no block, or a member of one that is.
@@ -179,6 +178,9 @@ impl Interface<'_> {
         if !is_block && members.iter().all(|member| !member.has(Decoration::BuiltIn)) {
             return self.part(&whole);
         }
+        if class == StorageClass::Output {
+            Feedback::check_block(env, self.types, &variable, &members)?;
+        }
         for member in &members {
             let part = Part { own: member, ty: member.ty, ..whole };
             let checked = if is_located { Ok(()) } else { self.claim_locations(&part) };
@@ -211,10 +213,28 @@ impl Interface<'_> {
         if let Some(builtin) = part.own.number(Decoration::BuiltIn).and_then(BuiltIn::from_u32) {
             self.builtin(part, builtin)?;
         }
-        match part.own.number(Decoration::Offset) {
-            Some(offset) if !is_input => self.capture(part, offset),
-            _ => Ok(()),
+        self.component(part)?;
+        if part.has(Decoration::ViewportRelativeNV) {
+            let is_layer = part.own.number(Decoration::BuiltIn) == Some(BuiltIn::Layer as u32);
+            // Vulkan leaves out the control stage, which GL_NV_viewport_array2 has.
+            let has_viewports = (Stages::VERTEX | Stages::TESSELLATION | Stages::GEOMETRY).has(self.entry.model);
+            let message = "only the layer of a vertex, tessellation or geometry shader can be relative to the viewport";
+            env.vulkan(is_layer && has_viewports, "ViewportRelativeNV-04672", message)?;
         }
+        if is_input { Ok(()) } else { self.feedback.capture(env, part.variable, part.own, self.types.of(part.ty)) }
+    }
+
+    fn component(&self, part: &Part) -> Checked {
+        use ExecutionModel::{Geometry, MeshNV, TessellationControl};
+        let env = self.env;
+        let is_array = |ty| env.op_of(ty) == Op::TypeArray;
+        let is_nested = is_array(part.own.ty) && is_array(env.part_type(part.own.ty, 0));
+        let (may_nest, vuid) = match part.class {
+            StorageClass::Input => (matches!(self.entry.model, TessellationControl | Geometry), "Execution-10584"),
+            _ => (self.entry.model == MeshNV, "Execution-10585"),
+        };
+        let message = "here, an array of arrays cannot have a component";
+        env.vulkan(may_nest || !is_nested || !part.own.has(Decoration::Component), vuid, message)
     }
 
     fn builtin(&mut self, part: &Part, builtin: BuiltIn) -> Checked {
@@ -287,61 +307,6 @@ impl Interface<'_> {
         self.locations.claim(claim).map_err(|clash| {
             let fault = Fault::new(Code::Overlap, clash.message).label(clash.earlier, "used by this declaration");
             env.cite(fault, if is_input { "OpEntryPoint-08721" } else { "OpEntryPoint-08722" })
-        })
-    }
-
-    /// An output that transform feedback captures.
-    fn capture(&mut self, part: &Part, offset: u32) -> Checked {
-        let (env, summary) = (self.env, self.types.of(part.ty));
-        let (buffer, stride) = (part.number(Decoration::XfbBuffer), part.number(Decoration::XfbStride));
-        env.vulkan(
-            buffer.is_some() && stride.is_some(),
-            "Offset-04716",
-            "a captured output needs a buffer and a stride",
-        )?;
-        let has_halves = HALF_CAPTURE.iter().any(|extension| env.source.extensions.contains(extension));
-        env.vulkan(summary.align >= 4 || has_halves, "Offset-04692", "Vulkan captures only scalars of 32 or 64 bits")?;
-        let vuid = if summary.align == 8 { "Offset-04687" } else { "Offset-04691" };
-        env.both(
-            offset % summary.align.max(1) == 0,
-            vuid,
-            "the offset of this output is not a multiple of its scalars' size",
-        )?;
-        let stream = part.number(Decoration::Stream).unwrap_or(0);
-        let buffer =
-            self.feedback.entry(buffer.unwrap_or(0)).or_insert(FeedbackBuffer { stride, stream, outputs: Vec::new() });
-        env.vulkan(
-            buffer.stride == stride,
-            "XfbBuffer-04693",
-            "the outputs of one feedback buffer must agree on its stride",
-        )?;
-        env.vulkan(
-            buffer.stream == stream,
-            "Stream-04694",
-            "the outputs of one feedback buffer must be in one stream",
-        )?;
-        buffer.outputs.push((offset.into(), summary.size, part.own.span));
-        Ok(())
-    }
-}
-
-struct FeedbackBuffer {
-    stride: Option<u32>,
-    stream: u32,
-    /// Each with its offset and size.
-    outputs: Vec<(u64, u64, Span)>,
-}
-
-impl FeedbackBuffer {
-    fn check(&mut self, env: Env) -> Checked {
-        self.outputs.sort_by_key(|&(offset, ..)| offset);
-        self.outputs.array_windows().try_for_each(|&[(start, size, earlier), (next, _, span)]| {
-            env.both(
-                start.saturating_add(size) <= next,
-                "XfbBuffer-04696",
-                "this output overlaps another in its feedback buffer",
-            )
-            .map_err(|fault| fault.code(Code::Overlap).or_at(span).label(earlier, "used by this declaration"))
         })
     }
 }

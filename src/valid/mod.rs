@@ -6,8 +6,10 @@
 mod builtins;
 mod decorations;
 mod fault;
+mod feedback;
 mod instructions;
 mod interface;
+mod mesh;
 mod modes;
 mod needs;
 mod scopes;
@@ -79,7 +81,11 @@ fn examine(env: Env) -> Result<(Vec<EntryPoint>, Declarations), Faults> {
     if faults.is_empty() {
         for (entry, used) in &entry_points {
             let span = env.module.functions[&entry.function].span;
-            let checked = [modes::check(env, entry), interface::check(env, &types, &needs, entry, used)];
+            let checked = [
+                modes::check(env, entry),
+                interface::check(env, &types, &needs, entry, used),
+                mesh::check(env, entry, used),
+            ];
             faults.extend(checked.into_iter().filter_map(Result::err).map(|fault| fault.or_at(span)));
         }
         faults.extend(modes::check_entry_points(env).err());

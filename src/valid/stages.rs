@@ -186,8 +186,6 @@ pub struct Reach {
     globals: Vec<Value>,
     /// The first place that does each restricted thing.
     restrictions: IndexMap<Restriction, Span>,
-    /// The instructions that set a mesh shader's counts.
-    mesh_counts: Vec<Value>,
 }
 
 impl Reach {
@@ -202,7 +200,6 @@ impl Reach {
     pub fn add_instruction(&mut self, env: Env, inst: Value, span: Span) {
         if let Some(restriction) = restriction(env, inst) {
             self.restrict(restriction, span);
-            self.mesh_counts.extend((restriction == Restriction::Mesh).then_some(inst));
         }
     }
 
@@ -278,7 +275,7 @@ fn scope_restriction(env: Env, inst: Value) -> Option<Restriction> {
 }
 
 /// Reports what the entry point's stage cannot do, adds the mode that its derivatives need, and gives the variables
-/// that it reaches.
+/// and functions that it reaches.
 pub fn check(
     env: Env,
     functions: &IndexMap<Value, Reach>,
@@ -290,7 +287,6 @@ pub fn check(
     while let Some(&value) = reached.get_index(next) {
         if let Some(reach) = functions.get(&value) {
             reached.extend(&reach.globals);
-            whole.mesh_counts.extend(&reach.mesh_counts);
             reach.restrictions.iter().for_each(|(&restriction, &span)| whole.restrict(restriction, span));
         }
         next += 1;
@@ -298,8 +294,6 @@ pub fn check(
     for (restriction, span) in whole.restrictions {
         faults.extend(check_restriction(env, entry, restriction).err().map(|fault| fault.or_at(span)));
     }
-    faults.extend(whole.mesh_counts.into_iter().filter_map(|counts| check_mesh_counts(env, entry, counts).err()));
-    reached.retain(|&value| env.op_of(value) != Op::Function);
     reached
 }
 
@@ -328,20 +322,6 @@ fn check_restriction(env: Env, entry: &mut EntryPoint, restriction: Restriction)
     let reconverges = modes::has(entry, ExecutionMode::MaximallyReconvergesKHR);
     let message = "this may regroup invocations, so the entry point cannot have maximal reconvergence";
     env.both(!(restriction.repacks() && reconverges), "MaximallyReconvergesKHR-09565", message)
-}
-
-/// Optimization may have made a count a constant, so the checkers cannot tell this.
-fn check_mesh_counts(env: Env, entry: &EntryPoint, counts: Value) -> Checked {
-    let limits = [(ExecutionMode::OutputVertices, "vertices"), (ExecutionMode::OutputPrimitivesEXT, "primitives")];
-    for (count, (limit, what)) in env.id_operands(counts).zip(limits) {
-        if let Some((count, most)) =
-            env.constant_u32(count).zip(modes::number(entry, limit)).filter(|(count, most)| count > most)
-        {
-            let message = format!("this asks for {count} {what}, and the mesh shader has room for {most}");
-            return Err(Fault::new(Code::MeshOutput, message).or_at(env[counts].span));
-        }
-    }
-    Ok(())
 }
 
 /// Makes sure that a workgroup's invocations are grouped into quads, and says whether its size allows that.
