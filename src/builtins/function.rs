@@ -120,6 +120,7 @@ pub enum Check {
     PerDimension,
     ArrayBitcast,
     SubArray,
+    MatrixArray,
     OuterProduct,
     TensorAccess,
     TensorSize,

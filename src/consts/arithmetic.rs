@@ -44,7 +44,7 @@ pub(super) fn compare(scalar: Scalar, left: Value, right: Value) -> Option<Order
     }
 }
 
-fn widen(value: Value, scalar: Scalar) -> i128 {
+pub(super) fn widen(value: Value, scalar: Scalar) -> i128 {
     if scalar.is_signed_integer() { convert(value, scalar).as_i64().into() } else { to_bits(value, scalar).into() }
 }
 

@@ -61,10 +61,10 @@ impl SmallFloat {
     /// Rounds once, to nearest and ties to even.
     fn encode(self, value: f64) -> u64 {
         let largest = self.overflow() - u64::from(self.top == Top::Numbers);
-        if value.is_nan() {
-            return largest | 1 << (self.fraction_bits - 1);
-        }
         let sign = if value.is_sign_negative() { self.sign_bit() } else { 0 };
+        if value.is_nan() {
+            return sign | largest | nan_payload(value, self.fraction_bits);
+        }
         let exponent = ((value.abs().to_bits() >> 52) as i32 - 1023).max(self.lowest_exponent());
         let steps = libm::scalbn(value.abs(), self.fraction_bits as i32 - exponent).round_ties_even() as u64;
         // The leading one of a normal number carries into the exponent field.
@@ -81,9 +81,22 @@ impl SmallFloat {
         } else if magnitude == self.overflow() && self.top == Top::InfinityAndNan {
             f64::INFINITY
         } else {
-            f64::NAN
+            nan_with(magnitude, self.fraction_bits)
         };
         if bits & self.sign_bit() == 0 { value } else { -value }
+    }
+}
+
+/// The NaN whose fraction starts with the low `fraction_bits` of `bits`. A cast need not keep those.
+fn nan_with(bits: u64, fraction_bits: u32) -> f64 {
+    f64::from_bits(f64::INFINITY.to_bits() | bits << (64 - fraction_bits) >> 12)
+}
+
+/// The start of a NaN's fraction. It is never zero, which would make an infinity.
+fn nan_payload(nan: f64, fraction_bits: u32) -> u64 {
+    match nan.to_bits() << 12 >> (64 - fraction_bits) {
+        0 => 1 << (fraction_bits - 1),
+        payload => payload,
     }
 }
 
@@ -94,6 +107,9 @@ pub fn to_bits(value: Value, scalar: Scalar) -> u64 {
         (Scalar::F64, _) => value.as_f64().to_bits(),
         (Scalar::F32, Value::Int(number)) => (number as f32).to_bits().into(),
         (Scalar::F32, Value::Uint(number)) => (number as f32).to_bits().into(),
+        (Scalar::F32, Value::Float(nan)) if nan.is_nan() => {
+            nan.to_bits() >> 63 << 31 | 0x7f80_0000 | nan_payload(nan, 23)
+        }
         (Scalar::F32, _) => (value.as_f64() as f32).to_bits().into(),
         (Scalar::FloatUE8M0, _) if value.as_f64().is_nan() => 0xff,
         (Scalar::FloatUE8M0, _) => {
@@ -127,6 +143,9 @@ pub fn from_bits(bits: u64, scalar: Scalar) -> Value {
     match scalar {
         Scalar::Bool => Value::Bool(bits != 0),
         Scalar::F64 => Value::Float(f64::from_bits(bits)),
+        Scalar::F32 if f32::from_bits(bits as u32).is_nan() => {
+            Value::Float(f64::from_bits(bits >> 31 << 63 | nan_with(bits, 23).to_bits()))
+        }
         Scalar::F32 => Value::Float(f32::from_bits(bits as u32).into()),
         Scalar::FloatUE8M0 if bits as u8 == 0xff => Value::Float(f64::NAN),
         Scalar::FloatUE8M0 => Value::Float(libm::scalbn(1.0, i32::from(bits as u8) - SCALE_BIAS)),
@@ -166,8 +185,15 @@ mod tests {
         for scalar in SMALL {
             for bits in 0..1u64 << scalar.bits() {
                 let value = from_bits(bits, scalar);
-                assert!(value.as_f64().is_nan() || to_bits(value, scalar) == bits, "{scalar:?} {bits:#x}");
+                assert_eq!(to_bits(value, scalar), bits, "{scalar:?}");
             }
+        }
+    }
+
+    #[test]
+    fn a_nan_keeps_its_bits() {
+        for bits in [0x7fc0_0000, 0x7f80_0001, 0xffff_ffff] {
+            assert_eq!(to_bits(from_bits(bits, Scalar::F32), Scalar::F32), bits);
         }
     }
 

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use spirv::GlslStd450Op as Op;
 
 use super::arithmetic::compare;
+use super::instructions::bitcast;
 use super::{Argument, Value, convert, each_component, from_bits, round, to_bits};
 use crate::types::Scalar;
 
@@ -113,8 +114,10 @@ fn of_three(op: Op, [a, b, c]: [f64; 3]) -> Option<f64> {
 }
 
 fn packing(op: Op, arguments: &[Argument]) -> Option<Vec<Value>> {
-    let [Argument { values, .. }] = arguments else { return None };
+    let [argument @ Argument { values, .. }] = arguments else { return None };
     let (field, packs) = match op {
+        Op::PackDouble2x32 => return Some(bitcast(*argument, Scalar::F64)),
+        Op::UnpackDouble2x32 => return Some(bitcast(*argument, Scalar::U32)),
         Op::PackSnorm4x8 | Op::UnpackSnorm4x8 => (Scalar::I8, op == Op::PackSnorm4x8),
         Op::PackUnorm4x8 | Op::UnpackUnorm4x8 => (Scalar::U8, op == Op::PackUnorm4x8),
         Op::PackSnorm2x16 | Op::UnpackSnorm2x16 => (Scalar::I16, op == Op::PackSnorm2x16),

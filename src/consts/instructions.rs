@@ -2,6 +2,7 @@
 
 use spirv::Op;
 
+use super::integers::{bit_field, intel_function};
 use super::{Argument, BinaryOp, UnaryOp, Value};
 use super::{binary, convert, each_component, from_bits, matrix_product, round, to_bits, unary};
 use crate::types::Scalar;
@@ -33,7 +34,7 @@ pub fn core_operation(op: Op, arguments: &[Argument], result: Scalar) -> Option<
         | Op::SConvert
         | Op::UConvert
         | Op::FConvert => each_component(arguments, |[x]| Some(convert(stored(x), result))),
-        Op::Bitcast => bitcast(first, result),
+        Op::Bitcast => Some(bitcast(first, result)),
         Op::BitCount => each_component(arguments, |[x]| Some(Value::Uint(to_bits(x, scalar).count_ones().into()))),
         Op::BitReverse => {
             each_component(arguments, |[x]| Some(Value::Uint(x.as_u64().reverse_bits() >> (64 - scalar.bits()))))
@@ -47,10 +48,10 @@ pub fn core_operation(op: Op, arguments: &[Argument], result: Scalar) -> Option<
             };
             matrix_product(scalar, first.values, right, inner)
         }
-        _ => {
-            let op = operator(op)?;
-            each_component(arguments, |[a, b]| binary(op, scalar, a, b))
-        }
+        _ => match operator(op) {
+            Some(op) => each_component(arguments, |[a, b]| binary(op, scalar, a, b)),
+            None => bit_field(op, arguments, scalar).or_else(|| intel_function(op, arguments, scalar)),
+        },
     }?;
     Some(values.into_iter().map(|value| round(value, result)).collect())
 }
@@ -90,14 +91,16 @@ fn operator(op: Op) -> Option<BinaryOp> {
     })
 }
 
-/// Low components take the low bits. A NaN is not folded, since a [`Value`] may not keep its payload.
-fn bitcast(source: Argument, result: Scalar) -> Option<Vec<Value>> {
-    if source.scalar.bits().min(result.bits()) < 8 {
-        return None;
+/// Low components take the low bits.
+pub(super) fn bitcast(source: Argument, result: Scalar) -> Vec<Value> {
+    let (mut values, mut pending, mut count) = (Vec::new(), 0u128, 0);
+    for &value in source.values {
+        pending |= u128::from(to_bits(value, source.scalar)) << count;
+        count += source.scalar.bits();
+        while count >= result.bits() {
+            values.push(from_bits(pending as u64 & u64::MAX >> (64 - result.bits()), result));
+            (pending, count) = (pending >> result.bits(), count - result.bits());
+        }
     }
-    let bytes_of =
-        |&value| to_bits(value, source.scalar).to_le_bytes().into_iter().take(source.scalar.bits() as usize / 8);
-    let bytes: Vec<u8> = source.values.iter().flat_map(bytes_of).collect();
-    let read = |bytes: &[u8]| from_bits(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)), result);
-    bytes.chunks(result.bits() as usize / 8).map(|bytes| Some(read(bytes)).filter(|x| !x.as_f64().is_nan())).collect()
+    values
 }

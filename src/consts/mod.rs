@@ -6,6 +6,7 @@ mod arithmetic;
 mod encoding;
 mod functions;
 mod instructions;
+mod integers;
 mod operators;
 mod value;
 
@@ -13,6 +14,7 @@ pub use arithmetic::{binary, matrix_product, unary};
 pub use encoding::{convert, from_bits, round, to_bits};
 pub use functions::glsl_function;
 pub use instructions::core_operation;
+pub use integers::integer_dot;
 pub use operators::{BinaryOp, UnaryOp};
 pub use value::Value;
 

@@ -8,7 +8,7 @@ use crate::base::List;
 use crate::hir::{BinaryOp, ExprFlags, ExprId, ExprKind, UnaryOp};
 use crate::ir::{Block, Exit, InstFlags, Value, Values};
 use crate::target::SpirvVersion;
-use crate::types::{ArrayLength, Type, TypeId};
+use crate::types::{ArrayLength, Scalar, Type, TypeId};
 
 impl Lowerer<'_> {
     /// Runs `lower` with the place, precision and constness of `expr` in force for new instructions.
@@ -103,7 +103,7 @@ impl Lowerer<'_> {
             ExprKind::Operation(operation) => self.operation(self.cx.operations[operation], ty),
             ExprKind::Instruction(instruction) => self.instruction(instruction, ty),
             ExprKind::Length(operand) => {
-                let (length, ty) = (self.length(operand), self.ty(ty));
+                let (length, ty) = (self.length(operand, ty), self.ty(ty));
                 self.convert_value(length, ty)
             }
             ExprKind::AddressOf(block) => {
@@ -227,7 +227,7 @@ impl Lowerer<'_> {
         self.ir.close(outer)
     }
 
-    fn length(&mut self, operand: ExprId) -> Value {
+    fn length(&mut self, operand: ExprId, result: TypeId) -> Value {
         let ty = self.cx.ty(operand);
         let lowered = self.ty(ty);
         match self.cx.types[ty] {
@@ -247,18 +247,21 @@ impl Lowerer<'_> {
             | Type::Array { length: ArrayLength::Sized(length), .. } => self.extent(length),
             Type::Array { length, .. } => match self.cx.types.length(length) {
                 Some(length) => self.ir.uint(length),
-                None => self.runtime_length(operand),
+                None => self.runtime_length(operand, result),
             },
             _ => self.ir.uint(self.cx.types.vector_size(ty).into()),
         }
     }
 
-    fn runtime_length(&mut self, array: ExprId) -> Value {
+    fn runtime_length(&mut self, array: ExprId, result: TypeId) -> Value {
+        let is_long = self.cx.types[result] == Type::Scalar(Scalar::I64);
+        let count = self.cx.types.scalar(if is_long { Scalar::U64 } else { Scalar::U32 });
+        let count = self.ty(count);
         let mut place = self.place(array);
         let member = place.indices.pop().and_then(|index| self.ir.constant_u32(index));
         let block = self.pointer(&mut place);
         match member.filter(|_| self.ir.op_of(self.ir.pointee(block)) == Op::TypeStruct) {
-            Some(member) => self.ir.op(Op::ArrayLength, Value::U32, &[block.into(), member.into()]),
+            Some(member) => self.ir.op(Op::ArrayLength, count, &[block.into(), member.into()]),
             None => {
                 self.unsupported("only the last member of a buffer has a length at run time");
                 self.ir.uint(0)

@@ -229,6 +229,9 @@ impl Preprocessor<'_> {
         let body = self.bodies[definition.body].to_vec();
         for (index, lexeme) in body.iter().enumerate().filter(|(_, lexeme)| is_operator(lexeme)) {
             definition.has_operators = true;
+            if lexeme.is(Punct::HashHash) {
+                self.check_operator_version(lexeme.span, "##");
+            }
             let next = body.get(index + 1).map(|next| next.kind);
             let fault = match (lexeme.is(Punct::Hash), next) {
                 (true, Some(Kind::Parameter(_))) => {
@@ -247,7 +250,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    pub(super) fn check_operator_version(&mut self, span: Span, operator: &str) {
+    fn check_operator_version(&mut self, span: Span, operator: &str) {
         if !self.lexicon.hlsl && !self.output.version.at_least(130, 0) {
             self.error(span, Code::NeedsVersion, format!("the `{operator}` operator needs desktop GLSL 130 or later"));
         }

@@ -418,7 +418,6 @@ impl Preprocessor<'_> {
 
     /// Joins the last token of `left` with the one after it. `right_at` is the right operand's place in the body.
     fn paste(&mut self, call: &Call, replacement: &mut Vec<Lexeme>, left: Range<usize>, right_at: usize, span: Span) {
-        self.check_operator_version(span, "##");
         let seam = left.end;
         if left.is_empty() {
             return;

@@ -1,6 +1,8 @@
 //! The rules that follow from a parameter's role and qualifiers.
 
-use super::Call;
+use spirv::BuiltIn;
+
+use super::{Call, fold_calls_in};
 use crate::builtins::{Formal, Overload, Recipe, Role, Words};
 use crate::diag::Code;
 use crate::glsl::check::Checker;
@@ -46,6 +48,7 @@ impl Checker<'_> {
     }
 
     fn require_constant(&mut self, call: Call, at: usize) {
+        fold_calls_in(self.cx, call.arguments[at]);
         let is_constant = self.cx.is_constant_expression(call.arguments[at]);
         if !is_constant {
             self.bad_call(call, Code::NotConstant, format_args!("needs a constant expression as argument {}", at + 1));
@@ -59,7 +62,8 @@ impl Checker<'_> {
                 self.bad_call(call, Code::QualifierMismatch, format_args!("cannot be used on what is `{word}`"));
             }
         }
-        if matches!(self.cx.type_of(image), Type::Image(it) if it.kind == ImageKind::Texture && it.dim != Dim::Buffer) {
+        if matches!(self.cx.type_of(image), Type::Image(it) if it.kind == ImageKind::Texture && (it.dim != Dim::Buffer || call.function.recipe() != Recipe::Fetch))
+        {
             let feature = format_args!("`{}` on a texture without a sampler", call.function.name());
             self.require_extension(call.span, feature, &[Extension::GL_EXT_samplerless_texture_functions]);
         }
@@ -102,6 +106,10 @@ impl Checker<'_> {
 
     fn check_interpolant(&mut self, call: Call, interpolant: ExprId) {
         let is_allowed = |step| match self.cx.exprs[step].kind {
+            ExprKind::Variable(variable) => !matches!(
+                self.cx.variables[variable].qualifiers.builtin,
+                Some(BuiltIn::FragCoord | BuiltIn::PointCoord)
+            ),
             ExprKind::Swizzle { .. } => self.version.at_least(440, 0),
             ExprKind::Index { base, .. } if matches!(self.cx.type_of(base), Type::Vector(..)) => {
                 self.version.at_least(440, 0)
@@ -117,6 +125,8 @@ impl Checker<'_> {
         if call.function.recipe() == Recipe::AmdVertex {
             let is_explicit = sema::access_flags(self.cx, interpolant).contains(Flags::EXPLICIT_INTERPOLATION);
             self.require_argument(call, is_explicit, "needs an input that is declared `__explicitInterpAMD`");
+            let is_vertex = self.cx.constant_integer(call.arguments[1]).is_none_or(|vertex| vertex < 3);
+            self.require_argument(call, is_vertex, "takes vertex 0, 1 or 2");
         }
     }
 
@@ -124,6 +134,7 @@ impl Checker<'_> {
         use Extension::*;
         let feature = format_args!("`{}` with an offset that is not constant", call.function.name());
         let gathers = call.function.recipe() == Recipe::Gather;
+        fold_calls_in(self.cx, offset);
         if !self.cx.is_constant_expression(offset) {
             if gathers {
                 let extensions = [GL_EXT_gpu_shader5, GL_OES_gpu_shader5, GL_QCOM_image_processing3];

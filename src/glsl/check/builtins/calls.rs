@@ -3,13 +3,12 @@
 use smallvec::SmallVec;
 
 use super::Call;
+use super::folding::fold_call;
 use crate::base::Name;
-use crate::builtins::{self, Check, Operand, Overload, Recipe, Role, Traits, Words};
-use crate::consts::Value;
+use crate::builtins::{self, Check, Overload, Recipe, Role, Traits};
 use crate::diag::Code;
 use crate::glsl::check::Checker;
-use crate::hir::{Expr, ExprId, ExprKind, ModeFlags, Opcode};
-use crate::sema;
+use crate::hir::{Expr, ExprId, ExprKind, ModeFlags};
 use crate::source::Span;
 use crate::target::{Extension, SpirvVersion, Stage};
 use crate::types::{Precision, Scalar, TypeId};
@@ -38,7 +37,9 @@ impl Checker<'_> {
         self.check_family(call);
         let ty = if function.recipe() == Recipe::Create { self.created_type(call) } else { overload.result };
         let precision = self.call_precision(call, overload);
-        if let Some(constant) = self.fold_call(call, ty) {
+        if (self.body.function.is_none() || function.has(Traits::FOLD))
+            && let Some(constant) = fold_call(self.cx, function, arguments, ty, span)
+        {
             self.cx.exprs[constant].precision = precision;
             return constant;
         }
@@ -157,31 +158,5 @@ impl Checker<'_> {
             arguments.iter().for_each(|&argument| self.propagate_precision(argument, operation));
         }
         result
-    }
-
-    /// In a function's body only the calls marked `fold` become constants. Elsewhere all do that can.
-    fn fold_call(&mut self, call: Call, ty: TypeId) -> Option<ExprId> {
-        let Call { function, arguments, span } = call;
-        self.cx.constant(*arguments.first()?)?;
-        let outputs = function.formals(arguments.len()).any(|formal| formal.is(Words::OUT));
-        if outputs || (self.body.function.is_some() && !function.has(Traits::FOLD)) {
-            return None;
-        }
-        let number = function.opcode(self.cx.scalar_of(arguments[0]));
-        let opcode = match function.recipe() {
-            Recipe::Core | Recipe::Bits => Opcode::Core(number),
-            Recipe::Glsl | Recipe::GlslBits => Opcode::Glsl(number),
-            Recipe::Derivative => {
-                let zeros = vec![Value::Float(0.0); self.cx.types.component_count(ty)];
-                return Some(self.cx.constant_expr(zeros, ty, span));
-            }
-            _ => return None,
-        };
-        let operand = |operand: &Operand| match *operand {
-            Operand::Argument(index) => arguments.get(usize::from(index)).copied(),
-            _ => None,
-        };
-        let reordered = function.operands().iter().map(operand).collect::<Option<Arguments>>()?;
-        sema::fold_operation(self.cx, opcode, if reordered.is_empty() { arguments } else { &reordered }, ty, span)
     }
 }

@@ -45,6 +45,7 @@ impl Checker<'_> {
             Check::TensorAddressing => self.check_decoders(call),
             Check::PerDimension => self.check_per_dimension(call),
             Check::ArrayBitcast | Check::SubArray => self.check_array_conversion(call),
+            Check::MatrixArray => self.check_matrix_array(call),
             Check::VectorProduct => self.check_vector_product(call),
             Check::OuterProduct => self.require_same_scalar(call),
             Check::TensorAccess => self.check_tensor_access(call),
@@ -216,6 +217,8 @@ impl Checker<'_> {
         let shapes = self.array_shape(call.arguments[0]).zip(self.array_shape(*call.arguments.last()?));
         self.require_argument(call, shapes.is_some(), "needs arrays of scalars");
         let ((from, from_length), (to, to_length)) = shapes?;
+        let fits = [from, to].iter().all(|it| matches!(it, Scalar::I32 | Scalar::U32 | Scalar::F32 | Scalar::F16));
+        self.require_argument(call, fits, "needs arrays of `int`, `uint`, `float` or `float16_t`");
         let [from_bits, to_bits] =
             [(from, from_length?), (to, to_length?)].map(|(it, n)| i64::from(it.bits()) * i64::from(n));
         if call.function.check() == Check::ArrayBitcast {
@@ -228,6 +231,21 @@ impl Checker<'_> {
                 "needs a result that is a part of the source",
             );
         }
+        Some(())
+    }
+
+    /// Each invocation's array is a row of the matrix, or a column of a B matrix, perhaps packed into `uint`s.
+    fn check_matrix_array(&mut self, call: Call) -> Option<()> {
+        let matrix = call.arguments.iter().find_map(|&argument| self.matrix(argument))?;
+        let shape = call.arguments.iter().find_map(|&argument| self.array_shape(argument));
+        let fits = shape.is_some_and(|(scalar, _)| scalar == matrix.scalar || scalar == Scalar::U32);
+        self.require_argument(call, fits, "needs an array of the matrix's components, or of `uint`");
+        let (scalar, length) = shape.filter(|_| fits)?;
+        let Extent::Fixed(count) = (if matrix.usage == Some(B) { matrix.rows } else { matrix.columns }) else {
+            return None;
+        };
+        let wanted = u64::from(count) * u64::from(matrix.scalar.bits()) / u64::from(scalar.bits());
+        self.require_argument(call, u64::from(length?) == wanted, format_args!("needs an array of {wanted} elements"));
         Some(())
     }
 

@@ -4,10 +4,12 @@ mod arguments;
 mod atomics;
 mod calls;
 mod cooperative;
+mod folding;
 mod listing;
 mod tensors;
 mod variables;
 
+pub use folding::fold_calls_in;
 pub use variables::Builtins;
 
 use super::Checker;

@@ -83,6 +83,9 @@ impl Checker<'_> {
         for (operand, &argument) in operands.iter_mut().zip(call.arguments) {
             let Some(value) = self.cx.default_value(argument) else { continue };
             *operand = match operand {
+                TypeOperand::Bool(_) if self.cx.is_specialized(argument) => {
+                    TypeOperand::Constant(self.canonical(argument))
+                }
                 TypeOperand::Bool(_) => TypeOperand::Bool(self.cx.constants[value][0].as_bool()),
                 _ => TypeOperand::Number(self.extent_of(argument, self.cx.constants[value][0].as_u64() as u32)),
             };

@@ -65,7 +65,7 @@ impl Checker<'_> {
         self.cx.types.array(element, length)
     }
 
-    pub(super) fn is_array(&self, ty: TypeId) -> bool {
+    pub fn is_array(&self, ty: TypeId) -> bool {
         matches!(self.cx.types[ty], Type::Array { .. })
     }
 
@@ -266,6 +266,8 @@ impl Checker<'_> {
             }
             None => return self.set_length(Symbol::Variable(variable), ArrayLength::fixed(wanted)),
             Some(length) if length == wanted || self.stage == Stage::Fragment && length < wanted => return,
+            // There a geometry shader may be given patches of any size.
+            Some(_) if self.stage == Stage::Geometry && self.has(GL_NV_gpu_shader5) && !self.is_spirv() => return,
             Some(length) => format!("`{}` has {length} elements, but {source} gives it {wanted}", self.text(name)),
         };
         let diagnostic = self.error(span, Code::BadArraySize, message);

@@ -272,8 +272,12 @@ impl Checker<'_> {
                 "a member must have the same `stream` and `xfb_buffer` as its block",
             );
         }
-        if own.packing.is_some() || own.binding.is_some() {
-            self.error(span, Code::MisplacedLayout, "a packing or a binding belongs on the block, not on a member");
+        if own.packing.is_some() || own.binding.is_some() || member.written.marks.contains(Marks::DESCRIPTOR_HEAP) {
+            self.error(
+                span,
+                Code::MisplacedLayout,
+                "a packing, a binding or a heap belongs on the block, not on a member",
+            );
         }
         if own.offset.or(own.align).is_some() && !has_offsets(block) {
             self.report_no_offsets(span);

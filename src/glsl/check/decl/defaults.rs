@@ -23,6 +23,7 @@ pub struct Defaults {
     pub invariant_all: bool,
     pub passes_through: bool,
     interlock: Option<spirv::ExecutionMode>,
+    tile_rates: [Option<u32>; 3],
     /// The layouts that ask for derivatives in a workgroup.
     derivative_group: Span,
     /// Whether `gl_WorkGroupSize` has been given the sizes so far.
@@ -83,7 +84,8 @@ impl Checker<'_> {
                     self.declare_reference(name, &written.qualifiers);
                 }
                 // `uniform Light;` declares nothing.
-                Some(Symbol::Type(_) | Symbol::Error) => {}
+                Some(Symbol::Type(_) | Symbol::Error) if !written.has(Flags::INVARIANT | Flags::PRECISE) => {}
+                Some(Symbol::Error) => {}
                 Some(symbol @ (Symbol::Variable(_) | Symbol::Member { .. })) => self.requalify(name, symbol, &written),
                 _ => {
                     self.error(
@@ -188,6 +190,9 @@ impl Checker<'_> {
             self.error(span, Code::MisplacedQualifier, "only a layout can be made a default");
         }
         self.check_layout_storage(written, span);
+        if storage == Storage::Uniform && layout.packing == Some(Packing::Std430) && self.is_vulkan() {
+            self.require_extension(span, "`std430` for uniform blocks", &[GL_EXT_scalar_block_layout]);
+        }
         if let Some(kind) = block_kind(storage) {
             let (packing, order) = &mut self.declarations.defaults.blocks[kind];
             (*packing, *order) = (layout.packing.or(*packing), layout.matrix_order.unwrap_or(*order));
@@ -293,6 +298,7 @@ impl Checker<'_> {
                 let literals = &mut self.add_mode(spirv::ExecutionMode::TileShadingRateQCOM).literals;
                 literals.resize(3, 1);
                 literals[axis] = rate;
+                return set_once(&mut self.declarations.defaults.tile_rates[axis], rate);
             }
             StageItem::PrimitiveCulling => {
                 self.requirements.capabilities.push(spirv::Capability::RayTraversalPrimitiveCullingKHR as u32);

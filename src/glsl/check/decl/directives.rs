@@ -124,6 +124,10 @@ impl Checker<'_> {
             ["use_storage_buffer"] if spirv => self.requirements.storage_buffer_class = true,
             ["use_vulkan_memory_model"] if spirv => self.requirements.vulkan_memory_model = true,
             ["use_replicated_composites"] if spirv => self.requirements.replicated_composites = true,
+            ["shader_64bit_indexing"] if spirv => {
+                self.require_extension(span, "this pragma", &[GL_EXT_shader_64bit_indexing]);
+                self.add_mode(spirv::ExecutionMode::Shader64BitIndexingEXT);
+            }
             ["promote_uint32_indices"] if spirv => self.body.widens_indices = true,
             ["use_variable_pointers"] if spirv => {
                 self.require_spirv_version(span, "`#pragma use_variable_pointers`", SpirvVersion::V1_3);

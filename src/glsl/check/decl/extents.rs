@@ -49,7 +49,7 @@ impl Checker<'_> {
     }
 
     /// Whether it is computed from specialization constants, whose defaults need not give a sensible size.
-    pub(super) fn is_derived(&self, expr: ExprId) -> bool {
+    pub fn is_derived(&self, expr: ExprId) -> bool {
         let has_id = |variable: VariableId| self.cx.variables[variable].qualifiers.layout().constant_id.is_some();
         self.cx.is_specialized(expr)
             && !matches!(self.cx.exprs[expr].kind, ExprKind::Variable(variable) if has_id(variable))
@@ -60,7 +60,12 @@ impl Checker<'_> {
         if !self.cx.is_specialized(expr) {
             return Extent::Fixed(value);
         }
-        Extent::Specialized { expr: self.first_equal(expr, COMPARED_DEPTH), default: value }
+        Extent::Specialized { expr: self.canonical(expr), default: value }
+    }
+
+    /// The one node that stands, in types, for every specialization expression that is equal to `expr`.
+    pub fn canonical(&mut self, expr: ExprId) -> ExprId {
+        self.first_equal(expr, COMPARED_DEPTH)
     }
 
     fn first_equal(&mut self, expr: ExprId, depth: usize) -> ExprId {

@@ -9,7 +9,7 @@ use crate::diag::Code;
 use crate::hir::{Function, FunctionId, Item, Variable, VariableId};
 use crate::source::Span;
 use crate::target::Extension::*;
-use crate::types::{Flags, Precision, Storage, TypeId};
+use crate::types::{Flags, Precision, Storage, Type, TypeId};
 use ast::StorageWord;
 
 impl Checker<'_> {
@@ -24,7 +24,10 @@ impl Checker<'_> {
         let result_precision =
             self.resolve_precision(written.qualifiers.precision, result, self.tree[syntax.result].name.span);
         self.forbid_stage_items(&written);
-        if written.storage.is_some() || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) {
+        if written.storage.is_some()
+            || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
+            || written.has(Flags::MEMORY) && !matches!(self.cx.types[result], Type::Reference(_))
+        {
             self.error(
                 name.span,
                 Code::MisplacedQualifier,
@@ -42,6 +45,15 @@ impl Checker<'_> {
             self.require_on_es(name.span, "a prototype inside a function", 0, &[]);
         }
         let parameters: Vec<_> = syntax.parameters.iter().filter_map(|parameter| self.parameter(parameter)).collect();
+        let is_literal =
+            |&parameter: &VariableId| self.cx.variables[parameter].qualifiers.flags.contains(Flags::LITERAL);
+        if written.instruction.is_none() && parameters.iter().any(is_literal) {
+            self.error(
+                name.span,
+                Code::MisplacedQualifier,
+                "`spirv_literal` is only for a function that is a `spirv_instruction`",
+            );
+        }
         let types: SmallVec<[_; 4]> = parameters.iter().map(|&parameter| self.cx.variables[parameter].ty).collect();
         let function = Function {
             name: name.name,
@@ -110,7 +122,7 @@ impl Checker<'_> {
                 Storage::ParamIn
             }
         };
-        let mut resources = Contents::RESOURCE;
+        let mut resources = Contents::RESOURCE | Contents::RAY_QUERY | Contents::HIT_OBJECT;
         resources.set(Contents::SAMPLER, !self.has(GL_ARB_bindless_texture));
         if qualifiers.storage != Storage::ParamIn && self.contents(ty).intersects(resources) {
             self.error(

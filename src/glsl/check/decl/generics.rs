@@ -220,7 +220,7 @@ impl Checker<'_> {
                 TypeOperand::Bool(constant.as_bool())
             }
             Some(value) if self.cx.is_specialized(value) && self.cx.ty(value) == TypeId::BOOL => {
-                TypeOperand::Constant(value)
+                TypeOperand::Constant(self.canonical(value))
             }
             Some(_) => {
                 self.error(span, Code::BadTypeArgument, "the second argument must be a constant `bool`");

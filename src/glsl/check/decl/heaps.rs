@@ -33,18 +33,18 @@ impl Checker<'_> {
         }
     }
 
-    /// `heap_offset`, which unlike other layout values may be read from the push constants.
+    /// `heap_offset`, which unlike other layout values may be read from a variable.
     pub(super) fn heap_offset(&mut self, value: ast::ExprId, span: Span) -> ExprId {
         self.require_extension(span, "`layout(heap_offset)`", &[GL_EXT_structured_descriptor_heap]);
         let offset = self.expression(value);
-        let is_pushed = |root| matches!(root, sema::Root::Variable(id) if self.cx.variables[id].qualifiers.storage == Storage::PushConstant);
+        let is_global = matches!(sema::place_root(self.cx, offset), Some(sema::Root::Variable(_)));
         let is_known =
-            self.cx.is_constant_expression(offset) || sema::place_root(self.cx, offset).is_some_and(is_pushed);
+            self.cx.is_constant_expression(offset) || is_global && sema::write_fault(self.cx, offset).is_some();
         if !is_known
             || ![TypeId::I32, TypeId::U32].contains(&self.cx.ty(offset))
             || self.cx.constant_integer(offset).is_some_and(i64::is_negative)
         {
-            let message = "a heap offset must be an unsigned integer: a constant, or a member of the push constants";
+            let message = "a heap offset must be an unsigned integer: a constant, or a variable that is read-only";
             self.fault(&[offset], span, Code::BadLayoutValue, message);
             return offset;
         }

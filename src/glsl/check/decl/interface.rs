@@ -46,7 +46,7 @@ impl Checker<'_> {
                         span,
                         "a double-precision vertex input",
                         410,
-                        &[GL_ARB_vertex_attrib_64bit],
+                        &[GL_ARB_vertex_attrib_64bit, GL_NV_gpu_shader5],
                     );
                 }
                 let further = Flags::AUXILIARY | Flags::INTERPOLATION | Flags::MEMORY | Flags::INVARIANT;

@@ -6,6 +6,7 @@ use super::qualifiers::Written;
 use crate::base::Name;
 use crate::consts::to_bits;
 use crate::diag::Code;
+use crate::glsl::check::builtins::fold_calls_in;
 use crate::hir::{ExecutionMode, ExprId, ExprKind, FunctionId, Opcode, Operand};
 use crate::source::Span;
 use crate::types::{Decoration, DecorationOperands, Flags, SpirvType, Storage, TypeId, TypeOperand};
@@ -23,7 +24,10 @@ pub struct Instruction {
 impl Checker<'_> {
     fn named_arguments(&mut self, arguments: &SpirvArguments) -> Instruction {
         let (tree, mut named) = (self.tree, Instruction::default());
-        for &(name, values) in &arguments.named {
+        for (at, &(name, values)) in arguments.named.iter().enumerate() {
+            if arguments.named[..at].iter().rev().take(4).any(|(earlier, _)| earlier.name == name.name) {
+                self.error(name.span, Code::BadIntrinsic, format!("`{}` is given twice", self.text(name.name)));
+            }
             for &value in &tree[values] {
                 match self.text(name.name) {
                     "extensions" => named.extensions.extend(self.string_argument(value)),
@@ -74,6 +78,7 @@ impl Checker<'_> {
     }
 
     fn literal_words(&mut self, value: ExprId) -> Vec<u32> {
+        fold_calls_in(self.cx, value);
         if let ExprKind::String(text) = self.cx.exprs[value].kind {
             return crate::spv::string_words(self.text(text)).collect();
         }

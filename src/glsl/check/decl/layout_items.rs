@@ -26,6 +26,8 @@ bitflags::bitflags! {
         const BUFFER_TYPE = 1 << 7;
         /// The format gives only a size, and takes its kind of number from the image.
         const SIZE_FORMAT = 1 << 8;
+        /// `bank` or `member_offset`.
+        const PUSH_CONSTANT_BANK = 1 << 9;
     }
 }
 
@@ -414,6 +416,7 @@ impl Checker<'_> {
                 let decoration =
                     if named.name == "bank" { spirv::Decoration::BankNV } else { spirv::Decoration::MemberOffsetNV };
                 decorate(written, decoration, &[value]);
+                written.marks |= Marks::PUSH_CONSTANT_BANK;
             }
             "secondary_view_offset" if BEFORE_RASTER.contains(&self.stage) => {
                 self.needs(named, &[GL_NV_stereo_view_rendering]);

@@ -37,13 +37,7 @@ impl Checker<'_> {
         let (located, blocks) = (layout.location.is_some(), "a uniform or buffer");
         self.restrict(span, "component", layout.component.is_some(), located, "a declaration with a `location`");
         self.restrict(span, "index", layout.index.is_some(), is_output && located, "an output with a `location`");
-        self.restrict(
-            span,
-            "binding",
-            layout.binding.is_some(),
-            is_resource || is_task || storage == Storage::TileImage,
-            blocks,
-        );
+        self.restrict(span, "binding", layout.binding.is_some(), is_resource || is_task, blocks);
         self.restrict(span, "stream", layout.stream.is_some(), is_output, "an output");
         let feedback = layout.xfb_buffer.or(layout.xfb_offset).or(layout.xfb_stride);
         self.restrict(span, "xfb_...", feedback.is_some(), is_output, "an output");
@@ -72,6 +66,20 @@ impl Checker<'_> {
         );
         if marks.intersects(Marks::PUSH_CONSTANT | Marks::SHADER_RECORD) && layout.set.or(layout.binding).is_some() {
             self.error(span, Code::MisplacedLayout, "push constants and shader records have no `set` or `binding`");
+        }
+        self.restrict(
+            span,
+            "bank, member_offset",
+            marks.contains(Marks::PUSH_CONSTANT_BANK),
+            marks.contains(Marks::PUSH_CONSTANT),
+            "a `push_constant` block",
+        );
+        self.restrict(span, "set", layout.set.is_some(), storage != Storage::TileImage, blocks);
+        self.restrict(span, "location", located, !is_task, "other inputs and outputs than a `taskNV` block");
+        if (written.is_heap_block() || marks.contains(Marks::DESCRIPTOR_HEAP))
+            && layout.set.or(layout.binding).is_some()
+        {
+            self.error(span, Code::MisplacedLayout, "what lives in a descriptor heap has no `set` or `binding`");
         }
         if storage == Storage::HitAttribute {
             self.error(span, Code::MisplacedLayout, "a hit attribute cannot have a layout");

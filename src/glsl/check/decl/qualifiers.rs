@@ -212,7 +212,12 @@ impl Checker<'_> {
         use StorageWord::*;
         let span = written.span;
         let storage = match written.storage {
-            _ if matches!(written.qualifiers.storage, Storage::Spirv(_)) => written.qualifiers.storage,
+            word if matches!(written.qualifiers.storage, Storage::Spirv(_)) => {
+                if let (Some(_), Some(name)) = (word, written.storage_word) {
+                    self.report_conflict(name, None, "storage qualifier");
+                }
+                written.qualifiers.storage
+            }
             Some(Const) => Storage::Const,
             _ if !self.scopes.is_global() => Storage::Local,
             None => Storage::Private,

@@ -340,7 +340,7 @@ impl Checker<'_> {
             decorations: layout.decorations.clone(),
             ..Layout::NONE
         };
-        let changed = (old_flags ^ new.written.qualifiers.flags) & Flags::PER_VIEW;
+        let changed = (old_flags ^ new.written.qualifiers.flags) & (Flags::PER_VIEW | Flags::PER_PRIMITIVE);
         if new.written.has(Flags::MEMORY | Flags::PATCH) || *layout != allowed || !changed.is_empty() {
             self.error(span, Code::BadRedeclaration, format!("`{}` cannot be given this qualifier", self.text(name)));
         }

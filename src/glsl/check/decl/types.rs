@@ -76,6 +76,13 @@ impl Checker<'_> {
             }
             Type::Image(Image { dim: Dim::Subpass | Dim::TileAttachment, .. }) => {
                 self.require_stage(word.span, "an input attachment", &[Stage::Fragment]);
+                if matches!(ty, Type::Image(Image { dim: Dim::Subpass, .. })) && self.has(GL_EXT_shader_tile_image) {
+                    self.error(
+                        word.span,
+                        Code::MisplacedType,
+                        "a shader with GL_EXT_shader_tile_image cannot have subpass inputs",
+                    );
+                }
             }
             Type::Image(Image { dim: Dim::External, .. }) => {
                 let extension =

@@ -5,6 +5,7 @@ use super::qualifiers::Written;
 use super::spelling::storage_name;
 use super::{Contents, Symbol};
 use crate::diag::Code;
+use crate::glsl::check::builtins::fold_calls_in;
 use crate::hir::{Declarator, ExprId, ExprKind, StmtId, StmtKind, Variable, VariableId};
 use crate::sema;
 use crate::source::Span;
@@ -67,6 +68,7 @@ impl Checker<'_> {
         }
         let is_memory =
             matches!(self.cx.types[element], Type::Image(Image { kind: ImageKind::Storage, .. }) | Type::Reference(_))
+                && storage != Storage::TileImage
                 || self.contents(element) == Contents::TENSOR;
         let is_shared_access =
             storage == Storage::Uniform && written.qualifiers.flags & Flags::MEMORY == Flags::NONPRIVATE;
@@ -138,14 +140,17 @@ impl Checker<'_> {
         }
         // The name is not in scope in its own initializer.
         let value = self.declared_value(declarator, &mut written, &mut ty);
-        if self.is_array(ty)
-            && let Some(&earlier @ Symbol::Variable(_)) = self.scopes.get_here(name.name)
-        {
-            self.redeclare_array(name, earlier, ty);
-            return None;
-        }
         let is_default = matches!(written.qualifiers.storage, Storage::Const | Storage::Uniform);
         let (initializer, value) = if is_default { (value, None) } else { (None, value) };
+        let span = declarator.initializer.map_or(name.span, |(equals, _)| equals);
+        if self.is_array(ty)
+            && let Some(&Symbol::Variable(variable)) = self.scopes.get_here(name.name)
+        {
+            self.redeclare_variable(name, variable, &written, ty);
+            let earlier = &mut self.cx.variables[variable].initializer;
+            *earlier = earlier.or(initializer);
+            return value.is_some().then_some(Declarator { variable, value, span });
+        }
         let qualifiers = written.qualifiers.clone();
         let variable =
             self.cx.variables.push(Variable { name: name.name, span: name.span, ty, qualifiers, initializer });
@@ -153,12 +158,25 @@ impl Checker<'_> {
             return None;
         }
         self.place_variable(variable, &mut written);
-        let span = declarator.initializer.map_or(name.span, |(equals, _)| equals);
         (value.is_some() || written.qualifiers.storage == Storage::Local).then_some(Declarator {
             variable,
             value,
             span,
         })
+    }
+
+    /// A second declaration of an array adds a size, and must not say anything else that is new.
+    fn redeclare_variable(&mut self, name: ast::Ident, variable: VariableId, written: &Written, ty: TypeId) {
+        let (old, new) = (&self.cx.variables[variable].qualifiers, &written.qualifiers);
+        let agrees = old.storage == new.storage
+            && old.flags.contains(new.flags)
+            && (!written.has_layout() || old.layout() == new.layout());
+        if !agrees && self.is_array(self.cx.variables[variable].ty) {
+            let message = format!("`{}` was declared with other qualifiers", self.text(name.name));
+            let earlier = self.cx.variables[variable].span;
+            self.error(name.span, Code::BadRedeclaration, message).label(earlier, "first declared here");
+        }
+        self.redeclare_array(name, Symbol::Variable(variable), ty);
     }
 
     /// Checks a new variable's layout, and lists it if it is global.
@@ -321,6 +339,9 @@ impl Checker<'_> {
         }
         let is_list = matches!(self.tree[value].kind, ast::ExprKind::List(_));
         let value = self.initializer(value, *ty, span);
+        if storage == Storage::Const {
+            fold_calls_in(self.cx, value);
+        }
         self.propagate_precision(value, written.qualifiers.precision);
         let allowed = match storage {
             Storage::Local | Storage::Private | Storage::Const => true,

@@ -1,6 +1,7 @@
 //! Members, swizzles and `.length()`.
 
 use crate::base::{List, Name};
+use crate::consts::Value;
 use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
@@ -27,7 +28,7 @@ impl Checker<'_> {
                 return self.swizzle(base, 1, name, span);
             }
             Type::Vector(_, size) => return self.swizzle(base, size.into(), name, span),
-            Type::LongVector { length: Extent::Fixed(size @ ..=4), .. } => return self.swizzle(base, size, name, span),
+            Type::LongVector { .. } => Some("select a component with `[]`"),
             Type::Array { .. } | Type::Matrix { .. } => Some("index it first"),
             _ => None,
         };
@@ -93,12 +94,16 @@ impl Checker<'_> {
     pub(super) fn method(&mut self, base: ast::ExprId, name: Name, arguments: List<ast::ExprId>, span: Span) -> ExprId {
         let base = self.expression(base);
         let arguments = self.arguments(arguments);
-        let result = if self.text(name) != "length" {
-            Err(format!("{} has no method `{}`", self.quoted_type(base), self.text(name)))
-        } else if !arguments.is_empty() {
-            Err("`.length()` takes no arguments".into())
-        } else {
-            self.length(base, span)
+        let result = match self.text(name) {
+            method @ ("length" | "length64") if !arguments.is_empty() => {
+                Err(format!("`.{method}()` takes no arguments"))
+            }
+            "length" => self.length(base, Scalar::I32, span),
+            "length64" => {
+                self.require_extension(span, "`.length64()`", &[Extension::GL_EXT_shader_64bit_indexing]);
+                self.length(base, Scalar::I64, span)
+            }
+            method => Err(format!("{} has no method `{method}`", self.quoted_type(base))),
         };
         result.unwrap_or_else(|message| {
             if !self.any_untyped(&[base]) {
@@ -109,7 +114,8 @@ impl Checker<'_> {
         })
     }
 
-    fn length(&mut self, base: ExprId, span: Span) -> Result<ExprId, String> {
+    fn length(&mut self, base: ExprId, scalar: Scalar, span: Span) -> Result<ExprId, String> {
+        let result = self.cx.types.scalar(scalar);
         let ty = self.completed_type(self.cx.ty(base));
         let extent = match self.cx.types[ty] {
             Type::Array { length, .. } => {
@@ -118,6 +124,14 @@ impl Checker<'_> {
                     ArrayLength::Sized(extent) => Some(extent),
                     _ if self.is_es() && self.builtin_of(base) == Some(spirv::BuiltIn::SampleMask) => {
                         self.builtin_array_limit(base).map(Extent::Fixed)
+                    }
+                    _ if let Some(sema::Root::Deref(block)) = sema::place_root(self.cx, base)
+                        && matches!(self.cx.type_of(block), Type::Reference(_)) =>
+                    {
+                        return Err(
+                            "an array behind a buffer reference has no length: pass the length beside the reference"
+                                .into(),
+                        );
                     }
                     _ if length == ArrayLength::Runtime || self.is_runtime_array(base) => None,
                     _ => return Err(format!("{} has no size yet, so its length is unknown", self.place_name(base))),
@@ -129,16 +143,16 @@ impl Checker<'_> {
             }
             Type::LongVector { length, .. } | Type::CooperativeVector { length, .. } => Some(length),
             Type::CooperativeMatrix { .. } if self.body.sizing => {
-                let length = Expr::new(ExprKind::Length(base), TypeId::I32, span);
+                let length = Expr::new(ExprKind::Length(base), result, span);
                 return Ok(self.cx.add_expr(Expr { flags: ExprFlags::SPECIALIZED, ..length }));
             }
             Type::CooperativeMatrix { .. } => None,
             _ => return Err(format!("{} has no length", self.quoted_type(base))),
         };
         Ok(match extent {
-            Some(Extent::Fixed(length)) => self.cx.int(length as i32, span),
-            Some(Extent::Specialized { expr, .. }) => sema::convert(self.cx, expr, Scalar::I32, span),
-            None => self.cx.expr(ExprKind::Length(base), TypeId::I32, span),
+            Some(Extent::Fixed(length)) => self.cx.scalar(Value::Int(length.into()), scalar, span),
+            Some(Extent::Specialized { expr, .. }) => sema::convert(self.cx, expr, scalar, span),
+            None => self.cx.expr(ExprKind::Length(base), result, span),
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::hir::{BinaryOp, Expr, ExprId, ExprKind, ModeFlags};
 use crate::sema::{self, Root, WriteFault};
 use crate::source::Span;
 use crate::target::{Extension, Stage};
-use crate::types::{Flags, Storage, Type, TypeId};
+use crate::types::{Flags, Storage, Struct, Type, TypeId};
 
 impl Checker<'_> {
     pub(super) fn assignment(
@@ -111,6 +111,7 @@ impl Checker<'_> {
             Some(WriteFault::NotAPlace) => Some("it is not a variable or a part of one"),
             Some(WriteFault::RepeatedComponent) => Some("the swizzle names a component twice"),
             Some(WriteFault::Const) => Some("it is constant"),
+            Some(WriteFault::ReadOnly) if self.allow_write_through_reference(place, span) => None,
             Some(WriteFault::ReadOnly) => Some("it is declared `readonly`"),
             Some(WriteFault::Storage(Storage::Input)) => Some("it is an input of the shader"),
             Some(WriteFault::Storage(Storage::ShaderRecord)) => Some("it is in a shader record"),
@@ -129,6 +130,21 @@ impl Checker<'_> {
         }
     }
 
+    /// glslang allows a store through a `readonly` buffer reference, and real shaders make them. The block stops
+    /// being `readonly`, since a driver may assume that such memory never changes.
+    fn allow_write_through_reference(&mut self, place: ExprId, span: Span) -> bool {
+        let Some(Root::Deref(reference)) = sema::place_root(self.cx, place) else { return false };
+        let Type::Reference(id) = self.cx.type_of(reference) else { return false };
+        let Struct { name, span: declaration, members, block } = &mut self.cx.types[id];
+        for qualifiers in members.iter_mut().map(|member| &mut member.qualifiers).chain(block) {
+            qualifiers.flags -= Flags::READONLY;
+        }
+        let (name, declaration) = (*name, *declaration);
+        let message = format!("this writes to what `{}` declares `readonly`", self.text(name));
+        self.warning(span, Code::NotWritable, message).label(declaration, "remove `readonly` here");
+        true
+    }
+
     fn stage_write_fault(&mut self, place: ExprId) -> Option<&'static str> {
         if self.is_fixed_opaque(self.cx.ty(place)) {
             return Some("its type is opaque");
@@ -136,6 +152,7 @@ impl Checker<'_> {
         let Root::Variable(variable) = sema::place_root(self.cx, place)? else { return None };
         let qualifiers = &self.cx.variables[variable].qualifiers;
         match qualifiers.storage {
+            Storage::TaskPayload if self.stage == Stage::Mesh => Some("only a task shader writes the payload"),
             Storage::HitAttribute if self.stage != Stage::Intersection => {
                 Some("only an intersection shader writes hit attributes")
             }

@@ -1,5 +1,6 @@
 //! Calls of the shader's own functions and of built-in ones.
 
+use crate::glsl::check::decl::Contents;
 use std::rc::Rc;
 
 use super::overloads::{ArgumentTypes, Choice, Slot, Slots};
@@ -9,7 +10,7 @@ use crate::builtins::{Overload, function_names};
 use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::syntax as ast;
-use crate::hir::{Expr, ExprId, ExprKind, FunctionId, VariableId};
+use crate::hir::{Context, Expr, ExprId, ExprKind, FunctionId, VariableId};
 use crate::sema::{self, Root};
 use crate::source::Span;
 use crate::types::{Flags, Storage, Type, TypeId};
@@ -212,8 +213,14 @@ impl Checker<'_> {
             if slot.storage == Storage::ParamOut && !self.same_type(slot.ty, ty) {
                 let [written, read] = self.temporary_uses("tempArg", slot.ty, span);
                 let value = self.convert_implicitly(read, ty).unwrap_or(read);
-                write_backs.push(self.cx.assign(*argument, value, span));
+                let mut place = *argument;
                 *argument = written;
+                if can_move(self.cx, place) {
+                    // The place is found among the arguments, in their order, and not after the call.
+                    place = self.cx.once_place(place);
+                    *argument = self.cx.sequence(&[place, written], span);
+                }
+                write_backs.push(self.cx.assign(place, value, span));
             }
         }
         write_backs
@@ -244,13 +251,14 @@ impl Checker<'_> {
     /// A parameter must promise all that an image's or a reference's own qualifiers do.
     fn check_resource_argument(&mut self, parameter: VariableId, argument: ExprId, span: Span) {
         let ty = self.cx.types[self.cx.types.innermost(self.cx.ty(argument))];
-        if !ty.is_opaque() && !matches!(ty, Type::Reference(_)) {
+        let is_opaque = ty.is_opaque() || self.contents(self.cx.ty(argument)).contains(Contents::TENSOR);
+        if !is_opaque && !matches!(ty, Type::Reference(_)) {
             return;
         }
         self.forbid_sampler_constructor(argument, span);
         let Some(Root::Variable(variable)) = sema::place_root(self.cx, argument) else { return };
         let (given, wanted) = (&self.cx.variables[variable].qualifiers, &self.cx.variables[parameter].qualifiers);
-        if !ty.is_opaque() && !matches!(self.cx.exprs[argument].kind, ExprKind::Variable(_)) {
+        if !is_opaque && !matches!(self.cx.exprs[argument].kind, ExprKind::Variable(_)) {
             return;
         }
         let mut dropped = given.flags.difference(wanted.flags) & Flags::MEMORY.difference(Flags::RESTRICT);
@@ -268,6 +276,14 @@ impl Checker<'_> {
             (format!("{} cannot be passed: {reason}", self.place_name(argument)), self.cx.variables[parameter].span);
         self.fault(&[argument], span, Code::QualifierMismatch, message).label(declaration, "the parameter");
     }
+}
+
+/// Whether the expression may name another place when it is evaluated again.
+fn can_move(cx: &Context, place: ExprId) -> bool {
+    sema::access_path(cx, place).any(|step| match cx.exprs[step].kind {
+        ExprKind::Index { index, .. } => !cx.is_constant_expression(index),
+        kind => matches!(kind, ExprKind::Deref(_)),
+    })
 }
 
 fn builtin_slots(overload: &Overload) -> Slots {

@@ -52,6 +52,11 @@ impl Checker<'_> {
     fn check_position(&mut self, base: ExprId, length: ArrayLength, position: i64, index: ExprId, span: Span) -> bool {
         let bound = match length {
             ArrayLength::Sized(Extent::Fixed(length)) => Some(length),
+            ArrayLength::Sized(Extent::Specialized { expr, default })
+                if self.is_array(self.cx.ty(base)) && !self.is_derived(expr) =>
+            {
+                Some(default)
+            }
             ArrayLength::Implicit(id) => {
                 let used = &mut self.cx.types[id].used;
                 *used = (*used).max(position.saturating_add(1).clamp(0, i32::MAX.into()) as u32);
@@ -131,7 +136,8 @@ impl Checker<'_> {
                 self.require_on_es(span, "a variable index into an array of storage blocks", 0, &[]);
             }
             (Type::Struct(id), Some(Storage::Uniform)) if self.cx.types[id].block.is_some() => {
-                self.require_on_es(span, "a variable index into an array of uniform blocks", 320, &shader5);
+                let extensions = if self.is_es() { shader5 } else { [GL_ARB_gpu_shader5, GL_NV_gpu_shader5] };
+                self.require(span, "a variable index into an array of uniform blocks", 400, 320, &extensions);
             }
             (_, Some(Storage::Output))
                 if self.stage == Stage::Fragment && self.builtin_of(base) != Some(spirv::BuiltIn::SampleMask) =>

@@ -19,6 +19,7 @@ mod symbols;
 
 pub use overloads::{ArgumentTypes, Overloads};
 
+use crate::glsl::check::builtins::fold_calls_in;
 use smallvec::SmallVec;
 
 use super::{Checker, Symbol};
@@ -100,10 +101,17 @@ impl Checker<'_> {
         self.extend_to(call, span, end)
     }
 
+    /// An expression where the language requires a constant. The caller reports it if it is none.
+    pub fn constant_expression(&mut self, id: ast::ExprId) -> ExprId {
+        let value = self.expression(id);
+        fold_calls_in(self.cx, value);
+        value
+    }
+
     /// The size of an array. Here alone, the length of a cooperative matrix counts as a specialization constant.
     pub fn size_expression(&mut self, id: ast::ExprId) -> ExprId {
         let outer = std::mem::replace(&mut self.body.sizing, true);
-        let size = self.expression(id);
+        let size = self.constant_expression(id);
         self.body.sizing = outer;
         size
     }

@@ -66,7 +66,15 @@ impl Checker<'_> {
 
     fn attribute_number(&mut self, attribute: &ast::Attribute, least: i64) -> Option<u32> {
         let [argument] = self.tree[attribute.arguments] else { return None };
-        let value = self.expression(argument);
+        let value = self.constant_expression(argument);
+        if self.cx.constant(value).is_none() {
+            self.fault(
+                &[value],
+                attribute.name.span,
+                Code::NotConstant,
+                "the argument of this attribute must be a constant",
+            );
+        }
         let number = self.cx.constant_integer(value)?;
         if number < least {
             let message = format!("the argument of `{}` must be at least {least}", self.text(attribute.name.name));

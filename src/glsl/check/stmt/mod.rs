@@ -12,7 +12,7 @@ use crate::hir::{ExprId, Function, FunctionId, Halt, IfArm, Loop, LoopForm, Stmt
 use crate::source::Span;
 use crate::target::{Extension, Stage};
 use crate::types::layout::Layouts;
-use crate::types::{StructId, TypeId};
+use crate::types::{StructId, Type, TypeId};
 
 /// What checking statements and expressions keeps between them.
 #[derive(Default, Debug)]
@@ -220,6 +220,12 @@ impl Checker<'_> {
             let message = format!("`{}` is `void`, so it cannot return a value", self.text(name));
             self.error(span, Code::TypeMismatch, message);
             return None;
+        }
+        if matches!(self.cx.types[self.cx.types.innermost(result)], Type::Image(_) | Type::Sampler { .. })
+            && (self.is_spirv() || !self.has(Extension::GL_ARB_bindless_texture))
+        {
+            self.error(span, Code::MisplacedType, format!("a function cannot return `{}`", self.type_name(result)))
+                .help("return an index into an array of them");
         }
         self.check_whole_copy(result, "returning a structure or an array", span);
         let converted = self.convert_implicitly(value, result).unwrap_or_else(|| {

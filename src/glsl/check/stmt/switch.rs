@@ -75,7 +75,7 @@ impl Checker<'_> {
     }
 
     fn label_value(&mut self, value: ast::ExprId, scalar: Scalar, span: Span) -> ExprId {
-        let value = self.expression(value);
+        let value = self.constant_expression(value);
         if self.cx.constant_integer(value).is_some() {
             let signed = self.cx.scalar_of(value).is_some_and(Scalar::is_signed_integer);
             return sema::convert(self.cx, value, scalar.to_integer(signed), self.cx.exprs[value].span);
