@@ -60,7 +60,8 @@ fn every_flag_in_the_help_is_known() {
         let flags: Vec<_> = words.filter(|word| word.starts_with('-') && !word.contains(['[', '\''])).collect();
         assert!(flags.len() > 30, "{help}");
         for flag in flags {
-            let output = folder.run(&format!("{program} {}", flag.replace("KIND", "texture").replace("NAME", "conversion")));
+            let output =
+                folder.run(&format!("{program} {}", flag.replace("KIND", "texture").replace("NAME", "conversion")));
             assert!(!output.stderr.contains("not a known flag"), "{program} {flag}");
         }
     }

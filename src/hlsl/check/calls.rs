@@ -2,14 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::assign::Loan;
 use super::overloads::SetId;
 use super::scope::{Found, ScopeId, Symbol};
 use super::templates::INSTANCE_STEPS;
+use super::tree::Loan;
 use super::{Access, Call, Checked, Checker, FunctionRef, Ident, Numeric, Parameter, Reported, Ty, TyKind, Value, ast};
 use crate::diag::Code;
 use crate::hir::ExprKind;
-use crate::sema::{self, Root};
 use crate::source::Span;
 use crate::types::Storage;
 
@@ -37,7 +36,7 @@ impl<'a> Checker<'a> {
         match (found.first(), segment) {
             (None | Some(Symbol::Functions(_)), _) => {}
             (Some(&Symbol::Type(ty)), _) => {
-                self.define_instance(ty, span)?;
+                self.templates().define_instance(ty, span)?;
                 return self.constructor(ty, arguments, span);
             }
             (Some(&symbol), _) => {
@@ -45,7 +44,8 @@ impl<'a> Checker<'a> {
                 return self.call_value(callee, arguments, span);
             }
         }
-        let template_arguments = self.defined_arguments(segment.and_then(|segment| segment.arguments.as_deref()))?;
+        let template_arguments =
+            self.templates().defined_arguments(segment.and_then(|segment| segment.arguments.as_deref()))?;
         let sets = sets_of(&found);
         let arguments = self.call_arguments(&sets, arguments)?;
         self.call_by_name(sets, &Call { name, template_arguments: &template_arguments, arguments: &arguments, span })
@@ -55,7 +55,7 @@ impl<'a> Checker<'a> {
     fn call_arguments(&mut self, sets: &[SetId], arguments: &'a [ast::Expr]) -> Checked<Vec<Value>> {
         let is_list = |argument: &ast::Expr| matches!(argument.kind, ast::ExprKind::List(_));
         let function = match sets.first().map(|&set| &self.overloads.sets[set].functions[..]) {
-            Some(&[only]) if !self.is_dxc() && arguments.iter().any(is_list) => only,
+            Some(&[only]) if !self.tree.is_dxc() && arguments.iter().any(is_list) => only,
             _ => return self.exprs(arguments),
         };
         let check = |(at, argument): (usize, &'a ast::Expr)| match self.functions[function].parameters.get(at) {
@@ -70,12 +70,12 @@ impl<'a> Checker<'a> {
         let found = self.scopes.find(name, Symbol::is_any).map(|found| found.0).unwrap_or_default();
         let ty = match found.first() {
             Some(&(Symbol::Variable(_, ty, _) | Symbol::Value(Value { ty, .. }))) => ty,
-            Some(&Symbol::Field(record, index)) => self.records[record].fields[index].declaration.ty,
+            Some(&Symbol::Field(record, index)) => self.tree.records[record].fields[index].declaration.ty,
             _ => return found,
         };
         let has_operator =
-            |(record, name)| !self.scopes.find_in(self.records[record].scope, name, Symbol::is_any).is_empty();
-        if self.record_of(ty).zip(self.cx.names.find("operator()")).is_some_and(has_operator) {
+            |(record, name)| !self.scopes.find_in(self.tree.records[record].scope, name, Symbol::is_any).is_empty();
+        if self.tree.record_of(ty).zip(self.tree.cx.names.find("operator()")).is_some_and(has_operator) {
             return found;
         }
         self.scopes.find(name, |symbol| matches!(symbol, Symbol::Functions(_))).map(|found| found.0).unwrap_or_default()
@@ -84,18 +84,18 @@ impl<'a> Checker<'a> {
     fn call_value(&mut self, callee: Value, arguments: &'a [ast::Expr], span: Span) -> Checked<Value> {
         let arguments = self.exprs(arguments)?;
         self.overloaded_operator("()", callee, &arguments, span).unwrap_or_else(|| {
-            self.fail(
+            self.tree.fail(
                 span,
                 Code::NotCallable,
-                format!("a value of type `{}` cannot be called", self.type_name(callee.ty)),
+                format!("a value of type `{}` cannot be called", self.tree.type_name(callee.ty)),
             )
         })
     }
 
     /// Adds the functions that are declared beside the types of the arguments.
     fn add_associated(&self, sets: &mut Sets, call: &Call) {
-        for record in call.arguments.iter().filter_map(|argument| self.record_of(argument.ty)) {
-            let home = self.scopes.namespace_around(self.records[record].scope);
+        for record in call.arguments.iter().filter_map(|argument| self.tree.record_of(argument.ty)) {
+            let home = self.scopes.namespace_around(self.tree.records[record].scope);
             if let Some((Symbol::Functions(set), _)) = self.scopes.own(home, call.name, false)
                 && !sets.contains(&set)
             {
@@ -111,16 +111,16 @@ impl<'a> Checker<'a> {
         self.add_associated(&mut sets, call);
         if sets.is_empty() {
             let ident = Ident { name: call.name, span: call.span };
-            return self.call_intrinsic(call).unwrap_or_else(|| self.undeclared(ident, "function"));
+            return self.intrinsics().call_intrinsic(call).unwrap_or_else(|| self.undeclared(ident, "function"));
         }
-        let choice = self.choose(&sets, call, None);
+        let choice = self.overloads().choose(&sets, call, None);
         if (choice.best.is_empty() || choice.cost > 0 && beside_intrinsics)
-            && self.quietly(|checker| checker.call_intrinsic(call).unwrap_or(Err(Reported))).is_some()
-            && let Some(result) = self.call_intrinsic(call)
+            && self.quietly(|checker| checker.intrinsics().call_intrinsic(call).unwrap_or(Err(Reported))).is_some()
+            && let Some(result) = self.intrinsics().call_intrinsic(call)
         {
             return result;
         }
-        let function = self.chosen(&choice, &sets, call)?;
+        let function = self.overloads().chosen(&choice, &sets, call)?;
         let this = self.functions[function].this.map(|_| self.this(call.span)).transpose()?;
         self.call_function(function, this, call.arguments, call.span)
     }
@@ -132,8 +132,8 @@ impl<'a> Checker<'a> {
         arguments: &'a [ast::Expr],
     ) -> Checked<Value> {
         let (ident, object) = (path.last.ident, self.expr(object)?);
-        let object = self.object_contents(object).unwrap_or(object);
-        let sets = match self.kind(object.ty) {
+        let object = self.tree.views().object_contents(object).unwrap_or(object);
+        let sets = match self.tree.kind(object.ty) {
             TyKind::Object(_) => None,
             TyKind::Record(id) => Some(sets_of(&self.find_member(id, path)?)),
             _ => return self.no_member(object.ty, ident, None),
@@ -143,18 +143,18 @@ impl<'a> Checker<'a> {
             return self.call_value(callee, arguments, ident.span);
         }
         let (template_arguments, arguments) =
-            (self.defined_arguments(path.last.arguments.as_deref())?, self.exprs(arguments)?);
+            (self.templates().defined_arguments(path.last.arguments.as_deref())?, self.exprs(arguments)?);
         let call =
             Call { name: ident.name, template_arguments: &template_arguments, arguments: &arguments, span: ident.span };
         match sets {
             Some(sets) => self.call_among(&sets, Some(object), &call),
-            None => self.call_method(object, &call),
+            None => self.intrinsics().call_method(object, &call),
         }
     }
 
     fn call_among(&mut self, sets: &[SetId], object: Option<Value>, call: &Call) -> Checked<Value> {
-        let choice = self.choose(sets, call, object);
-        let function = self.chosen(&choice, sets, call)?;
+        let choice = self.overloads().choose(sets, call, object);
+        let function = self.overloads().chosen(&choice, sets, call)?;
         self.call_function(function, object, call.arguments, call.span)
     }
 
@@ -166,14 +166,17 @@ impl<'a> Checker<'a> {
         rest: &[Value],
         span: Span,
     ) -> Option<Checked<Value>> {
-        if self.record_of(first.ty).is_none() && rest.iter().all(|operand| self.record_of(operand.ty).is_none()) {
+        if self.tree.record_of(first.ty).is_none()
+            && rest.iter().all(|operand| self.tree.record_of(operand.ty).is_none())
+        {
             return None;
         }
-        let name = self.cx.names.find(&format!("operator{symbol}"))?;
+        let name = self.tree.cx.names.find(&format!("operator{symbol}"))?;
         let call = Call { name, template_arguments: &[], arguments: rest, span };
         let members = self
+            .tree
             .record_of(first.ty)
-            .map(|id| sets_of(&self.scopes.find_in(self.records[id].scope, name, Symbol::is_any)));
+            .map(|id| sets_of(&self.scopes.find_in(self.tree.records[id].scope, name, Symbol::is_any)));
         if let Some(sets) = members.filter(|sets| !sets.is_empty()) {
             return Some(self.call_among(&sets, Some(first), &call));
         }
@@ -184,7 +187,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Converts the arguments and adds the defaults. `this` is ignored unless the function has one.
-    pub fn call_function(
+    pub(super) fn call_function(
         &mut self,
         function: FunctionRef,
         this: Option<Value>,
@@ -198,21 +201,21 @@ impl<'a> Checker<'a> {
         }
         let mut loans = Vec::new();
         if let (Some((record, _)), Some(object)) = (self.functions[function].this, this) {
-            let Some(object) = self.as_base(object, record, span) else {
-                return self.fail(
+            let Some(object) = self.tree.as_base(object, record, span) else {
+                return self.tree.fail(
                     span,
                     Code::NoObject,
-                    format!("this method does not belong to `{}`", self.type_name(object.ty)),
+                    format!("this method does not belong to `{}`", self.tree.type_name(object.ty)),
                 );
             };
-            loans.push((self.pass_object(function, object, span)?, true));
+            loans.push((self.tree.pass_object(object, self.functions[function].writes_this, span)?, true));
         }
         for (index, parameter) in self.functions[function].parameters.clone().into_iter().enumerate() {
             let argument = match arguments.get(index) {
                 Some(&argument) => argument,
                 None => self.default_argument(function, parameter, span)?,
             };
-            let storage = self.cx.variables[parameter.variable].qualifiers.storage;
+            let storage = self.tree.cx.variables[parameter.variable].qualifiers.storage;
             loans.push((self.pass(argument, parameter, storage, span)?, storage != Storage::ParamIn));
         }
         let (mut before, mut passed, mut after) = (Vec::new(), Vec::new(), Vec::new());
@@ -221,113 +224,96 @@ impl<'a> Checker<'a> {
             before.append(&mut loan.before);
             // Setting one argument up must not overtake the evaluation of an earlier one.
             if has_setup && !is_place {
-                loan.place = self.once(loan.place);
+                loan.place = self.tree.once(loan.place);
                 before.push(loan.place);
             }
             passed.push(loan.place);
             after.append(&mut loan.after);
         }
         let result = self.invoke(function, &passed, span)?;
-        Ok(self.between(before, result, after, span))
+        Ok(self.tree.between(before, result, after, span))
     }
 
     fn invoke(&mut self, function: FunctionRef, passed: &[Value], span: Span) -> Checked<Value> {
         let callee = &self.functions[function];
         let (id, result) = (callee.id, callee.result);
         if !result.attributes.is_empty()
-            && let Some(result) = self.call_declared_instruction(function, passed, span)
+            && let Some(result) = self.inline_spirv().call_declared_instruction(function, passed, span)
         {
             return result;
         }
-        if self.record_of(result.ty).is_some() {
+        if self.tree.record_of(result.ty).is_some() {
             self.require_complete(result.ty, span)?;
         }
-        let arguments = self.cx.expr_lists.add(passed.iter().map(|value| value.expr));
-        Ok(self.node(ExprKind::Call { function: id, arguments }, result.ty, span))
+        let arguments = self.tree.cx.expr_lists.add(passed.iter().map(|value| value.expr));
+        Ok(self.tree.node(ExprKind::Call { function: id, arguments }, result.ty, span))
     }
 
     fn default_argument(&mut self, function: FunctionRef, parameter: Parameter<'a>, span: Span) -> Checked<Value> {
         let Some(default) = parameter.declaration.initializer else {
-            return self.fail(span, Code::NoMatchingOverload, "this call lacks an argument");
+            return self.tree.fail(span, Code::NoMatchingOverload, "this call lacks an argument");
         };
         if self.body.default_depth >= DEFAULT_DEPTH {
-            let follows = self.cx.diagnostics.error_count() > 0;
-            self.error(default.span, Code::Recursion, "this default argument depends on itself").follow_on(follows);
+            let follows = self.tree.cx.diagnostics.error_count() > 0;
+            self.tree
+                .error(default.span, Code::Recursion, "this default argument depends on itself")
+                .follow_on(follows);
             return Err(Reported);
         }
-        self.spend(self.body.default_depth.min(1) * INSTANCE_STEPS, span)?;
-        let (this, scope) = (self.body.this.take(), self.body.scope.take());
+        self.tree.spend(self.body.default_depth.min(1) * INSTANCE_STEPS, span)?;
+        let (this, scope) = (self.tree.frame.this.take(), self.body.scope.take());
         self.body.default_depth += 1;
         let value = self
             .within(self.functions[function].scope, |checker| checker.initializer(parameter.declaration.ty, default));
         self.body.default_depth -= 1;
-        (self.body.this, self.body.scope) = (this, scope);
+        (self.tree.frame.this, self.body.scope) = (this, scope);
         value
     }
 
-    /// A method that changes nothing, or whose object cannot be changed, works on a copy of any object that is not
-    /// the invocation's own. So nothing is ever written back to a buffer without need.
-    fn pass_object(&mut self, function: FunctionRef, object: Value, span: Span) -> Checked<Loan> {
-        let is_own = match sema::place_root(self.cx, object.expr) {
-            Some(Root::Variable(id)) => {
-                !matches!(self.cx.variables[id].qualifiers.storage, Storage::Buffer | Storage::Shared)
-            }
-            _ => false,
-        };
-        match (object.access, self.functions[function].writes_this) {
-            (Access::Writable, true) => self.lend(object, true, span),
-            (Access::Writable, false) if is_own => Ok(Loan { before: Vec::new(), place: object, after: Vec::new() }),
-            _ => {
-                let place = self.temporary(object.ty, span);
-                Ok(Loan { before: vec![self.store(place, object, span)], place, after: Vec::new() })
-            }
-        }
-    }
-
     fn pass(&mut self, argument: Value, parameter: Parameter, storage: Storage, span: Span) -> Checked<Loan> {
-        let ty = self.plain(parameter.declaration.ty);
+        let ty = self.tree.plain(parameter.declaration.ty);
         if storage == Storage::ParamIn {
-            return Ok(Loan { before: Vec::new(), place: self.convert(argument, ty)?, after: Vec::new() });
+            return Ok(Loan { before: Vec::new(), place: self.tree.convert(argument, ty)?, after: Vec::new() });
         }
         let reads = storage == Storage::ParamInOut;
         // An instruction may only read through its pointer.
-        let is_reference = self.attribute(parameter.declaration.attributes, "vk", "ext_reference").is_some();
+        let is_reference = self.tree.attribute(parameter.declaration.attributes, "vk", "ext_reference").is_some();
         if is_reference
             && argument.access == Access::ReadOnly
             && argument.ty == ty
-            && self.is_place(argument)
-            && !self.cx.is_constant_expression(argument.expr)
+            && self.tree.is_place(argument)
+            && !self.tree.cx.is_constant_expression(argument.expr)
         {
             return Ok(Loan { before: Vec::new(), place: argument, after: Vec::new() });
         }
         // A resource may be named by an `inout` parameter though it cannot be assigned to.
-        if argument.access != Access::Writable && (is_reference || self.holds_opaque(ty)) && reads {
-            let (place, value) = (self.temporary(ty, span), self.convert(argument, ty)?);
-            return Ok(Loan { before: vec![self.store(place, value, span)], place, after: Vec::new() });
+        if argument.access != Access::Writable && (is_reference || self.tree.holds_opaque(ty)) && reads {
+            let (place, value) = (self.tree.temporary(ty, span), self.tree.convert(argument, ty)?);
+            return Ok(Loan { before: vec![self.tree.store(place, value, span)], place, after: Vec::new() });
         }
-        let mut loan = self.lend(argument, reads, span)?;
+        let mut loan = self.tree.lend(argument, reads, span)?;
         loan.place = self.part_passed(loan.place, ty, reads, span).unwrap_or(loan.place);
-        if self.shared(loan.place.ty) == self.shared(ty) {
+        if self.tree.shared(loan.place.ty) == self.tree.shared(ty) {
             return Ok(loan);
         }
-        let (target, copy) = (self.once_place(loan.place), self.temporary(ty, span));
+        let (target, copy) = (self.tree.once_place(loan.place), self.tree.temporary(ty, span));
         if reads {
-            let value = self.convert(target, ty)?;
-            loan.before.push(self.store(copy, value, span));
+            let value = self.tree.convert(target, ty)?;
+            loan.before.push(self.tree.store(copy, value, span));
         }
-        let result = self.convert(copy, target.ty)?;
-        loan.after.insert(0, self.store(target, result, span));
+        let result = self.tree.convert(copy, target.ty)?;
+        loan.after.insert(0, self.tree.store(target, result, span));
         Ok(Loan { place: copy, ..loan })
     }
 
     /// The base, or the first components, that a smaller parameter stands for. An `out` scalar fills the whole.
     fn part_passed(&mut self, place: Value, ty: Ty, reads: bool, span: Span) -> Option<Value> {
-        if let Some(base) = self.record_of(ty) {
-            return self.as_base(place, base, span);
+        if let Some(base) = self.tree.record_of(ty) {
+            return self.tree.as_base(place, base, span);
         }
-        let (from, to) = (self.numeric(place.ty)?, self.numeric(ty)?.shape);
+        let (from, to) = (self.tree.numeric(place.ty)?, self.tree.numeric(ty)?.shape);
         let is_part = to.count() < from.shape.count() && (to.count() > 1 || reads);
-        let part = is_part.then(|| self.convert_numeric(place, Numeric { shape: to, ..from }, span))?;
-        self.is_place(part).then_some(part)
+        let part = is_part.then(|| self.tree.convert_numeric(place, Numeric { shape: to, ..from }, span))?;
+        self.tree.is_place(part).then_some(part)
     }
 }

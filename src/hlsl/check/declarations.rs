@@ -9,7 +9,7 @@ impl<'a> Checker<'a> {
     /// The bodies of methods and of template instances are checked after the outermost declaration around them.
     pub(super) fn global_items(&mut self, items: &'a [ast::Item]) {
         for item in items {
-            if self.cx.diagnostics.error_count() >= limits::ERRORS {
+            if self.tree.cx.diagnostics.error_count() >= limits::ERRORS {
                 return;
             }
             self.item(item).ok();
@@ -40,11 +40,15 @@ impl<'a> Checker<'a> {
             ast::Item::UsingNamespace(path) => self.use_namespace(path)?,
             ast::Item::Group(items) => self.items(items),
             ast::Item::Using(path) => self.use_name(path)?,
-            ast::Item::Template(template) => self.declare_template(template)?,
+            ast::Item::Template(template) => self.templates().declare_template(template)?,
             ast::Item::StaticAssert { condition, message } => {
                 if self.constant_integer(condition)? == 0 {
-                    let reason = message.map(|text| format!(": {}", self.text(text))).unwrap_or_default();
-                    return self.fail(condition.span, Code::StaticAssertion, format!("this assertion fails{reason}"));
+                    let reason = message.map(|text| format!(": {}", self.tree.text(text))).unwrap_or_default();
+                    return self.tree.fail(
+                        condition.span,
+                        Code::StaticAssertion,
+                        format!("this assertion fails{reason}"),
+                    );
                 }
             }
             &ast::Item::PackMatrix(order) => self.pack_matrix = Some(order),
@@ -75,16 +79,18 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn is_auto(&self, specifier: &ast::TypeSpecifier) -> bool {
-        matches!(&specifier.kind, ast::TypeKind::Named(path) if self.text(path.last.ident.name) == "auto")
+        matches!(&specifier.kind, ast::TypeKind::Named(path) if self.tree.text(path.last.ident.name) == "auto")
     }
 
     pub(super) fn variables(&mut self, variables: &'a ast::Variables) {
         if !self.is_auto(&variables.specifier) {
             let ty = self.specified_type(&variables.specifier);
             return self.each_declaration(variables, ty, &mut |checker, mut declaration, declarator| {
-                if let Some(initializer) = declaration.initializer.filter(|_| checker.is_interface(declaration.ty)) {
+                if let Some(initializer) = declaration.initializer.filter(|_| checker.tree.is_interface(declaration.ty))
+                {
                     let value = checker.previewed(initializer)?;
-                    declaration.ty = checker.implementation(checker.plain(declaration.ty), value, initializer.span)?;
+                    declaration.ty =
+                        checker.implementation(checker.tree.plain(declaration.ty), value, initializer.span)?;
                 }
                 let declaration = checker.sized_by_use(declaration, std::ptr::from_ref(declarator).addr());
                 checker.declare_variable(declaration, declarator)
@@ -103,13 +109,13 @@ impl<'a> Checker<'a> {
     /// The type of an `auto` variable.
     fn deduced_type(&mut self, declarator: &'a ast::Declarator) -> Checked<Ty> {
         let Some(initializer) = &declarator.initializer else {
-            return self.fail(
+            return self.tree.fail(
                 declarator.ident.span,
                 Code::MissingInitializer,
                 "an `auto` variable needs an initializer",
             );
         };
-        self.previewed(initializer).map(|value| self.concrete_type(value))
+        self.previewed(initializer).map(|value| self.tree.concrete_type(value))
     }
 
     /// The value of an initializer that the declaration will check again, and give its warnings then.
@@ -120,24 +126,24 @@ impl<'a> Checker<'a> {
     fn declare_alias(&mut self, declaration: Declaration<'a>, _: &'a ast::Declarator) -> Checked<()> {
         let constant = declaration.modifiers.contains(Modifiers::CONST);
         let volatile =
-            declaration.modifiers.contains(Modifiers::VOLATILE) || self.type_qualifiers(declaration.ty).volatile;
-        let ty = self.with_qualifiers(
+            declaration.modifiers.contains(Modifiers::VOLATILE) || self.tree.type_qualifiers(declaration.ty).volatile;
+        let ty = self.tree.with_qualifiers(
             declaration.ty,
-            TypeQualifiers { constant, volatile, ..self.type_qualifiers(declaration.ty) },
+            TypeQualifiers { constant, volatile, ..self.tree.type_qualifiers(declaration.ty) },
         );
-        if let Some(id) = self.record_of(ty).filter(|&id| self.records[id].name == Name::EMPTY) {
-            self.records[id].name = declaration.ident.name;
-            self.cx.types[self.records[id].shared].name = declaration.ident.name;
+        if let Some(id) = self.tree.record_of(ty).filter(|&id| self.tree.records[id].name == Name::EMPTY) {
+            self.tree.records[id].name = declaration.ident.name;
+            self.tree.cx.types[self.tree.records[id].shared].name = declaration.ident.name;
         }
         self.declare(declaration.ident, Symbol::Type(ty));
-        self.attach_requirements(ty, declaration.attributes)
+        self.inline_spirv().attach_requirements(ty, declaration.attributes)
     }
 
-    pub(super) fn require_namespace_scope(&mut self, ident: Ident, what: &str) -> Checked<()> {
+    fn require_namespace_scope(&mut self, ident: Ident, what: &str) -> Checked<()> {
         if self.scopes.all[self.scopes.current].kind == ScopeKind::Namespace {
             return Ok(());
         }
-        self.fail(
+        self.tree.fail(
             ident.span,
             Code::MisplacedDeclaration,
             format!("{what} cannot be declared in a function or structure"),
@@ -146,7 +152,7 @@ impl<'a> Checker<'a> {
 
     fn buffer(&mut self, buffer: &'a ast::Buffer) -> Checked<()> {
         let is_local = self.scopes.all[self.scopes.current].kind == ScopeKind::Block;
-        if !(is_local && self.tolerates(buffer.ident.span, "this buffer is declared in a function")) {
+        if !(is_local && self.tree.tolerates(buffer.ident.span, "this buffer is declared in a function")) {
             self.require_namespace_scope(buffer.ident, "a buffer")?;
         }
         let mut members = Vec::new();
@@ -158,7 +164,7 @@ impl<'a> Checker<'a> {
                     let ty = self.specified_type(&variables.specifier);
                     self.each_declaration(variables, ty, &mut |checker, declaration, declarator| {
                         let declaration = checker.sized_by_use(declaration, std::ptr::from_ref(declarator).addr());
-                        checker.require_complete(checker.innermost(declaration.ty), declaration.ident.span)?;
+                        checker.require_complete(checker.tree.innermost(declaration.ty), declaration.ident.span)?;
                         members.push(declaration);
                         Ok(())
                     });
@@ -166,7 +172,7 @@ impl<'a> Checker<'a> {
                 _ => self.item(item).unwrap_or_default(),
             }
         }
-        let values = self.declare_buffer(buffer, &members).unwrap_or_default();
+        let values = self.globals().declare_buffer(buffer, &members).unwrap_or_default();
         for (index, member) in members.iter().enumerate() {
             let symbol = values.get(index).copied().map_or(Symbol::Broken, Symbol::Value);
             self.declare(member.ident, symbol);
@@ -198,7 +204,7 @@ impl<'a> Checker<'a> {
     fn use_namespace(&mut self, path: &'a ast::Path) -> Checked<()> {
         match self.find_namespace(path)? {
             Some(scope) => self.scopes.all[self.scopes.current].imports.push(scope),
-            _ if matches!(self.text(path.last.ident.name), "hlsl" | "vk" | "dx") => {}
+            _ if matches!(self.tree.text(path.last.ident.name), "hlsl" | "vk" | "dx") => {}
             _ => return self.undeclared(path.last.ident, "namespace"),
         }
         Ok(())
@@ -206,7 +212,7 @@ impl<'a> Checker<'a> {
 
     fn use_name(&mut self, path: &'a ast::Path) -> Checked<()> {
         match self.find_path(path, Symbol::is_any)?.first() {
-            Some(&Symbol::Functions(set)) => self.import_overloads(path.last.ident, set),
+            Some(&Symbol::Functions(set)) => self.overloads().import_overloads(path.last.ident, set),
             Some(&symbol) => self.declare(path.last.ident, symbol),
             None => return self.undeclared(path.last.ident, "declaration"),
         }

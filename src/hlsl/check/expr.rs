@@ -10,13 +10,13 @@ use crate::types::layout::{Layouts, Rules};
 use crate::types::{MatrixOrder, Packing};
 
 impl<'a> Checker<'a> {
-    pub fn expr(&mut self, expr: &'a ast::Expr) -> Checked<Value> {
+    pub(super) fn expr(&mut self, expr: &'a ast::Expr) -> Checked<Value> {
         let span = expr.span;
         match &expr.kind {
             &ast::ExprKind::Number(text) => self.number_literal(text, span),
-            &ast::ExprKind::Bool(value) => Ok(self.boolean(value, span)),
-            &ast::ExprKind::Character(code) => Ok(self.uint(code, span)),
-            &ast::ExprKind::String(text) => Ok(self.node(ExprKind::String(text), Ty::STRING, span)),
+            &ast::ExprKind::Bool(value) => Ok(self.tree.boolean(value, span)),
+            &ast::ExprKind::Character(code) => Ok(self.tree.uint(code, span)),
+            &ast::ExprKind::String(text) => Ok(self.tree.node(ExprKind::String(text), Ty::STRING, span)),
             &ast::ExprKind::Name(name) => self.name_value(Ident { name, span }),
             ast::ExprKind::Path(path) => self.path_value(path),
             ast::ExprKind::Unary(op, operand) => self.unary_expr(*op, operand, span),
@@ -24,11 +24,11 @@ impl<'a> Checker<'a> {
             ast::ExprKind::Assign { op, target, value } => self.assignment(*op, target, value, span),
             ast::ExprKind::Conditional(parts) => {
                 let values = self.exprs(&parts[..])?;
-                self.ternary(values[0], values[1], values[2], span)
+                self.tree.ternary(values[0], values[1], values[2], span)
             }
             ast::ExprKind::Comma(parts) => {
-                let steps: Vec<Value> = self.exprs(parts)?.into_iter().map(|step| self.concrete(step)).collect();
-                Ok(Value { access: steps[steps.len() - 1].access, ..self.sequence(&steps, span) })
+                let steps: Vec<Value> = self.exprs(parts)?.into_iter().map(|step| self.tree.concrete(step)).collect();
+                Ok(Value { access: steps[steps.len() - 1].access, ..self.tree.sequence(&steps, span) })
             }
             ast::ExprKind::Cast(name, operand) => self.cast_expr(name, operand, span),
             ast::ExprKind::Construct(specifier, arguments) => {
@@ -38,8 +38,12 @@ impl<'a> Checker<'a> {
             ast::ExprKind::Call(callee, arguments) => self.call(callee, arguments),
             ast::ExprKind::Index(base, index) => {
                 let (base, index) = (self.expr(base), self.expr(index));
-                self.overloaded_operator("[]", base?, &[index?], span)
-                    .unwrap_or_else(|| self.index(base?, index?, span))
+                self.overloaded_operator("[]", base?, &[index?], span).unwrap_or_else(|| {
+                    match self.tree.object(base?.ty) {
+                        Some(_) => self.intrinsics().index_object(base?, index?, span),
+                        None => self.tree.index(base?, index?, span),
+                    }
+                })
             }
             ast::ExprKind::Member(base, path) => {
                 let base = self.expr(base)?;
@@ -47,7 +51,7 @@ impl<'a> Checker<'a> {
             }
             ast::ExprKind::SizeOf(operand) => self.size_of(operand, span),
             ast::ExprKind::List(_) => {
-                self.fail(span, Code::MisplacedList, "a list in braces can only initialize something")
+                self.tree.fail(span, Code::MisplacedList, "a list in braces can only initialize something")
             }
         }
     }
@@ -59,11 +63,13 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn this(&mut self, span: Span) -> Checked<Value> {
-        match self.body.this {
-            Some((variable, ty)) => Ok(self.variable(variable, ty, Access::Writable, span)),
-            None => {
-                self.fail(span, Code::NoObject, "this needs an object, so it must be in a method that is not static")
-            }
+        match self.tree.frame.this {
+            Some((variable, ty)) => Ok(self.tree.variable(variable, ty, Access::Writable, span)),
+            None => self.tree.fail(
+                span,
+                Code::NoObject,
+                "this needs an object, so it must be in a method that is not static",
+            ),
         }
     }
 
@@ -74,13 +80,13 @@ impl<'a> Checker<'a> {
             Some(UnaryOp::Negate) => "-",
             Some(UnaryOp::Not) => "!",
             Some(UnaryOp::BitNot) => "~",
-            Some(op) => return self.increment(op, operand, span),
+            Some(op) => return self.tree.increment(op, operand, span),
         };
         self.overloaded_operator(symbol, operand, &[], span).unwrap_or_else(|| match op {
-            Some(op) => self.unary(op, operand, span),
+            Some(op) => self.tree.unary(op, operand, span),
             None => {
-                let base = self.common_type(&[operand], span)?.base;
-                let promoted = self.with_base(operand, if base == Base::Bool { Base::I32 } else { base });
+                let base = self.tree.common_type(&[operand], span)?.base;
+                let promoted = self.tree.with_base(operand, if base == Base::Bool { Base::I32 } else { base });
                 Ok(Value { access: Access::Computed, ..promoted })
             }
         })
@@ -97,7 +103,7 @@ impl<'a> Checker<'a> {
 
     fn binary_expr(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Checked<Value> {
         self.overloaded_operator(spelling(op), left, &[right], span)
-            .unwrap_or_else(|| self.binary(op, left, right, span))
+            .unwrap_or_else(|| self.tree.binary(op, left, right, span))
     }
 
     fn assignment(
@@ -113,8 +119,8 @@ impl<'a> Checker<'a> {
             _ => self.expr(value)?,
         };
         match op {
-            None => self.assign(target?, value, span),
-            Some(op) => self.compound_assign(op, target?, value, span),
+            None => self.tree.assign(target?, value, span),
+            Some(op) => self.tree.compound_assign(op, target?, value, span),
         }
     }
 
@@ -124,7 +130,7 @@ impl<'a> Checker<'a> {
             return self.initializer(ty, operand);
         }
         let operand = self.expr(operand)?;
-        self.cast(operand, ty, span)
+        self.tree.cast(operand, ty, span)
     }
 
     fn size_of(&mut self, operand: &'a ast::TemplateArgument, span: Span) -> Checked<Value> {
@@ -134,10 +140,14 @@ impl<'a> Checker<'a> {
         };
         self.require_complete(ty, span)?;
         let rules = Rules { packing: Packing::DirectXStructured, order: MatrixOrder::default() };
-        let size = Layouts::default().of_type(&self.cx.types, self.shared(ty), rules).size;
+        let size = Layouts::default().of_type(&self.tree.cx.types, self.tree.shared(ty), rules).size;
         match u32::try_from(size) {
-            Ok(size) if !self.holds_opaque(ty) => Ok(self.uint(size, span)),
-            _ => self.fail(span, Code::NoSize, format!("`{}` has no size that `sizeof` can give", self.type_name(ty))),
+            Ok(size) if !self.tree.holds_opaque(ty) => Ok(self.tree.uint(size, span)),
+            _ => self.tree.fail(
+                span,
+                Code::NoSize,
+                format!("`{}` has no size that `sizeof` can give", self.tree.type_name(ty)),
+            ),
         }
     }
 }

@@ -1,14 +1,16 @@
 //! Declares functions and methods, and checks their bodies.
 
+use super::tree::Frame;
+use super::types::Conversion;
 use std::collections::VecDeque;
 
 use super::scope::{ScopeId, ScopeKind, Symbol};
 use super::stmt::Body;
 use super::templates::{INSTANCE_STEPS, MemberOrigin};
 use super::{Access, Checked, Checker, Declaration, Ident, Modifiers, RecordId, Reported, Ty, TyKind, ast};
-use crate::base::{HashMap, HashSet, Name, define_id};
+use crate::base::{HashMap, Name, define_id};
 use crate::diag::Code;
-use crate::hir::{self, FunctionId, StmtId, StmtKind, VariableId};
+use crate::hir::{self, FunctionId, StmtKind, VariableId};
 use crate::source::Span;
 use crate::types::{ArrayLength, Flags, Qualifiers, Storage, Type};
 
@@ -57,7 +59,7 @@ pub struct Parameter<'a> {
 #[derive(Debug, Default)]
 pub struct Bodies {
     pending: VecDeque<FunctionRef>,
-    signatures: HashSet<Name>,
+
     pub implementations: HashMap<(FunctionRef, Vec<Ty>), FunctionRef>,
 }
 
@@ -78,7 +80,11 @@ impl<'a> Checker<'a> {
         let ident = syntax.declarator.ident;
         let is_local = self.scopes.all[self.scopes.current].kind == ScopeKind::Block;
         if is_local && syntax.body.is_some() {
-            return self.fail(ident.span, Code::MisplacedDeclaration, "a function cannot be defined inside another");
+            return self.tree.fail(
+                ident.span,
+                Code::MisplacedDeclaration,
+                "a function cannot be defined inside another",
+            );
         }
         let (home, origin) = match &syntax.declarator.owner {
             Some(owner) => (self.owner_scope(owner)?, self.member_origin()),
@@ -87,23 +93,34 @@ impl<'a> Checker<'a> {
         };
         let scope = if origin == MemberOrigin::Plain { home } else { self.member_scope(home) };
         let signature = self.signature(syntax, scope).inspect_err(|_| self.declare_broken(ident))?;
-        let set = self.within(home, |checker| checker.overload_set(ident));
-        let key = self.overload_key(set, syntax, &signature);
+        let set = self.within(home, |checker| checker.overloads().overload_set(ident));
+        let key = self.overloads().overload_key(set, syntax, &signature);
         self.within(scope, |checker| match checker.overloads.exact.get(&key) {
             Some(&earlier) if origin == MemberOrigin::Specialized => checker.specialize(earlier, syntax, signature),
             Some(&earlier) if checker.functions[earlier].is_specialization => Ok(()),
             Some(&earlier) => checker.redeclare_function(earlier, syntax, signature),
-            None if syntax.declarator.owner.is_some() => checker.fail(
+            None if syntax.declarator.owner.is_some() => checker.tree.fail(
                 ident.span,
                 Code::UndeclaredName,
                 "no such function with these parameters is declared there",
             ),
             None => {
                 let function = checker.new_function(syntax, signature, ident.name);
-                checker.add_overload(key, function);
-                checker.declare_spelled_type(function)
+                checker.note_conversion(function);
+                checker.overloads().add_overload(key, function);
+                checker.inline_spirv().declare_spelled_type(function)
             }
         })
+    }
+
+    /// Lets the rules for conversions know an `operator T()`.
+    fn note_conversion(&mut self, function: FunctionRef) {
+        let Function { id, result, syntax, this, writes_this, .. } = self.functions[function];
+        let Some((owner, _)) = this.filter(|_| syntax.is_conversion) else { return };
+        let (result, record) = (self.tree.plain(result.ty), &mut self.tree.records[owner]);
+        record.conversions.retain(|known| known.function != function);
+        record.conversions.push(Conversion { function, id, result, writes_this });
+        record.converts_as = Some(owner);
     }
 
     /// Replaces what a template gave an instance.
@@ -144,7 +161,7 @@ impl<'a> Checker<'a> {
             syntax.parameters.iter().skip_while(|first| !has_default(first)).find(|late| !has_default(late))
         {
             let message = "this parameter needs a default, since an earlier one has one";
-            return self.fail(late.declarator.ident.span, Code::MissingDefault, message);
+            return self.tree.fail(late.declarator.ident.span, Code::MissingDefault, message);
         }
         Ok(Signature { result: result?, parameters: parameters.into_iter().collect::<Checked<_>>()? })
     }
@@ -152,8 +169,8 @@ impl<'a> Checker<'a> {
     fn parameter(&mut self, syntax: &'a ast::Parameter) -> Checked<Declaration<'a>> {
         let ty = self.specified_type(&syntax.specifier)?;
         let declaration = self.declaration(&syntax.attributes, &syntax.specifier, ty, &syntax.declarator)?;
-        if !matches!(self.kind(declaration.ty), TyKind::Record(_) | TyKind::String)
-            && self.object(self.innermost(ty)).is_none()
+        if !matches!(self.tree.kind(declaration.ty), TyKind::Record(_) | TyKind::String)
+            && self.tree.object(self.tree.innermost(ty)).is_none()
         {
             self.require_complete(declaration.ty, syntax.specifier.span)?;
         }
@@ -162,8 +179,8 @@ impl<'a> Checker<'a> {
 
     fn parameter_qualifiers(&self, declaration: &Declaration) -> Qualifiers {
         let (modifiers, has) =
-            (declaration.modifiers, |name| self.attribute(declaration.attributes, "vk", name).is_some());
-        let is_query = self.cx.types[self.shared(self.innermost(declaration.ty))] == Type::RayQuery;
+            (declaration.modifiers, |name| self.tree.attribute(declaration.attributes, "vk", name).is_some());
+        let is_query = self.tree.cx.types[self.tree.shared(self.tree.innermost(declaration.ty))] == Type::RayQuery;
         let is_alias = is_query || modifiers.contains(Modifiers::GROUPSHARED) || has("ext_reference");
         let storage = match modifiers & Modifiers::INOUT {
             _ if is_alias => Storage::ParamInOut,
@@ -171,10 +188,10 @@ impl<'a> Checker<'a> {
             Modifiers::OUT => Storage::ParamOut,
             _ => Storage::ParamIn,
         };
-        let mut qualifiers = self.qualifiers(declaration, storage);
+        let mut qualifiers = self.tree.qualifiers(declaration, storage);
         let is_mesh_data =
             modifiers.intersects(Modifiers::VERTICES | Modifiers::INDICES | Modifiers::PRIMITIVES | Modifiers::PAYLOAD);
-        let is_unsized = matches!(self.kind(declaration.ty), TyKind::Array { length: ArrayLength::Runtime, .. });
+        let is_unsized = matches!(self.tree.kind(declaration.ty), TyKind::Array { length: ArrayLength::Runtime, .. });
         qualifiers.flags.set(Flags::BY_REFERENCE, is_alias || is_mesh_data || is_unsized);
         qualifiers.flags.set(Flags::CONST, modifiers.contains(Modifiers::CONST) && storage == Storage::ParamIn);
         qualifiers.flags.set(Flags::LITERAL, has("ext_literal"));
@@ -198,18 +215,22 @@ impl<'a> Checker<'a> {
         let parameters: Vec<Parameter> = (parameters.into_iter())
             .map(|declaration| {
                 let qualifiers = self.parameter_qualifiers(&declaration);
-                Parameter { declaration, variable: self.add_variable(declaration.ident, declaration.ty, qualifiers) }
+                Parameter {
+                    declaration,
+                    variable: self.tree.add_variable(declaration.ident, declaration.ty, qualifiers),
+                }
             })
             .collect();
         let variables =
             this.map(|this| this.1).into_iter().chain(parameters.iter().map(|parameter| parameter.variable));
         let ident = Ident { name: self.qualified(name), span: result.ident.span };
-        let types: String = parameters.iter().map(|parameter| self.type_name(parameter.declaration.ty) + ";").collect();
-        let id = self.new_shared_function(ident, &types, result.ty, variables.collect());
-        self.cx.functions[id].result_flags = self.qualifiers(&result, Storage::Local).flags;
+        let types: String =
+            parameters.iter().map(|parameter| self.tree.type_name(parameter.declaration.ty) + ";").collect();
+        let id = self.tree.new_shared_function(ident, &types, result.ty, variables.collect());
+        self.tree.cx.functions[id].result_flags = self.tree.qualifiers(&result, Storage::Local).flags;
         let scope = self.scopes.current;
         let is_instance = self.scopes.outward(scope).any(|scope| self.scopes.all[scope].kind == ScopeKind::Auxiliary);
-        let is_generic = parameters.iter().any(|parameter| self.is_interface(parameter.declaration.ty));
+        let is_generic = parameters.iter().any(|parameter| self.tree.is_interface(parameter.declaration.ty));
         let function = Function {
             id,
             result,
@@ -230,53 +251,10 @@ impl<'a> Checker<'a> {
     }
 
     fn this_parameter(&mut self, record: RecordId, span: Span) -> VariableId {
-        let (ty, name) = (self.intern(TyKind::Record(record)), self.cx.names.intern("this"));
+        let (ty, name) = (self.tree.intern(TyKind::Record(record)), self.tree.cx.names.intern("this"));
         let mut qualifiers = Qualifiers::new(Storage::ParamInOut);
         qualifiers.flags |= Flags::BY_REFERENCE;
-        self.add_variable(Ident { name, span }, ty, qualifiers)
-    }
-
-    fn new_shared_function(
-        &mut self,
-        ident: Ident,
-        types: &str,
-        result: Ty,
-        parameters: Vec<VariableId>,
-    ) -> FunctionId {
-        let text = format!("{}({types}", self.text(ident.name));
-        let mut signature = self.cx.names.intern(&text);
-        // Types in different scopes can have one name.
-        if !self.bodies.signatures.insert(signature) {
-            signature = self.cx.names.intern(&format!("{text}{}", self.cx.functions.len()));
-        }
-        self.cx.functions.push(hir::Function {
-            name: ident.name,
-            signature,
-            span: ident.span,
-            result: self.shared(result),
-            result_precision: self.precision(result),
-            result_flags: Flags::empty(),
-            parameters,
-            body: None,
-            control: spirv::FunctionControl::NONE,
-            exported: false,
-        })
-    }
-
-    /// A function that the compiler makes up.
-    pub fn add_function(
-        &mut self,
-        name: &str,
-        result: Ty,
-        parameters: Vec<VariableId>,
-        body: Option<StmtId>,
-        span: Span,
-    ) -> FunctionId {
-        let ident = Ident { name: self.cx.names.intern(name), span };
-        let id = self.new_shared_function(ident, "", result, parameters);
-        self.cx.functions[id].body = body;
-        self.unit.items.push(hir::Item::Function(id));
-        id
+        self.tree.add_variable(Ident { name, span }, ty, qualifiers)
     }
 
     pub(super) fn redeclare_function(
@@ -302,7 +280,7 @@ impl<'a> Checker<'a> {
         is_second_body: bool,
     ) -> Checked<()> {
         let earlier = &self.functions[function];
-        let result = |syntax: &ast::Function, ty| (!self.is_auto(&syntax.result)).then(|| self.plain(ty));
+        let result = |syntax: &ast::Function, ty| (!self.is_auto(&syntax.result)).then(|| self.tree.plain(ty));
         let is_out = |declaration: &Declaration| declaration.modifiers.contains(Modifiers::OUT);
         let mut pairs = earlier.parameters.iter().zip(&signature.parameters);
         let fault = if is_second_body {
@@ -316,8 +294,8 @@ impl<'a> Checker<'a> {
         };
         if let Some(fault) = fault {
             let (Ident { name, span }, first) = (signature.result.ident, earlier.result.ident.span);
-            let message = format!("`{}` {fault}", self.text(name));
-            self.error(span, Code::Redefinition, message).label(first, "declared here");
+            let message = format!("`{}` {fault}", self.tree.text(name));
+            self.tree.error(span, Code::Redefinition, message).label(first, "declared here");
             return Err(Reported);
         }
         Ok(())
@@ -329,17 +307,17 @@ impl<'a> Checker<'a> {
             let mut qualifiers = self.parameter_qualifiers(&new);
             let Parameter { declaration, variable } = &mut self.functions[function].parameters[index];
             *declaration = Declaration { initializer: new.initializer.or(declaration.initializer), ..new };
-            let variable = &mut self.cx.variables[*variable];
+            let variable = &mut self.tree.cx.variables[*variable];
             qualifiers.flags |= variable.qualifiers.flags & (Flags::PRECISE | Flags::COHERENT);
             (variable.name, variable.span, variable.qualifiers) = (new.ident.name, new.ident.span, qualifiers);
         }
-        let flags = self.qualifiers(&signature.result, Storage::Local).flags;
+        let flags = self.tree.qualifiers(&signature.result, Storage::Local).flags;
         let entry = &mut self.functions[function];
-        self.cx.functions[entry.id].result_flags |= flags;
+        self.tree.cx.functions[entry.id].result_flags |= flags;
         let attributes = if syntax.attributes.is_empty() { entry.result.attributes } else { &syntax.attributes };
         entry.result = Declaration { attributes, ..signature.result };
         (entry.syntax, entry.scope) = (syntax, self.scopes.current);
-        self.cx.functions[entry.id].span = entry.result.ident.span;
+        self.tree.cx.functions[entry.id].span = entry.result.ident.span;
         if entry.progress != Progress::Dormant {
             self.bodies.pending.push_back(function);
         }
@@ -352,7 +330,7 @@ impl<'a> Checker<'a> {
 
     /// `origin` is the call that needs an instance of a template.
     pub(super) fn want_body(&mut self, function: FunctionRef, origin: Option<Span>) {
-        let origin = self.templates.origin.or(origin);
+        let origin = self.tree.origin.or(origin);
         if self.functions[function].progress == Progress::Dormant {
             self.functions[function].progress = Progress::Wanted { depth: self.templates.depth + 1, origin };
             self.bodies.pending.push_back(function);
@@ -360,7 +338,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn check_pending_bodies(&mut self) {
-        while let Some(function) = self.bodies.pending.pop_front() {
+        while let Some(function) = self.next_pending_body() {
             let Function { progress: Progress::Wanted { depth, origin }, syntax, scope, .. } = self.functions[function]
             else {
                 continue;
@@ -368,30 +346,37 @@ impl<'a> Checker<'a> {
             let Some(block) = &syntax.body else { continue };
             self.functions[function].progress = Progress::Checked;
             if origin.is_some_and(|span| {
-                self.require_template_depth(depth, span).and_then(|()| self.spend(INSTANCE_STEPS, span)).is_err()
+                self.require_template_depth(depth, span).and_then(|()| self.tree.spend(INSTANCE_STEPS, span)).is_err()
             }) {
                 continue;
             }
-            (self.templates.depth, self.templates.origin) = (depth, origin);
+            (self.templates.depth, self.tree.origin) = (depth, origin);
             self.within(scope, |checker| checker.in_block(|checker| checker.check_body(function, block)));
-            (self.templates.depth, self.templates.origin) = (0, None);
+            (self.templates.depth, self.tree.origin) = (0, None);
         }
+    }
+
+    fn next_pending_body(&mut self) -> Option<FunctionRef> {
+        for (function, span) in std::mem::take(&mut self.tree.called_conversions) {
+            self.want_body(function, Some(span));
+        }
+        self.bodies.pending.pop_front()
     }
 
     /// Checks the body of a function that is declared `auto` at once, since a call needs the type of its result.
     pub(super) fn deduce_result(&mut self, function: FunctionRef, span: Span) -> Checked<()> {
         let Function { id, syntax, scope, progress, .. } = self.functions[function];
-        if !self.is_auto(&syntax.result) || self.cx.functions[id].body.is_some() {
+        if !self.is_auto(&syntax.result) || self.tree.cx.functions[id].body.is_some() {
             return Ok(());
         }
         let Some(block) = syntax.body.as_ref().filter(|_| progress != Progress::Checked) else {
-            return self.fail(
+            return self.tree.fail(
                 span,
                 Code::IncompleteType,
                 "the result of this function is `auto`, and is not yet known here",
             );
         };
-        self.spend(INSTANCE_STEPS, span)?;
+        self.tree.spend(INSTANCE_STEPS, span)?;
         self.functions[function].progress = Progress::Checked;
         let check = |checker: &mut Self| {
             checker.in_block(|checker| checker.check_body(function, block));
@@ -400,55 +385,59 @@ impl<'a> Checker<'a> {
         self.flawless(|checker| checker.deeper(scope, span, check)).inspect_err(|_| {
             // It is checked again, since these errors may be tried out and forgotten.
             self.functions[function].progress = progress;
-            self.cx.functions[id].body = None;
-            self.unit.items.retain(|item| !matches!(item, hir::Item::Function(other) if *other == id));
+            self.tree.cx.functions[id].body = None;
+            self.tree.unit.items.retain(|item| !matches!(item, hir::Item::Function(other) if *other == id));
         })
     }
 
     fn check_body(&mut self, function: FunctionRef, block: &'a ast::Block) {
         let Function { id, mut result, this, syntax, .. } = self.functions[function];
-        let declared = (!self.is_auto(&syntax.result)).then(|| self.plain(result.ty));
-        let errors = self.cx.diagnostics.error_count();
-        let this = this.map(|(record, variable)| (variable, self.intern(TyKind::Record(record))));
+        let declared = (!self.is_auto(&syntax.result)).then(|| self.tree.plain(result.ty));
+        let errors = self.tree.cx.diagnostics.error_count();
+        let this = this.map(|(record, variable)| (variable, self.tree.intern(TyKind::Record(record))));
         let outer = std::mem::take(&mut self.body);
-        (self.body.scope, self.body.result, self.body.this) = (Some(self.scopes.current), declared, this);
+        let outer_frame =
+            std::mem::replace(&mut self.tree.frame, Frame { function: Some(id), this, writes_this: false });
+        (self.body.scope, self.body.result) = (Some(self.scopes.current), declared);
         self.body.deduces_result = declared.is_none();
-        self.body.function = Some(id);
-        self.require_from_attributes(result.attributes).ok();
+
+        self.inline_spirv().require_from_attributes(result.attributes).ok();
         for Parameter { declaration, variable } in self.functions[function].parameters.clone() {
-            if matches!(self.kind(declaration.ty), TyKind::Record(_) | TyKind::String) {
+            if matches!(self.tree.kind(declaration.ty), TyKind::Record(_) | TyKind::String) {
                 self.require_complete(declaration.ty, declaration.ident.span).ok();
             }
             let access =
                 if declaration.modifiers.contains(Modifiers::CONST) { Access::ReadOnly } else { Access::Writable };
             self.declare(declaration.ident, Symbol::Variable(variable, declaration.ty, access));
         }
-        let statements = self.statements(&block.statements);
-        let Body { writes_this, has_return, result: returned, .. } = std::mem::replace(&mut self.body, outer);
+        let statements = self.statements().check_all(&block.statements);
+        let Frame { writes_this, .. } = std::mem::replace(&mut self.tree.frame, outer_frame);
+        let Body { has_return, result: returned, .. } = std::mem::replace(&mut self.body, outer);
         if let (None, Some(ty)) = (declared, returned) {
             (result.ty, self.functions[function].result.ty) = (ty, ty);
-            (self.cx.functions[id].result, self.cx.functions[id].result_precision) =
-                (self.shared(ty), self.precision(ty));
+            (self.tree.cx.functions[id].result, self.tree.cx.functions[id].result_precision) =
+                (self.tree.shared(ty), self.tree.precision(ty));
         }
         self.functions[function].writes_this = writes_this;
-        if self.plain(result.ty) != Ty::VOID
+        self.note_conversion(function);
+        if self.tree.plain(result.ty) != Ty::VOID
             && self.require_complete(result.ty, result.ident.span).is_ok()
             && !has_return
         {
-            let follows = self.cx.diagnostics.error_count() > errors || !self.skipped_names.is_empty();
+            let follows = self.tree.cx.diagnostics.error_count() > errors || !self.skipped_names.is_empty();
             let message = format!(
                 "`{}` must return `{}`, but has no `return`",
-                self.text(result.ident.name),
-                self.type_name(result.ty)
+                self.tree.text(result.ident.name),
+                self.tree.type_name(result.ty)
             );
-            self.error(block.end, Code::MissingReturn, message).follow_on(follows);
+            self.tree.error(block.end, Code::MissingReturn, message).follow_on(follows);
         }
-        let body = Some(self.statement(StmtKind::Block(statements), result.ident.span));
-        let keeps_calls = self.attribute(result.attributes, "", "noinline").is_some();
-        let shared = &mut self.cx.functions[id];
+        let body = Some(self.tree.statement(StmtKind::Block(statements), result.ident.span));
+        let keeps_calls = self.tree.attribute(result.attributes, "", "noinline").is_some();
+        let shared = &mut self.tree.cx.functions[id];
         shared.body = body;
         shared.control.set(spirv::FunctionControl::DONT_INLINE, keeps_calls);
-        shared.exported = result.modifiers.contains(Modifiers::EXPORT) && self.settings.hlsl.library;
-        self.unit.items.push(hir::Item::Function(id));
+        shared.exported = result.modifiers.contains(Modifiers::EXPORT) && self.tree.settings.hlsl.library;
+        self.tree.unit.items.push(hir::Item::Function(id));
     }
 }

@@ -2,45 +2,29 @@
 //! the structure that it is given.
 
 use super::functions::Signature;
-use super::{Checked, Checker, Declaration, FunctionRef, RecordId, Ty, Value};
-use crate::base::HashSet;
+use super::{Checked, Checker, Declaration, FunctionRef, Ty, Value};
 use crate::diag::Code;
 use crate::source::Span;
 
 impl<'a> Checker<'a> {
-    pub(super) fn is_interface(&self, ty: Ty) -> bool {
-        self.record_of(ty).is_some_and(|id| self.records[id].is_interface)
-    }
-
-    /// Whether a structure, or one of its bases, names the interface.
-    pub(super) fn implements(&self, record: RecordId, interface: RecordId) -> bool {
-        let (mut pending, mut seen) = (vec![record], HashSet::default());
-        while let Some(record) = pending.pop() {
-            let record = &self.records[record];
-            let bases = record.fields.iter().take_while(|field| field.is_base);
-            let bases = bases.filter_map(|field| self.record_of(field.declaration.ty));
-            pending.extend(bases.chain(record.interfaces.iter().copied()).filter(|&base| seen.insert(base)));
-        }
-        seen.contains(&interface)
-    }
-
     /// The type of a variable that is declared with an interface and initialized with `value`.
     pub(super) fn implementation(&mut self, interface: Ty, value: Value, span: Span) -> Checked<Ty> {
-        if self.type_cost(value.ty, interface).is_some() {
+        if self.tree.type_cost(value.ty, interface).is_some() {
             return Ok(value.ty);
         }
-        let message = format!("`{}` does not implement `{}`", self.type_name(value.ty), self.type_name(interface));
-        self.fail(span, Code::TypeMismatch, message)
+        let message =
+            format!("`{}` does not implement `{}`", self.tree.type_name(value.ty), self.tree.type_name(interface));
+        self.tree.fail(span, Code::TypeMismatch, message)
     }
 
     /// The copy of a function whose parameters have the types of these arguments where it has interfaces.
     pub(super) fn for_implementations(&mut self, function: FunctionRef, arguments: &[Value]) -> FunctionRef {
         let parameters = &self.functions[function].parameters;
-        if !parameters.iter().any(|parameter| self.is_interface(parameter.declaration.ty)) {
+        if !parameters.iter().any(|parameter| self.tree.is_interface(parameter.declaration.ty)) {
             return function;
         }
         let type_at = |(at, parameter): (usize, &super::Parameter)| match arguments.get(at) {
-            Some(argument) if self.is_interface(parameter.declaration.ty) => argument.ty,
+            Some(argument) if self.tree.is_interface(parameter.declaration.ty) => argument.ty,
             _ => parameter.declaration.ty,
         };
         let key = (function, parameters.iter().enumerate().map(type_at).collect::<Vec<_>>());

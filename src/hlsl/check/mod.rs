@@ -1,23 +1,23 @@
 //! Checks a syntax tree by HLSL's rules, and writes the outcome into the typed tree.
+//!
+//! There are two layers. [`Tree`] makes types and nodes, and knows no syntax and no scopes. [`Checker`] walks the
+//! syntax above it. Each further job is a component: a short-lived handle on one layer, whose state only its own module
+//! can read. `docs/architecture.md` lists them.
 
 mod access;
-mod assign;
-mod bitfields;
-mod build;
+mod attributes;
 mod calls;
-mod convert;
 mod declarations;
 mod entry;
 mod expr;
-mod flatten;
 mod functions;
+mod implicit_lengths;
+mod initializers;
 mod inline_spirv;
 mod interfaces;
 mod intrinsics;
-mod lenient;
 mod literals;
 mod names;
-mod operators;
 mod overloads;
 mod records;
 mod resources;
@@ -25,22 +25,21 @@ mod scope;
 mod specifiers;
 mod stmt;
 mod templates;
-mod types;
+mod tree;
 mod variables;
 
-use assign::Proxy;
 use functions::{Function, FunctionRef, Parameter};
+use tree::{Proxy, Tree, types};
 use types::{EnumId, Field, Normalization, RecordId, Ty, TyKind, TypeQualifiers};
 
 use super::numeric::{Base, Numeric, Shape};
 use super::syntax::File;
 use super::syntax::ast::{self, Ident, Modifiers};
 use super::{Checked, Reported};
-use crate::base::{Arena, HashMap, HashSet, Name, limits};
-use crate::diag::{Code, Diagnostic};
+use crate::base::{Arena, HashMap, HashSet, Name};
 use crate::hir::{self, Context, ExprId};
 use crate::source::Span;
-use crate::target::{HlslFlavor, Settings, Stage};
+use crate::target::{Settings, Stage};
 use crate::types::MatrixOrder;
 
 /// Whether a built-in type that is no scalar, vector or matrix has this name.
@@ -107,35 +106,27 @@ pub struct Call<'c> {
     pub span: Span,
 }
 
+/// Walks the syntax: declarations, names, calls and expressions. All else is left to a component.
 pub struct Checker<'a> {
-    cx: &'a mut Context,
-    settings: &'a Settings,
-    /// `None` in a library.
-    stage: Option<Stage>,
+    tree: Tree<'a>,
     /// The names in text that the parser skipped, which are not reported as undeclared.
     skipped_names: &'a HashSet<Name>,
-    /// What is being made. Globals go to `unit.globals` and functions to `unit.items`.
-    unit: hir::Unit,
-    types: types::TypeTable,
-    records: Arena<RecordId, types::Record<'a>>,
-    enums: Arena<EnumId, types::Enum>,
-    functions: Arena<FunctionRef, Function<'a>>,
-    overloads: overloads::Overloads,
-    templates: templates::Templates<'a>,
     scopes: scope::Scopes,
-    body: stmt::Body,
+    functions: Arena<FunctionRef, Function<'a>>,
     bodies: functions::Bodies,
-    proxies: HashMap<ExprId, (Proxy, Ty)>,
     /// The one node that stands for each specialization constant in the length of an array.
     lengths: HashMap<hir::VariableId, ExprId>,
-    /// The work so far that the length of the source does not bound; see [`Checker::spend`].
-    expansion: usize,
+    implicit_lengths: implicit_lengths::ImplicitLengths,
     /// What `#pragma pack_matrix` last said.
     pack_matrix: Option<MatrixOrder>,
-    resources: resources::State,
-    entry: entry::State,
+
+    body: stmt::Body,
+    overloads: overloads::State,
+    templates: templates::State<'a>,
+    globals: resources::globals::State,
     inline_spirv: inline_spirv::State,
-    implicit_lengths: lenient::ImplicitLengths,
+    intrinsics: intrinsics::State,
+    stage_io: entry::State,
 }
 
 pub fn check(cx: &mut Context, file: &File, unit: hir::Unit, stage: Option<Stage>, settings: &Settings) -> hir::Unit {
@@ -148,119 +139,54 @@ fn check_with(
     unit: hir::Unit,
     stage: Option<Stage>,
     settings: &Settings,
-    implicit_lengths: lenient::ImplicitLengths,
+    implicit_lengths: implicit_lengths::ImplicitLengths,
 ) -> hir::Unit {
     let (blank, earlier) = (unit.clone(), cx.diagnostics.clone());
     let mut checker = Checker {
-        cx,
-        settings,
-        stage,
+        tree: Tree::new(cx, settings, stage, unit),
         skipped_names: &file.skipped_names,
-        unit,
-        types: Default::default(),
-        records: Default::default(),
-        enums: Default::default(),
         functions: Default::default(),
         overloads: Default::default(),
         templates: Default::default(),
         scopes: Default::default(),
         body: Default::default(),
         bodies: Default::default(),
-        proxies: Default::default(),
+
         lengths: Default::default(),
-        expansion: 0,
+
         pack_matrix: None,
-        resources: Default::default(),
-        entry: Default::default(),
+        globals: Default::default(),
+        intrinsics: Default::default(),
+        stage_io: Default::default(),
         inline_spirv: Default::default(),
         implicit_lengths,
     };
-    checker.intern_basic_types();
+
     checker.global_items(&file.items);
     if let Some(lengths) = checker.found_lengths() {
         cx.diagnostics = earlier;
         return check_with(cx, file, blank, stage, settings, lengths);
     }
     if file.skipped_names.is_empty() {
-        checker.declare_entry_points();
+        entry::declare_entry_points(&mut checker);
         checker.check_pending_bodies();
-        checker.finish_inline_spirv();
+        checker.inline_spirv().finish_inline_spirv();
     }
-    checker.unit
+    checker.tree.unit
 }
 
 impl Checker<'_> {
-    /// Reports an error, to which labels and help can be added.
-    pub fn error(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
-        let error = self.cx.diagnostics.error(span, code, message);
-        if let Some(origin) = self.templates.origin {
-            error.label(origin, "in the instance of a template that is needed here");
-        }
-        error
-    }
-
-    /// Reports an error and gives up.
-    pub fn fail<T>(&mut self, span: Span, code: Code, message: impl Into<String>) -> Checked<T> {
-        self.error(span, code, message);
-        Err(Reported)
-    }
-
-    pub fn warn(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
-        self.cx.diagnostics.warning(span, code, message)
-    }
-
-    /// Counts work that a short text can multiply: aggregates taken apart, instances and nested default arguments.
-    fn spend(&mut self, steps: usize, span: Span) -> Checked<()> {
-        self.expansion = self.expansion.saturating_add(steps);
-        let errors = self.cx.diagnostics.error_count();
-        if self.expansion <= limits::EXPANDED_INSTRUCTIONS && errors < limits::ERRORS {
-            return Ok(());
-        }
-        if errors == 0 {
-            let message = format!(
-                "casts, lists, templates and default arguments expand past the limit of {} steps",
-                limits::EXPANDED_INSTRUCTIONS
-            );
-            self.error(span, Code::Limit, message);
-        }
-        Err(Reported)
-    }
-
     /// Tries something, and forgets its diagnostics.
     fn quietly<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Checked<T>) -> Option<T> {
-        let diagnostics = std::mem::take(&mut self.cx.diagnostics);
+        let diagnostics = std::mem::take(&mut self.tree.cx.diagnostics);
         let result = attempt(self);
-        let failed = std::mem::replace(&mut self.cx.diagnostics, diagnostics).error_count() > 0;
+        let failed = std::mem::replace(&mut self.tree.cx.diagnostics, diagnostics).error_count() > 0;
         result.ok().filter(|_| !failed)
     }
 
-    pub fn text(&self, name: Name) -> &str {
-        &self.cx.names[name]
-    }
-
-    pub fn span_of(&self, value: Value) -> Span {
-        self.cx.exprs[value.expr].span
-    }
-
-    /// Whether DXC's conventions hold, and not glslang's.
-    pub fn is_dxc(&self) -> bool {
-        self.settings.hlsl.flavor == HlslFlavor::Dxc
-    }
-
-    /// Whether the language is HLSL 2021 or later, where `&&`, `||` and `?:` take scalars and short-circuit.
-    pub fn is_2021(&self) -> bool {
-        self.settings.hlsl.language_version.map_or(self.is_dxc(), |year| year >= 2021)
-    }
-
-    /// The attribute of this lower-case name. `namespace` is empty for a plain `[name]`.
-    pub fn attribute<'t>(
-        &self,
-        among: &'t [ast::Attribute],
-        namespace: &str,
-        name: &str,
-    ) -> Option<&'t ast::Attribute> {
-        among.iter().find(|attribute| {
-            self.text(attribute.name) == name && self.text(attribute.namespace.unwrap_or(Name::EMPTY)) == namespace
-        })
+    /// Fails if `action` reports any error, though it may have gone on after it.
+    fn flawless(&mut self, action: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<()> {
+        let errors = self.tree.cx.diagnostics.error_count();
+        action(self).and_then(|()| if self.tree.cx.diagnostics.error_count() > errors { Err(Reported) } else { Ok(()) })
     }
 }

@@ -8,12 +8,28 @@ use crate::base::Name;
 use crate::diag::Code;
 use crate::hir::{Expr, ExprKind};
 use crate::sema;
+use crate::source::Span;
 use crate::types::Storage;
 
 /// Past this many errors, no time goes into suggestions.
 const SUGGESTED_ERRORS: usize = 20;
 
 impl<'a> Checker<'a> {
+    /// Makes a structure, or a member of a buffer, that is declared in a namespace or structure visible outside it too.
+    /// Any other declaration of the name takes precedence.
+    pub(super) fn leak(&mut self, ident: Ident, symbol: Symbol) {
+        let is_inside_function = self
+            .scopes
+            .outward(self.scopes.current)
+            .any(|scope| matches!(self.scopes.all[scope].kind, ScopeKind::Block | ScopeKind::Auxiliary));
+        if !self.tree.is_dxc()
+            && !is_inside_function
+            && self.scopes.find_in(ScopeId::GLOBAL, ident.name, Symbol::is_any).is_empty()
+        {
+            self.scopes.bind(ScopeId::GLOBAL, ident.name, symbol, Span::NONE);
+        }
+    }
+
     pub(super) fn within<T>(&mut self, scope: ScopeId, action: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.scopes.current, scope);
         let result = action(self);
@@ -36,17 +52,17 @@ impl<'a> Checker<'a> {
             (Some((Symbol::Type(earlier), _)), Symbol::Type(ty)) if earlier == ty => {}
             // A name that has leaked out of its scope has no place, and gives way.
             (Some((_, earlier)), _) if earlier.is_none() => {}
-            (Some((first, earlier)), _) if !self.is_dxc() && self.is_member(first) && self.is_member(symbol) => {
+            (Some((first, earlier)), _) if !self.tree.is_dxc() && self.is_member(first) && self.is_member(symbol) => {
                 self.scopes.bind(self.scopes.current, ident.name, first, earlier);
-                self.warn(
+                self.tree.warn(
                     ident.span,
                     Code::Redefinition,
                     "an earlier member has this name, so this one cannot be named",
                 );
             }
             (Some((_, earlier)), _) => {
-                let message = format!("`{}` is already declared in this scope", self.text(ident.name));
-                self.error(ident.span, Code::Redefinition, message).label(earlier, "declared here");
+                let message = format!("`{}` is already declared in this scope", self.tree.text(ident.name));
+                self.tree.error(ident.span, Code::Redefinition, message).label(earlier, "declared here");
             }
         }
     }
@@ -54,11 +70,12 @@ impl<'a> Checker<'a> {
     /// Whether it is a member of a structure, or of the block of global variables.
     fn is_member(&self, symbol: Symbol) -> bool {
         match symbol {
-            Symbol::Value(value) if let ExprKind::Member { base, .. } = self.cx.exprs[value.expr].kind => self
+            Symbol::Value(value) if let ExprKind::Member { base, .. } = self.tree.cx.exprs[value.expr].kind => self
+                .tree
                 .cx
                 .types
-                .innermost_struct(self.cx.ty(base))
-                .is_some_and(|block| self.cx.types[block].span.is_none()),
+                .innermost_struct(self.tree.cx.ty(base))
+                .is_some_and(|block| self.tree.cx.types[block].span.is_none()),
             _ => matches!(symbol, Symbol::Field(..)),
         }
     }
@@ -66,13 +83,14 @@ impl<'a> Checker<'a> {
     /// The name with those of the namespaces and structures around the current scope.
     pub(super) fn qualified(&mut self, name: Name) -> Name {
         let outward = self.scopes.outward(self.scopes.current).map(|scope| self.scopes.all[scope].name);
-        let mut parts: Vec<&str> = outward.filter(|&part| part != Name::EMPTY).map(|part| self.text(part)).collect();
+        let mut parts: Vec<&str> =
+            outward.filter(|&part| part != Name::EMPTY).map(|part| self.tree.text(part)).collect();
         if parts.is_empty() || name == Name::EMPTY {
             return name;
         }
         parts.reverse();
-        let text = format!("{}::{}", parts.join("::"), self.text(name));
-        self.cx.names.intern(&text)
+        let text = format!("{}::{}", parts.join("::"), self.tree.text(name));
+        self.tree.cx.names.intern(&text)
     }
 
     /// The path as one name, by which the built-in ones are known: `vk::RawBufferLoad`.
@@ -84,9 +102,9 @@ impl<'a> Checker<'a> {
     }
 
     fn joined_segments<'s>(&mut self, segments: impl IntoIterator<Item = &'s ast::Segment>) -> Name {
-        let parts = segments.into_iter().map(|segment| self.text(segment.ident.name));
+        let parts = segments.into_iter().map(|segment| self.tree.text(segment.ident.name));
         let text = parts.skip_while(|&part| part == "hlsl").collect::<Vec<_>>().join("::");
-        self.cx.names.intern(&text)
+        self.tree.cx.names.intern(&text)
     }
 
     /// The scope that the qualifiers of a path name; `None` without any, or for a namespace of built-in names.
@@ -94,16 +112,16 @@ impl<'a> Checker<'a> {
         let mut scope = path.absolute.then_some(ScopeId::GLOBAL);
         let mut segments = &path.qualifiers[..];
         if let [namespace, template, rest @ ..] = segments
-            && self.text(namespace.ident.name) == "vk"
+            && self.tree.text(namespace.ident.name) == "vk"
             && let name = self.joined_segments([namespace, template])
-            && inline_spirv::is_type_name(self.text(name))
+            && inline_spirv::is_type_name(self.tree.text(name))
         {
             (scope, segments) = (Some(self.scope_of(Symbol::Template(TemplateName::Builtin(name)), template)?), rest);
         }
         for segment in segments {
             let wanted = if segment.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
             let Some(&symbol) = self.find_from(scope, segment.ident.name, wanted).first() else {
-                let is_builtin = matches!(self.text(path.qualifiers[0].ident.name), "vk" | "dx" | "hlsl");
+                let is_builtin = matches!(self.tree.text(path.qualifiers[0].ident.name), "vk" | "dx" | "hlsl");
                 return if is_builtin { Ok(None) } else { self.undeclared(segment.ident, "namespace or type") };
             };
             scope = Some(self.scope_of(symbol, segment)?);
@@ -116,14 +134,18 @@ impl<'a> Checker<'a> {
             return Ok(scope);
         }
         let ty = self.symbol_type(symbol, segment)?;
-        self.define_instance(ty, segment.ident.span)?;
-        match self.kind(ty) {
-            TyKind::Record(id) if self.records[id].completion == Completion::Deferred => {
+        self.templates().define_instance(ty, segment.ident.span)?;
+        match self.tree.kind(ty) {
+            TyKind::Record(id) if self.tree.records[id].completion == Completion::Deferred => {
                 self.require_complete(ty, segment.ident.span).and(Err(Reported))
             }
-            TyKind::Record(id) => Ok(self.records[id].scope),
-            TyKind::Enum(id) => Ok(self.enums[id].scope),
-            _ => self.fail(segment.ident.span, Code::UnknownMember, format!("`{}` has no members", self.type_name(ty))),
+            TyKind::Record(id) => Ok(self.tree.records[id].scope),
+            TyKind::Enum(id) => Ok(self.tree.enums[id].scope),
+            _ => self.tree.fail(
+                segment.ident.span,
+                Code::UnknownMember,
+                format!("`{}` has no members", self.tree.type_name(ty)),
+            ),
         }
     }
 
@@ -145,28 +167,28 @@ impl<'a> Checker<'a> {
     pub(super) fn undeclared<T>(&mut self, ident: Ident, what: &str) -> Checked<T> {
         let broken = self.scopes.find(ident.name, |symbol| matches!(symbol, Symbol::Broken)).is_some();
         let follows = broken || self.skipped_names.contains(&ident.name);
-        let suggests = !follows && self.cx.diagnostics.error_count() < SUGGESTED_ERRORS;
-        let (text, visible) = (self.text(ident.name), if suggests { self.scopes.visible() } else { Vec::new() });
-        let others = visible.into_iter().filter(|&name| name != ident.name).map(|name| self.text(name));
+        let suggests = !follows && self.tree.cx.diagnostics.error_count() < SUGGESTED_ERRORS;
+        let (text, visible) = (self.tree.text(ident.name), if suggests { self.scopes.visible() } else { Vec::new() });
+        let others = visible.into_iter().filter(|&name| name != ident.name).map(|name| self.tree.text(name));
         let help = match glsl_equivalent(text) {
             Some(equivalent) => Some(format!("that is GLSL's name; HLSL's is `{equivalent}`")),
             None => sema::nearest(text, others).map(|nearest| format!("did you mean `{nearest}`?")),
         };
         let message = format!("there is no {what} named `{text}`");
-        self.error(ident.span, Code::UndeclaredName, message).follow_on(follows).help = help;
+        self.tree.error(ident.span, Code::UndeclaredName, message).follow_on(follows).help = help;
         Err(Reported)
     }
 
     pub(super) fn name_value(&mut self, ident: Ident) -> Checked<Value> {
         let Some((found, scope)) = self.scopes.find(ident.name, Symbol::is_any) else {
-            return if self.text(ident.name) == "this" { self.this(ident.span) } else { self.builtin_name(ident) };
+            return if self.tree.text(ident.name) == "this" { self.this(ident.span) } else { self.builtin_name(ident) };
         };
         if let Symbol::Variable(id, ..) = found[0]
             && self.body.scope.is_some_and(|body| scope < body)
             && self.scopes.all[scope].kind == ScopeKind::Block
-            && !matches!(self.cx.variables[id].qualifiers.storage, Storage::Const | Storage::Private)
+            && !matches!(self.tree.cx.variables[id].qualifiers.storage, Storage::Const | Storage::Private)
         {
-            return self.fail(
+            return self.tree.fail(
                 ident.span,
                 Code::EnclosingLocal,
                 "a method cannot use a variable of the function around it",
@@ -179,7 +201,7 @@ impl<'a> Checker<'a> {
         let ident = path.last.ident;
         match self.find_path(path, Symbol::is_any)?.first() {
             Some(&Symbol::Template(template)) if path.last.arguments.is_some() => {
-                let symbol = self.instantiate_segment(template, &path.last)?;
+                let symbol = self.templates().instantiate_segment(template, &path.last)?;
                 self.symbol_value(symbol, ident)
             }
             Some(&symbol) => self.symbol_value(symbol, ident),
@@ -191,12 +213,12 @@ impl<'a> Checker<'a> {
     }
 
     fn builtin_name(&mut self, ident: Ident) -> Checked<Value> {
-        self.builtin_value(ident.name, ident.span).unwrap_or_else(|| self.undeclared(ident, "variable"))
+        self.intrinsics().builtin_value(ident.name, ident.span).unwrap_or_else(|| self.undeclared(ident, "variable"))
     }
 
     pub(super) fn symbol_value(&mut self, symbol: Symbol, ident: Ident) -> Checked<Value> {
         let what = match symbol {
-            Symbol::Variable(id, ty, access) => return Ok(self.variable(id, ty, access, ident.span)),
+            Symbol::Variable(id, ty, access) => return Ok(self.tree.variable(id, ty, access, ident.span)),
             Symbol::Value(value) => return Ok(self.mention(value, ident)),
             Symbol::Field(owner, index) => {
                 let this = self.this(ident.span)?;
@@ -208,15 +230,19 @@ impl<'a> Checker<'a> {
             Symbol::Template(_) => "a template, not a value",
             Symbol::Namespace(_) => "a namespace, not a value",
         };
-        self.fail(ident.span, Code::NotAValue, format!("`{}` is {what}", self.text(ident.name)))
+        self.tree.fail(ident.span, Code::NotAValue, format!("`{}` is {what}", self.tree.text(ident.name)))
     }
 
     /// A named expression, placed where the name stands.
     fn mention(&mut self, value: Value, ident: Ident) -> Value {
-        let node = self.cx.exprs[value.expr];
+        let node = self.tree.cx.exprs[value.expr];
         let has_identity =
-            matches!(node.kind, ExprKind::Once(_) | ExprKind::OncePlace(_)) || self.cx.is_specialized(value.expr);
-        if has_identity { value } else { Value { expr: self.cx.add_expr(Expr { span: ident.span, ..node }), ..value } }
+            matches!(node.kind, ExprKind::Once(_) | ExprKind::OncePlace(_)) || self.tree.cx.is_specialized(value.expr);
+        if has_identity {
+            value
+        } else {
+            Value { expr: self.tree.cx.add_expr(Expr { span: ident.span, ..node }), ..value }
+        }
     }
 }
 

@@ -13,6 +13,8 @@ define_id!(ScopeId);
 
 impl ScopeId {
     pub const GLOBAL: ScopeId = ScopeId::at(0);
+    /// Never holds a name.
+    pub const EMPTY: ScopeId = ScopeId::at(1);
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +79,7 @@ impl Default for Scopes {
         let mut all = Arena::default();
         let current =
             all.push(Scope { parent: None, kind: ScopeKind::Namespace, name: Name::EMPTY, imports: Vec::new() });
+        all.push(Scope { parent: Some(current), kind: ScopeKind::Auxiliary, name: Name::EMPTY, imports: Vec::new() });
         Self { all, current, symbols: HashMap::default() }
     }
 }

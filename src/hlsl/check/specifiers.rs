@@ -4,18 +4,18 @@ use super::names::is_template;
 use super::scope::Symbol;
 use super::{
     Base, Checked, Checker, Declaration, Ident, Modifiers, NO_ANNOTATIONS, Normalization, Numeric, Shape,
-    TemplateArgument, Ty, TyKind, TypeQualifiers, ast, inline_spirv, is_object_name,
+    TemplateArgument, Ty, TypeQualifiers, ast, inline_spirv, is_object_name,
 };
-use crate::base::{Name, limits};
+use crate::base::Name;
 use crate::diag::Code;
 use crate::hir::ExprKind;
 use crate::source::Span;
-use crate::types::{ArrayLength, Extent, Flags, MatrixOrder, Qualifiers, Storage};
+use crate::types::{ArrayLength, Extent, MatrixOrder};
 
 impl<'a> Checker<'a> {
     pub(super) fn specified_type(&mut self, specifier: &'a ast::TypeSpecifier) -> Checked<Ty> {
         let ty = self.mentioned_type(specifier)?;
-        self.define_instance(ty, specifier.span).map(|()| ty)
+        self.templates().define_instance(ty, specifier.span).map(|()| ty)
     }
 
     /// As [`Self::specified_type`], where an instance of a template needs no members yet.
@@ -37,12 +37,12 @@ impl<'a> Checker<'a> {
             _ => None,
         };
         if let Some(Symbol::Field(record, index)) = found {
-            return Ok(self.plain(self.records[record].fields[index].declaration.ty));
+            return Ok(self.tree.plain(self.tree.records[record].fields[index].declaration.ty));
         }
         let outer = std::mem::replace(&mut self.body.is_unevaluated, true);
         let value = self.expr(expr);
         self.body.is_unevaluated = outer;
-        value.map(|value| self.concrete_type(value))
+        value.map(|value| self.tree.concrete_type(value))
     }
 
     pub(super) fn named_type(&mut self, name: &'a ast::TypeName) -> Checked<Ty> {
@@ -51,22 +51,22 @@ impl<'a> Checker<'a> {
     }
 
     fn modified(&mut self, mut ty: Ty, modifiers: Modifiers, span: Span) -> Checked<Ty> {
-        let (numeric, mut qualifiers) = (self.numeric(self.innermost(ty)), self.type_qualifiers(ty));
+        let (numeric, mut qualifiers) = (self.tree.numeric(self.tree.innermost(ty)), self.tree.type_qualifiers(ty));
         if modifiers.contains(Modifiers::UNSIGNED) {
             let Some((base, shape)) =
-                self.numeric(ty).and_then(|numeric| Some((numeric.base.unsigned()?, numeric.shape)))
+                self.tree.numeric(ty).and_then(|numeric| Some((numeric.base.unsigned()?, numeric.shape)))
             else {
-                return self.fail(
+                return self.tree.fail(
                     span,
                     Code::MisplacedQualifier,
-                    format!("`{}` cannot be unsigned", self.type_name(ty)),
+                    format!("`{}` cannot be unsigned", self.tree.type_name(ty)),
                 );
             };
-            ty = self.numeric_type(base, shape);
+            ty = self.tree.numeric_type(base, shape);
         }
         for pair in [Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR, Modifiers::SNORM | Modifiers::UNORM] {
             if modifiers.contains(pair) {
-                return self.fail(
+                return self.tree.fail(
                     span,
                     Code::MisplacedQualifier,
                     "this type has two modifiers that contradict each other",
@@ -81,14 +81,14 @@ impl<'a> Checker<'a> {
         }
         if modifiers.intersects(Modifiers::SNORM | Modifiers::UNORM) {
             if !numeric.is_some_and(|numeric| numeric.base.is_float()) {
-                return self.fail(span, Code::MisplacedQualifier, "only floats can be `snorm` or `unorm`");
+                return self.tree.fail(span, Code::MisplacedQualifier, "only floats can be `snorm` or `unorm`");
             }
             let is_signed = modifiers.contains(Modifiers::SNORM);
             qualifiers.normalization = Some(if is_signed { Normalization::Signed } else { Normalization::Unsigned });
         }
         qualifiers.precise |= modifiers.contains(Modifiers::PRECISE);
         qualifiers.coherent |= modifiers.contains(Modifiers::GLOBALLYCOHERENT);
-        Ok(self.with_qualifiers(ty, qualifiers))
+        Ok(self.tree.with_qualifiers(ty, qualifiers))
     }
 
     pub(super) fn path_type(&mut self, path: &'a ast::Path) -> Checked<Ty> {
@@ -102,51 +102,69 @@ impl<'a> Checker<'a> {
 
     /// Whether a built-in template has this name, and is no type without arguments.
     pub(super) fn needs_arguments(&mut self, name: Name) -> bool {
-        let text = self.text(name);
+        let text = self.tree.text(name);
         inline_spirv::is_type_name(text)
             || is_object_name(text)
-                && self.quietly(|checker| checker.object_type(name, &[], Span::NONE).unwrap_or(Ok(Ty::VOID))).is_none()
+                && self
+                    .quietly(|checker| {
+                        checker.tree.object_types().object_type(name, &[], Span::NONE).unwrap_or(Ok(Ty::VOID))
+                    })
+                    .is_none()
     }
 
     pub(super) fn builtin_type(&mut self, ident: Ident, segment: &'a ast::Segment) -> Checked<Ty> {
-        let mut arguments = self.defined_arguments(segment.arguments.as_deref())?;
+        let mut arguments = self.templates().defined_arguments(segment.arguments.as_deref())?;
         for argument in &mut arguments {
             if let TemplateArgument::Type(ty) = argument {
-                *ty = self.with_qualifiers(
+                *ty = self.tree.with_qualifiers(
                     *ty,
-                    TypeQualifiers { constant: false, volatile: false, precise: false, ..self.type_qualifiers(*ty) },
+                    TypeQualifiers {
+                        constant: false,
+                        volatile: false,
+                        precise: false,
+                        ..self.tree.type_qualifiers(*ty)
+                    },
                 );
             }
         }
-        let (ty, takes_arguments) = match (self.text(ident.name), Numeric::from_name(self.text(ident.name))) {
+        let (ty, takes_arguments) = match (self.tree.text(ident.name), Numeric::from_name(self.tree.text(ident.name))) {
             (_, Some(Numeric { base, shape })) => {
                 let base = self.available_base(base, ident)?;
-                (self.numeric_type(base, shape), false)
+                (self.tree.numeric_type(base, shape), false)
             }
             ("void", _) => (Ty::VOID, false),
             ("string", _) => (Ty::STRING, false),
             (text @ ("vector" | "matrix"), _) => {
                 (self.spelled_numeric(text == "matrix", &arguments, ident.span)?, true)
             }
-            (text, _) if inline_spirv::is_type_name(text) => (self.inline_spirv_type(ident, arguments)?, true),
-            _ => match self.object_type(ident.name, &arguments, ident.span) {
+            (text, _) if inline_spirv::is_type_name(text) => {
+                (self.inline_spirv().inline_spirv_type(ident, arguments)?, true)
+            }
+            _ => match self.tree.object_types().object_type(ident.name, &arguments, ident.span) {
                 Some(ty) => (ty?, true),
                 None => return self.undeclared(ident, "type"),
             },
         };
+        self.open_builtin_record(ty);
         if segment.arguments.is_some() && !takes_arguments {
-            return self.fail(ident.span, Code::NotATemplate, format!("`{}` takes no arguments", self.type_name(ty)));
+            return self.tree.fail(
+                ident.span,
+                Code::NotATemplate,
+                format!("`{}` takes no arguments", self.tree.type_name(ty)),
+            );
         }
         Ok(ty)
     }
 
     fn available_base(&mut self, base: Base, ident: Ident) -> Checked<Base> {
         match base {
-            _ if self.settings.hlsl.native_16bit_types => Ok(base.native()),
-            Base::F16 | Base::I16 | Base::U16 if self.is_dxc() => {
-                self.fail(ident.span, Code::Needs16bitTypes, format!("`{}` needs -enable-16bit-types", base.name()))
-            }
-            Base::Half if !self.is_dxc() => Ok(Base::F32),
+            _ if self.tree.settings.hlsl.native_16bit_types => Ok(base.native()),
+            Base::F16 | Base::I16 | Base::U16 if self.tree.is_dxc() => self.tree.fail(
+                ident.span,
+                Code::Needs16bitTypes,
+                format!("`{}` needs -enable-16bit-types", base.name()),
+            ),
+            Base::Half if !self.tree.is_dxc() => Ok(Base::F32),
             _ => Ok(base),
         }
     }
@@ -155,7 +173,7 @@ impl<'a> Checker<'a> {
     fn spelled_numeric(&mut self, is_matrix: bool, arguments: &[TemplateArgument], span: Span) -> Checked<Ty> {
         let element = match arguments.first() {
             None => Some(Ty::FLOAT),
-            Some(&TemplateArgument::Type(ty)) => Some(ty).filter(|&ty| self.leaf_count(ty) == 1),
+            Some(&TemplateArgument::Type(ty)) => Some(ty).filter(|&ty| self.tree.leaf_count(ty) == 1),
             Some(_) => None,
         };
         let size = |position: usize| match arguments.get(position) {
@@ -168,24 +186,26 @@ impl<'a> Checker<'a> {
             (Some(size), _) if !is_matrix && arguments.len() <= 2 => Some(Shape::Vector(size)),
             _ => None,
         };
-        let (Some(element), Some(numeric), Some(shape)) = (element, element.and_then(|ty| self.numeric(ty)), shape)
+        let (Some(element), Some(numeric), Some(shape)) =
+            (element, element.and_then(|ty| self.tree.numeric(ty)), shape)
         else {
             let form = if is_matrix { "matrix<scalar, rows, columns>" } else { "vector<scalar, size>" };
-            return self.fail(span, Code::BadTypeArgument, format!("write {form}, with sizes from 1 to 4"));
+            return self.tree.fail(span, Code::BadTypeArgument, format!("write {form}, with sizes from 1 to 4"));
         };
-        let ty = self.numeric_type(numeric.base, shape);
-        Ok(self.with_qualifiers(ty, self.type_qualifiers(element)))
+        let ty = self.tree.numeric_type(numeric.base, shape);
+        Ok(self.tree.with_qualifiers(ty, self.tree.type_qualifiers(element)))
     }
 
     pub(super) fn symbol_type(&mut self, symbol: Symbol, segment: &'a ast::Segment) -> Checked<Ty> {
-        let symbol = if let Symbol::Template(id) = symbol { self.instantiate_segment(id, segment)? } else { symbol };
+        let symbol =
+            if let Symbol::Template(id) = symbol { self.templates().instantiate_segment(id, segment)? } else { symbol };
         match symbol {
             Symbol::Type(ty) => Ok(ty),
             Symbol::Broken | Symbol::Pattern(_) => Err(super::Reported),
-            _ => self.fail(
+            _ => self.tree.fail(
                 segment.ident.span,
                 Code::NotAType,
-                format!("`{}` is not a type", self.text(segment.ident.name)),
+                format!("`{}` is not a type", self.tree.text(segment.ident.name)),
             ),
         }
     }
@@ -193,35 +213,28 @@ impl<'a> Checker<'a> {
     pub(super) fn with_dimensions(&mut self, mut ty: Ty, dimensions: &'a [ast::Dimension]) -> Checked<Ty> {
         for dimension in dimensions.iter().rev() {
             self.require_complete(ty, dimension.span)?;
-            self.require_shallow(self.type_depth(ty), dimension.span)?;
+            self.tree.require_shallow(self.tree.type_depth(ty), dimension.span)?;
             let length =
                 dimension.length.as_ref().map_or(Ok(ArrayLength::Runtime), |length| self.array_length(length))?;
-            ty = self.array(ty, length);
+            ty = self.tree.array(ty, length);
         }
         Ok(ty)
-    }
-
-    /// Whether one more level may go around a type of this depth.
-    pub(super) fn require_shallow(&mut self, depth: usize, span: Span) -> Checked<()> {
-        if depth < limits::TYPE_DEPTH {
-            return Ok(());
-        }
-        self.fail(span, Code::Limit, format!("this type is nested deeper than the limit of {}", limits::TYPE_DEPTH))
     }
 
     fn array_length(&mut self, expr: &'a ast::Expr) -> Checked<ArrayLength> {
         let value = self.expr(expr)?;
         let is_integer =
-            self.numeric(value.ty).is_some_and(|numeric| numeric.base.is_integer() && numeric.shape.count() == 1);
-        let default = self.cx.default_value(value.expr).filter(|_| is_integer && self.cx.is_specialized(value.expr));
+            self.tree.numeric(value.ty).is_some_and(|numeric| numeric.base.is_integer() && numeric.shape.count() == 1);
+        let default =
+            self.tree.cx.default_value(value.expr).filter(|_| is_integer && self.tree.cx.is_specialized(value.expr));
         let length = match default {
-            Some(default) => self.cx.constants[default][0].as_i64(),
-            None => self.require_integer(value, expr.span)?,
+            Some(default) => self.tree.cx.constants[default][0].as_i64(),
+            None => self.tree.require_integer(value, expr.span)?,
         };
         let Some(length) = i32::try_from(length).ok().filter(|&length| length > 0).map(i32::cast_unsigned) else {
-            return self.fail(expr.span, Code::BadArraySize, format!("an array's length cannot be {length}"));
+            return self.tree.fail(expr.span, Code::BadArraySize, format!("an array's length cannot be {length}"));
         };
-        let expr = match self.cx.exprs[value.expr].kind {
+        let expr = match self.tree.cx.exprs[value.expr].kind {
             _ if default.is_none() => return Ok(ArrayLength::fixed(length)),
             ExprKind::Variable(id) => *self.lengths.entry(id).or_insert(value.expr),
             _ => value.expr,
@@ -229,20 +242,10 @@ impl<'a> Checker<'a> {
         Ok(ArrayLength::Sized(Extent::Specialized { expr, default: length }))
     }
 
-    /// Whether a value can have this type.
+    /// Whether a value can have this type, which is first given its members if it is an instance of a template.
     pub fn require_complete(&mut self, ty: Ty, span: Span) -> Checked<()> {
-        self.define_instance(ty, span)?;
-        let fault = match self.kind(ty) {
-            TyKind::Void => "has no values",
-            TyKind::String => "can only be a literal, or a variable that names one",
-            TyKind::Array { length: ArrayLength::Runtime, .. } => "needs a length here",
-            TyKind::Record(id) if !self.records[id].complete => "is not yet defined here",
-            TyKind::Record(id) if self.records[id].is_interface => {
-                "is an interface, which only a parameter or an initialized variable can have as its type"
-            }
-            _ => return Ok(()),
-        };
-        self.fail(span, Code::IncompleteType, format!("`{}` {fault}", self.type_name(ty)))
+        self.templates().define_instance(ty, span)?;
+        self.tree.require_complete(ty, span)
     }
 
     /// `ty` is the specifier's.
@@ -255,37 +258,16 @@ impl<'a> Checker<'a> {
     ) -> Checked<Declaration<'a>> {
         let ast::Declarator { ident, annotations, initializer, .. } = declarator;
         let (annotations, mut modifiers) = (annotations.as_deref().unwrap_or(&NO_ANNOTATIONS), specifier.modifiers);
-        if self.type_qualifiers(ty).constant {
+        if self.tree.type_qualifiers(ty).constant {
             modifiers |= Modifiers::CONST;
         }
-        if self.type_qualifiers(ty).precise {
+        if self.tree.type_qualifiers(ty).precise {
             modifiers |= Modifiers::PRECISE;
         }
-        if self.type_qualifiers(ty).coherent {
+        if self.tree.type_qualifiers(ty).coherent {
             modifiers |= Modifiers::GLOBALLYCOHERENT;
         }
         let ty = self.with_dimensions(ty, &declarator.dimensions)?;
         Ok(Declaration { ident: *ident, ty, modifiers, attributes, annotations, initializer: initializer.as_ref() })
-    }
-
-    /// What a declaration says wherever it stands: precision, `precise`, `globallycoherent` and the order of matrices.
-    pub fn qualifiers(&self, declaration: &Declaration, storage: Storage) -> Qualifiers {
-        let mut qualifiers = Qualifiers::new(storage);
-        qualifiers.precision = self.precision(declaration.ty);
-        qualifiers.flags.set(Flags::PRECISE, declaration.modifiers.contains(Modifiers::PRECISE));
-        qualifiers.flags.set(Flags::COHERENT, declaration.modifiers.contains(Modifiers::GLOBALLYCOHERENT));
-        if self.numeric(self.innermost(declaration.ty)).is_some_and(|numeric| numeric.shape.is_true_matrix()) {
-            let default = if self.settings.hlsl.row_major { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor };
-            qualifiers.layout_mut().matrix_order = Some(self.type_qualifiers(declaration.ty).order.unwrap_or(default));
-        }
-        // glslang relaxes the alignment of vectors only for scalars of up to 32 bits.
-        if let Some(Numeric { base, shape: Shape::Vector(size @ 2..) }) = self.numeric(declaration.ty)
-            && base.scalar().bits() == 64
-            && !self.is_dxc()
-            && self.settings.hlsl.layout == crate::target::HlslLayout::Relaxed
-        {
-            qualifiers.layout_mut().align = Some(if size == 2 { 16 } else { 32 });
-        }
-        qualifiers
     }
 }

@@ -6,7 +6,7 @@ use super::scope::{ScopeId, Symbol};
 use super::{Base, Checked, Checker, Ty, Value, ast};
 use crate::base::{HashMap, limits};
 use crate::diag::Code;
-use crate::hir::{self, Halt, LoopForm, StmtId, StmtKind, VariableId};
+use crate::hir::{self, Halt, LoopForm, StmtId, StmtKind};
 use crate::source::Span;
 
 /// The state of the function body that is being checked.
@@ -14,12 +14,11 @@ use crate::source::Span;
 pub struct Body {
     /// The scope of the parameters.
     pub scope: Option<ScopeId>,
-    pub function: Option<hir::FunctionId>,
+
     pub result: Option<Ty>,
     /// The function is `auto`, so the first `return` gives it its result.
     pub deduces_result: bool,
-    pub this: Option<(VariableId, Ty)>,
-    pub writes_this: bool,
+
     pub has_return: bool,
     /// Those of the innermost block, so far.
     pub statements: Vec<StmtId>,
@@ -39,66 +38,84 @@ fn has_label(statement: &ast::Stmt) -> bool {
     }
 }
 
+/// Checks the statements of a function, and keeps track of its [`Body`].
+pub struct Statements<'c, 'a> {
+    checker: &'c mut Checker<'a>,
+}
+
 impl<'a> Checker<'a> {
+    pub fn statements(&mut self) -> Statements<'_, 'a> {
+        Statements { checker: self }
+    }
+}
+
+impl<'a> Statements<'_, 'a> {
     /// The statements that `check` adds.
     fn gather(&mut self, check: impl FnOnce(&mut Self)) -> Vec<StmtId> {
-        let outer = std::mem::take(&mut self.body.statements);
+        let outer = std::mem::take(&mut self.checker.body.statements);
         check(self);
-        std::mem::replace(&mut self.body.statements, outer)
+        std::mem::replace(&mut self.checker.body.statements, outer)
     }
 
     fn emit(&mut self, kind: StmtKind, span: Span) {
-        let statement = self.statement(kind, span);
-        self.body.statements.push(statement);
+        let statement = self.checker.tree.statement(kind, span);
+        self.checker.body.statements.push(statement);
     }
 
     /// In the current scope.
-    pub(super) fn statements(&mut self, statements: &'a [ast::Stmt]) -> Vec<StmtId> {
-        self.gather(|checker| statements.iter().for_each(|statement| checker.stmt(statement).unwrap_or_default()))
+    pub(super) fn check_all(&mut self, statements: &'a [ast::Stmt]) -> Vec<StmtId> {
+        self.gather(|this| statements.iter().for_each(|statement| this.stmt(statement).unwrap_or_default()))
     }
 
     fn one_statement(&mut self, statements: Vec<StmtId>, span: Span) -> Option<StmtId> {
         if statements.len() > 1 {
-            Some(self.statement(StmtKind::Block(statements), span))
+            Some(self.checker.tree.statement(StmtKind::Block(statements), span))
         } else {
             statements.first().copied()
         }
     }
 
     fn substatement(&mut self, statement: &'a ast::Stmt) -> Option<StmtId> {
-        let statements = self.in_block(|checker| checker.statements(std::slice::from_ref(statement)));
+        let statements =
+            self.checker.in_block(|checker| checker.statements().check_all(std::slice::from_ref(statement)));
         self.one_statement(statements, statement.span)
     }
 
     fn stmt(&mut self, statement: &'a ast::Stmt) -> Checked<()> {
         let ast::Stmt { attributes, kind, span } = statement;
-        if self.cx.diagnostics.error_count() >= limits::ERRORS {
+        if self.checker.tree.cx.diagnostics.error_count() >= limits::ERRORS {
             return Ok(());
         }
 
         let kind = match kind {
             ast::StmtKind::Empty => return Ok(()),
-            ast::StmtKind::Item(item) => return self.item(item),
+            ast::StmtKind::Item(item) => return self.checker.item(item),
             ast::StmtKind::Block(block) => {
-                StmtKind::Block(self.in_block(|checker| checker.statements(&block.statements)))
+                StmtKind::Block(self.checker.in_block(|checker| checker.statements().check_all(&block.statements)))
             }
             ast::StmtKind::Expr(expr) => StmtKind::Expr(self.effect(expr)?),
-            ast::StmtKind::If { arms, otherwise } => {
-                self.in_block(|checker| checker.if_statement(attributes, arms, otherwise.as_deref()))
-            }
+            ast::StmtKind::If { arms, otherwise } => self
+                .checker
+                .in_block(|checker| checker.statements().if_statement(attributes, arms, otherwise.as_deref())),
             ast::StmtKind::Loop(syntax) => self.loop_statement(attributes, syntax, *span),
             ast::StmtKind::Switch { selector, body } => {
-                self.in_block(|checker| checker.switch(attributes, selector, body))?
+                self.checker.in_block(|checker| checker.statements().switch(attributes, selector, body))?
             }
             ast::StmtKind::Case(_) => {
-                return self.fail(*span, Code::MisplacedLabel, "a label must stand directly in a `switch`");
+                return self.checker.tree.fail(
+                    *span,
+                    Code::MisplacedLabel,
+                    "a label must stand directly in a `switch`",
+                );
             }
-            ast::StmtKind::Break if self.body.in_loop || self.body.in_switch => StmtKind::Break,
+            ast::StmtKind::Break if self.checker.body.in_loop || self.checker.body.in_switch => StmtKind::Break,
             ast::StmtKind::Break => {
-                return self.fail(*span, Code::MisplacedJump, "`break` must be in a loop or a `switch`");
+                return self.checker.tree.fail(*span, Code::MisplacedJump, "`break` must be in a loop or a `switch`");
             }
-            ast::StmtKind::Continue if self.body.in_loop => StmtKind::Continue,
-            ast::StmtKind::Continue => return self.fail(*span, Code::MisplacedJump, "`continue` must be in a loop"),
+            ast::StmtKind::Continue if self.checker.body.in_loop => StmtKind::Continue,
+            ast::StmtKind::Continue => {
+                return self.checker.tree.fail(*span, Code::MisplacedJump, "`continue` must be in a loop");
+            }
             ast::StmtKind::Discard => StmtKind::Halt(Halt::Discard),
             ast::StmtKind::Return(value) => self.return_statement(value.as_ref(), *span)?,
         };
@@ -108,45 +125,54 @@ impl<'a> Checker<'a> {
 
     /// An expression whose value is not used.
     fn effect(&mut self, expr: &'a ast::Expr) -> Checked<hir::ExprId> {
-        let value = self.expr(expr)?;
-        Ok(if value.ty == Ty::STRING { self.sequence(&[], expr.span) } else { self.concrete(value) }.expr)
+        let value = self.checker.expr(expr)?;
+        Ok(if value.ty == Ty::STRING {
+            self.checker.tree.sequence(&[], expr.span)
+        } else {
+            self.checker.tree.concrete(value)
+        }
+        .expr)
     }
 
     fn return_statement(&mut self, value: Option<&'a ast::Expr>, span: Span) -> Checked<StmtKind> {
-        self.body.has_return = true;
-        if self.body.deduces_result {
+        self.checker.body.has_return = true;
+        if self.checker.body.deduces_result {
             let ty = value
-                .map(|value| self.previewed(value))
+                .map(|value| self.checker.previewed(value))
                 .transpose()?
-                .map_or(Ty::VOID, |value| self.concrete_type(value));
-            let first = *self.body.result.get_or_insert(ty);
+                .map_or(Ty::VOID, |value| self.checker.tree.concrete_type(value));
+            let first = *self.checker.body.result.get_or_insert(ty);
             if first != ty {
-                let (first, ty) = (self.type_name(first), self.type_name(ty));
-                return self.fail(
+                let (first, ty) = (self.checker.tree.type_name(first), self.checker.tree.type_name(ty));
+                return self.checker.tree.fail(
                     span,
                     Code::TypeMismatch,
                     format!("this returns `{ty}`, but an earlier `return` gives `{first}`"),
                 );
             }
         }
-        match (self.body.result.unwrap_or(Ty::VOID), value) {
+        match (self.checker.body.result.unwrap_or(Ty::VOID), value) {
             (Ty::VOID, None) => {}
             (Ty::VOID, Some(value)) => {
-                let value = self.expr(value)?;
+                let value = self.checker.expr(value)?;
                 if value.ty != Ty::VOID {
-                    return self.fail(span, Code::TypeMismatch, "this function is `void`, so it cannot return a value");
+                    return self.checker.tree.fail(
+                        span,
+                        Code::TypeMismatch,
+                        "this function is `void`, so it cannot return a value",
+                    );
                 }
                 self.emit(StmtKind::Expr(value.expr), span);
             }
             (ty, None) => {
-                return self.fail(
+                return self.checker.tree.fail(
                     span,
                     Code::TypeMismatch,
-                    format!("this function must return `{}`", self.type_name(ty)),
+                    format!("this function must return `{}`", self.checker.tree.type_name(ty)),
                 );
             }
             (ty, Some(value)) => {
-                return Ok(StmtKind::Return(Some(self.initializer(ty, value)?.expr)));
+                return Ok(StmtKind::Return(Some(self.checker.initializer(ty, value)?.expr)));
             }
         }
         Ok(StmtKind::Return(None))
@@ -155,14 +181,14 @@ impl<'a> Checker<'a> {
     /// A declaration becomes an assignment, so that it runs each time that the condition does.
     fn tested_value(&mut self, condition: &'a ast::Condition) -> Checked<Value> {
         let variables = match condition {
-            ast::Condition::Expr(expr) => return self.expr(expr),
+            ast::Condition::Expr(expr) => return self.checker.expr(expr),
             ast::Condition::Declaration(variables) => variables,
         };
-        let declared = self.gather(|checker| checker.variables(variables));
-        let place = self.name_value(variables.declarators[0].ident)?;
-        Ok(match declared.first().map(|&statement| &self.cx.stmts[statement].kind) {
+        let declared = self.gather(|this| this.checker.variables(variables));
+        let place = self.checker.name_value(variables.declarators[0].ident)?;
+        Ok(match declared.first().map(|&statement| &self.checker.tree.cx.stmts[statement].kind) {
             Some(StmtKind::Declare(declarators)) if let Some(expr) = declarators[0].value => {
-                self.store(place, Value { expr, ..place }, declarators[0].span)
+                self.checker.tree.store(place, Value { expr, ..place }, declarators[0].span)
             }
             _ => place,
         })
@@ -170,12 +196,12 @@ impl<'a> Checker<'a> {
 
     /// After an error, a stand-in, so that the statement's other parts are checked too.
     fn condition(&mut self, condition: &'a ast::Condition) -> hir::ExprId {
-        let value = self.tested_value(condition).and_then(|value| self.truth(value));
-        value.unwrap_or_else(|_| self.boolean(false, Span::NONE)).expr
+        let value = self.tested_value(condition).and_then(|value| self.checker.tree.truth(value));
+        value.unwrap_or_else(|_| self.checker.tree.boolean(false, Span::NONE)).expr
     }
 
     fn has_hint(&self, attributes: &[ast::Attribute], names: &[&str]) -> bool {
-        names.iter().any(|name| self.attribute(attributes, "", name).is_some())
+        names.iter().any(|name| self.checker.tree.attribute(attributes, "", name).is_some())
     }
 
     fn selection_control(&self, attributes: &[ast::Attribute]) -> SelectionControl {
@@ -211,18 +237,20 @@ impl<'a> Checker<'a> {
         } else {
             LoopControl::NONE
         };
-        let outer = self.scopes.current;
-        self.in_block(|checker| {
-            let init = checker.statements(syntax.init.as_slice());
-            let init = checker.one_statement(init, span);
-            let head = |checker: &mut Self| syntax.condition.as_ref().map(|condition| checker.condition(condition));
+        let outer = self.checker.scopes.current;
+        self.checker.in_block(|checker| {
+            let init = checker.statements().check_all(syntax.init.as_slice());
+            let init = checker.statements().one_statement(init, span);
+            let head = |checker: &mut Checker<'a>| {
+                syntax.condition.as_ref().map(|condition| checker.statements().condition(condition))
+            };
             let first = (syntax.form != LoopForm::DoWhile).then(|| head(checker));
-            let step = syntax.step.as_ref().and_then(|step| checker.effect(step).ok());
+            let step = syntax.step.as_ref().and_then(|step| checker.statements().effect(step).ok());
             let in_loop = std::mem::replace(&mut checker.body.in_loop, true);
-            let body = checker.substatement(&syntax.body);
+            let body = checker.statements().substatement(&syntax.body);
             checker.body.in_loop = in_loop;
             let condition = first.unwrap_or_else(|| head(checker));
-            checker.leak_loop_variables(syntax, outer);
+            checker.statements().leak_loop_variables(syntax, outer);
             let (form, control_parameters) = (syntax.form, Vec::new());
             StmtKind::Loop(Box::new(hir::Loop { form, init, condition, step, body, control, control_parameters }))
         })
@@ -231,10 +259,16 @@ impl<'a> Checker<'a> {
     /// Before HLSL 2021, the variables of a `for` belong to the scope around it.
     fn leak_loop_variables(&mut self, syntax: &ast::Loop, outer: ScopeId) {
         let Some(ast::StmtKind::Item(item)) = syntax.init.as_ref().map(|init| &init.kind) else { return };
-        let (ast::Item::Variables(variables), true) = (&**item, self.is_dxc() && !self.is_2021()) else { return };
+        let (ast::Item::Variables(variables), true) =
+            (&**item, self.checker.tree.is_dxc() && !self.checker.tree.is_2021())
+        else {
+            return;
+        };
         for name in variables.declarators.iter().map(|declarator| declarator.ident.name) {
-            if let Some((symbol @ Symbol::Variable(..), _)) = self.scopes.own(self.scopes.current, name, false) {
-                self.scopes.bind(outer, name, symbol, Span::NONE);
+            if let Some((symbol @ Symbol::Variable(..), _)) =
+                self.checker.scopes.own(self.checker.scopes.current, name, false)
+            {
+                self.checker.scopes.bind(outer, name, symbol, Span::NONE);
             }
         }
     }
@@ -246,20 +280,21 @@ impl<'a> Checker<'a> {
         body: &'a [ast::Stmt],
     ) -> Checked<StmtKind> {
         let selector = self.tested_value(selector).and_then(|value| self.selector(value));
-        let in_switch = std::mem::replace(&mut self.body.in_switch, true);
+        let in_switch = std::mem::replace(&mut self.checker.body.in_switch, true);
         let ty = selector.map_or(Ty::INT, |selector| selector.ty);
-        let mut body = self.gather(|checker| checker.cases(body, ty, &mut HashMap::default()));
-        self.body.in_switch = in_switch;
-        let first_label = body.iter().position(|&statement| matches!(self.cx.stmts[statement].kind, StmtKind::Case(_)));
+        let mut body = self.gather(|this| this.cases(body, ty, &mut HashMap::default()));
+        self.checker.body.in_switch = in_switch;
+        let first_label =
+            body.iter().position(|&statement| matches!(self.checker.tree.cx.stmts[statement].kind, StmtKind::Case(_)));
         body.drain(..first_label.unwrap_or(body.len()));
         Ok(StmtKind::Switch { selector: selector?.expr, body, control: self.selection_control(attributes) })
     }
 
     fn selector(&mut self, value: Value) -> Checked<Value> {
-        let value = self.concrete(value);
-        let base = self.numeric(value.ty).map(|numeric| numeric.base).filter(|base| base.is_integer());
-        let ty = self.scalar(base.unwrap_or(Base::I32));
-        self.convert(value, ty)
+        let value = self.checker.tree.concrete(value);
+        let base = self.checker.tree.numeric(value.ty).map(|numeric| numeric.base).filter(|base| base.is_integer());
+        let ty = self.checker.tree.scalar(base.unwrap_or(Base::I32));
+        self.checker.tree.convert(value, ty)
     }
 
     /// `labels` are the values so far, with `None` for `default`.
@@ -270,7 +305,7 @@ impl<'a> Checker<'a> {
                     self.case_label(value.as_ref(), ty, labels, statement.span).unwrap_or_default()
                 }
                 ast::StmtKind::Block(block) if has_label(statement) => {
-                    self.in_block(|checker| checker.cases(&block.statements, ty, labels));
+                    self.checker.in_block(|checker| checker.statements().cases(&block.statements, ty, labels));
                 }
                 _ => self.stmt(statement).unwrap_or_default(),
             }
@@ -284,11 +319,14 @@ impl<'a> Checker<'a> {
         labels: &mut HashMap<Option<i64>, Span>,
         span: Span,
     ) -> Checked<()> {
-        let number = value.map(|value| self.constant_integer(value)).transpose()?;
-        let value = number.map(|number| self.filled(ty, crate::consts::Value::Int(number), span));
-        let key = value.and_then(|value| self.constant_of(value)).map(|values| values[0].as_i64());
+        let number = value.map(|value| self.checker.constant_integer(value)).transpose()?;
+        let value = number.map(|number| self.checker.tree.filled(ty, crate::consts::Value::Int(number), span));
+        let key = value.and_then(|value| self.checker.tree.constant_of(value)).map(|values| values[0].as_i64());
         if let Some(earlier) = labels.insert(key, span) {
-            self.error(span, Code::DuplicateCase, "this `switch` already has this label").label(earlier, "first here");
+            self.checker
+                .tree
+                .error(span, Code::DuplicateCase, "this `switch` already has this label")
+                .label(earlier, "first here");
         }
         self.emit(StmtKind::Case(value.map(|value| value.expr)), span);
         Ok(())

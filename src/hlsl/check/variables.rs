@@ -18,16 +18,16 @@ impl<'a> Checker<'a> {
             return self.define_static_member(declaration, owner);
         }
         if modifiers.intersects(Modifiers::INOUT) && self.scopes.all[self.scopes.home()].kind == ScopeKind::Namespace {
-            return self.fail(ident.span, Code::MisplacedQualifier, "only a parameter can be `in` or `out`");
+            return self.tree.fail(ident.span, Code::MisplacedQualifier, "only a parameter can be `in` or `out`");
         }
         let is_static = modifiers.contains(Modifiers::STATIC);
         match (self.scopes.all[self.scopes.home()].kind, &declarator.bit_width) {
             (ScopeKind::Record(id), width) if !is_static => self.declare_field(id, declaration, width.as_deref()),
             (_, Some(width)) => {
-                self.fail(width.span, Code::BitField, "only a member of a structure can be a bit-field")
+                self.tree.fail(width.span, Code::BitField, "only a member of a structure can be a bit-field")
             }
-            _ if self.plain(ty) == Ty::STRING => self.declare_string(declaration),
-            _ if self.innermost(ty) == Ty::VOID => self.require_complete(Ty::VOID, ident.span),
+            _ if self.tree.plain(ty) == Ty::STRING => self.declare_string(declaration),
+            _ if self.tree.innermost(ty) == Ty::VOID => self.require_complete(Ty::VOID, ident.span),
             (ScopeKind::Block, _) => self.declare_local(declaration),
             _ => self.declare_outside_functions(declaration),
         }
@@ -36,7 +36,7 @@ impl<'a> Checker<'a> {
     fn declare_string(&mut self, declaration: Declaration<'a>) -> Checked<()> {
         let value = declaration.initializer.map(|text| self.initializer(Ty::STRING, text)).transpose()?;
         let empty = hir::ExprKind::String(crate::base::Name::EMPTY);
-        let value = value.unwrap_or_else(|| self.node(empty, Ty::STRING, declaration.ident.span));
+        let value = value.unwrap_or_else(|| self.tree.node(empty, Ty::STRING, declaration.ident.span));
         self.declare(declaration.ident, Symbol::Value(value));
         Ok(())
     }
@@ -45,9 +45,9 @@ impl<'a> Checker<'a> {
         let Declaration { ident, modifiers, .. } = declaration;
         if modifiers.intersects(Modifiers::GROUPSHARED | Modifiers::EXTERN)
             && !modifiers.contains(Modifiers::STATIC)
-            && !self.tolerates(ident.span, "a `groupshared` or `extern` variable should be global")
+            && !self.tree.tolerates(ident.span, "a `groupshared` or `extern` variable should be global")
         {
-            return self.fail(
+            return self.tree.fail(
                 ident.span,
                 Code::MisplacedQualifier,
                 "a `groupshared` or `extern` variable must be global",
@@ -55,19 +55,19 @@ impl<'a> Checker<'a> {
         }
         let is_static = modifiers.contains(Modifiers::STATIC);
         let storage = match is_static {
-            _ if let Some(storage) = self.spelled_storage(&declaration)? => storage,
+            _ if let Some(storage) = self.inline_spirv().spelled_storage(&declaration)? => storage,
             _ if modifiers.contains(Modifiers::GROUPSHARED) => Storage::Shared,
             true => Storage::Private,
             false => Storage::Local,
         };
         let (variable, value) = self.define_variable(declaration, storage)?;
         let statement = match value {
-            Some(value) if is_static && self.cx.is_constant_expression(value.expr) => {
+            Some(value) if is_static && self.tree.cx.is_constant_expression(value.expr) => {
                 self.initialize_global(variable, value, ident);
                 return Ok(());
             }
             Some(value) if is_static => self.initialize_on_first_pass(variable, value, ident),
-            None if self.cx.variables[variable].qualifiers.storage != Storage::Local => return Ok(()),
+            None if self.tree.cx.variables[variable].qualifiers.storage != Storage::Local => return Ok(()),
             _ => self.declare_statement(variable, value, ident),
         };
         self.body.statements.push(statement);
@@ -76,30 +76,33 @@ impl<'a> Checker<'a> {
 
     fn declare_outside_functions(&mut self, declaration: Declaration<'a>) -> Checked<()> {
         let Declaration { ident, modifiers, attributes, .. } = declaration;
-        let id =
-            self.attribute(attributes, "vk", "constant_id").or(self.attribute(attributes, "layout", "constant_id"));
+        let id = self.tree.attribute(attributes, "vk", "constant_id").or(self.tree.attribute(
+            attributes,
+            "layout",
+            "constant_id",
+        ));
         if let Some(id) = self.attribute_number(id)? {
             return self.declare_specialization_constant(declaration, id);
         }
         let is_builtin = ["ext_builtin_input", "ext_builtin_output"]
             .iter()
-            .any(|name| self.attribute(attributes, "vk", name).is_some());
+            .any(|name| self.tree.attribute(attributes, "vk", name).is_some());
         // DXC takes a `const` global for a uniform with a default, and glslang for a constant.
-        let is_constant = !self.is_dxc()
+        let is_constant = !self.tree.is_dxc()
             && modifiers & (Modifiers::CONST | Modifiers::UNIFORM) == Modifiers::CONST
             && declaration.initializer.is_some();
-        let storage = if let Some(value) = self.declare_spelled_resource(&declaration)? {
+        let storage = if let Some(value) = self.inline_spirv().declare_spelled_resource(&declaration)? {
             self.declare(ident, Symbol::Value(value));
             return Ok(());
-        } else if let Some(storage) = self.spelled_storage(&declaration)? {
+        } else if let Some(storage) = self.inline_spirv().spelled_storage(&declaration)? {
             storage
         } else if modifiers.contains(Modifiers::GROUPSHARED) {
             Storage::Shared
         } else if (modifiers.contains(Modifiers::STATIC) || is_constant) && !is_builtin {
             Storage::Private
         } else {
-            self.require_complete(self.innermost(declaration.ty), ident.span)?;
-            let value = self.declare_global(&declaration)?;
+            self.require_complete(self.tree.innermost(declaration.ty), ident.span)?;
+            let value = self.globals().declare_global(&declaration)?;
             self.declare(ident, Symbol::Value(value));
             return Ok(());
         };
@@ -117,7 +120,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<(VariableId, Option<Value>)> {
         let Declaration { ident, modifiers, mut initializer, .. } = declaration;
         if let Some(ignored) = initializer.take_if(|_| storage == Storage::Shared) {
-            self.warn(
+            self.tree.warn(
                 ignored.span,
                 Code::IgnoredInitializer,
                 "a `groupshared` variable cannot be initialized; this is ignored",
@@ -125,23 +128,24 @@ impl<'a> Checker<'a> {
         }
         let is_const = modifiers.contains(Modifiers::CONST);
         // A variable is visible in its own initializer, though glslang looks past it to an outer one.
-        let sees_itself =
-            !is_const && self.scopes.find(ident.name, Symbol::is_any).is_none() && self.leaf_count(declaration.ty) > 0;
+        let sees_itself = !is_const
+            && self.scopes.find(ident.name, Symbol::is_any).is_none()
+            && self.tree.leaf_count(declaration.ty) > 0;
         let early = sees_itself.then(|| self.bind_variable(&declaration, storage)).transpose()?;
         let value = initializer.map(|initializer| self.initializer(declaration.ty, initializer));
         if let Some(Ok(value)) = value {
-            declaration.ty = self.with_qualifiers(value.ty, self.type_qualifiers(declaration.ty));
+            declaration.ty = self.tree.with_qualifiers(value.ty, self.tree.type_qualifiers(declaration.ty));
         }
         let value = value.transpose()?;
-        let is_fixed = is_const && value.is_some_and(|value| self.cx.is_constant_expression(value.expr));
+        let is_fixed = is_const && value.is_some_and(|value| self.tree.cx.is_constant_expression(value.expr));
         let variable = early
             .map_or_else(|| self.bind_variable(&declaration, if is_fixed { Storage::Const } else { storage }), Ok)?;
         if is_fixed {
-            self.cx.variables[variable].initializer = value.map(|value| value.expr);
+            self.tree.cx.variables[variable].initializer = value.map(|value| value.expr);
             return Ok((variable, None));
         }
-        if storage == Storage::Private && value.is_none() && !self.holds_opaque(declaration.ty) {
-            self.cx.variables[variable].qualifiers.flags |= Flags::NULL_INITIALIZED;
+        if storage == Storage::Private && value.is_none() && !self.tree.holds_opaque(declaration.ty) {
+            self.tree.cx.variables[variable].qualifiers.flags |= Flags::NULL_INITIALIZED;
         }
         Ok((variable, value))
     }
@@ -150,12 +154,12 @@ impl<'a> Checker<'a> {
         let Declaration { ident, ty, modifiers, .. } = *declaration;
         self.require_complete(ty, ident.span)?;
         let is_const = modifiers.contains(Modifiers::CONST);
-        let mut qualifiers = self.qualifiers(declaration, storage);
+        let mut qualifiers = self.tree.qualifiers(declaration, storage);
         qualifiers.flags.set(Flags::CONST, is_const);
-        self.spelled_decorations(declaration.attributes, &mut qualifiers)?;
-        self.require_for_type(ty);
+        self.inline_spirv().spelled_decorations(declaration.attributes, &mut qualifiers)?;
+        self.inline_spirv().require_for_type(ty);
         let name = if storage == Storage::Local { ident.name } else { self.qualified(ident.name) };
-        let variable = self.add_variable(Ident { name, ..ident }, ty, qualifiers);
+        let variable = self.tree.add_variable(Ident { name, ..ident }, ty, qualifiers);
         self.declare(ident, Symbol::Variable(variable, ty, if is_const { Access::ReadOnly } else { Access::Writable }));
         Ok(variable)
     }
@@ -164,9 +168,9 @@ impl<'a> Checker<'a> {
         let Declaration { ident, ty, .. } = declaration;
         let value = declaration.initializer.map(|initializer| self.initializer(ty, initializer)).transpose()?;
         let Some(value) =
-            value.filter(|&value| self.numeric(ty).is_some() && matches!(self.constant_of(value), Some([_])))
+            value.filter(|&value| self.tree.numeric(ty).is_some() && matches!(self.tree.constant_of(value), Some([_])))
         else {
-            return self.fail(
+            return self.tree.fail(
                 ident.span,
                 Code::SpecializationConstant,
                 "a specialization constant must be a scalar with a constant default",
@@ -174,8 +178,8 @@ impl<'a> Checker<'a> {
         };
         let modifiers = declaration.modifiers | Modifiers::CONST;
         let variable = self.bind_variable(&Declaration { modifiers, ..declaration }, Storage::Const)?;
-        self.cx.variables[variable].qualifiers.layout_mut().constant_id = Some(id);
-        self.cx.variables[variable].initializer = Some(value.expr);
+        self.tree.cx.variables[variable].qualifiers.layout_mut().constant_id = Some(id);
+        self.tree.cx.variables[variable].initializer = Some(value.expr);
         Ok(())
     }
 
@@ -197,16 +201,16 @@ impl<'a> Checker<'a> {
         self.templates.specialized_members.extend((origin == MemberOrigin::Specialized).then_some(key));
         let inside = self.member_scope(scope);
         let value = self.within(inside, |checker| checker.initializer(ty, initializer))?;
-        if access == Access::ReadOnly && self.constant_of(value).is_some() {
+        if access == Access::ReadOnly && self.tree.constant_of(value).is_some() {
             self.scopes.bind(scope, ident.name, Symbol::Value(value), ident.span);
         }
-        match variable.filter(|&variable| self.cx.variables[variable].qualifiers.storage != Storage::Const) {
+        match variable.filter(|&variable| self.tree.cx.variables[variable].qualifiers.storage != Storage::Const) {
             Some(variable) => {
-                self.cx.variables[variable].qualifiers.flags -= Flags::NULL_INITIALIZED;
+                self.tree.cx.variables[variable].qualifiers.flags -= Flags::NULL_INITIALIZED;
                 self.initialize_global(variable, value, ident);
             }
-            None if self.constant_of(value).is_none() => {
-                return self.fail(
+            None if self.tree.constant_of(value).is_none() => {
+                return self.tree.fail(
                     initializer.span,
                     Code::NotConstant,
                     "this member is already a constant, so this must be one",
@@ -219,29 +223,29 @@ impl<'a> Checker<'a> {
 
     fn declare_statement(&mut self, variable: VariableId, value: Option<Value>, ident: Ident) -> StmtId {
         let declarator = Declarator { variable, value: value.map(|value| value.expr), span: ident.span };
-        self.statement(StmtKind::Declare([declarator].into()), ident.span)
+        self.tree.statement(StmtKind::Declare([declarator].into()), ident.span)
     }
 
     fn initialize_global(&mut self, variable: VariableId, value: Value, ident: Ident) {
         let statement = self.declare_statement(variable, Some(value), ident);
-        self.unit.items.push(hir::Item::Initialize(statement));
+        self.tree.unit.items.push(hir::Item::Initialize(statement));
     }
 
     /// `if (pending) { variable = value; pending = false; }`
     fn initialize_on_first_pass(&mut self, variable: VariableId, value: Value, ident: Ident) -> StmtId {
-        let (span, text) = (ident.span, format!("{}.pending", self.text(ident.name)));
-        let name = self.cx.names.intern(&text);
-        let flag = self.add_variable(Ident { name, span }, Ty::BOOL, Qualifiers::new(Storage::Private));
-        let [yes, no] = [true, false].map(|value| self.boolean(value, span));
+        let (span, text) = (ident.span, format!("{}.pending", self.tree.text(ident.name)));
+        let name = self.tree.cx.names.intern(&text);
+        let flag = self.tree.add_variable(Ident { name, span }, Ty::BOOL, Qualifiers::new(Storage::Private));
+        let [yes, no] = [true, false].map(|value| self.tree.boolean(value, span));
         self.initialize_global(flag, yes, ident);
         let (pending, target) = (
-            self.variable(flag, Ty::BOOL, Access::Writable, span),
-            self.variable(variable, value.ty, Access::Writable, span),
+            self.tree.variable(flag, Ty::BOOL, Access::Writable, span),
+            self.tree.variable(variable, value.ty, Access::Writable, span),
         );
-        let steps = [self.store(target, value, span), self.store(pending, no, span)];
-        let steps = self.sequence(&steps, span);
-        let body = Some(self.statement(StmtKind::Expr(steps.expr), span));
+        let steps = [self.tree.store(target, value, span), self.tree.store(pending, no, span)];
+        let steps = self.tree.sequence(&steps, span);
+        let body = Some(self.tree.statement(StmtKind::Expr(steps.expr), span));
         let arm = IfArm { condition: pending.expr, body, control: spirv::SelectionControl::NONE, span };
-        self.statement(StmtKind::If { arms: vec![arm], otherwise: None }, span)
+        self.tree.statement(StmtKind::If { arms: vec![arm], otherwise: None }, span)
     }
 }

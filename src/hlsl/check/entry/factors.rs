@@ -4,10 +4,11 @@
 
 use spirv::GlslStd450Op as Glsl;
 
+use super::StageIo;
 use super::interface::Interface;
 use crate::hir::{BinaryOp, Spacing};
 use crate::hlsl::check::intrinsics::Builder;
-use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
+use crate::hlsl::check::{Access, Call, Checked, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::source::Span;
 use crate::types::{Qualifiers, Storage};
@@ -79,7 +80,7 @@ fn reduce(code: &Builder, op: Option<Glsl>, edges: &[Value]) -> Value {
     }
 }
 
-impl Checker<'_> {
+impl StageIo<'_, '_> {
     pub(super) fn factor_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
         let Some((domain, reduction)) = name.strip_prefix("Process").and_then(|rest| rest.split_once("TessFactors"))
         else {
@@ -98,11 +99,11 @@ impl Checker<'_> {
             "2DQuad" => (4, 2, 2),
             _ => return Ok(None),
         };
-        let [edges, scale, rounded_edges, rounded_inside, unrounded_inside] = self.arguments(call)?;
-        let edges = self.convert_to_vector(edges, Base::F32, edge_count)?;
-        let scale = self.convert_to_vector(scale, Base::F32, axes)?;
+        let [edges, scale, rounded_edges, rounded_inside, unrounded_inside] = self.tree.arguments(call)?;
+        let edges = self.tree.convert_to_vector(edges, Base::F32, edge_count)?;
+        let scale = self.tree.convert_to_vector(scale, Base::F32, axes)?;
         let mode = self.partitioning(call.span);
-        let code = self.code(call.span);
+        let code = self.tree.code(call.span);
         let rounding = Rounding { code: &code, mode };
         let edges = rounding.clamp(edges);
         let each = code.components(edges);
@@ -120,10 +121,10 @@ impl Checker<'_> {
 
     /// The number of lines is a whole one in every partitioning.
     fn isoline_factors(&mut self, call: &Call) -> Checked<Value> {
-        let [detail, density, rounded_detail, rounded_density] = self.arguments(call)?;
-        let (detail, density) = (self.convert(detail, Ty::FLOAT)?, self.convert(density, Ty::FLOAT)?);
+        let [detail, density, rounded_detail, rounded_density] = self.tree.arguments(call)?;
+        let (detail, density) = (self.tree.convert(detail, Ty::FLOAT)?, self.tree.convert(density, Ty::FLOAT)?);
         let mode = self.partitioning(call.span);
-        let code = self.code(call.span);
+        let code = self.tree.code(call.span);
         let [own, whole] = [mode, code.uint(Partitioning::Integer as u32)].map(|mode| Rounding { code: &code, mode });
         let (detail, density) = (own.clamp(detail), whole.clamp(density));
         let results = [(rounded_detail, own.round(detail)), (rounded_density, whole.round(density))];
@@ -131,18 +132,18 @@ impl Checker<'_> {
     }
 
     fn partitioning(&mut self, span: Span) -> Value {
-        let variable = self.entry.partitioning.unwrap_or_else(|| {
-            let ident = self.made_up("@partitioning", span);
-            self.add_variable(ident, Ty::UINT, Qualifiers::new(Storage::Private))
+        let variable = self.state.partitioning.unwrap_or_else(|| {
+            let ident = self.tree.made_up("@partitioning", span);
+            self.tree.add_variable(ident, Ty::UINT, Qualifiers::new(Storage::Private))
         });
-        self.entry.partitioning = Some(variable);
-        self.variable(variable, Ty::UINT, Access::Writable, span)
+        self.state.partitioning = Some(variable);
+        self.tree.variable(variable, Ty::UINT, Access::Writable, span)
     }
 
     /// The statement that tells these intrinsics a hull shader's partitioning, if any of them is called.
     pub(super) fn announce_partitioning(&mut self, interface: &Interface, span: Span) -> Option<Value> {
-        let variable = self.entry.partitioning.map(|_| self.partitioning(span))?;
-        let code = self.code(span);
+        let variable = self.state.partitioning.map(|_| self.partitioning(span))?;
+        let code = self.tree.code(span);
         Some(code.assign(variable, code.uint(interface.partitioning as u32)))
     }
 }

@@ -4,13 +4,13 @@
 
 use spirv::Op;
 
-use super::Source;
 use super::interface::{Direction, Interface};
+use super::{EntryPoints, Source, StageIo};
 use crate::base::IndexMap;
 use crate::diag::Code;
 use crate::hir::{BinaryOp, ExprKind, FunctionId, Operand, Primitive};
 use crate::hlsl::check::resources::Topology;
-use crate::hlsl::check::{Access, Call, Checked, Checker, Declaration, Ty, TyKind, Value};
+use crate::hlsl::check::{Access, Call, Checked, Declaration, Ty, TyKind, Value};
 use crate::hlsl::syntax::ast::Modifiers;
 use crate::source::Span;
 use crate::target::Stage;
@@ -25,7 +25,7 @@ pub const PRIMITIVES: Modifiers = Modifiers::POINT
 /// The function for `Append` of each type of vertex, and under `void` that for `RestartStrip`.
 pub type Streams = IndexMap<Ty, FunctionId>;
 
-impl<'a> Checker<'a> {
+impl<'a> EntryPoints<'_, 'a> {
     pub(super) fn bind_primitive(
         &mut self,
         interface: &mut Interface,
@@ -40,18 +40,20 @@ impl<'a> Checker<'a> {
         };
         let span = declaration.ident.span;
         if *interface.modes.input_primitive.get_or_insert(primitive) != primitive {
-            return self.fail(
+            return self.checker.tree.fail(
                 span,
                 Code::EntryParameter,
                 "all inputs of a geometry shader must name the same primitive",
             );
         }
-        let element = match self.kind(declaration.ty) {
+        let element = match self.checker.tree.kind(declaration.ty) {
             TyKind::Array { element, length } if length == ArrayLength::fixed(vertices) => element,
             // Vertices without members only name the primitive.
-            _ if self.leaf_count(declaration.ty) == 0 => return Ok(Source::Varyings { input: None, output: None }),
+            _ if self.checker.tree.leaf_count(declaration.ty) == 0 => {
+                return Ok(Source::Varyings { input: None, output: None });
+            }
             _ => {
-                return self.fail(
+                return self.checker.tree.fail(
                     span,
                     Code::EntryParameter,
                     format!("this primitive needs an array of {vertices} vertices"),
@@ -81,7 +83,7 @@ impl<'a> Checker<'a> {
         };
         if interface.stage != Stage::Geometry || *interface.modes.output_primitive.get_or_insert(primitive) != primitive
         {
-            return self.fail(
+            return self.checker.tree.fail(
                 declaration.ident.span,
                 Code::EntryParameter,
                 "only a geometry shader has streams, all of one topology",
@@ -91,48 +93,26 @@ impl<'a> Checker<'a> {
         let direction = Direction { stream: (number > 0).then_some(number), ..Direction::OUTPUT };
         let varying = self.declare_varying(interface, &Declaration { ty: vertex, ..*declaration }, direction)?;
         interface.streams.push(varying);
-        Ok(Source::Copied(self.uint(number, declaration.ident.span)))
-    }
-
-    pub fn stream_method(&mut self, stream: Value, vertex: Ty, name: &str, call: &Call) -> Checked<Option<Value>> {
-        let mut arguments = vec![Value::computed(stream.expr, Ty::UINT)];
-        match name {
-            "Append" => arguments.extend(self.typed_arguments(call, [self.plain(vertex)])?),
-            "RestartStrip" => arguments.extend(self.arguments::<0>(call)?),
-            _ => return Ok(None),
-        }
-        let key = arguments.get(1).map_or(Ty::VOID, |vertex| vertex.ty);
-        let function = self.entry.streams.get(&key).copied().unwrap_or_else(|| {
-            let parameter = |(argument, name): (&Value, &str)| {
-                let ident = self.made_up(name, call.span);
-                self.add_variable(ident, argument.ty, Qualifiers::new(Storage::ParamIn))
-            };
-            let parameters = arguments.iter().zip(["stream", "vertex"]).map(parameter).collect();
-            let body = self.block_of_steps(&[], call.span);
-            self.add_function(name, Ty::VOID, parameters, Some(body), call.span)
-        });
-        self.entry.streams.insert(key, function);
-        let arguments = self.cx.expr_lists.add(arguments.iter().map(|argument| argument.expr));
-        Ok(Some(self.node(ExprKind::Call { function, arguments }, Ty::VOID, call.span)))
+        Ok(Source::Copied(self.checker.tree.uint(number, declaration.ident.span)))
     }
 
     pub(super) fn connect_streams(&mut self, interface: &Interface, span: Span) -> Checked<()> {
         if interface.stage != Stage::Geometry {
             return Ok(());
         }
-        for (ty, function) in self.entry.streams.clone() {
+        for (ty, function) in self.checker.stage_io.streams.clone() {
             let is_own =
                 ty == Ty::VOID || interface.streams.iter().any(|&varying| interface.varyings[varying].ty == ty);
-            match self.entry.connected_streams.get(&function) {
+            match self.connected_streams.get(&function) {
                 _ if !is_own => continue,
                 Some(_) if ty != Ty::VOID => {
                     let message = "each geometry shader of a library needs its own type of output vertex";
-                    return self.fail(span, Code::EntryParameter, message);
+                    return self.checker.tree.fail(span, Code::EntryParameter, message);
                 }
                 Some(&streams) if streams >= interface.streams.len() => continue,
-                _ => self.entry.connected_streams.insert(function, interface.streams.len()),
+                _ => self.connected_streams.insert(function, interface.streams.len()),
             };
-            let parameters = self.cx.functions[function].parameters.clone();
+            let parameters = self.checker.tree.cx.functions[function].parameters.clone();
             let (plain, numbered) = if ty == Ty::VOID {
                 (Op::EndPrimitive, Op::EndStreamPrimitive)
             } else {
@@ -145,11 +125,11 @@ impl<'a> Checker<'a> {
             {
                 let mut stores = Vec::new();
                 if let Some(&vertex) = parameters.get(1) {
-                    let vertex = self.variable(vertex, ty, Access::ReadOnly, span);
+                    let vertex = self.checker.tree.variable(vertex, ty, Access::ReadOnly, span);
                     self.write_varying(interface, varying, None, vertex, &mut stores)?;
                 }
-                let stream = self.variable(parameters[0], Ty::UINT, Access::ReadOnly, span);
-                let code = self.code(span);
+                let stream = self.checker.tree.variable(parameters[0], Ty::UINT, Access::ReadOnly, span);
+                let code = self.checker.tree.code(span);
                 if interface.streams.len() == 1 {
                     steps = stores;
                     steps.push(code.instruction(plain, Vec::new(), Ty::VOID));
@@ -158,8 +138,32 @@ impl<'a> Checker<'a> {
                     steps.push(code.when(code.with(BinaryOp::Equal, stream, number.into()), code.sequence(&stores)));
                 }
             }
-            self.cx.functions[function].body = Some(self.block_of_steps(&steps, span));
+            self.checker.tree.cx.functions[function].body = Some(self.checker.tree.block_of_steps(&steps, span));
         }
         Ok(())
+    }
+}
+
+impl StageIo<'_, '_> {
+    pub fn stream_method(&mut self, stream: Value, vertex: Ty, name: &str, call: &Call) -> Checked<Option<Value>> {
+        let mut arguments = vec![Value::computed(stream.expr, Ty::UINT)];
+        match name {
+            "Append" => arguments.extend(self.tree.typed_arguments(call, [self.tree.plain(vertex)])?),
+            "RestartStrip" => arguments.extend(self.tree.arguments::<0>(call)?),
+            _ => return Ok(None),
+        }
+        let key = arguments.get(1).map_or(Ty::VOID, |vertex| vertex.ty);
+        let function = self.state.streams.get(&key).copied().unwrap_or_else(|| {
+            let parameter = |(argument, name): (&Value, &str)| {
+                let ident = self.tree.made_up(name, call.span);
+                self.tree.add_variable(ident, argument.ty, Qualifiers::new(Storage::ParamIn))
+            };
+            let parameters = arguments.iter().zip(["stream", "vertex"]).map(parameter).collect();
+            let body = self.tree.block_of_steps(&[], call.span);
+            self.tree.add_function(name, Ty::VOID, parameters, Some(body), call.span)
+        });
+        self.state.streams.insert(key, function);
+        let arguments = self.tree.cx.expr_lists.add(arguments.iter().map(|argument| argument.expr));
+        Ok(Some(self.tree.node(ExprKind::Call { function, arguments }, Ty::VOID, call.span)))
     }
 }

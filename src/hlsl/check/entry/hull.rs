@@ -1,15 +1,15 @@
 //! Patches, and a hull shader's patch constant function.
 
 use super::interface::{Direction, Interface, Varying, VaryingId, VaryingKind};
-use super::{Binding, Source};
+use super::{Binding, EntryPoints, Source};
 use crate::diag::Code;
 use crate::hir::{Barrier, BinaryOp, Operation};
 use crate::hlsl::check::resources::{Object, ObjectKind};
-use crate::hlsl::check::{Checked, Checker, Declaration, Ty, Value};
+use crate::hlsl::check::{Checked, Declaration, Ty, Value};
 use crate::target::Stage;
 use crate::types::{ArrayLength, Flags};
 
-impl<'a> Checker<'a> {
+impl<'a> EntryPoints<'_, 'a> {
     /// `output` tells the patch constant function from the hull shader's own.
     pub(super) fn bind_patch(
         &mut self,
@@ -18,12 +18,12 @@ impl<'a> Checker<'a> {
         patch: Object,
         output: Direction,
     ) -> Checked<Source> {
-        let ty = self.array(self.plain(patch.element), ArrayLength::fixed(patch.number));
+        let ty = self.checker.tree.array(self.checker.tree.plain(patch.element), ArrayLength::fixed(patch.number));
         let in_constants = output.flags.contains(Flags::PATCH);
         let varying = match (interface.stage, patch.kind, interface.input_patch) {
             (Stage::TessControl, ObjectKind::OutputPatch, _) if in_constants => {
                 let is_same = |&point: &VaryingId| {
-                    interface.varyings[point].ty == self.plain(patch.element)
+                    interface.varyings[point].ty == self.checker.tree.plain(patch.element)
                         && interface.modes.vertices == Some(patch.number)
                 };
                 interface
@@ -41,8 +41,9 @@ impl<'a> Checker<'a> {
             _ => None,
         };
         if varying.is_none() {
-            let message = format!("this shader has no control points that fit `{}`", self.type_name(declaration.ty));
-            return self.fail(declaration.ident.span, Code::EntryParameter, message);
+            let message =
+                format!("this shader has no control points that fit `{}`", self.checker.tree.type_name(declaration.ty));
+            return self.checker.tree.fail(declaration.ident.span, Code::EntryParameter, message);
         }
         Ok(Source::Varyings { input: varying, output: None })
     }
@@ -52,13 +53,15 @@ impl<'a> Checker<'a> {
         interface: &mut Interface,
         hull: &Declaration<'a>,
     ) -> Checked<Option<Binding>> {
-        let Some(attribute) = self.attribute(hull.attributes, "", "patchconstantfunc") else { return Ok(None) };
-        let name = self.attribute_string(attribute, 0)?;
+        let Some(attribute) = self.checker.tree.attribute(hull.attributes, "", "patchconstantfunc") else {
+            return Ok(None);
+        };
+        let name = self.checker.attribute_string(attribute, 0)?;
         let Some(function) = self.defined_function(name) else {
-            return self.fail(
+            return self.checker.tree.fail(
                 attribute.span,
                 Code::UndeclaredName,
-                format!("no function `{}` is defined", self.text(name)),
+                format!("no function `{}` is defined", self.checker.tree.text(name)),
             );
         };
         self.bind_function(interface, function, Direction { flags: Flags::PATCH, ..Direction::OUTPUT }).map(Some)
@@ -72,9 +75,9 @@ impl<'a> Checker<'a> {
         point: Value,
         steps: &mut Vec<Value>,
     ) -> Checked<()> {
-        let span = self.functions[constants.function].result.ident.span;
+        let span = self.checker.functions[constants.function].result.ident.span;
         let run = self.run(interface, constants, None, span)?;
-        let code = self.code(span);
+        let code = self.checker.tree.code(span);
         steps.push(code.operation(Operation::Barrier(Barrier::Patch), Ty::VOID));
         steps.push(code.when(code.with(BinaryOp::Equal, point, 0.0), code.sequence(&run)));
         Ok(())

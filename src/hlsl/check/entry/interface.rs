@@ -1,15 +1,16 @@
 //! Flattens an entry point's parameters and result into input and output variables, and gives those their locations.
 
-use spirv::BuiltIn;
+use spirv::{BuiltIn, Op};
 
 use super::factors::Partitioning;
 use super::semantics::{self, Meaning, Semantic, Stored};
+use super::{EntryPoints, StageIo};
 use crate::base::{Arena, HashMap, IndexSet, Name, define_id};
 use crate::diag::Code;
 use crate::hir::{self, DepthLayout, VariableId};
 use crate::hlsl::check::{Access, Checked, Checker, Declaration, Reported, Ty, TyKind, Value};
 use crate::hlsl::numeric::Base;
-use crate::hlsl::syntax::ast::{Ident, Modifiers};
+use crate::hlsl::syntax::ast::Modifiers;
 use crate::source::Span;
 use crate::target::{Optimization, SpirvVersion, Stage};
 use crate::types::{
@@ -171,7 +172,7 @@ fn qualifying_flags(modifiers: Modifiers) -> Flags {
     flags.into_iter().filter(|&(modifier, _)| modifiers.contains(modifier)).map(|(_, flag)| flag).collect()
 }
 
-impl<'a> Checker<'a> {
+impl<'a> EntryPoints<'_, 'a> {
     pub(super) fn declare_varying(
         &mut self,
         interface: &mut Interface,
@@ -183,11 +184,11 @@ impl<'a> Checker<'a> {
             ty.is_opaque()
                 || matches!(ty, Type::String | Type::Reference(_) | Type::Array { length: ArrayLength::Runtime, .. })
         };
-        if self.cx.types.contains(self.shared(declaration.ty), &is_foreign)
-            || self.part_count(declaration.ty) > VARYING_PARTS
+        if self.checker.tree.cx.types.contains(self.checker.tree.shared(declaration.ty), &is_foreign)
+            || self.checker.tree.part_count(declaration.ty) > VARYING_PARTS
         {
-            let ty = self.type_name(declaration.ty);
-            return self.fail(
+            let ty = self.checker.tree.type_name(declaration.ty);
+            return self.checker.tree.fail(
                 span,
                 Code::EntryParameter,
                 format!("an input or output is up to {VARYING_PARTS} scalars, vectors or matrices, and `{ty}` is not"),
@@ -216,7 +217,10 @@ impl<'a> Checker<'a> {
         direction: Direction,
     ) -> Checked<VaryingId> {
         let vertex = self.declare_varying(interface, &Declaration { ty: element, ..*declaration }, direction)?;
-        let ty = self.array(self.plain(element), ArrayLength::fixed(direction.arrayed.unwrap_or(1)));
+        let ty = self
+            .checker
+            .tree
+            .array(self.checker.tree.plain(element), ArrayLength::fixed(direction.arrayed.unwrap_or(1)));
         Ok(interface.varyings.push(Varying { ty, kind: VaryingKind::Vertices(vertex) }))
     }
 
@@ -228,28 +232,30 @@ impl<'a> Checker<'a> {
     ) -> Checked<VaryingId> {
         let mut own = Inherited { span: declaration.ident.span, ..outer.clone() };
         own.path += if own.path.is_empty() { "" } else { "." };
-        own.path += self.text(declaration.ident.name);
+        own.path += self.checker.tree.text(declaration.ident.name);
         own.direction.flags |= qualifying_flags(declaration.modifiers);
         // An outer semantic overrides an inner one, though glslang keeps the inner system values.
-        let written = declaration.annotations.semantic.map(|semantic| Semantic::parse(self.text(semantic.name)));
-        let overrides =
-            |outer: &Semantic, inner: &Semantic| self.is_dxc() || outer.name == "SV_TARGET" || !inner.is_system_value();
+        let written =
+            declaration.annotations.semantic.map(|semantic| Semantic::parse(self.checker.tree.text(semantic.name)));
+        let overrides = |outer: &Semantic, inner: &Semantic| {
+            self.checker.tree.is_dxc() || outer.name == "SV_TARGET" || !inner.is_system_value()
+        };
         let has_semantic =
             written.as_ref().is_some_and(|inner| outer.semantic.as_ref().is_none_or(|outer| !overrides(outer, inner)));
         if has_semantic {
             own.semantic = written;
         }
-        let location = self.layout_number(declaration, "location")?;
+        let location = self.checker.layout_number(declaration, "location")?;
         own.location = location.or(own.location);
-        own.index = self.layout_number(declaration, "index")?.or(own.index);
+        own.index = self.checker.layout_number(declaration, "index")?.or(own.index);
         if own.index > Some(1) {
-            return self.fail(own.span, Code::BadAttribute, "the index of a blend source must be 0 or 1");
+            return self.checker.tree.fail(own.span, Code::BadAttribute, "the index of a blend source must be 0 or 1");
         }
-        if let Some(attribute) = self.attribute(declaration.attributes, "vk", "builtin") {
-            own.builtin = Some(self.attribute_choice(attribute, semantics::builtin_named)?);
+        if let Some(attribute) = self.checker.tree.attribute(declaration.attributes, "vk", "builtin") {
+            own.builtin = Some(self.checker.attribute_choice(attribute, semantics::builtin_named)?);
         }
-        self.spelled_decorations(declaration.attributes, &mut own.decorations)?;
-        let varying = self.declare_typed(interface, self.plain(declaration.ty), &mut own)?;
+        self.checker.inline_spirv().spelled_decorations(declaration.attributes, &mut own.decorations)?;
+        let varying = self.declare_typed(interface, self.checker.tree.plain(declaration.ty), &mut own)?;
         if !has_semantic {
             outer.semantic = own.semantic;
         }
@@ -260,17 +266,17 @@ impl<'a> Checker<'a> {
     }
 
     fn declare_typed(&mut self, interface: &mut Interface, ty: Ty, own: &mut Inherited) -> Checked<VaryingId> {
-        let (is_input, dx9) = (own.direction.storage == Storage::Input, self.settings.hlsl.dx9_compatible);
+        let (is_input, dx9) = (own.direction.storage == Storage::Input, self.checker.tree.settings.hlsl.dx9_compatible);
         let by_semantic =
             || own.semantic.as_ref().map_or(Meaning::User, |semantic| semantic.meaning(interface.stage, is_input, dx9));
         let meaning = own.builtin.map_or_else(by_semantic, Meaning::Builtin);
         let mut parts = Vec::new();
-        match self.kind(ty) {
+        match self.checker.tree.kind(ty) {
             TyKind::Record(id) => {
-                let mut fields = self.records[id].fields.clone();
+                let mut fields = self.checker.tree.records[id].fields.clone();
                 fields.dedup_by_key(|field| field.member);
                 own.in_struct = true;
-                let types = self.member_types(id);
+                let types = self.checker.tree.member_types(id);
                 for mut field in fields {
                     // Bit-fields pass as the word that holds them.
                     if field.bits.is_some() {
@@ -281,7 +287,7 @@ impl<'a> Checker<'a> {
             }
             TyKind::Array { element, length } if self.splits_array(ty, meaning, own) => {
                 let path = own.path.clone();
-                for at in 0..self.cx.types.length(length).unwrap_or(0) {
+                for at in 0..self.checker.tree.cx.types.length(length).unwrap_or(0) {
                     own.path = format!("{path}[{at}]");
                     parts.push(self.declare_typed(interface, element, own)?);
                 }
@@ -294,7 +300,8 @@ impl<'a> Checker<'a> {
     /// Structures are always taken apart. glslang also takes apart the arrays in them.
     fn splits_array(&self, ty: Ty, meaning: Meaning, own: &Inherited) -> bool {
         let is_plain = matches!(meaning, Meaning::User | Meaning::Target) && own.direction.arrayed.is_none();
-        self.record_of(self.innermost(ty)).is_some() || is_plain && own.in_struct && !self.is_dxc()
+        self.checker.tree.record_of(self.checker.tree.innermost(ty)).is_some()
+            || is_plain && own.in_struct && !self.checker.tree.is_dxc()
     }
 
     fn declare_leaf(
@@ -326,7 +333,7 @@ impl<'a> Checker<'a> {
             _ => {
                 if interface.unconnected.insert(own.span) {
                     let message = format!("this stage has nothing that `{}` could be connected to", own.path);
-                    self.warn(own.span, Code::UnconnectedParameter, message);
+                    self.checker.tree.warn(own.span, Code::UnconnectedParameter, message);
                 }
                 interface.varyings.push(Varying { ty, kind: VaryingKind::Nothing })
             }
@@ -339,18 +346,16 @@ impl<'a> Checker<'a> {
 
     /// Booleans cross stages as integers.
     fn without_booleans(&mut self, ty: Ty) -> Ty {
-        match (self.kind(ty), self.numeric(ty)) {
+        match (self.checker.tree.kind(ty), self.checker.tree.numeric(ty)) {
             (TyKind::Array { element, length }, _) => {
                 let element = self.without_booleans(element);
-                self.array(element, length)
+                self.checker.tree.array(element, length)
             }
-            (_, Some(numeric)) if numeric.base == Base::Bool => self.numeric_type(Base::U32, numeric.shape),
+            (_, Some(numeric)) if numeric.base == Base::Bool => {
+                self.checker.tree.numeric_type(Base::U32, numeric.shape)
+            }
             _ => ty,
         }
-    }
-
-    fn per_vertex_array(&mut self, ty: Ty, vertices: Option<u32>) -> Ty {
-        vertices.map_or(ty, |count| self.array(ty, ArrayLength::fixed(count)))
     }
 
     fn declare_located(
@@ -363,12 +368,15 @@ impl<'a> Checker<'a> {
         let Direction { storage, arrayed, flags, stream } = own.direction;
         let stored = self.without_booleans(ty);
         let mut qualifiers = own.decorations.clone();
-        (qualifiers.storage, qualifiers.precision, qualifiers.flags) = (storage, self.precision(ty), flags);
+        (qualifiers.storage, qualifiers.precision, qualifiers.flags) =
+            (storage, self.checker.tree.precision(ty), flags);
         let reaches_pixels = (interface.stage == Stage::Fragment) == (storage == Storage::Input);
         let is_smooth = self
-            .numeric(self.innermost(stored))
+            .checker
+            .tree
+            .numeric(self.checker.tree.innermost(stored))
             .is_some_and(|numeric| numeric.base.is_float() && numeric.base != Base::F64);
-        if !reaches_pixels || self.is_dxc() && !matches!(interface.stage, Stage::Fragment | Stage::Mesh) {
+        if !reaches_pixels || self.checker.tree.is_dxc() && !matches!(interface.stage, Stage::Fragment | Stage::Mesh) {
             qualifiers.flags -= Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE;
         } else if interface.stage == Stage::Fragment && !is_smooth {
             qualifiers.flags = (qualifiers.flags - Flags::INTERPOLATION) | Flags::FLAT;
@@ -378,17 +386,18 @@ impl<'a> Checker<'a> {
         let layout = qualifiers.layout_mut();
         (layout.location, layout.index, layout.stream) = (own.location.or(target), index, stream);
         let spelled = own.semantic.as_ref().map(|semantic| &semantic.text);
-        if let Some(spelled) = spelled.filter(|_| self.settings.hlsl.reflect_decorations) {
-            let operands = DecorationOperands::Strings(vec![self.cx.names.intern(spelled)]);
+        if let Some(spelled) = spelled.filter(|_| self.checker.tree.settings.hlsl.reflect_decorations) {
+            let operands = DecorationOperands::Strings(vec![self.checker.tree.cx.names.intern(spelled)]);
             layout.decorations.push(Decoration { number: spirv::Decoration::UserSemantic as u32, operands });
         }
-        let name = match spelled.filter(|_| self.is_dxc()) {
+        let name = match spelled.filter(|_| self.checker.tree.is_dxc()) {
             Some(spelled) => format!("{}.var.{spelled}", if storage == Storage::Input { "in" } else { "out" }),
             None => own.path.clone(),
         };
-        let (ident, whole) = (self.made_up(&name, own.span), self.per_vertex_array(stored, arrayed));
-        let variable = self.add_variable(ident, whole, qualifiers);
-        let count = self.cx.types.location_count(self.shared(stored));
+        let (ident, whole) =
+            (self.checker.tree.made_up(&name, own.span), self.checker.stage_io().per_vertex_array(stored, arrayed));
+        let variable = self.checker.tree.add_variable(ident, whole, qualifiers);
+        let count = self.checker.tree.cx.types.location_count(self.checker.tree.shared(stored));
         interface.located.push(Located { variable, semantic: own.semantic.clone(), count });
         own.location = own.location.map(|location| location.saturating_add(count));
         if let Some(semantic) = &mut own.semantic {
@@ -405,11 +414,11 @@ impl<'a> Checker<'a> {
         own: &Inherited,
     ) -> VaryingId {
         let (name, index) = own.semantic.as_ref().map_or(("", 0), |semantic| (semantic.name.as_str(), semantic.index));
-        let (mut form, hlsl) = (Form::Whole, &self.settings.hlsl);
+        let (mut form, hlsl) = (Form::Whole, &self.checker.tree.settings.hlsl);
         match builtin {
             BuiltIn::ClipDistance | BuiltIn::CullDistance => {
                 let varying = interface.varyings.push(Varying { ty, kind: VaryingKind::Nothing });
-                let path = self.cx.names.intern(&own.path);
+                let path = self.checker.tree.cx.names.intern(&own.path);
                 interface.distances.push(Distances { builtin, direction: own.direction, index, path, varying });
                 return varying;
             }
@@ -437,17 +446,129 @@ impl<'a> Checker<'a> {
         own: &Inherited,
     ) -> VaryingId {
         let stored = match semantics::stored_type(builtin) {
-            Stored::Vector(base, size) => self.vector(base, size),
+            Stored::Vector(base, size) => self.checker.tree.vector(base, size),
             Stored::Array(base, length) => {
-                let element = self.scalar(base);
-                self.array(element, ArrayLength::fixed(length))
+                let element = self.checker.tree.scalar(base);
+                self.checker.tree.array(element, ArrayLength::fixed(length))
             }
         };
-        let slot = self.builtin_slot(interface.stage, builtin, stored, own.direction, own.span);
-        if !self.is_dxc() {
-            self.cx.variables[slot.variable].name = self.cx.names.intern(&own.path);
+        let slot = self.checker.stage_io().builtin_slot(interface.stage, builtin, stored, own.direction, own.span);
+        if !self.checker.tree.is_dxc() {
+            self.checker.tree.cx.variables[slot.variable].name = self.checker.tree.cx.names.intern(&own.path);
         }
         interface.add_slot(ty, Slot { form, ..slot })
+    }
+
+    pub(super) fn finish_interface(&mut self, interface: &mut Interface, span: Span) -> Checked<()> {
+        let mut distances = std::mem::take(&mut interface.distances);
+        let kind = |one: &Distances| (one.builtin as u32, one.direction.storage == Storage::Input);
+        distances.sort_by_key(|one| (kind(one), one.index));
+        for group in distances.chunk_by(|one, next| kind(one) == kind(next)) {
+            let total: usize =
+                group.iter().map(|one| self.checker.tree.leaf_count(interface.varyings[one.varying].ty)).sum();
+            let stored = self.checker.tree.array(Ty::FLOAT, ArrayLength::fixed(total as u32));
+            let slot = self.checker.stage_io().builtin_slot(
+                interface.stage,
+                group[0].builtin,
+                stored,
+                group[0].direction,
+                span,
+            );
+            interface.variables.insert(slot.variable);
+            if !self.checker.tree.is_dxc() {
+                self.checker.tree.cx.variables[slot.variable].name = group[0].path;
+            }
+            let mut first = 0;
+            for one in group {
+                interface.varyings[one.varying].kind = VaryingKind::Slot(Slot { form: Form::Elements(first), ..slot });
+                first += self.checker.tree.leaf_count(interface.varyings[one.varying].ty) as u32;
+            }
+        }
+        self.refuse_repeated_builtins(interface)?;
+        self.assign_locations(interface, Storage::Input)?;
+        self.assign_locations(interface, Storage::Output)
+    }
+
+    /// Equal declarations of a system value share a variable. Vulkan allows no second one.
+    fn refuse_repeated_builtins(&mut self, interface: &Interface) -> Checked<()> {
+        let mut declared = HashMap::default();
+        for &variable in &interface.variables {
+            let hir::Variable { ref qualifiers, span, .. } = self.checker.tree.cx.variables[variable];
+            if let Some(other) =
+                qualifiers.builtin.and_then(|builtin| declared.insert((builtin, qualifiers.storage), span))
+            {
+                self.checker
+                    .tree
+                    .error(span, Code::EntryParameter, "this system value is declared twice, in different ways")
+                    .label(other, "its other declaration");
+                return Err(Reported);
+            }
+        }
+        Ok(())
+    }
+
+    fn assign_locations(&mut self, interface: &Interface, storage: Storage) -> Checked<()> {
+        let qualifiers = |one: &Located| &self.checker.tree.cx.variables[one.variable].qualifiers;
+        let mut located: Vec<_> = interface.located.iter().filter(|one| qualifiers(one).storage == storage).collect();
+        // A hull shader and its domain shader declare the same values in different places, and must agree.
+        let is_patch = matches!(
+            (interface.stage, storage),
+            (Stage::TessControl, Storage::Output) | (Stage::TessEvaluation, Storage::Input)
+        );
+        if self.checker.tree.settings.hlsl.alphabetical_locations || is_patch && self.checker.tree.is_dxc() {
+            located.sort_by_cached_key(|one| one.semantic.as_ref().map(|semantic| semantic.text.to_ascii_uppercase()));
+        } else if is_patch {
+            located.sort_by_key(|one| qualifiers(one).flags.contains(Flags::PATCH));
+        }
+        located.sort_by_key(|one| qualifiers(one).layout().location.is_none());
+        let (mut taken, mut next) = (Locations::default(), 0u32);
+        for one in located {
+            let hir::Variable { qualifiers, span, .. } = &mut self.checker.tree.cx.variables[one.variable];
+            let (layout, span) = (qualifiers.layout_mut(), *span);
+            let index = layout.index.unwrap_or(0);
+            let claim = |first| Claim::of_whole_locations(storage, index, first, one.count, span);
+            if layout.location.is_none() {
+                while !taken.is_free(claim(next)) {
+                    next += 1;
+                }
+                layout.location = Some(next);
+                next += one.count;
+            }
+            if let Err(Clash { message, earlier }) = taken.claim(claim(layout.location.unwrap_or(0))) {
+                self.checker.tree.error(span, Code::Overlap, message).label(earlier, "used by this declaration");
+                return Err(Reported);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_per_sample(&self, variable: VariableId) -> bool {
+        let qualifiers = &self.checker.tree.cx.variables[variable].qualifiers;
+        qualifiers.builtin == Some(BuiltIn::SampleId) || qualifiers.flags.contains(Flags::SAMPLE)
+    }
+
+    pub(super) fn runs_per_sample(&self, interface: &Interface) -> bool {
+        interface.variables.iter().any(|&variable| self.is_per_sample(variable))
+    }
+
+    /// What stays in the interface even if unused. An input that asks for per-sample shading has an effect unread.
+    pub(super) fn kept_variables(&self, interface: &Interface) -> Vec<VariableId> {
+        let keeps_all = self.checker.tree.settings.output.optimization == Optimization::None
+            || self.checker.tree.settings.hlsl.preserve_interface;
+        let is_output =
+            |variable: VariableId| self.checker.tree.cx.variables[variable].qualifiers.storage == Storage::Output;
+        interface
+            .variables
+            .iter()
+            .copied()
+            .filter(|&variable| keeps_all || is_output(variable) || self.is_per_sample(variable))
+            .collect()
+    }
+}
+
+impl StageIo<'_, '_> {
+    fn per_vertex_array(&mut self, ty: Ty, vertices: Option<u32>) -> Ty {
+        vertices.map_or(ty, |count| self.tree.array(ty, ArrayLength::fixed(count)))
     }
 
     pub(super) fn builtin_slot(
@@ -462,7 +583,8 @@ impl<'a> Checker<'a> {
         if stage != Stage::Mesh && !semantics::is_per_vertex(builtin) {
             arrayed = None;
         }
-        let is_integer = self.numeric(self.innermost(stored)).is_some_and(|numeric| numeric.base.is_integer());
+        let is_integer =
+            self.tree.numeric(self.tree.innermost(stored)).is_some_and(|numeric| numeric.base.is_integer());
         let flags = match builtin {
             BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner => Flags::PATCH,
             BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR | BuiltIn::FragCoord => {
@@ -471,34 +593,47 @@ impl<'a> Checker<'a> {
             BuiltIn::Position if storage == Storage::Output && written.contains(Flags::PRECISE) => {
                 Flags::INVARIANT | Flags::PRECISE
             }
-            BuiltIn::HelperInvocation if self.settings.spirv >= SpirvVersion::V1_6 => Flags::VOLATILE,
+            BuiltIn::HelperInvocation if self.tree.settings.spirv >= SpirvVersion::V1_6 => Flags::VOLATILE,
             // A ray-tracing invocation may move to another subgroup.
             BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId if stage.is_ray_tracing() => Flags::VOLATILE,
             _ if stage == Stage::Fragment && storage == Storage::Input && is_integer => Flags::FLAT,
             _ => written & Flags::PER_PRIMITIVE,
         };
         let whole = self.per_vertex_array(stored, arrayed);
-        let key = (builtin, storage, self.shared(whole), flags);
-        let variable = self.entry.builtins.get(&key).copied().unwrap_or_else(|| {
+        let key = (builtin, storage, self.tree.shared(whole), flags);
+        let variable = self.state.builtins.get(&key).copied().unwrap_or_else(|| {
             let mut qualifiers = Qualifiers::new(storage);
             (qualifiers.builtin, qualifiers.flags) = (Some(builtin), flags);
-            let ident = self.made_up(&format!("gl_{builtin:?}"), span);
-            self.add_variable(ident, whole, qualifiers)
+            let ident = self.tree.made_up(&format!("gl_{builtin:?}"), span);
+            self.tree.add_variable(ident, whole, qualifiers)
         });
-        self.entry.builtins.insert(key, variable);
+        self.state.builtins.insert(key, variable);
         Slot { variable, stored, arrayed: arrayed.is_some(), form: Form::Whole }
     }
 
     pub(super) fn builtin_place(&mut self, builtin: BuiltIn, ty: Ty, direction: Direction, span: Span) -> Value {
         // Most libraries are for ray tracing, and what suits it is valid elsewhere.
-        let slot = self.builtin_slot(self.stage.unwrap_or(Stage::RayGeneration), builtin, ty, direction, span);
-        self.variable(slot.variable, ty, Access::Writable, span)
+        let slot = self.builtin_slot(self.tree.stage.unwrap_or(Stage::RayGeneration), builtin, ty, direction, span);
+        self.tree.variable(slot.variable, ty, Access::Writable, span)
     }
 
     pub fn builtin_input(&mut self, builtin: BuiltIn, ty: Ty, span: Span) -> Value {
         Value { access: Access::ReadOnly, ..self.builtin_place(builtin, ty, Direction::INPUT, span) }
     }
 
+    /// Before SPIR-V 1.6 the built-in variable does not follow `discard`.
+    pub fn is_helper_lane(&mut self, span: Span) -> Value {
+        match self.tree.stage {
+            Some(stage) if stage != Stage::Fragment => self.tree.boolean(false, span),
+            _ if self.tree.settings.spirv >= SpirvVersion::V1_6 => {
+                self.builtin_input(BuiltIn::HelperInvocation, Ty::BOOL, span)
+            }
+            _ => self.tree.code(span).instruction(Op::IsHelperInvocationEXT, Vec::new(), Ty::BOOL),
+        }
+    }
+}
+
+impl<'a> Checker<'a> {
     /// A global with `[[vk::ext_builtin_input]]` or `[[vk::ext_builtin_output]]`.
     pub fn declare_spelled_builtin(&mut self, declaration: &Declaration<'a>) -> Checked<Option<Value>> {
         let forms = [
@@ -506,113 +641,14 @@ impl<'a> Checker<'a> {
             ("ext_builtin_output", Direction::OUTPUT, Access::Writable),
         ];
         for (name, direction, access) in forms {
-            let Some(attribute) = self.attribute(declaration.attributes, "vk", name) else { continue };
+            let Some(attribute) = self.tree.attribute(declaration.attributes, "vk", name) else { continue };
             let Some(builtin) = BuiltIn::from_u32(self.argument_number(attribute, 0)?) else {
-                return self.fail(attribute.span, Code::BadAttribute, "SPIR-V has no built-in of this number");
+                return self.tree.fail(attribute.span, Code::BadAttribute, "SPIR-V has no built-in of this number");
             };
-            self.require_from_attributes(declaration.attributes)?;
-            let Ident { span, .. } = declaration.ident;
-            return Ok(Some(Value {
-                access,
-                ..self.builtin_place(builtin, self.plain(declaration.ty), direction, span)
-            }));
+            self.inline_spirv().require_from_attributes(declaration.attributes)?;
+            let (ty, span) = (self.tree.plain(declaration.ty), declaration.ident.span);
+            return Ok(Some(Value { access, ..self.stage_io().builtin_place(builtin, ty, direction, span) }));
         }
         Ok(None)
-    }
-
-    pub(super) fn finish_interface(&mut self, interface: &mut Interface, span: Span) -> Checked<()> {
-        let mut distances = std::mem::take(&mut interface.distances);
-        let kind = |one: &Distances| (one.builtin as u32, one.direction.storage == Storage::Input);
-        distances.sort_by_key(|one| (kind(one), one.index));
-        for group in distances.chunk_by(|one, next| kind(one) == kind(next)) {
-            let total: usize = group.iter().map(|one| self.leaf_count(interface.varyings[one.varying].ty)).sum();
-            let stored = self.array(Ty::FLOAT, ArrayLength::fixed(total as u32));
-            let slot = self.builtin_slot(interface.stage, group[0].builtin, stored, group[0].direction, span);
-            interface.variables.insert(slot.variable);
-            if !self.is_dxc() {
-                self.cx.variables[slot.variable].name = group[0].path;
-            }
-            let mut first = 0;
-            for one in group {
-                interface.varyings[one.varying].kind = VaryingKind::Slot(Slot { form: Form::Elements(first), ..slot });
-                first += self.leaf_count(interface.varyings[one.varying].ty) as u32;
-            }
-        }
-        self.refuse_repeated_builtins(interface)?;
-        self.assign_locations(interface, Storage::Input)?;
-        self.assign_locations(interface, Storage::Output)
-    }
-
-    /// Equal declarations of a system value share a variable. Vulkan allows no second one.
-    fn refuse_repeated_builtins(&mut self, interface: &Interface) -> Checked<()> {
-        let mut declared = HashMap::default();
-        for &variable in &interface.variables {
-            let hir::Variable { ref qualifiers, span, .. } = self.cx.variables[variable];
-            if let Some(other) =
-                qualifiers.builtin.and_then(|builtin| declared.insert((builtin, qualifiers.storage), span))
-            {
-                self.error(span, Code::EntryParameter, "this system value is declared twice, in different ways")
-                    .label(other, "its other declaration");
-                return Err(Reported);
-            }
-        }
-        Ok(())
-    }
-
-    fn assign_locations(&mut self, interface: &Interface, storage: Storage) -> Checked<()> {
-        let qualifiers = |one: &Located| &self.cx.variables[one.variable].qualifiers;
-        let mut located: Vec<_> = interface.located.iter().filter(|one| qualifiers(one).storage == storage).collect();
-        // A hull shader and its domain shader declare the same values in different places, and must agree.
-        let is_patch = matches!(
-            (interface.stage, storage),
-            (Stage::TessControl, Storage::Output) | (Stage::TessEvaluation, Storage::Input)
-        );
-        if self.settings.hlsl.alphabetical_locations || is_patch && self.is_dxc() {
-            located.sort_by_cached_key(|one| one.semantic.as_ref().map(|semantic| semantic.text.to_ascii_uppercase()));
-        } else if is_patch {
-            located.sort_by_key(|one| qualifiers(one).flags.contains(Flags::PATCH));
-        }
-        located.sort_by_key(|one| qualifiers(one).layout().location.is_none());
-        let (mut taken, mut next) = (Locations::default(), 0u32);
-        for one in located {
-            let hir::Variable { qualifiers, span, .. } = &mut self.cx.variables[one.variable];
-            let (layout, span) = (qualifiers.layout_mut(), *span);
-            let index = layout.index.unwrap_or(0);
-            let claim = |first| Claim::of_whole_locations(storage, index, first, one.count, span);
-            if layout.location.is_none() {
-                while !taken.is_free(claim(next)) {
-                    next += 1;
-                }
-                layout.location = Some(next);
-                next += one.count;
-            }
-            if let Err(Clash { message, earlier }) = taken.claim(claim(layout.location.unwrap_or(0))) {
-                self.error(span, Code::Overlap, message).label(earlier, "used by this declaration");
-                return Err(Reported);
-            }
-        }
-        Ok(())
-    }
-
-    fn is_per_sample(&self, variable: VariableId) -> bool {
-        let qualifiers = &self.cx.variables[variable].qualifiers;
-        qualifiers.builtin == Some(BuiltIn::SampleId) || qualifiers.flags.contains(Flags::SAMPLE)
-    }
-
-    pub(super) fn runs_per_sample(&self, interface: &Interface) -> bool {
-        interface.variables.iter().any(|&variable| self.is_per_sample(variable))
-    }
-
-    /// What stays in the interface even if unused. An input that asks for per-sample shading has an effect unread.
-    pub(super) fn kept_variables(&self, interface: &Interface) -> Vec<VariableId> {
-        let keeps_all =
-            self.settings.output.optimization == Optimization::None || self.settings.hlsl.preserve_interface;
-        let is_output = |variable: VariableId| self.cx.variables[variable].qualifiers.storage == Storage::Output;
-        interface
-            .variables
-            .iter()
-            .copied()
-            .filter(|&variable| keeps_all || is_output(variable) || self.is_per_sample(variable))
-            .collect()
     }
 }

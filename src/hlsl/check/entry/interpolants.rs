@@ -4,12 +4,12 @@ use spirv::GlslStd450Op as Glsl;
 
 use super::interface::{Form, Interface, VaryingId, VaryingKind};
 use super::reach::walk_reachable;
-use super::{Binding, Source};
+use super::{Binding, EntryPoints, Source, StageIo};
 use crate::base::{HashMap, limits};
 use crate::diag::Code;
 use crate::hir::{BinaryOp, ExprId, ExprKind, Node, StmtKind, VariableId};
 use crate::hlsl::check::intrinsics::base_of;
-use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::sema;
 use crate::target::Stage;
@@ -21,7 +21,7 @@ type Copies = HashMap<VariableId, Vec<ExprId>>;
 /// An input variable, and the nodes that lead from it to a value, innermost first.
 type Origin = (VaryingId, Vec<ExprId>);
 
-impl Checker<'_> {
+impl StageIo<'_, '_> {
     pub(super) fn interpolation_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
         let (op, count) = match name {
             "EvaluateAttributeCentroid" | "EvaluateAttributeAtCentroid" => (Some(Glsl::InterpolateAtCentroid), 1),
@@ -30,42 +30,44 @@ impl Checker<'_> {
             "GetAttributeAtVertex" => (None, 2),
             _ => return Ok(None),
         };
-        self.expect_arguments(call, count..=count)?;
-        let input = self.concrete(call.arguments[0]);
-        self.numeric_argument(call, input)?;
+        self.tree.expect_arguments(call, count..=count)?;
+        let input = self.tree.concrete(call.arguments[0]);
+        self.tree.numeric_argument(call, input)?;
         let operand = match call.arguments.get(1) {
             Some(&offset) if op == Some(Glsl::InterpolateAtOffset) => {
                 // Only the low four bits count, as signed sixteenths of a pixel.
-                let offset = self.convert_to_vector(offset, Base::I32, 2)?;
-                let code = self.code(call.span);
+                let offset = self.tree.convert_to_vector(offset, Base::I32, 2)?;
+                let code = self.tree.code(call.span);
                 let snapped = code.with(BinaryOp::ShiftRight, code.with(BinaryOp::ShiftLeft, offset, 28.0), 28.0);
                 Some(code.with(BinaryOp::Divide, code.to(snapped, Base::F32), 16.0))
             }
-            number => number.map(|&number| self.convert(number, Ty::UINT)).transpose()?,
+            number => number.map(|&number| self.tree.convert(number, Ty::UINT)).transpose()?,
         };
         if let Some(op) = op {
             return self.interpolate(op, input, operand, call).map(Some);
         }
         // The call waits for the entry point, as a sequence of its two arguments.
-        self.entry.per_vertex_reads.insert(input.expr);
+        self.state.per_vertex_reads.insert(input.expr);
         let steps: Vec<_> = operand.into_iter().chain([input]).collect();
-        Ok(Some(self.sequence(&steps, call.span)))
+        Ok(Some(self.tree.sequence(&steps, call.span)))
     }
 
     /// The passes find the input variable that the value was read from.
     fn interpolate(&mut self, op: Glsl, input: Value, operand: Option<Value>, call: &Call) -> Checked<Value> {
-        if let ExprKind::Swizzle { base, .. } | ExprKind::Index { base, .. } = self.cx.exprs[input.expr].kind
-            && let Type::Scalar(scalar) | Type::Vector(scalar, _) = self.cx.type_of(base)
+        if let ExprKind::Swizzle { base, .. } | ExprKind::Index { base, .. } = self.tree.cx.exprs[input.expr].kind
+            && let Type::Scalar(scalar) | Type::Vector(scalar, _) = self.tree.cx.type_of(base)
         {
-            let whole =
-                Value::computed(base, self.vector(base_of(scalar), self.cx.types.vector_size(self.cx.ty(base))));
+            let whole = Value::computed(
+                base,
+                self.tree.vector(base_of(scalar), self.tree.cx.types.vector_size(self.tree.cx.ty(base))),
+            );
             let whole = self.interpolate(op, whole, operand, call)?;
-            return Ok(Value::computed(self.follow(whole.expr, input.expr), input.ty));
+            return Ok(Value::computed(self.tree.follow(whole.expr, input.expr), input.ty));
         }
-        match self.numeric_argument(call, input)?.base.scalar() {
+        match self.tree.numeric_argument(call, input)?.base.scalar() {
             Scalar::F32 => {}
             Scalar::F16 => {
-                return self.fail(
+                return self.tree.fail(
                     call.span,
                     Code::Unsupported,
                     "Vulkan evaluates only 32-bit inputs at another position",
@@ -74,19 +76,21 @@ impl Checker<'_> {
             // What is not interpolated is the same everywhere in the pixel.
             _ => return Ok(Value::computed(input.expr, input.ty)),
         }
-        let code = self.code(call.span);
+        let code = self.tree.code(call.span);
         let operand = operand.map(|operand| code.once(operand));
         Ok(code.by_rows(&[input], &|x| code.glsl(op, &x.iter().copied().chain(operand).collect::<Vec<_>>(), x[0].ty)))
     }
+}
 
+impl EntryPoints<'_, '_> {
     /// Turns the inputs that `GetAttributeAtVertex` reads into arrays over the triangle's vertices.
     pub(super) fn resolve_per_vertex_reads(&mut self, interface: &mut Interface, main: &Binding) {
-        if self.entry.per_vertex_reads.is_empty() {
+        if self.checker.stage_io.per_vertex_reads.is_empty() {
             return;
         }
         self.refuse_shared_reads(main);
         let (copies, calls) = self.reachable_copies(main);
-        let parameters = self.functions[main.function].parameters.iter().zip(&main.parameters);
+        let parameters = self.checker.functions[main.function].parameters.iter().zip(&main.parameters);
         let inputs: HashMap<_, _> = parameters
             .filter_map(|(parameter, source)| match *source {
                 Source::Varyings { input, .. } if interface.stage == Stage::Fragment => {
@@ -96,13 +100,13 @@ impl Checker<'_> {
             })
             .collect();
         for (call, [vertex, input]) in calls {
-            self.entry.resolved_reads.insert(call);
+            self.resolved_reads.insert(call);
             let origin = self.origin(interface, &inputs, &copies, input, 0);
             match origin.and_then(|origin| self.read_at_vertex(interface, origin, vertex, input)) {
-                Some(value) => self.cx.exprs[call].kind = self.cx.exprs[value].kind,
+                Some(value) => self.checker.tree.cx.exprs[call].kind = self.checker.tree.cx.exprs[value].kind,
                 None => {
                     let message = "this must be one of a pixel shader's own inputs, and the same one in every call";
-                    self.error(self.cx.exprs[call].span, Code::NotAnInput, message);
+                    self.checker.tree.error(self.checker.tree.cx.exprs[call].span, Code::NotAnInput, message);
                 }
             }
         }
@@ -111,19 +115,21 @@ impl Checker<'_> {
     /// A call that is resolved reads an earlier entry point's input.
     fn refuse_shared_reads(&mut self, main: &Binding) {
         let mut shared = Vec::new();
-        walk_reachable(self.cx, self.functions[main.function].id, &mut |node| match node {
-            Node::Expr(expr) if self.entry.resolved_reads.contains(&expr) => shared.push(self.cx.exprs[expr].span),
+        walk_reachable(self.checker.tree.cx, self.checker.functions[main.function].id, &mut |node| match node {
+            Node::Expr(expr) if self.resolved_reads.contains(&expr) => {
+                shared.push(self.checker.tree.cx.exprs[expr].span)
+            }
             _ => {}
         });
         for span in shared {
-            self.error(span, Code::NotAnInput, "only one entry point of a library may reach this call");
+            self.checker.tree.error(span, Code::NotAnInput, "only one entry point of a library may reach this call");
         }
     }
 
     /// Also gives the waiting calls that the entry point reaches, each with its vertex and its input.
     fn reachable_copies(&self, main: &Binding) -> (Copies, Vec<(ExprId, [ExprId; 2])>) {
-        let (mut copies, mut calls, cx) = (Copies::default(), Vec::new(), &*self.cx);
-        walk_reachable(cx, self.functions[main.function].id, &mut |node| match node {
+        let (mut copies, mut calls, cx) = (Copies::default(), Vec::new(), &*self.checker.tree.cx);
+        walk_reachable(cx, self.checker.functions[main.function].id, &mut |node| match node {
             Node::Stmt(statement) => {
                 let StmtKind::Declare(declarators) = &cx.stmts[statement].kind else { return };
                 copies.extend(
@@ -140,7 +146,7 @@ impl Checker<'_> {
                 }
                 ExprKind::Sequence(steps) => {
                     if let [vertex, input] = cx.expr_lists[steps]
-                        && self.entry.per_vertex_reads.contains(&input)
+                        && self.checker.stage_io.per_vertex_reads.contains(&input)
                     {
                         calls.push((expr, [vertex, input]));
                     }
@@ -159,9 +165,9 @@ impl Checker<'_> {
         value: ExprId,
         depth: usize,
     ) -> Option<Origin> {
-        let mut path: Vec<_> = sema::access_path(self.cx, value).collect();
-        let ExprKind::Variable(root) = self.cx.exprs[path.pop()?].kind else { return None };
-        let is_fixed = |&step: &ExprId| !matches!(self.cx.exprs[step].kind, ExprKind::Index { index, .. } if self.cx.constant(index).is_none());
+        let mut path: Vec<_> = sema::access_path(self.checker.tree.cx, value).collect();
+        let ExprKind::Variable(root) = self.checker.tree.cx.exprs[path.pop()?].kind else { return None };
+        let is_fixed = |&step: &ExprId| !matches!(self.checker.tree.cx.exprs[step].kind, ExprKind::Index { index, .. } if self.checker.tree.cx.constant(index).is_none());
         let (mut varying, mut steps) = match inputs.get(&root) {
             _ if depth > limits::NESTING || depth > 0 && !path.iter().all(is_fixed) => return None,
             Some(&varying) => (varying, Vec::new()),
@@ -181,19 +187,23 @@ impl Checker<'_> {
     }
 
     fn same_place(&self, first: ExprId, second: ExprId) -> bool {
-        let same_step =
-            |(first, second): (ExprId, ExprId)| match (self.cx.exprs[first].kind, self.cx.exprs[second].kind) {
-                (ExprKind::Variable(first), ExprKind::Variable(second)) => first == second,
-                (ExprKind::Member { index: first, .. }, ExprKind::Member { index: second, .. }) => first == second,
-                (ExprKind::Swizzle { components: first, .. }, ExprKind::Swizzle { components: second, .. }) => {
-                    first == second
-                }
-                (ExprKind::Index { index: first, .. }, ExprKind::Index { index: second, .. }) => {
-                    self.cx.constant_integer(first) == self.cx.constant_integer(second)
-                }
-                _ => false,
-            };
-        sema::access_path(self.cx, first).zip(sema::access_path(self.cx, second)).all(same_step)
+        let same_step = |(first, second): (ExprId, ExprId)| match (
+            self.checker.tree.cx.exprs[first].kind,
+            self.checker.tree.cx.exprs[second].kind,
+        ) {
+            (ExprKind::Variable(first), ExprKind::Variable(second)) => first == second,
+            (ExprKind::Member { index: first, .. }, ExprKind::Member { index: second, .. }) => first == second,
+            (ExprKind::Swizzle { components: first, .. }, ExprKind::Swizzle { components: second, .. }) => {
+                first == second
+            }
+            (ExprKind::Index { index: first, .. }, ExprKind::Index { index: second, .. }) => {
+                self.checker.tree.cx.constant_integer(first) == self.checker.tree.cx.constant_integer(second)
+            }
+            _ => false,
+        };
+        sema::access_path(self.checker.tree.cx, first)
+            .zip(sema::access_path(self.checker.tree.cx, second))
+            .all(same_step)
     }
 
     fn read_at_vertex(
@@ -204,15 +214,15 @@ impl Checker<'_> {
         input: ExprId,
     ) -> Option<ExprId> {
         let VaryingKind::Slot(slot) = &mut interface.varyings[varying].kind else { return None };
-        let (span, scalar) = (self.cx.exprs[input].span, self.cx.scalar_of(input)?);
-        let ty = self.cx.types.array(self.shared(slot.stored), ArrayLength::fixed(3));
-        let variable = &mut self.cx.variables[slot.variable];
+        let (span, scalar) = (self.checker.tree.cx.exprs[input].span, self.checker.tree.cx.scalar_of(input)?);
+        let ty = self.checker.tree.cx.types.array(self.checker.tree.shared(slot.stored), ArrayLength::fixed(3));
+        let variable = &mut self.checker.tree.cx.variables[slot.variable];
         variable.qualifiers.layout().location?;
         (variable.ty, slot.form) = (ty, Form::FirstVertex);
         variable.qualifiers.flags = (variable.qualifiers.flags - Flags::INTERPOLATION) | Flags::PER_VERTEX;
-        let whole = self.cx.variable_expr(slot.variable, span);
-        let value = sema::index(self.cx, whole, vertex, span);
-        let value = steps.into_iter().fold(value, |value, step| self.follow(value, step));
-        Some(sema::convert(self.cx, value, scalar, span))
+        let whole = self.checker.tree.cx.variable_expr(slot.variable, span);
+        let value = sema::index(self.checker.tree.cx, whole, vertex, span);
+        let value = steps.into_iter().fold(value, |value, step| self.checker.tree.follow(value, step));
+        Some(sema::convert(self.checker.tree.cx, value, scalar, span))
     }
 }

@@ -15,10 +15,10 @@ use interface::{Direction, Interface, VaryingId};
 use spirv::{BuiltIn, Op};
 
 use super::resources::ObjectKind;
-use super::{Access, Call, Checked, Checker, Declaration, FunctionRef, Ty, Value};
+use super::{Access, Call, Checked, Checker, Declaration, FunctionRef, Tree, Ty, Value};
 use crate::base::{HashMap, HashSet, Name};
 use crate::diag::Code;
-use crate::hir::{self, StmtKind, VariableId};
+use crate::hir::{self, VariableId};
 use crate::hlsl::syntax::ast::Modifiers;
 use crate::source::Span;
 use crate::target::{Extension, SpirvVersion, Stage};
@@ -30,16 +30,12 @@ pub struct State {
     /// What calls of `vk::ext_execution_mode` ask for, and the functions that make them.
     modes: Vec<(Option<hir::FunctionId>, hir::ExecutionMode)>,
     streams: geometry::Streams,
-    /// The functions among those whose bodies an entry point has written, with that one's number of streams.
-    connected_streams: HashMap<hir::FunctionId, usize>,
-    /// The calls of `GetAttributeAtVertex` that an entry point has given their inputs.
-    resolved_reads: HashSet<hir::ExprId>,
+
     /// The first argument of each call of `GetAttributeAtVertex`.
     per_vertex_reads: HashSet<hir::ExprId>,
     /// The variable that passes each type of payload from an amplification shader.
     payloads: HashMap<Ty, Value>,
-    /// The parameters that stand for a mesh shader's outputs.
-    mesh_parameters: HashSet<VariableId>,
+
     /// The variable that holds a hull shader's partitioning.
     partitioning: Option<VariableId>,
 }
@@ -82,39 +78,80 @@ fn stage_named(name: &str) -> Option<Stage> {
     })
 }
 
+/// A stage's built-in variables, and the intrinsics that reach them. These run before any entry point is known.
+pub struct StageIo<'c, 'a> {
+    tree: &'c mut Tree<'a>,
+    state: &'c mut State,
+}
+
+impl<'c, 'a> StageIo<'c, 'a> {
+    pub fn new(tree: &'c mut Tree<'a>, state: &'c mut State) -> Self {
+        Self { tree, state }
+    }
+}
+
 impl<'a> Checker<'a> {
-    /// Runs once every item is checked.
-    pub fn declare_entry_points(&mut self) {
-        self.unit.requirements.vulkan_memory_model |= self.settings.hlsl.vulkan_memory_model;
-        match self.stage {
+    pub fn stage_io(&mut self) -> StageIo<'_, 'a> {
+        StageIo::new(&mut self.tree, &mut self.stage_io)
+    }
+}
+
+/// Wraps the source's functions as entry points.
+struct EntryPoints<'c, 'a> {
+    checker: &'c mut Checker<'a>,
+    /// The stream functions whose bodies an entry point has written, with that one's number of streams.
+    connected_streams: HashMap<hir::FunctionId, usize>,
+    /// The calls of `GetAttributeAtVertex` that an entry point has given their inputs.
+    resolved_reads: HashSet<hir::ExprId>,
+    /// The parameters that stand for a mesh shader's outputs.
+    mesh_parameters: HashSet<VariableId>,
+}
+
+/// Runs once every item is checked.
+pub fn declare_entry_points(checker: &mut Checker) {
+    let (connected_streams, resolved_reads, mesh_parameters) = Default::default();
+    EntryPoints { checker, connected_streams, resolved_reads, mesh_parameters }.declare_all();
+}
+
+impl<'a> EntryPoints<'_, 'a> {
+    fn declare_all(&mut self) {
+        self.checker.tree.unit.requirements.vulkan_memory_model |= self.checker.tree.settings.hlsl.vulkan_memory_model;
+        match self.checker.tree.stage {
             Some(stage) => {
-                let name = self.settings.entry_point.as_deref().unwrap_or("main");
-                let source_name = self.cx.names.intern(self.settings.source_entry_point.as_deref().unwrap_or(name));
+                let name = self.checker.tree.settings.entry_point.as_deref().unwrap_or("main");
+                let source_name = self
+                    .checker
+                    .tree
+                    .cx
+                    .names
+                    .intern(self.checker.tree.settings.source_entry_point.as_deref().unwrap_or(name));
                 let function = self.defined_function(source_name);
-                let name = self.cx.names.intern(name);
+                let name = self.checker.tree.cx.names.intern(name);
                 self.add_entry_point(stage, name, function);
             }
             None => {
-                for function in self.functions.ids() {
+                for function in self.checker.functions.ids() {
                     if let Ok(Some(stage)) = self.declared_stage(function) {
-                        self.add_entry_point(stage, self.functions[function].result.ident.name, Some(function));
+                        self.add_entry_point(stage, self.checker.functions[function].result.ident.name, Some(function));
                     }
                 }
                 self.flatten_wave_inputs();
             }
         }
         self.drop_unreached_payloads();
-        self.finish_resources();
+        self.checker.globals().finish_resources();
     }
 
     fn defined_function(&mut self, name: Name) -> Option<FunctionRef> {
-        self.functions_named(name).into_iter().rfind(|&function| self.functions[function].has_body())
+        self.checker.functions_named(name).into_iter().rfind(|&function| self.checker.functions[function].has_body())
     }
 
     fn declared_stage(&mut self, function: FunctionRef) -> Checked<Option<Stage>> {
-        let attribute = self.attribute(self.functions[function].result.attributes, "", "shader");
-        let Some(attribute) = attribute.filter(|_| self.functions[function].has_body()) else { return Ok(None) };
-        self.attribute_choice(attribute, stage_named).map(Some)
+        let attribute = self.checker.tree.attribute(self.checker.functions[function].result.attributes, "", "shader");
+        let Some(attribute) = attribute.filter(|_| self.checker.functions[function].has_body()) else {
+            return Ok(None);
+        };
+        self.checker.attribute_choice(attribute, stage_named).map(Some)
     }
 
     fn add_entry_point(&mut self, stage: Stage, name: Name, function: Option<FunctionRef>) {
@@ -126,40 +163,56 @@ impl<'a> Checker<'a> {
                 .inspect(|&wrapper| self.check_stage_variables(stage, wrapper)),
             None => self.empty_entry_point(&mut interface, name),
         };
-        if self.settings.hlsl.maximal_reconvergence {
+        if self.checker.tree.settings.hlsl.maximal_reconvergence {
             interface.add_mode(spirv::ExecutionMode::MaximallyReconvergesKHR);
         }
         let (variables, mut modes) = (self.kept_variables(&interface), interface.modes);
-        if let Some(runs) = wrapper.filter(|_| !self.entry.modes.is_empty()).map(|wrapper| self.runs(wrapper)) {
-            modes.other.extend(self.entry.modes.iter().filter(|asked| runs(asked.0)).map(|asked| asked.1.clone()));
+        if let Some(runs) =
+            wrapper.filter(|_| !self.checker.stage_io.modes.is_empty()).map(|wrapper| self.runs(wrapper))
+        {
+            modes
+                .other
+                .extend(self.checker.stage_io.modes.iter().filter(|asked| runs(asked.0)).map(|asked| asked.1.clone()));
         }
-        self.unit.entry_points.push(hir::EntryPoint { stage, name, function: wrapper, modes, interface: variables });
+        self.checker.tree.unit.entry_points.push(hir::EntryPoint {
+            stage,
+            name,
+            function: wrapper,
+            modes,
+            interface: variables,
+        });
     }
 
     /// glslang only warns of a missing entry point, and builds rely on that to check a file of functions.
     fn empty_entry_point(&mut self, interface: &mut Interface, name: Name) -> Option<hir::FunctionId> {
         let needs_modes = !matches!(interface.stage, Stage::Vertex | Stage::Fragment | Stage::Compute);
-        if self.is_dxc() || needs_modes || self.settings.no_link || self.cx.diagnostics.error_count() > 0 {
+        if self.checker.tree.is_dxc()
+            || needs_modes
+            || self.checker.tree.settings.no_link
+            || self.checker.tree.cx.diagnostics.error_count() > 0
+        {
             return None;
         }
         let declaration = Declaration::bare(super::Ident { name, span: Span::NONE }, Ty::VOID);
         self.read_modes(interface, &declaration).ok()?;
-        let (name, body) = (self.text(name).to_owned(), self.block_of_steps(&[], Span::NONE));
-        self.warn(
+        let (name, body) = (self.checker.tree.text(name).to_owned(), self.checker.tree.block_of_steps(&[], Span::NONE));
+        self.checker.tree.warn(
             Span::NONE,
             Code::MissingEntryPoint,
             format!("no function `{name}` is defined, so the entry point does nothing"),
         );
-        Some(self.add_function(&name, Ty::VOID, Vec::new(), Some(body), Span::NONE))
+        Some(self.checker.tree.add_function(&name, Ty::VOID, Vec::new(), Some(body), Span::NONE))
     }
 
     fn wrap(&mut self, interface: &mut Interface, name: Name, function: FunctionRef) -> Checked<hir::FunctionId> {
-        let declaration = self.functions[function].result;
+        let declaration = self.checker.functions[function].result;
         let span = declaration.ident.span;
         self.read_modes(interface, &declaration)?;
         match interface.stage {
-            Stage::Task | Stage::Mesh => self.prefers_vendor_extension(Extension::GL_NV_mesh_shader),
-            stage => stage.is_ray_tracing() && self.prefers_vendor_extension(Extension::GL_NV_ray_tracing),
+            Stage::Task | Stage::Mesh => self.checker.stage_io().prefers_vendor_extension(Extension::GL_NV_mesh_shader),
+            stage => {
+                stage.is_ray_tracing() && self.checker.stage_io().prefers_vendor_extension(Extension::GL_NV_ray_tracing)
+            }
         };
         let per_point = (interface.stage == Stage::TessControl).then_some(interface.modes.vertices).flatten();
         let main = self.bind_function(interface, function, Direction { arrayed: per_point, ..Direction::OUTPUT })?;
@@ -172,27 +225,23 @@ impl<'a> Checker<'a> {
         self.connect_streams(interface, span)?;
         self.connect_mesh_outputs(interface, function);
 
-        let point = per_point.map(|_| self.builtin_input(BuiltIn::InvocationId, Ty::UINT, span));
-        let mut steps = Vec::from_iter(point.and_then(|_| self.announce_partitioning(interface, span)));
+        let point = per_point.map(|_| self.checker.stage_io().builtin_input(BuiltIn::InvocationId, Ty::UINT, span));
+        let mut steps =
+            Vec::from_iter(point.and_then(|_| self.checker.stage_io().announce_partitioning(interface, span)));
         steps.extend(self.run(interface, &main, point, span)?);
         if let Some((constants, point)) = constants.zip(point) {
             self.run_patch_constants(interface, &constants, point, &mut steps)?;
         }
-        let ordered = &self.resources.ordered_accesses;
+        let ordered = self.checker.intrinsics.ordered_accesses();
         if interface.stage == Stage::Fragment
             && !ordered.is_empty()
-            && ordered.iter().copied().any(self.runs(self.functions[function].id))
+            && ordered.iter().copied().any(self.runs(self.checker.functions[function].id))
         {
             self.order_fragments(interface, &mut steps, span);
         }
-        let body = self.block_of_steps(&steps, span);
-        let name = self.text(name).to_owned();
-        Ok(self.add_function(&name, Ty::VOID, Vec::new(), Some(body), span))
-    }
-
-    fn block_of_steps(&mut self, steps: &[Value], span: Span) -> hir::StmtId {
-        let statements = steps.iter().map(|step| self.statement(StmtKind::Expr(step.expr), span)).collect();
-        self.statement(StmtKind::Block(statements), span)
+        let body = self.checker.tree.block_of_steps(&steps, span);
+        let name = self.checker.tree.text(name).to_owned();
+        Ok(self.checker.tree.add_function(&name, Ty::VOID, Vec::new(), Some(body), span))
     }
 
     /// Declares the variables for a function's result and parameters. `output` is how its outputs are arranged.
@@ -202,14 +251,15 @@ impl<'a> Checker<'a> {
         function: FunctionRef,
         output: Direction,
     ) -> Checked<Binding> {
-        let result = self.functions[function].result;
+        let result = self.checker.functions[function].result;
         let name = if output.flags.contains(Flags::PATCH) { "@patchConstantOutput" } else { "@entryPointOutput" };
-        let named = Declaration { ident: self.made_up(name, result.ident.span), ..result };
-        let result =
-            (self.plain(result.ty) != Ty::VOID).then(|| self.declare_varying(interface, &named, output)).transpose()?;
+        let named = Declaration { ident: self.checker.tree.made_up(name, result.ident.span), ..result };
+        let result = (self.checker.tree.plain(result.ty) != Ty::VOID)
+            .then(|| self.declare_varying(interface, &named, output))
+            .transpose()?;
         let mut parameters = Vec::new();
-        for at in 0..self.functions[function].parameters.len() {
-            let parameter = &self.functions[function].parameters[at];
+        for at in 0..self.checker.functions[function].parameters.len() {
+            let parameter = &self.checker.functions[function].parameters[at];
             let (declaration, variable) = (parameter.declaration, parameter.variable);
             parameters.push(self.bind_parameter(interface, &declaration, variable, output)?);
         }
@@ -224,7 +274,7 @@ impl<'a> Checker<'a> {
         output: Direction,
     ) -> Checked<Source> {
         let (modifiers, stage) = (declaration.modifiers, interface.stage);
-        let object = self.object(declaration.ty);
+        let object = self.checker.tree.object(declaration.ty);
         match object.map(|object| (object.kind, object)) {
             Some((ObjectKind::Stream(topology), stream)) => {
                 return self.bind_stream(interface, declaration, topology, stream.element);
@@ -232,8 +282,8 @@ impl<'a> Checker<'a> {
             Some((ObjectKind::InputPatch | ObjectKind::OutputPatch, patch)) => {
                 return self.bind_patch(interface, declaration, patch, output);
             }
-            _ if modifiers.contains(Modifiers::UNIFORM) || self.holds_opaque(declaration.ty) => {
-                return self.declare_global(declaration).map(Source::Given);
+            _ if modifiers.contains(Modifiers::UNIFORM) || self.checker.tree.holds_opaque(declaration.ty) => {
+                return self.checker.globals().declare_global(declaration).map(Source::Given);
             }
             _ if stage.is_ray_tracing() => return self.bind_ray_data(stage, declaration, variable),
             _ if stage == Stage::Mesh && modifiers.intersects(mesh::PARAMETERS) => {
@@ -260,7 +310,7 @@ impl<'a> Checker<'a> {
             (Stage::AnyHit | Stage::ClosestHit, false) => Storage::HitAttribute,
             (Stage::Callable, true) => Storage::IncomingCallableData,
             _ => {
-                return self.fail(
+                return self.checker.tree.fail(
                     declaration.ident.span,
                     Code::EntryParameter,
                     "this kind of ray-tracing shader has no such parameter",
@@ -268,11 +318,11 @@ impl<'a> Checker<'a> {
             }
         };
         if storage != Storage::HitAttribute {
-            self.cx.variables[parameter].qualifiers.flags |= Flags::BY_REFERENCE;
+            self.checker.tree.cx.variables[parameter].qualifiers.flags |= Flags::BY_REFERENCE;
         }
-        let ty = self.plain(declaration.ty);
-        let variable = self.add_variable(declaration.ident, ty, Qualifiers::new(storage));
-        Ok(Source::Given(self.variable(variable, ty, Access::Writable, declaration.ident.span)))
+        let ty = self.checker.tree.plain(declaration.ty);
+        let variable = self.checker.tree.add_variable(declaration.ident, ty, Qualifiers::new(storage));
+        Ok(Source::Given(self.checker.tree.variable(variable, ty, Access::Writable, declaration.ident.span)))
     }
 
     /// The statements that read the inputs, call the function and write its outputs, for `vertex` if they are arrayed.
@@ -285,7 +335,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<Vec<Value>> {
         let (mut steps, mut arguments, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
         for (at, &source) in binding.parameters.iter().enumerate() {
-            let ty = self.plain(self.functions[binding.function].parameters[at].declaration.ty);
+            let ty = self.checker.tree.plain(self.checker.functions[binding.function].parameters[at].declaration.ty);
             let (initial, output) = match source {
                 Source::Given(value) => {
                     arguments.push(value);
@@ -296,17 +346,17 @@ impl<'a> Checker<'a> {
                     (input.map(|varying| self.read_varying(interface, varying, None, span)).transpose()?, output)
                 }
             };
-            let local = self.temporary(ty, span);
+            let local = self.checker.tree.temporary(ty, span);
             if let Some(initial) = initial {
-                steps.push(Value::computed(self.cx.assign(local.expr, initial.expr, span), ty));
+                steps.push(Value::computed(self.checker.tree.cx.assign(local.expr, initial.expr, span), ty));
             }
             arguments.push(local);
             outputs.extend(output.map(|varying| (varying, local)));
         }
-        let mut call = self.call_function(binding.function, None, &arguments, span)?;
+        let mut call = self.checker.call_function(binding.function, None, &arguments, span)?;
         if let Some(varying) = binding.result {
-            let result = self.temporary(call.ty, span);
-            call = self.assign(result, call, span)?;
+            let result = self.checker.tree.temporary(call.ty, span);
+            call = self.checker.tree.assign(result, call, span)?;
             outputs.insert(0, (varying, result));
         }
         steps.push(call);
@@ -321,20 +371,22 @@ impl<'a> Checker<'a> {
         use spirv::ExecutionMode::{PixelInterlockOrderedEXT, SampleInterlockOrderedEXT};
         let per_sample = self.runs_per_sample(interface);
         interface.add_mode(if per_sample { SampleInterlockOrderedEXT } else { PixelInterlockOrderedEXT });
-        let code = self.code(span);
+        let code = self.checker.tree.code(span);
         steps.insert(0, code.instruction(Op::BeginInvocationInterlockEXT, Vec::new(), Ty::VOID));
         steps.push(code.instruction(Op::EndInvocationInterlockEXT, Vec::new(), Ty::VOID));
     }
+}
 
+impl StageIo<'_, '_> {
     /// Whether to use NVIDIA's form of mesh shading or ray tracing. The common form needs SPIR-V 1.4.
     pub fn prefers_vendor_extension(&mut self, extension: Extension) -> bool {
         let (vendor, common) = match extension {
             Extension::GL_NV_mesh_shader => ("SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"),
             _ => ("SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"),
         };
-        let lists = |name| self.settings.hlsl.allowed_extensions.iter().flatten().any(|allowed| allowed == name);
-        let prefers = !lists(common) && (lists(vendor) || self.settings.spirv < SpirvVersion::V1_4);
-        self.unit.extensions.set(extension, prefers);
+        let lists = |name| self.tree.settings.hlsl.allowed_extensions.iter().flatten().any(|allowed| allowed == name);
+        let prefers = !lists(common) && (lists(vendor) || self.tree.settings.spirv < SpirvVersion::V1_4);
+        self.tree.unit.extensions.set(extension, prefers);
         prefers
     }
 

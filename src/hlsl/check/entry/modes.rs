@@ -6,9 +6,10 @@ use spirv::ExecutionMode as Mode;
 
 use super::factors::Partitioning;
 use super::interface::Interface;
+use super::{EntryPoints, StageIo};
 use crate::diag::Code;
 use crate::hir::{self, ModeFlags, Primitive, Winding};
-use crate::hlsl::check::{Call, Checked, Checker, Declaration, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Declaration, Ty, Value};
 use crate::hlsl::syntax::ast;
 use crate::source::Span;
 use crate::target::Stage;
@@ -47,24 +48,7 @@ fn topology(name: &str) -> Option<(Primitive, Option<Winding>)> {
     }
 }
 
-impl<'a> Checker<'a> {
-    /// What the string in an attribute stands for. Its case does not matter, unless `choose` knows only its own.
-    pub(super) fn attribute_choice<T>(
-        &mut self,
-        attribute: &'a ast::Attribute,
-        choose: fn(&str) -> Option<T>,
-    ) -> Checked<T> {
-        let name = self.attribute_string(attribute, 0)?;
-        let text = self.text(name);
-        match choose(text).or_else(|| choose(&text.to_ascii_lowercase())) {
-            Some(choice) => Ok(choice),
-            None => {
-                let message = format!("Vulkan has no `{text}` for the attribute `{}`", self.text(attribute.name));
-                self.fail(attribute.span, Code::BadAttribute, message)
-            }
-        }
-    }
-
+impl<'a> EntryPoints<'_, 'a> {
     pub(super) fn read_modes(&mut self, interface: &mut Interface, function: &Declaration<'a>) -> Checked<()> {
         match interface.stage {
             Stage::Fragment => interface.modes.flags |= ModeFlags::ORIGIN_UPPER_LEFT,
@@ -72,7 +56,7 @@ impl<'a> Checker<'a> {
             stage if stage.has_workgroups() => interface.modes.local_size = [Some(1); 3],
             _ => {}
         }
-        self.require_from_attributes(function.attributes)?;
+        self.checker.inline_spirv().require_from_attributes(function.attributes)?;
         for attribute in function.attributes {
             self.read_mode(interface, attribute)?;
         }
@@ -82,7 +66,7 @@ impl<'a> Checker<'a> {
             (Stage::Mesh, hir::Modes { output_primitive: None, .. }) => "outputtopology",
             _ => return Ok(()),
         };
-        self.fail(
+        self.checker.tree.fail(
             function.ident.span,
             Code::MissingAttribute,
             format!("this entry point needs the attribute `{needed}`"),
@@ -96,7 +80,7 @@ impl<'a> Checker<'a> {
             Stage::Geometry if modes.input_primitive.is_none() => {
                 let message =
                     "a geometry shader needs a `point`, `line`, `triangle`, `lineadj` or `triangleadj` parameter";
-                return self.fail(span, Code::EntryParameter, message);
+                return self.checker.tree.fail(span, Code::EntryParameter, message);
             }
             Stage::Geometry => modes.output_primitive = modes.output_primitive.or(Some(Primitive::Points)),
             Stage::Mesh => {
@@ -110,21 +94,23 @@ impl<'a> Checker<'a> {
     fn read_mode(&mut self, interface: &mut Interface, attribute: &'a ast::Attribute) -> Checked<()> {
         use Stage::*;
         let modes = &mut interface.modes;
-        match (self.text(attribute.name), interface.stage) {
+        match (self.checker.tree.text(attribute.name), interface.stage) {
             ("numthreads", Compute | Task | Mesh) => self.read_thread_counts(modes, attribute)?,
             ("domain", TessControl | TessEvaluation) => {
-                modes.input_primitive = Some(self.attribute_choice(attribute, domain)?)
+                modes.input_primitive = Some(self.checker.attribute_choice(attribute, domain)?)
             }
             ("partitioning", TessControl | TessEvaluation) => {
-                interface.partitioning = self.attribute_choice(attribute, Partitioning::from_name)?;
+                interface.partitioning = self.checker.attribute_choice(attribute, Partitioning::from_name)?;
                 modes.spacing = Some(interface.partitioning.spacing());
             }
             ("outputtopology", TessControl | TessEvaluation) => {
-                let (primitive, winding) = self.attribute_choice(attribute, topology)?;
+                let (primitive, winding) = self.checker.attribute_choice(attribute, topology)?;
                 modes.winding = winding;
                 modes.flags.set(ModeFlags::POINT_MODE, primitive == Primitive::Points);
             }
-            ("outputtopology", Mesh) => modes.output_primitive = Some(self.attribute_choice(attribute, topology)?.0),
+            ("outputtopology", Mesh) => {
+                modes.output_primitive = Some(self.checker.attribute_choice(attribute, topology)?.0)
+            }
             // Shader Model 5 allows a patch of constants alone, and Vulkan does not.
             ("outputcontrolpoints", TessControl) => modes.vertices = Some(self.count_in(attribute, 0..=32)?.max(1)),
             ("maxvertexcount", Geometry) => modes.vertices = Some(self.count_in(attribute, 1..=1024)?),
@@ -139,17 +125,17 @@ impl<'a> Checker<'a> {
                 interface.add_mode(Mode::RequireFullQuadsKHR);
             }
             ("wavesize", _) => {
-                self.warn(
+                self.checker.tree.warn(
                     attribute.span,
                     Code::IgnoredAttribute,
                     "Vulkan takes the wave size from the pipeline, not from the shader",
                 );
             }
             ("spvexecutionmode", _) => {
-                let mode = self.argument_number(attribute, 0)?;
+                let mode = self.checker.argument_number(attribute, 0)?;
                 modes.other.push(hir::ExecutionMode {
                     mode,
-                    literals: self.literal_operands(&attribute.arguments[1..])?,
+                    literals: self.checker.literal_operands(&attribute.arguments[1..])?,
                     ids: Vec::new(),
                 });
             }
@@ -160,51 +146,62 @@ impl<'a> Checker<'a> {
     }
 
     fn count_in(&mut self, attribute: &'a ast::Attribute, range: RangeInclusive<u32>) -> Checked<u32> {
-        let count = self.argument_number(attribute, 0)?;
+        let count = self.checker.argument_number(attribute, 0)?;
         if !range.contains(&count) {
-            let message = format!("`{}` must be from {} to {}", self.text(attribute.name), range.start(), range.end());
-            return self.fail(attribute.span, Code::BadAttribute, message);
+            let message = format!(
+                "`{}` must be from {} to {}",
+                self.checker.tree.text(attribute.name),
+                range.start(),
+                range.end()
+            );
+            return self.checker.tree.fail(attribute.span, Code::BadAttribute, message);
         }
         Ok(count)
     }
 
     fn read_thread_counts(&mut self, modes: &mut hir::Modes, attribute: &'a ast::Attribute) -> Checked<()> {
         if !(1..=3).contains(&attribute.arguments.len()) {
-            return self.fail(attribute.span, Code::BadAttribute, "`numthreads` takes three sizes");
+            return self.checker.tree.fail(attribute.span, Code::BadAttribute, "`numthreads` takes three sizes");
         }
         for (axis, argument) in attribute.arguments.iter().enumerate() {
-            let size = self.constant_argument(argument)?;
-            let size = self.convert(size, Ty::UINT)?;
-            let default =
-                self.cx.default_value(size.expr).map_or(1, |value| self.cx.constants[value][0].as_u64() as u32);
+            let size = self.checker.constant_argument(argument)?;
+            let size = self.checker.tree.convert(size, Ty::UINT)?;
+            let default = self
+                .checker
+                .tree
+                .cx
+                .default_value(size.expr)
+                .map_or(1, |value| self.checker.tree.cx.constants[value][0].as_u64() as u32);
             if default == 0 || default > i32::MAX as u32 {
-                return self.fail(
+                return self.checker.tree.fail(
                     argument.span,
                     Code::BadAttribute,
                     "a thread group has at least one thread in each dimension",
                 );
             }
             modes.local_size[axis] = Some(default);
-            modes.local_size_exprs[axis] = self.cx.is_specialized(size.expr).then_some(size.expr);
+            modes.local_size_exprs[axis] = self.checker.tree.cx.is_specialized(size.expr).then_some(size.expr);
         }
         Ok(())
     }
+}
 
+impl StageIo<'_, '_> {
     /// `vk::ext_execution_mode`, or with `by_id` `vk::ext_execution_mode_id`.
     pub fn request_mode(&mut self, call: &Call, by_id: bool) -> Checked<Value> {
-        self.expect_arguments(call, 1..=usize::MAX)?;
+        self.tree.expect_arguments(call, 1..=usize::MAX)?;
         let mut mode = hir::ExecutionMode {
-            mode: self.literal_operand(call.arguments[0])?,
+            mode: self.tree.literal_operand(call.arguments[0])?,
             literals: Vec::new(),
             ids: Vec::new(),
         };
         for &argument in &call.arguments[1..] {
-            if !by_id || !self.cx.is_specialized(argument.expr) {
-                mode.literals.extend(Some(self.literal_operand(argument)?).filter(|_| !by_id));
+            if !by_id || !self.tree.cx.is_specialized(argument.expr) {
+                mode.literals.extend(Some(self.tree.literal_operand(argument)?).filter(|_| !by_id));
             }
-            mode.ids.extend(by_id.then(|| self.concrete(argument).expr));
+            mode.ids.extend(by_id.then(|| self.tree.concrete(argument).expr));
         }
-        self.entry.modes.push((self.body.function, mode));
-        Ok(self.sequence(&[], call.span))
+        self.state.modes.push((self.tree.frame.function, mode));
+        Ok(self.tree.sequence(&[], call.span))
     }
 }

@@ -2,10 +2,10 @@
 
 use spirv::BuiltIn;
 
+use super::EntryPoints;
 use crate::base::{HashSet, IndexMap};
 use crate::diag::Code;
 use crate::hir::{Context, ExprKind, FunctionId, Node, VariableId};
-use crate::hlsl::check::Checker;
 use crate::source::Span;
 use crate::target::Stage;
 use crate::types::{Flags, Qualifiers, Storage};
@@ -71,24 +71,25 @@ fn exists_in(stage: Stage, qualifiers: &Qualifiers) -> bool {
     }
 }
 
-impl Checker<'_> {
+impl EntryPoints<'_, '_> {
     /// Tells whether an entry point runs a function's body or, for `None`, the initializers of globals.
     pub(super) fn runs(&self, entry_point: FunctionId) -> impl Fn(Option<FunctionId>) -> bool + use<> {
-        let reached = walk_reachable(self.cx, entry_point, &mut |_| {});
+        let reached = walk_reachable(self.checker.tree.cx, entry_point, &mut |_| {});
         move |function| function.is_none_or(|function| reached.contains(&function))
     }
 
     /// `-Od` keeps every global, but a payload belongs only to the entry points that reach it.
     pub(super) fn drop_unreached_payloads(&mut self) {
         use Storage::{CallableData, HitAttribute, RayPayload, TaskPayload};
-        let cx = &*self.cx;
+        let cx = &*self.checker.tree.cx;
         let is_payload = |variable: VariableId| {
             let Qualifiers { storage, flags, .. } = cx.variables[variable].qualifiers;
             matches!(storage, TaskPayload | RayPayload | CallableData | HitAttribute) || flags.contains(Flags::PER_TASK)
         };
-        if self.unit.globals.iter().copied().any(is_payload) {
-            let reached = reached_variables(cx, self.unit.entry_points.iter().filter_map(|entry| entry.function));
-            self.unit.globals.retain(|&global| !is_payload(global) || reached.contains_key(&global));
+        if self.checker.tree.unit.globals.iter().copied().any(is_payload) {
+            let reached =
+                reached_variables(cx, self.checker.tree.unit.entry_points.iter().filter_map(|entry| entry.function));
+            self.checker.tree.unit.globals.retain(|&global| !is_payload(global) || reached.contains_key(&global));
         }
     }
 
@@ -96,46 +97,50 @@ impl Checker<'_> {
     /// a vertex shader forbids.
     pub(super) fn flatten_wave_inputs(&mut self) {
         let reached_from = |stage| {
-            let entry_points = self.unit.entry_points.iter().filter(|entry| entry.stage == stage);
-            let mut found = reached_variables(self.cx, entry_points.filter_map(|entry| entry.function));
+            let entry_points = self.checker.tree.unit.entry_points.iter().filter(|entry| entry.stage == stage);
+            let mut found = reached_variables(self.checker.tree.cx, entry_points.filter_map(|entry| entry.function));
             found.retain(|&variable, _| {
-                let builtin = self.cx.variables[variable].qualifiers.builtin;
+                let builtin = self.checker.tree.cx.variables[variable].qualifiers.builtin;
                 matches!(builtin, Some(BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId))
             });
             found
         };
         let [in_pixels, in_vertices] = [Stage::Fragment, Stage::Vertex].map(reached_from);
         for (variable, span) in in_pixels {
-            self.cx.variables[variable].qualifiers.flags |= Flags::FLAT;
+            self.checker.tree.cx.variables[variable].qualifiers.flags |= Flags::FLAT;
             if in_vertices.contains_key(&variable) {
-                self.error(
-                    span,
-                    Code::WrongStage,
-                    "the vertex and pixel shaders of one library cannot both ask for this",
-                )
-                .help("compile each with its own profile");
+                self.checker
+                    .tree
+                    .error(
+                        span,
+                        Code::WrongStage,
+                        "the vertex and pixel shaders of one library cannot both ask for this",
+                    )
+                    .help("compile each with its own profile");
             }
         }
     }
 
     pub(super) fn check_stage_variables(&mut self, stage: Stage, entry_point: FunctionId) {
-        let cx = &*self.cx;
-        let exists = |variable| match self.entry.partitioning == Some(variable) {
+        let cx = &*self.checker.tree.cx;
+        let exists = |variable| match self.checker.stage_io.partitioning == Some(variable) {
             true => stage == Stage::TessControl,
             false => exists_in(stage, &cx.variables[variable].qualifiers),
         };
-        if self.unit.globals.iter().copied().all(exists) {
+        if self.checker.tree.unit.globals.iter().copied().all(exists) {
             return;
         }
         let mut faults = reached_variables(cx, [entry_point]);
         faults.retain(|&variable, _| !exists(variable));
         for (variable, span) in faults {
-            let what = match self.cx.variables[variable].qualifiers.builtin {
+            let what = match self.checker.tree.cx.variables[variable].qualifiers.builtin {
                 Some(builtin) => format!("the built-in `{builtin:?}`"),
-                None if self.entry.partitioning == Some(variable) => "a hull shader's partitioning".to_owned(),
+                None if self.checker.stage_io.partitioning == Some(variable) => {
+                    "a hull shader's partitioning".to_owned()
+                }
                 None => "a shader record".to_owned(),
             };
-            self.error(
+            self.checker.tree.error(
                 span,
                 Code::WrongStage,
                 format!("this needs {what}, which the entry point's stage does not have"),

@@ -2,27 +2,30 @@
 
 use spirv::StorageClass;
 
+use super::InlineSpirv;
 use crate::diag::Code;
 use crate::hlsl::check::resources::ObjectKind;
-use crate::hlsl::check::{Access, Checked, Checker, Declaration, Modifiers, RecordId, TyKind, Value, ast};
+use crate::hlsl::check::{Access, Checked, Declaration, Modifiers, RecordId, TyKind, Value, ast};
 use crate::sema::{self, Root};
 use crate::types::{Decoration, DecorationOperands, Flags, Qualifiers, Storage};
 
-impl<'a> Checker<'a> {
+impl<'a> InlineSpirv<'_, 'a> {
     fn read_decorations(&mut self, attributes: &'a [ast::Attribute]) -> Checked<Vec<Decoration>> {
         let mut decorations = Vec::new();
         for name in ["ext_decorate", "ext_decorate_id", "ext_decorate_string"] {
-            for attribute in self.vulkan_attributes(attributes, name) {
-                let number = self.argument_number(attribute, 0)?;
+            for attribute in self.checker.vulkan_attributes(attributes, name) {
+                let number = self.checker.argument_number(attribute, 0)?;
                 let rest = 1..attribute.arguments.len();
                 let operands = match name {
-                    "ext_decorate" => DecorationOperands::Literals(self.literal_operands(&attribute.arguments[rest])?),
+                    "ext_decorate" => {
+                        DecorationOperands::Literals(self.checker.literal_operands(&attribute.arguments[rest])?)
+                    }
                     "ext_decorate_id" => {
-                        let id = |at| self.constant_argument(&attribute.arguments[at]).map(|value| value.expr);
+                        let id = |at| self.checker.constant_argument(&attribute.arguments[at]).map(|value| value.expr);
                         DecorationOperands::Ids(rest.map(id).collect::<Checked<_>>()?)
                     }
                     _ => DecorationOperands::Strings(
-                        rest.map(|at| self.attribute_string(attribute, at)).collect::<Checked<_>>()?,
+                        rest.map(|at| self.checker.attribute_string(attribute, at)).collect::<Checked<_>>()?,
                     ),
                 };
                 decorations.push(Decoration { number, operands });
@@ -54,10 +57,10 @@ impl<'a> Checker<'a> {
         record: RecordId,
         member: &Declaration<'a>,
     ) -> Checked<(Vec<Decoration>, Option<u32>)> {
-        if member.attributes.is_empty() && self.inline_spirv.type_requirements.is_empty() {
+        if member.attributes.is_empty() && self.checker.inline_spirv.type_requirements.is_empty() {
             return Ok((Vec::new(), None));
         }
-        let whole = self.intern(TyKind::Record(record));
+        let whole = self.checker.tree.intern(TyKind::Record(record));
         self.inherit_requirements(whole, member.ty);
         self.attach_requirements(whole, member.attributes)?;
         let is = |one: &Decoration, kind: spirv::Decoration| one.number == kind as u32;
@@ -66,7 +69,7 @@ impl<'a> Checker<'a> {
             return Ok((Vec::new(), None));
         }
         if decorations.iter().any(|one| matches!(one.operands, DecorationOperands::Ids(_))) {
-            return self.fail(
+            return self.checker.tree.fail(
                 member.ident.span,
                 Code::BadAttribute,
                 "a member cannot have a decoration that takes ids",
@@ -81,20 +84,20 @@ impl<'a> Checker<'a> {
     }
 
     fn spelled_class(&mut self, declaration: &Declaration<'a>) -> Checked<Option<u32>> {
-        self.attribute_number(self.attribute(declaration.attributes, "vk", "ext_storage_class"))
+        self.checker.attribute_number(self.checker.tree.attribute(declaration.attributes, "vk", "ext_storage_class"))
     }
 
     /// What `vk::ext_storage_class` asks for a variable that is no resource.
     pub fn spelled_storage(&mut self, declaration: &Declaration<'a>) -> Checked<Option<Storage>> {
         use StorageClass::*;
         let Some(number) = self.spelled_class(declaration)? else { return Ok(None) };
-        let is_builtin = |name| self.attribute(declaration.attributes, "vk", name).is_some();
+        let is_builtin = |name| self.checker.tree.attribute(declaration.attributes, "vk", name).is_some();
         let fault = match StorageClass::from_u32(number) {
             _ if is_builtin("ext_builtin_input") || is_builtin("ext_builtin_output") => {
                 "a built-in has its own storage class"
             }
             _ if declaration.modifiers.contains(Modifiers::GROUPSHARED) => "`groupshared` is a storage class too",
-            Some(Function) if self.body.scope.is_some() => return Ok(Some(Storage::Local)),
+            Some(Function) if self.checker.body.scope.is_some() => return Ok(Some(Storage::Local)),
             Some(Function) => "only a local variable can have this storage class",
             Some(Private) => return Ok(Some(Storage::Private)),
             Some(Workgroup) => return Ok(Some(Storage::Shared)),
@@ -104,31 +107,31 @@ impl<'a> Checker<'a> {
             Some(PhysicalStorageBuffer | Image | Generic) => "only a pointer can have this storage class",
             _ => return Ok(Some(Storage::Spirv(number))),
         };
-        self.fail(declaration.ident.span, Code::StorageClass, fault)
+        self.checker.tree.fail(declaration.ident.span, Code::StorageClass, fault)
     }
 
     /// A global that an application binds, where inline SPIR-V gives its type or its storage class.
     pub fn declare_spelled_resource(&mut self, declaration: &Declaration<'a>) -> Checked<Option<Value>> {
         let Declaration { ident, ty, modifiers, .. } = *declaration;
-        let (class, element) = (self.spelled_class(declaration)?, self.innermost(ty));
+        let (class, element) = (self.spelled_class(declaration)?, self.checker.tree.innermost(ty));
         let is_bound = !modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
         let is_tile = class == Some(StorageClass::TileAttachmentQCOM as u32);
         if !is_bound || class.is_some_and(|class| class != StorageClass::UniformConstant as u32 && !is_tile) {
             return Ok(None);
         }
-        let value = match self.kind(element) {
-            TyKind::Object(_) if class.is_some() => self.declare_global(declaration)?,
-            TyKind::Spelled(_) if class.is_some() || self.holds_opaque(element) => {
+        let value = match self.checker.tree.kind(element) {
+            TyKind::Object(_) if class.is_some() => self.checker.globals().declare_global(declaration)?,
+            TyKind::Spelled(_) if class.is_some() || self.checker.tree.holds_opaque(element) => {
                 let mut qualifiers = Qualifiers::new(Storage::Uniform);
-                self.bind(declaration, ObjectKind::AccelerationStructure, &mut qualifiers)?;
+                self.checker.globals().bind(declaration, ObjectKind::AccelerationStructure, &mut qualifiers)?;
                 self.require_for_type(ty);
-                let variable = self.add_variable(ident, ty, qualifiers);
-                self.variable(variable, ty, Access::ReadOnly, ident.span)
+                let variable = self.checker.tree.add_variable(ident, ty, qualifiers);
+                self.checker.tree.variable(variable, ty, Access::ReadOnly, ident.span)
             }
             _ => return Ok(None),
         };
-        if let Some(Root::Variable(variable)) = sema::place_root(self.cx, value.expr) {
-            self.cx.variables[variable].qualifiers.flags.set(Flags::TILE_ATTACHMENT, is_tile);
+        if let Some(Root::Variable(variable)) = sema::place_root(self.checker.tree.cx, value.expr) {
+            self.checker.tree.cx.variables[variable].qualifiers.flags.set(Flags::TILE_ATTACHMENT, is_tile);
         }
         Ok(Some(value))
     }

@@ -5,10 +5,10 @@ mod instructions;
 mod requirements;
 mod types;
 
-pub use types::{SpelledId, is_type_name};
+pub use types::{Spelled, SpelledId, is_type_name};
 
 use super::{Checked, Checker, TemplateArgument, Ty, Value};
-use crate::base::{Arena, HashMap, Name};
+use crate::base::{HashMap, Name};
 use crate::consts;
 use crate::diag::Code;
 use crate::hir::{ExprKind, FunctionId};
@@ -17,7 +17,6 @@ use crate::spv::string_words;
 
 #[derive(Debug, Default)]
 pub struct State {
-    pub types: Arena<SpelledId, types::Spelled>,
     instances: HashMap<(Name, Vec<TemplateArgument>), Ty>,
     origins: HashMap<Ty, types::Origin>,
     /// Those of `vk::ext_type_def`, by their numbers.
@@ -28,22 +27,38 @@ pub struct State {
     type_requirements: HashMap<Ty, Vec<requirements::Requirement>>,
 }
 
-impl Checker<'_> {
+/// Reads the attributes and types that spell SPIR-V by number.
+pub struct InlineSpirv<'c, 'a> {
+    checker: &'c mut Checker<'a>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn inline_spirv(&mut self) -> InlineSpirv<'_, 'a> {
+        InlineSpirv { checker: self }
+    }
+}
+
+impl InlineSpirv<'_, '_> {
     /// Runs once the entry points are known.
-    pub(super) fn finish_inline_spirv(&mut self) {
+    pub fn finish_inline_spirv(&mut self) {
         self.report_undefined_types();
         self.declare_requirements();
     }
 
     /// The words of a constant number or string, as operands of an instruction.
     fn literal_words(&mut self, value: Value) -> Checked<Vec<u32>> {
-        self.unit.requirements.inline_spirv = true;
-        let value = self.concrete(value);
-        if let ExprKind::String(text) = self.cx.exprs[value.expr].kind {
-            return Ok(string_words(self.text(text)).collect());
+        self.checker.tree.unit.requirements.inline_spirv = true;
+        let value = self.checker.tree.concrete(value);
+        if let ExprKind::String(text) = self.checker.tree.cx.exprs[value.expr].kind {
+            return Ok(string_words(self.checker.tree.text(text)).collect());
         }
-        let Some((values, numeric)) = self.constant_of(value).zip(self.numeric(value.ty)) else {
-            return self.fail(self.span_of(value), Code::NotConstant, "a literal operand must be a constant");
+        let Some((values, numeric)) = self.checker.tree.constant_of(value).zip(self.checker.tree.numeric(value.ty))
+        else {
+            return self.checker.tree.fail(
+                self.checker.tree.span_of(value),
+                Code::NotConstant,
+                "a literal operand must be a constant",
+            );
         };
         let scalar = numeric.base.scalar();
         let bits = values.iter().map(|&value| consts::to_bits(value, scalar));
@@ -53,12 +68,14 @@ impl Checker<'_> {
     }
 
     fn opcode(&mut self, number: i64, span: Span) -> Checked<u32> {
-        self.unit.requirements.inline_spirv = true;
+        self.checker.tree.unit.requirements.inline_spirv = true;
         match u16::try_from(number) {
             Ok(opcode) => Ok(opcode.into()),
-            Err(_) => {
-                self.fail(span, Code::OutOfRange, format!("an opcode is from 0 to 65535, and cannot be {number}"))
-            }
+            Err(_) => self.checker.tree.fail(
+                span,
+                Code::OutOfRange,
+                format!("an opcode is from 0 to 65535, and cannot be {number}"),
+            ),
         }
     }
 }

@@ -1,13 +1,12 @@
 //! `Interlocked*` and the barriers.
 
-use super::Builder;
+use super::{Builder, Intrinsics};
 use crate::base::HashMap;
 use crate::diag::Code;
 use crate::hir::{AtomicOp, AtomicTarget, Barrier, ExprKind, Operation};
-use crate::hlsl::check::{Call, Checked, Checker, Proxy, Reported, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Proxy, Reported, Ty, Value};
 use crate::hlsl::numeric::{Base, Numeric};
 use crate::sema::{self, Root};
-use crate::source::Span;
 use crate::types::{Flags, Storage};
 
 /// One of the `Interlocked*` operations.
@@ -69,7 +68,7 @@ impl Builder<'_, '_> {
     }
 }
 
-impl Checker<'_> {
+impl Intrinsics<'_, '_> {
     pub(super) fn atomic_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
         if let Some(atomic) = Atomic::from_name(name) {
             return self.interlocked(atomic, call).map(Some);
@@ -81,27 +80,22 @@ impl Checker<'_> {
             "AllMemoryBarrier" => (true, true),
             _ => return Ok(None),
         };
-        let [] = self.arguments(call)?;
+        let [] = self.tree.arguments(call)?;
         let barrier = Barrier::Memory { shared, resources, waits: stem.is_some() };
-        Ok(Some(self.code(call.span).operation(Operation::Barrier(barrier), Ty::VOID)))
-    }
-
-    /// `GroupMemoryBarrierWithGroupSync()`.
-    pub fn group_barrier(&mut self, span: Span) -> Value {
-        let barrier = Barrier::Memory { shared: true, resources: false, waits: true };
-        self.code(span).operation(Operation::Barrier(barrier), Ty::VOID)
+        Ok(Some(self.tree.code(call.span).operation(Operation::Barrier(barrier), Ty::VOID)))
     }
 
     fn interlocked(&mut self, atomic: Atomic, call: &Call) -> Checked<Value> {
-        self.expect_arguments(call, atomic.inputs + 1..=atomic.inputs + 2)?;
+        self.tree.expect_arguments(call, atomic.inputs + 1..=atomic.inputs + 2)?;
         let destination = call.arguments[0];
-        let Numeric { base, shape } = self.numeric_argument(call, destination)?;
-        self.require_writable(destination)?;
+        let Numeric { base, shape } = self.tree.numeric_argument(call, destination)?;
+        self.tree.require_writable(destination)?;
         let compares_floats = base.is_float() && atomic.inputs == 2;
         let widths = if compares_floats { 32..=32 } else { 32..=64 };
         if !atomic.takes(base) || !widths.contains(&base.scalar().bits()) {
-            let message = format!("`{}` cannot work on a `{}`", self.text(call.name), self.type_name(destination.ty));
-            return self.fail(call.span, Code::BadArgument, message);
+            let message =
+                format!("`{}` cannot work on a `{}`", self.tree.text(call.name), self.tree.type_name(destination.ty));
+            return self.tree.fail(call.span, Code::BadArgument, message);
         }
         let texel = self.texel_target(destination)?;
         if texel.is_none() {
@@ -110,10 +104,10 @@ impl Checker<'_> {
         if compares_floats {
             self.keep_as_bits(destination, texel.is_some())?;
         }
-        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.convert(input, destination.ty));
+        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.tree.convert(input, destination.ty));
         let inputs = inputs.collect::<Checked<Vec<_>>>()?;
-        let place = if shape.count() > 1 { self.once_place(destination) } else { destination };
-        let code = self.code(call.span);
+        let place = if shape.count() > 1 { self.tree.once_place(destination) } else { destination };
+        let code = self.tree.code(call.span);
         let inputs: Vec<_> = inputs.into_iter().map(|input| code.components(input)).collect();
         let apply = |at: u8| {
             let target = texel.unwrap_or_else(|| AtomicTarget::Place(code.element(code.as_vector(place), at).expr));
@@ -121,7 +115,7 @@ impl Checker<'_> {
             atomic.apply(&code, target, base, &inputs)
         };
         if shape.is_true_matrix() {
-            return self.fail(call.span, Code::BadArgument, "a whole matrix cannot be changed atomically");
+            return self.tree.fail(call.span, Code::BadArgument, "a whole matrix cannot be changed atomically");
         }
         let old = code.shaped(shape, &(0..shape.count()).map(apply).collect::<Vec<_>>());
         Ok(store_original(&code, old, call.arguments.get(atomic.inputs + 1).copied()))
@@ -129,7 +123,7 @@ impl Checker<'_> {
 
     /// Vulkan compares only integers atomically, so memory must hold `destination` as one.
     fn keep_as_bits(&mut self, destination: Value, is_texel: bool) -> Checked<()> {
-        let cx = &mut *self.cx;
+        let cx = &mut *self.tree.cx;
         let member = sema::access_path(cx, destination.expr).find_map(|step| match cx.exprs[step].kind {
             ExprKind::Member { base, index } => Some((cx.types.innermost_struct(cx.ty(base))?, index as usize)),
             _ => None,
@@ -143,7 +137,8 @@ impl Checker<'_> {
         let Some(qualifiers) = qualifiers else {
             let message = "Vulkan can compare a float atomically only where it is named as a part of a buffer or of a \
                 `groupshared` variable";
-            self.error(self.span_of(destination), Code::AtomicDestination, message)
+            self.tree
+                .error(self.tree.span_of(destination), Code::AtomicDestination, message)
                 .help("keep it as a `uint`, and use `asuint` and `asfloat`");
             return Err(Reported);
         };
@@ -153,13 +148,13 @@ impl Checker<'_> {
 
     /// Makes each parameter that leads to an atomic operation the caller's own variable, and not a copy.
     pub fn pass_atomic_destinations(&mut self) {
-        let mut pending = std::mem::take(&mut self.resources.atomic_parameters);
+        let mut pending = std::mem::take(&mut self.state.atomic_parameters);
         if pending.is_empty() {
             return;
         }
         let mut passed = HashMap::<_, Vec<_>>::default();
-        self.rewrite_exprs(&mut |checker, expr| {
-            let cx = &*checker.cx;
+        let cx = &*self.tree.cx;
+        self.tree.unit_exprs().into_iter().for_each(|expr| {
             let ExprKind::Call { function, arguments } = cx.exprs[expr].kind else { return };
             for (&parameter, &argument) in cx.functions[function].parameters.iter().zip(&cx.expr_lists[arguments]) {
                 if let Some(Root::Variable(root)) = sema::place_root(cx, argument) {
@@ -168,7 +163,7 @@ impl Checker<'_> {
             }
         });
         while let Some(variable) = pending.pop() {
-            let qualifiers = &mut self.cx.variables[variable].qualifiers;
+            let qualifiers = &mut self.tree.cx.variables[variable].qualifiers;
             if matches!(qualifiers.storage, Storage::ParamInOut | Storage::ParamOut) {
                 qualifiers.flags |= Flags::BY_REFERENCE;
                 pending.extend(passed.remove(&variable).unwrap_or_default());
@@ -178,30 +173,26 @@ impl Checker<'_> {
 
     /// The target for a destination that is a texel, or the one component of a texel.
     fn texel_target(&mut self, destination: Value) -> Checked<Option<AtomicTarget>> {
-        let root = sema::access_path(self.cx, destination.expr).find(|step| self.proxies.contains_key(step));
-        let root = root.unwrap_or(destination.expr);
-        match self.proxy_of(Value { expr: root, ..destination }) {
-            Some(Proxy::Texel(texel)) if self.cx.types.component_count(self.cx.ty(root)) == 1 => {
-                Ok(Some(texel.target()))
-            }
+        match self.tree.proxy_root(destination) {
+            Some((Proxy::Texel(texel), root)) if self.tree.leaf_count(root.ty) == 1 => Ok(Some(texel.target())),
             Some(_) => {
                 let message = "an atomic operation needs a whole variable, or a texel of one component";
-                self.fail(self.span_of(destination), Code::AtomicDestination, message)
+                self.tree.fail(self.tree.span_of(destination), Code::AtomicDestination, message)
             }
             None => Ok(None),
         }
     }
 
     fn require_shared_memory(&mut self, destination: Value) -> Checked<()> {
-        let is_swizzled = |step| matches!(self.cx.exprs[step].kind, ExprKind::Swizzle { .. });
+        let is_swizzled = |step| matches!(self.tree.cx.exprs[step].kind, ExprKind::Swizzle { .. });
         let has_address =
-            !is_swizzled(destination.expr) || self.cx.types.vector_size(self.cx.ty(destination.expr)) == 1;
-        match sema::place_root(self.cx, destination.expr).filter(|_| has_address) {
+            !is_swizzled(destination.expr) || self.tree.cx.types.vector_size(self.tree.cx.ty(destination.expr)) == 1;
+        match sema::place_root(self.tree.cx, destination.expr).filter(|_| has_address) {
             Some(Root::Deref(_)) => return Ok(()),
-            Some(Root::Variable(variable)) => match self.cx.variables[variable].qualifiers.storage {
+            Some(Root::Variable(variable)) => match self.tree.cx.variables[variable].qualifiers.storage {
                 Storage::Shared | Storage::TaskPayload | Storage::Buffer => return Ok(()),
                 Storage::ParamInOut | Storage::ParamOut => {
-                    self.resources.atomic_parameters.push(variable);
+                    self.state.atomic_parameters.push(variable);
                     return Ok(());
                 }
                 _ => {}
@@ -209,7 +200,7 @@ impl Checker<'_> {
             None => {}
         }
         let message = "an atomic operation needs a `groupshared` variable or an element of a writable resource";
-        self.fail(self.span_of(destination), Code::AtomicDestination, message)
+        self.tree.fail(self.tree.span_of(destination), Code::AtomicDestination, message)
     }
 }
 

@@ -4,9 +4,9 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{Builder, Domain, Form, Formula, Uniform, Values, math};
+use super::{Builder, Domain, Form, Formula, Intrinsics, Uniform, Values, math};
 use crate::hir::BinaryOp;
-use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Ty, Value};
 use crate::hlsl::numeric::Base;
 
 pub(super) fn lookup(name: &str) -> Option<Uniform> {
@@ -31,7 +31,7 @@ pub(super) fn lookup(name: &str) -> Option<Uniform> {
             c.glsl(Glsl::PackHalf2x16, &[c.join(&[x[0], c.like(x[0], 0.0)])], Ty::UINT)
         }),
         "D3DCOLORtoUBYTE4" => (1, Only(Base::F32), Sized(4), |c, x| {
-            let reordered = c.checker().swizzle(x[0], &[2, 1, 0, 3], c.span);
+            let reordered = c.tree().swizzle(x[0], &[2, 1, 0, 3], c.span);
             c.to(c.with(BinaryOp::Multiply, reordered, 255.001953), Base::I32)
         }),
         "pack_u8" | "pack_s8" => (1, Integer, Sized(4), |c, x| pack_bytes(c, x[0])),
@@ -96,7 +96,7 @@ fn reverse_bits(code: &Builder, x: &[Value]) -> Value {
 
 /// The base of a bit's position in `x`, which is all ones where there is no such bit.
 fn position_base(code: &Builder, x: Value) -> Base {
-    let signed = code.base(x).scalar().is_signed_integer() && !code.checker().is_dxc();
+    let signed = code.base(x).scalar().is_signed_integer() && !code.tree().is_dxc();
     if signed { Base::I32 } else { Base::U32 }
 }
 
@@ -181,31 +181,31 @@ fn masked_differences(code: &Builder, reference: Value, source: Value, sums: Val
     })
 }
 
-impl Checker<'_> {
+impl Intrinsics<'_, '_> {
     pub(super) fn bit_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
         Ok(Some(match name {
             "asuint" => {
-                let [value, low, high] = self.arguments(call)?;
+                let [value, low, high] = self.tree.arguments(call)?;
                 let value = self.input_of_split(call, value, Domain::Only(Base::F64))?;
-                let code = self.code(call.span);
+                let code = self.tree.code(call.span);
                 let word = |x, at| code.element(code.bitcast_to(x, code.vector_type(Base::U32, 2)), at);
                 let store = |target, at| code.assign(target, code.by_components(&[value], &|x| word(x[0], at)));
                 code.sequence(&[store(low, 0), store(high, 1), code.sequence(&[])])
             }
             "dot4add_u8packed" | "dot4add_i8packed" => {
                 let (base, ty) = if name == "dot4add_u8packed" { (Base::U32, Ty::UINT) } else { (Base::I32, Ty::INT) };
-                let [left, right, sum] = self.typed_arguments(call, [Ty::UINT, Ty::UINT, ty])?;
-                let code = self.code(call.span);
+                let [left, right, sum] = self.tree.typed_arguments(call, [Ty::UINT, Ty::UINT, ty])?;
+                let code = self.tree.code(call.span);
                 code.add(math::dot(&code, unpack_bytes(&code, left, base), unpack_bytes(&code, right, base)), sum)
             }
             "msad4" => {
-                let types = [Ty::UINT, self.vector(Base::U32, 2), self.vector(Base::U32, 4)];
-                let [reference, source, sums] = self.typed_arguments(call, types)?;
-                masked_differences(&self.code(call.span), reference, source, sums)
+                let types = [Ty::UINT, self.tree.vector(Base::U32, 2), self.tree.vector(Base::U32, 4)];
+                let [reference, source, sums] = self.tree.typed_arguments(call, types)?;
+                masked_differences(&self.tree.code(call.span), reference, source, sums)
             }
             "CheckAccessFullyMapped" => {
-                let [status] = self.typed_arguments(call, [Ty::UINT])?;
-                self.code(call.span).core(Op::ImageSparseTexelsResident, &[status], Ty::BOOL)
+                let [status] = self.tree.typed_arguments(call, [Ty::UINT])?;
+                self.tree.code(call.span).core(Op::ImageSparseTexelsResident, &[status], Ty::BOOL)
             }
             _ => return Ok(None),
         }))

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use spirv::{GlslStd450Op as Glsl, Op};
 
 use crate::hir::{BinaryOp, ExprKind, Opcode, Operand, Operation, UnaryOp};
-use crate::hlsl::check::{Checker, Ty, Value};
+use crate::hlsl::check::{Tree, Ty, Value};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::source::Span;
 
@@ -17,23 +17,17 @@ pub type Values = SmallVec<[Value; 4]>;
 ///
 /// Its methods take `&self` so that calls nest as the formula does.
 pub struct Builder<'c, 'a> {
-    checker: RefCell<&'c mut Checker<'a>>,
+    tree: RefCell<&'c mut Tree<'a>>,
     pub span: Span,
 }
 
-impl<'a> Checker<'a> {
-    pub fn code(&mut self, span: Span) -> Builder<'_, 'a> {
-        Builder { checker: RefCell::new(self), span }
-    }
-}
-
 impl<'c, 'a> Builder<'c, 'a> {
-    pub fn checker(&self) -> RefMut<'_, &'c mut Checker<'a>> {
-        self.checker.borrow_mut()
+    pub fn tree(&self) -> RefMut<'_, &'c mut Tree<'a>> {
+        self.tree.borrow_mut()
     }
 
     pub fn numeric(&self, value: Value) -> Numeric {
-        self.checker().numeric(value.ty).unwrap_or(Numeric { base: Base::U32, shape: Shape::Scalar })
+        self.tree().numeric(value.ty).unwrap_or(Numeric { base: Base::U32, shape: Shape::Scalar })
     }
 
     pub fn base(&self, value: Value) -> Base {
@@ -46,21 +40,21 @@ impl<'c, 'a> Builder<'c, 'a> {
 
     /// A vector, or for one component the scalar.
     pub fn vector_type(&self, base: Base, size: u8) -> Ty {
-        self.checker().vector(base, size)
+        self.tree().vector(base, size)
     }
 
     /// The type of `value` with another base.
     pub fn rebased(&self, value: Value, base: Base) -> Ty {
         let shape = self.numeric(value).shape;
-        self.checker().numeric_type(base, shape)
+        self.tree().numeric_type(base, shape)
     }
 
     pub fn uint(&self, value: u32) -> Value {
-        self.checker().uint(value, self.span)
+        self.tree().uint(value, self.span)
     }
 
     pub fn number(&self, ty: Ty, value: f64) -> Value {
-        self.checker().number(ty, value, self.span)
+        self.tree().number(ty, value, self.span)
     }
 
     /// A constant with the type of `model`.
@@ -69,27 +63,27 @@ impl<'c, 'a> Builder<'c, 'a> {
     }
 
     pub fn once(&self, value: Value) -> Value {
-        self.checker().once(value)
+        self.tree().once(value)
     }
 
     pub fn sequence(&self, steps: &[Value]) -> Value {
-        self.checker().sequence(steps, self.span)
+        self.tree().sequence(steps, self.span)
     }
 
     /// Converts as a cast does. A failure is reported.
     pub fn cast(&self, value: Value, ty: Ty) -> Value {
-        self.checker().cast(value, ty, self.span).unwrap_or(Value { ty, ..value })
+        self.tree().cast(value, ty, self.span).unwrap_or(Value { ty, ..value })
     }
 
     /// The same shape with another base.
     pub fn to(&self, value: Value, base: Base) -> Value {
-        self.checker().with_base(value, base)
+        self.tree().with_base(value, base)
     }
 
     /// Converts and stores. A target that cannot be written is reported.
     pub fn assign(&self, target: Value, value: Value) -> Value {
         let value = self.cast(value, target.ty);
-        self.checker().assign(target, value, self.span).unwrap_or(value)
+        self.tree().assign(target, value, self.span).unwrap_or(value)
     }
 
     pub fn binary(&self, op: BinaryOp, left: Value, right: Value) -> Value {
@@ -97,7 +91,7 @@ impl<'c, 'a> Builder<'c, 'a> {
             // HLSL's own `&` and `|` would make integers of them.
             BinaryOp::BitAnd if self.base(left) == Base::Bool => self.core(Op::LogicalAnd, &[left, right], left.ty),
             BinaryOp::BitOr if self.base(left) == Base::Bool => self.core(Op::LogicalOr, &[left, right], left.ty),
-            _ => self.checker().binary(op, left, right, self.span).unwrap_or(left),
+            _ => self.tree().binary(op, left, right, self.span).unwrap_or(left),
         }
     }
 
@@ -107,7 +101,7 @@ impl<'c, 'a> Builder<'c, 'a> {
     }
 
     pub fn unary(&self, op: UnaryOp, operand: Value) -> Value {
-        self.checker().unary(op, operand, self.span).unwrap_or(operand)
+        self.tree().unary(op, operand, self.span).unwrap_or(operand)
     }
 
     pub fn add(&self, left: Value, right: Value) -> Value {
@@ -133,26 +127,26 @@ impl<'c, 'a> Builder<'c, 'a> {
 
     /// Evaluates both sides.
     pub fn select(&self, condition: Value, accept: Value, reject: Value) -> Value {
-        self.checker().select(condition, accept, reject, self.span).unwrap_or(accept)
+        self.tree().select(condition, accept, reject, self.span).unwrap_or(accept)
     }
 
     /// Evaluates `action` only if `condition` holds, and gives nothing.
     pub fn when(&self, condition: Value, action: Value) -> Value {
         let (done, skipped) = (self.sequence(&[action, self.uint(0)]), self.uint(0));
-        let choice = self.checker().conditional(condition, done, skipped, self.span).unwrap_or(action);
+        let choice = self.tree().conditional(condition, done, skipped, self.span).unwrap_or(action);
         self.sequence(&[choice, self.sequence(&[])])
     }
 
     /// An element of an array, a row of a matrix or a component of a vector. A scalar is its own.
     pub fn element(&self, value: Value, index: u8) -> Value {
-        if self.checker().numeric(value.ty).is_some_and(|numeric| numeric.shape == Shape::Scalar) {
+        if self.tree().numeric(value.ty).is_some_and(|numeric| numeric.shape == Shape::Scalar) {
             return value;
         }
-        self.checker().element(value, index.into(), self.span)
+        self.tree().element(value, index.into(), self.span)
     }
 
     pub fn index(&self, base: Value, index: Value) -> Value {
-        self.checker().index(base, index, self.span).unwrap_or(base)
+        self.tree().index(base, index, self.span).unwrap_or(base)
     }
 
     /// A run of a vector's components.
@@ -160,18 +154,18 @@ impl<'c, 'a> Builder<'c, 'a> {
         if range == (0..self.count(vector)) {
             return vector;
         }
-        self.checker().swizzle(vector, &range.collect::<SmallVec<[u8; 4]>>(), self.span)
+        self.tree().swizzle(vector, &range.collect::<SmallVec<[u8; 4]>>(), self.span)
     }
 
     /// The scalars of a value, row by row.
     pub fn components(&self, value: Value) -> Vec<Value> {
-        self.checker().components(value)
+        self.tree().components(value)
     }
 
     pub fn construct(&self, ty: Ty, parts: &[Value]) -> Value {
         match *parts {
-            [only] if self.checker().numeric(ty).is_some() => self.cast(only, ty),
-            _ => self.checker().construct(ty, parts, self.span),
+            [only] if self.tree().numeric(ty).is_some() => self.cast(only, ty),
+            _ => self.tree().construct(ty, parts, self.span),
         }
     }
 
@@ -182,28 +176,28 @@ impl<'c, 'a> Builder<'c, 'a> {
     }
 
     pub fn core(&self, op: Op, arguments: &[Value], ty: Ty) -> Value {
-        self.checker().core(op, arguments, ty, self.span)
+        self.tree().core(op, arguments, ty, self.span)
     }
 
     pub fn glsl(&self, op: Glsl, arguments: &[Value], ty: Ty) -> Value {
-        self.checker().glsl(op, arguments, ty, self.span)
+        self.tree().glsl(op, arguments, ty, self.span)
     }
 
     pub fn instruction(&self, op: Op, operands: Vec<Operand>, ty: Ty) -> Value {
-        self.checker().instruction(Opcode::Core(op as u32), operands, ty, self.span)
+        self.tree().instruction(Opcode::Core(op as u32), operands, ty, self.span)
     }
 
     pub fn operation(&self, operation: Operation, ty: Ty) -> Value {
-        let mut checker = self.checker();
-        let id = checker.cx.operations.push(operation);
-        checker.node(ExprKind::Operation(id), ty, self.span)
+        let mut tree = self.tree();
+        let id = tree.cx.operations.push(operation);
+        tree.node(ExprKind::Operation(id), ty, self.span)
     }
 
     /// The same bits as another type of the same size.
     pub fn bitcast_to(&self, value: Value, ty: Ty) -> Value {
         let unchanged = {
-            let checker = self.checker();
-            checker.shared(ty) == checker.shared(value.ty)
+            let tree = self.tree();
+            tree.shared(ty) == tree.shared(value.ty)
         };
         if unchanged { Value::computed(value.expr, ty) } else { self.core(Op::Bitcast, &[value], ty) }
     }
@@ -238,12 +232,17 @@ impl<'c, 'a> Builder<'c, 'a> {
     /// A value of this shape, from its rows or components.
     pub fn shaped(&self, shape: Shape, parts: &[Value]) -> Value {
         let base = self.base(parts[0]);
-        let ty = self.checker().numeric_type(base, shape);
+        let ty = self.tree().numeric_type(base, shape);
         if let [whole] = *parts { self.bitcast_to(whole, ty) } else { self.construct(ty, parts) }
     }
 
     /// A matrix of one row or column as a vector, and one component as a scalar.
     pub fn as_vector(&self, value: Value) -> Value {
         Value { ty: self.vector_type(self.base(value), self.count(value)), ..value }
+    }
+}
+impl<'a> Tree<'a> {
+    pub fn code(&mut self, span: Span) -> Builder<'_, 'a> {
+        Builder { tree: RefCell::new(self), span }
     }
 }

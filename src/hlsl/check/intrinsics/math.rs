@@ -2,9 +2,9 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{Builder, Domain, Form, Formula, Uniform};
+use super::{Builder, Domain, Form, Formula, Intrinsics, Uniform};
 use crate::hir::{BinaryOp, UnaryOp};
-use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Ty, Value};
 use crate::hlsl::numeric::Base;
 
 /// The formula that is one `GLSL.std.450` instruction, with the type of its first argument.
@@ -47,7 +47,7 @@ pub(super) fn lookup(name: &str) -> Option<Uniform> {
         "trunc" => (1, Real, Rows, glsl!(Trunc)),
         "frac" => (1, Real, Rows, glsl!(Fract)),
         "round" => (1, Real, Rows, |c, x| {
-            let op = if c.checker().settings.hlsl.dx9_compatible { Glsl::Round } else { Glsl::RoundEven };
+            let op = if c.tree().settings.hlsl.dx9_compatible { Glsl::Round } else { Glsl::RoundEven };
             c.glsl(op, x, x[0].ty)
         }),
         "fmod" => (2, Real, Rows, |c, x| c.binary(BinaryOp::Remainder, x[0], x[1])),
@@ -108,8 +108,8 @@ fn by_kind(code: &Builder, arguments: &[Value], ops: [Glsl; 3]) -> Value {
 /// SPIR-V's clamp is undefined for reversed bounds, where Direct3D's gives the upper one.
 fn clamp(code: &Builder, x: &[Value]) -> Value {
     let is_ordered = {
-        let checker = code.checker();
-        let bounds = checker.constant_of(x[1]).zip(checker.constant_of(x[2]));
+        let tree = code.tree();
+        let bounds = tree.constant_of(x[1]).zip(tree.constant_of(x[2]));
         bounds.is_some_and(|(low, high)| {
             low.iter().zip(high).all(|(low, high)| low == high || low.as_f64() < high.as_f64())
         })
@@ -159,11 +159,11 @@ fn is_normal(code: &Builder, x: &[Value]) -> Value {
     code.binary(BinaryOp::BitAnd, differs(0), differs(mask))
 }
 
-pub(super) fn all(code: &Builder, booleans: Value) -> Value {
+pub fn all(code: &Builder, booleans: Value) -> Value {
     reduce_booleans(code, booleans, Op::All, BinaryOp::BitAnd)
 }
 
-pub(super) fn any(code: &Builder, booleans: Value) -> Value {
+pub fn any(code: &Builder, booleans: Value) -> Value {
     reduce_booleans(code, booleans, Op::Any, BinaryOp::BitOr)
 }
 
@@ -208,42 +208,42 @@ fn lighting(code: &Builder, x: &[Value]) -> Value {
     code.join(&[one, diffuse, code.select(unlit, zero, code.glsl(Glsl::Pow, &[half, x[2]], half.ty)), one])
 }
 
-impl Checker<'_> {
+impl Intrinsics<'_, '_> {
     pub(super) fn math_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
         Ok(Some(match name {
             "refract" => {
-                let [incident, normal, ratio] = self.arguments(call)?;
+                let [incident, normal, ratio] = self.tree.arguments(call)?;
                 let mut arguments = self.unify(call, &[incident, normal], Domain::Real, Form::Vector)?;
-                let base = self.numeric_argument(call, arguments[0])?.base;
-                arguments.push(self.convert_to_vector(ratio, base, 1)?);
-                self.code(call.span).glsl(Glsl::Refract, &arguments, arguments[0].ty)
+                let base = self.tree.numeric_argument(call, arguments[0])?.base;
+                arguments.push(self.tree.convert_to_vector(ratio, base, 1)?);
+                self.tree.code(call.span).glsl(Glsl::Refract, &arguments, arguments[0].ty)
             }
             "sincos" => {
-                let [angle, sine, cosine] = self.arguments(call)?;
+                let [angle, sine, cosine] = self.tree.arguments(call)?;
                 let angle = self.input_of_split(call, angle, Domain::Float)?;
-                let code = self.code(call.span);
+                let code = self.tree.code(call.span);
                 let store = |op, target| code.assign(target, code.by_rows(&[angle], &|x| code.glsl(op, x, x[0].ty)));
                 code.sequence(&[store(Glsl::Sin, sine), store(Glsl::Cos, cosine), code.sequence(&[])])
             }
             "modf" => {
-                let [value, whole] = self.arguments(call)?;
+                let [value, whole] = self.tree.arguments(call)?;
                 let value = self.input_of_split(call, value, Domain::Real)?;
-                let code = self.code(call.span);
+                let code = self.tree.code(call.span);
                 let truncated = code.once(code.by_rows(&[value], &|x| code.glsl(Glsl::Trunc, x, x[0].ty)));
                 code.sequence(&[code.assign(whole, truncated), code.subtract(value, truncated)])
             }
             "frexp" => {
-                let [value, exponent] = self.arguments(call)?;
+                let [value, exponent] = self.tree.arguments(call)?;
                 let value = self.input_of_split(call, value, Domain::Real)?;
-                let code = self.code(call.span);
+                let code = self.tree.code(call.span);
                 let part = |member| code.by_rows(&[value], &|x| split_float(&code, x[0], member));
                 code.sequence(&[code.assign(exponent, part(1)), part(0)])
             }
             "dot2add" => {
-                let half = if self.settings.hlsl.native_16bit_types { Base::F16 } else { Base::Half };
-                let pair = self.vector(half, 2);
-                let [left, right, sum] = self.typed_arguments(call, [pair, pair, Ty::FLOAT])?;
-                let code = self.code(call.span);
+                let half = if self.tree.settings.hlsl.native_16bit_types { Base::F16 } else { Base::Half };
+                let pair = self.tree.vector(half, 2);
+                let [left, right, sum] = self.tree.typed_arguments(call, [pair, pair, Ty::FLOAT])?;
+                let code = self.tree.code(call.span);
                 code.add(dot(&code, code.to(left, Base::F32), code.to(right, Base::F32)), sum)
             }
             _ => return Ok(None),
@@ -253,14 +253,14 @@ impl Checker<'_> {
     /// The input of an intrinsic with outputs, which reads it more than once.
     pub(super) fn input_of_split(&mut self, call: &Call, value: Value, domain: Domain) -> Checked<Value> {
         let value = self.unify(call, &[value], domain, Form::Whole)?[0];
-        Ok(self.once(value))
+        Ok(self.tree.once(value))
     }
 }
 
 /// The mantissa (`member` 0) or the exponent (1) of `x`.
 fn split_float(code: &Builder, x: Value, member: usize) -> Value {
     let exponent = code.rebased(x, Base::I32);
-    let pair = code.checker().pair_type(x.ty, exponent);
+    let pair = code.tree().object_types().pair_type(x.ty, exponent);
     let parts = code.glsl(Glsl::FrexpStruct, &[x], pair);
-    code.checker().field(parts, member, code.span)
+    code.tree().field(parts, member, code.span)
 }

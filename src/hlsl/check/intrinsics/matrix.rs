@@ -4,31 +4,31 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{Builder, Domain, Form, Values, dimensions, math};
+use super::{Builder, Domain, Form, Intrinsics, Values, dimensions, math};
 use crate::diag::Code;
 use crate::hir::BinaryOp;
-use crate::hlsl::check::{Call, Checked, Checker, Value};
+use crate::hlsl::check::{Call, Checked, Value};
 use crate::hlsl::numeric::{Numeric, Shape};
 use crate::sema;
 
-impl Checker<'_> {
+impl Intrinsics<'_, '_> {
     pub(super) fn matrix_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
         Ok(Some(match name {
             "mul" => self.product(call)?,
             "transpose" => {
                 let matrix = self.matrix_argument(call, Domain::Any)?;
-                transpose(&self.code(call.span), matrix)
+                transpose(&self.tree.code(call.span), matrix)
             }
             "determinant" => {
                 let matrix = self.matrix_argument(call, Domain::Real)?;
-                let Numeric { base, shape } = self.numeric_argument(call, matrix)?;
-                let scalar = self.scalar(base);
+                let Numeric { base, shape } = self.tree.numeric_argument(call, matrix)?;
+                let scalar = self.tree.scalar(base);
                 match dimensions(shape) {
                     (1, 1) => Value::computed(matrix.expr, scalar),
                     (rows, columns) if rows == columns => {
-                        self.code(call.span).glsl(Glsl::Determinant, &[matrix], scalar)
+                        self.tree.code(call.span).glsl(Glsl::Determinant, &[matrix], scalar)
                     }
-                    _ => return self.fail(call.span, Code::BadArgument, "only a square matrix has a determinant"),
+                    _ => return self.tree.fail(call.span, Code::BadArgument, "only a square matrix has a determinant"),
                 }
             }
             _ => return Ok(None),
@@ -36,20 +36,21 @@ impl Checker<'_> {
     }
 
     fn matrix_argument(&mut self, call: &Call, domain: Domain) -> Checked<Value> {
-        let [matrix] = self.arguments(call)?;
-        if let Shape::Matrix { .. } = self.numeric_argument(call, matrix)?.shape {
+        let [matrix] = self.tree.arguments(call)?;
+        if let Shape::Matrix { .. } = self.tree.numeric_argument(call, matrix)?.shape {
             return Ok(self.unify(call, &[matrix], domain, Form::Whole)?[0]);
         }
-        let message = format!("`{}` takes a matrix, not `{}`", self.text(call.name), self.type_name(matrix.ty));
-        self.fail(call.span, Code::BadArgument, message)
+        let message =
+            format!("`{}` takes a matrix, not `{}`", self.tree.text(call.name), self.tree.type_name(matrix.ty));
+        self.tree.fail(call.span, Code::BadArgument, message)
     }
 
     fn product(&mut self, call: &Call) -> Checked<Value> {
-        let [left, right] = self.arguments(call)?;
-        let (first, second) = (self.numeric_argument(call, left)?, self.numeric_argument(call, right)?);
+        let [left, right] = self.tree.arguments(call)?;
+        let (first, second) = (self.tree.numeric_argument(call, left)?, self.tree.numeric_argument(call, right)?);
         if first.shape == Shape::Scalar || second.shape == Shape::Scalar {
             let factors = self.unify(call, &[left, right], Domain::Number, Form::Whole)?;
-            return self.binary(BinaryOp::Multiply, factors[0], factors[1], call.span);
+            return self.tree.binary(BinaryOp::Multiply, factors[0], factors[1], call.span);
         }
         // A vector is a row on the left and a column on the right.
         let (rows, left_inner) = dimensions(first.shape);
@@ -60,7 +61,7 @@ impl Checker<'_> {
         let inner = left_inner.min(right_inner);
         if left_inner != right_inner {
             let message = format!("`mul` of `{first}` and `{second}` drops what the smaller one has no match for");
-            self.warn(call.span, Code::Truncation, message);
+            self.tree.warn(call.span, Code::Truncation, message);
         }
         let base = Domain::Number.admit(first.base.max(second.base));
         let shape = match (first.shape, second.shape) {
@@ -69,11 +70,11 @@ impl Checker<'_> {
             (_, Shape::Vector(_)) => Shape::Vector(rows),
             _ => Shape::Matrix { rows, columns },
         };
-        let code = self.code(call.span);
+        let code = self.tree.code(call.span);
         let operand = |value: Value, own: Shape, rows, columns| {
             let cut = if let Shape::Vector(_) = own { Shape::Vector(inner) } else { Shape::Matrix { rows, columns } };
-            let cut = code.checker().numeric_type(base, cut);
-            let as_matrix = code.checker().matrix(base, rows, columns);
+            let cut = code.tree().numeric_type(base, cut);
+            let as_matrix = code.tree().matrix(base, rows, columns);
             Value::computed(code.cast(value, cut).expr, as_matrix)
         };
         let (left, right) = (operand(left, first.shape, rows, inner), operand(right, second.shape, inner, columns));
@@ -89,9 +90,9 @@ fn multiply(code: &Builder, left: Value, right: Value) -> Values {
         return smallvec::smallvec![math::dot(code, code.as_vector(left), code.as_vector(right))];
     }
     if base.is_float() && inner > 1 {
-        let mut checker = code.checker();
-        let ty = checker.matrix(base, rows, columns);
-        let product = sema::binary(checker.cx, BinaryOp::MatrixProduct, right.expr, left.expr, code.span);
+        let mut tree = code.tree();
+        let ty = tree.matrix(base, rows, columns);
+        let product = sema::binary(tree.cx, BinaryOp::MatrixProduct, right.expr, left.expr, code.span);
         return smallvec::smallvec![Value::computed(product, ty)];
     }
     let (factors, right) = (code.components(left), code.once(right));
@@ -106,7 +107,7 @@ fn multiply(code: &Builder, left: Value, right: Value) -> Values {
 pub(super) fn transpose(code: &Builder, matrix: Value) -> Value {
     let Numeric { base, shape } = code.numeric(matrix);
     let (rows, columns) = dimensions(shape);
-    let ty = code.checker().matrix(base, columns, rows);
+    let ty = code.tree().matrix(base, columns, rows);
     if !shape.is_true_matrix() {
         return Value::computed(matrix.expr, ty);
     }

@@ -5,22 +5,23 @@ mod bits;
 mod code;
 mod math;
 mod matrix;
+mod methods;
 mod rays;
 mod vulkan;
 mod wave;
 
-use std::ops::RangeInclusive;
+use super::entry::{self, StageIo};
 
 pub use atomic::{Atomic, store_original};
 pub use code::{Builder, Values};
-pub use rays::RayState;
+pub use math::{all, any};
 
-use super::{Access, Call, Checked, Checker, Ty, Value};
-use crate::base::List;
+use super::{Access, Call, Checked, Checker, Tree, Ty, Value};
+use crate::base::{HashMap, HashSet, List, Name};
 use crate::diag::Code;
-use crate::hir::{BinaryOp, ExprFlags, ExprId, ExprKind, Halt, StmtKind};
+use crate::hir::{BinaryOp, ExprFlags, ExprId, ExprKind, FunctionId, Halt, StmtKind, VariableId};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
-use crate::types::Scalar;
+use crate::types::{Scalar, Storage};
 
 /// The scalars that an intrinsic computes in. Arguments of other kinds are converted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,10 +97,52 @@ pub fn base_of(scalar: Scalar) -> Base {
     }
 }
 
-impl Checker<'_> {
+#[derive(Default)]
+pub struct State {
+    /// The functions that stand for intrinsics, by the intrinsic's name.
+    generated: HashMap<Name, FunctionId>,
+    /// The variables through which payloads and attributes leave a shader, with their locations.
+    outgoing: HashMap<(Storage, Ty), (VariableId, u32)>,
+    /// The parameters that are the destinations of atomic operations.
+    atomic_parameters: Vec<VariableId>,
+    /// The functions that use a rasterizer-ordered view; `None` for a global's initializer.
+    ordered_accesses: HashSet<Option<FunctionId>>,
+}
+
+impl State {
+    /// Notes that an instruction needs the caller's own variable, if `variable` is a parameter.
+    pub fn needs_address(&mut self, variable: VariableId) {
+        self.atomic_parameters.push(variable);
+    }
+
+    pub fn ordered_accesses(&self) -> &HashSet<Option<FunctionId>> {
+        &self.ordered_accesses
+    }
+}
+
+/// Checks the calls of intrinsics and of built-in methods.
+pub struct Intrinsics<'c, 'a> {
+    tree: &'c mut Tree<'a>,
+    state: &'c mut State,
+    stage_io: &'c mut entry::State,
+}
+
+impl<'a> Checker<'a> {
+    pub fn intrinsics(&mut self) -> Intrinsics<'_, 'a> {
+        Intrinsics { tree: &mut self.tree, state: &mut self.intrinsics, stage_io: &mut self.stage_io }
+    }
+}
+
+impl<'a> Intrinsics<'_, 'a> {
+    fn stage_io(&mut self) -> StageIo<'_, 'a> {
+        StageIo::new(self.tree, self.stage_io)
+    }
+}
+
+impl Intrinsics<'_, '_> {
     /// `None` if no intrinsic has the call's name.
     pub fn call_intrinsic(&mut self, call: &Call) -> Option<Checked<Value>> {
-        let name = self.text(call.name);
+        let name = self.tree.text(call.name);
         if let Some(uniform) = math::lookup(name).or_else(|| bits::lookup(name)).or_else(|| wave::lookup(name)) {
             // `asuint` also splits a double into two outputs.
             if name != "asuint" || call.arguments.len() != 3 {
@@ -116,16 +159,16 @@ impl Checker<'_> {
             Self::wave_intrinsic,
             Self::ray_intrinsic,
             Self::vulkan_intrinsic,
-            Self::legacy_sampling,
-            Self::stage_intrinsic,
+            |this: &mut Self, name: &str, call: &Call| this.tree.textures().legacy_sampling(name, call),
+            |this: &mut Self, name: &str, call: &Call| this.stage_io().stage_intrinsic(name, call),
         ];
         families.into_iter().find_map(|family| family(self, &name, call).transpose())
     }
 
     fn call_uniform(&mut self, uniform: Uniform, call: &Call) -> Checked<Value> {
-        self.expect_arguments(call, uniform.arity..=uniform.arity)?;
+        self.tree.expect_arguments(call, uniform.arity..=uniform.arity)?;
         let arguments = self.unify(call, call.arguments, uniform.domain, uniform.form)?;
-        let code = self.code(call.span);
+        let code = self.tree.code(call.span);
         let formula = |arguments: &[Value]| (uniform.formula)(&code, arguments);
         Ok(match uniform.form {
             Form::Rows => code.by_rows(&arguments, &formula),
@@ -137,25 +180,25 @@ impl Checker<'_> {
     /// Converts `arguments` to the one type that suits them all.
     fn unify(&mut self, call: &Call, arguments: &[Value], domain: Domain, form: Form) -> Checked<Values> {
         for &argument in arguments {
-            self.numeric_argument(call, argument)?;
+            self.tree.numeric_argument(call, argument)?;
         }
-        let Numeric { base, shape } = self.common_type(arguments, call.span)?;
+        let Numeric { base, shape } = self.tree.common_type(arguments, call.span)?;
         let base = self.literal_base(base, arguments);
         let ty = match form {
-            Form::Sized(size) => self.vector(domain.admit(base), size),
+            Form::Sized(size) => self.tree.vector(domain.admit(base), size),
             Form::Vector if shape.is_true_matrix() => {
-                let message = format!("`{}` takes scalars and vectors, not matrices", self.text(call.name));
-                return self.fail(call.span, Code::BadArgument, message);
+                let message = format!("`{}` takes scalars and vectors, not matrices", self.tree.text(call.name));
+                return self.tree.fail(call.span, Code::BadArgument, message);
             }
-            Form::Vector => self.vector(domain.admit(base), shape.count()),
-            _ => self.numeric_type(domain.admit(base), shape),
+            Form::Vector => self.tree.vector(domain.admit(base), shape.count()),
+            _ => self.tree.numeric_type(domain.admit(base), shape),
         };
-        arguments.iter().map(|&argument| self.convert(argument, ty)).collect()
+        arguments.iter().map(|&argument| self.tree.convert(argument, ty)).collect()
     }
 
     /// Integer literals that an `int` cannot hold take a type that can.
     fn literal_base(&mut self, base: Base, arguments: &[Value]) -> Base {
-        let values = || arguments.iter().filter_map(|&argument| self.integer_of(argument));
+        let values = || arguments.iter().filter_map(|&argument| self.tree.integer_of(argument));
         match base {
             Base::LiteralInt if values().all(|value| i32::try_from(value).is_ok()) => base,
             Base::LiteralInt if values().all(|value| u32::try_from(value).is_ok()) => Base::U32,
@@ -164,71 +207,29 @@ impl Checker<'_> {
         }
     }
 
-    pub fn numeric_argument(&mut self, call: &Call, argument: Value) -> Checked<Numeric> {
-        if let Some(numeric) = self.numeric(argument.ty) {
-            return Ok(numeric);
-        }
-        let message = format!("`{}` takes numbers here, not `{}`", self.text(call.name), self.type_name(argument.ty));
-        self.fail(self.span_of(argument), Code::BadArgument, message)
-    }
-
-    pub fn expect_arguments(&mut self, call: &Call, counts: RangeInclusive<usize>) -> Checked<()> {
-        if counts.contains(&call.arguments.len()) {
-            return Ok(());
-        }
-        let wanted = match counts.into_inner() {
-            (1, 1) => "1 argument".to_owned(),
-            (least, most) if least == most => format!("{least} arguments"),
-            (least, usize::MAX) => format!("{least} or more arguments"),
-            (least, most) => format!("{least} to {most} arguments"),
-        };
-        let message = format!("`{}` takes {wanted} here, not {}", self.text(call.name), call.arguments.len());
-        self.fail(call.span, Code::ArgumentCount, message)
-    }
-
-    /// The arguments of a call that takes exactly `N`.
-    pub fn arguments<const N: usize>(&mut self, call: &Call) -> Checked<[Value; N]> {
-        self.expect_arguments(call, N..=N)?;
-        Ok(std::array::from_fn(|at| call.arguments[at]))
-    }
-
-    /// The arguments of a call that takes exactly these types.
-    pub fn typed_arguments<const N: usize>(&mut self, call: &Call, types: [Ty; N]) -> Checked<[Value; N]> {
-        let mut arguments = self.arguments::<N>(call)?;
-        for (argument, ty) in arguments.iter_mut().zip(types) {
-            *argument = self.convert(*argument, ty)?;
-        }
-        Ok(arguments)
-    }
-
-    pub fn convert_to_vector(&mut self, value: Value, base: Base, size: u8) -> Checked<Value> {
-        let ty = self.vector(base, size);
-        self.convert(value, ty)
-    }
-
     fn control_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
         Ok(Some(match name {
             "select" => {
-                let [condition, accept, reject] = self.arguments(call)?;
-                self.select(condition, accept, reject, call.span)?
+                let [condition, accept, reject] = self.tree.arguments(call)?;
+                self.tree.select(condition, accept, reject, call.span)?
             }
             "clip" => {
-                let [value] = self.arguments(call)?;
+                let [value] = self.tree.arguments(call)?;
                 let value = self.unify(call, &[value], Domain::Number, Form::Whole)?[0];
                 let discard = self.halt(Halt::Discard, call);
-                let code = self.code(call.span);
+                let code = self.tree.code(call.span);
                 code.when(math::any(&code, code.with(BinaryOp::Less, value, 0.0)), discard)
             }
             "NonUniformResourceIndex" => {
-                let [index] = self.arguments(call)?;
+                let [index] = self.tree.arguments(call)?;
                 let index = self.unify(call, &[index], Domain::Any, Form::Whole)?[0];
-                let copy = ExprKind::Construct(self.cx.expr_lists.add([index.expr]));
-                let marked = self.node(copy, index.ty, call.span);
-                self.cx.exprs[marked.expr].flags |= ExprFlags::NONUNIFORM;
+                let copy = ExprKind::Construct(self.tree.cx.expr_lists.add([index.expr]));
+                let marked = self.tree.node(copy, index.ty, call.span);
+                self.tree.cx.exprs[marked.expr].flags |= ExprFlags::NONUNIFORM;
                 marked
             }
             _ if lacks_counterpart(name) => {
-                return self.fail(call.span, Code::Unsupported, format!("Vulkan has no counterpart of `{name}`"));
+                return self.tree.fail(call.span, Code::Unsupported, format!("Vulkan has no counterpart of `{name}`"));
             }
             _ => return Ok(None),
         }))
@@ -236,14 +237,14 @@ impl Checker<'_> {
 
     /// An expression that ends the invocation: the call of a function that only does so.
     fn halt(&mut self, halt: Halt, call: &Call) -> Value {
-        let function = self.resources.generated.get(&call.name).copied().unwrap_or_else(|| {
-            let statement = self.statement(StmtKind::Halt(halt), call.span);
-            let body = self.statement(StmtKind::Block(vec![statement]), call.span);
-            let name = self.text(call.name).to_owned();
-            self.add_function(&name, Ty::VOID, Vec::new(), Some(body), call.span)
+        let function = self.state.generated.get(&call.name).copied().unwrap_or_else(|| {
+            let statement = self.tree.statement(StmtKind::Halt(halt), call.span);
+            let body = self.tree.statement(StmtKind::Block(vec![statement]), call.span);
+            let name = self.tree.text(call.name).to_owned();
+            self.tree.add_function(&name, Ty::VOID, Vec::new(), Some(body), call.span)
         });
-        self.resources.generated.insert(call.name, function);
-        self.node(ExprKind::Call { function, arguments: List::EMPTY }, Ty::VOID, call.span)
+        self.state.generated.insert(call.name, function);
+        self.tree.node(ExprKind::Call { function, arguments: List::EMPTY }, Ty::VOID, call.span)
     }
 }
 

@@ -2,24 +2,16 @@
 
 use spirv::{BuiltIn, Op};
 
+use super::Intrinsics;
 use super::matrix::transpose;
-use crate::base::HashMap;
 use crate::diag::Code;
-use crate::hir::{BinaryOp, Halt, Operand, UnaryOp, VariableId};
+use crate::hir::{BinaryOp, Halt, Operand, UnaryOp};
 use crate::hlsl::check::resources::ObjectKind;
-use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, Value};
+use crate::hlsl::check::{Access, Call, Checked, Ty, Value};
 use crate::hlsl::numeric::{Base, Shape};
 use crate::source::Span;
 use crate::target::{Extension, SpirvVersion};
 use crate::types::{Qualifiers, Storage};
-
-#[derive(Default)]
-pub struct RayState {
-    description: Option<Ty>,
-    triangle_attributes: Option<Ty>,
-    /// The variables through which payloads and attributes leave a shader, with their locations.
-    outgoing: HashMap<(Storage, Ty), (VariableId, u32)>,
-}
 
 /// What a query or a built-in variable gives.
 #[derive(Clone, Copy)]
@@ -87,9 +79,9 @@ fn hit_query(name: &str, committed: bool) -> Option<(Op, Answer)> {
     })
 }
 
-impl Checker<'_> {
+impl Intrinsics<'_, '_> {
     /// The predefined constant of this name.
-    pub fn ray_constant(name: &str) -> Option<u32> {
+    pub(super) fn ray_constant(name: &str) -> Option<u32> {
         Some(match name {
             "RAY_FLAG_NONE" | "RAYQUERY_FLAG_NONE" | "COMMITTED_NOTHING" | "CANDIDATE_NON_OPAQUE_TRIANGLE" => 0,
             "RAY_FLAG_FORCE_OPAQUE" | "COMMITTED_TRIANGLE_HIT" | "CANDIDATE_PROCEDURAL_PRIMITIVE" => 1,
@@ -109,56 +101,40 @@ impl Checker<'_> {
         })
     }
 
-    /// `RayDesc`.
-    pub fn ray_description(&mut self) -> Ty {
-        let point = self.vector(Base::F32, 3);
-        let fields = [("Origin", point), ("TMin", Ty::FLOAT), ("Direction", point), ("TMax", Ty::FLOAT)];
-        let ty = self.resources.rays.description.unwrap_or_else(|| self.add_record("RayDesc", &fields));
-        *self.resources.rays.description.insert(ty)
-    }
-
-    /// `BuiltInTriangleIntersectionAttributes`.
-    pub fn triangle_attributes(&mut self) -> Ty {
-        let fields = [("barycentrics", self.vector(Base::F32, 2))];
-        let known = self.resources.rays.triangle_attributes;
-        let ty = known.unwrap_or_else(|| self.add_record("BuiltInTriangleIntersectionAttributes", &fields));
-        *self.resources.rays.triangle_attributes.insert(ty)
-    }
-
     pub(super) fn ray_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
         if let Some((builtin, answer)) = system_value(name) {
-            let [] = self.arguments(call)?;
+            let [] = self.tree.arguments(call)?;
             return Ok(Some(
-                self.answer(answer, call.span, |checker, ty| checker.builtin_input(builtin, ty, call.span)),
+                self.answer(answer, call.span, |this, ty| this.stage_io().builtin_input(builtin, ty, call.span)),
             ));
         }
         Ok(Some(match name {
             "DispatchRaysIndex" | "DispatchRaysDimensions" => {
-                let [] = self.arguments(call)?;
+                let [] = self.tree.arguments(call)?;
                 let builtin = if name == "DispatchRaysIndex" { BuiltIn::LaunchIdKHR } else { BuiltIn::LaunchSizeKHR };
-                let ty = self.vector(Base::U32, 3);
-                self.builtin_input(builtin, ty, call.span)
+                let ty = self.tree.vector(Base::U32, 3);
+                self.stage_io().builtin_input(builtin, ty, call.span)
             }
             "IgnoreHit" | "AcceptHitAndEndSearch" => {
-                let [] = self.arguments(call)?;
+                let [] = self.tree.arguments(call)?;
                 self.halt(if name == "IgnoreHit" { Halt::IgnoreIntersection } else { Halt::TerminateRay }, call)
             }
             "TraceRay" => {
-                let [scene, numbers @ .., ray, payload] = self.arguments::<8>(call)?;
+                let [scene, numbers @ .., ray, payload] = self.tree.arguments::<8>(call)?;
                 let operands = self.ray_operands(call, scene, &numbers, ray)?;
                 self.pass_payload(call, [Op::TraceRayKHR, Op::TraceNV], operands, payload, Storage::RayPayload)?
             }
             "CallShader" => {
-                let [index, data] = self.arguments(call)?;
-                let operands = vec![Operand::Value(self.convert(index, Ty::UINT)?.expr)];
+                let [index, data] = self.tree.arguments(call)?;
+                let operands = vec![Operand::Value(self.tree.convert(index, Ty::UINT)?.expr)];
                 let ops = [Op::ExecuteCallableKHR, Op::ExecuteCallableNV];
                 self.pass_payload(call, ops, operands, data, Storage::CallableData)?
             }
             "ReportHit" => {
-                let [distance, kind, attributes] = self.arguments(call)?;
-                let arguments = [self.convert(distance, Ty::FLOAT)?, self.convert(kind, Ty::UINT)?];
+                let [distance, kind, attributes] = self.tree.arguments(call)?;
+                let arguments = [self.tree.convert(distance, Ty::FLOAT)?, self.tree.convert(kind, Ty::UINT)?];
                 let (variable, _) = self.outgoing(Storage::HitAttribute, attributes)?;
-                let code = self.code(call.span);
+                let code = self.tree.code(call.span);
                 code.sequence(&[
                     code.assign(variable, attributes),
                     code.core(Op::ReportIntersectionKHR, &arguments, Ty::BOOL),
@@ -172,53 +148,57 @@ impl Checker<'_> {
         let ty = match answer {
             Answer::Bool => Ty::BOOL,
             Answer::Uint => Ty::UINT,
-            Answer::Float(size) => self.vector(Base::F32, size),
-            Answer::Transform { .. } => self.numeric_type(Base::F32, Shape::Matrix { rows: 4, columns: 3 }),
+            Answer::Float(size) => self.tree.vector(Base::F32, size),
+            Answer::Transform { .. } => self.tree.numeric_type(Base::F32, Shape::Matrix { rows: 4, columns: 3 }),
         };
         let value = read(self, ty);
-        if let Answer::Transform { transposed: true } = answer { transpose(&self.code(span), value) } else { value }
+        if let Answer::Transform { transposed: true } = answer {
+            transpose(&self.tree.code(span), value)
+        } else {
+            value
+        }
     }
 
     /// The scene, some unsigned numbers of which the first is the flags, and the fields of a ray.
     fn ray_operands(&mut self, call: &Call, scene: Value, numbers: &[Value], ray: Value) -> Checked<Vec<Operand>> {
-        let scene_type = self.plain_object(ObjectKind::AccelerationStructure);
-        let mut values = vec![self.convert(scene, scene_type)?];
+        let scene_type = self.tree.plain_object(ObjectKind::AccelerationStructure);
+        let mut values = vec![self.tree.convert(scene, scene_type)?];
         for &number in numbers {
-            values.push(self.convert(number, Ty::UINT)?);
+            values.push(self.tree.convert(number, Ty::UINT)?);
         }
         // The emitter sees only flags that are constants.
-        let is_named = |flag| self.cx.names.find(flag).is_some();
-        if self.integer_of(values[1]).is_none()
+        let is_named = |flag| self.tree.cx.names.find(flag).is_some();
+        if self.tree.integer_of(values[1]).is_none()
             && (is_named("RAY_FLAG_SKIP_TRIANGLES") || is_named("RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES"))
-            && self.settings.spirv >= SpirvVersion::V1_4
+            && self.tree.settings.spirv >= SpirvVersion::V1_4
         {
-            self.unit.requirements.capabilities.push(spirv::Capability::RayTraversalPrimitiveCullingKHR as u32);
+            self.tree.unit.requirements.capabilities.push(spirv::Capability::RayTraversalPrimitiveCullingKHR as u32);
         }
-        let ray_type = self.ray_description();
-        let ray = self.convert(ray, ray_type)?;
-        let ray = self.once(ray);
-        values.extend((0..4).map(|field| self.field(ray, field, call.span)));
+        let ray_type = self.tree.object_types().ray_description();
+        let ray = self.tree.convert(ray, ray_type)?;
+        let ray = self.tree.once(ray);
+        values.extend((0..4).map(|field| self.tree.field(ray, field, call.span)));
         Ok(values.into_iter().map(|value| Operand::Value(value.expr)).collect())
     }
 
     fn outgoing(&mut self, storage: Storage, value: Value) -> Checked<(Value, u32)> {
-        let (ty, span) = (self.concrete(value).ty, self.span_of(value));
-        if self.holds_opaque(ty) || self.leaf_count(ty) == 0 && self.record_of(ty).is_none() {
-            return self.fail(
+        let (ty, span) = (self.tree.concrete(value).ty, self.tree.span_of(value));
+        if self.tree.holds_opaque(ty) || self.tree.leaf_count(ty) == 0 && self.tree.record_of(ty).is_none() {
+            return self.tree.fail(
                 span,
                 Code::BadArgument,
-                format!("a `{}` cannot be passed to another shader", self.type_name(ty)),
+                format!("a `{}` cannot be passed to another shader", self.tree.type_name(ty)),
             );
         }
-        let location = self.resources.rays.outgoing.len() as u32;
-        let (variable, location) = self.resources.rays.outgoing.get(&(storage, ty)).copied().unwrap_or_else(|| {
+        let location = self.state.outgoing.len() as u32;
+        let (variable, location) = self.state.outgoing.get(&(storage, ty)).copied().unwrap_or_else(|| {
             let mut qualifiers = Qualifiers::new(storage);
             qualifiers.layout_mut().location = (storage != Storage::HitAttribute).then_some(location);
-            let ident = self.made_up("outgoing", span);
-            (self.add_variable(ident, ty, qualifiers), location)
+            let ident = self.tree.made_up("outgoing", span);
+            (self.tree.add_variable(ident, ty, qualifiers), location)
         });
-        self.resources.rays.outgoing.insert((storage, ty), (variable, location));
-        Ok((self.variable(variable, ty, Access::Writable, span), location))
+        self.state.outgoing.insert((storage, ty), (variable, location));
+        Ok((self.tree.variable(variable, ty, Access::Writable, span), location))
     }
 
     /// Copies `payload` to its variable, runs another shader and copies it back. `ops` is the KHR and the NV form.
@@ -230,34 +210,40 @@ impl Checker<'_> {
         payload: Value,
         storage: Storage,
     ) -> Checked<Value> {
-        self.require_writable(payload)?;
+        self.tree.require_writable(payload)?;
         let (variable, location) = self.outgoing(storage, payload)?;
-        let payload = self.once_place(payload);
-        let nv = self.prefers_vendor_extension(Extension::GL_NV_ray_tracing);
+        let payload = self.tree.once_place(payload);
+        let nv = self.stage_io().prefers_vendor_extension(Extension::GL_NV_ray_tracing);
         operands.push(if nv { Operand::Number(location) } else { Operand::Pointer(variable.expr) });
-        let code = self.code(call.span);
+        let code = self.tree.code(call.span);
         let run = code.instruction(if nv { nv_op } else { op }, operands, Ty::VOID);
         Ok(code.sequence(&[code.assign(variable, payload), run, code.assign(payload, variable), code.sequence(&[])]))
     }
 
     /// `flags` is the query's template argument.
-    pub fn ray_query_method(&mut self, query: Value, flags: u32, name: &str, call: &Call) -> Checked<Option<Value>> {
+    pub(super) fn ray_query_method(
+        &mut self,
+        query: Value,
+        flags: u32,
+        name: &str,
+        call: &Call,
+    ) -> Checked<Option<Value>> {
         let mut operands = vec![Operand::Pointer(query.expr)];
         let hit = [("Candidate", false), ("Committed", true)]
             .into_iter()
             .find_map(|(prefix, committed)| Some((hit_query(name.strip_prefix(prefix)?, committed)?, committed)));
         let (op, answer) = match name {
             "TraceRayInline" => {
-                let [scene, own_flags, mask, ray] = self.arguments(call)?;
-                let own_flags = self.convert(own_flags, Ty::UINT)?;
-                let all_flags = self.code(call.span).with(BinaryOp::BitOr, own_flags, flags.into());
+                let [scene, own_flags, mask, ray] = self.tree.arguments(call)?;
+                let own_flags = self.tree.convert(own_flags, Ty::UINT)?;
+                let all_flags = self.tree.code(call.span).with(BinaryOp::BitOr, own_flags, flags.into());
                 operands.extend(self.ray_operands(call, scene, &[all_flags, mask], ray)?);
-                return Ok(Some(self.code(call.span).instruction(Op::RayQueryInitializeKHR, operands, Ty::VOID)));
+                return Ok(Some(self.tree.code(call.span).instruction(Op::RayQueryInitializeKHR, operands, Ty::VOID)));
             }
             "CommitProceduralPrimitiveHit" => {
-                let [distance] = self.typed_arguments(call, [Ty::FLOAT])?;
+                let [distance] = self.tree.typed_arguments(call, [Ty::FLOAT])?;
                 operands.push(Operand::Value(distance.expr));
-                return Ok(Some(self.code(call.span).instruction(
+                return Ok(Some(self.tree.code(call.span).instruction(
                     Op::RayQueryGenerateIntersectionKHR,
                     operands,
                     Ty::VOID,
@@ -279,13 +265,13 @@ impl Checker<'_> {
                 (op, Some(answer))
             }
         };
-        let [] = self.arguments(call)?;
-        let ask = |checker: &mut Self, ty| checker.code(call.span).instruction(op, operands, ty);
+        let [] = self.tree.arguments(call)?;
+        let ask = |this: &mut Self, ty| this.tree.code(call.span).instruction(op, operands, ty);
         let value = match answer {
             Some(answer) => self.answer(answer, call.span, ask),
             None => ask(self, Ty::VOID),
         };
         let negated = op == Op::RayQueryGetIntersectionCandidateAABBOpaqueKHR;
-        Ok(Some(if negated { self.code(call.span).unary(UnaryOp::Not, value) } else { value }))
+        Ok(Some(if negated { self.tree.code(call.span).unary(UnaryOp::Not, value) } else { value }))
     }
 }

@@ -1,13 +1,12 @@
 //! Wave and quad intrinsics, as subgroup operations.
 
-use spirv::{BuiltIn, GroupOperation, Op};
+use spirv::{BuiltIn, GroupOperation};
 
-use super::{Builder, Domain, Form, Formula, Uniform};
+use super::{Builder, Domain, Form, Formula, Intrinsics, Uniform};
 use crate::hir::{BinaryOp, Combiner, Operation, SubgroupOp};
-use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Ty, Value};
 use crate::hlsl::numeric::Base;
-use crate::source::Span;
-use crate::target::{SpirvVersion, Stage};
+use crate::target::SpirvVersion;
 
 pub(super) fn lookup(name: &str) -> Option<Uniform> {
     use Domain::*;
@@ -68,7 +67,7 @@ fn across_quad(code: &Builder, op: BinaryOp, x: Value) -> Value {
     })
 }
 
-impl Checker<'_> {
+impl Intrinsics<'_, '_> {
     pub(super) fn wave_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
         let builtin = match name {
             "WaveGetLaneCount" => BuiltIn::SubgroupSize,
@@ -77,22 +76,22 @@ impl Checker<'_> {
             "GetGroupWaveIndex" => BuiltIn::SubgroupId,
             _ => return self.wave_operation(name, call),
         };
-        let [] = self.arguments(call)?;
-        Ok(Some(self.builtin_input(builtin, Ty::UINT, call.span)))
+        let [] = self.tree.arguments(call)?;
+        Ok(Some(self.stage_io().builtin_input(builtin, Ty::UINT, call.span)))
     }
 
     fn wave_operation(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
         Ok(Some(match name {
             "WaveIsFirstLane" => {
-                let [] = self.arguments(call)?;
-                group(&self.code(call.span), SubgroupOp::Elect, &[], Ty::BOOL)
+                let [] = self.tree.arguments(call)?;
+                group(&self.tree.code(call.span), SubgroupOp::Elect, &[], Ty::BOOL)
             }
             "IsHelperLane" => {
-                let [] = self.arguments(call)?;
-                self.is_helper_lane(call.span)
+                let [] = self.tree.arguments(call)?;
+                self.stage_io().is_helper_lane(call.span)
             }
             "WaveReadLaneFirst" => {
-                let [value] = self.arguments(call)?;
+                let [value] = self.tree.arguments(call)?;
                 self.read_other_lane(call, SubgroupOp::BroadcastFirst, value, None)?
             }
             "WaveReadLaneAt" | "QuadReadLaneAt" => self.read_lane_at(call, name == "QuadReadLaneAt")?,
@@ -111,66 +110,55 @@ impl Checker<'_> {
                 self.partitioned_prefix(call, Combiner::Xor, Domain::Integer)?
             }
             "WaveMultiPrefixCountBits" => {
-                let mask = self.vector(Base::U32, 4);
-                let [bit, mask] = self.typed_arguments(call, [Ty::BOOL, mask])?;
-                let code = self.code(call.span);
+                let mask = self.tree.vector(Base::U32, 4);
+                let [bit, mask] = self.tree.typed_arguments(call, [Ty::BOOL, mask])?;
+                let code = self.tree.code(call.span);
                 count(&code, GroupOperation::ExclusiveScan, code.binary(BinaryOp::BitAnd, ballot(&code, &[bit]), mask))
             }
             _ => return Ok(None),
         }))
     }
 
-    /// Before SPIR-V 1.6 the built-in variable does not follow `discard`.
-    pub fn is_helper_lane(&mut self, span: Span) -> Value {
-        match self.stage {
-            Some(stage) if stage != Stage::Fragment => self.boolean(false, span),
-            _ if self.settings.spirv >= SpirvVersion::V1_6 => {
-                self.builtin_input(BuiltIn::HelperInvocation, Ty::BOOL, span)
-            }
-            _ => self.code(span).instruction(Op::IsHelperInvocationEXT, Vec::new(), Ty::BOOL),
-        }
-    }
-
     fn read_across(&mut self, call: &Call, direction: u32) -> Checked<Value> {
-        let [value] = self.arguments(call)?;
-        let direction = self.uint(direction, call.span);
+        let [value] = self.tree.arguments(call)?;
+        let direction = self.tree.uint(direction, call.span);
         self.read_other_lane(call, SubgroupOp::QuadSwap, value, Some(direction))
     }
 
     fn read_lane_at(&mut self, call: &Call, in_quad: bool) -> Checked<Value> {
-        let [value, lane] = self.arguments(call)?;
-        let mut lane = self.convert(lane, Ty::UINT)?;
+        let [value, lane] = self.tree.arguments(call)?;
+        let mut lane = self.tree.convert(lane, Ty::UINT)?;
         // Before SPIR-V 1.5 a quad broadcast takes only a constant lane.
-        if in_quad && (self.integer_of(lane).is_some() || self.settings.spirv >= SpirvVersion::V1_5) {
+        if in_quad && (self.tree.integer_of(lane).is_some() || self.tree.settings.spirv >= SpirvVersion::V1_5) {
             return self.read_other_lane(call, SubgroupOp::QuadBroadcast, value, Some(lane));
         }
         if in_quad {
-            let own = self.builtin_input(BuiltIn::SubgroupLocalInvocationId, Ty::UINT, call.span);
-            let code = self.code(call.span);
+            let own = self.stage_io().builtin_input(BuiltIn::SubgroupLocalInvocationId, Ty::UINT, call.span);
+            let code = self.tree.code(call.span);
             lane = code.or(code.binary(BinaryOp::BitAnd, own, code.uint(!3)), lane);
         }
         self.read_other_lane(call, SubgroupOp::Shuffle, value, Some(lane))
     }
 
     fn read_other_lane(&mut self, call: &Call, op: SubgroupOp, value: Value, lane: Option<Value>) -> Checked<Value> {
-        let value = self.concrete(value);
-        let is_numeric = self.numeric(value.ty).is_some();
-        let parts = if is_numeric { vec![value] } else { self.flatten(value)? };
+        let value = self.tree.concrete(value);
+        let is_numeric = self.tree.numeric(value.ty).is_some();
+        let parts = if is_numeric { vec![value] } else { self.tree.flatten(value)? };
         for &part in &parts {
-            self.numeric_argument(call, part)?;
+            self.tree.numeric_argument(call, part)?;
         }
-        let code = self.code(call.span);
+        let code = self.tree.code(call.span);
         let lane = lane.map(|lane| code.once(lane));
         let read = |x: &[Value]| group(&code, op, &x.iter().copied().chain(lane).collect::<Vec<_>>(), x[0].ty);
         let parts: Vec<_> = parts.into_iter().map(|part| code.by_rows(&[part], &read)).collect();
-        if is_numeric { Ok(parts[0]) } else { self.assemble(value.ty, &parts, call.span) }
+        if is_numeric { Ok(parts[0]) } else { self.tree.assemble(value.ty, &parts, call.span) }
     }
 
     fn partitioned_prefix(&mut self, call: &Call, combiner: Combiner, domain: Domain) -> Checked<Value> {
-        let [value, mask] = self.arguments(call)?;
+        let [value, mask] = self.tree.arguments(call)?;
         let value = self.unify(call, &[value], domain, Form::Whole)?;
-        let mask = self.convert_to_vector(mask, Base::U32, 4)?;
-        let code = self.code(call.span);
+        let mask = self.tree.convert_to_vector(mask, Base::U32, 4)?;
+        let code = self.tree.code(call.span);
         let mask = code.once(mask);
         Ok(code
             .by_rows(&value, &|x| combine(&code, combiner, GroupOperation::PartitionedExclusiveScanEXT, &[x[0], mask])))

@@ -1,15 +1,15 @@
 //! The blocks behind buffers: their packing, their members, and the checks on explicit offsets.
 
-use super::{ObjectKind, Usage};
+use super::{ObjectKind, ObjectTypes, Usage};
 use crate::base::Name;
 use crate::diag::Code;
-use crate::hlsl::check::{Checker, Ty};
+use crate::hlsl::check::{Tree, Ty};
 use crate::source::Span;
 use crate::target::HlslLayout;
 use crate::types::layout::{self, Layouts, Rules};
 use crate::types::{Flags, MatrixOrder, Member, Packing, Qualifiers, Storage, Struct, StructId, Type};
 
-impl Checker<'_> {
+impl Tree<'_> {
     pub fn block_qualifiers(&self, storage: Storage, read_only: bool) -> Qualifiers {
         let packing = match (self.settings.hlsl.layout, storage == Storage::Uniform) {
             (HlslLayout::Relaxed, true) => Packing::RelaxedStd140,
@@ -27,24 +27,26 @@ impl Checker<'_> {
         (layout.packing, layout.matrix_order) = (Some(packing), Some(order));
         qualifiers
     }
+}
 
+impl ObjectTypes<'_, '_> {
     /// The qualifiers of the block behind a buffer. Direct3D packs a texture buffer as it does a constant buffer.
     pub(super) fn buffer_qualifiers(&self, kind: ObjectKind) -> Qualifiers {
         let storage = if kind == ObjectKind::ConstantBuffer { Storage::Uniform } else { Storage::Buffer };
-        let mut qualifiers = self.block_qualifiers(storage, kind.usage() == Usage::Read);
-        if kind == ObjectKind::TextureBuffer && self.settings.hlsl.layout == HlslLayout::DirectX {
+        let mut qualifiers = self.tree.block_qualifiers(storage, kind.usage() == Usage::Read);
+        if kind == ObjectKind::TextureBuffer && self.tree.settings.hlsl.layout == HlslLayout::DirectX {
             qualifiers.layout_mut().packing = Some(Packing::DirectXConstant);
         }
         qualifiers
     }
 
     pub(super) fn add_block(&mut self, name: Name, span: Span, qualifiers: Qualifiers) -> StructId {
-        self.cx.types.add_struct(Struct { name, span, members: Vec::new(), block: Some(qualifiers) }).0
+        self.tree.cx.types.add_struct(Struct { name, span, members: Vec::new(), block: Some(qualifiers) }).0
     }
 
     /// Adds a member, with what it inherits from the block, and gives its index.
     pub(super) fn add_block_member(&mut self, block: StructId, mut member: Member) -> u32 {
-        let definition = &mut self.cx.types[block];
+        let definition = &mut self.tree.cx.types[block];
         if let Some(inherited) = &definition.block {
             member.qualifiers.storage = inherited.storage;
             member.qualifiers.flags |= inherited.flags & Flags::MEMORY;
@@ -58,22 +60,22 @@ impl Checker<'_> {
 
     /// A block whose only member is a `ty`.
     pub fn block_around(&mut self, name: &str, member: &str, ty: Ty, qualifiers: Qualifiers) -> StructId {
-        let (name, member) = (self.cx.names.intern(name), self.cx.names.intern(member));
+        let (name, member) = (self.tree.cx.names.intern(name), self.tree.cx.names.intern(member));
         let block = self.add_block(name, Span::NONE, qualifiers);
         let mut qualifiers = Qualifiers::default();
-        qualifiers.precision = self.precision(ty);
-        qualifiers.layout_mut().matrix_order = self.type_qualifiers(ty).order;
-        self.add_block_member(block, Member { name: member, span: Span::NONE, ty: self.shared(ty), qualifiers });
+        qualifiers.precision = self.tree.precision(ty);
+        qualifiers.layout_mut().matrix_order = self.tree.type_qualifiers(ty).order;
+        self.add_block_member(block, Member { name: member, span: Span::NONE, ty: self.tree.shared(ty), qualifiers });
         block
     }
 
     /// A block with the members of the structure `record`.
-    pub fn block_like(&mut self, record: Ty, qualifiers: Qualifiers) -> StructId {
+    pub(super) fn block_like(&mut self, record: Ty, qualifiers: Qualifiers) -> StructId {
         let stored = self.stored_in(record, &qualifiers);
-        let Type::Struct(model) = self.cx.types[stored] else {
+        let Type::Struct(model) = self.tree.cx.types[stored] else {
             return self.block_around("Block", "value", record, qualifiers);
         };
-        let Struct { name, span, members, .. } = self.cx.types[model].clone();
+        let Struct { name, span, members, .. } = self.tree.cx.types[model].clone();
         let block = self.add_block(name, span, qualifiers);
         for member in members {
             self.add_block_member(block, member);
@@ -83,17 +85,17 @@ impl Checker<'_> {
     }
 
     fn has_offsets(&self, id: StructId) -> bool {
-        self.cx.types[id].members.iter().any(|member| member.qualifiers.layout().offset.is_some())
+        self.tree.cx.types[id].members.iter().any(|member| member.qualifiers.layout().offset.is_some())
     }
 
     fn rules_of(&self, block: StructId) -> Option<Rules> {
-        self.cx.types[block].block.as_ref().map(Rules::of_block)
+        self.tree.cx.types[block].block.as_ref().map(Rules::of_block)
     }
 
     /// Puts the members without an offset after all those with one, as Direct3D does for loose uniforms.
     pub(super) fn place_after_explicit_members(&mut self, block: StructId) {
         let Some(rules) = self.rules_of(block).filter(|_| self.has_offsets(block)) else { return };
-        let (is_dxc, mut layouts, types) = (self.is_dxc(), Layouts::default(), &mut self.cx.types);
+        let (is_dxc, mut layouts, types) = (self.tree.is_dxc(), Layouts::default(), &mut self.tree.cx.types);
         let measure = |member: &Member| layouts.of_type(types, member.ty, rules.for_member(&member.qualifiers));
         let footprints: Vec<_> = types[block].members.iter().map(measure).collect();
         // glslang goes on from each member to the next, which is kept wherever that leaves room.
@@ -122,22 +124,22 @@ impl Checker<'_> {
         let mut pending = Vec::from_iter(self.rules_of(block).map(|rules| (block, rules)));
         let mut layouts = Layouts::default();
         while let Some((id, rules)) = pending.pop() {
-            if !self.resources.types.checked.insert((id, rules)) {
+            if !self.tree.object_types.checked.insert((id, rules)) {
                 continue;
             }
             if rules.packing == Packing::DirectXConstant {
                 self.mark_crowded_matrices(id, rules, &mut layouts);
             }
             let inner = |member: &Member| {
-                Some((self.cx.types.innermost_struct(member.ty)?, rules.for_member(&member.qualifiers)))
+                Some((self.tree.cx.types.innermost_struct(member.ty)?, rules.for_member(&member.qualifiers)))
             };
-            pending.extend(self.cx.types[id].members.iter().filter_map(inner));
-            let types = &self.cx.types;
+            pending.extend(self.tree.cx.types[id].members.iter().filter_map(inner));
+            let types = &self.tree.cx.types;
             let lacks_stride = |member: &&Member| {
                 types.innermost(member.ty) != member.ty && types.component_count(types.innermost(member.ty)) == 0
             };
             if let Some(span) = types[id].members.iter().find(lacks_stride).map(|member| member.span) {
-                self.error(span, Code::ElementType, "a buffer cannot hold an array of empty structures");
+                self.tree.error(span, Code::ElementType, "a buffer cannot hold an array of empty structures");
             } else if self.has_offsets(id) {
                 self.check_members(id, rules);
             }
@@ -146,8 +148,9 @@ impl Checker<'_> {
 
     fn check_members(&mut self, block: StructId, rules: Rules) {
         let mut layouts = Layouts::default();
-        let offsets = layouts.of_struct(&self.cx.types, block, rules);
-        let mut members: Vec<_> = offsets.offsets.iter().copied().zip(self.cx.types[block].members.clone()).collect();
+        let offsets = layouts.of_struct(&self.tree.cx.types, block, rules);
+        let mut members: Vec<_> =
+            offsets.offsets.iter().copied().zip(self.tree.cx.types[block].members.clone()).collect();
         members.sort_by_key(|&(offset, _)| offset);
         // A vector may always be placed as Direct3D would place it.
         let packing = match rules.packing {
@@ -158,17 +161,17 @@ impl Checker<'_> {
         let mut previous: Option<(u64, &Member)> = None;
         for (offset, member) in &members {
             let rules = Rules { packing, ..rules.for_member(&member.qualifiers) };
-            let footprint = layouts.of_type(&self.cx.types, member.ty, rules);
+            let footprint = layouts.of_type(&self.tree.cx.types, member.ty, rules);
             let (name, allowed) =
-                (self.text(member.name), layout::place(self.cx.types[member.ty], footprint, *offset, rules));
+                (self.tree.text(member.name), layout::place(self.tree.cx.types[member.ty], footprint, *offset, rules));
             if allowed != *offset {
                 let message =
                     format!("`{name}` cannot start at byte {offset}; the next place for it is byte {allowed}");
-                self.error(member.span, Code::BadLayoutValue, message);
+                self.tree.error(member.span, Code::BadLayoutValue, message);
             } else if let Some((end, other)) = previous.filter(|&(end, _)| end > *offset) {
-                let other_name = self.text(other.name);
+                let other_name = self.tree.text(other.name);
                 let message = format!("`{name}` at byte {offset} overlaps `{other_name}`, which ends at byte {end}");
-                self.error(member.span, Code::Overlap, message).label(other.span, "the member that it overlaps");
+                self.tree.error(member.span, Code::Overlap, message).label(other.span, "the member that it overlaps");
             }
             previous = Some((offset.saturating_add(footprint.size), member));
         }

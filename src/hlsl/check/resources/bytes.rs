@@ -1,10 +1,10 @@
 //! The methods of byte-address buffers, which Vulkan sees as arrays of 32-bit words.
 
-use super::Usage;
+use super::{Buffers, Usage};
 use crate::diag::Code;
 use crate::hir::{AtomicOp, AtomicTarget, BinaryOp, UnaryOp};
 use crate::hlsl::check::intrinsics::{Atomic, Builder, store_original};
-use crate::hlsl::check::{Access, Call, Checked, Checker, Ty, TyKind, Value};
+use crate::hlsl::check::{Access, Call, Checked, Ty, TyKind, Value};
 use crate::hlsl::numeric::{Base, Shape};
 use crate::sema;
 use crate::types::layout::{Layouts, Rules};
@@ -38,12 +38,12 @@ impl Words<'_, '_, '_> {
 
     /// The members, elements or scalars of a `ty`, with their offsets. Matrices lie column by column.
     fn parts(&mut self, ty: Ty) -> Vec<(Ty, u32)> {
-        let mut checker = self.code.checker();
-        match (checker.kind(ty), checker.numeric(ty)) {
+        let mut tree = self.code.tree();
+        match (tree.kind(ty), tree.numeric(ty)) {
             (_, Some(numeric)) => {
-                let (scalar, bytes) = (checker.scalar(numeric.base), numeric.base.scalar().bits() / 8);
+                let (scalar, bytes) = (tree.scalar(numeric.base), numeric.base.scalar().bits() / 8);
                 let position = |at: u8| match numeric.shape {
-                    Shape::Matrix { rows, columns } if !checker.settings.hlsl.legacy_buffer_matrix_order => {
+                    Shape::Matrix { rows, columns } if !tree.settings.hlsl.legacy_buffer_matrix_order => {
                         at % columns * rows + at / columns
                     }
                     _ => at,
@@ -51,22 +51,20 @@ impl Words<'_, '_, '_> {
                 (0..numeric.shape.count()).map(|at| (scalar, u32::from(position(at)) * bytes)).collect()
             }
             (TyKind::Array { element, length }, _) => {
-                let stride = self.layouts.of_type(&checker.cx.types, checker.shared(ty), RULES).stride as u32;
-                (0..checker.cx.types.length(length).unwrap_or(0))
-                    .map(|at| (checker.plain(element), at * stride))
-                    .collect()
+                let stride = self.layouts.of_type(&tree.cx.types, tree.shared(ty), RULES).stride as u32;
+                (0..tree.cx.types.length(length).unwrap_or(0)).map(|at| (tree.plain(element), at * stride)).collect()
             }
             (TyKind::Record(id), _) => {
-                let layout = self.layouts.of_struct(&checker.cx.types, checker.records[id].shared, RULES);
-                let types = checker.member_types(id);
-                types.into_iter().zip(&layout.offsets).map(|(ty, &offset)| (checker.plain(ty), offset as u32)).collect()
+                let layout = self.layouts.of_struct(&tree.cx.types, tree.records[id].shared, RULES);
+                let types = tree.member_types(id);
+                types.into_iter().zip(&layout.offsets).map(|(ty, &offset)| (tree.plain(ty), offset as u32)).collect()
             }
             _ => Vec::new(),
         }
     }
 
     fn scalar_base(&self, ty: Ty) -> Option<Base> {
-        self.code.checker().numeric(ty).filter(|numeric| numeric.shape == Shape::Scalar).map(|numeric| numeric.base)
+        self.code.tree().numeric(ty).filter(|numeric| numeric.shape == Shape::Scalar).map(|numeric| numeric.base)
     }
 
     fn load(&mut self, ty: Ty, offset: u32) -> Value {
@@ -89,14 +87,14 @@ impl Words<'_, '_, '_> {
         let code = self.code;
         let Some(base) = self.scalar_base(value.ty) else {
             let value = code.once(value);
-            let components = code.checker().numeric(value.ty).is_some();
+            let components = code.tree().numeric(value.ty).is_some();
             let components = components.then(|| code.components(value));
             for (at, (ty, part_offset)) in self.parts(value.ty).into_iter().enumerate() {
-                let is_record = code.checker().record_of(value.ty).is_some();
+                let is_record = code.tree().record_of(value.ty).is_some();
                 let part = match &components {
                     Some(components) => components[at],
-                    None if is_record => code.checker().member(value, at as u32, ty, code.span),
-                    None => code.checker().element(value, at as u32, code.span),
+                    None if is_record => code.tree().member(value, at as u32, ty, code.span),
+                    None => code.tree().element(value, at as u32, code.span),
                 };
                 self.store(part, offset + part_offset, steps);
             }
@@ -124,8 +122,8 @@ impl Words<'_, '_, '_> {
     }
 }
 
-impl Checker<'_> {
-    pub(super) fn byte_address_method(
+impl Buffers<'_, '_> {
+    pub fn byte_address_method(
         &mut self,
         buffer: Value,
         usage: Usage,
@@ -134,30 +132,30 @@ impl Checker<'_> {
     ) -> Checked<Option<Value>> {
         let words = |suffix: &str| ["", "2", "3", "4"].iter().position(|known| *known == suffix).map(|at| at as u8 + 1);
         if name == "GetDimensions" {
-            let [size] = self.arguments(call)?;
+            let [size] = self.tree.arguments(call)?;
             let data = self.buffer_data(buffer, call.span);
             let length = self.data_length(data, call.span);
-            let code = self.code(call.span);
+            let code = self.tree.code(call.span);
             return Ok(Some(
                 code.sequence(&[code.assign(size, code.with(BinaryOp::Multiply, length, 4.0)), code.sequence(&[])]),
             ));
         }
         if let Some(size) = name.strip_prefix("Load").and_then(words) {
             self.buffer_load_argument(call)?;
-            let words = self.vector(Base::U32, size);
-            let ty = self.moved_type(call, self.type_argument(call).unwrap_or(words))?;
+            let words = self.tree.vector(Base::U32, size);
+            let ty = self.moved_type(call, self.tree.type_argument(call).unwrap_or(words))?;
             return self.with_words(buffer, call, |words| words.load(ty, 0)).map(Some);
         }
         if usage == Usage::Read {
             return Ok(None);
         }
         if let Some(size) = name.strip_prefix("Store").and_then(words) {
-            let [_, value] = self.arguments(call)?;
+            let [_, value] = self.tree.arguments(call)?;
             // A plain `Store` is a template too, so a float keeps its bits. glslang converts it.
-            let deduces = size == 1 && self.is_dxc();
-            let implied = if deduces { self.concrete(value).ty } else { self.vector(Base::U32, size) };
-            let ty = self.moved_type(call, self.type_argument(call).unwrap_or(implied))?;
-            let value = self.convert(value, ty)?;
+            let deduces = size == 1 && self.tree.is_dxc();
+            let implied = if deduces { self.tree.concrete(value).ty } else { self.tree.vector(Base::U32, size) };
+            let ty = self.moved_type(call, self.tree.type_argument(call).unwrap_or(implied))?;
+            let value = self.tree.convert(value, ty)?;
             let store = |words: &mut Words| {
                 let value = words.code.once(value);
                 let mut steps = vec![value];
@@ -198,24 +196,25 @@ impl Checker<'_> {
         [signed, unsigned]: [Base; 2],
         call: &Call,
     ) -> Checked<(Base, Vec<Value>)> {
-        self.expect_arguments(call, atomic.inputs + 1..=atomic.inputs + 2)?;
-        let base = match self.numeric_argument(call, call.arguments[1])?.base {
-            Base::LiteralInt if self.integer_of(call.arguments[1]).is_some_and(|value| value >= 0) => unsigned,
+        self.tree.expect_arguments(call, atomic.inputs + 1..=atomic.inputs + 2)?;
+        let base = match self.tree.numeric_argument(call, call.arguments[1])?.base {
+            Base::LiteralInt if self.tree.integer_of(call.arguments[1]).is_some_and(|value| value >= 0) => unsigned,
             base if base.scalar().is_signed_integer() => signed,
             _ => unsigned,
         };
-        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.convert_to_vector(input, base, 1));
+        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.tree.convert_to_vector(input, base, 1));
         Ok((base, inputs.collect::<Checked<_>>()?))
     }
 
     /// A pointer has one type, so this works on a second variable with the buffer's binding.
     fn wide_atomic(&mut self, buffer: Value, atomic: Atomic, call: &Call) -> Checked<Value> {
         let (base, inputs) = self.atomic_inputs(atomic, [Base::I64, Base::U64], call)?;
-        let (address, buffer) = (self.convert(call.arguments[0], Ty::UINT)?, self.buffer_once(buffer));
-        let (block, word) = (self.block_of(buffer, 1), self.scalar(Base::U64));
-        let ty = self.array(word, ArrayLength::Runtime);
-        let words = Value { expr: sema::member(self.cx, block, 0, call.span), ty, access: Access::Writable };
-        let code = self.code(call.span);
+        let (address, buffer) =
+            (self.tree.convert(call.arguments[0], Ty::UINT)?, self.tree.views().buffer_once(buffer));
+        let (block, word) = (self.tree.views().block_of(buffer, 1), self.tree.scalar(Base::U64));
+        let ty = self.tree.array(word, ArrayLength::Runtime);
+        let words = Value { expr: sema::member(self.tree.cx, block, 0, call.span), ty, access: Access::Writable };
+        let code = self.tree.code(call.span);
         let target = AtomicTarget::Place(code.index(words, code.with(BinaryOp::ShiftRight, address, 3.0)).expr);
         let inputs: Vec<_> = inputs.iter().map(|&input| code.to(input, Base::U64)).collect();
         let old = atomic.apply(&code, target, base, &inputs);
@@ -226,26 +225,26 @@ impl Checker<'_> {
 
     fn moved_type(&mut self, call: &Call, ty: Ty) -> Checked<Ty> {
         let is_foreign = |ty: Type| ty.is_opaque() || matches!(ty, Type::Reference(_) | Type::String);
-        if self.cx.types.contains(self.shared(ty), &is_foreign)
-            || self.leaf_count(ty) == 0
-            || self.part_count(ty) > MOVED_PARTS
+        if self.tree.cx.types.contains(self.tree.shared(ty), &is_foreign)
+            || self.tree.leaf_count(ty) == 0
+            || self.tree.part_count(ty) > MOVED_PARTS
         {
             let message = format!(
                 "a byte-address buffer moves 1 to {MOVED_PARTS} plain values at once, not a `{}`",
-                self.type_name(ty)
+                self.tree.type_name(ty)
             );
-            return self.fail(call.span, Code::BadArgument, message);
+            return self.tree.fail(call.span, Code::BadArgument, message);
         }
-        Ok(self.plain(ty))
+        Ok(self.tree.plain(ty))
     }
 
     /// Runs `build` on the words from the address that is the call's first argument.
     fn with_words(&mut self, buffer: Value, call: &Call, build: impl FnOnce(&mut Words) -> Value) -> Checked<Value> {
-        let address = self.convert(call.arguments[0], Ty::UINT)?;
+        let address = self.tree.convert(call.arguments[0], Ty::UINT)?;
         let data = self.buffer_data(buffer, call.span);
-        let ty = self.array(Ty::UINT, ArrayLength::Runtime);
-        let words = Value { expr: self.cx.once_place(data), ty, access: Access::Writable };
-        let code = self.code(call.span);
+        let ty = self.tree.array(Ty::UINT, ArrayLength::Runtime);
+        let words = Value { expr: self.tree.cx.once_place(data), ty, access: Access::Writable };
+        let code = self.tree.code(call.span);
         Ok(build(&mut Words { code: &code, words, address: code.once(address), layouts: Layouts::default() }))
     }
 }

@@ -2,8 +2,9 @@
 
 use spirv::ImageFormat::{self, *};
 
+use super::Globals;
 use crate::diag::Code;
-use crate::hlsl::check::{Checked, Checker, Declaration, Ty};
+use crate::hlsl::check::{Checked, Declaration, Ty};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::source::Span;
 
@@ -37,7 +38,7 @@ fn from_name(name: &str) -> Option<ImageFormat> {
     formats.into_iter().find(|format| format!("{format:?}").eq_ignore_ascii_case(name))
 }
 
-impl<'a> Checker<'a> {
+impl<'a> Globals<'_, 'a> {
     /// Vulkan needs a format of the element's kind, though signedness may differ.
     pub(super) fn check_format(&mut self, format: ImageFormat, element: Ty, span: Span) -> Checked<()> {
         let kind = |format| match format {
@@ -45,11 +46,15 @@ impl<'a> Checker<'a> {
             _ if format as u32 >= Rgba32i as u32 => "integers",
             _ => "floats",
         };
-        let own = self.texel_of(element).and_then(|texel| implied(Numeric { shape: Shape::Scalar, ..texel }, true));
+        let own = self
+            .checker
+            .tree
+            .texel_of(element)
+            .and_then(|texel| implied(Numeric { shape: Shape::Scalar, ..texel }, true));
         if format == Unknown || own.is_some_and(|own| kind(own) == kind(format)) {
             return Ok(());
         }
-        self.fail(
+        self.checker.tree.fail(
             span,
             Code::ImageFormat,
             format!("this format holds {}, which does not suit the resource", kind(format)),
@@ -59,16 +64,23 @@ impl<'a> Checker<'a> {
     /// The format of `[[vk::image_format("name")]]` or glslang's `[[spv::format_name]]`.
     pub(super) fn declared_format(&mut self, declaration: &Declaration<'a>) -> Checked<Option<ImageFormat>> {
         for attribute in declaration.attributes {
-            let name = match (attribute.namespace.map(|name| self.text(name)), self.text(attribute.name)) {
+            let name = match (
+                attribute.namespace.map(|name| self.checker.tree.text(name)),
+                self.checker.tree.text(attribute.name),
+            ) {
                 (Some("vk"), "image_format") => {
-                    let name = self.attribute_string(attribute, 0)?;
-                    self.text(name)
+                    let name = self.checker.attribute_string(attribute, 0)?;
+                    self.checker.tree.text(name)
                 }
                 (Some("spv"), name) if name.starts_with("format_") => &name["format_".len()..],
                 _ => continue,
             };
             return match from_name(name) {
-                None => self.fail(attribute.span, Code::ImageFormat, format!("`{name}` is not an image format")),
+                None => self.checker.tree.fail(
+                    attribute.span,
+                    Code::ImageFormat,
+                    format!("`{name}` is not an image format"),
+                ),
                 known => Ok(known),
             };
         }

@@ -2,12 +2,13 @@
 
 use spirv::Op;
 
+use super::Textures;
 use super::object::Texture;
 use crate::consts;
 use crate::diag::Code;
 use crate::hir::{ImageAccess, ImageAction};
 use crate::hlsl::check::intrinsics::Builder;
-use crate::hlsl::check::{Call, Checked, Checker, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::types::{ArrayLength, Dim};
 
@@ -18,7 +19,7 @@ const ORIGIN: u8 = 3;
 /// The gather offsets that every device with `shaderImageGatherExtended` allows.
 const PORTABLE_OFFSETS: std::ops::RangeInclusive<i64> = -8..=7;
 
-impl Checker<'_> {
+impl Textures<'_, '_> {
     /// `suffix` is what follows `Gather` in the method's name.
     pub(super) fn gather_method(
         &mut self,
@@ -37,7 +38,7 @@ impl Checker<'_> {
             _ => return Ok(None),
         };
         if comparing.is_some() && channel != 0 {
-            return self.fail(call.span, Code::Unsupported, "Vulkan compares only the red channel in a gather");
+            return self.tree.fail(call.span, Code::Unsupported, "Vulkan compares only the red channel in a gather");
         }
         let sampling = self.combine(texture, shape, Some(comparing.is_some()), call)?;
         let required = 1 + usize::from(comparing.is_some());
@@ -48,42 +49,43 @@ impl Checker<'_> {
             _ => 4,
         };
         let least = sampling.taken + required + offset_count;
-        self.expect_arguments(call, least..=least + 1)?;
-        let coordinate = self.convert_to_vector(sampling.rest[0], Base::F32, shape.coordinates())?;
-        let component = comparing.is_none().then(|| self.int(channel, call.span));
+        self.tree.expect_arguments(call, least..=least + 1)?;
+        let coordinate = self.tree.convert_to_vector(sampling.rest[0], Base::F32, shape.coordinates())?;
+        let component = comparing.is_none().then(|| self.tree.int(channel, call.span));
         let mut access = ImageAccess::new(ImageAction::Gather(component), sampling.combined, coordinate);
-        access.reference = comparing.map(|_| self.convert(sampling.rest[1], Ty::FLOAT)).transpose()?;
+        access.reference = comparing.map(|_| self.tree.convert(sampling.rest[1], Ty::FLOAT)).transpose()?;
         let (offsets, status) =
             (&sampling.rest[required..][..offset_count], sampling.rest.get(required + offset_count).copied());
-        let (base, sampled) = self.texel_bases(texture);
-        let ty = self.vector(sampled, 4);
+        let (base, sampled) = self.tree.texel_bases(texture);
+        let ty = self.tree.vector(sampled, 4);
         let gathered = if offsets.len() < 4 {
             access.offset = offsets.first().map(|&offset| self.texel_offset(offset, shape)).transpose()?.flatten();
-            self.code(call.span).read_image(access, ty, status)
+            self.tree.code(call.span).read_image(access, ty, status)
         } else {
-            let offsets = offsets.iter().map(|&offset| self.convert_to_vector(offset, Base::I32, 2));
-            let (offsets, at_origin) = (offsets.collect::<Checked<Vec<_>>>()?, self.settings.hlsl.glsl_gather_offsets);
+            let offsets = offsets.iter().map(|&offset| self.tree.convert_to_vector(offset, Base::I32, 2));
+            let (offsets, at_origin) =
+                (offsets.collect::<Checked<Vec<_>>>()?, self.tree.settings.hlsl.glsl_gather_offsets);
             access.offsets = self.constant_offsets(&offsets, at_origin, call);
-            let code = self.code(call.span);
+            let code = self.tree.code(call.span);
             match access.offsets {
                 Some(_) => code.read_image(access, ty, status),
                 None => gather_each(&code, access, ty, &offsets, at_origin, status),
             }
         };
-        Ok(Some(self.with_base(gathered, if comparing.is_some() { Base::F32 } else { base })))
+        Ok(Some(self.tree.with_base(gathered, if comparing.is_some() { Base::F32 } else { base })))
     }
 
     /// The `ConstOffsets` that pick the same four texels, if the offsets are constants that stay in range.
     fn constant_offsets(&mut self, offsets: &[Value], at_origin: bool, call: &Call) -> Option<Value> {
         let mut values = Vec::with_capacity(8);
         for (&offset, corner) in offsets.iter().zip(FOOTPRINT) {
-            for (value, step) in self.constant_of(offset)?.iter().zip(corner) {
+            for (value, step) in self.tree.constant_of(offset)?.iter().zip(corner) {
                 let moved = value.as_i64() + if at_origin { 0 } else { step };
                 values.push((at_origin || PORTABLE_OFFSETS.contains(&moved)).then_some(consts::Value::Int(moved))?);
             }
         }
-        let ty = self.array(offsets[0].ty, ArrayLength::fixed(4));
-        Some(self.constant(ty, &values, call.span))
+        let ty = self.tree.array(offsets[0].ty, ArrayLength::fixed(4));
+        Some(self.tree.constant(ty, &values, call.span))
     }
 }
 

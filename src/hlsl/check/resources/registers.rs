@@ -3,8 +3,9 @@
 //! A matrix of one row or column is a vector in the typed tree. Where Direct3D gives each of its scalars a register,
 //! it is stored as an array, and converted when read.
 
+use super::ObjectTypes;
 use crate::hir::{ExprId, ExprKind};
-use crate::hlsl::check::{Checker, Ty, TyKind};
+use crate::hlsl::check::{Ty, TyKind};
 use crate::hlsl::numeric::{Numeric, Shape};
 use crate::sema;
 use crate::types::layout::{Layouts, Rules, round_up};
@@ -12,70 +13,71 @@ use crate::types::{ArrayLength, MatrixOrder, Packing, Qualifiers, StructId, Type
 
 const REGISTER_BYTES: u32 = 16;
 
-impl Checker<'_> {
+impl ObjectTypes<'_, '_> {
     /// The type that a `ty` has as a member of a block with these qualifiers.
     pub(super) fn stored_in(&mut self, ty: Ty, block: &Qualifiers) -> TypeId {
         match block.layout().packing {
             Some(Packing::DirectXConstant) => self.in_registers(ty),
-            _ => self.shared(ty),
+            _ => self.tree.shared(ty),
         }
     }
 
     fn in_registers(&mut self, ty: Ty) -> TypeId {
-        match self.kind(ty) {
+        match self.tree.kind(ty) {
             TyKind::Numeric(Numeric { base, shape: shape @ Shape::Matrix { rows, columns } }) => {
                 let row_major = self
+                    .tree
                     .type_qualifiers(ty)
                     .order
-                    .map_or(self.settings.hlsl.row_major, |order| order == MatrixOrder::ColumnMajor);
+                    .map_or(self.tree.settings.hlsl.row_major, |order| order == MatrixOrder::ColumnMajor);
                 let registers = if row_major { rows } else { columns };
                 if registers == 1 || shape.is_true_matrix() {
-                    return self.shared(ty);
+                    return self.tree.shared(ty);
                 }
-                let scalar = self.cx.types.scalar(base.scalar());
-                self.cx.types.array(scalar, ArrayLength::fixed(registers.into()))
+                let scalar = self.tree.cx.types.scalar(base.scalar());
+                self.tree.cx.types.array(scalar, ArrayLength::fixed(registers.into()))
             }
             TyKind::Array { element, length } => {
                 let element = self.in_registers(element);
-                self.cx.types.array(element, length)
+                self.tree.cx.types.array(element, length)
             }
-            TyKind::Record(id) => self.resources.types.in_registers.get(&id).copied().unwrap_or_else(|| {
-                let mut definition = self.cx.types[self.records[id].shared].clone();
+            TyKind::Record(id) => self.tree.object_types.in_registers.get(&id).copied().unwrap_or_else(|| {
+                let mut definition = self.tree.cx.types[self.tree.records[id].shared].clone();
                 let mut changed = false;
-                for field in self.records[id].fields.clone().iter().filter(|field| field.bits.is_none()) {
+                for field in self.tree.records[id].fields.clone().iter().filter(|field| field.bits.is_none()) {
                     let stored = self.in_registers(field.declaration.ty);
                     changed |= std::mem::replace(&mut definition.members[field.member as usize].ty, stored) != stored;
                 }
-                let stored = if changed { self.cx.types.add_struct(definition).1 } else { self.shared(ty) };
-                self.resources.types.in_registers.insert(id, stored);
+                let stored = if changed { self.tree.cx.types.add_struct(definition).1 } else { self.tree.shared(ty) };
+                self.tree.object_types.in_registers.insert(id, stored);
                 stored
             }),
-            _ => self.shared(ty),
+            _ => self.tree.shared(ty),
         }
     }
 
     /// The value of type `declared` that the place `stored` holds.
     pub(super) fn as_declared(&mut self, stored: ExprId, declared: TypeId) -> ExprId {
-        let span = self.cx.exprs[stored].span;
-        if self.cx.ty(stored) == declared {
+        let span = self.tree.cx.exprs[stored].span;
+        if self.tree.cx.ty(stored) == declared {
             return stored;
         }
-        let Type::Vector(_, size) = self.cx.types[declared] else {
-            self.resources.views.pending = true;
-            return self.cx.expr(ExprKind::Convert(stored), declared, span);
+        let Type::Vector(_, size) = self.tree.cx.types[declared] else {
+            self.tree.views.pending = true;
+            return self.tree.cx.expr(ExprKind::Convert(stored), declared, span);
         };
-        let stored = self.cx.once_place(stored);
+        let stored = self.tree.cx.once_place(stored);
         let component = |at: u8| {
-            let index = self.cx.uint(at.into(), span);
-            sema::index(self.cx, stored, index, span)
+            let index = self.tree.cx.uint(at.into(), span);
+            sema::index(self.tree.cx, stored, index, span)
         };
         let components: Vec<_> = (0..size).map(component).collect();
-        sema::construct(self.cx, declared, &components, span)
+        sema::construct(self.tree.cx, declared, &components, span)
     }
 
     /// Marks each matrix that ends a member of the structure `id`, and shares its last register with the next member.
     pub(super) fn mark_crowded_matrices(&mut self, id: StructId, rules: Rules, layouts: &mut Layouts) {
-        let types = &mut self.cx.types;
+        let types = &mut self.tree.cx.types;
         let mut starts: Vec<_> = layouts.of_struct(types, id, rules).offsets.iter().copied().zip(0..).collect();
         starts.sort();
         for (&(start, index), &(next, _)) in starts.iter().zip(starts.iter().skip(1)) {

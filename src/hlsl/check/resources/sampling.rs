@@ -1,10 +1,10 @@
 //! `Sample*`, `CalculateLevelOfDetail*`, and Direct3D 9's `tex*` functions.
 
-use super::ObjectKind;
 use super::object::Texture;
+use super::{ObjectKind, Textures};
 use crate::diag::Code;
 use crate::hir::{self, BinaryOp, ExprKind, ImageAccess, ImageAction, ImageQuery};
-use crate::hlsl::check::{Call, Checked, Checker, Reported, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Reported, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::source::Span;
 use crate::target::Stage;
@@ -40,7 +40,7 @@ pub(super) struct Sampling<'c> {
     pub rest: &'c [Value],
 }
 
-impl Checker<'_> {
+impl Textures<'_, '_> {
     pub(super) fn sampling_method(
         &mut self,
         texture: Value,
@@ -53,9 +53,9 @@ impl Checker<'_> {
         }
         if let Some(suffix @ ("" | "Unclamped")) = name.strip_prefix("CalculateLevelOfDetail") {
             let sampling = self.combine(texture, shape, None, call)?;
-            self.expect_arguments(call, sampling.taken + 1..=sampling.taken + 1)?;
-            let coordinate = self.convert_to_vector(sampling.rest[0], Base::F32, shape.dim.coordinates())?;
-            let code = self.code(call.span);
+            self.tree.expect_arguments(call, sampling.taken + 1..=sampling.taken + 1)?;
+            let coordinate = self.tree.convert_to_vector(sampling.rest[0], Base::F32, shape.dim.coordinates())?;
+            let code = self.tree.code(call.span);
             let levels = code.query_image(
                 sampling.combined,
                 ImageQuery::LevelOfDetail(coordinate),
@@ -89,70 +89,74 @@ impl Checker<'_> {
         call: &Call<'c>,
     ) -> Checked<Sampling<'c>> {
         if shape.combined {
-            let taken = usize::from(self.settings.hlsl.auto_sampled_textures).min(call.arguments.len());
+            let taken = usize::from(self.tree.settings.hlsl.auto_sampled_textures).min(call.arguments.len());
             return Ok(Sampling { texture, shape, combined: texture, taken, rest: &call.arguments[taken..] });
         }
-        self.expect_arguments(call, 2..=usize::MAX)?;
-        let wanted = self.plain_object(ObjectKind::Sampler { comparison: compares == Some(true) });
-        let sampler = match self.object(call.arguments[0].ty).map(|object| object.kind) {
+        self.tree.expect_arguments(call, 2..=usize::MAX)?;
+        let wanted = self.tree.plain_object(ObjectKind::Sampler { comparison: compares == Some(true) });
+        let sampler = match self.tree.object(call.arguments[0].ty).map(|object| object.kind) {
             Some(ObjectKind::Sampler { comparison }) if comparison || compares != Some(true) => call.arguments[0],
             Some(ObjectKind::Sampler { .. }) => {
-                return self.fail(call.span, Code::BadArgument, "a comparison needs a `SamplerComparisonState`");
+                return self.tree.fail(call.span, Code::BadArgument, "a comparison needs a `SamplerComparisonState`");
             }
-            _ => self.convert(call.arguments[0], wanted)?,
+            _ => self.tree.convert(call.arguments[0], wanted)?,
         };
-        let ty = self.object_of(ObjectKind::Texture(Texture { combined: true, ..shape }), self.element_of(texture), 0);
-        let parts = self.cx.expr_lists.add([texture.expr, sampler.expr]);
-        let combined = self.node(ExprKind::Construct(parts), ty, call.span);
+        let ty = self.tree.object_of(
+            ObjectKind::Texture(Texture { combined: true, ..shape }),
+            self.tree.element_of(texture),
+            0,
+        );
+        let parts = self.tree.cx.expr_lists.add([texture.expr, sampler.expr]);
+        let combined = self.tree.node(ExprKind::Construct(parts), ty, call.span);
         Ok(Sampling { texture, shape, combined, taken: 1, rest: &call.arguments[1..] })
     }
 
     /// Whether the stage has the derivatives that choose a mip level.
     fn has_derivatives(&self) -> bool {
-        self.stage.is_none_or(|stage| stage == Stage::Fragment || stage.has_workgroups() && self.is_dxc())
+        self.tree.stage.is_none_or(|stage| stage == Stage::Fragment || stage.has_workgroups() && self.tree.is_dxc())
     }
 
     fn sample(&mut self, sampling: &Sampling, compares: bool, level: Level, call: &Call) -> Checked<Value> {
         let Sampling { texture, shape, combined, taken, rest } = *sampling;
         let (has_offset, has_clamp) = (shape.dim != Dim::Cube, !matches!(level, Level::Explicit | Level::Zero));
         let required = 1 + usize::from(compares) + level.argument_count();
-        self.expect_arguments(
+        self.tree.expect_arguments(
             call,
             taken + required..=taken + required + usize::from(has_offset) + usize::from(has_clamp) + 1,
         )?;
         let action = ImageAction::Sample { projective: false, derivatives: self.has_derivatives() };
-        let coordinate = self.convert_to_vector(rest[0], Base::F32, shape.coordinates())?;
+        let coordinate = self.tree.convert_to_vector(rest[0], Base::F32, shape.coordinates())?;
         let mut access = ImageAccess::new(action, combined, coordinate);
-        access.reference = compares.then(|| self.convert(rest[1], Ty::FLOAT)).transpose()?;
+        access.reference = compares.then(|| self.tree.convert(rest[1], Ty::FLOAT)).transpose()?;
         access.level = self.level(level, shape, &rest[1 + usize::from(compares)..required], call.span)?;
         let mut optional = rest[required..].iter().copied();
         if has_offset && let Some(offset) = optional.next() {
             access.offset = self.texel_offset(offset, shape)?;
         }
         if has_clamp && let Some(clamp) = optional.next() {
-            access.min_level = Some(self.convert(clamp, Ty::FLOAT)?);
+            access.min_level = Some(self.tree.convert(clamp, Ty::FLOAT)?);
         }
-        let ty = self.vector(self.texel_bases(texture).1, if compares { 1 } else { 4 });
-        let result = self.code(call.span).read_image(access, ty, optional.next());
-        if compares { Ok(self.with_base(result, Base::F32)) } else { self.as_element(texture, result, call.span) }
+        let ty = self.tree.vector(self.tree.texel_bases(texture).1, if compares { 1 } else { 4 });
+        let result = self.tree.code(call.span).read_image(access, ty, optional.next());
+        if compares { Ok(self.tree.with_base(result, Base::F32)) } else { self.as_element(texture, result, call.span) }
     }
 
     fn level(&mut self, level: Level, shape: Texture, arguments: &[Value], span: Span) -> Checked<hir::Level<Value>> {
         let size = if level == Level::Gradients { shape.dim.coordinates() } else { 1 };
-        let mut argument = |at: usize| self.convert_to_vector(arguments[at], Base::F32, size);
+        let mut argument = |at: usize| self.tree.convert_to_vector(arguments[at], Base::F32, size);
         Ok(match level {
             Level::Implicit => hir::Level::Implicit,
             Level::Bias => hir::Level::Bias(argument(0)?),
             Level::Explicit => hir::Level::Explicit(argument(0)?),
             Level::Gradients => hir::Level::Gradients(argument(0)?, argument(1)?),
-            Level::Zero => hir::Level::Explicit(self.number(Ty::FLOAT, 0.0, span)),
+            Level::Zero => hir::Level::Explicit(self.tree.number(Ty::FLOAT, 0.0, span)),
         })
     }
 
     /// `None` for an offset that is known to be zero.
     pub(super) fn texel_offset(&mut self, offset: Value, shape: Texture) -> Checked<Option<Value>> {
-        let offset = self.convert_to_vector(offset, Base::I32, shape.dim.coordinates())?;
-        let is_zero = self.constant_of(offset).is_some_and(|values| values.iter().all(|value| !value.as_bool()));
+        let offset = self.tree.convert_to_vector(offset, Base::I32, shape.dim.coordinates())?;
+        let is_zero = self.tree.constant_of(offset).is_some_and(|values| values.iter().all(|value| !value.as_bool()));
         Ok((!is_zero).then_some(offset))
     }
 
@@ -171,24 +175,25 @@ impl Checker<'_> {
             "lod" => (Level::Explicit, 2),
             _ => return Ok(None),
         };
-        self.expect_arguments(call, count..=count)?;
+        self.tree.expect_arguments(call, count..=count)?;
         let texture = call.arguments[0];
-        let shape = match self.object(texture.ty).map(|object| object.kind) {
+        let shape = match self.tree.object(texture.ty).map(|object| object.kind) {
             Some(ObjectKind::Texture(shape)) if shape.combined && shape.dim == dim && !shape.arrayed => shape,
             _ => {
                 let message = format!(
                     "`{name}` takes a Direct3D 9 sampler of its dimension, not `{}`",
-                    self.type_name(texture.ty)
+                    self.tree.type_name(texture.ty)
                 );
-                self.error(call.span, Code::BadArgument, message)
+                self.tree
+                    .error(call.span, Code::BadArgument, message)
                     .help("glslang's flags need --hlsl-dx9-compatible for these samplers");
                 return Err(Reported);
             }
         };
         let mut rest = call.arguments[1..].to_vec();
         if matches!(suffix, "proj" | "bias" | "lod") {
-            let packed = self.convert_to_vector(rest[0], Base::F32, 4)?;
-            let code = self.code(call.span);
+            let packed = self.tree.convert_to_vector(rest[0], Base::F32, 4)?;
+            let code = self.tree.code(call.span);
             let packed = code.once(packed);
             let (coordinate, last) = (code.slice(packed, 0..dim.coordinates()), code.element(packed, 3));
             rest = if suffix == "proj" {

@@ -2,12 +2,12 @@
 
 use super::object::Texture;
 use super::types::sampled_scalar;
-use super::{ObjectKind, Usage};
+use super::{ObjectKind, Textures, Usage};
 use crate::consts;
 use crate::diag::Code;
 use crate::hir::{AtomicTarget, BinaryOp, ExprKind, ImageAccess, ImageAction, ImageQuery, Level, Operation};
 use crate::hlsl::check::intrinsics::{Builder, base_of};
-use crate::hlsl::check::{Call, Checked, Checker, Proxy, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Proxy, Tree, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::sema;
 use crate::source::Span;
@@ -46,9 +46,9 @@ impl Builder<'_, '_> {
 
     /// Gives the residency code and the texel.
     pub(super) fn access_sparse_image(&self, access: ImageAccess<Value>, ty: Ty) -> (Value, Value) {
-        let pair = self.checker().pair_type(Ty::UINT, ty);
+        let pair = self.tree().object_types().pair_type(Ty::UINT, ty);
         let results = self.once(self.access_image(ImageAccess { sparse: true, ..access }, pair));
-        let field = |at| self.checker().field(results, at, self.span);
+        let field = |at| self.tree().field(results, at, self.span);
         (field(0), field(1))
     }
 
@@ -64,7 +64,7 @@ impl Builder<'_, '_> {
     }
 }
 
-impl Checker<'_> {
+impl Tree<'_> {
     pub(super) fn element_of(&self, texture: Value) -> Ty {
         self.object(texture.ty).map_or(Ty::FLOAT, |object| object.element)
     }
@@ -74,20 +74,22 @@ impl Checker<'_> {
         let base = self.texel_of(self.element_of(texture)).map_or(Base::F32, |texel| texel.base);
         (base, if base.scalar() == sampled_scalar(base) { base } else { base_of(sampled_scalar(base)) })
     }
+}
 
+impl Textures<'_, '_> {
     /// The four components that the device gives, as the texture's element.
     pub(super) fn as_element(&mut self, texture: Value, texel: Value, span: Span) -> Checked<Value> {
-        let element = self.element_of(texture);
-        let size = self.leaf_count(element) as u8;
-        let texel = self.code(span).slice(texel, 0..size);
-        if self.numeric(element).is_some() {
-            return self.cast(texel, element, span);
+        let element = self.tree.element_of(texture);
+        let size = self.tree.leaf_count(element) as u8;
+        let texel = self.tree.code(span).slice(texel, 0..size);
+        if self.tree.numeric(element).is_some() {
+            return self.tree.cast(texel, element, span);
         }
-        let components = self.components(texel);
-        self.assemble(element, &components, span)
+        let components = self.tree.components(texel);
+        self.tree.assemble(element, &components, span)
     }
 
-    pub(super) fn texture_method(
+    pub fn texture_method(
         &mut self,
         texture: Value,
         shape: Texture,
@@ -96,10 +98,10 @@ impl Checker<'_> {
     ) -> Checked<Option<Value>> {
         Ok(Some(match name {
             "SubpassLoad" if shape.dim == Dim::Subpass => {
-                self.expect_arguments(call, shape.multisampled.into()..=shape.multisampled.into())?;
-                let sample = call.arguments.first().map(|&sample| self.convert(sample, Ty::INT)).transpose()?;
-                let here = self.vector(Base::I32, 2);
-                let here = self.number(here, 0.0, call.span);
+                self.tree.expect_arguments(call, shape.multisampled.into()..=shape.multisampled.into())?;
+                let sample = call.arguments.first().map(|&sample| self.tree.convert(sample, Ty::INT)).transpose()?;
+                let here = self.tree.vector(Base::I32, 2);
+                let here = self.tree.number(here, 0.0, call.span);
                 self.read_texel(texture, shape, here, sample, None, call.span)?
             }
             _ if shape.dim == Dim::Subpass => return Ok(None),
@@ -121,32 +123,33 @@ impl Checker<'_> {
         status: Option<Value>,
         span: Span,
     ) -> Checked<Value> {
-        let ty = self.vector(self.texel_bases(texture).1, 4);
+        let ty = self.tree.vector(self.tree.texel_bases(texture).1, 4);
         let mut access = ImageAccess::new(ImageAction::Load, texture, coordinate);
         if shape.multisampled {
             access.sample = slice;
         } else {
             access.level = slice.map_or(Level::Implicit, Level::Explicit);
         }
-        let texel = self.code(span).read_image(access, ty, status);
+        let texel = self.tree.code(span).read_image(access, ty, status);
         self.as_element(texture, texel, span)
     }
 
     fn load(&mut self, texture: Value, shape: Texture, call: &Call) -> Checked<Value> {
         let required = 1 + usize::from(shape.multisampled);
         let takes_offset = shape.usage == Usage::Read && shape.dim != Dim::Buffer;
-        self.expect_arguments(call, required..=required + usize::from(takes_offset) + 1)?;
+        self.tree.expect_arguments(call, required..=required + usize::from(takes_offset) + 1)?;
         let size = shape.coordinates();
         // glslang also takes a location without its mip level.
-        let lacks_level = !self.is_dxc() && size > 1 && self.leaf_count(call.arguments[0].ty) == usize::from(size);
+        let lacks_level =
+            !self.tree.is_dxc() && size > 1 && self.tree.leaf_count(call.arguments[0].ty) == usize::from(size);
         let has_level = shape.is_sampled() && !lacks_level;
-        let mut coordinate = self.convert_to_vector(call.arguments[0], Base::I32, size + u8::from(has_level))?;
-        let mut slice = shape.multisampled.then(|| self.convert(call.arguments[1], Ty::INT)).transpose()?;
+        let mut coordinate = self.tree.convert_to_vector(call.arguments[0], Base::I32, size + u8::from(has_level))?;
+        let mut slice = shape.multisampled.then(|| self.tree.convert(call.arguments[1], Ty::INT)).transpose()?;
         let mut rest = call.arguments[required..].iter().copied();
         let offset = if takes_offset { rest.next() } else { None };
         let offset =
-            offset.map(|offset| self.convert_to_vector(offset, Base::I32, shape.dim.coordinates())).transpose()?;
-        let code = self.code(call.span);
+            offset.map(|offset| self.tree.convert_to_vector(offset, Base::I32, shape.dim.coordinates())).transpose()?;
+        let code = self.tree.code(call.span);
         if has_level {
             let location = code.once(coordinate);
             (coordinate, slice) = (code.slice(location, 0..size), Some(code.element(location, size)));
@@ -162,7 +165,7 @@ impl Checker<'_> {
     }
 
     /// `texture[index]`, in the mip level or sample `slice`.
-    pub(super) fn texel_at(
+    pub fn texel_at(
         &mut self,
         texture: Value,
         shape: Texture,
@@ -171,26 +174,27 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Value> {
         if matches!(shape.dim, Dim::Cube | Dim::Subpass) {
-            return self.fail(
+            return self.tree.fail(
                 span,
                 Code::NotIndexable,
-                format!("a `{}` cannot be indexed", self.type_name(texture.ty)),
+                format!("a `{}` cannot be indexed", self.tree.type_name(texture.ty)),
             );
         }
-        let coordinate = self.convert_to_vector(index, Base::I32, shape.coordinates())?;
-        let slice = slice.or_else(|| (shape.is_sampled() || shape.multisampled).then(|| self.int(0, span)));
+        let coordinate = self.tree.convert_to_vector(index, Base::I32, shape.coordinates())?;
+        let slice = slice.or_else(|| (shape.is_sampled() || shape.multisampled).then(|| self.tree.int(0, span)));
         if shape.usage == Usage::Read {
             return self.read_texel(texture, shape, coordinate, slice, None, span);
         }
-        let is_place = sema::place_root(self.cx, texture.expr).is_some();
-        let image = if is_place { self.once_place(texture) } else { self.once(texture) };
-        let texel = Texel { image, coordinate: self.once(coordinate), sample: slice.map(|sample| self.once(sample)) };
+        let is_place = sema::place_root(self.tree.cx, texture.expr).is_some();
+        let image = if is_place { self.tree.once_place(texture) } else { self.tree.once(texture) };
+        let texel =
+            Texel { image, coordinate: self.tree.once(coordinate), sample: slice.map(|sample| self.tree.once(sample)) };
         let read = self.read_texel(image, shape, texel.coordinate, texel.sample, None, span)?;
-        Ok(self.proxy(read, Proxy::Texel(texel)))
+        Ok(self.tree.proxy(read, Proxy::Texel(texel)))
     }
 
     /// A subscript of `texture.mips` or `texture.sample`. The first is kept in a sequence before the texture.
-    pub(super) fn index_slices(
+    pub fn index_slices(
         &mut self,
         slices: Value,
         texture: Ty,
@@ -199,13 +203,13 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Value> {
         if !chosen {
-            let slice = self.convert(index, Ty::INT)?;
-            let ty = self.object_of(ObjectKind::Slices { chosen: true }, texture, 0);
-            return Ok(Value::computed(self.cx.sequence(&[slice.expr, slices.expr], span), ty));
+            let slice = self.tree.convert(index, Ty::INT)?;
+            let ty = self.tree.object_of(ObjectKind::Slices { chosen: true }, texture, 0);
+            return Ok(Value::computed(self.tree.cx.sequence(&[slice.expr, slices.expr], span), ty));
         }
-        if let ExprKind::Sequence(parts) = self.cx.exprs[slices.expr].kind
-            && let [slice, image] = self.cx.expr_lists[parts]
-            && let Some(ObjectKind::Texture(shape)) = self.object(texture).map(|object| object.kind)
+        if let ExprKind::Sequence(parts) = self.tree.cx.exprs[slices.expr].kind
+            && let [slice, image] = self.tree.cx.expr_lists[parts]
+            && let Some(ObjectKind::Texture(shape)) = self.tree.object(texture).map(|object| object.kind)
         {
             return self.texel_at(
                 Value::computed(image, texture),
@@ -215,17 +219,17 @@ impl Checker<'_> {
                 span,
             );
         }
-        self.fail(span, Code::NotIndexable, "`mips` and `sample` need both their subscripts at once")
+        self.tree.fail(span, Code::NotIndexable, "`mips` and `sample` need both their subscripts at once")
     }
 
     /// Writes `value`, which has the texture's element type, and gives it.
     pub fn store_texel(&mut self, texel: Texel, value: Value, span: Span) -> Checked<Value> {
-        let value = self.once(value);
-        let (_, base) = self.texel_bases(texel.image);
-        let is_vector = self.numeric(value.ty).is_some_and(|numeric| !numeric.shape.is_true_matrix());
-        let mut parts = if is_vector { vec![value] } else { self.flatten(value)? };
-        let size = self.leaf_count(value.ty);
-        let code = self.code(span);
+        let value = self.tree.once(value);
+        let (_, base) = self.tree.texel_bases(texel.image);
+        let is_vector = self.tree.numeric(value.ty).is_some_and(|numeric| !numeric.shape.is_true_matrix());
+        let mut parts = if is_vector { vec![value] } else { self.tree.flatten(value)? };
+        let size = self.tree.leaf_count(value.ty);
+        let code = self.tree.code(span);
         parts.iter_mut().for_each(|part| *part = code.to(code.as_vector(*part), base));
         // A texel needs as many components as the image's format, which an attribute may have widened.
         parts.extend((size..4).map(|_| code.number(code.vector_type(base, 1), 0.0)));
@@ -237,9 +241,10 @@ impl Checker<'_> {
         let size = if shape.dim == Dim::Cube { shape.coordinates() - 1 } else { shape.coordinates() };
         let takes_level = shape.is_sampled() && call.arguments.len() > size.into();
         let count = usize::from(size) + usize::from(shape.multisampled) + 2 * usize::from(takes_level);
-        self.expect_arguments(call, count..=count)?;
-        let level = if takes_level { self.convert(call.arguments[0], Ty::UINT)? } else { self.uint(0, call.span) };
-        let code = self.code(call.span);
+        self.tree.expect_arguments(call, count..=count)?;
+        let level =
+            if takes_level { self.tree.convert(call.arguments[0], Ty::UINT)? } else { self.tree.uint(0, call.span) };
+        let code = self.tree.code(call.span);
         let (image, ty) = (code.once(texture), code.vector_type(Base::U32, size));
         let extent = code.query_image(image, ImageQuery::Size(shape.is_sampled().then_some(level)), ty);
         let mut answers = code.components(extent);
@@ -256,13 +261,13 @@ impl Checker<'_> {
 
     /// Vulkan's standard sample locations are Direct3D's, and no instruction asks for them.
     fn sample_position(&mut self, texture: Value, call: &Call) -> Checked<Value> {
-        let [sample] = self.typed_arguments(call, [Ty::UINT])?;
-        let position = self.vector(Base::F32, 2);
-        let table = self.array(position, ArrayLength::fixed(SAMPLE_POSITIONS.len() as u32));
+        let [sample] = self.tree.typed_arguments(call, [Ty::UINT])?;
+        let position = self.tree.vector(Base::F32, 2);
+        let table = self.tree.array(position, ArrayLength::fixed(SAMPLE_POSITIONS.len() as u32));
         let values: Vec<_> =
             SAMPLE_POSITIONS.as_flattened().iter().map(|&at| consts::Value::Float(f64::from(at) / 16.0)).collect();
-        let table = self.constant(table, &values, call.span);
-        let code = self.code(call.span);
+        let table = self.tree.constant(table, &values, call.span);
+        let code = self.tree.code(call.span);
         let (sample, count) = (code.once(sample), code.once(code.query_image(texture, ImageQuery::Samples, Ty::UINT)));
         let is_known = code.binary(
             BinaryOp::BitAnd,

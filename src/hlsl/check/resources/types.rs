@@ -1,10 +1,10 @@
 //! Object types: reading their template arguments, and the shared types that stand for them.
 
 use super::object::{Argument, Texture};
-use super::{Object, ObjectKind, Usage, formats};
+use super::{Object, ObjectKind, ObjectTypes, Usage, formats};
 use crate::base::{HashMap, HashSet, Name};
 use crate::diag::Code;
-use crate::hlsl::check::{Checked, Checker, RecordId, TemplateArgument, Ty, TyKind};
+use crate::hlsl::check::{Checked, RecordId, TemplateArgument, Ty};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::source::Span;
 use crate::types::layout::Rules;
@@ -18,15 +18,17 @@ const WIDE_ATOMICS: &str = "InterlockedAdd64 InterlockedAnd64 InterlockedOr64 In
 
 /// Types that are made once and used again.
 #[derive(Default)]
-pub(super) struct Made {
+pub struct State {
+    description: Option<Ty>,
+    triangle_attributes: Option<Ty>,
     pairs: HashMap<(Ty, Ty), Ty>,
     counter: Option<StructId>,
     /// Each object's shared type, so that equal buffers have one block.
     shared: HashMap<Object, TypeId>,
     /// The structures whose explicit offsets are checked.
-    pub checked: HashSet<(StructId, Rules)>,
+    pub(super) checked: HashSet<(StructId, Rules)>,
     /// Each structure as a Direct3D constant buffer stores it.
-    pub in_registers: HashMap<RecordId, TypeId>,
+    pub(super) in_registers: HashMap<RecordId, TypeId>,
 }
 
 pub(super) fn is_predefined_name(name: &str) -> bool {
@@ -42,21 +44,37 @@ fn predefined_integer(name: &str) -> bool {
         || matches!(name, "SAMPLER_FEEDBACK_MIN_MIP" | "SAMPLER_FEEDBACK_MIP_REGION_USED")
 }
 
-impl Checker<'_> {
+impl ObjectTypes<'_, '_> {
+    /// `RayDesc`.
+    pub fn ray_description(&mut self) -> Ty {
+        let point = self.tree.vector(Base::F32, 3);
+        let fields = [("Origin", point), ("TMin", Ty::FLOAT), ("Direction", point), ("TMax", Ty::FLOAT)];
+        let ty = self.tree.object_types.description.unwrap_or_else(|| self.tree.add_record("RayDesc", &fields));
+        *self.tree.object_types.description.insert(ty)
+    }
+
+    /// `BuiltInTriangleIntersectionAttributes`.
+    fn triangle_attributes(&mut self) -> Ty {
+        let fields = [("barycentrics", self.tree.vector(Base::F32, 2))];
+        let known = self.tree.object_types.triangle_attributes;
+        let ty = known.unwrap_or_else(|| self.tree.add_record("BuiltInTriangleIntersectionAttributes", &fields));
+        *self.tree.object_types.triangle_attributes.insert(ty)
+    }
+
     /// `None` if no built-in type has this name.
     pub fn object_type(&mut self, name: Name, arguments: &[TemplateArgument], span: Span) -> Option<Checked<Ty>> {
-        let text = self.text(name);
-        let hlsl = &self.settings.hlsl;
+        let text = self.tree.text(name);
+        let hlsl = &self.tree.settings.hlsl;
         let kind = match text {
             "RayDesc" => return Some(Ok(self.ray_description())),
             "BuiltInTriangleIntersectionAttributes" => return Some(Ok(self.triangle_attributes())),
             _ if predefined_integer(text) => return Some(Ok(Ty::UINT)),
             _ if is_feedback(text) => {
-                return Some(self.fail(span, Code::Unsupported, "Vulkan has no sampler feedback"));
+                return Some(self.tree.fail(span, Code::Unsupported, "Vulkan has no sampler feedback"));
             }
             "sampler" if hlsl.dx9_compatible => ObjectKind::from_name("sampler2D")?,
             // Outside its Direct3D 9 mode, glslang takes these for plain samplers.
-            "sampler1D" | "sampler2D" | "sampler3D" | "samplerCUBE" if !hlsl.dx9_compatible && !self.is_dxc() => {
+            "sampler1D" | "sampler2D" | "sampler3D" | "samplerCUBE" if !hlsl.dx9_compatible && !self.tree.is_dxc() => {
                 ObjectKind::Sampler { comparison: false }
             }
             _ => match ObjectKind::from_name(text)? {
@@ -78,8 +96,10 @@ impl Checker<'_> {
         let (element, rest) = match (arguments, kind.element_argument()) {
             (_, Argument::Never) => (Ty::VOID, arguments),
             (&[TemplateArgument::Type(ty), ref rest @ ..], _) => (ty, rest),
-            ([], Argument::Optional) => (self.vector(Base::F32, 4), arguments),
-            _ => return self.fail(span, Code::BadTypeArgument, format!("`{}` needs an element type", kind.name())),
+            ([], Argument::Optional) => (self.tree.vector(Base::F32, 4), arguments),
+            _ => {
+                return self.tree.fail(span, Code::BadTypeArgument, format!("`{}` needs an element type", kind.name()));
+            }
         };
         let number = match (rest, kind.number_argument()) {
             ([], Argument::Never | Argument::Optional) => Some(0),
@@ -92,7 +112,7 @@ impl Checker<'_> {
             _ => true,
         };
         let Some(number) = number.filter(is_allowed) else {
-            return self.fail(
+            return self.tree.fail(
                 span,
                 Code::BadTypeArgument,
                 format!("`{}` does not take these template arguments", kind.name()),
@@ -100,121 +120,88 @@ impl Checker<'_> {
         };
         if let Some(wanted) = self.element_fault(kind, element) {
             let message =
-                format!("the element of `{}` must be {wanted}, not `{}`", kind.name(), self.type_name(element));
-            return self.fail(span, Code::ElementType, message);
+                format!("the element of `{}` must be {wanted}, not `{}`", kind.name(), self.tree.type_name(element));
+            return self.tree.fail(span, Code::ElementType, message);
         }
         Ok(match kind {
             // Neither the sample count nor `unorm` reaches Vulkan.
-            ObjectKind::Texture(_) => self.object_of(kind, self.plain(element), 0),
-            _ => self.object_of(kind, element, number),
+            ObjectKind::Texture(_) => self.tree.object_of(kind, self.tree.plain(element), 0),
+            _ => self.tree.object_of(kind, element, number),
         })
     }
 
     /// What the element would have to be, if it is not.
     fn element_fault(&self, kind: ObjectKind, element: Ty) -> Option<&'static str> {
-        let record = self.record_of(element);
+        let record = self.tree.record_of(element);
         let is_unsized =
             |ty| matches!(ty, Type::Array { length: ArrayLength::Runtime, .. } | Type::Void | Type::String);
         match kind {
             _ if kind.element_argument() == Argument::Never => None,
-            ObjectKind::Texture(_) => self.texel_of(element).is_none().then_some("one to four numbers of one kind"),
+            ObjectKind::Texture(_) => {
+                self.tree.texel_of(element).is_none().then_some("one to four numbers of one kind")
+            }
             ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer if record.is_none() => Some("a structure"),
-            ObjectKind::BufferPointer if record.is_some_and(|id| !self.records[id].complete) => None,
-            _ if record.is_some_and(|id| !self.records[id].complete) => Some("a complete type"),
-            _ if self.holds_opaque(element) || self.cx.types.contains(self.shared(element), &is_unsized) => {
+            ObjectKind::BufferPointer if record.is_some_and(|id| !self.tree.records[id].complete) => None,
+            _ if record.is_some_and(|id| !self.tree.records[id].complete) => Some("a complete type"),
+            _ if self.tree.holds_opaque(element)
+                || self.tree.cx.types.contains(self.tree.shared(element), &is_unsized) =>
+            {
                 Some("plain data of a known size")
             }
             ObjectKind::StructuredBuffer(_) | ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer => {
-                (self.leaf_count(element) == 0).then_some("at least one number")
+                (self.tree.leaf_count(element) == 0).then_some("at least one number")
             }
             _ => None,
         }
     }
 
-    /// A texture's element as a vector. It may also be a small matrix, or a structure of scalars and vectors.
-    pub(super) fn texel_of(&self, element: Ty) -> Option<Numeric> {
-        let base = match self.kind(element) {
-            TyKind::Record(id) => {
-                let mut bases =
-                    self.records[id].fields.iter().map(|field| Some(self.numeric(field.declaration.ty)?.base));
-                let first = bases.next()??;
-                bases.all(|base| base == Some(first)).then_some(first)?
-            }
-            _ => self.numeric(element)?.base,
-        };
-        let shape = match self.leaf_count(element) {
-            1 => Shape::Scalar,
-            size @ 2..=4 => Shape::Vector(size as u8),
-            _ => return None,
-        };
-        (base != Base::F64).then_some(Numeric { base, shape })
-    }
-
-    pub fn object_of(&mut self, kind: ObjectKind, element: Ty, number: u32) -> Ty {
-        self.intern(TyKind::Object(Object { kind, element, number }))
-    }
-
-    pub fn plain_object(&mut self, kind: ObjectKind) -> Ty {
-        self.object_of(kind, Ty::VOID, 0)
-    }
-
-    pub fn object_name(&self, object: Object) -> String {
-        let name = object.kind.name();
-        match (object.kind, object.element, object.number) {
-            (ObjectKind::RayQuery, _, flags) => format!("{name}<{flags}>"),
-            (_, Ty::VOID, _) | (ObjectKind::Slices { .. }, ..) => name,
-            (_, element, 0) => format!("{name}<{}>", self.type_name(element)),
-            (_, element, number) => format!("{name}<{}, {number}>", self.type_name(element)),
-        }
-    }
-
     /// The structure of an instruction's two results.
     pub fn pair_type(&mut self, first: Ty, second: Ty) -> Ty {
-        let known = self.resources.types.pairs.get(&(first, second)).copied();
-        let ty = known.unwrap_or_else(|| self.add_record("Results", &[("first", first), ("second", second)]));
-        self.resources.types.pairs.insert((first, second), ty);
+        let known = self.tree.object_types.pairs.get(&(first, second)).copied();
+        let ty = known.unwrap_or_else(|| self.tree.add_record("Results", &[("first", first), ("second", second)]));
+        self.tree.object_types.pairs.insert((first, second), ty);
         ty
     }
 
     pub fn object_shared_type(&mut self, object: Object) -> TypeId {
-        let ty = self.resources.types.shared.get(&object).copied().unwrap_or_else(|| self.new_shared_type(object));
-        self.resources.types.shared.insert(object, ty);
+        let ty = self.tree.object_types.shared.get(&object).copied().unwrap_or_else(|| self.new_shared_type(object));
+        self.tree.object_types.shared.insert(object, ty);
         ty
     }
 
     fn new_shared_type(&mut self, object: Object) -> TypeId {
         let ty = match object.kind {
             ObjectKind::Texture(shape) => Type::Image(self.image(shape, object.element)),
-            ObjectKind::Sampler { .. } if self.settings.hlsl.auto_sampled_textures => return TypeId::U32,
+            ObjectKind::Sampler { .. } if self.tree.settings.hlsl.auto_sampled_textures => return TypeId::U32,
             ObjectKind::Sampler { comparison } => Type::Sampler { shadow: comparison },
             ObjectKind::AccelerationStructure => Type::AccelerationStructure,
             ObjectKind::RayQuery => Type::RayQuery,
             ObjectKind::Stream(_) | ObjectKind::Subobject | ObjectKind::Heap { .. } | ObjectKind::HeapEntry { .. } => {
                 return TypeId::U32;
             }
-            ObjectKind::Slices { .. } => return self.shared(object.element),
+            ObjectKind::Slices { .. } => return self.tree.shared(object.element),
             ObjectKind::InputPatch | ObjectKind::OutputPatch => {
-                Type::Array { element: self.shared(object.element), length: ArrayLength::fixed(object.number) }
+                Type::Array { element: self.tree.shared(object.element), length: ArrayLength::fixed(object.number) }
             }
             ObjectKind::BufferPointer => Type::Reference(self.pointer_block(object)),
             _ => return self.buffer_type(object),
         };
-        self.cx.types.intern(ty)
+        self.tree.cx.types.intern(ty)
     }
 
     fn image(&self, shape: Texture, element: Ty) -> Image {
-        let texel = self.texel_of(element).unwrap_or(Numeric { base: Base::F32, shape: Shape::Vector(4) });
+        let texel = self.tree.texel_of(element).unwrap_or(Numeric { base: Base::F32, shape: Shape::Vector(4) });
         let kind = match shape {
             Texture { combined: true, .. } => ImageKind::Combined,
             Texture { usage: Usage::Read, dim, .. } if dim != Dim::Subpass => ImageKind::Texture,
             _ => ImageKind::Storage,
         };
         let has_format =
-            (shape.usage != Usage::Read || shape.dim == Dim::Buffer) && !self.settings.output.no_storage_format;
+            (shape.usage != Usage::Read || shape.dim == Dim::Buffer) && !self.tree.settings.output.no_storage_format;
         Image {
             arrayed: shape.arrayed,
             multisampled: shape.multisampled,
-            format: formats::implied(texel, !self.is_dxc()).filter(|_| has_format),
+            format: formats::implied(texel, !self.tree.is_dxc()).filter(|_| has_format),
             ..Image::new(kind, shape.dim, sampled_scalar(texel.base))
         }
     }
@@ -226,29 +213,29 @@ impl Checker<'_> {
             ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer => self.block_like(object.element, qualifiers),
             _ => {
                 let element = if object.element == Ty::VOID { Ty::UINT } else { object.element };
-                let data = self.array(element, ArrayLength::Runtime);
-                let block = self.block_around(&self.object_name(object), "@data", data, qualifiers);
+                let data = self.tree.array(element, ArrayLength::Runtime);
+                let block = self.block_around(&self.tree.object_name(object), "@data", data, qualifiers);
                 self.check_offsets(block);
                 block
             }
         };
-        let handle = self.cx.types.intern(Type::Handle { block, storage });
+        let handle = self.tree.cx.types.intern(Type::Handle { block, storage });
         let Some(second) = self.second_block(object.kind) else { return handle };
-        let second = self.cx.types.intern(Type::Handle { block: second, storage });
+        let second = self.tree.cx.types.intern(Type::Handle { block: second, storage });
         let members = [("data", handle), ("second", second)].map(|(name, ty)| Member {
-            name: self.cx.names.intern(name),
+            name: self.tree.cx.names.intern(name),
             span: Span::NONE,
             ty,
             qualifiers: Qualifiers::default(),
         });
-        let name = self.cx.names.intern("BufferPair");
-        self.cx.types.add_struct(Struct { name, span: Span::NONE, members: members.into(), block: None }).1
+        let name = self.tree.cx.names.intern("BufferPair");
+        self.tree.cx.types.add_struct(Struct { name, span: Span::NONE, members: members.into(), block: None }).1
     }
 
     /// The block that goes with such a buffer: its counter, or its own bytes as 64-bit words. Most sources never name
     /// the methods that need one.
     fn second_block(&mut self, kind: ObjectKind) -> Option<StructId> {
-        let is_named = |method: &str| self.cx.names.find(method).is_some();
+        let is_named = |method: &str| self.tree.cx.names.find(method).is_some();
         match kind {
             ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer => Some(self.counter_block()),
             _ if kind.usage() == Usage::Read => None,
@@ -256,8 +243,8 @@ impl Checker<'_> {
                 Some(self.counter_block())
             }
             ObjectKind::ByteAddressBuffer(_) if WIDE_ATOMICS.split(' ').any(is_named) => {
-                let word = self.scalar(Base::U64);
-                let data = self.array(word, ArrayLength::Runtime);
+                let word = self.tree.scalar(Base::U64);
+                let data = self.tree.array(word, ArrayLength::Runtime);
                 Some(self.block_around("WideWords", "@data", data, self.buffer_qualifiers(kind)))
             }
             _ => None,
@@ -265,11 +252,11 @@ impl Checker<'_> {
     }
 
     fn counter_block(&mut self) -> StructId {
-        let block = self.resources.types.counter.unwrap_or_else(|| {
-            let qualifiers = self.block_qualifiers(Storage::Buffer, false);
-            self.block_around("Counter", "@count", if self.is_dxc() { Ty::INT } else { Ty::UINT }, qualifiers)
+        let block = self.tree.object_types.counter.unwrap_or_else(|| {
+            let qualifiers = self.tree.block_qualifiers(Storage::Buffer, false);
+            self.block_around("Counter", "@count", if self.tree.is_dxc() { Ty::INT } else { Ty::UINT }, qualifiers)
         });
-        *self.resources.types.counter.insert(block)
+        *self.tree.object_types.counter.insert(block)
     }
 
     fn pointer_block(&mut self, object: Object) -> StructId {
@@ -278,11 +265,11 @@ impl Checker<'_> {
                 Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => scalar.bits() == bits,
                 _ => matches!(ty, Type::Reference(_)) && bits == 64,
             };
-            self.cx.types.contains(self.shared(object.element), &test)
+            self.tree.cx.types.contains(self.tree.shared(object.element), &test)
         };
         // No access may claim less than the alignment of its widest scalar.
         let least = [64, 32, 16].into_iter().find(|&bits| holds(bits)).map_or(8, |bits| bits / 8);
-        let mut qualifiers = self.block_qualifiers(Storage::Buffer, false);
+        let mut qualifiers = self.tree.block_qualifiers(Storage::Buffer, false);
         let layout = qualifiers.layout_mut();
         (layout.buffer_reference, layout.buffer_reference_align) = (true, Some(object.number.max(least)));
         self.block_around("Pointee", "value", object.element, qualifiers)

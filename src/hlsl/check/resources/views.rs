@@ -6,11 +6,11 @@
 //! - *contents*, `Convert` to a structure or array: a block or a part of one, with the type that HLSL declares;
 //! - a *bundle*, `Construct` of globals: a structure of resources, or a buffer with its second block.
 
-use super::{ObjectKind, Usage};
+use super::{ObjectKind, Usage, Views};
 use crate::base::{HashMap, HashSet, IndexMap, IndexSet, List, Name};
 use crate::diag::Code;
-use crate::hir::{self, BinaryOp, Expr, ExprId, ExprKind, Item, Node, Opcode, Operand, VariableId};
-use crate::hlsl::check::{Access, Checked, Checker, Ty, TyKind, Value};
+use crate::hir::{self, BinaryOp, Expr, ExprId, ExprKind, Opcode, Operand, VariableId};
+use crate::hlsl::check::{Access, Checked, Ty, TyKind, Value};
 use crate::hlsl::syntax::ast::Ident;
 use crate::sema::{self, Root};
 use crate::source::Span;
@@ -23,9 +23,9 @@ use crate::types::{
 const WHOLE_ARRAY: u32 = 1024;
 
 #[derive(Default)]
-pub(super) struct Views {
+pub struct State {
     /// Whether any node may need rewriting.
-    pub pending: bool,
+    pub(super) pending: bool,
     /// The parts of each bundle, by its first operand.
     bundles: HashMap<ExprId, List<ExprId>>,
     /// The counter or 64-bit view of each buffer that may have one, and the buffer's type.
@@ -50,13 +50,13 @@ pub(super) struct Extras {
     pub is_combined: bool,
 }
 
-impl Checker<'_> {
+impl Views<'_, '_> {
     /// The type that a variable needs to be one `resource`, and that of any second variable.
     fn bound_type(&mut self, resource: TypeId) -> (TypeId, Option<TypeId>) {
-        match self.cx.types[resource] {
-            Type::Handle { block, .. } => (self.cx.types.intern(Type::Struct(block)), None),
+        match self.tree.cx.types[resource] {
+            Type::Handle { block, .. } => (self.tree.cx.types.intern(Type::Struct(block)), None),
             Type::Struct(pair) => {
-                let [first, second] = [0, 1].map(|at| self.bound_type(self.cx.types[pair].members[at].ty).0);
+                let [first, second] = [0, 1].map(|at| self.bound_type(self.tree.cx.types[pair].members[at].ty).0);
                 (first, Some(second))
             }
             _ => (resource, None),
@@ -64,14 +64,16 @@ impl Checker<'_> {
     }
 
     pub(super) fn resource_qualifiers(&mut self, resource: Ty) -> Qualifiers {
-        let (bound, _) = self.bound_type(self.shared(resource));
-        let block = self.cx.types.innermost_struct(bound).and_then(|block| self.cx.types[block].block.clone());
+        let (bound, _) = self.bound_type(self.tree.shared(resource));
+        let block =
+            self.tree.cx.types.innermost_struct(bound).and_then(|block| self.tree.cx.types[block].block.clone());
         let mut qualifiers = block.unwrap_or_else(|| Qualifiers::new(Storage::Uniform));
-        if let Some(object) = self.object(resource).filter(|object| matches!(object.kind, ObjectKind::Texture(_))) {
-            qualifiers.precision = self.precision(object.element);
+        if let Some(object) = self.tree.object(resource).filter(|object| matches!(object.kind, ObjectKind::Texture(_)))
+        {
+            qualifiers.precision = self.tree.precision(object.element);
         }
         // Direct3D's barriers order the accesses to every writable resource, coherent or not.
-        qualifiers.flags |= match self.object(resource).map(|object| object.kind.usage()) {
+        qualifiers.flags |= match self.tree.object(resource).map(|object| object.kind.usage()) {
             Some(Usage::RasterizerOrdered) => Flags::COHERENT,
             Some(Usage::ReadWrite) => Flags::NONPRIVATE,
             _ => Flags::empty(),
@@ -81,16 +83,17 @@ impl Checker<'_> {
 
     /// The one dimension that Vulkan allows an array of resources, or `None` for a single resource.
     fn flat_length(&mut self, ty: Ty, span: Span) -> Checked<Option<ArrayLength>> {
-        let TyKind::Array { element, length } = self.kind(ty) else { return Ok(None) };
+        let TyKind::Array { element, length } = self.tree.kind(ty) else { return Ok(None) };
         let inner = match self.flat_length(element, span)? {
             None => return Ok(Some(length)),
-            Some(inner) => self.cx.types.length(inner),
+            Some(inner) => self.tree.cx.types.length(inner),
         };
         match (length, inner) {
             (ArrayLength::Runtime, Some(_)) => Ok(Some(length)),
-            _ => match self.cx.types.length(length).zip(inner).and_then(|(outer, inner)| outer.checked_mul(inner)) {
+            _ => match self.tree.cx.types.length(length).zip(inner).and_then(|(outer, inner)| outer.checked_mul(inner))
+            {
                 Some(total) => Ok(Some(ArrayLength::fixed(total))),
-                None => self.fail(
+                None => self.tree.fail(
                     span,
                     Code::UnsizedArray,
                     "only the first dimension of an array of resources may be unbounded",
@@ -107,41 +110,41 @@ impl Checker<'_> {
         qualifiers: Qualifiers,
         extras: Extras,
     ) -> Checked<Value> {
-        let (resource, length) = (self.innermost(ty), self.flat_length(ty, ident.span)?);
-        let (mut bound, second) = self.bound_type(self.shared(resource));
-        let half = match self.cx.types[bound] {
+        let (resource, length) = (self.tree.innermost(ty), self.flat_length(ty, ident.span)?);
+        let (mut bound, second) = self.bound_type(self.tree.shared(resource));
+        let half = match self.tree.cx.types[bound] {
             Type::Image(image)
                 if extras.is_combined && image.kind == ImageKind::Texture && image.dim != Dim::Buffer =>
             {
-                bound = self.cx.types.intern(Type::Image(Image { kind: ImageKind::Combined, ..image }));
+                bound = self.tree.cx.types.intern(Type::Image(Image { kind: ImageKind::Combined, ..image }));
                 Some(0)
             }
             Type::Sampler { .. } if extras.is_combined => Some(1),
             _ => None,
         };
-        let mut arrayed = |ty| length.map_or(ty, |length| self.cx.types.array(ty, length));
+        let mut arrayed = |ty| length.map_or(ty, |length| self.tree.cx.types.array(ty, length));
         let (bound, second) = (arrayed(bound), second.map(arrayed));
-        let variable = self.add_global(ident, bound, qualifiers.clone());
+        let variable = self.tree.add_global(ident, bound, qualifiers.clone());
         if let Some(half) = half {
-            self.resources.views.combined[half].insert(variable);
+            self.tree.views.combined[half].insert(variable);
         }
         if let Some(second) = second {
             let second = if self.is_byte_addressed(resource) {
                 let mut view = qualifiers;
                 view.flags |= Flags::SHARES_DESCRIPTOR;
-                self.add_global(ident, second, view)
+                self.tree.add_global(ident, second, view)
             } else {
                 self.add_counter(variable, second, extras.counter_binding)
             };
-            self.resources.views.counters.insert(variable, (second, resource));
+            self.tree.views.counters.insert(variable, (second, resource));
         }
-        let place = self.cx.variable_expr(variable, ident.span);
+        let place = self.tree.cx.variable_expr(variable, ident.span);
         let expr = match length {
-            _ if bound == self.shared(ty) => place,
-            None => self.resource_at(variable, None, self.shared(ty), ident.span),
+            _ if bound == self.tree.shared(ty) => place,
+            None => self.resource_at(variable, None, self.tree.shared(ty), ident.span),
             Some(_) => {
-                self.resources.views.pending = true;
-                self.cx.expr(ExprKind::AddressOf(place), self.shared(ty), ident.span)
+                self.tree.views.pending = true;
+                self.tree.cx.expr(ExprKind::AddressOf(place), self.tree.shared(ty), ident.span)
             }
         };
         let access = if expr == place { Access::ReadOnly } else { Access::Computed };
@@ -149,85 +152,86 @@ impl Checker<'_> {
     }
 
     fn is_byte_addressed(&self, buffer: Ty) -> bool {
-        self.object(buffer).is_some_and(|object| matches!(object.kind, ObjectKind::ByteAddressBuffer(_)))
+        self.tree.object(buffer).is_some_and(|object| matches!(object.kind, ObjectKind::ByteAddressBuffer(_)))
     }
 
     fn add_counter(&mut self, buffer: VariableId, ty: TypeId, binding: Option<u32>) -> VariableId {
-        let owner = self.cx.variables[buffer].clone();
-        let mut qualifiers = self.block_qualifiers(Storage::Buffer, false);
+        let owner = self.tree.cx.variables[buffer].clone();
+        let mut qualifiers = self.tree.block_qualifiers(Storage::Buffer, false);
         // glslang leaves a counter in the default set, wherever its buffer is.
-        let inherited = if self.is_dxc() { owner.qualifiers.layout() } else { &Layout::default() };
+        let inherited = if self.tree.is_dxc() { owner.qualifiers.layout() } else { &Layout::default() };
         let layout = qualifiers.layout_mut();
         (layout.set, layout.binding) = (inherited.set, binding);
         layout.register =
             Some(Register { kind: 'u', index: None, space: inherited.register.and_then(|own| own.space) });
-        let name = self.text(owner.name);
-        let name = if self.is_dxc() { format!("counter.{name}") } else { format!("{name}@count") };
-        let ident = self.made_up(&name, owner.span);
-        self.add_global(ident, ty, qualifiers)
+        let name = self.tree.text(owner.name);
+        let name = if self.tree.is_dxc() { format!("counter.{name}") } else { format!("{name}@count") };
+        let ident = self.tree.made_up(&name, owner.span);
+        self.tree.add_global(ident, ty, qualifiers)
     }
 
     /// The `resource` that `variable` is, or holds at `index`.
     fn resource_at(&mut self, variable: VariableId, index: Option<ExprId>, resource: TypeId, span: Span) -> ExprId {
-        let place = |checker: &mut Self, variable, index: Option<ExprId>| {
-            let whole = checker.cx.variable_expr(variable, span);
-            index.map_or(whole, |index| sema::index(checker.cx, whole, index, span))
+        let place = |this: &mut Self, variable, index: Option<ExprId>| {
+            let whole = this.tree.cx.variable_expr(variable, span);
+            index.map_or(whole, |index| sema::index(this.tree.cx, whole, index, span))
         };
-        match (self.cx.types[resource], self.resources.views.counters.get(&variable)) {
+        match (self.tree.cx.types[resource], self.tree.views.counters.get(&variable)) {
             (Type::Struct(pair), Some(&(counter, _))) => {
-                let index = index.map(|index| self.cx.once(index));
+                let index = index.map(|index| self.tree.cx.once(index));
                 let handles = [(variable, 0), (counter, 1)].map(|(variable, member)| {
                     let place = place(self, variable, index);
-                    self.cx.expr(ExprKind::AddressOf(place), self.cx.types[pair].members[member].ty, span)
+                    self.tree.cx.expr(ExprKind::AddressOf(place), self.tree.cx.types[pair].members[member].ty, span)
                 });
                 self.bundle(&handles, &handles, resource, span)
             }
             (Type::Handle { .. }, _) => {
                 let place = place(self, variable, index);
-                self.cx.expr(ExprKind::AddressOf(place), resource, span)
+                self.tree.cx.expr(ExprKind::AddressOf(place), resource, span)
             }
-            _ if self.resources.views.combined[0].contains(&variable) => {
+            _ if self.tree.views.combined[0].contains(&variable) => {
                 let combined = vec![Operand::Value(place(self, variable, index))];
-                self.cx.instruction(Opcode::Core(spirv::Op::Image as u32), combined, resource, span)
+                self.tree.cx.instruction(Opcode::Core(spirv::Op::Image as u32), combined, resource, span)
             }
             _ => place(self, variable, index),
         }
     }
 
     fn bundle(&mut self, operands: &[ExprId], parts: &[ExprId], ty: TypeId, span: Span) -> ExprId {
-        self.resources.views.pending = true;
-        let [listed, parts] = [operands, parts].map(|list| self.cx.expr_lists.add(list.iter().copied()));
-        self.resources.views.bundles.insert(operands[0], parts);
-        self.cx.expr(ExprKind::Construct(listed), ty, span)
+        self.tree.views.pending = true;
+        let [listed, parts] = [operands, parts].map(|list| self.tree.cx.expr_lists.add(list.iter().copied()));
+        self.tree.views.bundles.insert(operands[0], parts);
+        self.tree.cx.expr(ExprKind::Construct(listed), ty, span)
     }
 
     /// The parts of a global are left out of its node until they are needed, so that naming it costs nothing.
     pub(super) fn global_bundle(&mut self, parts: &[ExprId], ty: TypeId, span: Span) -> ExprId {
-        let key = self.cx.uint(0, span);
+        let key = self.tree.cx.uint(0, span);
         self.bundle(&[key], parts, ty, span)
     }
 
     /// The structure `record` that `block` has the members of.
-    pub fn contents(&mut self, block: ExprId, record: Ty) -> Value {
-        Value::computed(self.as_declared(block, self.shared(record)), record)
+    pub(super) fn contents(&mut self, block: ExprId, record: Ty) -> Value {
+        let declared = self.tree.shared(record);
+        Value::computed(self.tree.object_types().as_declared(block, declared), record)
     }
 
     /// The handle to a buffer's own block (`part` 0) or to its second block (1).
     pub(super) fn handle_of(&mut self, buffer: Value, part: u32) -> ExprId {
-        let span = self.span_of(buffer);
-        let is_pair = matches!(self.cx.type_of(buffer.expr), Type::Struct(_));
-        let handle = if is_pair { sema::member(self.cx, buffer.expr, part, span) } else { buffer.expr };
+        let span = self.tree.span_of(buffer);
+        let is_pair = matches!(self.tree.cx.type_of(buffer.expr), Type::Struct(_));
+        let handle = if is_pair { sema::member(self.tree.cx, buffer.expr, part, span) } else { buffer.expr };
         self.resolve(handle);
         handle
     }
 
     pub(super) fn block_of(&mut self, buffer: Value, part: u32) -> ExprId {
         let handle = self.handle_of(buffer, part);
-        let block = self.dereference(handle, self.span_of(buffer));
+        let block = self.dereference(handle, self.tree.span_of(buffer));
         if part == 1 {
-            match sema::place_root(self.cx, block) {
-                Some(Root::Variable(counter)) => self.resources.views.used_counters.insert(counter),
-                _ => self.resources.views.aliased_counters.insert(buffer.ty),
+            match sema::place_root(self.tree.cx, block) {
+                Some(Root::Variable(counter)) => self.tree.views.used_counters.insert(counter),
+                _ => self.tree.views.aliased_counters.insert(buffer.ty),
             };
         }
         block
@@ -236,15 +240,15 @@ impl Checker<'_> {
     /// A buffer in a form that may be used several times, and that still shows which global it is.
     pub(super) fn buffer_once(&mut self, buffer: Value) -> Value {
         self.resolve(buffer.expr);
-        if self.bundled(buffer.expr, 0).is_some() { buffer } else { self.once(buffer) }
+        if self.bundled(buffer.expr, 0).is_some() { buffer } else { self.tree.once(buffer) }
     }
 
     pub(super) fn dereference(&mut self, handle: ExprId, span: Span) -> ExprId {
-        match (self.cx.exprs[handle].kind, self.cx.type_of(handle)) {
+        match (self.tree.cx.exprs[handle].kind, self.tree.cx.type_of(handle)) {
             (ExprKind::AddressOf(place), _) => place,
             (_, Type::Handle { block, .. } | Type::Reference(block)) => {
-                let ty = self.cx.types.intern(Type::Struct(block));
-                self.cx.expr(ExprKind::Deref(handle), ty, span)
+                let ty = self.tree.cx.types.intern(Type::Struct(block));
+                self.tree.cx.expr(ExprKind::Deref(handle), ty, span)
             }
             _ => handle,
         }
@@ -252,28 +256,29 @@ impl Checker<'_> {
 
     /// The resource of type `ty` at `index` in a descriptor heap.
     pub(super) fn heap_resource(&mut self, index: Value, ty: Ty, samplers: bool) -> Value {
-        let span = self.span_of(index);
-        let heap = self.resources.views.heaps.get(&ty).copied().or_else(|| {
-            let ident = self.made_up(if samplers { "SamplerDescriptorHeap" } else { "ResourceDescriptorHeap" }, span);
-            let (array, qualifiers) = (self.array(ty, ArrayLength::Runtime), self.resource_qualifiers(ty));
-            let first = self.unit.globals.len();
+        let span = self.tree.span_of(index);
+        let heap = self.tree.views.heaps.get(&ty).copied().or_else(|| {
+            let ident =
+                self.tree.made_up(if samplers { "SamplerDescriptorHeap" } else { "ResourceDescriptorHeap" }, span);
+            let (array, qualifiers) = (self.tree.array(ty, ArrayLength::Runtime), self.resource_qualifiers(ty));
+            let first = self.tree.unit.globals.len();
             let heap = self.add_resource(ident, array, qualifiers, Extras::default()).ok()?;
             let second = if self.is_byte_addressed(ty) { 0 } else { 2 };
-            for (variable, kind) in self.unit.globals.drain(first..).zip([usize::from(samplers), second]) {
-                self.resources.views.heap_variables[kind].push(variable);
-                let layout = self.cx.variables[variable].qualifiers.layout_mut();
-                (layout.set, layout.binding) = self.settings.bindings.heaps[kind].unzip();
+            for (variable, kind) in self.tree.unit.globals.drain(first..).zip([usize::from(samplers), second]) {
+                self.tree.views.heap_variables[kind].push(variable);
+                let layout = self.tree.cx.variables[variable].qualifiers.layout_mut();
+                (layout.set, layout.binding) = self.tree.settings.bindings.heaps[kind].unzip();
             }
             Some(heap)
         });
         let Some(heap) = heap else { return index };
-        self.resources.views.heaps.insert(ty, heap);
-        Value::computed(sema::index(self.cx, heap.expr, index.expr, span), ty)
+        self.tree.views.heaps.insert(ty, heap);
+        Value::computed(sema::index(self.tree.cx, heap.expr, index.expr, span), ty)
     }
 
     fn bundle_parts(&self, bundle: ExprId) -> Option<&[ExprId]> {
-        let ExprKind::Construct(operands) = self.cx.exprs[bundle].kind else { return None };
-        Some(&self.cx.expr_lists[*self.resources.views.bundles.get(self.cx.expr_lists[operands].first()?)?])
+        let ExprKind::Construct(operands) = self.tree.cx.exprs[bundle].kind else { return None };
+        Some(&self.tree.cx.expr_lists[*self.tree.views.bundles.get(self.tree.cx.expr_lists[operands].first()?)?])
     }
 
     fn bundled(&self, bundle: ExprId, at: usize) -> Option<ExprId> {
@@ -281,7 +286,7 @@ impl Checker<'_> {
     }
 
     fn contents_block(&self, expr: ExprId) -> Option<ExprId> {
-        match (self.cx.exprs[expr].kind, self.cx.type_of(expr)) {
+        match (self.tree.cx.exprs[expr].kind, self.tree.cx.type_of(expr)) {
             (ExprKind::Convert(block), Type::Struct(_) | Type::Array { .. }) => Some(block),
             _ => None,
         }
@@ -290,83 +295,88 @@ impl Checker<'_> {
     /// A view's variable, the index that its subscripts so far give, and its own element and length.
     fn view(&self, expr: ExprId) -> Option<(VariableId, Option<ExprId>, TypeId, Option<u32>)> {
         let (ExprKind::AddressOf(place), Type::Array { element, length }) =
-            (self.cx.exprs[expr].kind, self.cx.type_of(expr))
+            (self.tree.cx.exprs[expr].kind, self.tree.cx.type_of(expr))
         else {
             return None;
         };
-        let Root::Variable(variable) = sema::place_root(self.cx, place)? else { return None };
-        let outer = if let ExprKind::Index { index, .. } = self.cx.exprs[place].kind { Some(index) } else { None };
-        Some((variable, outer, element, self.cx.types.length(length)))
+        let Root::Variable(variable) = sema::place_root(self.tree.cx, place)? else { return None };
+        let outer = if let ExprKind::Index { index, .. } = self.tree.cx.exprs[place].kind { Some(index) } else { None };
+        Some((variable, outer, element, self.tree.cx.types.length(length)))
     }
 
     fn view_element(&mut self, view: ExprId, mut index: ExprId, span: Span) -> Option<ExprId> {
         let (variable, outer, element, length) = self.view(view)?;
         if let Some((outer, length)) = outer.zip(length) {
-            let [outer, inner] = [outer, index].map(|index| sema::convert(self.cx, index, Scalar::U32, span));
-            let length = self.cx.uint(length, span);
-            let first = sema::binary(self.cx, BinaryOp::Multiply, outer, length, span);
-            index = sema::binary(self.cx, BinaryOp::Add, first, inner, span);
+            let [outer, inner] = [outer, index].map(|index| sema::convert(self.tree.cx, index, Scalar::U32, span));
+            let length = self.tree.cx.uint(length, span);
+            let first = sema::binary(self.tree.cx, BinaryOp::Multiply, outer, length, span);
+            index = sema::binary(self.tree.cx, BinaryOp::Add, first, inner, span);
         }
-        if !matches!(self.cx.types[element], Type::Array { .. }) {
+        if !matches!(self.tree.cx.types[element], Type::Array { .. }) {
             return Some(self.resource_at(variable, Some(index), element, span));
         }
-        let whole = self.cx.variable_expr(variable, span);
-        let place = sema::index(self.cx, whole, index, span);
-        Some(self.cx.expr(ExprKind::AddressOf(place), element, span))
+        let whole = self.tree.cx.variable_expr(variable, span);
+        let place = sema::index(self.tree.cx, whole, index, span);
+        Some(self.tree.cx.expr(ExprKind::AddressOf(place), element, span))
     }
 
     /// Rewrites an element or member of a view, contents or bundle as what it names.
     fn resolve(&mut self, expr: ExprId) {
-        let Expr { span, ty, .. } = self.cx.exprs[expr];
-        let resolved = match self.cx.exprs[expr].kind {
+        let Expr { span, ty, .. } = self.tree.cx.exprs[expr];
+        let resolved = match self.tree.cx.exprs[expr].kind {
             ExprKind::Member { base, index } => {
                 self.resolve(base);
-                let member = self.contents_block(base).map(|block| sema::member(self.cx, block, index, span));
-                member.map(|member| self.as_declared(member, ty)).or_else(|| self.bundled(base, index as usize))
+                let member = self.contents_block(base).map(|block| sema::member(self.tree.cx, block, index, span));
+                member
+                    .map(|member| self.tree.object_types().as_declared(member, ty))
+                    .or_else(|| self.bundled(base, index as usize))
             }
             ExprKind::Index { base, index } => {
                 self.resolve(base);
-                let at = self.cx.constant_integer(index).and_then(|at| usize::try_from(at).ok());
-                let element = self.contents_block(base).map(|array| sema::index(self.cx, array, index, span));
-                let element = element.map(|element| self.as_declared(element, ty));
+                let at = self.tree.cx.constant_integer(index).and_then(|at| usize::try_from(at).ok());
+                let element = self.contents_block(base).map(|array| sema::index(self.tree.cx, array, index, span));
+                let element = element.map(|element| self.tree.object_types().as_declared(element, ty));
                 element.or_else(|| self.bundled(base, at?)).or_else(|| self.view_element(base, index, span))
             }
             _ => None,
         };
         if let Some(resolved) = resolved {
-            self.cx.exprs[expr] = Expr { span, ..self.cx.exprs[resolved] };
+            self.tree.cx.exprs[expr] = Expr { span, ..self.tree.cx.exprs[resolved] };
         }
     }
 
     /// Spells out a view, contents or bundle that is used as a whole.
     fn expand(&mut self, expr: ExprId) {
-        let span = self.cx.exprs[expr].span;
+        let span = self.tree.cx.exprs[expr].span;
         let parts: Vec<_> = if let Some(block) = self.contents_block(expr) {
-            let block = self.cx.once_place(block);
-            let types: Vec<_> = match self.cx.type_of(expr) {
-                Type::Struct(id) => self.cx.types[id].members.iter().map(|member| member.ty).collect(),
-                Type::Array { element, length } => vec![element; self.cx.types.length(length).unwrap_or(0) as usize],
+            let block = self.tree.cx.once_place(block);
+            let types: Vec<_> = match self.tree.cx.type_of(expr) {
+                Type::Struct(id) => self.tree.cx.types[id].members.iter().map(|member| member.ty).collect(),
+                Type::Array { element, length } => {
+                    vec![element; self.tree.cx.types.length(length).unwrap_or(0) as usize]
+                }
                 _ => return,
             };
             let part = |(at, ty)| {
-                let index = self.cx.uint(at, span);
-                let stored = match self.cx.type_of(block) {
-                    Type::Struct(_) => sema::member(self.cx, block, at, span),
-                    _ => sema::index(self.cx, block, index, span),
+                let index = self.tree.cx.uint(at, span);
+                let stored = match self.tree.cx.type_of(block) {
+                    Type::Struct(_) => sema::member(self.tree.cx, block, at, span),
+                    _ => sema::index(self.tree.cx, block, index, span),
                 };
-                let part = self.as_declared(stored, ty);
+                let part = self.tree.object_types().as_declared(stored, ty);
                 self.expand(part);
                 part
             };
             (0..).zip(types).map(part).collect()
         } else if let Some((.., length)) = self.view(expr) {
             let Some(length) = length.filter(|&length| length <= WHOLE_ARRAY) else {
-                self.error(span, Code::WholeResourceArray, "this array of resources is too long to be copied")
+                self.tree
+                    .error(span, Code::WholeResourceArray, "this array of resources is too long to be copied")
                     .help("index it here, and pass on the one element");
                 return;
             };
             let mut element = |at| {
-                let index = self.cx.uint(at, span);
+                let index = self.tree.cx.uint(at, span);
                 self.view_element(expr, index, span).inspect(|&element| self.expand(element))
             };
             (0..length).filter_map(&mut element).collect()
@@ -376,96 +386,84 @@ impl Checker<'_> {
         } else {
             return;
         };
-        self.cx.exprs[expr].kind = ExprKind::Construct(self.cx.expr_lists.add(parts));
-    }
-
-    /// Calls `rewrite` on each expression that the unit's functions and initializers reach.
-    pub fn rewrite_exprs(&mut self, rewrite: &mut dyn FnMut(&mut Self, ExprId)) {
-        let mut exprs = Vec::new();
-        for &item in &self.unit.items {
-            let root = match item {
-                Item::Function(function) => self.cx.functions[function].body,
-                Item::Initialize(statement) => Some(statement),
-            };
-            if let Some(root) = root {
-                self.cx.walk_exprs(Node::Stmt(root), &mut |expr, _| exprs.push(expr));
-            }
-        }
-        exprs.into_iter().for_each(|expr| rewrite(self, expr));
+        self.tree.cx.exprs[expr].kind = ExprKind::Construct(self.tree.cx.expr_lists.add(parts));
     }
 
     pub(super) fn finish_views(&mut self) {
-        if self.resources.views.pending {
-            self.rewrite_exprs(&mut Self::resolve);
-            self.rewrite_exprs(&mut Self::expand);
+        if self.tree.views.pending {
+            self.tree.unit_exprs().into_iter().for_each(|expr| self.resolve(expr));
+            self.tree.unit_exprs().into_iter().for_each(|expr| self.expand(expr));
         }
-        let [resources, samplers, counters] = std::mem::take(&mut self.resources.views.heap_variables);
+        let [resources, samplers, counters] = std::mem::take(&mut self.tree.views.heap_variables);
         self.pair_combined_samplers();
         let dropped = self.finish_counters();
-        self.unit
+        self.tree
+            .unit
             .globals
             .extend([resources, samplers, counters].into_iter().flatten().filter(|heap| !dropped.contains(heap)));
     }
 
     /// A sampler with the binding of a combined texture is that texture's own.
     fn pair_combined_samplers(&mut self) {
-        let [textures, samplers] = &self.resources.views.combined;
+        let [textures, samplers] = &self.tree.views.combined;
         let binding = |variable: &hir::Variable| {
             let layout = variable.qualifiers.layout();
             let set = layout.set.or(layout.register?.space).unwrap_or(0);
             Some((set, layout.binding.or(layout.register?.index)?))
         };
-        let taken: HashSet<_> = textures.iter().filter_map(|&texture| binding(&self.cx.variables[texture])).collect();
+        let taken: HashSet<_> =
+            textures.iter().filter_map(|&texture| binding(&self.tree.cx.variables[texture])).collect();
         for &sampler in samplers {
-            let is_paired = binding(&self.cx.variables[sampler]).is_some_and(|binding| taken.contains(&binding));
-            self.cx.variables[sampler].qualifiers.flags.set(Flags::SHARES_DESCRIPTOR, is_paired);
+            let is_paired = binding(&self.tree.cx.variables[sampler]).is_some_and(|binding| taken.contains(&binding));
+            self.tree.cx.variables[sampler].qualifiers.flags.set(Flags::SHARES_DESCRIPTOR, is_paired);
         }
     }
 
     /// Takes out the counters that no method can reach, since each would claim a binding, and gives them.
     fn finish_counters(&mut self) -> HashSet<VariableId> {
-        let views = std::mem::take(&mut self.resources.views);
+        let views = std::mem::take(&mut self.tree.views);
         let (mut dropped, mut late) = (HashSet::default(), IndexSet::default());
         for (&buffer, &(counter, ty)) in &views.counters {
             let on_demand =
-                self.object(ty).is_some_and(|object| matches!(object.kind, ObjectKind::StructuredBuffer(_)));
+                self.tree.object(ty).is_some_and(|object| matches!(object.kind, ObjectKind::StructuredBuffer(_)));
             let is_view = self.is_byte_addressed(ty);
-            if (on_demand || is_view || !self.is_dxc())
+            if (on_demand || is_view || !self.tree.is_dxc())
                 && !views.used_counters.contains(&counter)
                 && !views.aliased_counters.contains(&ty)
             {
                 dropped.insert(counter);
                 continue;
             }
-            if on_demand && self.is_dxc() {
+            if on_demand && self.tree.is_dxc() {
                 late.insert(counter);
             }
             if is_view {
                 for variable in [buffer, counter] {
                     let operands = DecorationOperands::Literals(Vec::new());
                     let decoration = Decoration { number: spirv::Decoration::Aliased as u32, operands };
-                    self.cx.variables[variable].qualifiers.layout_mut().decorations.push(decoration);
+                    self.tree.cx.variables[variable].qualifiers.layout_mut().decorations.push(decoration);
                 }
-            } else if self.settings.hlsl.reflect_decorations {
-                let operands = DecorationOperands::Ids(vec![self.cx.variable_expr(counter, Span::NONE)]);
+            } else if self.tree.settings.hlsl.reflect_decorations {
+                let operands = DecorationOperands::Ids(vec![self.tree.cx.variable_expr(counter, Span::NONE)]);
                 let decoration = Decoration { number: spirv::Decoration::CounterBuffer as u32, operands };
-                self.cx.variables[buffer].qualifiers.layout_mut().decorations.push(decoration);
+                self.tree.cx.variables[buffer].qualifiers.layout_mut().decorations.push(decoration);
             }
         }
         // DXC numbers the counters of `RWStructuredBuffer`s after all declarations, in the order of their use.
-        self.unit.globals.retain(|global| !dropped.contains(global));
-        self.unit
+        self.tree.unit.globals.retain(|global| !dropped.contains(global));
+        self.tree
+            .unit
             .globals
             .sort_by_cached_key(|global| late.contains(global).then(|| views.used_counters.get_index_of(global)));
         if !dropped.is_empty() {
-            self.rewrite_exprs(&mut |checker, expr| {
-                let Expr { kind: ExprKind::AddressOf(place), ty, span, .. } = checker.cx.exprs[expr] else {
+            let tree = &mut *self.tree;
+            tree.unit_exprs().into_iter().for_each(|expr| {
+                let Expr { kind: ExprKind::AddressOf(place), ty, span, .. } = tree.cx.exprs[expr] else {
                     return;
                 };
-                if matches!(sema::place_root(checker.cx, place), Some(Root::Variable(root)) if dropped.contains(&root))
-                {
-                    let undefined = checker.cx.temporary(Name::EMPTY, ty, span);
-                    checker.cx.exprs[expr].kind = ExprKind::Variable(undefined);
+                if matches!(sema::place_root(tree.cx, place), Some(Root::Variable(root)) if dropped.contains(&root)) {
+                    let undefined = tree.cx.temporary(Name::EMPTY, ty, span);
+                    tree.cx.exprs[expr].kind = ExprKind::Variable(undefined);
                 }
             });
         }

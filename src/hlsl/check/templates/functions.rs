@@ -3,16 +3,16 @@
 use std::rc::Rc;
 
 use super::patterns::{Findings, PatternId};
-use super::{Definition, Instance, Template, TemplateId};
+use super::{Definition, Instance, Template, TemplateId, Templates};
 use crate::hlsl::check::functions::Progress;
 use crate::hlsl::check::overloads::SetId;
-use crate::hlsl::check::{Call, Checked, Checker, FunctionRef, Reported, TemplateArgument, Ty, ast};
+use crate::hlsl::check::{Call, Checked, FunctionRef, Reported, TemplateArgument, Ty, ast};
 
 fn function_of(template: &ast::Template) -> Option<&ast::Function> {
     if let ast::Item::Function(function) = &template.item { Some(function) } else { None }
 }
 
-impl<'a> Checker<'a> {
+impl<'a> Templates<'_, 'a> {
     /// Those of the parameters, then that of the result.
     fn signature_patterns(&mut self, definition: Definition<'a>) -> Rc<[PatternId]> {
         self.patterns_of(definition, |checker| {
@@ -20,8 +20,8 @@ impl<'a> Checker<'a> {
             let parameters = function.parameters.iter().map(|parameter| (&parameter.specifier, &parameter.declarator));
             (parameters.chain([(&function.result, &function.declarator)]))
                 .map(|(specifier, declarator)| {
-                    let pattern = checker.type_pattern(specifier, &declarator.dimensions);
-                    checker.unqualified(pattern)
+                    let pattern = checker.templates().type_pattern(specifier, &declarator.dimensions);
+                    checker.templates().unqualified(pattern)
                 })
                 .collect()
         })
@@ -37,16 +37,16 @@ impl<'a> Checker<'a> {
         if syntax.parameters.is_empty() {
             return self.specialize_function(set, function);
         }
-        let definition = Definition { syntax, scope: self.scopes.current };
+        let definition = Definition { syntax, scope: self.checker.scopes.current };
         let Some(id) = function.body.as_ref().and_then(|_| self.prototype_of(set, definition)) else {
             let id = self.add_template(definition);
-            self.overloads.sets[set].templates.push(id);
+            self.checker.overloads.sets[set].templates.push(id);
             return Ok(());
         };
-        self.templates.all[id].definition = definition;
-        for instance in self.templates.all[id].instances.clone() {
-            let earlier = self.templates.functions[&instance];
-            if !self.functions[earlier].is_specialization {
+        self.checker.templates.all[id].definition = definition;
+        for instance in self.checker.templates.all[id].instances.clone() {
+            let earlier = self.checker.templates.functions[&instance];
+            if !self.checker.functions[earlier].is_specialization {
                 self.define_function_instance(earlier, &instance)?;
             }
         }
@@ -56,8 +56,8 @@ impl<'a> Checker<'a> {
     /// The first template without a body that has the same signature.
     fn prototype_of(&mut self, set: SetId, definition: Definition<'a>) -> Option<TemplateId> {
         let is_const = |syntax| function_of(syntax).map(|function| function.is_const);
-        self.overloads.sets[set].templates.clone().into_iter().find(|&id| {
-            let earlier = self.templates.all[id].definition;
+        self.checker.overloads.sets[set].templates.clone().into_iter().find(|&id| {
+            let earlier = self.checker.templates.all[id].definition;
             function_of(earlier.syntax).is_some_and(|function| function.body.is_none())
                 && earlier.syntax.parameters.len() == definition.syntax.parameters.len()
                 && is_const(earlier.syntax) == is_const(definition.syntax)
@@ -73,7 +73,7 @@ impl<'a> Checker<'a> {
         given: &[TemplateArgument],
         types: &[(usize, Ty)],
     ) -> Option<(FunctionRef, Instance)> {
-        let definition = self.templates.all[template].definition;
+        let definition = self.checker.templates.all[template].definition;
         let (patterns, mut found) = (self.signature_patterns(definition), Findings::default());
         for &(index, ty) in types {
             let subject = self.fixed(TemplateArgument::Type(ty));
@@ -81,38 +81,38 @@ impl<'a> Checker<'a> {
         }
         let argument = |index| given.get(index).copied().or_else(|| self.fixed_argument(*found.get(&index)?));
         let arguments: Vec<_> = (0..definition.syntax.parameters.len().max(given.len())).map(argument).collect();
-        self.quietly(|checker| {
-            let instance = checker.complete_instance(template, &arguments, definition.syntax.span)?;
-            Ok((checker.instantiate_function(&instance)?, instance))
+        self.checker.quietly(|checker| {
+            let instance = checker.templates().complete_instance(template, &arguments, definition.syntax.span)?;
+            Ok((checker.templates().instantiate_function(&instance)?, instance))
         })
     }
 
     fn instantiate_function(&mut self, instance: &Instance) -> Checked<FunctionRef> {
-        if let Some(&function) = self.templates.functions.get(instance) {
+        if let Some(&function) = self.checker.templates.functions.get(instance) {
             return Ok(function);
         }
         // The first declaration says whether a method is `static`, and has the default arguments.
-        let Template { first, definition, .. } = self.templates.all[instance.template];
+        let Template { first, definition, .. } = self.checker.templates.all[instance.template];
         let syntax = function_of(first.syntax).ok_or(Reported)?;
         let (scope, name) = (self.bind_parameters(first, &instance.arguments)?, self.instance_name(instance));
-        let function = self.deeper(scope, syntax.declarator.ident.span, |checker| {
+        let function = self.checker.deeper(scope, syntax.declarator.ident.span, |checker| {
             let signature = checker.signature(syntax, scope)?;
             Ok(checker.new_function(syntax, signature, name))
         })?;
         if !std::ptr::eq(first.syntax, definition.syntax) {
             self.define_function_instance(function, instance)?;
         }
-        self.templates.all[instance.template].instances.push(instance.clone());
-        self.templates.functions.insert(instance.clone(), function);
+        self.checker.templates.all[instance.template].instances.push(instance.clone());
+        self.checker.templates.functions.insert(instance.clone(), function);
         Ok(function)
     }
 
     /// Gives an instance of a prototype the body of the template's definition.
     fn define_function_instance(&mut self, function: FunctionRef, instance: &Instance) -> Checked<()> {
-        let definition = self.templates.all[instance.template].definition;
+        let definition = self.checker.templates.all[instance.template].definition;
         let syntax = function_of(definition.syntax).ok_or(Reported)?;
         let scope = self.bind_parameters(definition, &instance.arguments)?;
-        self.deeper(scope, syntax.declarator.ident.span, |checker| {
+        self.checker.deeper(scope, syntax.declarator.ident.span, |checker| {
             let signature = checker.signature(syntax, scope)?;
             checker.redeclare_function(function, syntax, signature)
         })
@@ -121,7 +121,7 @@ impl<'a> Checker<'a> {
     /// The instance for a call. The type of a literal counts only where no other argument decides.
     pub fn deduce_function(&mut self, template: TemplateId, call: &Call) -> Option<FunctionRef> {
         let mut types: Vec<_> =
-            call.arguments.iter().map(|&argument| self.concrete_type(argument)).enumerate().collect();
+            call.arguments.iter().map(|&argument| self.checker.tree.concrete_type(argument)).enumerate().collect();
         types.sort_by_key(|&(index, ty)| ty != call.arguments[index].ty);
         self.deduce_instance(template, call.template_arguments, &types).map(|deduced| deduced.0)
     }
@@ -129,13 +129,14 @@ impl<'a> Checker<'a> {
     /// Those among instances that fit a call equally well whose templates are the most specialized in their first
     /// `count` parameters; all, if there are none such.
     pub fn narrowest_functions(&mut self, tied: &[(FunctionRef, TemplateId)], count: usize) -> Vec<FunctionRef> {
-        let patterns =
-            |&(function, id): &(_, TemplateId)| (function, self.signature_patterns(self.templates.all[id].definition));
+        let patterns = |&(function, id): &(_, TemplateId)| {
+            (function, self.signature_patterns(self.checker.templates.all[id].definition))
+        };
         let candidates = tied.iter().map(patterns).collect();
         let mut best = self.most_specialized(candidates, count);
         // Several that are equally specialized, and have at most one body, are declarations of one template.
-        if best.iter().any(|&function| self.functions[function].has_body()) {
-            best.retain(|&function| self.functions[function].has_body());
+        if best.iter().any(|&function| self.checker.functions[function].has_body()) {
+            best.retain(|&function| self.checker.functions[function].has_body());
         } else {
             best.truncate(1);
         }
@@ -145,31 +146,34 @@ impl<'a> Checker<'a> {
     /// `template<> int f<int>(int x) {}`
     fn specialize_function(&mut self, set: SetId, syntax: &'a ast::Function) -> Checked<()> {
         let given = self.defined_arguments(syntax.declarator.specialization.as_deref())?;
-        let signature = self.signature(syntax, self.scopes.current)?;
+        let signature = self.checker.signature(syntax, self.checker.scopes.current)?;
         let declarations = signature.parameters.iter().chain([&signature.result]);
-        let types: Vec<_> = declarations.map(|declaration| self.plain(declaration.ty)).enumerate().collect();
+        let types: Vec<_> =
+            declarations.map(|declaration| self.checker.tree.plain(declaration.ty)).enumerate().collect();
         let (mut fitting, mut instances) = (Vec::new(), Vec::new());
-        for template in self.overloads.sets[set].templates.clone() {
+        for template in self.checker.overloads.sets[set].templates.clone() {
             let Some((function, instance)) = self.deduce_instance(template, &given, &types) else { continue };
-            let own = &self.functions[function];
+            let own = &self.checker.functions[function];
             let own = own.parameters.iter().map(|parameter| parameter.declaration.ty).chain([own.result.ty]);
-            if own.map(|ty| self.plain(ty)).eq(types.iter().map(|typed| typed.1)) {
+            if own.map(|ty| self.checker.tree.plain(ty)).eq(types.iter().map(|typed| typed.1)) {
                 fitting.push((function, template));
                 instances.push((function, instance));
             }
         }
         let best = self.narrowest_functions(&fitting, types.len()).first().copied();
         let Some((function, instance)) = instances.into_iter().find(|one| Some(one.0) == best) else {
-            return self.undeclared(syntax.declarator.ident, "template with this signature");
+            return self.checker.undeclared(syntax.declarator.ident, "template with this signature");
         };
-        if self.functions[function].progress != Progress::Checked || self.functions[function].is_specialization {
-            return self.specialize(function, syntax, signature);
+        if self.checker.functions[function].progress != Progress::Checked
+            || self.checker.functions[function].is_specialization
+        {
+            return self.checker.specialize(function, syntax, signature);
         }
         // Earlier calls keep the template's body.
         let name = self.instance_name(&instance);
-        let function = self.new_function(syntax, signature, name);
-        self.functions[function].is_specialization = true;
-        self.templates.functions.insert(instance, function);
+        let function = self.checker.new_function(syntax, signature, name);
+        self.checker.functions[function].is_specialization = true;
+        self.checker.templates.functions.insert(instance, function);
         Ok(())
     }
 }

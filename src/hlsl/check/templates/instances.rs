@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::patterns::{Findings, Pattern, PatternId};
-use super::{Definition, INSTANCE_STEPS, Instance, TemplateId, TemplateName, record_of, specialization_of};
+use super::{Definition, INSTANCE_STEPS, Instance, TemplateId, TemplateName, Templates, record_of, specialization_of};
 use crate::base::Name;
 use crate::diag::Code;
 use crate::hlsl::check::scope::{ScopeKind, Symbol};
 use crate::hlsl::check::types::Completion;
-use crate::hlsl::check::{Checked, Checker, Ident, RecordId, Reported, TemplateArgument, Ty, TypeQualifiers, ast};
+use crate::hlsl::check::{Checked, Ident, RecordId, Reported, TemplateArgument, Ty, TypeQualifiers, ast};
 use crate::source::Span;
 
 /// `template<typename T> void S<T>::f() {}`
@@ -19,34 +19,36 @@ pub(super) struct OutsideMember<'a> {
     pub owner: &'a [ast::TemplateArgument],
 }
 
-impl<'a> Checker<'a> {
+impl<'a> Templates<'_, 'a> {
     /// The structure, alias or constant that a template gives for the segment's arguments. A structure has no members
     /// until [`Self::define_instance`], since one that is only named may be endless, or wrong.
     pub fn instantiate_segment(&mut self, template: TemplateName, segment: &'a ast::Segment) -> Checked<Symbol> {
         let span = segment.ident.span;
         let template = match template {
             TemplateName::Declared(id) => id,
-            TemplateName::Builtin(name) => return self.builtin_type(Ident { name, span }, segment).map(Symbol::Type),
+            TemplateName::Builtin(name) => {
+                return self.checker.builtin_type(Ident { name, span }, segment).map(Symbol::Type);
+            }
         };
         let given = segment.arguments.iter().flatten().map(|argument| self.template_argument(argument).map(Some));
         let given = given.collect::<Checked<Vec<_>>>()?;
         let instance = self.complete_instance(template, &given, span)?;
-        if let Some(&symbol) = self.templates.symbols.get(&instance) {
+        if let Some(&symbol) = self.checker.templates.symbols.get(&instance) {
             return Ok(symbol);
         }
-        self.spend(INSTANCE_STEPS, span)?;
-        let Definition { syntax, scope } = self.templates.all[template].definition;
+        self.checker.tree.spend(INSTANCE_STEPS, span)?;
+        let Definition { syntax, scope } = self.checker.templates.all[template].definition;
         let symbol = match record_of(syntax) {
             Some(record) => {
                 let ident = Ident { name: self.instance_name(&instance), span: record.ident.span };
-                let (id, ty) = self.within(scope, |checker| checker.new_record(ident));
-                (self.records[id].instance, self.records[id].completion) =
+                let (id, ty) = self.checker.within(scope, |checker| checker.new_record(ident));
+                (self.checker.tree.records[id].instance, self.checker.tree.records[id].completion) =
                     (Some(instance.clone()), Completion::Deferred);
                 Symbol::Type(ty)
             }
             None => self.instantiate_name(&instance, span)?,
         };
-        self.templates.symbols.insert(instance, symbol);
+        self.checker.templates.symbols.insert(instance, symbol);
         Ok(symbol)
     }
 
@@ -55,57 +57,57 @@ impl<'a> Checker<'a> {
         let (definition, arguments) = self.choose_specialization(instance, span)?;
         let (scope, name) =
             (self.bind_parameters(definition, &arguments)?, self.template_ident(instance.template).name);
-        self.flawless(|checker| checker.deeper(scope, span, |checker| checker.item(&definition.syntax.item)))?;
-        self.scopes.find_in(scope, name, Symbol::is_any).first().copied().ok_or(Reported)
-    }
-
-    /// Fails if `action` reports any error, though it may have gone on after it.
-    pub fn flawless(&mut self, action: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<()> {
-        let errors = self.cx.diagnostics.error_count();
-        action(self).and_then(|()| if self.cx.diagnostics.error_count() > errors { Err(Reported) } else { Ok(()) })
+        self.checker
+            .flawless(|checker| checker.deeper(scope, span, |checker| checker.item(&definition.syntax.item)))?;
+        self.checker.scopes.find_in(scope, name, Symbol::is_any).first().copied().ok_or(Reported)
     }
 
     /// Gives members to the structure that `ty` is or is an array of, if it is an instance that still lacks them.
     pub fn define_instance(&mut self, ty: Ty, span: Span) -> Checked<()> {
-        let Some(id) = self.record_of(self.innermost(ty)) else { return Ok(()) };
-        let instance = match (self.records[id].completion, &self.records[id].instance) {
+        let Some(id) = self.checker.tree.record_of(self.checker.tree.innermost(ty)) else { return Ok(()) };
+        let instance = match (self.checker.tree.records[id].completion, &self.checker.tree.records[id].instance) {
             (Completion::Deferred, Some(instance)) => instance.clone(),
             (Completion::Failed, _) => {
-                let (follows, name) = (self.cx.diagnostics.error_count() > 0, self.type_name(ty));
-                self.error(span, Code::IncompleteType, format!("`{name}` has errors in its definition"))
+                let (follows, name) =
+                    (self.checker.tree.cx.diagnostics.error_count() > 0, self.checker.tree.type_name(ty));
+                self.checker
+                    .tree
+                    .error(span, Code::IncompleteType, format!("`{name}` has errors in its definition"))
                     .follow_on(follows);
                 return Err(Reported);
             }
             _ => return Ok(()),
         };
-        self.records[id].completion = Completion::Begun;
-        self.flawless(|checker| checker.define_members(id, &instance, span)).inspect_err(|_| {
+        self.checker.tree.records[id].completion = Completion::Begun;
+        self.checker.flawless(|checker| checker.templates().define_members(id, &instance, span)).inspect_err(|_| {
             // It is made again when it is next named, since these errors may be tried out and forgotten.
-            self.records[id].completion = Completion::Failed;
-            self.templates.symbols.remove(&instance);
+            self.checker.tree.records[id].completion = Completion::Failed;
+            self.checker.templates.symbols.remove(&instance);
         })
     }
 
     fn define_members(&mut self, id: RecordId, instance: &Instance, span: Span) -> Checked<()> {
         let (definition, arguments) = self.choose_specialization(instance, span)?;
         let Some(record) = record_of(definition.syntax).filter(|record| record.members.is_some()) else {
-            self.records[id].completion = Completion::Deferred;
+            self.checker.tree.records[id].completion = Completion::Deferred;
             return Ok(());
         };
         let scope = self.bind_parameters(definition, &arguments)?;
-        self.scopes.all[self.records[id].scope].parent = Some(scope);
-        self.deeper(scope, span, |checker| {
+        self.checker.scopes.all[self.checker.tree.records[id].scope].parent = Some(scope);
+        self.checker.deeper(scope, span, |checker| {
             checker.define_record(id, record);
             let template = &mut checker.templates.all[instance.template];
             template.records.push((instance.clone(), definition));
             let members = template.outside_members.clone();
-            members.into_iter().try_for_each(|member| checker.define_outside_member(member, instance, definition))
+            members
+                .into_iter()
+                .try_for_each(|member| checker.templates().define_outside_member(member, instance, definition))
         })
     }
 
     pub(super) fn declare_outside_member(&mut self, template: TemplateId, member: OutsideMember<'a>) -> Checked<()> {
-        self.templates.all[template].outside_members.push(member);
-        let records = self.templates.all[template].records.clone();
+        self.checker.templates.all[template].outside_members.push(member);
+        let records = self.checker.templates.all[template].records.clone();
         records.iter().try_for_each(|(instance, from)| self.define_outside_member(member, instance, *from))
     }
 
@@ -122,14 +124,14 @@ impl<'a> Checker<'a> {
             return Ok(());
         };
         let scope = self.bind_parameters(member.definition, &arguments)?;
-        self.within(scope, |checker| checker.item(&member.definition.syntax.item))
+        self.checker.within(scope, |checker| checker.item(&member.definition.syntax.item))
     }
 
     /// `template<> void S<int>::f() {}`
     pub(super) fn specialize_member(&mut self, item: &'a ast::Item) -> Checked<()> {
-        let scope = self.scopes.add(self.scopes.current, ScopeKind::Auxiliary, Name::EMPTY);
-        self.templates.specializing = Some(scope);
-        self.within(scope, |checker| checker.item(item))
+        let scope = self.checker.scopes.add(self.checker.scopes.current, ScopeKind::Auxiliary, Name::EMPTY);
+        self.checker.templates.specializing = Some(scope);
+        self.checker.within(scope, |checker| checker.item(item))
     }
 
     fn argument_patterns(
@@ -138,7 +140,7 @@ impl<'a> Checker<'a> {
         arguments: &'a [ast::TemplateArgument],
     ) -> Rc<[PatternId]> {
         self.patterns_of(definition, |checker| {
-            arguments.iter().map(|argument| checker.argument_pattern(argument)).collect()
+            arguments.iter().map(|argument| checker.templates().argument_pattern(argument)).collect()
         })
     }
 
@@ -176,12 +178,14 @@ impl<'a> Checker<'a> {
     ) -> Checked<()> {
         let instance = self.spelled_instance(definition, template, &[])?;
         let key = self.without_matrix_order(instance);
-        let known = self.templates.full_specializations.entry(key).or_insert(definition);
+        let known = self.checker.templates.full_specializations.entry(key).or_insert(definition);
         if known.is_forward() {
             *known = definition;
         } else if !definition.is_forward() && !std::ptr::eq(known.syntax, definition.syntax) {
             let earlier = known.syntax.span;
-            self.error(ident.span, Code::Redefinition, "this specialization is already defined")
+            self.checker
+                .tree
+                .error(ident.span, Code::Redefinition, "this specialization is already defined")
                 .label(earlier, "defined here");
             return Err(Reported);
         }
@@ -192,7 +196,10 @@ impl<'a> Checker<'a> {
     fn without_matrix_order(&mut self, mut instance: Instance) -> Instance {
         for argument in &mut instance.arguments {
             if let TemplateArgument::Type(ty) = argument {
-                *ty = self.with_qualifiers(*ty, TypeQualifiers { order: None, ..self.type_qualifiers(*ty) });
+                *ty = self
+                    .checker
+                    .tree
+                    .with_qualifiers(*ty, TypeQualifiers { order: None, ..self.checker.tree.type_qualifiers(*ty) });
             }
         }
         instance
@@ -205,14 +212,17 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<(Definition<'a>, Vec<TemplateArgument>)> {
         let key = self.without_matrix_order(instance.clone());
-        if let Some(&definition) = self.templates.full_specializations.get(&key) {
+        if let Some(&definition) = self.checker.templates.full_specializations.get(&key) {
             return Ok((definition, Vec::new()));
         }
         let mut fitting = Vec::new();
-        for definition in self.templates.all[instance.template].specializations.clone() {
+        for definition in self.checker.templates.all[instance.template].specializations.clone() {
             let patterns = self.definition_patterns(definition);
             let Some(arguments) = self.deduce_parameters(definition, &patterns, instance) else { continue };
-            if self.quietly(|checker| checker.spelled_instance(definition, instance.template, &arguments)).as_ref()
+            if self
+                .checker
+                .quietly(|checker| checker.templates().spelled_instance(definition, instance.template, &arguments))
+                .as_ref()
                 == Some(instance)
             {
                 fitting.push(((definition, arguments), patterns));
@@ -223,13 +233,13 @@ impl<'a> Checker<'a> {
         best.sort_by_key(|(definition, _)| definition.is_forward());
         match &best[..] {
             [] if spans.is_empty() => {
-                Ok((self.templates.all[instance.template].definition, instance.arguments.clone()))
+                Ok((self.checker.templates.all[instance.template].definition, instance.arguments.clone()))
             }
             [_, others @ ..] if others.iter().all(|other| other.0.is_forward()) => Ok(best.swap_remove(0)),
             _ => {
                 let name = self.instance_name(instance);
-                let message = format!("several specializations fit {} equally well", self.text(name));
-                let error = self.error(span, Code::AmbiguousSpecialization, message);
+                let message = format!("several specializations fit {} equally well", self.checker.tree.text(name));
+                let error = self.checker.tree.error(span, Code::AmbiguousSpecialization, message);
                 error.labels.extend(spans.into_iter().take(8).map(|span| (span, "this one fits".to_owned())));
                 Err(Reported)
             }
@@ -245,8 +255,11 @@ impl<'a> Checker<'a> {
     ) -> Checked<Instance> {
         let (scope, span) = (self.bind_parameters(definition, arguments)?, definition.syntax.span);
         let patterns = specialization_of(definition.syntax).unwrap_or_default();
-        let spelled = self.deeper(scope, span, |checker| {
-            patterns.iter().map(|pattern| checker.template_argument(pattern).map(Some)).collect::<Checked<Vec<_>>>()
+        let spelled = self.checker.deeper(scope, span, |checker| {
+            patterns
+                .iter()
+                .map(|pattern| checker.templates().template_argument(pattern).map(Some))
+                .collect::<Checked<Vec<_>>>()
         })?;
         self.complete_instance(template, &spelled, span)
     }

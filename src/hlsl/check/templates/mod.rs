@@ -40,6 +40,17 @@ struct Definition<'a> {
     scope: ScopeId,
 }
 
+/// Declares templates, and makes their instances.
+pub struct Templates<'c, 'a> {
+    checker: &'c mut Checker<'a>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn templates(&mut self) -> Templates<'_, 'a> {
+        Templates { checker: self }
+    }
+}
+
 impl Definition<'_> {
     fn is_forward(self) -> bool {
         record_of(self.syntax).is_some_and(|record| record.members.is_none())
@@ -71,7 +82,7 @@ pub enum MemberOrigin {
 }
 
 #[derive(Debug, Default)]
-pub struct Templates<'a> {
+pub struct State<'a> {
     all: Arena<TemplateId, Template<'a>>,
     symbols: HashMap<Instance, Symbol>,
     functions: HashMap<Instance, FunctionRef>,
@@ -83,8 +94,7 @@ pub struct Templates<'a> {
     pub specialized_members: HashSet<(ScopeId, Name)>,
     /// How many instances are being made inside one another.
     pub depth: usize,
-    /// What asked for the outermost instance that is being checked.
-    pub origin: Option<Span>,
+
     /// The limit on depth has been reported.
     too_deep: bool,
 }
@@ -124,23 +134,23 @@ fn name_of(template: &ast::Template) -> Option<(Ident, Option<&ast::Path>)> {
     }
 }
 
-impl<'a> Checker<'a> {
-    pub(super) fn template_ident(&self, id: TemplateId) -> Ident {
-        let name = name_of(self.templates.all[id].definition.syntax);
+impl<'a> Templates<'_, 'a> {
+    pub fn template_ident(&self, id: TemplateId) -> Ident {
+        let name = name_of(self.checker.templates.all[id].definition.syntax);
         name.map_or(Ident { name: Name::EMPTY, span: Span::NONE }, |name| name.0)
     }
 
-    pub(super) fn declare_template(&mut self, syntax: &'a ast::Template) -> Checked<()> {
+    pub fn declare_template(&mut self, syntax: &'a ast::Template) -> Checked<()> {
         let Some((ident, owner)) = name_of(syntax) else {
-            return self.fail(
+            return self.checker.tree.fail(
                 syntax.span,
                 Code::InvalidTemplate,
                 "a template must declare a structure, function, alias or constant",
             );
         };
-        let definition = Definition { syntax, scope: self.scopes.current };
+        let definition = Definition { syntax, scope: self.checker.scopes.current };
         // Under a second header, the first has already been given its arguments.
-        if let Some(owner) = owner.filter(|_| self.member_origin() == MemberOrigin::Plain)
+        if let Some(owner) = owner.filter(|_| self.checker.member_origin() == MemberOrigin::Plain)
             && let Some((template, arguments)) = self.owner_template(owner)?
         {
             return match syntax.parameters[..] {
@@ -148,17 +158,20 @@ impl<'a> Checker<'a> {
                 _ => self.declare_outside_member(template, OutsideMember { definition, owner: arguments }),
             };
         }
-        let home = owner.map_or(Ok(self.scopes.current), |owner| self.owner_scope(owner))?;
-        let scope = if owner.is_some() { self.member_scope(home) } else { home };
+        let home = owner.map_or(Ok(self.checker.scopes.current), |owner| self.checker.owner_scope(owner))?;
+        let scope = if owner.is_some() { self.checker.member_scope(home) } else { home };
         match &syntax.item {
             ast::Item::Function(function) => {
-                let set = self.within(home, |checker| checker.overload_set(ident));
-                self.within(scope, |checker| checker.declare_function_template(set, syntax, function))
+                let set = self.checker.within(home, |checker| checker.overloads().overload_set(ident));
+                self.checker
+                    .within(scope, |checker| checker.templates().declare_function_template(set, syntax, function))
             }
             ast::Item::Template(inner) => {
-                self.fail(inner.span, Code::InvalidTemplate, "this `template` is one too many")
+                self.checker.tree.fail(inner.span, Code::InvalidTemplate, "this `template` is one too many")
             }
-            _ => self.within(home, |checker| checker.declare_named_template(Definition { syntax, scope }, ident)),
+            _ => self.checker.within(home, |checker| {
+                checker.templates().declare_named_template(Definition { syntax, scope }, ident)
+            }),
         }
     }
 
@@ -167,66 +180,55 @@ impl<'a> Checker<'a> {
         let mut scope = owner.absolute.then_some(ScopeId::GLOBAL);
         for segment in owner.qualifiers.iter().chain([&owner.last]) {
             let wanted = if segment.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
-            match (self.find_from(scope, segment.ident.name, wanted).first(), &segment.arguments) {
+            match (self.checker.find_from(scope, segment.ident.name, wanted).first(), &segment.arguments) {
                 (Some(&Symbol::Template(TemplateName::Declared(id))), Some(arguments)) => {
                     return Ok(Some((id, arguments)));
                 }
-                (Some(&symbol), _) => scope = Some(self.scope_of(symbol, segment)?),
-                (None, _) => return self.undeclared(segment.ident, "namespace or type"),
+                (Some(&symbol), _) => scope = Some(self.checker.scope_of(symbol, segment)?),
+                (None, _) => return self.checker.undeclared(segment.ident, "namespace or type"),
             }
         }
         Ok(None)
     }
 
-    pub(super) fn member_origin(&self) -> MemberOrigin {
-        match self.scopes.current {
-            scope if self.templates.specializing == Some(scope) => MemberOrigin::Specialized,
-            scope if self.scopes.all[scope].kind == ScopeKind::Auxiliary => MemberOrigin::Generic,
-            _ => MemberOrigin::Plain,
-        }
-    }
-
-    /// Where a member of `home` that is defined here looks names up: first among the parameters of its template.
-    pub(super) fn member_scope(&mut self, home: ScopeId) -> ScopeId {
-        if self.member_origin() == MemberOrigin::Plain {
-            return home;
-        }
-        let (scope, parameters) = (self.scopes.add(home, ScopeKind::Auxiliary, Name::EMPTY), self.scopes.current);
-        self.scopes.all[scope].imports.push(parameters);
-        scope
-    }
-
     fn add_template(&mut self, definition: Definition<'a>) -> TemplateId {
         let (specializations, outside_members, instances, records) = Default::default();
         let first = definition;
-        self.templates.all.push(Template { definition, first, specializations, outside_members, instances, records })
+        self.checker.templates.all.push(Template {
+            definition,
+            first,
+            specializations,
+            outside_members,
+            instances,
+            records,
+        })
     }
 
     fn declare_named_template(&mut self, definition: Definition<'a>, ident: Ident) -> Checked<()> {
-        let id = match self.scopes.own(self.scopes.current, ident.name, true) {
+        let id = match self.checker.scopes.own(self.checker.scopes.current, ident.name, true) {
             Some((Symbol::Template(TemplateName::Declared(id)), _)) => Some(id),
             _ => None,
         };
-        match (id.map(|id| &mut self.templates.all[id]), specialization_of(definition.syntax).is_some()) {
+        match (id.map(|id| &mut self.checker.templates.all[id]), specialization_of(definition.syntax).is_some()) {
             (Some(_), true) if let (Some(id), []) = (id, &definition.syntax.parameters[..]) => {
                 return self.declare_full_specialization(id, definition, ident);
             }
             (Some(template), true) => template.specializations.push(definition),
-            (None, true) => return self.undeclared(ident, "template"),
+            (None, true) => return self.checker.undeclared(ident, "template"),
             (Some(template), _) if record_of(template.definition.syntax).is_some() && definition.is_forward() => {}
             (Some(template), _) if template.definition.is_forward() && record_of(definition.syntax).is_some() => {
                 template.definition = definition
             }
             _ => {
                 let id = self.add_template(definition);
-                self.declare(ident, Symbol::Template(TemplateName::Declared(id)));
+                self.checker.declare(ident, Symbol::Template(TemplateName::Declared(id)));
             }
         }
         Ok(())
     }
 
     /// Arguments for a function or a built-in template, which may make values of the types at once.
-    pub(super) fn defined_arguments(
+    pub fn defined_arguments(
         &mut self,
         arguments: Option<&'a [ast::TemplateArgument]>,
     ) -> Checked<Vec<TemplateArgument>> {
@@ -251,15 +253,15 @@ impl<'a> Checker<'a> {
         let (is_type, span) = (matches!(argument, ast::TemplateArgument::Type(_)), argument.span());
         if let Some(path) = path {
             let wanted = if is_type && !path.is_qualified() { Symbol::is_type_or_namespace } else { Symbol::is_any };
-            match self.find_path(path, wanted)?.first() {
+            match self.checker.find_path(path, wanted)?.first() {
                 Some(&Symbol::Template(template)) => return Ok(TemplateArgument::Template(template)),
                 Some(&Symbol::Type(ty)) => return Ok(TemplateArgument::Type(ty)),
                 Some(&symbol) => {
-                    let value = self.symbol_value(symbol, path.last.ident)?;
-                    return self.require_integer(value, span).map(TemplateArgument::Integer);
+                    let value = self.checker.symbol_value(symbol, path.last.ident)?;
+                    return self.checker.tree.require_integer(value, span).map(TemplateArgument::Integer);
                 }
-                None if let name = self.joined(path)
-                    && self.needs_arguments(name) =>
+                None if let name = self.checker.joined(path)
+                    && self.checker.needs_arguments(name) =>
                 {
                     return Ok(TemplateArgument::Template(TemplateName::Builtin(name)));
                 }
@@ -267,20 +269,22 @@ impl<'a> Checker<'a> {
             }
         }
         match argument {
-            ast::TemplateArgument::Value(expr) => self.constant_integer(expr).map(TemplateArgument::Integer),
+            ast::TemplateArgument::Value(expr) => self.checker.constant_integer(expr).map(TemplateArgument::Integer),
             ast::TemplateArgument::Type(ast::TypeName { specifier, dimensions }) => {
-                let ty = self.mentioned_type(specifier)?;
-                let (ty, has) = (self.with_dimensions(ty, dimensions)?, self.type_qualifiers(ty));
+                let ty = self.checker.mentioned_type(specifier)?;
+                let (ty, has) = (self.checker.with_dimensions(ty, dimensions)?, self.checker.tree.type_qualifiers(ty));
                 let constant = has.constant || specifier.modifiers.contains(Modifiers::CONST);
                 let volatile = has.volatile || specifier.modifiers.contains(Modifiers::VOLATILE);
-                Ok(TemplateArgument::Type(self.with_qualifiers(ty, TypeQualifiers { constant, volatile, ..has })))
+                Ok(TemplateArgument::Type(
+                    self.checker.tree.with_qualifiers(ty, TypeQualifiers { constant, volatile, ..has }),
+                ))
             }
         }
     }
 
     /// A scope where the template's parameters stand for the arguments.
     fn bind_parameters(&mut self, definition: Definition<'a>, arguments: &[TemplateArgument]) -> Checked<ScopeId> {
-        let scope = self.scopes.add(definition.scope, ScopeKind::Auxiliary, Name::EMPTY);
+        let scope = self.checker.scopes.add(definition.scope, ScopeKind::Auxiliary, Name::EMPTY);
         for (parameter, &argument) in definition.syntax.parameters.iter().zip(arguments) {
             self.bind_argument(scope, parameter, argument)?;
         }
@@ -306,13 +310,18 @@ impl<'a> Checker<'a> {
                 Symbol::Template(template)
             }
             (ast::ParameterKind::Value(specifier), TemplateArgument::Integer(number)) => {
-                let ty = self.deeper(scope, span, |checker| checker.specified_type(specifier))?;
-                if self.numeric(ty).is_none() {
-                    return self.fail(span, Code::BadTypeArgument, "a template's parameter must be a type or a number");
+                let ty = self.checker.deeper(scope, span, |checker| checker.specified_type(specifier))?;
+                if self.checker.tree.numeric(ty).is_none() {
+                    return self.checker.tree.fail(
+                        span,
+                        Code::BadTypeArgument,
+                        "a template's parameter must be a type or a number",
+                    );
                 }
-                let value = self.filled(ty, consts::Value::Int(number), span);
-                argument =
-                    TemplateArgument::Integer(self.constant_of(value).map_or(number, |values| values[0].as_i64()));
+                let value = self.checker.tree.filled(ty, consts::Value::Int(number), span);
+                argument = TemplateArgument::Integer(
+                    self.checker.tree.constant_of(value).map_or(number, |values| values[0].as_i64()),
+                );
                 Symbol::Value(value)
             }
             (kind, _) => {
@@ -322,10 +331,10 @@ impl<'a> Checker<'a> {
                     ast::ParameterKind::Template => "a template",
                 };
                 let message = format!("this parameter must be given {wanted}, not {}", self.argument_name(argument));
-                return self.fail(span, Code::BadTypeArgument, message);
+                return self.checker.tree.fail(span, Code::BadTypeArgument, message);
             }
         };
-        self.scopes.bind(scope, name, symbol, span);
+        self.checker.scopes.bind(scope, name, symbol, span);
         Ok(argument)
     }
 
@@ -336,10 +345,10 @@ impl<'a> Checker<'a> {
         given: &[Option<TemplateArgument>],
         span: Span,
     ) -> Checked<Instance> {
-        let Template { definition, first, .. } = self.templates.all[template];
+        let Template { definition, first, .. } = self.checker.templates.all[template];
         let (parameters, mut arguments) = (&definition.syntax.parameters, Vec::new());
-        let scope = self.scopes.add(definition.scope, ScopeKind::Auxiliary, Name::EMPTY);
-        let origin = self.templates.origin;
+        let scope = self.checker.scopes.add(definition.scope, ScopeKind::Auxiliary, Name::EMPTY);
+        let origin = self.checker.tree.origin;
         for index in 0..parameters.len().max(given.len()) {
             let default = [first, definition]
                 .into_iter()
@@ -348,73 +357,103 @@ impl<'a> Checker<'a> {
                 (Some(parameter), Some(argument), _) => (parameter, argument),
                 (Some(parameter), None, Some((owner, default))) => {
                     let scope = self.bind_parameters(owner, &arguments)?;
-                    (parameter, self.deeper(scope, span, |checker| checker.template_argument(default))?)
+                    (
+                        parameter,
+                        self.checker.deeper(scope, span, |checker| checker.templates().template_argument(default))?,
+                    )
                 }
                 _ => {
                     let (ident, count) = (self.template_ident(template), parameters.len());
-                    let message =
-                        format!("`{}` takes {count} template arguments, not {}", self.text(ident.name), given.len());
-                    self.error(span, Code::BadTypeArgument, message).label(ident.span, "declared here");
+                    let message = format!(
+                        "`{}` takes {count} template arguments, not {}",
+                        self.checker.tree.text(ident.name),
+                        given.len()
+                    );
+                    self.checker.tree.error(span, Code::BadTypeArgument, message).label(ident.span, "declared here");
                     return Err(Reported);
                 }
             };
-            self.templates.origin = origin.or(Some(span));
+            self.checker.tree.origin = origin.or(Some(span));
             let argument = self.bind_argument(scope, parameter, argument);
-            self.templates.origin = origin;
+            self.checker.tree.origin = origin;
             arguments.push(argument?);
         }
         Ok(Instance { template, arguments })
     }
 
-    pub(super) fn require_template_depth(&mut self, depth: usize, span: Span) -> Checked<()> {
+    fn argument_name(&self, argument: TemplateArgument) -> String {
+        match argument {
+            TemplateArgument::Type(ty) => self.checker.tree.type_name(ty),
+            TemplateArgument::Integer(number) => number.to_string(),
+            TemplateArgument::Template(TemplateName::Builtin(name)) => self.checker.tree.text(name).to_owned(),
+            TemplateArgument::Template(TemplateName::Declared(id)) => {
+                self.checker.tree.text(self.template_ident(id).name).to_owned()
+            }
+        }
+    }
+
+    /// A template's name with the arguments, cut short where instances nest.
+    pub fn name_with_arguments(&mut self, template: Name, arguments: &[TemplateArgument]) -> Name {
+        let spell =
+            |&argument| Some(self.argument_name(argument)).filter(|name| name.len() < 200).unwrap_or("...".into());
+        let text = format!(
+            "{}<{}>",
+            self.checker.tree.text(template),
+            arguments.iter().map(spell).collect::<Vec<_>>().join(", ")
+        );
+        self.checker.tree.cx.names.intern(&text)
+    }
+
+    fn instance_name(&mut self, instance: &Instance) -> Name {
+        self.name_with_arguments(self.template_ident(instance.template).name, &instance.arguments)
+    }
+}
+
+impl Checker<'_> {
+    pub fn member_origin(&self) -> MemberOrigin {
+        match self.scopes.current {
+            scope if self.templates.specializing == Some(scope) => MemberOrigin::Specialized,
+            scope if self.scopes.all[scope].kind == ScopeKind::Auxiliary => MemberOrigin::Generic,
+            _ => MemberOrigin::Plain,
+        }
+    }
+
+    /// Where a member of `home` that is defined here looks names up: first among the parameters of its template.
+    pub fn member_scope(&mut self, home: ScopeId) -> ScopeId {
+        if self.member_origin() == MemberOrigin::Plain {
+            return home;
+        }
+        let (scope, parameters) = (self.scopes.add(home, ScopeKind::Auxiliary, Name::EMPTY), self.scopes.current);
+        self.scopes.all[scope].imports.push(parameters);
+        scope
+    }
+
+    pub fn require_template_depth(&mut self, depth: usize, span: Span) -> Checked<()> {
         if depth <= limits::TEMPLATE_DEPTH {
             return Ok(());
         }
-        if !std::mem::replace(&mut self.templates.too_deep, true) || self.cx.diagnostics.error_count() == 0 {
+        if !std::mem::replace(&mut self.templates.too_deep, true) || self.tree.cx.diagnostics.error_count() == 0 {
             let message = format!("templates are instantiated deeper than the limit of {}", limits::TEMPLATE_DEPTH);
-            self.error(span, Code::Limit, message);
+            self.tree.error(span, Code::Limit, message);
         }
         Err(Reported)
     }
 
     /// Runs `action` in `scope`, one instance deeper and outside any function.
-    pub(super) fn deeper<T>(
+    pub fn deeper<T>(
         &mut self,
         scope: ScopeId,
         span: Span,
         action: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Checked<T> {
         self.require_template_depth(self.templates.depth + 1, span)?;
-        let body = std::mem::take(&mut self.body);
-        let origin = self.templates.origin;
-        self.templates.origin = origin.or(Some(span));
+        let (body, frame) = (std::mem::take(&mut self.body), std::mem::take(&mut self.tree.frame));
+        let origin = self.tree.origin;
+        self.tree.origin = origin.or(Some(span));
         self.templates.depth += 1;
         let result = self.within(scope, action);
         self.templates.depth -= 1;
-        (self.body, self.templates.origin) = (body, origin);
+        (self.body, self.tree.frame, self.tree.origin) = (body, frame, origin);
         result
-    }
-
-    fn argument_name(&self, argument: TemplateArgument) -> String {
-        match argument {
-            TemplateArgument::Type(ty) => self.type_name(ty),
-            TemplateArgument::Integer(number) => number.to_string(),
-            TemplateArgument::Template(TemplateName::Builtin(name)) => self.text(name).to_owned(),
-            TemplateArgument::Template(TemplateName::Declared(id)) => {
-                self.text(self.template_ident(id).name).to_owned()
-            }
-        }
-    }
-
-    /// A template's name with the arguments, cut short where instances nest.
-    pub(super) fn name_with_arguments(&mut self, template: Name, arguments: &[TemplateArgument]) -> Name {
-        let spell =
-            |&argument| Some(self.argument_name(argument)).filter(|name| name.len() < 200).unwrap_or("...".into());
-        let text = format!("{}<{}>", self.text(template), arguments.iter().map(spell).collect::<Vec<_>>().join(", "));
-        self.cx.names.intern(&text)
-    }
-
-    fn instance_name(&mut self, instance: &Instance) -> Name {
-        self.name_with_arguments(self.template_ident(instance.template).name, &instance.arguments)
     }
 }

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use super::{Definition, TemplateName};
+use super::{Definition, TemplateName, Templates};
 use crate::base::{HashMap, HashSet, Id, IndexSet, Name, define_id};
 use crate::hlsl::check::names::is_template;
 use crate::hlsl::check::scope::{ScopeId, ScopeKind, Symbol};
@@ -44,9 +44,9 @@ pub(super) struct Patterns {
 /// What each parameter stands for. The first finding for it stands.
 pub(super) type Findings = HashMap<usize, PatternId>;
 
-impl<'a> Checker<'a> {
+impl<'a> Templates<'_, 'a> {
     pub(super) fn pattern(&mut self, pattern: Pattern) -> PatternId {
-        PatternId::new(self.templates.patterns.all.insert_full(pattern).0)
+        PatternId::new(self.checker.templates.patterns.all.insert_full(pattern).0)
     }
 
     pub(super) fn fixed(&mut self, argument: TemplateArgument) -> PatternId {
@@ -54,7 +54,7 @@ impl<'a> Checker<'a> {
     }
 
     fn pattern_at(&self, id: PatternId) -> &Pattern {
-        &self.templates.patterns.all[id.index()]
+        &self.checker.templates.patterns.all[id.index()]
     }
 
     pub(super) fn fixed_argument(&self, id: PatternId) -> Option<TemplateArgument> {
@@ -65,25 +65,26 @@ impl<'a> Checker<'a> {
     pub(super) fn patterns_of(
         &mut self,
         Definition { syntax, scope }: Definition<'a>,
-        read: impl FnOnce(&mut Self) -> Vec<PatternId>,
+        read: impl FnOnce(&mut Checker<'a>) -> Vec<PatternId>,
     ) -> Rc<[PatternId]> {
         let key = (std::ptr::from_ref(syntax).addr(), scope);
-        if let Some(known) = self.templates.patterns.lists.get(&key) {
+        if let Some(known) = self.checker.templates.patterns.lists.get(&key) {
             return known.clone();
         }
-        let open = self.scopes.add(scope, ScopeKind::Auxiliary, Name::EMPTY);
+        let open = self.checker.scopes.add(scope, ScopeKind::Auxiliary, Name::EMPTY);
         for (index, parameter) in syntax.parameters.iter().enumerate() {
             let pattern = self.pattern(Pattern::Parameter(index));
-            self.scopes.bind(open, parameter.ident.name, Symbol::Pattern(pattern), parameter.ident.span);
+            self.checker.scopes.bind(open, parameter.ident.name, Symbol::Pattern(pattern), parameter.ident.span);
         }
-        let Some(list) = self.quietly(|checker| checker.deeper(open, syntax.span, |checker| Ok(read(checker)))) else {
+        let Some(list) = self.checker.quietly(|checker| checker.deeper(open, syntax.span, |checker| Ok(read(checker))))
+        else {
             return Rc::default();
         };
-        self.templates.patterns.lists.entry(key).or_insert(list.into()).clone()
+        self.checker.templates.patterns.lists.entry(key).or_insert(list.into()).clone()
     }
 
     pub(super) fn argument_pattern(&mut self, argument: &'a ast::TemplateArgument) -> PatternId {
-        match (self.quietly(|checker| checker.template_argument(argument)), argument) {
+        match (self.checker.quietly(|checker| checker.templates().template_argument(argument)), argument) {
             (Some(known), _) => self.fixed(known),
             (None, ast::TemplateArgument::Type(name)) => self.qualified_pattern(&name.specifier, &name.dimensions),
             (None, ast::TemplateArgument::Value(value)) => self.value_pattern(value),
@@ -92,12 +93,12 @@ impl<'a> Checker<'a> {
 
     fn value_pattern(&mut self, value: &'a ast::Expr) -> PatternId {
         if let ast::ExprKind::Name(name) = value.kind
-            && let Some((found, _)) = self.scopes.find(name, Symbol::is_any)
+            && let Some((found, _)) = self.checker.scopes.find(name, Symbol::is_any)
             && let Symbol::Pattern(pattern) = found[0]
         {
             return pattern;
         }
-        let known = self.quietly(|checker| checker.constant_integer(value));
+        let known = self.checker.quietly(|checker| checker.constant_integer(value));
         self.pattern(known.map_or(Pattern::Opaque, |number| Pattern::Fixed(TemplateArgument::Integer(number))))
     }
 
@@ -125,8 +126,8 @@ impl<'a> Checker<'a> {
         specifier: &'a ast::TypeSpecifier,
         dimensions: &'a [ast::Dimension],
     ) -> PatternId {
-        let mut pattern = match (self.quietly(|checker| checker.mentioned_type(specifier)), &specifier.kind) {
-            (Some(ty), _) => self.fixed(TemplateArgument::Type(self.plain(ty))),
+        let mut pattern = match (self.checker.quietly(|checker| checker.mentioned_type(specifier)), &specifier.kind) {
+            (Some(ty), _) => self.fixed(TemplateArgument::Type(self.checker.tree.plain(ty))),
             (None, ast::TypeKind::Named(path)) if let Some(pattern) = self.path_pattern(path) => pattern,
             _ => self.pattern(Pattern::Opaque),
         };
@@ -140,21 +141,21 @@ impl<'a> Checker<'a> {
 
     fn path_pattern(&mut self, path: &'a ast::Path) -> Option<PatternId> {
         let wanted = if path.last.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
-        let found = self.quietly(|checker| checker.find_path(path, wanted))?.first().copied();
+        let found = self.checker.quietly(|checker| checker.find_path(path, wanted))?.first().copied();
         let template = match found {
             Some(Symbol::Pattern(pattern)) if path.last.arguments.is_none() => return Some(pattern),
             Some(Symbol::Pattern(pattern)) => pattern,
             Some(Symbol::Template(template)) => self.fixed(TemplateArgument::Template(template)),
             Some(_) => return None,
             None => {
-                let name = self.joined(path);
+                let name = self.checker.joined(path);
                 self.fixed(TemplateArgument::Template(TemplateName::Builtin(name)))
             }
         };
         let mut parts = vec![template];
         parts.extend(path.last.arguments.as_ref()?.iter().map(|argument| self.argument_pattern(argument)));
         if let Some(TemplateArgument::Template(TemplateName::Declared(id))) = self.fixed_argument(template)
-            && let definition = self.templates.all[id].definition
+            && let definition = self.checker.templates.all[id].definition
             && let ast::Item::Typedef(alias) = &definition.syntax.item
         {
             return self.alias_pattern(definition, alias, &parts[1..]);
@@ -169,19 +170,20 @@ impl<'a> Checker<'a> {
         alias: &'a ast::Variables,
         given: &[PatternId],
     ) -> Option<PatternId> {
-        let (syntax, scope) = (definition.syntax, self.scopes.add(definition.scope, ScopeKind::Auxiliary, Name::EMPTY));
-        self.quietly(|checker| {
-            checker.spend(super::INSTANCE_STEPS, syntax.span)?;
+        let (syntax, scope) =
+            (definition.syntax, self.checker.scopes.add(definition.scope, ScopeKind::Auxiliary, Name::EMPTY));
+        self.checker.quietly(|checker| {
+            checker.tree.spend(super::INSTANCE_STEPS, syntax.span)?;
             checker.deeper(scope, syntax.span, |checker| {
                 for (index, parameter) in syntax.parameters.iter().enumerate() {
                     let pattern = match (given.get(index), &parameter.default) {
                         (Some(&pattern), _) => pattern,
-                        (None, Some(default)) => checker.argument_pattern(default),
-                        (None, None) => checker.pattern(Pattern::Opaque),
+                        (None, Some(default)) => checker.templates().argument_pattern(default),
+                        (None, None) => checker.templates().pattern(Pattern::Opaque),
                     };
                     checker.scopes.bind(scope, parameter.ident.name, Symbol::Pattern(pattern), parameter.ident.span);
                 }
-                Ok(checker.qualified_pattern(&alias.specifier, &alias.declarators[0].dimensions))
+                Ok(checker.templates().qualified_pattern(&alias.specifier, &alias.declarators[0].dimensions))
             })
         })
     }
@@ -209,7 +211,9 @@ impl<'a> Checker<'a> {
     fn may_equal(&self, left: TemplateArgument, right: TemplateArgument) -> bool {
         match (left, right) {
             (TemplateArgument::Integer(left), TemplateArgument::Integer(right)) => left as u16 == right as u16,
-            (TemplateArgument::Type(left), TemplateArgument::Type(right)) => self.plain(left) == self.plain(right),
+            (TemplateArgument::Type(left), TemplateArgument::Type(right)) => {
+                self.checker.tree.plain(left) == self.checker.tree.plain(right)
+            }
             _ => left == right,
         }
     }
@@ -225,14 +229,20 @@ impl<'a> Checker<'a> {
             Pattern::Fixed(TemplateArgument::Type(ty)) => ty,
             _ => return None,
         };
-        let has = self.type_qualifiers(ty);
-        let mut without = |qualifiers| vec![TemplateArgument::Type(self.with_qualifiers(ty, qualifiers))];
+        let has = self.checker.tree.type_qualifiers(ty);
+        let mut without = |qualifiers| vec![TemplateArgument::Type(self.checker.tree.with_qualifiers(ty, qualifiers))];
         let parts = match form {
             Form::Const => has.constant.then(|| without(TypeQualifiers { constant: false, ..has }))?,
             Form::Volatile => has.volatile.then(|| without(TypeQualifiers { volatile: false, ..has }))?,
-            Form::Array { sized } => match self.kind(ty) {
+            Form::Array { sized } => match self.checker.tree.kind(ty) {
                 TyKind::Array { element, length } if sized == (length != ArrayLength::Runtime) => {
-                    let length = self.cx.types.length(length).map(|length| TemplateArgument::Integer(length.into()));
+                    let length = self
+                        .checker
+                        .tree
+                        .cx
+                        .types
+                        .length(length)
+                        .map(|length| TemplateArgument::Integer(length.into()));
                     [TemplateArgument::Type(element)].into_iter().chain(length).collect()
                 }
                 _ => return None,
@@ -252,7 +262,7 @@ impl<'a> Checker<'a> {
                 arguments.insert(0, TemplateArgument::Template(template));
                 return Some(arguments);
             }
-            let fields = self.record_of(ty).map_or(&[][..], |id| &self.records[id].fields);
+            let fields = self.checker.tree.record_of(ty).map_or(&[][..], |id| &self.checker.tree.records[id].fields);
             let bases = fields.iter().take_while(|field| field.is_base).map(|field| field.declaration.ty);
             pending.extend(bases.filter(|&base| seen.insert(base)));
         }
@@ -262,30 +272,36 @@ impl<'a> Checker<'a> {
     /// The template and the arguments that a type is made from.
     pub(super) fn as_instance(&mut self, ty: Ty) -> Option<(TemplateName, Vec<TemplateArgument>)> {
         let (of_type, number) = (TemplateArgument::Type, |size: u8| TemplateArgument::Integer(size.into()));
-        let (name, arguments) = match self.kind(ty) {
+        let (name, arguments) = match self.checker.tree.kind(ty) {
             TyKind::Numeric(Numeric { base, shape: Shape::Vector(size) }) => {
-                ("vector".to_owned(), vec![of_type(self.scalar(base)), number(size)])
+                ("vector".to_owned(), vec![of_type(self.checker.tree.scalar(base)), number(size)])
             }
             TyKind::Numeric(Numeric { base, shape: Shape::Matrix { rows, columns } }) => {
-                ("matrix".to_owned(), vec![of_type(self.scalar(base)), number(rows), number(columns)])
+                ("matrix".to_owned(), vec![of_type(self.checker.tree.scalar(base)), number(rows), number(columns)])
             }
             TyKind::Object(object) => {
                 let element = (object.element != Ty::VOID).then_some(of_type(object.element));
                 let number = TemplateArgument::Integer(object.number.into());
                 (object.kind.name(), element.into_iter().chain([number]).collect())
             }
-            TyKind::Record(id) if let Some(instance) = &self.records[id].instance => {
+            TyKind::Record(id) if let Some(instance) = &self.checker.tree.records[id].instance => {
                 return Some((TemplateName::Declared(instance.template), instance.arguments.clone()));
             }
-            _ => return self.as_spirv_instance(ty).map(|(name, arguments)| (TemplateName::Builtin(name), arguments)),
+            _ => {
+                return self
+                    .checker
+                    .inline_spirv()
+                    .as_spirv_instance(ty)
+                    .map(|(name, arguments)| (TemplateName::Builtin(name), arguments));
+            }
         };
-        Some((TemplateName::Builtin(self.cx.names.intern(&name)), arguments))
+        Some((TemplateName::Builtin(self.checker.tree.cx.names.intern(&name)), arguments))
     }
 
     /// Whether all that `narrow` matches is matched by `wide`.
     pub(super) fn covers(&mut self, wide: &[PatternId], narrow: &[PatternId]) -> bool {
         let mut found = Findings::default();
-        self.quietly(|checker| checker.spend(1, Span::NONE)).is_some()
+        self.checker.quietly(|checker| checker.tree.spend(1, Span::NONE)).is_some()
             && wide.iter().zip(narrow).all(|(&wide, &narrow)| self.match_pattern(wide, narrow, &mut found))
     }
 

@@ -2,21 +2,25 @@
 
 use smallvec::SmallVec;
 
-use super::{Access, Base, Checker, Ident, Shape, Ty, TyKind, Value};
 use crate::base::Name;
 use crate::consts;
-use crate::hir::{self, ExprId, ExprKind, Opcode, Operand, StmtId, StmtKind, Swizzle, VariableId};
+use crate::diag::Code;
+use crate::hir::{
+    self, ExprId, ExprKind, FunctionId, Item, Node, Opcode, Operand, StmtId, StmtKind, Swizzle, VariableId,
+};
+use crate::hlsl::check::{Access, Base, Checked, Ident, Reported, Shape, Tree, Ty, TyKind, Value};
 use crate::sema;
+use crate::sema::WriteFault;
 use crate::source::Span;
-use crate::types::{Qualifiers, Storage};
+use crate::types::{Flags, Qualifiers, Storage, TypeId};
 
 fn exprs(values: &[Value]) -> SmallVec<[ExprId; 4]> {
     values.iter().map(|value| value.expr).collect()
 }
 
-impl Checker<'_> {
+impl<'a> Tree<'a> {
     /// Gives a new node its HLSL type.
-    pub fn made(&mut self, expr: ExprId, ty: Ty) -> Value {
+    pub(super) fn made(&mut self, expr: ExprId, ty: Ty) -> Value {
         self.cx.exprs[expr].precision = self.precision(ty);
         Value { expr, ty: self.plain(ty), access: Access::Computed }
     }
@@ -27,7 +31,7 @@ impl Checker<'_> {
     }
 
     /// The value as another type that has the same shared type.
-    pub fn retyped(&self, value: Value, ty: Ty) -> Value {
+    pub(super) fn retyped(&self, value: Value, ty: Ty) -> Value {
         Value { ty: self.plain(ty), ..value }
     }
 
@@ -200,7 +204,7 @@ impl Checker<'_> {
     }
 
     /// `index` is an integer scalar. A scalar is its own only element.
-    pub fn element_at(&mut self, value: Value, index: Value, span: Span) -> Value {
+    pub(super) fn element_at(&mut self, value: Value, index: Value, span: Span) -> Value {
         let ty = self.element_type(value.ty).unwrap_or(value.ty);
         if self.shared(ty) == self.shared(value.ty) {
             return self.retyped(value, ty);
@@ -238,5 +242,119 @@ impl Checker<'_> {
 
     pub fn statement(&mut self, kind: StmtKind, span: Span) -> StmtId {
         self.cx.stmt(kind, span)
+    }
+
+    pub fn block_of_steps(&mut self, steps: &[Value], span: Span) -> hir::StmtId {
+        let statements = steps.iter().map(|step| self.statement(StmtKind::Expr(step.expr), span)).collect();
+        self.statement(StmtKind::Block(statements), span)
+    }
+
+    /// Repeats the index or swizzle `step` on another base.
+    pub fn follow(&mut self, base: ExprId, step: ExprId) -> ExprId {
+        let span = self.cx.exprs[step].span;
+        match self.cx.exprs[step].kind {
+            ExprKind::Index { index, .. } => sema::index(self.cx, base, index, span),
+            ExprKind::Swizzle { components, .. } => sema::swizzle(self.cx, base, components, span),
+            _ => base,
+        }
+    }
+
+    pub fn new_shared_function(
+        &mut self,
+        ident: Ident,
+        types: &str,
+        result: Ty,
+        parameters: Vec<VariableId>,
+    ) -> FunctionId {
+        let text = format!("{}({types}", self.text(ident.name));
+        let mut signature = self.cx.names.intern(&text);
+        // Types in different scopes can have one name.
+        if !self.signatures.insert(signature) {
+            signature = self.cx.names.intern(&format!("{text}{}", self.cx.functions.len()));
+        }
+        self.cx.functions.push(hir::Function {
+            name: ident.name,
+            signature,
+            span: ident.span,
+            result: self.shared(result),
+            result_precision: self.precision(result),
+            result_flags: Flags::empty(),
+            parameters,
+            body: None,
+            control: spirv::FunctionControl::NONE,
+            exported: false,
+        })
+    }
+
+    /// A function that the compiler makes up.
+    pub fn add_function(
+        &mut self,
+        name: &str,
+        result: Ty,
+        parameters: Vec<VariableId>,
+        body: Option<StmtId>,
+        span: Span,
+    ) -> FunctionId {
+        let ident = Ident { name: self.cx.names.intern(name), span };
+        let id = self.new_shared_function(ident, "", result, parameters);
+        self.cx.functions[id].body = body;
+        self.unit.items.push(hir::Item::Function(id));
+        id
+    }
+
+    /// The 32 bits of a constant scalar.
+    pub fn literal_operand(&mut self, value: Value) -> Checked<u32> {
+        let value = self.concrete(value);
+        match (self.constant_of(value), self.numeric(value.ty)) {
+            (Some(&[only]), Some(numeric)) => Ok(consts::to_bits(only, numeric.base.scalar()) as u32),
+            _ => self.fail(self.span_of(value), Code::NotConstant, "this must be a constant scalar"),
+        }
+    }
+
+    /// Takes a boolean too, and a float without a fraction.
+    pub fn require_integer(&mut self, value: Value, span: Span) -> Checked<i64> {
+        match self.constant_of(value).filter(|_| self.numeric(value.ty).is_some()) {
+            Some(&[consts::Value::Float(number)]) if number.fract() != 0.0 => {
+                self.fail(span, Code::NotAnInteger, format!("an integer is needed here, and {number} is not one"))
+            }
+            Some(&[number]) => Ok(number.as_i64()),
+            None if self.cx.is_specialized(value.expr) => {
+                self.fail(span, Code::NotConstant, "a specialization constant cannot be used here")
+            }
+            _ => {
+                let is_uniform = sema::write_fault(self.cx, value.expr) == Some(WriteFault::Storage(Storage::Uniform));
+                let error =
+                    self.error(span, Code::NotConstant, "an integer that is known at compile time is needed here");
+                error.help = is_uniform.then(|| "this is a uniform; a global constant needs `static const`".to_owned());
+                Err(Reported)
+            }
+        }
+    }
+
+    /// A global with a shared type that no HLSL type stands for.
+    pub fn add_global(&mut self, ident: Ident, ty: TypeId, qualifiers: Qualifiers) -> VariableId {
+        let variable = hir::Variable { name: ident.name, span: ident.span, ty, qualifiers, initializer: None };
+        let id = self.cx.variables.push(variable);
+        self.unit.globals.push(id);
+        id
+    }
+
+    pub fn made_up(&mut self, name: &str, span: Span) -> Ident {
+        Ident { name: self.cx.names.intern(name), span }
+    }
+
+    /// Each expression in the unit's functions and initializers.
+    pub fn unit_exprs(&self) -> Vec<ExprId> {
+        let mut exprs = Vec::new();
+        for &item in &self.unit.items {
+            let root = match item {
+                Item::Function(function) => self.cx.functions[function].body,
+                Item::Initialize(statement) => Some(statement),
+            };
+            if let Some(root) = root {
+                self.cx.walk_exprs(Node::Stmt(root), &mut |expr, _| exprs.push(expr));
+            }
+        }
+        exprs
     }
 }

@@ -1,11 +1,11 @@
 //! Reads and writes the bit-fields of a structure.
 
 use super::types::BitRange;
-use super::{Access, Base, Checked, Checker, Proxy, Ty, Value};
 use crate::consts::{self, BinaryOp};
+use crate::hlsl::check::{Access, Base, Checked, Proxy, Tree, Ty, Value};
 use crate::source::Span;
 
-impl Checker<'_> {
+impl Tree<'_> {
     fn base_of(&self, ty: Ty) -> Base {
         self.numeric(ty).map_or(Base::U32, |numeric| numeric.base)
     }

@@ -1,15 +1,14 @@
 //! Initializer lists, constructors and flat casts, which all see a value as a row of scalars.
 
-use super::{Checked, Checker, Numeric, Shape, Ty, TyKind, Value, ast};
 use crate::base::limits;
 use crate::diag::Code;
+use crate::hlsl::check::{Checked, Numeric, Shape, Tree, Ty, TyKind, Value};
 use crate::source::Span;
-use crate::types::ArrayLength;
 
 /// The values that are still to be used, the next one last. Each is taken apart only as far as needed.
 type Supply = Vec<Value>;
 
-impl<'a> Checker<'a> {
+impl Tree<'_> {
     /// An array's elements, a structure's fields, a matrix's rows or a vector's components; `None` for a leaf.
     fn parts(&mut self, value: Value) -> Option<Vec<Value>> {
         let span = self.span_of(value);
@@ -46,7 +45,7 @@ impl<'a> Checker<'a> {
         Ok(self.components(value))
     }
 
-    fn require_flat(&mut self, ty: Ty, span: Span) -> Checked<()> {
+    pub fn require_flat(&mut self, ty: Ty, span: Span) -> Checked<()> {
         let limit = limits::CONSTANT_COMPONENTS;
         if self.part_count(ty) > limit {
             let message = format!("`{}` has more parts than the limit of {limit} for one value", self.type_name(ty));
@@ -73,7 +72,7 @@ impl<'a> Checker<'a> {
         self.take(ty, &mut values.iter().rev().copied().collect(), span)
     }
 
-    pub(super) fn total_leaves(&self, values: &[Value]) -> usize {
+    pub fn total_leaves(&self, values: &[Value]) -> usize {
         values.iter().fold(0, |sum, value| sum.saturating_add(self.leaf_count(value.ty)))
     }
 
@@ -152,112 +151,5 @@ impl<'a> Checker<'a> {
         let value = self.concrete_unless_constant(value);
         let mut supply = if splats { vec![self.once(value); needed] } else { vec![value] };
         self.take(to, &mut supply, span)
-    }
-
-    /// `type(arguments)`.
-    pub(super) fn constructor(&mut self, ty: Ty, arguments: &'a [ast::Expr], span: Span) -> Checked<Value> {
-        if let Some(vector) = self.literal_vector(ty, arguments, span) {
-            return Ok(vector);
-        }
-        match *self.list_values(arguments)? {
-            [only] => self.cast(only, ty, span),
-            [] if self.numeric(ty).is_some() => Ok(self.zero(ty, span)),
-            ref values if self.total_leaves(values) > self.leaf_count(ty) => {
-                let values = self.without_excess(ty, values.to_vec(), span);
-                self.assemble(ty, &values, span)
-            }
-            ref values => self.assemble(ty, values, span),
-        }
-    }
-
-    /// An expression converted to `ty`, or a list that fills it. The list gives an array without a length its length.
-    pub fn initializer(&mut self, mut ty: Ty, expr: &'a ast::Expr) -> Checked<Value> {
-        let unsized_element = match self.kind(ty) {
-            TyKind::Array { element, length: ArrayLength::Runtime } => Some(self.plain(element)),
-            _ => None,
-        };
-        let ast::ExprKind::List(items) = &expr.kind else {
-            let value = self.expr(expr)?;
-            return match self.kind(value.ty) {
-                TyKind::Array { element, .. } if Some(element) == unsized_element => Ok(value),
-                _ => self.convert(value, ty),
-            };
-        };
-        let values = self.list_values(items)?;
-        let given = self.total_leaves(&values);
-        if let Some(element) = unsized_element {
-            // Where the scalars do not come out even, glslang has an element for each item.
-            let size = self.leaf_count(element).max(1);
-            let length = if self.is_dxc() || given.is_multiple_of(size) { given.div_ceil(size) } else { items.len() };
-            ty = self.array(element, ArrayLength::fixed(length.clamp(1, u32::MAX as usize) as u32));
-        }
-        if given < self.leaf_count(ty) && !self.is_dxc() {
-            return self.padded(ty, items, &mut values.into_iter(), expr.span);
-        }
-        let values = self.without_excess(ty, values, expr.span);
-        self.assemble(ty, &values, expr.span)
-    }
-
-    /// The values of a list. Inner braces mean nothing.
-    fn list_values(&mut self, items: &'a [ast::Expr]) -> Checked<Vec<Value>> {
-        let mut values = Vec::with_capacity(items.len());
-        for item in items {
-            if let ast::ExprKind::List(inner) = &item.kind {
-                values.append(&mut self.list_values(inner)?);
-                continue;
-            }
-            let value = self.expr(item)?;
-            if value.ty == Ty::VOID {
-                return self.fail(item.span, Code::TypeMismatch, "this gives no value");
-            }
-            values.push(self.object_contents(value).unwrap_or(value));
-        }
-        Ok(values)
-    }
-
-    /// glslang fills up a short list with zeros, and each inner list on its own. `values` are those of `items`.
-    fn padded(
-        &mut self,
-        ty: Ty,
-        items: &[ast::Expr],
-        values: &mut dyn Iterator<Item = Value>,
-        span: Span,
-    ) -> Checked<Value> {
-        self.require_flat(ty, span)?;
-        let part_types: Vec<Ty> = match (self.kind(ty), self.element_type(ty)) {
-            (TyKind::Record(id), _) => {
-                self.named_fields(id).into_iter().map(|index| self.records[id].fields[index].declaration.ty).collect()
-            }
-            (_, Some(element)) => vec![element; self.leaf_count(ty) / self.leaf_count(element).max(1)],
-            _ => vec![ty],
-        };
-        // Each item starts a part of its own, until one is too large for that.
-        let (mut given, mut is_flat) = (Vec::new(), false);
-        for (position, item) in items.iter().enumerate() {
-            match (&item.kind, part_types.get(position)) {
-                (ast::ExprKind::List(inner), Some(&part)) => given.push(self.padded(part, inner, values, item.span)?),
-                (ast::ExprKind::List(_), None) => {
-                    return self.fail(item.span, Code::BadConstructor, "this list is one too many");
-                }
-                (_, Some(&part)) if self.numeric(ty).is_none() && items.len() <= part_types.len() && !is_flat => {
-                    let Some(value) = values.next() else { continue };
-                    is_flat = self.leaf_count(value.ty) > self.leaf_count(part);
-                    given.push(value);
-                    let missing = self.leaf_count(part).saturating_sub(self.leaf_count(value.ty));
-                    given.extend(std::iter::repeat_n(self.int(0, span), missing));
-                }
-                _ => given.extend(values.next()),
-            }
-        }
-        let (mut filled, zero) = (self.total_leaves(&given), self.int(0, span));
-        for part in part_types {
-            let size = self.leaf_count(part);
-            match filled {
-                0 => given.push(self.zero(part, span)),
-                _ => given.extend(std::iter::repeat_n(zero, size.saturating_sub(filled))),
-            }
-            filled = filled.saturating_sub(size);
-        }
-        self.assemble(ty, &given, span)
     }
 }

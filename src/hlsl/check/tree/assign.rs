@@ -1,11 +1,11 @@
 //! Stores: assignments, increments, and the places that have no address.
 
-use super::resources::Texel;
 use super::types::BitRange;
-use super::{Access, Base, Checked, Checker, Reported, Ty, TyKind, Value};
 use crate::consts::{BinaryOp, UnaryOp};
 use crate::diag::Code;
 use crate::hir::{Expr, ExprId, ExprKind};
+use crate::hlsl::check::resources::Texel;
+use crate::hlsl::check::{Access, Base, Checked, Reported, Tree, Ty, TyKind, Value};
 use crate::sema::{self, Root, WriteFault};
 use crate::source::Span;
 use crate::types::Storage;
@@ -18,13 +18,13 @@ pub enum Proxy {
 }
 
 /// A true place that stands for a target while it is changed.
-pub(super) struct Loan {
+pub struct Loan {
     pub before: Vec<Value>,
     pub place: Value,
     pub after: Vec<Value>,
 }
 
-impl Checker<'_> {
+impl Tree<'_> {
     /// Makes the node that reads a proxy assignable.
     pub fn proxy(&mut self, read: Value, proxy: Proxy) -> Value {
         self.proxies.insert(read.expr, (proxy, read.ty));
@@ -36,7 +36,7 @@ impl Checker<'_> {
     }
 
     /// The proxy that a value is, or is a part of, and the value that reads it.
-    fn proxy_root(&self, value: Value) -> Option<(Proxy, Value)> {
+    pub fn proxy_root(&self, value: Value) -> Option<(Proxy, Value)> {
         let expr = sema::access_path(self.cx, value.expr).find(|step| self.proxies.contains_key(step))?;
         let (proxy, ty) = self.proxies[&expr];
         Some((proxy, Value { expr, ty, access: Access::Writable }))
@@ -56,7 +56,7 @@ impl Checker<'_> {
         let reason = match (target.access, sema::write_fault(self.cx, target.expr)) {
             _ if repeats => "its swizzle names a component twice",
             (Access::Writable, _) if self.is_place(target) || self.proxy_root(target).is_some() => {
-                self.body.writes_this |= self.body.this.is_some_and(|(this, _)| root == Some(Root::Variable(this)));
+                self.frame.writes_this |= self.frame.this.is_some_and(|(this, _)| root == Some(Root::Variable(this)));
                 return Ok(());
             }
             (_, Some(WriteFault::Storage(Storage::Uniform | Storage::PushConstant))) => {
@@ -75,7 +75,7 @@ impl Checker<'_> {
     }
 
     /// With `reads`, the place starts with the target's value.
-    pub(super) fn lend(&mut self, target: Value, reads: bool, span: Span) -> Checked<Loan> {
+    pub fn lend(&mut self, target: Value, reads: bool, span: Span) -> Checked<Loan> {
         let mut before = Vec::new();
         let target = self.stored_place(target, &mut before);
         self.require_writable(target)?;
@@ -88,6 +88,25 @@ impl Checker<'_> {
         }
         let place = Value { expr: self.rebased(target.expr, read.expr, copy.expr), ..target };
         Ok(Loan { before, place, after: vec![self.store_proxy(proxy, copy, span)?] })
+    }
+
+    /// A method that changes nothing, or whose object cannot be changed, works on a copy of any object that is not
+    /// the invocation's own. So nothing is ever written back to a buffer without need.
+    pub fn pass_object(&mut self, object: Value, writes_this: bool, span: Span) -> Checked<Loan> {
+        let is_own = match sema::place_root(self.cx, object.expr) {
+            Some(Root::Variable(id)) => {
+                !matches!(self.cx.variables[id].qualifiers.storage, Storage::Buffer | Storage::Shared)
+            }
+            _ => false,
+        };
+        match (object.access, writes_this) {
+            (Access::Writable, true) => self.lend(object, true, span),
+            (Access::Writable, false) if is_own => Ok(Loan { before: Vec::new(), place: object, after: Vec::new() }),
+            _ => {
+                let place = self.temporary(object.ty, span);
+                Ok(Loan { before: vec![self.store(place, object, span)], place, after: Vec::new() })
+            }
+        }
     }
 
     /// `a = b`, `++a` and `(b, a)` stand for `a` once they have run, and so a part of one for that part of `a`.
@@ -133,7 +152,7 @@ impl Checker<'_> {
     }
 
     /// Runs `action` between `before` and `after`, and gives its value.
-    pub(super) fn between(&mut self, mut before: Vec<Value>, action: Value, after: Vec<Value>, span: Span) -> Value {
+    pub fn between(&mut self, mut before: Vec<Value>, action: Value, after: Vec<Value>, span: Span) -> Value {
         if after.is_empty() {
             before.push(action);
         } else {
@@ -154,7 +173,7 @@ impl Checker<'_> {
 
     fn store_proxy(&mut self, proxy: Proxy, value: Value, span: Span) -> Checked<Value> {
         match proxy {
-            Proxy::Texel(texel) => self.store_texel(texel, value, span),
+            Proxy::Texel(texel) => self.textures().store_texel(texel, value, span),
             Proxy::BitField { storage, range } => {
                 let merged = self.insert_bits(storage, value, range, span)?;
                 self.assign(storage, merged, span)
@@ -178,7 +197,7 @@ impl Checker<'_> {
     }
 
     /// `target op= value`.
-    pub(super) fn compound_assign(&mut self, op: BinaryOp, target: Value, value: Value, span: Span) -> Checked<Value> {
+    pub fn compound_assign(&mut self, op: BinaryOp, target: Value, value: Value, span: Span) -> Checked<Value> {
         let Loan { before, place: target, after } = self.lend(target, true, span)?;
         let place = self.once_place(target);
         let result = self.binary(op, place, value, span)?;
@@ -198,7 +217,7 @@ impl Checker<'_> {
     }
 
     /// `++` or `--`.
-    pub(super) fn increment(&mut self, op: UnaryOp, target: Value, span: Span) -> Checked<Value> {
+    pub fn increment(&mut self, op: UnaryOp, target: Value, span: Span) -> Checked<Value> {
         let is_boolean = self.common_type(&[target], span)?.base == Base::Bool;
         if is_boolean && !self.tolerates(span, "this counts with a boolean") {
             return self.fail(span, Code::WrongOperands, "a boolean cannot be incremented or decremented");

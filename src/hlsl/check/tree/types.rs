@@ -3,16 +3,19 @@
 //! One-element vectors become scalars and matrices of one row or column become vectors. A row of any other matrix
 //! becomes a SPIR-V column, so that `m[i]` keeps its meaning.
 
-use super::inline_spirv::SpelledId;
-use super::resources::Object;
-use super::scope::ScopeId;
-use super::templates::Instance;
-use super::{Base, Checker, Declaration, Numeric, Shape};
-use crate::base::{Arena, HashMap, Name, define_id};
-use crate::types::{ArrayLength, MatrixOrder, Precision, StructId, Type, TypeId};
+use crate::base::{Arena, HashMap, Name, define_id, limits};
+use crate::diag::Code;
+use crate::hir::FunctionId;
+use crate::hlsl::check::inline_spirv::SpelledId;
+use crate::hlsl::check::resources::{Object, ObjectKind};
+use crate::hlsl::check::scope::ScopeId;
+use crate::hlsl::check::templates::Instance;
+use crate::hlsl::check::{Base, Checked, Declaration, FunctionRef, Modifiers, Numeric, Shape, Tree};
+use crate::source::Span;
+use crate::types::{ArrayLength, Flags, MatrixOrder, Precision, Qualifiers, Storage, StructId, Type, TypeId};
 
 define_id! {
-    /// An interned HLSL type. The type of a [`super::Value`] has no [`TypeQualifiers`], so `==` compares those.
+    /// An interned HLSL type. The type of a [`crate::hlsl::check::Value`] has no [`TypeQualifiers`], so `==` compares those.
     Ty
 }
 define_id!(RecordId);
@@ -85,6 +88,18 @@ pub struct Record<'a> {
     pub is_interface: bool,
     /// Those among its bases. They have no fields.
     pub interfaces: Vec<RecordId>,
+    pub conversions: Vec<Conversion>,
+    /// The structure, itself or a base, whose conversions apply to it.
+    pub converts_as: Option<RecordId>,
+}
+
+/// An `operator T()`.
+#[derive(Clone, Copy, Debug)]
+pub struct Conversion {
+    pub function: FunctionRef,
+    pub id: FunctionId,
+    pub result: Ty,
+    pub writes_this: bool,
 }
 
 /// How far the definition of a structure has come.
@@ -135,8 +150,74 @@ pub struct TypeTable {
     interned: HashMap<(TyKind, TypeQualifiers), Ty>,
 }
 
-impl Checker<'_> {
-    pub(super) fn intern_basic_types(&mut self) {
+impl Tree<'_> {
+    /// A texture's element as a vector. It may also be a small matrix, or a structure of scalars and vectors.
+    pub fn texel_of(&self, element: Ty) -> Option<Numeric> {
+        let base = match self.kind(element) {
+            TyKind::Record(id) => {
+                let mut bases =
+                    self.records[id].fields.iter().map(|field| Some(self.numeric(field.declaration.ty)?.base));
+                let first = bases.next()??;
+                bases.all(|base| base == Some(first)).then_some(first)?
+            }
+            _ => self.numeric(element)?.base,
+        };
+        let shape = match self.leaf_count(element) {
+            1 => Shape::Scalar,
+            size @ 2..=4 => Shape::Vector(size as u8),
+            _ => return None,
+        };
+        (base != Base::F64).then_some(Numeric { base, shape })
+    }
+
+    pub fn object_of(&mut self, kind: ObjectKind, element: Ty, number: u32) -> Ty {
+        self.intern(TyKind::Object(Object { kind, element, number }))
+    }
+
+    pub fn plain_object(&mut self, kind: ObjectKind) -> Ty {
+        self.object_of(kind, Ty::VOID, 0)
+    }
+
+    pub fn object_name(&self, object: Object) -> String {
+        let name = object.kind.name();
+        match (object.kind, object.element, object.number) {
+            (ObjectKind::RayQuery, _, flags) => format!("{name}<{flags}>"),
+            (_, Ty::VOID, _) | (ObjectKind::Slices { .. }, ..) => name,
+            (_, element, 0) => format!("{name}<{}>", self.type_name(element)),
+            (_, element, number) => format!("{name}<{}, {number}>", self.type_name(element)),
+        }
+    }
+
+    /// Whether one more level may go around a type of this depth.
+    pub fn require_shallow(&mut self, depth: usize, span: Span) -> Checked<()> {
+        if depth < limits::TYPE_DEPTH {
+            return Ok(());
+        }
+        self.fail(span, Code::Limit, format!("this type is nested deeper than the limit of {}", limits::TYPE_DEPTH))
+    }
+
+    /// What a declaration says wherever it stands: precision, `precise`, `globallycoherent` and the order of matrices.
+    pub fn qualifiers(&self, declaration: &Declaration, storage: Storage) -> Qualifiers {
+        let mut qualifiers = Qualifiers::new(storage);
+        qualifiers.precision = self.precision(declaration.ty);
+        qualifiers.flags.set(Flags::PRECISE, declaration.modifiers.contains(Modifiers::PRECISE));
+        qualifiers.flags.set(Flags::COHERENT, declaration.modifiers.contains(Modifiers::GLOBALLYCOHERENT));
+        if self.numeric(self.innermost(declaration.ty)).is_some_and(|numeric| numeric.shape.is_true_matrix()) {
+            let default = if self.settings.hlsl.row_major { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor };
+            qualifiers.layout_mut().matrix_order = Some(self.type_qualifiers(declaration.ty).order.unwrap_or(default));
+        }
+        // glslang relaxes the alignment of vectors only for scalars of up to 32 bits.
+        if let Some(Numeric { base, shape: Shape::Vector(size @ 2..) }) = self.numeric(declaration.ty)
+            && base.scalar().bits() == 64
+            && !self.is_dxc()
+            && self.settings.hlsl.layout == crate::target::HlslLayout::Relaxed
+        {
+            qualifiers.layout_mut().align = Some(if size == 2 { 16 } else { 32 });
+        }
+        qualifiers
+    }
+
+    pub fn intern_basic_types(&mut self) {
         self.intern(TyKind::Void);
         self.intern(TyKind::String);
         for base in [Base::Bool, Base::I32, Base::U32, Base::F32] {
@@ -180,8 +261,8 @@ impl Checker<'_> {
             TyKind::Enum(id) => self.cx.types.scalar(self.enums[id].underlying.scalar()),
             TyKind::Array { element, length } => self.cx.types.array(self.shared(element), length),
             TyKind::Record(id) => self.cx.types.intern(Type::Struct(self.records[id].shared)),
-            TyKind::Object(object) => self.object_shared_type(object),
-            TyKind::Spelled(id) => self.inline_spirv.types[id].shared,
+            TyKind::Object(object) => self.object_types().object_shared_type(object),
+            TyKind::Spelled(id) => self.spelled[id].shared,
         }
     }
 
@@ -296,7 +377,7 @@ impl Checker<'_> {
         match self.kind(ty) {
             TyKind::Array { element, .. } => self.type_depth(element) + 1,
             TyKind::Record(id) => self.records[id].depth,
-            TyKind::Spelled(id) => self.inline_spirv.types[id].depth,
+            TyKind::Spelled(id) => self.spelled[id].depth,
             _ => 0,
         }
     }
@@ -321,7 +402,7 @@ impl Checker<'_> {
             TyKind::Enum(id) => named(self.enums[id].name, "anonymous enum"),
             TyKind::Record(id) => named(self.records[id].name, "anonymous struct"),
             TyKind::Object(object) => self.object_name(object),
-            TyKind::Spelled(id) => self.text(self.inline_spirv.types[id].name).to_owned(),
+            TyKind::Spelled(id) => self.text(self.spelled[id].name).to_owned(),
             TyKind::Array { .. } => {
                 let (mut text, mut inner) = (self.type_name(self.innermost(ty)), ty);
                 while let TyKind::Array { element, length } = self.kind(inner) {
@@ -331,5 +412,22 @@ impl Checker<'_> {
                 text
             }
         }
+    }
+}
+
+impl Tree<'_> {
+    /// Whether a value can have this type.
+    pub fn require_complete(&mut self, ty: Ty, span: Span) -> Checked<()> {
+        let fault = match self.kind(ty) {
+            TyKind::Void => "has no values",
+            TyKind::String => "can only be a literal, or a variable that names one",
+            TyKind::Array { length: ArrayLength::Runtime, .. } => "needs a length here",
+            TyKind::Record(id) if !self.records[id].complete => "is not yet defined here",
+            TyKind::Record(id) if self.records[id].is_interface => {
+                "is an interface, which only a parameter or an initialized variable can have as its type"
+            }
+            _ => return Ok(()),
+        };
+        self.fail(span, Code::IncompleteType, format!("`{}` {fault}", self.type_name(ty)))
     }
 }

@@ -1,8 +1,8 @@
 //! Unary, binary and conditional operators on scalars, vectors and matrices.
 
-use super::{Base, Checked, Checker, Numeric, Reported, Shape, Ty, TyKind, Value};
 use crate::consts::{self, BinaryOp, UnaryOp};
 use crate::diag::Code;
+use crate::hlsl::check::{Base, Checked, Numeric, Reported, Shape, Tree, Ty, TyKind, Value};
 use crate::hlsl::syntax::spelling;
 use crate::sema;
 use crate::source::Span;
@@ -11,7 +11,7 @@ fn is_bitwise(op: BinaryOp) -> bool {
     op.is_shift() || matches!(op, BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor)
 }
 
-impl Checker<'_> {
+impl Tree<'_> {
     /// `op` does not store to its operand.
     pub fn unary(&mut self, op: UnaryOp, operand: Value, span: Span) -> Checked<Value> {
         let operand = self.concrete_unless_constant(operand);
@@ -91,7 +91,7 @@ impl Checker<'_> {
     /// The base that an operation is done in, where `common` is the higher of its operands'.
     fn operation_base(&mut self, op: BinaryOp, common: Base, left: Value, right: Value) -> Base {
         let constant = self.constant_of(left).is_some() && self.constant_of(right).is_some();
-        let own = |checker: &Self, ty| checker.numeric(ty).map_or(common, |numeric| numeric.base);
+        let own = |tree: &Self, ty| tree.numeric(ty).map_or(common, |numeric| numeric.base);
         let base = match own(self, left.ty) {
             Base::LiteralInt if op.is_shift() && common.scalar().bits() == 64 => common,
             base if op.is_shift() => base,
@@ -134,7 +134,7 @@ impl Checker<'_> {
     }
 
     /// `?:`, by the rules of the language version.
-    pub(super) fn ternary(&mut self, condition: Value, accept: Value, reject: Value, span: Span) -> Checked<Value> {
+    pub fn ternary(&mut self, condition: Value, accept: Value, reject: Value, span: Span) -> Checked<Value> {
         if !self.is_2021() {
             return self.select(condition, accept, reject, span);
         }

@@ -1,88 +1,20 @@
 //! Forms that only glslang takes. Most get a warning, since neither DXC nor Direct3D's compiler accepts them.
 
-use super::scope::{ScopeId, ScopeKind, Symbol};
-use super::{Base, Call, Checked, Checker, Declaration, Ident, Numeric, Shape, Ty, TyKind, Value};
-use crate::base::{HashMap, limits};
+use crate::base::limits;
 use crate::consts::{BinaryOp, UnaryOp};
-use crate::diag::Code;
 use crate::hir::{Expr, ExprKind};
+use crate::hlsl::check::intrinsics::{all, any};
+use crate::hlsl::check::{Base, Checked, Numeric, Shape, Tree, Ty, TyKind, Value};
 use crate::source::Span;
-use crate::types::{ArrayLength, ImplicitId};
+use crate::types::ImplicitId;
 
-/// Arrays without a length, which the highest constant index sizes. The file is checked once to find those indices,
-/// and once more with the lengths known. Declarations go by the address of their syntax.
-#[derive(Debug, Default)]
-pub struct ImplicitLengths {
-    open: Vec<(usize, ImplicitId)>,
-    /// `None` in the first round.
-    known: Option<HashMap<usize, Option<u32>>>,
-}
-
-impl<'a> Checker<'a> {
-    /// Whether glslang's conventions hold. If so, warns that only they allow this.
-    pub(super) fn tolerates(&mut self, span: Span, message: impl Into<String>) -> bool {
-        if !self.is_dxc() {
-            self.warn(span, Code::GlslangOnly, message).note("only glslang accepts this");
-        }
-        !self.is_dxc()
-    }
-
-    /// Gives a length to a variable or member that is declared with `[]` and without an initializer.
-    pub(super) fn sized_by_use(&mut self, mut declaration: Declaration<'a>, key: usize) -> Declaration<'a> {
-        let TyKind::Array { element, length: ArrayLength::Runtime } = self.kind(declaration.ty) else {
-            return declaration;
-        };
-        if self.is_dxc() || declaration.initializer.is_some() || self.holds_opaque(element) {
-            return declaration;
-        }
-        let length = match &self.implicit_lengths.known {
-            Some(known) => match known.get(&key) {
-                Some(&Some(length)) => ArrayLength::fixed(length),
-                _ => return declaration,
-            },
-            None => {
-                let id = self.cx.types.add_implicit();
-                self.cx.types[id].length = Some(1);
-                self.implicit_lengths.open.push((key, id));
-                ArrayLength::Implicit(id)
-            }
-        };
-        self.tolerates(declaration.ident.span, "this array has no length, so its highest index gives it one");
-        declaration.ty = self.array(element, length);
-        declaration
-    }
-
+impl Tree<'_> {
     pub(super) fn note_index(&mut self, id: ImplicitId, index: Value) {
         match self.integer_of(index).map(i32::try_from) {
             Some(Ok(at)) if (0..i32::MAX).contains(&at) => {
                 self.cx.types[id].used = self.cx.types[id].used.max(at.cast_unsigned() + 1)
             }
             _ => self.cx.types[id].dynamically_indexed = true,
-        }
-    }
-
-    /// What the second round needs, if there must be one. An array with another index than a constant gets no length.
-    pub(super) fn found_lengths(&self) -> Option<ImplicitLengths> {
-        let mut known = HashMap::default();
-        for &(key, id) in &self.implicit_lengths.open {
-            let (implicit, length) = (self.cx.types[id], known.entry(key).or_insert(Some(1)));
-            *length = length.filter(|_| !implicit.dynamically_indexed).map(|length: u32| length.max(implicit.used));
-        }
-        (!known.is_empty()).then(|| ImplicitLengths { open: Vec::new(), known: Some(known) })
-    }
-
-    /// Makes a structure, or a member of a buffer, that is declared in a namespace or structure visible outside it too.
-    /// Any other declaration of the name takes precedence.
-    pub(super) fn leak(&mut self, ident: Ident, symbol: Symbol) {
-        let is_inside_function = self
-            .scopes
-            .outward(self.scopes.current)
-            .any(|scope| matches!(self.scopes.all[scope].kind, ScopeKind::Block | ScopeKind::Auxiliary));
-        if !self.is_dxc()
-            && !is_inside_function
-            && self.scopes.find_in(ScopeId::GLOBAL, ident.name, Symbol::is_any).is_empty()
-        {
-            self.scopes.bind(ScopeId::GLOBAL, ident.name, symbol, Span::NONE);
         }
     }
 
@@ -139,8 +71,8 @@ impl<'a> Checker<'a> {
         {
             return None;
         }
-        let name = self.cx.names.intern(whole);
-        self.call_intrinsic(&Call { name, template_arguments: &[], arguments: &[value], span })?.ok()
+        let code = self.code(span);
+        Some(if op == BinaryOp::Equal { all(&code, value) } else { any(&code, value) })
     }
 
     /// `++` makes a boolean true, and `--` inverts it.
@@ -158,7 +90,7 @@ impl<'a> Checker<'a> {
 
     /// The values of a list or constructor without what is too much for `ty`. An array drops whole values; anything
     /// else only the end of the last one.
-    pub(super) fn without_excess(&mut self, ty: Ty, mut values: Vec<Value>, span: Span) -> Vec<Value> {
+    pub fn without_excess(&mut self, ty: Ty, mut values: Vec<Value>, span: Span) -> Vec<Value> {
         let (needed, given) = (self.leaf_count(ty), self.total_leaves(&values));
         let last = values.last().map_or(0, |last| self.leaf_count(last.ty));
         let may_drop =

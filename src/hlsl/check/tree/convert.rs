@@ -1,9 +1,13 @@
 //! Implicit conversions and casts, and what each costs when overloads are ranked.
 
-use super::{Access, Base, Checked, Checker, Ident, Numeric, Reported, Shape, Ty, TyKind, Value};
+use super::Loan;
+use super::types::Conversion;
 use crate::base::Name;
 use crate::base::limits;
+use crate::consts;
 use crate::diag::Code;
+use crate::hir::ExprKind;
+use crate::hlsl::check::{Access, Base, Checked, Ident, Numeric, RecordId, Reported, Shape, Tree, Ty, TyKind, Value};
 use crate::source::Span;
 use crate::types::{Flags, Qualifiers};
 
@@ -64,22 +68,22 @@ fn truncation(from: Shape, to: Shape) -> Cost {
     TRUNCATION + NUDGE * Cost::from(from.count().saturating_sub(to.count()))
 }
 
-impl Checker<'_> {
+impl Tree<'_> {
     /// `None` if the value does not convert implicitly.
-    pub(super) fn conversion_cost(&mut self, value: Value, to: Ty) -> Option<Cost> {
+    pub fn conversion_cost(&mut self, value: Value, to: Ty) -> Option<Cost> {
         let to = self.plain(to);
         match self.kind(value.ty) {
             _ if value.ty == to => Some(0),
-            TyKind::Object(_) => match self.convert_object(value, to) {
+            TyKind::Object(_) => match self.views().convert_object(value, to) {
                 Some(_) => Some(PROMOTION),
-                None => self.object_contents(value).and_then(|contents| self.conversion_cost(contents, to)),
+                None => self.views().object_contents(value).and_then(|contents| self.conversion_cost(contents, to)),
             },
             TyKind::Record(id) if self.conversion_operator(id, to).is_some() => Some(AGGREGATE),
             _ => self.type_cost(value.ty, to),
         }
     }
 
-    pub(super) fn type_cost(&mut self, from: Ty, to: Ty) -> Option<Cost> {
+    pub fn type_cost(&mut self, from: Ty, to: Ty) -> Option<Cost> {
         match (self.kind(from), self.kind(to)) {
             _ if from == to => Some(0),
             (TyKind::Numeric(from), TyKind::Numeric(to)) => {
@@ -126,6 +130,17 @@ impl Checker<'_> {
             }
             _ => self.plain(left) == self.plain(right),
         }
+    }
+
+    /// The `operator T()` whose `T` is nearest to `to`, with the structure or the nearest base that declares any.
+    fn conversion_operator(&mut self, record: RecordId, to: Ty) -> Option<(RecordId, Conversion)> {
+        let owner = self.records[record].converts_as?;
+        let ranked = self.records[owner]
+            .conversions
+            .clone()
+            .into_iter()
+            .filter_map(|conversion| Some((self.type_cost(conversion.result, to)?, conversion)));
+        ranked.min_by_key(|ranked| ranked.0).map(|best| (owner, best.1))
     }
 
     /// The implicit conversion.
@@ -177,15 +192,22 @@ impl Checker<'_> {
         }
         match (self.kind(value.ty), self.kind(to)) {
             (TyKind::Object(_), _) | (TyKind::Numeric(_), TyKind::Object(_)) => {
-                if let Some(converted) = self.convert_object(value, to) {
+                if let Some(converted) = self.views().convert_object(value, to) {
                     return Ok(converted);
-                } else if let Some(contents) = self.object_contents(value) {
+                } else if let Some(contents) = self.views().object_contents(value) {
                     return self.cast(contents, to, span);
                 }
             }
             (TyKind::Record(id), kind) => {
-                if let Some(function) = self.conversion_operator(id, to) {
-                    let result = self.call_function(function, Some(value), &[], span)?;
+                if let Some((owner, conversion)) = self.conversion_operator(id, to)
+                    && let Some(object) = self.as_base(value, owner, span)
+                {
+                    self.called_conversions.push((conversion.function, span));
+                    let Loan { before, place, after } = self.pass_object(object, conversion.writes_this, span)?;
+                    let arguments = self.cx.expr_lists.add([place.expr]);
+                    let call =
+                        self.node(ExprKind::Call { function: conversion.id, arguments }, conversion.result, span);
+                    let result = self.between(before, call, after, span);
                     return self.cast(result, to, span);
                 } else if let TyKind::Record(base) = kind
                     && let Some(part) = self.as_base(value, base, span)
@@ -228,7 +250,7 @@ impl Checker<'_> {
     }
 
     /// The value of a condition.
-    pub(super) fn truth(&mut self, value: Value) -> Checked<Value> {
+    pub fn truth(&mut self, value: Value) -> Checked<Value> {
         let span = self.span_of(value);
         match self.numeric(value.ty) {
             Some(numeric) if numeric.shape.count() > 1 => {
@@ -263,6 +285,37 @@ impl Checker<'_> {
             common = Numeric { base: common.base.max(base), shape };
         }
         Ok(common)
+    }
+
+    pub fn convert_to_vector(&mut self, value: Value, base: Base, size: u8) -> Checked<Value> {
+        let ty = self.vector(base, size);
+        self.convert(value, ty)
+    }
+
+    /// The type that a literal takes when nothing else decides. Any other value keeps its type.
+    pub fn concrete_type(&mut self, value: Value) -> Ty {
+        let Some(numeric) = self.numeric(value.ty).filter(|numeric| numeric.base.is_literal()) else { return value.ty };
+        let base =
+            match self.constant_of(value).and_then(<[_]>::first) {
+                Some(&consts::Value::Int(number)) if i32::try_from(number).is_err() => {
+                    if u32::try_from(number).is_ok() { Base::U32 } else { Base::I64 }
+                }
+                _ => numeric.base.concrete(),
+            };
+        self.numeric_type(base, numeric.shape)
+    }
+
+    pub fn concrete(&mut self, value: Value) -> Value {
+        let ty = self.concrete_type(value);
+        match self.numeric(ty) {
+            Some(numeric) if ty != value.ty => self.with_base(value, numeric.base),
+            _ => value,
+        }
+    }
+
+    /// As [`Self::concrete`], except that a constant may stay a literal.
+    pub(super) fn concrete_unless_constant(&mut self, value: Value) -> Value {
+        if self.constant_of(value).is_some() { value } else { self.concrete(value) }
     }
 }
 

@@ -1,0 +1,82 @@
+//! Swizzles and indices.
+
+use smallvec::SmallVec;
+
+use super::Tree;
+use crate::diag::Code;
+use crate::hlsl::check::{Base, Checked, Ident, Numeric, Shape, TyKind, Value};
+use crate::source::Span;
+use crate::types::{ArrayLength, Extent};
+type Components = SmallVec<[u8; 4]>;
+
+fn vector_components(text: &str, sets: &[&str]) -> Option<Components> {
+    sets.iter().find_map(|set| text.chars().map(|letter| set.find(letter).map(|at| at as u8)).collect())
+}
+
+/// The rows and columns of `_m00_m11` or `_11_22`, from 0.
+fn matrix_cells(text: &str) -> Option<Vec<(u8, u8)>> {
+    let cell = |part: &str| match *part.as_bytes() {
+        [b'm', row @ b'0'..=b'9', column @ b'0'..=b'9'] => Some((row - b'0', column - b'0')),
+        [row @ b'1'..=b'9', column @ b'1'..=b'9'] => Some((row - b'1', column - b'1')),
+        _ => None,
+    };
+    text.strip_prefix('_')?.split('_').map(cell).collect()
+}
+
+impl Tree<'_> {
+    pub fn named_components(&mut self, base: Value, numeric: Numeric, ident: Ident) -> Checked<Value> {
+        let text = self.text(ident.name);
+        let components = match numeric.shape {
+            Shape::Matrix { rows, columns } => matrix_cells(text).map(|cells| {
+                let position =
+                    |(row, column)| if row < rows && column < columns { row * columns + column } else { u8::MAX };
+                cells.into_iter().map(position).collect()
+            }),
+            _ => vector_components(text, if self.is_dxc() { &["xyzw", "rgba"] } else { &["xyzw", "rgba", "stpq"] }),
+        };
+        let fault = match components {
+            None if matches!(numeric.shape, Shape::Matrix { .. }) => "must be made of cells such as _m00 or _11",
+            None => "must be made of the letters xyzw, or of rgba",
+            Some(components) if components.len() > 4 => "has more than four components",
+            Some(components) if components.iter().any(|&at| at >= numeric.shape.count()) => "goes past its end",
+            Some(components) => {
+                let base = self.concrete_unless_constant(base);
+                return Ok(self.swizzle(base, &components, ident.span));
+            }
+        };
+        self.fail(ident.span, Code::BadSwizzle, format!("the swizzle `{text}` of `{numeric}` {fault}"))
+    }
+
+    pub fn index(&mut self, base: Value, index: Value, span: Span) -> Checked<Value> {
+        let length = match self.kind(base.ty) {
+            TyKind::Array { length: ArrayLength::Sized(Extent::Fixed(length)), .. } => length,
+            TyKind::Array { length: ArrayLength::Implicit(id), .. } => {
+                self.note_index(id, index);
+                u32::MAX
+            }
+            TyKind::Array { .. } => u32::MAX,
+            TyKind::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix { rows: count, .. }, .. }) => {
+                count.into()
+            }
+            _ => {
+                return self.fail(span, Code::NotIndexable, format!("`{}` cannot be indexed", self.type_name(base.ty)));
+            }
+        };
+        let index = self.concrete(index);
+        let ty = match self.numeric(index.ty) {
+            Some(Numeric { base, .. }) if base.is_integer() => self.scalar(base),
+            _ => self.scalar(Base::U32),
+        };
+        let (base, mut index) = (self.concrete(base), self.convert(index, ty)?);
+        if let Some(position) = self.integer_of(index).filter(|position| !(0..length.into()).contains(position)) {
+            let message = format!("the index {position} is outside `{}`", self.type_name(base.ty));
+            // With DXC, such an access to an array may stand in code that never runs.
+            if !self.is_dxc() || self.numeric(base.ty).is_some() || position < 0 {
+                return self.fail(self.span_of(index), Code::IndexOutOfRange, message);
+            }
+            self.warn(self.span_of(index), Code::IndexOutOfRange, message).note("the last element is used instead");
+            index = self.uint(length - 1, span);
+        }
+        Ok(self.element_at(base, index, span))
+    }
+}
