@@ -35,6 +35,17 @@ pub struct Picture {
     pub pixels: Vec<[u8; 4]>,
 }
 
+impl Picture {
+    pub fn to_png(&self) -> Result<Vec<u8>, png::EncodingError> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.width, self.height);
+        encoder.set_color(png::ColorType::Rgba);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(self.pixels.as_flattened())?;
+        writer.finish().map(|()| bytes)
+    }
+}
+
 impl Problem {
     pub fn fail(message: impl Into<String>) -> Problem {
         Problem::Fail(Failure { message: message.into(), pictures: None })

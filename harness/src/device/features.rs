@@ -20,6 +20,23 @@ pub fn find(name: &str) -> Option<&'static str> {
     named(name).or_else(|| named(name.rsplit_once('.')?.1))
 }
 
+/// Whether `VkPhysicalDeviceFeatures` has it.
+pub fn is_basic(feature: &str) -> bool {
+    REGISTRY.features[0].members.contains(&feature)
+}
+
+/// The extension that an unknown name is a slip for. With another author or number, it may just be a newer one.
+pub fn meant_extension(name: &str) -> Option<&'static str> {
+    let marks = |name: &str| {
+        let digits: String = name.chars().filter(char::is_ascii_digit).collect();
+        (name.split('_').nth(1).map(str::to_uppercase), digits)
+    };
+    let distance = |known: &str| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase());
+    let related = REGISTRY.extensions.keys().copied().filter(|known| marks(known) == marks(name));
+    let (distance, nearest) = related.map(|known| (distance(known), known)).min()?;
+    (distance <= 1 && nearest != name).then_some(nearest)
+}
+
 /// Whether Vulkan 1.`minor` took an extension in.
 pub fn is_core(extension: &str, minor: u32) -> bool {
     REGISTRY.extensions.get(extension).and_then(|it| it.promoted).is_some_and(|promoted| promoted <= minor)

@@ -1,6 +1,8 @@
 //! The layout of one element of a script's buffer. It is worked out here, not by the compiler, so that the two check
 //! each other.
 
+use std::ops::Range;
+
 use super::Result;
 use super::numbers::Tolerance;
 use super::tokens::Tokens;
@@ -90,6 +92,21 @@ impl Element {
         let fields =
             (0..count).flat_map(|index| one.fields.iter().map(move |&(at, scalar)| (index * stride + at, scalar)));
         Ok(Element { fields: fields.collect(), size, format: None, ..one })
+    }
+
+    /// A matrix whose numbers are listed across the vectors that it is stored as.
+    pub fn transposed(self) -> Element {
+        let count = self.fields.len() / self.width;
+        let fields = (0..self.fields.len()).map(|index| self.fields[index % count * self.width + index / count]);
+        Element { fields: fields.collect(), width: count, ..self }
+    }
+
+    /// The ranges of bytes that the numbers of `count` elements fill, in order.
+    pub fn runs(&self, count: usize) -> Vec<Range<usize>> {
+        let mut fields: Vec<_> = (0..count * self.fields.len()).map(|index| self.field(index)).collect();
+        fields.sort_by_key(|field| field.0);
+        let runs = fields.chunk_by(|one, next| one.0 + one.1.size() == next.0);
+        runs.map(|run| run[0].0..run[0].0 + run.iter().map(|field| field.1.size()).sum::<usize>()).collect()
     }
 
     /// A structure of members, each with the offset that it was given, if any.

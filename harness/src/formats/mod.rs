@@ -3,9 +3,11 @@
 mod amber;
 mod budget;
 mod element;
+mod filecheck;
 mod numbers;
 mod offload;
 mod pixels;
+mod png;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -16,16 +18,23 @@ use std::fmt;
 use std::io::Read;
 use std::path::Path;
 
-pub(crate) use amber::write::save;
+pub(crate) use amber::write::{Saved, save};
 
 use crate::DeviceInfo;
+use crate::device::features;
 use crate::test::{MAX_RESOURCE_BYTES, Test};
+
+/// The environment variable that names the folder of the offload tests' golden images.
+const GOLDEN_IMAGES_VARIABLE: &str = "GOLDENIMAGE_DIR";
 
 /// A language for tests.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ScriptFormat {
     Amber,
+    /// As Amber reads it.
     VkScript,
+    /// VkScript as VkRunner reads it.
+    VkRunner,
     Offload,
 }
 
@@ -57,15 +66,36 @@ impl std::error::Error for ScriptError {}
 
 type Result<T, E = ScriptError> = std::result::Result<T, E>;
 
+/// Why a script gives no test.
+enum Refusal {
+    /// It needs a part of its format that the harness lacks.
+    Unsupported(String),
+    Mistake(ScriptError),
+}
+
+impl From<ScriptError> for Refusal {
+    fn from(error: ScriptError) -> Refusal {
+        Refusal::Mistake(error)
+    }
+}
+
 /// What a script may depend on, besides its own text.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Surroundings<'a> {
     /// Where the files that it names are. Without a folder, no file is read.
     pub folder: Option<&'a Path>,
+    /// What `%goldenimage_dir` stands for.
+    pub golden_images: Option<&'a Path>,
     pub device: Option<&'a DeviceInfo>,
 }
 
 impl Surroundings<'_> {
+    /// Refuses a misspelt device extension, which would make the test a skip on every device.
+    fn check_extension(&self, name: &str) -> Result<(), String> {
+        let meant = features::meant_extension(name).filter(|_| !self.device.is_some_and(|it| it.has_extension(name)));
+        meant.map_or(Ok(()), |meant| Err(format!("unknown extension '{name}'; did you mean '{meant}'?")))
+    }
+
     fn file(&self, name: &str) -> Result<Vec<u8>, String> {
         let folder = self.folder.ok_or_else(|| format!("cannot read '{name}': the script has no folder"))?;
         read_file(&folder.join(name.replace('\\', "/")))
@@ -79,8 +109,8 @@ impl ScriptFormat {
         let suffixes = [
             (".amber", ScriptFormat::Amber),
             (".vkscript", ScriptFormat::VkScript),
-            (".shader_test", ScriptFormat::VkScript),
-            (".vk_shader_test", ScriptFormat::VkScript),
+            (".shader_test", ScriptFormat::VkRunner),
+            (".vk_shader_test", ScriptFormat::VkRunner),
             (".test", ScriptFormat::Offload),
             (".test.yaml", ScriptFormat::Offload),
         ];
@@ -104,12 +134,12 @@ impl ScriptFormat {
     /// The first mistake in it.
     pub fn parse(self, text: &str, surroundings: Surroundings) -> Result<Script> {
         let text = &with_line_feeds(text);
-        let test = match self {
-            ScriptFormat::Amber => amber::read(text, surroundings)?,
-            ScriptFormat::VkScript => vkscript::read(text, surroundings)?,
-            ScriptFormat::Offload => return offload::read(text, surroundings),
-        };
-        Ok(Script { test, ..Script::default() })
+        match self {
+            ScriptFormat::Amber => Ok(Script { test: amber::read(text, surroundings)?, ..Script::default() }),
+            ScriptFormat::VkScript => vkscript::read(text, surroundings, vkscript::Dialect::Amber),
+            ScriptFormat::VkRunner => vkscript::read(text, surroundings, vkscript::Dialect::VkRunner),
+            ScriptFormat::Offload => offload::read(text, surroundings),
+        }
     }
 }
 
@@ -120,10 +150,17 @@ impl Script {
     /// The file's name, the line and the cause.
     pub fn read(path: &Path, device: Option<&DeviceInfo>) -> Result<Script, String> {
         let text = decode(&read_file(path)?);
-        let format = ScriptFormat::of_text(&text).or(ScriptFormat::of_path(path)).ok_or_else(|| {
+        let format = match (ScriptFormat::of_text(&text), ScriptFormat::of_path(path)) {
+            // Only the name tells the two dialects apart.
+            (Some(ScriptFormat::VkScript), named @ Some(ScriptFormat::VkRunner)) => named,
+            (shown, named) => shown.or(named),
+        };
+        let format = format.ok_or_else(|| {
             format!("{} is not AmberScript, VkScript or an offload test, by its name or its text", path.display())
         })?;
-        let script = format.parse(&text, Surroundings { folder: path.parent(), device });
+        let golden_images = std::env::var_os(GOLDEN_IMAGES_VARIABLE).filter(|folder| !folder.is_empty());
+        let golden_images = golden_images.as_deref().map(Path::new);
+        let script = format.parse(&text, Surroundings { folder: path.parent(), golden_images, device });
         script.map_err(|error| format!("{}:{}: {}", path.display(), error.line, error.message))
     }
 }
@@ -136,7 +173,7 @@ pub(crate) fn is_litter(path: &Path) -> bool {
 
 /// For the fuzz target, and no part of the API. Without a folder, a script can read no file.
 pub fn read_as_every_format(text: &str) {
-    for format in [ScriptFormat::Amber, ScriptFormat::VkScript, ScriptFormat::Offload] {
+    for format in [ScriptFormat::Amber, ScriptFormat::VkScript, ScriptFormat::VkRunner, ScriptFormat::Offload] {
         let _ = format.parse(text, Surroundings::default());
     }
 }

@@ -44,6 +44,15 @@ pub fn parse_as(word: &str, scalar: Scalar) -> Result<Value, String> {
     Ok(scalar.round(value))
 }
 
+/// As [`parse_as`], except that a hexadecimal integer gives the bits of a float, and that floats are rounded here.
+pub fn parse_as_vkrunner(word: &str, scalar: Scalar) -> Result<Value, String> {
+    match word.strip_prefix("0x").map(|digits| u64::from_str_radix(digits, 16)) {
+        Some(Ok(bits)) if bits.leading_zeros() as usize >= 64 - 8 * scalar.size() => Ok(scalar.decode(bits)),
+        Some(Ok(_)) => Err(format!("{word} does not fit into {} bits", 8 * scalar.size())),
+        _ => parse_as(word, scalar).map(|value| scalar.round(value)),
+    }
+}
+
 /// How far a number may be off.
 #[derive(Clone, Copy, Debug)]
 pub enum Tolerance {

@@ -8,6 +8,11 @@ use crate::test::{Check, Format, Numeric, Pipeline, Rect, Test};
 /// Half a step of an 8-bit channel, and a little more.
 const DEFAULT_TOLERANCE: f64 = 0.002;
 
+/// The number that stands for a channel of 1 in AmberScript's colours.
+pub fn color_unit(format: Option<Format>) -> f64 {
+    if format.is_some_and(Format::is_integer) { 1.0 } else { 255.0 }
+}
+
 /// How far each channel may be off. The first tolerance stands in for missing ones.
 pub fn amounts(color: [Option<f64>; 4], tolerances: &[Tolerance]) -> [f64; 4] {
     std::array::from_fn(|channel| match tolerances.get(channel).or(tolerances.first()) {

@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 use samples::{own_scripts, passing};
 
 use super::{Script, ScriptFormat, Surroundings};
-use crate::test::Code;
+use crate::test::{Code, Command};
 
 fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -195,6 +195,72 @@ fn data_comes_from_png_binary_and_hexadecimal_files() {
     // The nearest half to 0.3 is 0x34cd, and Amber rounds towards zero.
     assert_eq!(test.resources[2].data, [0xcc, 0x34, 0xff, 0xfb]);
     assert!(matches!(&test.shaders[0].code, Code::Words(words) if words == &[0x0723_0203]));
+}
+
+#[test]
+fn a_misspelt_extension_is_a_mistake_and_a_newer_one_is_not() {
+    let scripts = [
+        (ScriptFormat::Amber, "#!amber\nDEVICE_EXTENSION "),
+        (ScriptFormat::VkRunner, "[require]\n"),
+        (ScriptFormat::Offload, "# UNSUPPORTED: *\n# REQUIRES: "),
+    ];
+    for (format, start) in scripts {
+        let misspelt = format!("{start}VK_KHR_shader_clokc");
+        assert_mistakes(format, &[(&misspelt, 2, "did you mean 'VK_KHR_shader_clock'?")]);
+        for name in ["VK_KHR_shader_clock", "VK_KHR_shader_clock2", "VK_KHX_shader_clock", "VK_KHR_teleporter"] {
+            assert!(format.parse(&format!("{start}{name}"), Surroundings::default()).is_ok(), "{name}");
+        }
+    }
+}
+
+#[test]
+fn flags_stand_on_one_line_or_on_several() {
+    let read = |flags: &dyn Fn(&str) -> String| {
+        let (geometry, instance) = (flags("OPAQUE NO_DUPLICATE_ANY_HIT"), flags("FORCE_OPAQUE 2"));
+        let text = format!(
+            "ACCELERATION_STRUCTURE BOTTOM_LEVEL b\nGEOMETRY AABBS\n{geometry}\n0 0 0 1 1 1\nEND\nEND
+            ACCELERATION_STRUCTURE TOP_LEVEL t\nBOTTOM_LEVEL_INSTANCE b\n{instance}\nMASK 3\nEND\nEND
+            PIPELINE raytracing library\n{}\nEND\nPIPELINE raytracing p\nUSE_LIBRARY library\nEND",
+            flags("LIBRARY")
+        );
+        format!("{:?}", ScriptFormat::Amber.parse(&text, Surroundings::default()).unwrap().test)
+    };
+    let one_line = read(&|names| format!("FLAGS {names}"));
+    assert_eq!(read(&|names| format!("FLAGS\n{}\nEND", names.replace(' ', " # one each\n"))), one_line);
+    for flags in ["OPAQUE | NO_DUPLICATE_ANY_HIT", "FLIP_FACING | FORCE_OPAQUE", "mask: 3", "LIBRARY"] {
+        assert!(one_line.contains(flags), "{flags} in {one_line}");
+    }
+}
+
+#[test]
+fn the_dialects_of_vkscript_lay_out_buffers_differently() {
+    let writes = |format: ScriptFormat, commands: &str| {
+        let test = format.parse(&format!("[test]\n{commands}"), Surroundings::default()).unwrap().test;
+        let mut bytes = test.resources[0].data.clone();
+        for command in &test.commands {
+            let Command::Write { offset, bytes: new, .. } = command else { panic!("{command:?}") };
+            bytes[*offset..][..new.len()].copy_from_slice(new);
+        }
+        bytes.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)).collect::<Vec<_>>()
+    };
+    let (amber, vkrunner) = (|text| writes(ScriptFormat::VkScript, text), |text| writes(ScriptFormat::VkRunner, text));
+    assert_eq!(amber("uniform ubo 0 float 0 1 2"), [1., 2.]);
+    assert_eq!(vkrunner("uniform ubo 0 float 0 1 2"), [1., 0., 0., 0., 2.]);
+    assert_eq!(vkrunner("ubo layout std430\nubo 0 subdata float 0 1 2"), [1., 2.]);
+    assert_eq!(amber("ssbo 0 subdata float 0 1\nssbo 0 2"), [1., 0.]);
+    assert_eq!(vkrunner("ssbo 0 subdata float 0 0x3f800000\nssbo 0 8"), [1., 0.]);
+    assert_eq!(vkrunner("push layout row_major\npush mat3x2 0 1 2 3 4 5 6"), [1., 3., 5., 0., 2., 4., 6.]);
+    assert_eq!(vkrunner("push layout row_major\npush layout std140\npush mat2 0 1 2 3 4"), [1., 2., 0., 0., 3., 4.]);
+    assert_eq!(amber("push float 12 4\npush vec3 0 1 2 3"), [1., 2., 3., 4.]);
+    assert_mistakes(
+        ScriptFormat::VkRunner,
+        &[
+            ("[test]\nssbo layout std403", 2, "did you mean 'std430'?"),
+            ("[require]\nsubgroup_sise 8", 2, "did you mean 'subgroup_size'?"),
+            ("[require]\nvulkan 1.x", 2, "no version of Vulkan"),
+            ("[require]\ncooperative_matrix m=8 q=8", 2, "'q=8'"),
+        ],
+    );
 }
 
 proptest! {

@@ -10,6 +10,8 @@ use crate::test::{Format, Rect, Scalar, Value};
 pub struct Tokens<'a> {
     rest: &'a str,
     pub line: usize,
+    /// Whether floats are read as VkRunner does: `0x3f800000` is 1.0, and a half is rounded to the nearest.
+    pub vkrunner_floats: bool,
 }
 
 fn is_separator(letter: char) -> bool {
@@ -34,7 +36,7 @@ pub fn quote(word: &str) -> String {
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str, line: usize) -> Tokens<'a> {
-        Tokens { rest: text, line }
+        Tokens { rest: text, line, vkrunner_floats: false }
     }
 
     pub fn error(&self, message: impl Into<String>) -> ScriptError {
@@ -159,11 +161,14 @@ impl<'a> Tokens<'a> {
     pub fn variant<T: Debug>(&mut self, prefix: &str, values: impl IntoIterator<Item = T>) -> Result<T> {
         let what = prefix.trim_start_matches("VK_").trim_end_matches('_').replace('_', " ").to_lowercase();
         let word = self.word(&format!("a {what}"))?;
-        let wanted = word.strip_prefix(prefix).unwrap_or(word).to_lowercase().replace("substract", "subtract");
+        // Amber's manual has its own spellings.
+        let wanted = word.strip_prefix(prefix).unwrap_or(word).to_lowercase();
+        let wanted = wanted.replace("substract", "subtract").replace("mirrored_clamp", "mirror_clamp");
+        let letters = |name: &str| name.trim_end_matches("_ext").replace('_', "");
         let mut names = Vec::new();
         for value in values {
             let name = format!("{value:?}").to_lowercase();
-            if name.trim_end_matches("_ext") == wanted.trim_end_matches("_ext") {
+            if letters(&name) == letters(&wanted) {
                 return Ok(value);
             }
             names.push(name);
@@ -188,11 +193,12 @@ impl<'a> Tokens<'a> {
 
     pub fn value(&mut self, scalar: Scalar) -> Result<Value> {
         let word = self.word("a number")?;
-        self.here(numbers::parse_as(word, scalar))
+        let read = if self.vkrunner_floats { numbers::parse_as_vkrunner } else { numbers::parse_as };
+        self.here(read(word, scalar))
     }
 
     pub fn float(&mut self) -> Result<f64> {
-        Ok(self.value(Scalar::F64)?.to_f64())
+        Ok(self.value(if self.vkrunner_floats { Scalar::F32 } else { Scalar::F64 })?.to_f64())
     }
 
     pub fn floats<const N: usize>(&mut self) -> Result<[f32; N]> {

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 
 use super::Verdict;
 use crate::test::{Code, TargetEnv, Test};
-use crate::{Api, DeviceInfo, Picture, Problem, SessionOptions};
+use crate::{Api, DeviceInfo, Problem, SessionOptions};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -110,7 +111,8 @@ impl Record {
             Err(Problem::Timeout(_)) => (Status::Timeout, None),
         };
         let images = pictures.map(|pictures| {
-            let [expected, actual, difference] = pictures.each_ref().map(|picture| encode(picture).unwrap_or_default());
+            let [expected, actual, difference] =
+                pictures.each_ref().map(|picture| STANDARD.encode(picture.to_png().unwrap_or_default()));
             Images { expected, actual, difference }
         });
         let message = outcome.as_ref().err().map(Problem::to_string).unwrap_or_default();
@@ -160,14 +162,4 @@ impl Record {
         let Some(lost) = &self.lost else { return text };
         format!("{text}\nIt ran again alone, after it was lost beside another test ({lost})").trim_start().to_owned()
     }
-}
-
-fn encode(picture: &Picture) -> Result<String, png::EncodingError> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, picture.width, picture.height);
-    encoder.set_color(png::ColorType::Rgba);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(picture.pixels.as_flattened())?;
-    writer.finish()?;
-    Ok(base64::engine::general_purpose::STANDARD.encode(bytes))
 }

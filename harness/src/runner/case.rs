@@ -8,6 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::formats::{Script, ScriptFormat, is_litter};
 use crate::report::resolve;
+use crate::test::Command;
 use crate::{Problem, Session};
 
 type Body = dyn Fn(&mut Session) -> Result<(), Problem> + Send + Sync;
@@ -103,6 +104,9 @@ fn run_script(path: &Path, session: &mut Session) -> Result<(), Problem> {
         return Err(Problem::Skip(reason));
     }
     match (session.play(&script.test), script.expected_failure) {
+        (Ok(()), _) if !script.test.commands.iter().any(Command::checks_something) => {
+            Err(Problem::skip("the script ran, but it checks nothing: add an expectation"))
+        }
         (Ok(()), Some(reason)) => Err(Problem::fail(format!("unexpected pass: {reason}"))),
         (Err(Problem::Fail(_)), Some(reason)) => Err(Problem::Skip(format!("it failed, and {reason}"))),
         (outcome, _) => outcome,

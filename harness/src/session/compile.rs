@@ -30,16 +30,17 @@ pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Res
     let mut compiled = match &shader.code {
         Code::Words(words) => Compiled { words: words.clone(), artifact: None },
         Code::Assembly(text) => {
-            let words = tools::assemble(text, target);
+            let words = with_target_advice(target, |target| tools::assemble(text, target));
             Compiled {
-                words: words.map_err(|cause| Problem::Mistake(message("does not assemble", cause.to_string())))?,
+                words: words.map_err(|cause| Problem::Mistake(message("does not assemble", cause)))?,
                 artifact: None,
             }
         }
         // The passthrough shader is the harness's own, and no part of what is tested.
         Code::Source(source) if options.compilers.is_empty() || shader.is_passthrough() => {
-            let artifact = compile_source(&shader.name, source, target, options.optimize, mirror_y)
-                .map_err(|error| Problem::Mistake(message("does not compile", error.to_string())))?;
+            let attempt = |target| compile_source(&shader.name, source, target, options.optimize, mirror_y);
+            let artifact = with_target_advice(target, attempt)
+                .map_err(|cause| Problem::Mistake(message("does not compile", cause)))?;
             Compiled { words: artifact.words().to_vec(), artifact: Some(artifact) }
         }
         Code::Source(source) => {
@@ -69,6 +70,25 @@ pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Res
         })?;
     }
     Ok(compiled)
+}
+
+/// Where `attempt` fails only because `target` is too old, the error ends by naming the oldest Vulkan that will do.
+fn with_target_advice<T, E: ToString>(
+    target: TargetEnv,
+    attempt: impl Fn(TargetEnv) -> Result<T, E>,
+) -> Result<T, String> {
+    attempt(target).map_err(|error| {
+        let newer = (1..=3).map(TargetEnv::vulkan).filter(|&newer| newer > target);
+        let Some(oldest) = newer.rev().take_while(|&newer| attempt(newer).is_ok()).last() else {
+            return error.to_string();
+        };
+        format!(
+            "{}\nIt needs a newer target than {target}. Add `TARGET_ENV {oldest}` to its SHADER line or \
+            `vulkan 1.{}` to [require], or run with `--target-env {oldest}`.",
+            error.to_string().trim_end(),
+            oldest.vulkan_minor()
+        )
+    })
 }
 
 fn compile_elsewhere(

@@ -4,7 +4,7 @@ mod compile;
 pub(crate) mod compilers;
 pub(crate) mod tools;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ops::Index;
 use std::time::Duration;
 
@@ -14,9 +14,10 @@ use compilers::Compiler;
 use crate::backend::vulkan::{Instance, Vulkan};
 use crate::backend::{Backend, Execution, Job};
 use crate::device::{self, interface, needs};
+use crate::formats::Saved;
 use crate::module::Module;
 use crate::test::{Command, ResourceId, Shader, TargetEnv, Test};
-use crate::verify::{verify, verify_printed};
+use crate::verify::{verify, verify_printed, verify_text};
 use crate::{DeviceInfo, Problem};
 
 /// The API through which a device is used.
@@ -85,19 +86,29 @@ impl Index<ResourceId> for ReadBacks {
     }
 }
 
-/// A test that did not pass, with the modules that had been made of its shaders.
+/// What a run of a test has produced, as far as it came.
+#[derive(Default)]
+struct Progress {
+    modules: Vec<Vec<u32>>,
+    needed: needs::Enabled,
+    /// What had been read back at a failure.
+    outputs: BTreeMap<ResourceId, Vec<u8>>,
+}
+
+/// A test that did not pass, with all that is known of its run.
 pub(crate) struct Evidence {
     pub test: Test,
-    pub modules: Vec<Vec<u32>>,
+    problem: Problem,
+    progress: Progress,
 }
 
 impl Evidence {
     /// Writes it as a script that runs alone.
     pub fn save(&self, session: &Session, folder: &std::path::Path) -> Result<(), String> {
-        // The script is written last, so none may be left from an earlier run to go with half of the new files.
-        _ = std::fs::remove_file(folder.join("test.amber"));
-        let enabled = needs::declared(&self.test, &session.info).unwrap_or_default();
-        crate::formats::save(&self.test, &self.modules, &enabled, session.options.target, folder)
+        let (Evidence { test, problem, progress }, SessionOptions { target, api, .. }) = (self, &session.options);
+        let (Progress { modules, needed, outputs }, api) = (progress, api.name());
+        let saved = Saved { test, modules, needed, target: *target, device: &session.info, api, problem, outputs };
+        crate::formats::save(&saved, folder)
     }
 }
 
@@ -172,14 +183,15 @@ impl Session {
         test.check().map_err(Problem::Mistake)?;
         needs::declared(test, &self.info)?;
         self.check_unused(test)?;
-        let mut modules = Vec::new();
-        let mut outcome = self.compile_all(test, &mut modules).and_then(|()| self.submit(test, &modules, read_back));
+        let mut progress = Progress::default();
+        let compiled = self.compile_all(test, &mut progress.modules);
+        let mut outcome = compiled.and_then(|()| self.submit(test, &mut progress, read_back));
         let errors = self.backend.take_errors();
         if let (Some(first), Ok(_) | Err(Problem::Fail(_))) = (errors.first(), &outcome) {
             outcome = Err(Problem::fail(format!("validation error 1 of {}: {first}", errors.len())));
         }
-        if !matches!(outcome, Ok(_) | Err(Problem::Skip(_))) {
-            self.evidence = Some(Evidence { test: test.clone(), modules });
+        if let Some(problem) = outcome.as_ref().err().filter(|problem| !matches!(problem, Problem::Skip(_))) {
+            self.evidence = Some(Evidence { test: test.clone(), problem: problem.clone(), progress });
         }
         outcome
     }
@@ -209,7 +221,8 @@ impl Session {
         }
     }
 
-    fn submit(&mut self, test: &Test, modules: &[Vec<u32>], read_back: bool) -> Result<ReadBacks, Problem> {
+    fn submit(&mut self, test: &Test, progress: &mut Progress, read_back: bool) -> Result<ReadBacks, Problem> {
+        let modules = &progress.modules;
         let read = |(shader, words): (&Shader, &Vec<u32>)| {
             Module::read(words)
                 .map_err(|cause| Problem::fail(format!("{} is no SPIR-V module: {cause}", compile::title(shader))))
@@ -219,12 +232,13 @@ impl Session {
             self.blame_test(Problem::fail(format!("{} {cause}", compile::title(&test[shader]))))
         })?;
         let enabled = needs::resolve(test, modules, &self.info)?;
+        progress.needed = &enabled - &needs::resolve(&Test::default(), &[], &self.info)?;
         let timeout = test.timeout.map_or(self.options.timeout, |own| own.min(self.options.timeout));
         self.gate.as_mut().map_or(Ok(()), |gate| gate())?;
         let execution = self.backend.begin(Job { test, modules, enabled: &enabled, timeout })?;
 
-        let mut player = Player { test, execution, seen: HashMap::new() };
-        player.play(&test.commands)?;
+        let mut player = Player { test, execution, seen: BTreeMap::new() };
+        player.play(&test.commands).inspect_err(|_| progress.outputs = std::mem::take(&mut player.seen))?;
         player.execution.finish()?;
         let mut all = Vec::new();
         for (index, resource) in test.resources.iter().enumerate().filter(|_| read_back) {
@@ -240,12 +254,21 @@ struct Player<'a> {
     test: &'a Test,
     execution: Box<dyn Execution + 'a>,
     /// What has been read back since the last command that could change anything.
-    seen: HashMap<ResourceId, Vec<u8>>,
+    seen: BTreeMap<ResourceId, Vec<u8>>,
 }
 
 impl Player<'_> {
     fn play(&mut self, commands: &[Command]) -> Result<(), Problem> {
         commands.iter().try_for_each(|command| self.step(command))
+    }
+
+    fn read(&mut self, resources: impl Iterator<Item = ResourceId>) -> Result<(), Problem> {
+        for resource in resources {
+            if !self.seen.contains_key(&resource) {
+                self.seen.insert(resource, self.execution.read(resource)?);
+            }
+        }
+        Ok(())
     }
 
     fn step(&mut self, command: &Command) -> Result<(), Problem> {
@@ -268,13 +291,13 @@ impl Player<'_> {
             }
             Command::Expect(expectation) => {
                 let other = expectation.check.other();
-                for resource in [expectation.resource].into_iter().chain(other) {
-                    if !self.seen.contains_key(&resource) {
-                        self.seen.insert(resource, self.execution.read(resource)?);
-                    }
-                }
+                self.read([expectation.resource].into_iter().chain(other))?;
                 let other = other.map_or(&[][..], |other| &self.seen[&other]);
                 verify(self.test, expectation, &self.seen[&expectation.resource], other)
+            }
+            Command::ExpectText(text) => {
+                self.read(text.resources())?;
+                verify_text(text, |resource| &self.seen[&resource])
             }
             Command::ExpectPrinted { messages, origin } => verify_printed(origin, messages, &self.execution.printed()?),
             Command::Repeat { count, commands } => (0..*count).try_for_each(|_| self.play(commands)),

@@ -29,6 +29,24 @@ pub enum Check {
     /// For each byte of four-byte pixels, the earth mover's distance between the two histograms is at most
     /// `tolerance`, where 1 is the distance from black to white.
     Histogram { other: ResourceId, tolerance: f64 },
+    /// Beside another image of the same format and size, no measure of the colours' distances passes its limit.
+    LooksLike { other: ResourceId, limits: Vec<(Measure, f64)> },
+}
+
+/// The CIE76 distance from which people can tell two colours apart. Black and white are 100 apart.
+pub const VISIBLE_DISTANCE: f64 = 2.3;
+
+/// A summary of the CIE76 distances between the pixels of two images.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Measure {
+    Furthest,
+    RootMeanSquare,
+    /// The root mean square of those above [`VISIBLE_DISTANCE`].
+    VisibleRootMeanSquare,
+    /// The share of those above [`VISIBLE_DISTANCE`].
+    VisiblePercent,
+    /// The share of those that pass [`VISIBLE_DISTANCE`] by this whole number, or for 9 by at least that.
+    IntervalPercent(u32),
 }
 
 impl Check {
@@ -38,7 +56,8 @@ impl Check {
             Check::SameBytes(other)
             | Check::SameRecords { other, .. }
             | Check::RootMeanSquare { other, .. }
-            | Check::Histogram { other, .. } => Some(other),
+            | Check::Histogram { other, .. }
+            | Check::LooksLike { other, .. } => Some(other),
             Check::Values(_) | Check::Pixels { .. } => None,
         }
     }

@@ -7,11 +7,12 @@ mod resource;
 mod scalar;
 mod shader;
 mod soundness;
+pub mod text;
 pub mod usage;
 
 use std::time::Duration;
 
-pub use expect::{Check, Comparison, Expectation, Probe, Rect, Rule};
+pub use expect::{Check, Comparison, Expectation, Measure, Probe, Rect, Rule, VISIBLE_DISTANCE};
 pub use format::{Format, Numeric};
 pub use pipeline::{
     Attachment, Binding, Blend, Descriptor, Graphics, Pipeline, PipelineKind, PipelineStage, RayTracing, ShaderGroup,
@@ -205,6 +206,7 @@ pub enum Command {
         to: ResourceId,
     },
     Expect(Expectation),
+    ExpectText(text::TextExpectation),
     /// Since the last such command, shaders have printed exactly these messages, in any order.
     ExpectPrinted {
         messages: Vec<String>,
@@ -218,6 +220,20 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether it can find a result wrong.
+    pub(crate) fn checks_something(&self) -> bool {
+        match self {
+            Command::Expect(Expectation { resource, check, .. }) => match check {
+                Check::Values(probes) => !probes.is_empty(),
+                Check::Pixels { rect, color, .. } => rect.width > 0 && rect.height > 0 && *color != [None; 4],
+                _ => check.other() != Some(*resource),
+            },
+            Command::ExpectText(_) | Command::ExpectPrinted { .. } => true,
+            Command::Repeat { count, commands } => *count > 0 && commands.iter().any(Command::checks_something),
+            _ => false,
+        }
+    }
+
     /// The pipeline that it runs.
     pub(crate) fn pipeline(&self) -> Option<PipelineId> {
         match *self {

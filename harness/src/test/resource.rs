@@ -45,11 +45,15 @@ impl Resource {
 
     /// The number of bytes, saturating at `usize::MAX`.
     pub fn size(&self) -> usize {
-        let image = self.as_image().map_or(0, |(format, image)| {
+        self.texel_bytes().max(self.data.len())
+    }
+
+    /// The bytes of all its texels, or 0 if it is no image.
+    pub fn texel_bytes(&self) -> usize {
+        self.as_image().map_or(0, |(format, image)| {
             let stencil = usize::from(format.has_depth() && format.has_stencil());
             image.texels_before(image.mip_levels).saturating_mul(format.texel_size() + stencil)
-        });
-        image.max(self.data.len())
+        })
     }
 
     /// The bytes that it takes on a device, where each sample has its own.

@@ -64,13 +64,35 @@ impl Scalar {
             Scalar::F16 => f16::from_f64(value.to_f64()).to_bits().into(),
             Scalar::F32 => (value.to_f64() as f32).to_bits().into(),
             Scalar::F64 => value.to_f64().to_bits(),
-            _ => value.to_int() as u64 & (u64::MAX >> (64 - 8 * self.size())),
+            _ => self.to_int_bits(value.to_int()),
         }
     }
 
     /// `value` as it would be read back after being stored in this type.
     pub fn round(self, value: Value) -> Value {
         self.decode(self.to_bits(value))
+    }
+
+    /// A number's place among all of this type. Both zeros have the same.
+    pub fn rank(self, bits: u64) -> i128 {
+        if !self.is_float() {
+            return self.decode(bits).to_int();
+        }
+        if bits & self.sign_bit() == 0 { bits.into() } else { -i128::from(bits ^ self.sign_bit()) }
+    }
+
+    /// The finite number at a place, if the type has one.
+    pub fn at_rank(self, rank: i128) -> Option<Value> {
+        let bits = if self.is_float() && rank < 0 { -rank as u64 | self.sign_bit() } else { self.to_int_bits(rank) };
+        Some(self.decode(bits)).filter(|value| self.rank(bits) == rank && value.to_f64().is_finite())
+    }
+
+    fn sign_bit(self) -> u64 {
+        1 << (8 * self.size() - 1)
+    }
+
+    fn to_int_bits(self, number: i128) -> u64 {
+        number as u64 & (u64::MAX >> (64 - 8 * self.size()))
     }
 
     /// The value at byte `offset`, if `bytes` reaches that far.

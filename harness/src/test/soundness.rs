@@ -283,9 +283,15 @@ impl Test {
                 expectation.check.other().map_or(Ok(()), |other| self.check_readable(other))?;
                 match expectation.check {
                     Check::Pixels { .. } => self.image(expectation.resource).map(drop),
+                    Check::LooksLike { other, .. } => {
+                        ensure(self.image(expectation.resource)? == self.image(other)?, || {
+                            "images are compared by their looks only if they have one format and size".to_owned()
+                        })
+                    }
                     _ => Ok(()),
                 }
             }
+            Command::ExpectText(text) => text.resources().try_for_each(|id| self.check_readable(id)),
             Command::ExpectPrinted { .. } => Ok(()),
             Command::Repeat { commands, .. } => commands.iter().try_for_each(|command| self.check_command(command)),
         }

@@ -1,12 +1,18 @@
 //! Compares what was read back with what was expected. Knows nothing of devices.
 
+mod filecheck;
+mod listing;
+mod perceptual;
 mod pictures;
 mod rules;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use crate::test::{Check, Expectation, Format, Probe, Rect, Resource, Scalar, Test};
+use crate::test::text::TextExpectation;
+use crate::test::{
+    Check, Expectation, Format, Measure, Probe, Rect, Resource, ResourceId, Scalar, Test, VISIBLE_DISTANCE,
+};
 use crate::{Failure, Problem};
 
 /// How many differences a message lists.
@@ -42,6 +48,7 @@ pub fn verify(test: &Test, expectation: &Expectation, actual: &[u8], other: &[u8
         Check::Histogram { tolerance, .. } => {
             within("histogram distance", histogram_distance(actual, other), *tolerance, other)
         }
+        Check::LooksLike { limits, .. } => looks_like(resource, actual, other, against, limits),
     };
     verdict.map_err(|Difference { text, expected }| {
         let separator = if expectation.origin.is_empty() { "" } else { ": " };
@@ -199,6 +206,24 @@ fn hexadecimal(bytes: &[u8]) -> String {
 pub fn verify_printed(origin: &str, expected: &[String], actual: &[String]) -> Result<(), Problem> {
     let text = unmatched(expected.iter(), actual.iter(), "printed messages", |message| format!("{message:?}"));
     text.map_or(Ok(()), |text| Err(Problem::fail(format!("{origin}: {text}"))))
+}
+
+/// `bytes` gives each resource that the text lists.
+pub fn verify_text<'a>(expected: &TextExpectation, bytes: impl Fn(ResourceId) -> &'a [u8]) -> Result<(), Problem> {
+    filecheck::check(&listing::render(&expected.lines, bytes), &expected.directives).map_err(Problem::fail)
+}
+
+fn looks_like(resource: &Resource, actual: &[u8], other: &[u8], against: &str, limits: &[(Measure, f64)]) -> Verdict {
+    let Some((format, _)) = resource.as_image() else { return words("it is no image".to_owned()) };
+    let Some(excess) = perceptual::excess(format, actual, other, limits) else { return Ok(()) };
+    // The picture of the difference marks only what is visible.
+    let (mut expected, size) = (other.to_vec(), format.texel_size());
+    for (wanted, seen) in expected.chunks_exact_mut(size).zip(actual.chunks_exact(size)) {
+        if wanted != seen && perceptual::distance(format.decode(wanted), format.decode(seen)) <= VISIBLE_DISTANCE {
+            wanted.copy_from_slice(seen);
+        }
+    }
+    Err(Difference { text: format!("beside '{against}', {excess}"), expected: Some(expected) })
 }
 
 fn within(measure: &str, distance: f64, tolerance: f64, other: &[u8]) -> Verdict {

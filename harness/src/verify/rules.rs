@@ -22,7 +22,7 @@ pub fn holds(rule: &Rule, scalar: Scalar, bits: u64) -> bool {
         Rule::Near { value, tolerance } => is_near(actual.to_f64(), value, tolerance),
         Rule::Ulps { value, .. } if value.is_nan() || actual.to_f64().is_nan() => is_near(actual.to_f64(), value, 0.0),
         Rule::Ulps { value, ulps } => {
-            rank(scalar, bits).abs_diff(rank(scalar, scalar.to_bits(value.into()))) <= ulps.into()
+            scalar.rank(bits).abs_diff(scalar.rank(scalar.to_bits(value.into()))) <= ulps.into()
         }
         Rule::Between(least, greatest) => (least..=greatest).contains(&actual.to_f64()),
         Rule::AnyOf(ref rules) => rules.iter().any(|rule| holds(rule, scalar, bits)),
@@ -40,15 +40,6 @@ fn order(one: Value, two: Value) -> Option<Ordering> {
         _ if one.to_f64().is_nan() && two.to_f64().is_nan() => Some(Ordering::Equal),
         _ => one.to_f64().partial_cmp(&two.to_f64()),
     }
-}
-
-/// A number's place among all of its type. Both zeros have the same.
-fn rank(scalar: Scalar, bits: u64) -> i128 {
-    if !scalar.is_float() {
-        return scalar.decode(bits).to_int();
-    }
-    let sign = 1 << (8 * scalar.size() - 1);
-    if bits & sign == 0 { bits.into() } else { -i128::from(bits ^ sign) }
 }
 
 /// A value that the rule is built around.

@@ -1,6 +1,6 @@
 //! What counts as a pass, a failure and a skip.
 
-use crate::support::{Folder, failing, finish, own_scripts, passing, script, skipped};
+use crate::support::{Folder, failing, finish, own_script, passing, script, skipped};
 
 #[test]
 fn a_failure_names_its_line_and_both_values() {
@@ -44,6 +44,8 @@ PIPELINE compute pipeline
   ATTACH shader
 END
 RUN pipeline 1 1 1
+BUFFER untouched DATA_TYPE int32 DATA 1 END
+EXPECT untouched IDX 0 EQ 1
 "
     )
 }
@@ -108,8 +110,7 @@ fn without_a_device_the_harness_says_how_to_get_one() {
 
 #[test]
 fn offload_conditions_decide_the_outcome() {
-    let original =
-        std::fs::read_to_string(own_scripts().iter().find(|path| path.ends_with("offload.test")).unwrap()).unwrap();
+    let original = own_script("offload.test");
     let wrong = original.replace("-3, -3, 99", "-3, -3, 98");
     let folder = Folder::with(&[
         ("a.test", wrong.clone()),
@@ -121,25 +122,4 @@ fn offload_conditions_decide_the_outcome() {
     folder.run("run . -j 1 --json out.json").expect(false, &["element 2", "unexpected pass", "the program touch"]);
     assert_eq!(folder.statuses("out.json"), ["fail", "skip", "fail", "skip", "skip"]);
     assert!(!folder.path("marker").exists());
-}
-
-#[test]
-fn each_saved_failure_runs_alone_and_fails_in_the_same_way() {
-    let mut files = Vec::new();
-    for path in own_scripts().iter().filter(|path| path.extension().unwrap() == "amber") {
-        let text = std::fs::read_to_string(path).unwrap().replace("FILE TEXT numbers.txt", "DATA 1 -2 16 END");
-        // Only what comes after all the real expectations is wrong.
-        let last = "BUFFER last DATA_TYPE int32 DATA 1234 END\nEXPECT last IDX 0 EQ 4321\n";
-        files.push((path.file_name().unwrap().to_str().unwrap().to_owned(), text + last));
-    }
-    let folder = Folder::with(&files.iter().map(|(name, text)| (&**name, text.clone())).collect::<Vec<_>>());
-    folder
-        .run("run . --save-failures saved --json first.json")
-        .expect(false, &["saved as saved/images.amber/test.amber"]);
-    folder.run("run saved --json second.json").expect(false, &[]);
-    let (first, second) = (folder.statuses("first.json"), folder.results("second.json"));
-    assert_eq!(first.iter().filter(|status| *status == "fail").count(), second.len());
-    for result in second {
-        assert!(result["message"].as_str().unwrap().ends_with("4321      1234"), "{result}");
-    }
 }

@@ -7,6 +7,11 @@ use serde_json::Value;
 
 pub use crate::samples::{own_scripts, passing, script};
 
+/// The text of one of [`own_scripts`].
+pub fn own_script(name: &str) -> String {
+    std::fs::read_to_string(own_scripts().iter().find(|path| path.ends_with(name)).unwrap()).unwrap()
+}
+
 pub fn failing() -> String {
     script("data[0] = 7;", 8)
 }

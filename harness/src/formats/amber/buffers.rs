@@ -1,16 +1,14 @@
 //! `BUFFER`, `IMAGE`, `STRUCT` and `SAMPLER`.
 
-use std::io::Cursor;
-
 use ash::vk;
 
 use super::Reader;
 use crate::formats::element::{Element, Packing, Placement, checked_size};
 use crate::formats::state::Setting;
 use crate::formats::tokens::Tokens;
-use crate::formats::{Result, decode};
+use crate::formats::{Result, decode, png};
 use crate::test::usage::uses;
-use crate::test::{Format, Image, MAX_RESOURCE_BYTES, Resource, ResourceId, Sampler, Scalar, Value};
+use crate::test::{Format, Image, Resource, ResourceId, Sampler, Scalar, Value};
 
 pub const SCALARS: [(&str, Scalar); 11] = [
     ("int8", Scalar::I8),
@@ -219,7 +217,7 @@ impl Reader<'_> {
             _ => {
                 let format = element.format.ok_or_else(|| self.tokens.error("a PNG file needs a FORMAT"))?;
                 let (size, data) =
-                    self.tokens.here(read_png(&bytes, format).map_err(|cause| format!("{name}: {cause}")))?;
+                    self.tokens.here(png::read(&bytes, format).map_err(|cause| format!("{name}: {cause}")))?;
                 declared.image().size = size;
                 data
             }
@@ -291,20 +289,4 @@ fn numeric_element(name: &str, packing: Packing, matrix_stride: Option<u32>) -> 
         }
         _ => return None,
     })
-}
-
-fn read_png(bytes: &[u8], format: Format) -> Result<([u32; 3], Vec<u8>), String> {
-    let mut decoder = png::Decoder::new_with_limits(Cursor::new(bytes), png::Limits { bytes: MAX_RESOURCE_BYTES });
-    decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
-    let mut reader = decoder.read_info().map_err(|error| error.to_string())?;
-    let (width, height) = reader.info().size();
-    checked_size((width as usize).saturating_mul(height as usize), format.texel_size().max(4))?;
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
-    let samples = reader.next_frame(&mut pixels).map_err(|error| error.to_string())?.color_type.samples();
-    let unit = if format.is_integer() { 1.0 } else { 255.0 };
-    let texel = |pixel: &[u8]| {
-        let channels = if samples == 2 { [0, 0, 0, 1] } else { [0, 1, 2, 3] };
-        format.encode(channels.map(|channel| f64::from(*pixel.get(channel).unwrap_or(&255)) / unit))
-    };
-    Ok(([width, height, 1], pixels.chunks(samples).flat_map(texel).collect()))
 }

@@ -25,6 +25,7 @@ pub const COMMANDS: &[(&str, Action)] = &[
     ("COPY", |reader| reader.copy()),
     ("EXPECT", |reader| reader.expect()),
     ("EXPECT_PRINTED", |reader| reader.expect_printed()),
+    ("EXPECT_TEXT", |reader| reader.expect_text()),
     ("RUN", |reader| reader.run()),
     ("WRITE", |reader| reader.write()),
     ("WRITE_ADDRESS", |reader| reader.write_address()),
@@ -51,18 +52,15 @@ impl<'a> Reader<'a> {
         let draft = self.pipelines.get(&mut self.tokens)?;
         let graphics = self.graphics_of(&draft.pipeline)?;
         for &target in graphics.colors.iter().flatten() {
-            let value = ClearValue::Color(draft.clear_color.map(|channel| channel / self.color_unit(target.resource)));
+            let value = ClearValue::Color(
+                draft.clear_color.map(|channel| channel / pixels::color_unit(self.test[target.resource].format)),
+            );
             self.test.commands.push(Command::Clear { target, value });
         }
         let value = ClearValue::DepthStencil(draft.clear_depth, draft.clear_stencil);
         let depth = graphics.depth_stencil.map(|resource| Command::Clear { target: Attachment::new(resource), value });
         self.test.commands.extend(depth);
         Ok(())
-    }
-
-    /// The number that stands for a channel of 1 in a script's colours.
-    pub(super) fn color_unit(&self, resource: crate::test::ResourceId) -> f64 {
-        if self.test[resource].format.is_some_and(|format| format.is_integer()) { 1.0 } else { 255.0 }
     }
 
     fn clear_image(&mut self) -> Result<()> {

@@ -6,7 +6,9 @@ use crate::formats::element::Element;
 use crate::formats::numbers::Tolerance;
 use crate::formats::tokens::Tokens;
 use crate::formats::{Result, pixels};
-use crate::test::{Check, Command, Comparison, Expectation, Probe, Rect, ResourceId, Rule, Scalar};
+use crate::test::{
+    Check, Command, Comparison, Expectation, Measure, Probe, Rect, ResourceId, Rule, Scalar, VISIBLE_DISTANCE,
+};
 
 pub const COMPARISONS: [(&str, Comparison); 6] = [
     ("EQ", Comparison::Equal),
@@ -17,10 +19,19 @@ pub const COMPARISONS: [(&str, Comparison); 6] = [
     ("GE", Comparison::GreaterOrEqual),
 ];
 
+/// An `INTERVAL` is followed by its index.
+pub const MEASURES: [(&str, Measure); 5] = [
+    ("FURTHEST", Measure::Furthest),
+    ("RMS", Measure::RootMeanSquare),
+    ("VISIBLE_RMS", Measure::VisibleRootMeanSquare),
+    ("VISIBLE_PERCENT", Measure::VisiblePercent),
+    ("INTERVAL", Measure::IntervalPercent(0)),
+];
+
 impl Reader<'_> {
     pub(super) fn expect(&mut self) -> Result<()> {
         let (resource, origin) = (*self.buffers.get(&mut self.tokens)?, format!("line {}", self.tokens.line));
-        let kinds = ["IDX", "EQ_BUFFER", "EQ_UNORDERED_BUFFER", "RMSE_BUFFER", "EQ_HISTOGRAM_EMD_BUFFER"]
+        let kinds = ["IDX", "EQ_BUFFER", "EQ_UNORDERED_BUFFER", "RMSE_BUFFER", "EQ_HISTOGRAM_EMD_BUFFER", "LOOKS_LIKE"]
             .map(|name| (name, name));
         let check = match self.tokens.choice("kind of expectation", &kinds)? {
             "IDX" => {
@@ -28,6 +39,9 @@ impl Reader<'_> {
                 if self.tokens.at_number() { self.pixels(resource, index)? } else { self.values(resource, index)? }
             }
             "EQ_BUFFER" => Check::SameBytes(*self.buffers.get(&mut self.tokens)?),
+            "LOOKS_LIKE" => {
+                Check::LooksLike { other: *self.buffers.get(&mut self.tokens)?, limits: limits(&mut self.tokens)? }
+            }
             "EQ_UNORDERED_BUFFER" => {
                 let other = *self.buffers.get(&mut self.tokens)?;
                 let stride = self.tokens.optional_count("STRIDE")?.map(|stride| stride as usize);
@@ -68,7 +82,7 @@ impl Reader<'_> {
     }
 
     fn pixels(&mut self, resource: ResourceId, x: u32) -> Result<Check> {
-        let (unit, tokens) = (self.color_unit(resource), &mut self.tokens);
+        let (unit, tokens) = (pixels::color_unit(self.test[resource].format), &mut self.tokens);
         let format =
             self.test[resource].format.ok_or_else(|| tokens.error("only a buffer with a format has pixels"))?;
         let y = tokens.count()?;
@@ -111,6 +125,19 @@ impl Reader<'_> {
         };
         Ok(Check::Values(rules.into_iter().enumerate().map(probe).collect()))
     }
+}
+
+/// Without any limit, no pixel may differ visibly.
+fn limits(tokens: &mut Tokens) -> Result<Vec<(Measure, f64)>> {
+    let mut limits = Vec::new();
+    while tokens.peek().is_some() {
+        let measure = match tokens.choice("measure", &MEASURES)? {
+            Measure::IntervalPercent(_) => Measure::IntervalPercent(tokens.count()?),
+            measure => measure,
+        };
+        limits.push((measure, tokens.float()?));
+    }
+    Ok(if limits.is_empty() { vec![(Measure::Furthest, VISIBLE_DISTANCE)] } else { limits })
 }
 
 fn either(one: Rule, other: Rule) -> Rule {

@@ -6,6 +6,7 @@ mod expect;
 mod pipelines;
 mod rays;
 mod shaders;
+mod text;
 pub mod write;
 
 use std::collections::{BTreeMap, HashMap};
@@ -164,6 +165,9 @@ impl Reader<'_> {
         let name = self.tokens.word("the name of an extension")?;
         if !name.starts_with("VK_") {
             return Err(self.tokens.error(format!("'{name}' is no Vulkan extension: those begin with VK_")));
+        }
+        if !of_instance {
+            self.tokens.here(self.surroundings.check_extension(name))?;
         }
         let needs = &mut self.test.requirements;
         if of_instance { &mut needs.instance_extensions } else { &mut needs.extensions }.push(name.to_owned());

@@ -28,6 +28,36 @@ const KEYWORDS: &str = "ATTACH BIND BLEND COMPILE_OPTIONS DEPTH FLAGS FRAMEBUFFE
 const BINDABLE: [&str; 6] =
     ["BUFFER", "BUFFER_ARRAY", "SAMPLER", "SAMPLER_ARRAY", "ACCELERATION_STRUCTURE", "ACCELERATION_STRUCTURE_ARRAY"];
 
+// The keywords of each block of state, as `state_block` takes them.
+pub const DEPTH_KEYWORDS: [(&str, &str); 6] = [
+    ("TEST", "depthTestEnable"),
+    ("WRITE", "depthWriteEnable"),
+    ("COMPARE_OP", "depthCompareOp"),
+    ("CLAMP", "depthClampEnable"),
+    ("BOUNDS", "=min minDepthBounds =max maxDepthBounds"),
+    ("BIAS", "=constant depthBiasConstantFactor =clamp depthBiasClamp =slope depthBiasSlopeFactor"),
+];
+
+pub const STENCIL_KEYWORDS: [(&str, &str); 8] = [
+    ("TEST", "stencilTestEnable"),
+    ("FAIL_OP", ".failOp"),
+    ("PASS_OP", ".passOp"),
+    ("DEPTH_FAIL_OP", ".depthFailOp"),
+    ("COMPARE_OP", ".compareOp"),
+    ("COMPARE_MASK", ".compareMask"),
+    ("WRITE_MASK", ".writeMask"),
+    ("REFERENCE", ".reference"),
+];
+
+pub const BLEND_KEYWORDS: [(&str, &str); 6] = [
+    ("SRC_COLOR_FACTOR", "srcColorBlendFactor"),
+    ("DST_COLOR_FACTOR", "dstColorBlendFactor"),
+    ("COLOR_OP", "colorBlendOp"),
+    ("SRC_ALPHA_FACTOR", "srcAlphaBlendFactor"),
+    ("DST_ALPHA_FACTOR", "dstAlphaBlendFactor"),
+    ("ALPHA_OP", "alphaBlendOp"),
+];
+
 /// What a buffer is bound as.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -99,12 +129,14 @@ impl Draft<'_> {
 
 impl<'a> Reader<'a> {
     pub(super) fn pipeline(&mut self) -> Result<()> {
-        let kind =
-            match self.tokens.choice("kind of pipeline", &[("compute", 0), ("graphics", 1), ("raytracing", 2)])? {
-                0 => PipelineKind::Compute,
-                1 => PipelineKind::Graphics(Box::new(Graphics::new(DEFAULT_SIZE))),
-                _ => PipelineKind::RayTracing(RayTracing { max_recursion_depth: 1, ..RayTracing::default() }),
-            };
+        let kind = match self
+            .tokens
+            .choice("kind of pipeline", &[("compute", 0), ("graphics", 1), ("raytracing", 2), ("ray_tracing", 2)])?
+        {
+            0 => PipelineKind::Compute,
+            1 => PipelineKind::Graphics(Box::new(Graphics::new(DEFAULT_SIZE))),
+            _ => PipelineKind::RayTracing(RayTracing { max_recursion_depth: 1, ..RayTracing::default() }),
+        };
         let name = self.pipelines.fresh(&mut self.tokens)?;
         let draft = Draft {
             pipeline: Pipeline::new(kind),
@@ -438,15 +470,7 @@ fn state_block(graphics: &mut Graphics, tokens: &mut Tokens, keywords: &[(&str, 
 }
 
 fn depth(graphics: &mut Graphics, tokens: &mut Tokens) -> Result<()> {
-    let keywords = [
-        ("TEST", "depthTestEnable"),
-        ("WRITE", "depthWriteEnable"),
-        ("COMPARE_OP", "depthCompareOp"),
-        ("CLAMP", "depthClampEnable"),
-        ("BOUNDS", "=min minDepthBounds =max maxDepthBounds"),
-        ("BIAS", "=constant depthBiasConstantFactor =clamp depthBiasClamp =slope depthBiasSlopeFactor"),
-    ];
-    state_block(graphics, tokens, &keywords, &[])?;
+    state_block(graphics, tokens, &DEPTH_KEYWORDS, &[])?;
     graphics.depth_bias = graphics.depth_bias_factors != [0.0; 3];
     Ok(())
 }
@@ -454,28 +478,10 @@ fn depth(graphics: &mut Graphics, tokens: &mut Tokens) -> Result<()> {
 fn stencil(graphics: &mut Graphics, tokens: &mut Tokens) -> Result<()> {
     let both = ["front", "back"];
     let faces = tokens.choice("face", &[("front", &both[..1]), ("back", &both[1..]), ("front_and_back", &both[..])])?;
-    let keywords = [
-        ("TEST", "stencilTestEnable"),
-        ("FAIL_OP", ".failOp"),
-        ("PASS_OP", ".passOp"),
-        ("DEPTH_FAIL_OP", ".depthFailOp"),
-        ("COMPARE_OP", ".compareOp"),
-        ("COMPARE_MASK", ".compareMask"),
-        ("WRITE_MASK", ".writeMask"),
-        ("REFERENCE", ".reference"),
-    ];
-    state_block(graphics, tokens, &keywords, faces)
+    state_block(graphics, tokens, &STENCIL_KEYWORDS, faces)
 }
 
 fn blend(graphics: &mut Graphics, tokens: &mut Tokens) -> Result<()> {
-    let keywords = [
-        ("SRC_COLOR_FACTOR", "srcColorBlendFactor"),
-        ("DST_COLOR_FACTOR", "dstColorBlendFactor"),
-        ("COLOR_OP", "colorBlendOp"),
-        ("SRC_ALPHA_FACTOR", "srcAlphaBlendFactor"),
-        ("DST_ALPHA_FACTOR", "dstAlphaBlendFactor"),
-        ("ALPHA_OP", "alphaBlendOp"),
-    ];
     graphics.blend = true;
-    state_block(graphics, tokens, &keywords, &[])
+    state_block(graphics, tokens, &BLEND_KEYWORDS, &[])
 }

@@ -12,9 +12,11 @@ use crate::test::{AccelerationStructure, Command, Geometry, Instance, PipelineKi
 /// Libraries of libraries could otherwise double the groups at each step.
 const MAX_GROUPS: usize = 1 << 16;
 
-const GEOMETRY_FLAGS: [(&str, u32); 2] = [("OPAQUE", 1), ("NO_DUPLICATE_ANY_HIT", 2)];
+pub const PIPELINE_FLAGS: [(&str, u32); 1] = [("LIBRARY", vk::PipelineCreateFlags::LIBRARY_KHR.as_raw())];
 
-const INSTANCE_FLAGS: [(&str, u32); 6] = [
+pub const GEOMETRY_FLAGS: [(&str, u32); 2] = [("OPAQUE", 1), ("NO_DUPLICATE_ANY_HIT", 2)];
+
+pub const INSTANCE_FLAGS: [(&str, u32); 6] = [
     ("TRIANGLE_FACING_CULL_DISABLE", 1),
     ("TRIANGLE_FLIP_FACING", 2),
     ("FORCE_OPAQUE", 4),
@@ -28,6 +30,18 @@ fn rays<'d>(draft: &'d mut Draft, tokens: &Tokens) -> Result<&'d mut RayTracing>
         PipelineKind::RayTracing(rays) => Ok(rays),
         _ => Err(tokens.error("only a ray-tracing pipeline has this")),
     }
+}
+
+/// What follows `FLAGS`: the rest of its line, or if that is empty, the lines up to an `END`.
+fn flags(tokens: &mut Tokens, bits: &[(&str, u32)]) -> Result<u32> {
+    if tokens.peek().is_some() {
+        return read_mask(tokens, "", bits);
+    }
+    let (mut mask, start) = (0, tokens.line);
+    while tokens.in_block(start)? {
+        mask |= read_mask(tokens, "", bits)?;
+    }
+    Ok(mask)
 }
 
 /// The numbers up to an `END`.
@@ -44,7 +58,7 @@ fn geometry(tokens: &mut Tokens) -> Result<Geometry> {
     let kinds = [("TRIANGLES", (vk::GeometryTypeKHR::TRIANGLES, 9)), ("AABBS", (vk::GeometryTypeKHR::AABBS, 6))];
     let ((kind, each), start) = (tokens.choice("kind of geometry", &kinds)?, tokens.line);
     tokens.skip_lines();
-    let flags = if tokens.eat("FLAGS") { read_mask(tokens, "", &GEOMETRY_FLAGS)? } else { 0 };
+    let flags = if tokens.eat("FLAGS") { flags(tokens, &GEOMETRY_FLAGS)? } else { 0 };
     let numbers = floats(tokens, start)?;
     if numbers.is_empty() || numbers.len() % each != 0 {
         return Err(tokens.error(format!("each primitive has {each} numbers, but there are {}", numbers.len())));
@@ -74,6 +88,10 @@ impl<'a> Reader<'a> {
     }
 
     fn instance(&mut self) -> Result<Instance> {
+        if self.tokens.eat("BLAS_INSTANCE") {
+            self.tokens.keyword("USE")?;
+            return Ok(Instance::new(*self.accelerations.get(&mut self.tokens)?));
+        }
         self.tokens.keyword("BOTTOM_LEVEL_INSTANCE")?;
         let (structure, tokens) = (*self.accelerations.get(&mut self.tokens)?, &mut self.tokens);
         let (mut instance, start) = (Instance::new(structure), tokens.line);
@@ -82,9 +100,7 @@ impl<'a> Reader<'a> {
                 "INDEX" => instance.index = tokens.count()?,
                 "OFFSET" => instance.table_offset = tokens.count()?,
                 "MASK" => instance.mask = tokens.value(crate::test::Scalar::U8)?.to_int() as u8,
-                "FLAGS" => {
-                    instance.flags = vk::GeometryInstanceFlagsKHR::from_raw(read_mask(tokens, "", &INSTANCE_FLAGS)?)
-                }
+                "FLAGS" => instance.flags = vk::GeometryInstanceFlagsKHR::from_raw(flags(tokens, &INSTANCE_FLAGS)?),
                 "TRANSFORM" => {
                     let numbers = floats(tokens, tokens.line)?;
                     instance.transform = numbers.try_into().map_err(|_| tokens.error("a transform has 12 numbers"))?;
@@ -105,8 +121,7 @@ impl<'a> Reader<'a> {
             "MAX_RAY_HIT_ATTRIBUTE_SIZE" => state.max_hit_attribute_size = tokens.count()?,
             "MAX_RAY_RECURSION_DEPTH" => state.max_recursion_depth = tokens.count()?,
             "FLAGS" => {
-                let library = [("LIBRARY", vk::PipelineCreateFlags::LIBRARY_KHR.as_raw())];
-                state.flags = vk::PipelineCreateFlags::from_raw(read_mask(tokens, "", &library)?);
+                state.flags = vk::PipelineCreateFlags::from_raw(flags(tokens, &PIPELINE_FLAGS)?);
             }
             "USE_LIBRARY" => self.use_libraries(draft)?,
             "SHADER_GROUP" => self.shader_group(draft)?,

@@ -24,7 +24,7 @@ struct Allowance {
     amount: f64,
     /// A subnormal may have been flushed to zero.
     may_flush: bool,
-    /// The distance that is allowed around an expected zero.
+    /// The distance that is allowed where either number is this close to zero.
     around_zero: Option<f64>,
 }
 
@@ -43,7 +43,7 @@ impl Allowance {
             Kind::Ulps => node.need("ULPT")?.count()?.into(),
             Kind::Epsilon => node.need("Epsilon")?.float()?,
         };
-        let modes = [("Any", true), ("FTZ", true), ("Preserve", false)];
+        let modes = [("Any", true), ("FTZ", false), ("Preserve", false)];
         let may_flush = node.get("DenormMode").map_or(Ok(true), |mode| mode.choice("mode", &modes))?;
         Ok(Allowance { kind, amount, may_flush, around_zero: node.get("ZeroTolerance").map(Node::float).transpose()? })
     }
@@ -57,18 +57,20 @@ impl Allowance {
             Kind::Ulps => Rule::Ulps { value, ulps: self.amount as u64 },
             Kind::Epsilon => Rule::Near { value, tolerance: self.amount },
         };
-        let smallest_normal = match scalar {
-            Scalar::F16 => half::f16::MIN_POSITIVE.to_f64(),
-            Scalar::F32 => f32::MIN_POSITIVE.into(),
-            _ => f64::MIN_POSITIVE,
-        };
-        match self.around_zero.filter(|&tolerance| value.abs() <= tolerance) {
-            Some(tolerance) => Rule::AnyOf(vec![rule, Rule::Near { value, tolerance }]),
-            None if self.may_flush && value != 0.0 && value.abs() < smallest_normal => {
-                Rule::AnyOf(vec![rule, Rule::Bits(scalar.to_bits(0f64.copysign(value).into()))])
+        let mut rules = vec![rule];
+        match self.around_zero {
+            Some(tolerance) if value.abs() <= tolerance => rules.push(Rule::Near { value, tolerance }),
+            Some(tolerance) if value.abs() <= 2.0 * tolerance => {
+                rules.push(Rule::Between((value - tolerance).max(-tolerance), (value + tolerance).min(tolerance)));
             }
-            None => rule,
+            _ => {}
         }
+        // Direct3D never flushes halves.
+        let subnormal = if scalar == Scalar::F32 { (value as f32).is_subnormal() } else { value.is_subnormal() };
+        if self.may_flush && subnormal {
+            rules.push(Rule::Bits(scalar.to_bits(0f64.copysign(value).into())));
+        }
+        if rules.len() == 1 { rules.remove(0) } else { Rule::AnyOf(rules) }
     }
 }
 

@@ -1,10 +1,11 @@
 //! YAML as a tree that keeps each node's line, and each scalar as it was spelled.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use yaml_rust2::parser::{Event, Parser};
+use yaml_rust2::scanner::Marker;
 
-use super::Part;
+use super::lit::Part;
 use crate::formats::{Result, ScriptError, numbers, suggestion, tokens};
 use crate::test::Scalar;
 
@@ -49,7 +50,7 @@ pub fn parse(part: Part) -> Result<Node> {
     }
     let text = conform(part.text);
     let (mut parser, mut open) = (Parser::new_from_str(&text), Vec::<Node>::new());
-    let line_of = |marker: &yaml_rust2::scanner::Marker| (part.first_line + marker.line()).saturating_sub(1);
+    let line_of = |marker: &Marker| (part.first_line + marker.line()).saturating_sub(1);
     loop {
         let scanned = parser.next_token();
         let (event, marker) =
@@ -66,20 +67,47 @@ pub fn parse(part: Part) -> Result<Node> {
                 open.push(node(if is_list { Content::List(Vec::new()) } else { Content::Map(Vec::new()) }));
                 None
             }
-            Event::SequenceEnd | Event::MappingEnd => open.pop(),
+            Event::SequenceEnd | Event::MappingEnd => open.pop().map(Node::without_duplicates).transpose()?,
             Event::Alias(_) => return refuse("the pipeline cannot use YAML aliases"),
             Event::StreamEnd => return refuse("the pipeline is empty"),
             _ => None,
         };
         match (finished, open.last_mut().map(|parent| &mut parent.content)) {
             (Some(child), Some(Content::List(children) | Content::Map(children))) => children.push(child),
-            (Some(root), _) => return Ok(root),
+            (Some(root), _) => {
+                let later = next_document(&mut parser).map(|marker| line_of(&marker));
+                let message = "a second YAML document begins here, and would not be read".to_owned();
+                return later.map_or(Ok(root), |line| Err(ScriptError { line, message }));
+            }
             (None, _) => {}
         }
     }
 }
 
+/// Where a further document has its first key. Other text may follow the first document, such as lines for lit.
+fn next_document(parser: &mut Parser<std::str::Chars>) -> Option<Marker> {
+    loop {
+        match parser.next_token().ok()? {
+            (Event::Scalar(key, ..), marker) => {
+                return (!key.is_empty() && key.chars().all(char::is_alphabetic)).then_some(marker);
+            }
+            (Event::StreamEnd, _) => return None,
+            _ => {}
+        }
+    }
+}
+
 impl Node {
+    fn without_duplicates(self) -> Result<Node> {
+        let mut seen = HashSet::new();
+        for [key, _] in self.entries() {
+            if !seen.insert(key.text()?) {
+                return Err(key.error(format!("the key {} is given twice", tokens::quote(key.text()?))));
+            }
+        }
+        Ok(self)
+    }
+
     pub fn line(&self) -> usize {
         self.line
     }
@@ -92,7 +120,7 @@ impl Node {
         result.map_err(|message| self.error(message))
     }
 
-    fn entries(&self) -> &[[Node; 2]] {
+    pub fn entries(&self) -> &[[Node; 2]] {
         match &self.content {
             Content::Map(children) => children.as_chunks().0,
             _ => &[],
@@ -167,6 +195,10 @@ impl Node {
 
     pub fn float(&self) -> Result<f64> {
         Ok(self.here(numbers::parse_as(self.text()?, Scalar::F64))?.to_f64())
+    }
+
+    pub fn float_or(&self, key: &str, default: f64) -> Result<f64> {
+        self.get(key).map_or(Ok(default), Node::float)
     }
 
     pub fn flag(&self, key: &str) -> Result<bool> {

@@ -1,22 +1,28 @@
-//! VkScript, the format of VkRunner as Amber reads it.
+//! VkScript: the format of VkRunner, as it reads it and as Amber does.
+
+mod buffers;
+mod require;
+mod types;
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 use ash::vk;
 
 use super::budget::Budget;
-use super::element::{Element, Packing, checked_size};
+use super::element::Element;
 use super::numbers::Tolerance;
 use super::state::{self, Setting};
 use super::tokens::Tokens;
-use super::{Result, ScriptError, Surroundings, hex_words, pixels};
-use crate::device::features;
+use super::{Result, Script, ScriptError, Surroundings, hex_words, pixels};
 use crate::test::{
-    Attachment, Binding, Check, ClearValue, Code, Command, Comparison, Draw, Expectation, Format, Graphics, Image,
-    Pipeline, PipelineKind, PipelineStage, Probe, Rect, Resource, ResourceId, Scalar, Shader, Stage, TargetEnv, Test,
-    VertexInput,
+    Attachment, Check, ClearValue, Code, Command, Draw, Expectation, Format, Graphics, Image, Pipeline, PipelineKind,
+    PipelineStage, Rect, Resource, ResourceId, Scalar, Shader, Stage, TargetEnv, Test, VertexInput,
 };
+use buffers::Block;
+use types::{Layout, attribute};
+
+/// What VkRunner allows for colours and for `~=`, until a script says otherwise.
+const VKRUNNER_TOLERANCE: Tolerance = Tolerance::Absolute(0.01);
 
 const STAGES: [(&str, Stage); 6] = [
     ("vertex", Stage::Vertex),
@@ -43,31 +49,12 @@ const GL_TOPOLOGIES: [(&str, vk::PrimitiveTopology); 11] = [
     ("GL_PATCHES", vk::PrimitiveTopology::PATCH_LIST),
 ];
 
-/// Each scalar with its GLSL name, the prefix of its vectors, and its OpenGL name.
-const SCALARS: [(Scalar, &str, &str, &str); 11] = [
-    (Scalar::F32, "float", "", "float"),
-    (Scalar::F64, "double", "d", "double"),
-    (Scalar::F16, "float16_t", "f16", "half"),
-    (Scalar::I32, "int", "i", "int"),
-    (Scalar::U32, "uint", "u", "uint"),
-    (Scalar::I8, "int8_t", "i8", "byte"),
-    (Scalar::U8, "uint8_t", "u8", "ubyte"),
-    (Scalar::I16, "int16_t", "i16", "short"),
-    (Scalar::U16, "uint16_t", "u16", "ushort"),
-    (Scalar::I64, "int64_t", "i64", "int64"),
-    (Scalar::U64, "uint64_t", "u64", "uint64"),
-];
-
-/// `None` is equality within the tolerance.
-const COMPARISONS: [(&str, Option<Comparison>); 7] = [
-    ("==", Some(Comparison::Equal)),
-    ("!=", Some(Comparison::NotEqual)),
-    ("<", Some(Comparison::Less)),
-    ("<=", Some(Comparison::LessOrEqual)),
-    (">", Some(Comparison::Greater)),
-    (">=", Some(Comparison::GreaterOrEqual)),
-    ("~=", None),
-];
+/// Whose reading of the format applies, where the two differ.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Amber,
+    VkRunner,
+}
 
 struct Section<'a> {
     name: String,
@@ -77,11 +64,17 @@ struct Section<'a> {
 
 struct Reader<'a> {
     surroundings: Surroundings<'a>,
+    dialect: Dialect,
     test: Test,
+    unsupported: Option<String>,
     stages: Vec<PipelineStage>,
     graphics: Graphics,
     formats: (Format, Option<Format>),
     target: Option<TargetEnv>,
+    /// Of the compute shader.
+    subgroup_size: Option<u32>,
+    /// The current one of each kind of [`Block`].
+    layouts: [Layout; 3],
     /// Every buffer is bound to every pipeline, at the end, when all are known.
     bindings: Pipeline,
     /// The size of an element of each buffer, once it has been given a type.
@@ -92,14 +85,18 @@ struct Reader<'a> {
     lines: Vec<usize>,
 }
 
-pub fn read(text: &str, surroundings: Surroundings) -> Result<Test> {
+pub fn read(text: &str, surroundings: Surroundings, dialect: Dialect) -> Result<Script> {
     let mut reader = Reader {
         surroundings,
+        dialect,
         test: Test::default(),
+        unsupported: None,
         stages: Vec::new(),
         graphics: Graphics::new([250, 250]),
         formats: (Format::named("B8G8R8A8_UNORM"), None),
         target: None,
+        subgroup_size: None,
+        layouts: Block::default_layouts(dialect),
         bindings: Pipeline::new(PipelineKind::Compute),
         strides: HashMap::new(),
         budget: Budget::default(),
@@ -107,6 +104,14 @@ pub fn read(text: &str, surroundings: Surroundings) -> Result<Test> {
         clear: ([0.0; 4], 1.0, 0),
         lines: Vec::new(),
     };
+    if dialect == Dialect::VkRunner {
+        reader.tolerances.push(VKRUNNER_TOLERANCE);
+        reader.graphics.depth_compare = vk::CompareOp::LESS;
+        for equation in &mut reader.graphics.blend_equations {
+            (equation.source, equation.destination) =
+                (vk::BlendFactor::SRC_ALPHA, vk::BlendFactor::ONE_MINUS_SRC_ALPHA);
+        }
+    }
     let mut sections = sections(text)?;
     sections.sort_by_key(|section| (section.name != "require", section.name == "test"));
     sections.iter().try_for_each(|section| reader.section(section))?;
@@ -136,42 +141,10 @@ fn sections(text: &str) -> Result<Vec<Section<'_>>> {
     Ok(sections)
 }
 
-/// A GLSL type, such as `uint`, `dvec3` or `mat2x3`.
-fn glsl_type(name: &str, packing: Packing) -> Option<Element> {
-    SCALARS.iter().find_map(|&(scalar, scalar_name, prefix, _)| {
-        let side = |digit: u8| usize::from(digit - b'0');
-        let matrix = |columns, rows| Element::vector(scalar, side(rows)).repeated(side(columns), packing, None).ok();
-        match *name.strip_prefix(prefix).unwrap_or("").as_bytes() {
-            _ if name == scalar_name => Some(Element::vector(scalar, 1)),
-            [b'v', b'e', b'c', width @ b'2'..=b'4'] => Some(Element::vector(scalar, side(width))),
-            [b'm', b'a', b't', both @ b'2'..=b'4'] => matrix(both, both),
-            [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] => matrix(columns, rows),
-            _ => None,
-        }
-    })
-}
-
-fn element(tokens: &mut Tokens, packing: Packing) -> Result<Element> {
-    let name = tokens.word("a type")?;
-    glsl_type(name, packing).ok_or_else(|| tokens.unknown("type", name, SCALARS.map(|row| row.1)))
-}
-
-/// A column's header: `location/FORMAT` or `location/GL type/GLSL type`.
-fn attribute(header: &str) -> Option<(u32, Format)> {
-    let (location, rest) = header.split_once('/')?;
-    let format = match rest.split_once('/') {
-        None => Format::parse(rest)?,
-        Some((stored, read)) => {
-            let scalar = SCALARS.iter().find(|row| row.3 == stored)?.0;
-            Format::of(scalar, glsl_type(read, Packing::Std430)?.width)?
-        }
-    };
-    Some((location.parse().ok()?, format))
-}
-
 impl Reader<'_> {
     fn section(&mut self, section: &Section) -> Result<()> {
         let tokens = &mut Tokens::new(section.text, section.line + 1);
+        tokens.vkrunner_floats = self.dialect == Dialect::VkRunner;
         let statement = match &*section.name {
             "comment" => return Ok(()),
             "indices" => return self.indices(tokens),
@@ -213,33 +186,16 @@ impl Reader<'_> {
             return Err(header.error("there is already a shader for this stage"));
         }
         let shader = self.test.add_shader(shader);
-        self.stages.extend(stage.map(|stage| PipelineStage::new(shader, stage)));
-        Ok(())
-    }
-
-    fn requirement(&mut self, tokens: &mut Tokens) -> Result<()> {
-        let needs = &mut self.test.requirements;
-        match tokens.word("a requirement")? {
-            "framebuffer" => self.formats.0 = tokens.format()?,
-            "depthstencil" => self.formats.1 = Some(tokens.format()?),
-            "fbsize" => self.graphics.size = tokens.several(Tokens::count)?,
-            "fence_timeout" => self.test.timeout = Some(Duration::from_millis(tokens.count()?.into())),
-            "vulkan" => {
-                let version: Vec<_> = tokens.word("a version")?.split('.').take(2).collect();
-                self.target = Some(tokens.here(format!("vulkan{}", version.join(".")).parse())?);
-            }
-            name if name.starts_with("VK_") => needs.extensions.push(name.to_owned()),
-            name => {
-                let feature = features::find(name).ok_or_else(|| tokens.unknown("feature", name, features::all()))?;
-                needs.features.push(feature.to_owned());
-            }
-        }
+        let subgroup_size = self.subgroup_size.filter(|_| stage == Some(Stage::Compute));
+        self.stages.extend(stage.map(|stage| PipelineStage { subgroup_size, ..PipelineStage::new(shader, stage) }));
         Ok(())
     }
 
     fn indices(&mut self, tokens: &mut Tokens) -> Result<()> {
-        let data = Element::vector(Scalar::U32, 1).read(tokens, |tokens| Ok(tokens.skip_lines()))?;
-        self.graphics.indices = Some((self.test.add_resource(Resource::buffer("indices", &data)), Scalar::U32));
+        // The width decides which index restarts a primitive.
+        let scalar = if self.dialect == Dialect::VkRunner { Scalar::U16 } else { Scalar::U32 };
+        let data = Element::vector(scalar, 1).read(tokens, |tokens| Ok(tokens.skip_lines()))?;
+        self.graphics.indices = Some((self.test.add_resource(Resource::buffer("indices", &data)), scalar));
         Ok(())
     }
 
@@ -298,15 +254,10 @@ impl Reader<'_> {
             "probe" if tokens.eat("ssbo") => self.probe_buffer(tokens)?,
             "probe" => self.probe_pixels(tokens, false)?,
             "relative" => tokens.keyword("probe").and_then(|()| self.probe_pixels(tokens, true))?,
-            "ssbo" => self.buffer(tokens, vk::DescriptorType::STORAGE_BUFFER)?,
-            "ubo" => self.buffer(tokens, vk::DescriptorType::UNIFORM_BUFFER)?,
-            "uniform" if tokens.eat("ubo") => self.buffer(tokens, vk::DescriptorType::UNIFORM_BUFFER)?,
-            "uniform" | "push" => {
-                let constants = &mut self.bindings.push_constants;
-                let resource = *constants
-                    .get_or_insert_with(|| self.test.add_resource(Resource::buffer::<u8>("push constants", &[])));
-                self.write(tokens, resource, Packing::Std430)?;
-            }
+            "ssbo" => self.buffer(tokens, Block::Storage)?,
+            "ubo" => self.buffer(tokens, Block::Uniform)?,
+            "uniform" if tokens.eat("ubo") => self.buffer(tokens, Block::Uniform)?,
+            "uniform" | "push" => self.buffer(tokens, Block::Push)?,
             "tolerance" => self.tolerances = tokens.tolerances()?,
             _ if state::set(&mut self.graphics, &name, tokens)? => {}
             _ => return Err(tokens.unknown("command", &name, COMMANDS.split(' ').chain(state::NAMES.iter().copied()))),
@@ -384,77 +335,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Reads `binding` or `set:binding`, and gives the buffer there, which is made as `kind` if it is new.
-    fn bound_buffer(&mut self, tokens: &mut Tokens, kind: Option<vk::DescriptorType>) -> Result<ResourceId> {
-        let word = tokens.word("a binding")?;
-        let (set, binding) = word.split_once(':').unwrap_or(("0", word));
-        let place = set.parse().ok().zip(binding.parse().ok());
-        let (set, binding) =
-            place.ok_or_else(|| tokens.error(format!("'{word}' is neither a binding nor set:binding")))?;
-        let known = self.bindings.bindings.iter().find(|known| (known.set, known.binding) == (set, binding));
-        match (known.and_then(|known| known.descriptors[0].resource), kind) {
-            (Some(_), Some(kind)) if known.is_some_and(|known| known.kind != kind) => {
-                Err(tokens.error(format!("{word} is both a uniform buffer and a storage buffer")))
-            }
-            (Some(resource), _) => Ok(resource),
-            (None, None) => Err(tokens.error(format!("no buffer is bound at {word}"))),
-            (None, Some(kind)) => {
-                let resource = self.test.add_resource(Resource::buffer::<u8>(format!("buffer {set}:{binding}"), &[]));
-                self.bindings.set_binding(Binding { set, binding, kind, descriptors: vec![resource.into()] });
-                Ok(resource)
-            }
-        }
-    }
-
-    fn grow(&mut self, resource: ResourceId, count: usize, each: usize) -> Result<(), String> {
-        let (size, data) = (checked_size(count, each)?, &mut self.test[resource].data);
-        self.budget.data(size.saturating_sub(data.len()))?;
-        data.resize(size.max(data.len()), 0);
-        Ok(())
-    }
-
-    fn buffer(&mut self, tokens: &mut Tokens, kind: vk::DescriptorType) -> Result<()> {
-        let resource = self.bound_buffer(tokens, Some(kind))?;
-        if tokens.at_number() {
-            let (count, stride) = (tokens.count()? as usize, *self.strides.get(&resource).unwrap_or(&1));
-            return tokens.here(self.grow(resource, count, stride));
-        }
-        tokens.eat("subdata");
-        self.write(
-            tokens,
-            resource,
-            if kind == vk::DescriptorType::UNIFORM_BUFFER { Packing::Std140 } else { Packing::Std430 },
-        )
-    }
-
-    fn write(&mut self, tokens: &mut Tokens, resource: ResourceId, packing: Packing) -> Result<()> {
-        let (element, offset) = (element(tokens, packing)?, tokens.count()? as usize);
-        let bytes = element.read(tokens, |tokens| Ok(tokens.peek().is_some()))?;
-        if bytes.is_empty() {
-            return Err(tokens.error("expected a number, found the end of the line"));
-        }
-        self.strides.insert(resource, element.stride());
-        tokens.here(self.grow(resource, offset + bytes.len(), 1))?;
-        self.test.commands.push(Command::Write { resource, offset, bytes });
-        Ok(())
-    }
-
     fn expect(&mut self, line: usize, resource: ResourceId, check: Check) {
         self.test.commands.push(Command::Expect(Expectation { resource, check, origin: format!("line {line}") }));
-    }
-
-    fn probe_buffer(&mut self, tokens: &mut Tokens) -> Result<()> {
-        let (line, element) = (tokens.line, element(tokens, Packing::Std430)?);
-        let (resource, offset) = (self.bound_buffer(tokens, None)?, tokens.count()? as usize);
-        let comparison = tokens.choice("comparison", &COMPARISONS)?;
-        let tolerances = if self.tolerances.is_empty() { &[Tolerance::Absolute(1e-6)][..] } else { &self.tolerances };
-        let rules = element.read_rules(tokens, |index, value| match comparison {
-            Some(comparison) => element.compare(index, comparison, value),
-            None => element.near(index, value, tolerances),
-        })?;
-        let probe = |(index, rule)| Probe::new(offset + element.field(index).0, element.field(index).1, rule);
-        self.expect(line, resource, Check::Values(rules.into_iter().enumerate().map(probe).collect()));
-        Ok(())
     }
 
     fn probe_pixels(&mut self, tokens: &mut Tokens, relative: bool) -> Result<()> {
@@ -478,7 +360,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Test> {
+    fn finish(mut self) -> Result<Script> {
         let line = self.lines.last().copied().unwrap_or(1);
         for pipeline in &mut self.test.pipelines {
             self.budget.pipeline(&self.bindings).map_err(|message| ScriptError { line, message })?;
@@ -489,6 +371,7 @@ impl Reader<'_> {
             self.test.check_step(command).map_err(|message| ScriptError { line, message })?;
         }
         self.test.check().map_err(|message| ScriptError { line, message })?;
-        Ok(self.test)
+        let test = if self.unsupported.is_some() { Test::default() } else { self.test };
+        Ok(Script { test, unsupported: self.unsupported, expected_failure: None })
     }
 }
