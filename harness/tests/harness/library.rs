@@ -115,7 +115,7 @@ fn wrong_values_and_mistakes_fail_and_missing_features_skip() {
 fn cases_are_named_and_the_types_cross_threads() {
     fn crosses_threads<T: Send + Sync>() {}
     crosses_threads::<(Case, Error, Pipeline, SessionOptions, Test)>();
-    assert_eq!(Case::scripts(["examples/scripts"]).unwrap()[0].name(), "examples/scripts/squares.amber");
+    assert_eq!(Case::scripts(["examples/scripts"]).unwrap()[0].name(), "examples/scripts/gather.amber");
     assert!(Case::scripts(["nowhere"]).unwrap_err().to_string().starts_with("cannot read nowhere"));
     assert!(Case::conformance().iter().any(|case| case.name().starts_with("gather.")));
 }
