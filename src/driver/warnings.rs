@@ -10,6 +10,7 @@ use crate::target::WarningAction;
 const NAMES: &[(Code, &[&str])] = &[
     (Code::Truncation, &["conversion", "vector-conversion"]),
     (Code::EffectSyntax, &["effects-syntax"]),
+    (Code::IgnoredAttribute, &["ignored-attributes", "attributes"]),
     (Code::UnknownAttribute, &["unknown-attributes", "ignored-attributes", "attributes"]),
     (Code::IndexOutOfRange, &["array-bounds"]),
     (Code::DivisionByZero, &[]),

@@ -15,6 +15,9 @@ crate::tests!(
     shared_memory_and_barriers_follow_the_vulkan_model,
     precise_reaches_what_computes_the_value,
     precise_spares_other_arithmetic,
+    a_hull_shader_publishes_its_control_points,
+    hlsl_arithmetic_rests_on_nothing_undefined,
+    a_saturated_conversion_stays_saturated,
 );
 
 /// A valid module, as the words of each line of its disassembly.
@@ -93,11 +96,13 @@ fn compile(line: &str, levels: &[&str], name: &str, source: &str) -> Vec<Module>
     levels.iter().map(at_level).collect()
 }
 
+const HLSL_LEVELS: &[&str] = &["", "-Od", "-O3"];
+
 /// A compute shader with `body` in its entry point, where `i` varies.
 fn hlsl(flags: &str, declarations: &str, body: &str) -> Vec<Module> {
     let source = format!("{declarations}\n[numthreads(8, 1, 1)] void main(uint i : SV_GroupIndex) {{ {body} }}\n");
     let line = format!("dxc -spirv -T cs_6_6 -fspv-target-env=vulkan1.2 {flags} -Fo");
-    compile(&line, &["", "-Od", "-O3"], "a.hlsl", &source)
+    compile(&line, HLSL_LEVELS, "a.hlsl", &source)
 }
 
 fn glsl(declarations: &str, body: &str) -> Vec<Module> {
@@ -353,6 +358,44 @@ fn shared_memory_and_barriers_follow_the_vulkan_model() {
         // Acquire and release, uniform and image memory, make available and visible.
         module
             .expect(module.all("OpControlBarrier")[0].1[2] == format!("%uint_{}", 0x6848), "a barrier that publishes");
+    }
+}
+
+fn a_hull_shader_publishes_its_control_points() {
+    let source = r#"struct Point { float size : SIZE; };
+        struct Factors { float edges[2] : SV_TessFactor; };
+        Factors factors(OutputPatch<Point, 2> points) { Factors all = { points[0].size, points[1].size }; return all; }
+        [domain("isoline")] [partitioning("integer")] [outputtopology("line")] [outputcontrolpoints(2)]
+        [patchconstantfunc("factors")] Point main(uint at : SV_OutputControlPointID) { Point own = { at }; return own; }"#;
+    let line = format!("dxc -spirv -T hs_6_0 -fspv-target-env=vulkan1.2 {HLSL_MODEL} -Fo");
+    for module in compile(&line, HLSL_LEVELS, "a.hlsl", source) {
+        let semantics = module.all("OpControlBarrier")[0].1[2].trim_start_matches("%uint_").parse::<u32>().unwrap();
+        module.expect(semantics & 0x1008 == 0x1008, "a barrier that acquires and releases output memory");
+    }
+}
+
+fn hlsl_arithmetic_rests_on_nothing_undefined() {
+    let declarations = "RWStructuredBuffer<int2> n; RWStructuredBuffer<float> x;";
+    let body = "n[0] = n[1] % n[2]; n[3].x %= 3; n[4] = clamp(n[5], n[6], n[7]); x[0] = clamp(x[1], x[2], x[3]);";
+    for module in hlsl("", declarations, body) {
+        let undefined = ["OpSRem", "OpSMod", "SClamp", "NClamp", "FClamp"].map(|word| module.count(word));
+        module.expect(undefined == [0; 5], "no instruction with undefined cases");
+        module.expect(module.count("OpSDiv") == 2 && module.count("SMin") == 1, "their replacements");
+    }
+    for module in hlsl("-Gis", declarations, "x[0] = min(x[1], x[2]) + saturate(x[3]);") {
+        module.expect(module.count("SignedZeroInfNanPreserve") == 2, "the capability and the mode that keep a NaN");
+        module.expect(module.count("OpIsNan") > 0 && module.count("NMin") == 0, "explicit tests for NaN");
+    }
+}
+
+fn a_saturated_conversion_stays_saturated() {
+    let declarations = "#extension GL_EXT_float_e4m3 : require
+        layout(binding = 0) buffer Data { float wide; floate4m3_t saturated, plain; };";
+    let body = "float x = wide; floate4m3_t y; saturatedConvertEXT(y, x); saturated = y; plain = floate4m3_t(x);";
+    for module in glsl(declarations, body) {
+        let conversions = module.all("OpFConvert");
+        let is_saturated = |id| module.is_decorated(id, "SaturatedToLargestFloat8NormalConversionEXT");
+        module.expect(conversions.iter().map(|found| is_saturated(found.0)).eq([true, false]), "one of each kind");
     }
 }
 

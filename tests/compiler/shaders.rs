@@ -7,7 +7,7 @@ use std::process::Command;
 
 use libtest_mimic::Trial;
 
-use crate::support::{self, Output, root};
+use crate::support::{self, Output, matches, root};
 
 /// With this variable set, goldens are written and not compared.
 const UPDATE: &str = "UPDATE_EXPECTED";
@@ -97,11 +97,6 @@ impl Run {
             None => Ok(()),
         }
     }
-}
-
-/// Whether `line` holds the parts of `pattern` between its `*`s, in order.
-fn matches(line: &str, pattern: &str) -> bool {
-    pattern.split('*').try_fold(line, |rest, part| Some(rest.split_once(part)?.1)).is_some()
 }
 
 impl Shader {

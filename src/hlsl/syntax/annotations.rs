@@ -3,22 +3,7 @@
 use super::ast::*;
 use super::{Checked, Parser};
 use crate::base::Name;
-use crate::diag::Code;
 use crate::pp::{Punct, TokenKind};
-use crate::sema;
-
-/// The attributes without a namespace. Some are hints that SPIR-V has no use for.
-const PLAIN_ATTRIBUTES: &str = "allow_uav_condition branch call domain earlydepthstencil fastopt flatten forcecase \
-    instance loop maxtessfactor maxvertexcount noinline numthreads outputcontrolpoints outputtopology partitioning \
-    patchconstantfunc raypayload rootsignature shader unroll waveopsincludehelperlanes wavesize";
-const VULKAN_ATTRIBUTES: &str = "aliased_pointer binding builtin combinedimagesampler constant_id counter_binding \
-    depth_unchanged early_and_late_tests ext_builtin_input ext_builtin_output ext_capability ext_decorate \
-    ext_decorate_id ext_decorate_string ext_extension ext_instruction ext_literal ext_reference \
-    ext_storage_class ext_type_def \
-    global_cbuffer_binding image_format index input_attachment_index location offset post_depth_coverage \
-    push_constant shader_record_ext shader_record_nv spvexecutionmode stencil_ref_greater_equal_back \
-    stencil_ref_greater_equal_front stencil_ref_less_equal_back stencil_ref_less_equal_front \
-    stencil_ref_unchanged_back stencil_ref_unchanged_front";
 
 impl Parser<'_> {
     pub(super) fn attributes(&mut self) -> Checked<Vec<Attribute>> {
@@ -45,25 +30,6 @@ impl Parser<'_> {
         Ok(attribute)
     }
 
-    /// Here, so that an attribute is reported once wherever it stands, and in an unused template too.
-    fn report_if_unknown(&mut self, attribute: &Attribute) {
-        let (name, span) = (&self.cx.names[attribute.name], attribute.span);
-        let known = match attribute.namespace.map(|namespace| &self.cx.names[namespace]) {
-            None => PLAIN_ATTRIBUTES,
-            Some("vk") => VULKAN_ATTRIBUTES,
-            Some("spv") if name.starts_with("format_") => return,
-            Some("spv") => "nonreadable nonwritable",
-            Some(_) => "",
-        };
-        if !known.split(' ').any(|known| known == name) {
-            let help = sema::nearest(name, known.split(' ')).map(|nearest| format!("did you mean `{nearest}`?"));
-            self.cx
-                .diagnostics
-                .warning(span, Code::UnknownAttribute, "this attribute is unknown, and is ignored")
-                .help = help;
-        }
-    }
-
     fn lower_case(&mut self, name: Name) -> Name {
         let text = self.cx.names[name].to_ascii_lowercase();
         self.cx.names.intern(&text)
@@ -79,7 +45,9 @@ impl Parser<'_> {
             let Ident { name, span } = parser.any_word("a layout qualifier")?;
             let value = parser.eat(Punct::Equal).then(|| parser.conditional()).transpose()?;
             let namespace = Some(parser.cx.names.intern("layout"));
-            Ok(Attribute { namespace, name: parser.lower_case(name), arguments: Vec::from_iter(value), span })
+            let entry = Attribute { namespace, name: parser.lower_case(name), arguments: Vec::from_iter(value), span };
+            parser.report_if_unknown(&entry);
+            Ok(entry)
         })?);
         Ok(())
     }

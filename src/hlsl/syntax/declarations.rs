@@ -1,6 +1,7 @@
 //! Declarations.
 
 use super::ast::*;
+use super::attributes::Places;
 use super::{Checked, Keyword, Meaning, Parser};
 use crate::base::Name;
 use crate::diag::Code;
@@ -199,6 +200,7 @@ impl Parser<'_> {
             } else if !has_state {
                 self.expect_semicolon()?;
             }
+            self.report_misplaced(&attributes, Places::VARIABLE);
             return Ok(Variables { attributes, specifier, declarators });
         }
     }
@@ -239,6 +241,7 @@ impl Parser<'_> {
         result: TypeSpecifier,
         mut declarator: Declarator,
     ) -> Checked<Item> {
+        self.report_misplaced(&attributes, Places::FUNCTION);
         self.scoped(|parser| {
             parser.expect(Punct::LeftParen, "`(`")?;
             if parser.sees_word("void") && parser.is_punct_at(parser.at + 1, Punct::RightParen) {
@@ -269,10 +272,12 @@ impl Parser<'_> {
         let mut declarator = Declarator::of(self.optional_ident());
         self.declarator_tail(&mut declarator)?;
         self.declare(declarator.ident, Meaning::Value);
+        self.report_misplaced(&attributes, Places::PARAMETER);
         Ok(Parameter { attributes, specifier, declarator })
     }
 
     fn buffer(&mut self, attributes: Vec<Attribute>, modifiers: Modifiers) -> Checked<Item> {
+        self.report_misplaced(&attributes, Places::VARIABLE);
         let is_texture_buffer = self.keyword() == Some(Keyword::Tbuffer);
         self.at += 1;
         let mut declarator = Declarator::of(self.optional_ident());

@@ -2,6 +2,7 @@
 
 mod annotations;
 pub mod ast;
+mod attributes;
 mod declarations;
 mod expr;
 mod stmt;

@@ -1,6 +1,7 @@
 //! Statements.
 
 use super::ast::*;
+use super::attributes::Places;
 use super::declarations::NO_POINTERS;
 use super::{Checked, Keyword, Meaning, Parser};
 use crate::pp::{Punct, TokenKind};
@@ -71,7 +72,9 @@ impl Parser<'_> {
                 StmtKind::Expr(expr)
             }
         };
-        Ok(Stmt { attributes, kind, span })
+        let statement = Stmt { attributes, kind, span };
+        self.report_misplaced_on(&statement);
+        Ok(statement)
     }
 
     fn sees_declaration(&mut self) -> bool {
@@ -134,8 +137,10 @@ impl Parser<'_> {
             attributes = self.attributes()?;
             if self.keyword() != Some(Keyword::If) {
                 let otherwise = Stmt { attributes, ..self.statement()? };
+                self.report_misplaced_on(&otherwise);
                 return Ok(StmtKind::If { arms, otherwise: Some(Box::new(otherwise)) });
             }
+            self.report_misplaced(&attributes, Places::BRANCH);
         }
     }
 

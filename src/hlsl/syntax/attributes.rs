@@ -1,0 +1,116 @@
+//! Which attributes there are, and where each one has an effect.
+//!
+//! The parser reports the others, so that each is reported once wherever it stands, and in an unused template too.
+
+use super::Parser;
+use super::ast::{Attribute, Item, Stmt, StmtKind};
+use crate::diag::Code;
+use crate::sema;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub(super) struct Places: u8 {
+        const LOOP = 1 << 0;
+        const BRANCH = 1 << 1;
+        const FUNCTION = 1 << 2;
+        const PARAMETER = 1 << 3;
+        /// A variable of any kind, a member, a buffer or an alias.
+        const VARIABLE = 1 << 4;
+        /// A variable in a function.
+        const LOCAL = 1 << 5;
+
+        const DATA = Self::PARAMETER.bits() | Self::VARIABLE.bits();
+        const INTERFACE = Self::DATA.bits() | Self::FUNCTION.bits();
+        const DECLARATION = Self::INTERFACE.bits() | Self::LOCAL.bits();
+    }
+}
+
+/// A namespace, its attributes, and their places. `layout` stands for glslang's `layout(...)`.
+const ATTRIBUTES: &[(&str, &str, Places)] = &[
+    ("", "allow_uav_condition fastopt loop unroll", Places::LOOP),
+    ("", "branch call flatten forcecase", Places::BRANCH),
+    (
+        "",
+        "domain earlydepthstencil instance maxtessfactor maxvertexcount noinline numthreads outputcontrolpoints \
+         outputtopology partitioning patchconstantfunc rootsignature shader waveopsincludehelperlanes wavesize",
+        Places::FUNCTION,
+    ),
+    ("", "raypayload", Places::VARIABLE),
+    (
+        "vk",
+        "depth_unchanged early_and_late_tests ext_instruction ext_type_def post_depth_coverage spvexecutionmode \
+         stencil_ref_greater_equal_back stencil_ref_greater_equal_front stencil_ref_less_equal_back \
+         stencil_ref_less_equal_front stencil_ref_unchanged_back stencil_ref_unchanged_front",
+        Places::FUNCTION,
+    ),
+    ("vk", "builtin index location", Places::INTERFACE),
+    ("vk", "ext_literal ext_reference", Places::PARAMETER),
+    (
+        "vk",
+        "binding combinedimagesampler constant_id counter_binding ext_builtin_input ext_builtin_output \
+         global_cbuffer_binding input_attachment_index offset push_constant shader_record_ext shader_record_nv",
+        Places::DATA,
+    ),
+    (
+        "vk",
+        "aliased_pointer ext_capability ext_decorate ext_decorate_id ext_decorate_string ext_extension \
+         ext_storage_class image_format",
+        Places::DECLARATION,
+    ),
+    ("spv", "nonreadable nonwritable", Places::DATA),
+    ("layout", "index location", Places::INTERFACE),
+    ("layout", "binding constant_id input_attachment_index offset push_constant set", Places::DATA),
+];
+
+impl Parser<'_> {
+    /// The attributes in the namespace of `attribute`.
+    fn attributes_beside(&self, attribute: &Attribute) -> impl Iterator<Item = (&'static str, Places)> {
+        let namespace = attribute.namespace.map_or("", |namespace| &self.cx.names[namespace]);
+        let rows = ATTRIBUTES.iter().filter(move |row| row.0 == namespace);
+        rows.flat_map(|&(_, names, places)| names.split(' ').map(move |name| (name, places)))
+    }
+
+    fn places_of(&self, attribute: &Attribute) -> Option<Places> {
+        let name = &self.cx.names[attribute.name];
+        if attribute.namespace.is_some_and(|namespace| &self.cx.names[namespace] == "spv")
+            && name.starts_with("format_")
+        {
+            return Some(Places::DATA);
+        }
+        self.attributes_beside(attribute).find(|known| known.0 == name).map(|known| known.1)
+    }
+
+    pub(super) fn report_if_unknown(&mut self, attribute: &Attribute) {
+        if self.places_of(attribute).is_none() {
+            let known = Vec::from_iter(self.attributes_beside(attribute).map(|known| known.0));
+            let nearest = sema::nearest(&self.cx.names[attribute.name], known.into_iter());
+            let help = nearest.map(|nearest| format!("did you mean `{nearest}`?"));
+            let message = "this attribute is unknown, and is ignored";
+            self.cx.diagnostics.warning(attribute.span, Code::UnknownAttribute, message).help = help;
+        }
+    }
+
+    pub(super) fn report_misplaced<'a>(&mut self, attributes: impl IntoIterator<Item = &'a Attribute>, place: Places) {
+        for attribute in attributes {
+            if self.places_of(attribute).is_some_and(|places| !places.intersects(place)) {
+                let message = "this attribute has no effect here, and is ignored";
+                self.cx.diagnostics.warning(attribute.span, Code::IgnoredAttribute, message);
+            }
+        }
+    }
+
+    pub(super) fn report_misplaced_on(&mut self, statement: &Stmt) {
+        let place = match &statement.kind {
+            StmtKind::Loop(_) => Places::LOOP,
+            StmtKind::If { .. } | StmtKind::Switch { .. } => Places::BRANCH,
+            StmtKind::Item(item) if let Item::Variables(variables) = &**item => {
+                // Those that suit no variable at all have been reported.
+                let suits = |it: &&Attribute| self.places_of(it).is_some_and(|at| at.contains(Places::VARIABLE));
+                let remaining = Vec::from_iter(variables.attributes.iter().filter(suits));
+                return self.report_misplaced(remaining, Places::LOCAL);
+            }
+            _ => Places::empty(),
+        };
+        self.report_misplaced(&statement.attributes, place);
+    }
+}
