@@ -77,11 +77,10 @@ impl<'a> Outcome<'a> {
     }
 
     pub fn verdict(&self) -> Verdict {
-        match self.worst().verdict() {
-            // Only a baseline's `Flake` excuses every one of several different results.
-            verdict if verdict == Verdict::KnownFailure || !self.is_unsteady() => verdict,
-            _ => Verdict::Flake,
-        }
+        // Only a baseline's `Flake` excuses several different results.
+        let is_excused = |record: &&Record| record.known_flake || record.verdict() >= Verdict::Pass;
+        let is_known = self.worst().known_flake && self.attempts.iter().all(is_excused);
+        if self.is_unsteady() && !is_known { Verdict::Flake } else { self.worst().verdict() }
     }
 
     pub fn explanation(&self) -> String {

@@ -80,6 +80,9 @@ pub struct Record {
     /// The reason why a baseline lists the test as failing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known: Option<String>,
+    /// Whether the baseline that knows this failure allows any outcome.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub known_flake: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Source>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -117,8 +120,8 @@ impl Record {
         });
         let message = outcome.as_ref().err().map(Problem::to_string).unwrap_or_default();
         let mistake = matches!(outcome, Err(Problem::Mistake(_)));
-        let (device, lost, known, sources) = Default::default();
-        Record { name: name.to_owned(), device, status, seconds: 0.0, message, mistake, lost, known, sources, images }
+        let (name, (device, lost, known, known_flake, sources)) = (name.to_owned(), Default::default());
+        Record { name, device, status, seconds: 0.0, message, mistake, lost, known, known_flake, sources, images }
     }
 
     pub fn add_sources(&mut self, test: &Test) {

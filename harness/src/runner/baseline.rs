@@ -111,6 +111,7 @@ impl Baseline {
             (status, expected) => !record.mistake && [Expected::Flake, Expected::Failure(status)].contains(&expected),
         };
         record.known = applies.then(|| reason.clone());
+        record.known_flake = applies && *expected == Expected::Flake;
     }
 }
 

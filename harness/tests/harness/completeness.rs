@@ -71,6 +71,19 @@ fn a_test_with_two_outcomes_is_a_flake_in_either_order() {
 }
 
 #[test]
+fn only_a_listed_flake_may_both_fail_and_pass() {
+    let lists = [("fail.txt", "a.amber,Fail".to_owned()), ("flake.txt", "a.amber,Flake".to_owned())];
+    let folder = Folder::with(&lists);
+    folder.write("a.amber", &failing());
+    folder.run("run . --json fail.json --baseline fail.txt").expect(true, &[]);
+    folder.run("run . --json flake.json --baseline flake.txt").expect(true, &[]);
+    folder.write("a.amber", &passing());
+    folder.run("run . --json good.json").expect(true, &[]);
+    folder.run("report fail.json good.json").expect(false, &["flake a.amber"]);
+    folder.run("report flake.json good.json").expect(true, &["1 known failure"]);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn names_that_are_not_utf8_stay_apart() {
     use std::os::unix::ffi::OsStrExt;
