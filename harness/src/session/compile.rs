@@ -101,13 +101,41 @@ fn compile_elsewhere(
     if mirror_y && source.stage == Stage::Vertex {
         return Err(Refusal::Unsupported("this API needs vertex shaders that shaderproof has compiled".to_owned()));
     }
+    // Half of the test's time, so that a compiler that hangs is ended and named before the worker is.
+    compiler.compile_source(source, &flags(source, target, options.optimize), options.timeout / 2)
+}
+
+/// A source's flags, in which the run's `-O` takes the place of any level that the script gives.
+fn flags(source: &Source, target: TargetEnv, optimize: bool) -> Vec<String> {
     let mut flags = source.command_line(target);
-    if options.optimize {
+    if optimize {
         flags.retain(|flag| !matches!(&**flag, "-Od" | "-Os" | "-O" | "-O0" | "-O1" | "-O2" | "-O3"));
         flags.push(if source.dialect == Dialect::Hlsl { "-O3" } else { "-O" }.to_owned());
     }
-    // Half of the test's time, so that a compiler that hangs is ended and named before the worker is.
-    compiler.compile_source(source, &flags, options.timeout / 2)
+    flags
+}
+
+fn names_a_level(flags: &[String]) -> bool {
+    flags.iter().any(|flag| flag.starts_with("-O") || flag == "-fcgl")
+}
+
+fn inverts_y(flag: &str) -> bool {
+    flag.ends_with("invert-y") || flag == "--iy"
+}
+
+/// The program and flags with which a user can repeat what [`compile`] does to a source.
+pub fn command(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Option<String> {
+    let Code::Source(source) = &shader.code else { return None };
+    let mut flags = flags(source, shader.target.unwrap_or(options.target), options.optimize);
+    if !options.compilers.is_empty() && !shader.is_passthrough() {
+        return Compiler::choose(&options.compilers, source.dialect).ok()?.spell(&flags);
+    }
+    let is_dxc = source.dialect == Dialect::Hlsl;
+    flags.extend((is_dxc && !names_a_level(&flags)).then(|| "-Od".to_owned()));
+    if mirror_y && source.stage == Stage::Vertex && flags.extract_if(.., |flag| inverts_y(flag)).count() == 0 {
+        flags.push(if is_dxc { "-fvk-invert-y" } else { "--invert-y" }.to_owned());
+    }
+    Some(format!("shaderproof {}{}", if is_dxc { "dxc " } else { "" }, flags.join(" ")))
 }
 
 fn compile_source(
@@ -124,12 +152,12 @@ fn compile_source(
     };
     if optimize {
         options.set_optimization(Optimization::Performance);
-    } else if !flags.iter().any(|flag| flag.starts_with("-O") || flag == "-fcgl") {
+    } else if !names_a_level(&flags) {
         // DXC's flags optimize by default, and the driver should see the shader as it was written.
         options.set_optimization(Optimization::Default);
     }
     if mirror_y && source.stage == Stage::Vertex {
-        options.set_invert_y(!flags.iter().any(|flag| flag.ends_with("invert-y") || flag == "--iy"));
+        options.set_invert_y(!flags.iter().any(|flag| inverts_y(flag)));
     }
     let (includes, folder) = (source.includes.clone(), source.folder.clone());
     options.set_include_callback(move |request: &IncludeRequest| {

@@ -120,6 +120,12 @@ impl Compiler {
         self.finish(self.command(flags)?.arg(path), limit).map_err(Refusal::Failed)
     }
 
+    /// Its name and the flags that it gets for `flags`, if it takes them.
+    pub fn spell(&self, flags: &[String]) -> Option<String> {
+        let command = self.command(flags).ok()?;
+        Some(command.get_args().fold(self.to_string(), |line, flag| format!("{line} {}", flag.display())))
+    }
+
     /// `flags` are DXC's for DXC, and otherwise glslang's as shaderproof takes them.
     fn command(&self, flags: &[String]) -> Result<Command, Refusal> {
         if let Some(flag) = flags.iter().find(|flag| names_a_file(self.kind, flag)) {

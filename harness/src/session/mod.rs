@@ -107,7 +107,9 @@ impl Evidence {
     pub fn save(&self, session: &Session, folder: &std::path::Path) -> Result<(), String> {
         let (Evidence { test, problem, progress }, SessionOptions { target, api, .. }) = (self, &session.options);
         let (Progress { modules, needed, outputs }, api) = (progress, api.name());
-        let saved = Saved { test, modules, needed, target: *target, device: &session.info, api, problem, outputs };
+        let command = |shader| compile::command(shader, &session.options, session.backend.mirrors_y());
+        let (commands, device) = (&test.shaders.iter().map(command).collect::<Vec<_>>(), &session.info);
+        let saved = Saved { test, modules, commands, needed, target: *target, device, api, problem, outputs };
         crate::formats::save(&saved, folder)
     }
 }

@@ -108,3 +108,28 @@ fn a_shader_that_does_not_compile_is_saved_as_its_source() {
     again.expect(false, &["does not compile", "`eight`"]);
     assert!(!again.text.contains("`SEVEN`"), "{}", again.text);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_saved_failure_names_the_compiler_that_made_its_module() {
+    let folder = Folder::with(&[("a.amber", failing())]);
+    folder.write_program("other", &crate::support::emit(&folder, "data[0] = 7;"));
+    for (flags, command) in [
+        ("", "shaderproof -V -S comp --target-env vulkan1.0 --target-env spirv1.0"),
+        ("-O", "shaderproof -V -S comp --target-env vulkan1.0 --target-env spirv1.0 -O"),
+        ("--compiler glslc=./other", "glslc -fshader-stage=comp --target-env=vulkan1.0 --target-spv=spv1.0"),
+    ] {
+        folder.run(&format!("run a.amber --save-failures saved {flags}")).expect(false, &["1 of 1 values differ"]);
+        let script = folder.read("saved/a.amber/test.amber");
+        assert!(script.contains(&format!("\n# {command} shader_0.comp\n")), "{script}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_generated_shader_that_another_compiler_refuses_is_saved() {
+    let (folder, name) = (Folder::with(&[]), "layout.hlsl.cbuffer.32-bit.read.00");
+    folder.write_program("other", "echo refused; exit 1");
+    folder.run(&format!("conformance {name} --compiler dxc=./other --save-failures saved")).expect(false, &["refused"]);
+    assert!(folder.read(&format!("saved/{name}/compute_0.hlsl")).contains("cbuffer"));
+}

@@ -136,7 +136,9 @@ impl Spec {
         let text = source::text(self, &declaration, &cells, &mut random);
         let shader = self.shader(&text);
 
-        let compiled = session.compile(&shader)?;
+        let test = self.test(shader.clone(), &shape, &cells);
+        // Playing the test fails in the same way, and keeps its source for the reports.
+        let compiled = session.compile(&shader).inspect_err(|_| _ = session.play(&test))?;
         let slot = (self.kind.binding != Binding::PushConstants).then_some((0, 0));
         let block = Block { name: "Block".into(), binding: self.kind.binding, slot, shape };
         let mut sources = vec![("model", Ok(block.shape.measures()))];
@@ -152,7 +154,7 @@ impl Spec {
         }
         let on_paper = agree(&block, sources, &text);
         // The device's verdict comes second since a table says more, but a failure there is saved either way.
-        let on_device = session.play(&self.test(shader, &block.shape, &cells));
+        let on_device = session.play(&test);
         on_paper.and(on_device)
     }
 

@@ -49,6 +49,8 @@ pub struct Saved<'a> {
     pub test: &'a Test,
     /// The words of the test's shaders, as far as they compiled.
     pub modules: &'a [Vec<u32>],
+    /// For each shader that has a source, the program and flags that compiled it.
+    pub commands: &'a [Option<String>],
     /// What the modules and pipelines need of a device, beside the test's own requirements.
     pub needed: &'a Enabled,
     /// For shaders that name none of their own.
@@ -78,7 +80,7 @@ pub fn save(saved: &Saved, folder: &Path) -> Verdict {
     let mut writer = Writer { test, modules: saved.modules, folder, types, script: "#!amber\n".to_owned() };
     writer.failure(saved)?;
     writer.requirements(saved.needed);
-    writer.shaders(saved.target)?;
+    writer.shaders(saved.commands, saved.target)?;
     line!(writer, "");
     (0..test.resources.len()).try_for_each(|index| writer.resource(ResourceId(index)))?;
     test.samplers.iter().enumerate().for_each(|(index, sampler)| writer.sampler(index, sampler));

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use ash::vk::PipelineShaderStageCreateFlags as Flags;
 
-use super::{Verdict, Writer, joined, name_in};
+use super::{Verdict, Writer, name_in};
 use crate::formats::amber::shaders::STAGES;
 use crate::test::{Code, Dialect, PipelineStage, ShaderId, Source, Stage, TargetEnv};
 
 impl Writer<'_> {
-    pub(super) fn shaders(&mut self, target: TargetEnv) -> Verdict {
+    pub(super) fn shaders(&mut self, commands: &[Option<String>], target: TargetEnv) -> Verdict {
         let mut included = BTreeMap::new();
         for shader in self.test.shaders.iter().skip(self.modules.len()) {
             if let Code::Source(source) = &shader.code {
@@ -17,16 +17,16 @@ impl Writer<'_> {
             }
         }
         included.into_iter().for_each(|(name, text)| line!(self, "VIRTUAL_FILE {name}\n{}\nEND", text.trim_end()));
-        (0..self.test.shaders.len()).try_for_each(|index| self.shader(ShaderId(index), target))
+        (0..).zip(commands).try_for_each(|(index, command)| self.shader(ShaderId(index), command.as_deref(), target))
     }
 
     /// A shader that did not become a module is given as it was written.
-    fn shader(&mut self, id: ShaderId, target: TargetEnv) -> Verdict {
+    fn shader(&mut self, id: ShaderId, command: Option<&str>, target: TargetEnv) -> Verdict {
         let (shader, name) = (&self.test[id], self.shader_name(id));
         let (target, mut module) = (shader.target.unwrap_or(target), self.modules.get(id.0));
         line!(self, "");
         let (form, file) = match &shader.code {
-            Code::Source(source) => self.source(&name, source, target)?,
+            Code::Source(source) => self.source(&name, source, command)?,
             Code::Assembly(text) => {
                 let file = format!("{name}.spvasm");
                 self.file(&file, text.as_bytes()).map(|()| ("SPIRV-ASM", file))?
@@ -46,14 +46,14 @@ impl Writer<'_> {
     }
 
     /// Stores a source, under the command that compiles it. Returns its shader format and its file.
-    fn source(&mut self, name: &str, source: &Source, target: TargetEnv) -> Result<(&'static str, String), String> {
-        let (form, program, suffix) = match source.dialect {
-            Dialect::Glsl => ("GLSL", "shaderproof", source.stage.suffix()),
-            Dialect::GlslangHlsl => ("GLSLANG-HLSL", "shaderproof", "hlsl"),
-            Dialect::Hlsl => ("HLSL", "shaderproof dxc", "hlsl"),
+    fn source(&mut self, name: &str, source: &Source, command: Option<&str>) -> Result<(&'static str, String), String> {
+        let (form, suffix) = match source.dialect {
+            Dialect::Glsl => ("GLSL", source.stage.suffix()),
+            Dialect::GlslangHlsl => ("GLSLANG-HLSL", "hlsl"),
+            Dialect::Hlsl => ("HLSL", "hlsl"),
         };
         let file = format!("{name}.{suffix}");
-        self.comment(&format!("{program} {} {file}", joined(source.command_line(target))));
+        command.into_iter().for_each(|command| self.comment(&format!("{command} {file}")));
         self.file(&file, source.text.as_bytes()).map(|()| (form, file))
     }
 
