@@ -61,15 +61,26 @@ pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Res
             ToolError::Refused(cause) => Problem::fail(message("does not pass spirv-opt", cause)),
         })?;
     }
-    if let (true, Code::Source(source)) = (options.spirv_val, &shader.code) {
-        let has_free_offsets = source.text.contains("GL_EXT_texture_offset_non_const");
-        let flags = if has_free_offsets { &["--allow-offset-texture-operand"][..] } else { &[] };
-        tools::validate(&compiled.words, flags).map_err(|error| match error {
+    if options.spirv_val {
+        validate(shader, &compiled.words).map_err(|error| match error {
             ToolError::Missing(cause) => Problem::Mistake(cause),
             ToolError::Refused(cause) => Problem::fail(message("does not pass spirv-val", cause)),
         })?;
     }
     Ok(compiled)
+}
+
+/// Runs `spirv-val` on a module that was compiled from source.
+fn validate(shader: &Shader, words: &[u32]) -> Result<(), ToolError> {
+    let Code::Source(source) = &shader.code else { return Ok(()) };
+    let has_free_offsets = source.text.contains("GL_EXT_texture_offset_non_const");
+    tools::validate(words, if has_free_offsets { &["--allow-offset-texture-operand"] } else { &[] })
+}
+
+/// Says so if `spirv-val` is installed, and refuses the module that a compiler made.
+pub fn invalidity(shader: &Shader, words: &[u32]) -> Option<String> {
+    let Err(ToolError::Refused(cause)) = validate(shader, words) else { return None };
+    Some(format!("the compiler's module for {} does not pass spirv-val:\n{}", title(shader), cause.trim_end()))
 }
 
 /// Where `attempt` fails only because `target` is too old, the error ends by naming the oldest Vulkan that will do.

@@ -192,10 +192,22 @@ impl Session {
         if let (Some(first), Ok(_) | Err(Problem::Fail(_))) = (errors.first(), &outcome) {
             outcome = Err(Problem::fail(format!("validation error 1 of {}: {first}", errors.len())));
         }
+        if let Err(Problem::Fail(failure)) = &mut outcome
+            && let Some(cause) = self.invalid_module(test, &progress.modules)
+        {
+            failure.message = format!("{cause}\nWith that module: {}", failure.message);
+        }
         if let Some(problem) = outcome.as_ref().err().filter(|problem| !matches!(problem, Problem::Skip(_))) {
             self.evidence = Some(Evidence { test: test.clone(), problem: problem.clone(), progress });
         }
         outcome
+    }
+
+    /// A driver is not to blame for what it does with an invalid module, and other compilers do not check theirs.
+    fn invalid_module(&self, test: &Test, modules: &[Vec<u32>]) -> Option<String> {
+        let is_unchecked = !self.options.compilers.is_empty() && !self.options.spirv_val;
+        let mut modules = test.shaders.iter().zip(modules).filter(|_| is_unchecked);
+        modules.find_map(|(shader, words)| compile::invalidity(shader, words))
     }
 
     /// A shader that no pipeline uses must still compile.

@@ -1,6 +1,6 @@
 //! Other compilers. Shell scripts stand in for them.
 
-use crate::support::{Folder, emit, finish, passing, script};
+use crate::support::{Folder, emit, failing, finish, passing, script};
 
 /// A shader that gives 1 as shaderproof compiles it, in a script that expects the 7 of the stand-in's module.
 fn glsl() -> String {
@@ -135,4 +135,19 @@ fn shader_optimization_runs_spirv_opt_or_is_a_skip() {
     folder.run("run .").expect(false, &["7         9", "--no-such-pass", "'-o' is no pass of spirv-opt", "3 failed"]);
     finish(folder.command("run frozen.amber").env("SPIRV_TOOLS", "none"))
         .expect(false, &["cannot run spirv-opt", "1 ignored"]);
+}
+
+#[test]
+fn a_failure_with_an_invalid_module_names_the_compiler_first() {
+    let folder = Folder::with(&[("a.amber", failing())]);
+    folder.write_program("other", &emit(&folder, "data[0] = 7;"));
+    let run = || {
+        let mut command = folder.command("run a.amber --compiler glslang=./other");
+        finish(command.env_remove("SHADERPROOF_SPIRV_VAL").env("SPIRV_TOOLS", folder.path("")))
+    };
+    run().expect(false, &["----\nline 14: 'data'"]);
+    folder.write_program("spirv-val", "cat > /dev/null");
+    run().expect(false, &["----\nline 14: 'data'"]);
+    folder.write_program("spirv-val", "cat > /dev/null; echo 'error: a broken rule' >&2; exit 1");
+    run().expect(false, &["----\nthe compiler's module for", "a broken rule", "With that module: line 14"]);
 }
