@@ -60,6 +60,12 @@ pub fn shifted_member(module: &mut Editor) -> bool {
     })
 }
 
+pub fn lost_non_uniformity(module: &mut Editor) -> bool {
+    let count = module.annotations.len();
+    module.annotations.retain(|it| it.op() != Op::Decorate || it.operands[1] != Decoration::NonUniform as u32);
+    module.annotations.len() < count
+}
+
 pub fn transposed_matrices(module: &mut Editor) -> bool {
     change_members(module, |_, decoration, _| {
         let orders = [Decoration::RowMajor, Decoration::ColMajor].map(|it| it as u32);
@@ -115,4 +121,9 @@ fn a_shifted_member_is_caught() {
 #[test]
 fn a_wrong_matrix_order_is_caught() {
     assert_caught(transposed_matrices, &["layout.", "32-bit.read"]);
+}
+
+#[test]
+fn a_lost_non_uniform_decoration_is_caught() {
+    assert_caught(lost_non_uniformity, &["language.descriptors.sampled_image"]);
 }

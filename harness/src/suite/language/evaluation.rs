@@ -36,18 +36,42 @@ pub(super) struct Evaluation {
     pub rules: Vec<Rule>,
 }
 
+/// An execution mode for 32-bit floats, with its capability.
+pub(super) type FloatMode = (spirv::ExecutionMode, spirv::Capability);
+
 pub(super) fn test(variant: Variant, operand: Kind, result: Kind, evaluations: &[Evaluation]) -> Test {
+    test_under(None, variant, operand, result, evaluations)
+}
+
+pub(super) fn test_under(
+    mode: Option<FloatMode>,
+    variant: Variant,
+    operand: Kind,
+    result: Kind,
+    evaluations: &[Evaluation],
+) -> Test {
     let mut writer = Writer { variant, operand, result, text: String::new(), inputs: Vec::new(), probes: Vec::new() };
     for evaluation in evaluations {
         writer.evaluate(evaluation, false);
         writer.evaluate(evaluation, true);
     }
-    let header = variant.compute_header(operand.stored(), result.stored());
-    let text = format!("{header}{} {{\n{}}}\n", variant.compute_main(), writer.text);
+    let extensions = mode.map(|_| "GL_EXT_spirv_intrinsics");
+    let header = variant.compute_header_with(extensions.as_slice(), operand.stored(), result.stored());
+    let [before, inside] = mode.map(|mode| declare(variant, mode)).unwrap_or_default();
+    let text = format!("{header}{before}{} {{\n{inside}{}}}\n", variant.compute_main(), writer.text);
     compute_test(variant, text, &writer.inputs, writer.probes)
 }
 
-/// Runs one invocation with `inputs`, and checks the outputs.
+/// What stands before `main` and inside it, to set an execution mode.
+fn declare(variant: Variant, (mode, capability): FloatMode) -> [String; 2] {
+    let (mode, capability, extension) = (mode as u32, capability as u32, "\"SPV_KHR_float_controls\"");
+    let glsl =
+        format!("spirv_execution_mode(extensions = [{extension}], capabilities = [{capability}], {mode}, 32);\n");
+    let attributes = format!("[[vk::ext_extension({extension})]] [[vk::ext_capability({capability})]]\n");
+    variant.pick([glsl, String::new()], [attributes, format!("    vk::ext_execution_mode({mode}, 32);\n")])
+}
+
+/// Runs one workgroup with `inputs`, and checks the outputs.
 pub(super) fn compute_test(variant: Variant, text: String, inputs: &[u8], probes: Vec<Probe>) -> Test {
     let mut test = Test::default();
     let shader = test.add_shader(variant.shader(Stage::Compute, text));

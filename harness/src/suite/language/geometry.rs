@@ -18,6 +18,8 @@ type Operation = (Spellings, Shapes, fn(&[Groups]) -> Groups, Tolerance);
 
 const EXACT: Tolerance = Tolerance::Ulps(0);
 const CLOSE: Tolerance = Tolerance::Inherited(2e-6);
+/// For a function to which Vulkan gives no precision.
+const SAME_INTEGER: Tolerance = Tolerance::Absolute(0.25);
 
 fn matrix(groups: usize, size: usize) -> Shape {
     Shape { groups, size }
@@ -45,7 +47,7 @@ const OPERATIONS: &[Operation] = &[
     (["dot_groups", "b * a", "mul(a, b)"], |n, m| vec![matrix(n, m), Shape::vector(m)], |x| product(&x[1], &transpose(&x[0])), EXACT),
     (["outer_product", "outerProduct(b, a)", "-"], |n, m| vec![Shape::vector(n), Shape::vector(m)], |x| product(&transpose(&x[0]), &x[1]), EXACT),
     (["transpose", "transpose(a)", "transpose(a)"], |n, m| vec![matrix(n, m)], |x| transpose(&x[0]), EXACT),
-    (["determinant", "determinant(a)", "determinant(a)"], |n, _| vec![matrix(n, n)], |x| scalar(determinant(&x[0])), EXACT),
+    (["determinant", "determinant(a)", "determinant(a)"], |n, _| vec![matrix(n, n)], |x| scalar(determinant(&x[0])), SAME_INTEGER),
 ];
 
 pub(super) fn cases(variant: Variant) -> Vec<Case> {

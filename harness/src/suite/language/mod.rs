@@ -2,11 +2,13 @@
 //! with and without optimization.
 
 mod conversions;
+mod descriptors;
 mod evaluation;
 mod geometry;
 mod interface;
 mod operations;
 mod programs;
+mod special;
 mod spelling;
 
 use super::random::Random;
@@ -60,6 +62,14 @@ impl Variant {
 }
 
 pub(super) fn cases() -> Vec<Case> {
-    let groups = [operations::cases, geometry::cases, conversions::cases, programs::cases, interface::cases];
+    let groups = [
+        operations::cases,
+        geometry::cases,
+        conversions::cases,
+        special::cases,
+        programs::cases,
+        interface::cases,
+        descriptors::cases,
+    ];
     Variant::all().flat_map(|variant| groups.into_iter().flat_map(move |cases| cases(variant))).collect()
 }

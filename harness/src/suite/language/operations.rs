@@ -21,8 +21,10 @@ enum Domain {
     Whole(i32, i32),
     /// Sixteenths, which every float type holds exactly.
     Real(f64, f64),
+    /// Odd sixteenths from -8 to 8. A quotient may be a little off, so a remainder is only certain away from its steps.
+    Fraction,
 }
-use Domain::{Bits, Natural, Real, Shift, Whole};
+use Domain::{Bits, Fraction, Natural, Real, Shift, Whole};
 
 #[derive(Clone, Copy)]
 enum Model {
@@ -76,6 +78,8 @@ const OPERATIONS: &[Operation] = &[
     (["multiply", "a * b", "", "="], INTEGERS, &[Bits, Bits], Integer(|x, _| x[0].wrapping_mul(x[1]))),
     (["divide", "a / b", "", "="], INTEGERS, &[Bits, Whole(1, 100)], Integer(|x, _| x[0] / x[1])),
     (["remainder", "a % b", "", "="], INTEGERS, &[Natural, Whole(1, 100)], Integer(|x, _| x[0] % x[1])),
+    (["signed_remainder", "-", "", "a % b"], SIGNED, &[Bits, Whole(1, 100)], Integer(|x, _| x[0] % x[1])),
+    (["negative_divisor", "-", "", "a % b"], SIGNED, &[Bits, Whole(-100, -2)], Integer(|x, _| x[0] % x[1])),
     (["negate", "-a", "", "="], SIGNED, &[Bits], Integer(|x, _| -x[0])),
     (["and", "a & b", "", "="], INTEGERS, &[Bits, Bits], Integer(|x, _| x[0] & x[1])),
     (["or", "a | b", "", "="], INTEGERS, &[Bits, Bits], Integer(|x, _| x[0] | x[1])),
@@ -109,15 +113,15 @@ const OPERATIONS: &[Operation] = &[
     (["divide", "a / b", "", "="], &[F16, F32], &[ANY, POSITIVE], Float(|x| x[0] / x[1], Ulps(3))),
     (["divide", "a / b", "", "="], &[F64], &[ANY, POSITIVE], Float(|x| x[0] / x[1], Inherited(4e-7))),
     (["negate", "-a", "", "="], FLOATS, &[ANY], Float(|x| -x[0], EXACT)),
-    (["modulo", "mod(a, T(4))", "", "-"], FLOATS, &[ANY], Float(|x| x[0].rem_euclid(4.0), EXACT)),
-    (["remainder", "-", "", "a % T(4)"], SINGLE, &[ANY], Float(|x| x[0] % 4.0, EXACT)),
-    (["fmod", "-", "", "fmod(a, -2)"], SINGLE, &[ANY], Float(|x| x[0] % 2.0, EXACT)),
+    (["modulo", "mod(a, T(4))", "", "-"], FLOATS, &[Fraction], Float(|x| x[0].rem_euclid(4.0), EXACT)),
+    (["remainder", "-", "", "a % T(4)"], SINGLE, &[Fraction], Float(|x| x[0] % 4.0, EXACT)),
+    (["fmod", "-", "", "fmod(a, -2)"], SINGLE, &[Fraction], Float(|x| x[0] % 2.0, EXACT)),
     (["abs", "abs(a)", "", "="], FLOATS, &[ANY], Float(|x| x[0].abs(), EXACT)),
     (["sign", "sign(a)", "", "T(sign(a))"], FLOATS, &[Whole(-2, 2)], Float(|x| x[0].clamp(-1.0, 1.0), EXACT)),
     (["floor", "floor(a)", "", "="], &[F16, F32], &[ANY], Float(|x| x[0].floor(), EXACT)),
     (["ceil", "ceil(a)", "", "="], &[F16, F32], &[ANY], Float(|x| x[0].ceil(), EXACT)),
     (["trunc", "trunc(a)", "", "="], &[F16, F32], &[ANY], Float(|x| x[0].trunc(), EXACT)),
-    (["round_even", "roundEven(a / T(2))", "", "round(a / T(2))"], &[F16, F32], &[Whole(-9, 9)], Float(|x| (x[0] / 2.0).round_ties_even(), EXACT)),
+    (["round_even", "roundEven(a * T(0.5))", "", "round(a * T(0.5))"], &[F16, F32], &[Whole(-9, 9)], Float(|x| (x[0] / 2.0).round_ties_even(), EXACT)),
     (["fract", "fract(a)", "", "frac(a)"], &[F16, F32], &[ANY], Float(|x| x[0] - x[0].floor(), EXACT)),
     (["min", "min(a, b)", "", "="], FLOATS, &[ANY, ANY], Float(|x| x[0].min(x[1]), EXACT)),
     (["max", "max(a, b)", "", "="], FLOATS, &[ANY, ANY], Float(|x| x[0].max(x[1]), EXACT)),
@@ -128,7 +132,7 @@ const OPERATIONS: &[Operation] = &[
     (["smoothstep", "smoothstep(a, b, c)", "", "="], SINGLE, &[Real(-4.0, -1.0), Real(1.0, 4.0), Real(-5.0, 5.0)], Float(smooth_step, Inherited(4e-6))),
     (["fma", "fma(a, b, c)", "", "mad(a, b, c)"], &[F32, F64], &[ANY, ANY, ANY], Float(|x| x[0] * x[1] + x[2], EXACT)),
     (["reciprocal", "-", "", "rcp(a)"], SINGLE, &[POSITIVE], Float(|x| 1.0 / x[0], Ulps(3))),
-    (["sqrt", "sqrt(a)", "", "="], SINGLE, &[POSITIVE], Float(|x| x[0].sqrt(), Ulps(6))),
+    (["sqrt", "sqrt(a)", "", "="], SINGLE, &[POSITIVE], Float(|x| x[0].sqrt(), Ulps(7))),
     (["inverse_sqrt", "inversesqrt(a)", "", "rsqrt(a)"], SINGLE, &[POSITIVE], Float(|x| 1.0 / x[0].sqrt(), Ulps(2))),
     (["exp", "exp(a)", "", "="], SINGLE, &[ANY], Float(|x| x[0].exp(), Ulps(19))),
     (["exp2", "exp2(a)", "", "="], SINGLE, &[ANY], Float(|x| x[0].exp2(), Ulps(19))),
@@ -137,8 +141,8 @@ const OPERATIONS: &[Operation] = &[
     (["log10", "-", "", "log10(a)"], SINGLE, &[POSITIVE], Float(|x| x[0].log10(), Inherited(5e-7))),
     (["pow", "pow(a, b)", "", "="], SINGLE, &[POSITIVE, Real(-2.0, 2.0)], Float(|x| x[0].powf(x[1]), Inherited(4e-6))),
     (["ldexp", "-", "", "ldexp(a, b)"], SINGLE, &[ANY, Whole(-4, 4)], Float(|x| x[0] * x[1].exp2(), Ulps(12))),
-    (["radians", "radians(a)", "", "="], SINGLE, &[ANY], Float(|x| x[0].to_radians(), Ulps(2))),
-    (["degrees", "degrees(a)", "", "="], SINGLE, &[ANY], Float(|x| x[0].to_degrees(), Ulps(2))),
+    (["radians", "radians(a)", "", "="], SINGLE, &[ANY], Float(|x| x[0].to_radians(), Ulps(3))),
+    (["degrees", "degrees(a)", "", "="], SINGLE, &[ANY], Float(|x| x[0].to_degrees(), Ulps(3))),
     (["sin", "sin(a)", "", "="], SINGLE, &[ANGLE], Float(|x| x[0].sin(), Absolute(TRIGONOMETRIC))),
     (["cos", "cos(a)", "", "="], SINGLE, &[ANGLE], Float(|x| x[0].cos(), Absolute(TRIGONOMETRIC))),
     (["tan", "tan(a)", "", "="], SINGLE, &[UNIT], Float(|x| x[0].tan(), Inherited(4.0 * TRIGONOMETRIC))),
@@ -209,6 +213,7 @@ fn draw(domain: Domain, scalar: Scalar, random: &mut Random) -> Value {
         }
         Shift => Value::Int(between(0, width as i32 - 1)),
         Whole(low, high) => Value::Int(between(low, high)),
+        Fraction => Value::Float((2 * between(-64, 63) + 1) as f64 / 16.0),
         Real(low, high) => Value::Float(between((low * 16.0) as i32, (high * 16.0) as i32) as f64 / 16.0),
     })
 }
@@ -218,4 +223,46 @@ pub(super) fn integer_bits(scalar: Scalar, random: &mut Random) -> Value {
     let top = 1 << (scalar.size() * 8 - 1);
     let any = random.bits();
     scalar.decode([0, 1, top, top - 1, u64::MAX].get(random.index(12)).copied().unwrap_or(any))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The floats that are at most `ulps` from a number.
+    fn around(exact: f64, ulps: f64) -> Vec<f64> {
+        let (nearest, unit) = (exact as f32, (exact.abs().log2().floor() - 23.0).exp2());
+        let near = (-8..=8).map(|step| f64::from(f32::from_bits(nearest.to_bits().wrapping_add_signed(step))));
+        near.filter(|value| (value - exact).abs() <= ulps * unit).collect()
+    }
+
+    fn rounded(exact: f64) -> Vec<f64> {
+        around(exact, 0.999_999)
+    }
+
+    /// `results` gives all that Vulkan's formula for the operation may compute of an operand.
+    #[track_caller]
+    fn assert_allows(name: &str, results: impl Fn(f64) -> Vec<f64>) {
+        let row = OPERATIONS.iter().find(|row| row.0[0] == name && row.1.contains(&F32));
+        let Some(&(_, _, &[domain], Float(model, Ulps(allowed)))) = row else { panic!("{name} has another form") };
+        let mut random = Random::new(name);
+        for operand in (0..2000).map(|_| draw(domain, F32, &mut random).to_f64()).filter(|&it| it != 0.0) {
+            let expected = model(&[operand]) as f32;
+            for result in results(operand) {
+                let distance = (result as f32).to_bits().abs_diff(expected.to_bits());
+                assert!(u64::from(distance) <= allowed, "{name}({operand}) may be {result}, not only {expected}");
+            }
+        }
+    }
+
+    #[test]
+    fn tolerances_allow_the_worst_device() {
+        let then = |values: Vec<f64>, step: &dyn Fn(f64) -> Vec<f64>| values.into_iter().flat_map(step).collect();
+        assert_allows("sqrt", |x| then(around(1.0 / x.sqrt(), 2.0), &|inverse| around(1.0 / inverse, 2.5)));
+        assert_allows("radians", |x| then(rounded(1f64.to_radians()), &|factor| rounded(x * factor)));
+        assert_allows("degrees", |x| then(rounded(1f64.to_degrees()), &|factor| rounded(x * factor)));
+        assert_allows("modulo", |x| then(around(x / 4.0, 2.5), &|quotient| vec![x - 4.0 * quotient.floor()]));
+        assert_allows("remainder", |x| then(around(x / 4.0, 2.5), &|quotient| vec![x - 4.0 * quotient.trunc()]));
+        assert_allows("fmod", |x| then(around(x / -2.0, 2.5), &|quotient| vec![x + 2.0 * quotient.trunc()]));
+    }
 }

@@ -98,10 +98,16 @@ impl Variant {
 
     /// The start of a compute shader of one invocation, with the buffers `inputs` and `outputs`, up to `main`.
     pub(super) fn compute_header(self, input: Scalar, output: Scalar) -> String {
+        self.compute_header_with(&[], input, output)
+    }
+
+    /// As [`Variant::compute_header`], with more of GLSL's extensions.
+    pub(super) fn compute_header_with(self, extensions: &[&str], input: Scalar, output: Scalar) -> String {
+        let more: String = extensions.iter().map(|name| format!("#extension {name} : require\n")).collect();
         let [input, output] = [input, output].map(|scalar| self.type_name(Kind::Number(scalar), Shape::SCALAR));
         let glsl = format!(
             "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n\
-             #extension GL_EXT_control_flow_attributes : require\n\
+             #extension GL_EXT_control_flow_attributes : require\n{more}\
              layout(binding = 0) readonly buffer Inputs {{ {input} inputs[]; }};\n\
              layout(binding = 1) buffer Outputs {{ {output} outputs[]; }};\n"
         );

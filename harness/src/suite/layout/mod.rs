@@ -1,7 +1,7 @@
 //! The `layout` family: seeded random blocks, read and written on the device.
 //!
-//! A model of the packing rules places each member. The device must touch those bytes, and reflection, the module
-//! and OpenGL must report those offsets.
+//! A model of the packing rules places each member. The device must touch those bytes, and reflection and the module
+//! must report those offsets. One more test checks the model against OpenGL.
 
 mod generate;
 mod model;
@@ -83,28 +83,37 @@ pub fn cases() -> impl Iterator<Item = Case> {
             }
         }
     }
-    let generated = specs.into_iter().map(|spec| Case::with_body(spec.name(), move |session| spec.run(session)));
-    generated.chain([Case::with_body("layout.opengl", |_| opengl_answers())])
+    let generated =
+        specs.clone().into_iter().map(|spec| Case::with_body(spec.name(), move |session| spec.run(session)));
+    generated.chain([Case::with_body("layout.opengl", move |_| opengl_agrees(&specs))])
 }
 
-/// The other tests go on without OpenGL where there is none; this one then skips, and says why.
-fn opengl_answers() -> Result<(), Problem> {
-    let source = "layout(std140) uniform Block { float a; vec3 b; };";
-    let members = [("a", 0, Shape::Scalar(Scalar::F32)), ("b", 16, Shape::Vector(Scalar::F32, 3))];
-    let shape =
-        Shape::Struct(members.map(|(name, offset, shape)| layout::Field { name: name.into(), offset, shape }).into());
-    let block = Block { name: "Block".into(), binding: Binding::Uniform, slot: None, shape };
-    let reported = layout::opengl::measure(source, &block).map_err(Problem::skip)?;
-    agree(&block, vec![("model", Ok(block.shape.measures())), ("OpenGL", Ok(reported))], source)
-}
-
-fn agree(block: &Block, sources: Sources, source: &str) -> Result<(), Problem> {
-    let table = layout::Table::new(block, sources);
-    if table.disagreements() == 0 {
-        Ok(())
-    } else {
-        Err(Problem::fail(format!("the layouts disagree\n{table}\n{source}")))
+/// A test of the model and of the machine's OpenGL driver. It stands apart, since it says nothing of the Vulkan device.
+fn opengl_agrees(specs: &[Spec]) -> Result<(), Problem> {
+    let opengl_has_it = |spec: &&Spec| {
+        spec.kind.dialect == Dialect::Glsl && spec.kind.packing != Packing::Scalar && spec.widths != Widths::Small
+    };
+    let (mut answers, mut refusal) = (0, String::new());
+    for spec in specs.iter().filter(opengl_has_it) {
+        let (declaration, block, _, text) = spec.generate();
+        if declaration.misleads_mesa() {
+            continue;
+        }
+        match layout::opengl::measure(&text, &block) {
+            Ok(reported) => {
+                let title = format!("the machine's OpenGL driver disagrees with the model about {}", spec.name());
+                agree(&title, &block, vec![("model", Ok(block.shape.measures())), ("OpenGL", Ok(reported))], &text)?;
+                answers += 1;
+            }
+            Err(reason) => refusal = reason,
+        }
     }
+    if answers == 0 { Err(Problem::skip(refusal)) } else { Ok(()) }
+}
+
+fn agree(title: &str, block: &Block, sources: Sources, source: &str) -> Result<(), Problem> {
+    let table = layout::Table::new(block, sources);
+    if table.disagreements() == 0 { Ok(()) } else { Err(Problem::fail(format!("{title}\n{table}\n{source}"))) }
 }
 
 /// One number of the block.
@@ -128,31 +137,31 @@ impl Spec {
         )
     }
 
-    fn run(&self, session: &mut Session) -> Result<(), Problem> {
+    /// The block as it is declared and as the model lays it out, its numbers, and the shader.
+    fn generate(&self) -> (Declaration, Block, Vec<Cell>, String) {
         let mut random = Random::new(&self.name());
         let declaration = Declaration::random(self.kind, self.widths, &mut random);
         let shape = declaration.shape(self.kind);
         let cells = cells(&declaration, &shape, self.kind, &mut random);
         let text = source::text(self, &declaration, &cells, &mut random);
-        let shader = self.shader(&text);
-
-        let test = self.test(shader.clone(), &shape, &cells);
-        // Playing the test fails in the same way, and keeps its source for the reports.
-        let compiled = session.compile(&shader).inspect_err(|_| _ = session.play(&test))?;
         let slot = (self.kind.binding != Binding::PushConstants).then_some((0, 0));
         let block = Block { name: "Block".into(), binding: self.kind.binding, slot, shape };
+        (declaration, block, cells, text)
+    }
+
+    fn run(&self, session: &mut Session) -> Result<(), Problem> {
+        let (_, block, cells, text) = self.generate();
+        let shader = self.shader(&text);
+        let test = self.test(shader.clone(), &block.shape, &cells);
+        // Playing the test fails in the same way, and keeps its source for the reports.
+        let compiled = session.compile(&shader).inspect_err(|_| _ = session.play(&test))?;
         let mut sources = vec![("model", Ok(block.shape.measures()))];
         // Another compiler gives only a module.
         let reflected = compiled.artifact.map(|it| ("reflection", layout::reflected_blocks(it.reflection())));
         for (name, blocks) in reflected.into_iter().chain([("module", layout::module_blocks(&compiled.words))]) {
             sources.push((name, Ok(block.find_in(&blocks.map_err(Problem::fail)?))));
         }
-        let opengl_has_it =
-            self.kind.dialect == Dialect::Glsl && self.kind.packing != Packing::Scalar && self.widths != Widths::Small;
-        if opengl_has_it && !declaration.misleads_mesa() {
-            sources.push(("OpenGL", layout::opengl::measure(&text, &block)));
-        }
-        let on_paper = agree(&block, sources, &text);
+        let on_paper = agree("the layouts disagree", &block, sources, &text);
         // The device's verdict comes second since a table says more, but a failure there is saved either way.
         let on_device = session.play(&test);
         on_paper.and(on_device)

@@ -4,6 +4,8 @@ mod catalog;
 mod model;
 mod queries;
 mod source;
+#[cfg(test)]
+mod tests;
 
 use ash::vk;
 
@@ -17,6 +19,11 @@ use queries::Query;
 
 /// The queries of a test form a square of this side. A fragment shader answers each in a quad of its own.
 const SIDE: usize = 8;
+
+/// The precision of a filter's weights that its tolerance is made for. Before version 1.4, Vulkan demands only 4 bits.
+const SUB_TEXEL_BITS: u8 = 8;
+/// Filtering may round to the format's precision along each axis.
+const FILTER_TOLERANCE: f64 = 3.0 / 255.0;
 
 pub fn cases() -> impl Iterator<Item = Case> {
     catalog::all().into_iter().map(|spec| Case::with_body(spec.name(), move |session| session.play(&spec.test())))
@@ -198,6 +205,9 @@ impl Spec {
         if self.offsets.far {
             test.requirements.limits = vec![("minTexelGatherOffset".into(), -32), ("maxTexelGatherOffset".into(), 31)];
         }
+        if self.operation == Operation::Linear {
+            test.requirements.limits.push(("subTexelPrecisionBits".into(), SUB_TEXEL_BITS.into()));
+        }
         if self.address == Address::MirrorOnce {
             test.requirements.extensions.push("VK_KHR_sampler_mirror_clamp_to_edge".into());
         }
@@ -231,8 +241,7 @@ impl Spec {
         let scalar = self.texels.scalar();
         let texel = if self.stage == Stage::Compute { index } else { index / SIDE * 4 * SIDE + index % SIDE * 2 };
         let rule = |value: f64| match self.texels {
-            // Filtering may round to the format's precision along each axis.
-            _ if self.operation == Operation::Linear => Rule::Near { value, tolerance: 3.0 / 255.0 },
+            _ if self.operation == Operation::Linear => Rule::Near { value, tolerance: FILTER_TOLERANCE },
             Texels::Unorm | Texels::Snorm => Rule::Near { value, tolerance: 0.25 / 255.0 },
             Texels::Int | Texels::Uint => Rule::equal(value as i64),
             _ => Rule::equal(value),

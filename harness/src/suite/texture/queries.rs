@@ -5,6 +5,10 @@ use super::{Operation, Random, Spec};
 
 pub type OffsetList = [[i32; 3]; 4];
 
+/// The texels from one pixel to the next, which aim a quarter of a level below the wanted one. A device may overrate
+/// derivatives by the root of 2, which is half a level, and so it stays a quarter away from the next level too.
+const STEP: f32 = 0.84;
+
 /// The shader's `Query` structure, and the level that its fields select.
 #[derive(Clone, Copy, Default)]
 pub struct Query {
@@ -50,7 +54,7 @@ impl Query {
         let derived = if spec.operation == Operation::Bias { random.below(texture.image.mip_levels) } else { level };
         query.lod = level as f32 - if spec.operation == Operation::Bias { derived as f32 } else { 0.0 };
         let derived_size = texture.image.level_size(derived);
-        query.step = [0, 1].map(|axis| if spec.shape.is_cube() { 0.0 } else { 1.0 / derived_size[axis] as f32 });
+        query.step = [0, 1].map(|axis| if spec.shape.is_cube() { 0.0 } else { STEP / derived_size[axis] as f32 });
 
         let aimed = offsets[index % spec.offsets.count.max(1)];
         for axis in 0..spec.shape.dimensions() {
