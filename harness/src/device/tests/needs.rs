@@ -299,3 +299,18 @@ fn cooperative_matrices_need_a_listed_shape_and_full_subgroups() {
     });
     assert!(skip(product(32, 16, "float16_t"), &apart).contains("the product of"));
 }
+
+#[test]
+fn our_scripts_for_cooperative_matrices_run_only_where_their_shapes_exist() {
+    let script = |name: &str| {
+        let path = format!("{}/../shaders/{name}.amber", env!("CARGO_MANIFEST_DIR"));
+        Prepared::new(&std::fs::read_to_string(path).unwrap())
+    };
+    for subgroup_size in [32, 64] {
+        let desktop = DeviceInfo { subgroup_size, ..ideal() };
+        script("builtins/cooperative-matrices-16").on(&desktop).unwrap();
+        for name in ["builtins/cooperative-matrices", "features/cooperative-matrix-2-sizes"] {
+            assert!(script(name).on(&desktop).unwrap_err().starts_with("the device lacks the cooperative matrix"));
+        }
+    }
+}
