@@ -14,6 +14,9 @@ use crate::{DeviceInfo, Problem};
 
 /// What the back end asks of wgpu wherever the adapter has it.
 const OPTIONAL: Features = Features::IMMEDIATES
+    .union(Features::TEXTURE_BINDING_ARRAY)
+    .union(Features::BUFFER_BINDING_ARRAY)
+    .union(Features::STORAGE_RESOURCE_BINDING_ARRAY)
     .union(Features::POLYGON_MODE_LINE)
     .union(Features::POLYGON_MODE_POINT)
     .union(Features::DEPTH_CLIP_CONTROL)

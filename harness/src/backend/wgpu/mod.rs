@@ -1,5 +1,6 @@
 //! The wgpu back end. Modules are passed through untouched, so it shows what an engine on wgpu would get.
 
+mod bindings;
 mod convert;
 mod device;
 mod execution;

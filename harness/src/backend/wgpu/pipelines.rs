@@ -1,19 +1,15 @@
-//! Bind groups and pipelines.
+//! Shader modules and pipelines.
 
 use std::borrow::Cow;
-use std::num::NonZeroU64;
 
-use ash::vk::{self, DescriptorType as Kind};
-use wgpu::{BindingResource, BindingType, ShaderStages};
+use ash::vk;
+use wgpu::ShaderStages;
 
 use super::execution::Run;
 use super::{convert, lacks};
 use crate::Problem;
 use crate::device::interface;
-use crate::test::usage::Use;
-use crate::test::{
-    Binding, Blend, Code, Descriptor, Graphics, Numeric, Pipeline, PipelineKind, PipelineStage, Stage, Stencil,
-};
+use crate::test::{Blend, Code, Graphics, Pipeline, PipelineKind, PipelineStage, Stage, Stencil};
 
 pub enum Program {
     Compute(wgpu::ComputePipeline),
@@ -25,12 +21,6 @@ pub struct Prepared {
     pub immediate_size: u32,
     /// Each set's group and dynamic offsets.
     pub groups: Vec<(wgpu::BindGroup, Vec<u32>)>,
-}
-
-/// What an entry of a bind group borrows.
-enum Bound<'a> {
-    Borrowed(BindingResource<'a>),
-    View(wgpu::TextureView),
 }
 
 impl Run<'_> {
@@ -102,93 +92,6 @@ impl Run<'_> {
         };
         // SAFETY: only as far as the module is valid, which is why tests run in worker processes.
         Ok(unsafe { self.gpu.device.create_shader_module_passthrough(descriptor) })
-    }
-
-    /// wgpu numbers the entries of a group from 0 up, whatever their bindings. Filling each gap with a sampler that no
-    /// stage sees keeps those numbers equal to the module's.
-    fn group(
-        &self,
-        pipeline: &Pipeline,
-        set: u32,
-        visibility: ShaderStages,
-    ) -> Result<(wgpu::BindGroupLayout, wgpu::BindGroup, Vec<u32>), Problem> {
-        let (device, in_set) =
-            (&self.gpu.device, || pipeline.bindings.iter().filter(move |binding| binding.set == set));
-        let (mut layout, mut bound, mut offsets) = (Vec::new(), Vec::new(), Vec::new());
-        for binding in 0..in_set().map(|binding| binding.binding + 1).max().unwrap_or(0) {
-            let filler = (
-                BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-                Bound::Borrowed(BindingResource::Sampler(&self.filler)),
-            );
-            let used = in_set().find(|known| known.binding == binding);
-            let (ty, resource) = used.map_or(Ok(filler), |used| self.entry(used))?;
-            offsets.extend(used.filter(|_| ty.has_dynamic_offset()).map(|used| used.descriptors[0].dynamic_offset));
-            let visibility = if used.is_some() { visibility } else { ShaderStages::NONE };
-            layout.push(wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None });
-            bound.push(resource);
-        }
-        let layout =
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &layout });
-        let resources = bound.iter().map(|bound| match bound {
-            Bound::Borrowed(resource) => resource.clone(),
-            Bound::View(view) => BindingResource::TextureView(view),
-        });
-        let entries: Vec<_> =
-            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        let group =
-            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries });
-        Ok((layout, group, offsets))
-    }
-
-    fn entry(&self, Binding { kind, descriptors, .. }: &Binding) -> Result<(BindingType, Bound<'_>), Problem> {
-        let [descriptor @ Descriptor { array_index: None, .. }] = &descriptors[..] else {
-            return Err(lacks("plain arrays of descriptors"));
-        };
-        let (storage, uniform) =
-            (wgpu::BufferBindingType::Storage { read_only: false }, wgpu::BufferBindingType::Uniform);
-        let (ty, has_dynamic_offset) = match (*kind, descriptor.sampler) {
-            (Kind::UNIFORM_BUFFER, _) => (uniform, false),
-            (Kind::UNIFORM_BUFFER_DYNAMIC, _) => (uniform, true),
-            (Kind::STORAGE_BUFFER, _) => (storage, false),
-            (Kind::STORAGE_BUFFER_DYNAMIC, _) => (storage, true),
-            (Kind::SAMPLER, Some(id)) => {
-                let compares = self.job.test[id].compare.is_some();
-                let ty =
-                    if compares { wgpu::SamplerBindingType::Comparison } else { wgpu::SamplerBindingType::Filtering };
-                return Ok((BindingType::Sampler(ty), Bound::Borrowed(BindingResource::Sampler(&self.samplers[id.0]))));
-            }
-            (Kind::SAMPLED_IMAGE | Kind::STORAGE_IMAGE, _) => return self.image_entry(*kind, descriptor),
-            _ => return Err(lacks(format_args!("descriptors of the type {kind:?}"))),
-        };
-        let (buffer, size) =
-            (&self.bound(descriptor)?.buffer, NonZeroU64::new(self.job.test.range_of(descriptor).next_multiple_of(4)));
-        let resource = BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: descriptor.offset, size });
-        Ok((BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }, Bound::Borrowed(resource)))
-    }
-
-    fn bound(&self, descriptor: &Descriptor) -> Result<&super::resources::Mirrored, Problem> {
-        descriptor.resource.map(|id| &self.resources[id.0]).ok_or_else(|| Problem::fail("a descriptor has no resource"))
-    }
-
-    fn image_entry(&self, kind: Kind, descriptor: &Descriptor) -> Result<(BindingType, Bound<'_>), Problem> {
-        let texture = self.bound(descriptor)?.texture()?;
-        let view_dimension = convert::view_dimension(texture.shape.view)?;
-        let sample_type = match texture.format.numeric() {
-            Numeric::Uint => wgpu::TextureSampleType::Uint,
-            Numeric::Sint => wgpu::TextureSampleType::Sint,
-            _ => wgpu::TextureSampleType::Float { filterable: false },
-        };
-        let ty = match kind {
-            Kind::SAMPLED_IMAGE => {
-                BindingType::Texture { sample_type, view_dimension, multisampled: texture.shape.samples > 1 }
-            }
-            _ => BindingType::StorageTexture {
-                access: wgpu::StorageTextureAccess::ReadWrite,
-                format: texture.raw.format(),
-                view_dimension,
-            },
-        };
-        Ok((ty, Bound::View(texture.view(descriptor.base_mip_level, Use::Descriptor(kind))?)))
     }
 
     fn render_pipeline(

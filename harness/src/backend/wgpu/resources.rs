@@ -206,10 +206,10 @@ impl Texture {
         });
         // SAFETY: the commands before put both in the states for a copy, and keep them alive through the submission.
         let copy = gpu.record(|encoder| unsafe {
+            // wgpu lends only one resource at a time. The second handle to the buffer destroys nothing.
+            let from = staging.as_hal::<Vulkan>().map(|lent| hal::vulkan::Buffer::from_raw(lent.raw_handle()));
             encoder.as_hal_mut::<Vulkan, _, _>(|encoder| {
-                if let (Some(encoder), Some(from), Some(to)) =
-                    (encoder, staging.as_hal::<Vulkan>(), self.raw.as_hal::<Vulkan>())
-                {
+                if let (Some(encoder), Some(from), Some(to)) = (encoder, from, self.raw.as_hal::<Vulkan>()) {
                     encoder.copy_buffer_to_texture(&from, &to, regions);
                 }
             })
