@@ -43,7 +43,7 @@ impl Gpu {
     pub fn open(adapter: &wgpu::Adapter, info: &DeviceInfo, enabled: Enabled) -> Result<Gpu, Problem> {
         let cannot = |error: &dyn std::fmt::Display| Problem::fail(format!("wgpu cannot open {}: {error}", info.name));
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: Features::PASSTHROUGH_SHADERS | Features::CLEAR_TEXTURE | OPTIONAL & adapter.features(),
+            required_features: Features::PASSTHROUGH_SHADERS | OPTIONAL & adapter.features(),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

@@ -34,8 +34,18 @@ struct Plane<'a> {
 }
 
 impl Plane<'_> {
-    fn rows(&self) -> usize {
-        self.size.height as usize * self.size.depth_or_array_layers as usize
+    /// The bytes of a row in a copy to a buffer.
+    fn padded_row(&self) -> usize {
+        self.row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize)
+    }
+
+    fn padded_size(&self) -> usize {
+        self.padded_row() * self.size.height as usize * self.size.depth_or_array_layers as usize
+    }
+
+    fn copy_to(&self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer) {
+        let target = wgpu::TexelCopyBufferInfo { buffer, layout: self.layout(self.padded_row()) };
+        encoder.copy_texture_to_buffer(self.source, target, self.size);
     }
 
     fn layout(&self, row: usize) -> wgpu::TexelCopyBufferLayout {
@@ -178,11 +188,10 @@ impl Texture {
         let staging = buffer(gpu, bytes.len(), BufferUsages::COPY_SRC);
         gpu.queue.write_buffer(&staging, 0, bytes);
         let before = gpu.record(|encoder| {
-            // Otherwise wgpu would take the texture for unwritten, and clear it at its first use.
-            encoder.clear_texture(
-                &self.raw,
-                &wgpu::ImageSubresourceRange { aspect: TextureAspect::DepthOnly, ..Default::default() },
-            );
+            // wgpu clears a texture at its first use. Reading it makes that happen now, and not after the copy.
+            planes
+                .iter()
+                .for_each(|plane| plane.copy_to(encoder, &buffer(gpu, plane.padded_size(), BufferUsages::empty())));
             let source = wgpu::BufferTransition { buffer: &staging, state: wgpu::BufferUses::COPY_SRC };
             let target =
                 wgpu::TextureTransition { texture: &self.raw, selector: None, state: wgpu::TextureUses::COPY_DST };
@@ -221,15 +230,8 @@ impl Texture {
     fn read(&self, gpu: &Gpu, timeout: Duration) -> Result<Vec<u8>, Problem> {
         let mut bytes = Vec::new();
         for plane in self.planes() {
-            let padded = plane.row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-            let rows = download(gpu, padded * plane.rows(), timeout, |encoder, buffer| {
-                encoder.copy_texture_to_buffer(
-                    plane.source,
-                    wgpu::TexelCopyBufferInfo { buffer, layout: plane.layout(padded) },
-                    plane.size,
-                );
-            })?;
-            rows.chunks(padded).for_each(|row| bytes.extend(&row[..plane.row]));
+            let rows = download(gpu, plane.padded_size(), timeout, |encoder, buffer| plane.copy_to(encoder, buffer))?;
+            rows.chunks(plane.padded_row()).for_each(|row| bytes.extend(&row[..plane.row]));
         }
         Ok(bytes)
     }
