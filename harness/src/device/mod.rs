@@ -6,6 +6,7 @@ pub(crate) mod needs;
 pub(crate) mod registry;
 #[cfg(test)]
 mod tests;
+pub(crate) mod views;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -13,7 +13,7 @@ use compilers::Compiler;
 
 use crate::backend::vulkan::{Instance, Vulkan};
 use crate::backend::{Backend, Execution, Job};
-use crate::device::{self, interface, needs};
+use crate::device::{self, interface, needs, views};
 use crate::formats::Saved;
 use crate::module::Module;
 use crate::test::{Command, ResourceId, Shader, TargetEnv, Test};
@@ -242,14 +242,15 @@ impl Session {
                 .map_err(|cause| Problem::fail(format!("{} is no SPIR-V module: {cause}", compile::title(shader))))
         };
         let modules = &test.shaders.iter().zip(modules).map(read).collect::<Result<Vec<_>, _>>()?;
-        interface::check(test, modules).map_err(|(shader, cause)| {
+        let on_device = &*views::with_declared_signs(test, modules);
+        interface::check(on_device, modules).map_err(|(shader, cause)| {
             self.blame_test(Problem::fail(format!("{} {cause}", compile::title(&test[shader]))))
         })?;
-        let enabled = needs::resolve(test, modules, &self.info)?;
+        let enabled = needs::resolve(on_device, modules, &self.info)?;
         progress.needed = &enabled - &needs::resolve(&Test::default(), &[], &self.info)?;
         let timeout = test.timeout.map_or(self.options.timeout, |own| own.min(self.options.timeout));
         self.gate.as_mut().map_or(Ok(()), |gate| gate())?;
-        let execution = self.backend.begin(Job { test, modules, enabled: &enabled, timeout })?;
+        let execution = self.backend.begin(Job { test: on_device, modules, enabled: &enabled, timeout })?;
 
         let mut player = Player { test, execution, seen: BTreeMap::new() };
         player.play(&test.commands).inspect_err(|_| progress.outputs = std::mem::take(&mut player.seen))?;

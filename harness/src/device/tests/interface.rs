@@ -1,5 +1,5 @@
 use super::Prepared;
-use crate::device::interface;
+use crate::device::{interface, views};
 
 fn mistake(source: &str, resources: &str, bind: &str) -> Option<String> {
     let bind = if bind.is_empty() { String::new() } else { format!("\nBIND {bind} DESCRIPTOR_SET 0 BINDING 1") };
@@ -80,4 +80,21 @@ fn push_constants_must_be_given_and_their_range_covers_the_block() {
     let Prepared { test, modules } =
         Prepared::compute(source, "BUFFER one DATA_TYPE float DATA 1 END", "\nBIND BUFFER one AS push_constant");
     assert_eq!(interface::push_constant_size(&test, &test.pipelines[0], &modules), 8 + 2 * 3 * 8);
+}
+
+#[test]
+fn a_storage_image_takes_the_declared_sign_and_no_other_change() {
+    let seen = |format: &str, binds: &str| {
+        let source = format!(
+            "layout(binding = 1, {format}) uniform iimage2D t; void main() {{ imageStore(t, ivec2(0), ivec4(u)); }}"
+        );
+        let binds = format!("\nBIND BUFFER words AS storage_image DESCRIPTOR_SET 0 BINDING 1{binds}");
+        let Prepared { test, modules } = Prepared::compute(&source, IMAGES, &binds);
+        let seen = views::with_declared_signs(&test, &modules);
+        let words = seen.resources.iter().find(|resource| resource.name == "words").unwrap();
+        (words.format.unwrap().name(), interface::check(&seen, &modules).is_ok())
+    };
+    assert_eq!(seen("r32i", ""), ("R32_SINT", true));
+    assert_eq!(seen("r16i", ""), ("R32_UINT", false));
+    assert_eq!(seen("r32i", "\nBIND BUFFER words AS sampled_image DESCRIPTOR_SET 0 BINDING 2"), ("R32_UINT", false));
 }
