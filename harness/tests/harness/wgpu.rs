@@ -23,4 +23,7 @@ fn it_binds_arrays_of_descriptors() {
     for kind in ["storage_buffer", "sampled_image", "storage_image"] {
         assert_passes(&format!("language.descriptors.{kind}.direct.hlsl.plain"));
     }
+    let uniform =
+        Folder::with(&[]).run("conformance --api wgpu --validate descriptors.uniform_buffer.direct.hlsl.plain");
+    uniform.expect(false, &["wgpu lacks arrays of uniform buffers", "0 failed"]);
 }

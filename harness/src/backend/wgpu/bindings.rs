@@ -88,6 +88,10 @@ impl Run<'_> {
 
     /// An array has the type of its first element, and wgpu refuses any other that does not fit it.
     fn entry(&self, binding: &Binding) -> Result<(BindingType, Vec<Bound<'_>>), Problem> {
+        // wgpu accepts these, and then makes an invalid layout.
+        if binding.kind == Kind::UNIFORM_BUFFER && binding.descriptors.len() > 1 {
+            return Err(lacks("arrays of uniform buffers"));
+        }
         let described = binding.descriptors.iter().map(|descriptor| self.descriptor(binding.kind, descriptor));
         let (types, descriptors): (Vec<_>, Vec<_>) = described.collect::<Result<_, _>>()?;
         let ty =
