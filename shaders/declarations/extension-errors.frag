@@ -27,6 +27,7 @@ const float weights[2] = float[](1, 2); // error: other qualifiers
 uniform spirv_storage_class(0) int twice; // error: only one storage qualifier
 spirv_instruction(id = 1, id = 2) void repeated(); // error: given twice
 
+void constant(const in const int value) {} // error: only one storage qualifier
 void literal(spirv_literal int value) {} // error: only for a function that is a `spirv_instruction`
 void query(inout rayQueryEXT ray) {} // error: cannot be an `out` or `inout` parameter
 coherent int result() { return 1; } // error: no qualifier but a precision
@@ -35,7 +36,8 @@ sampler2D choose() { return image; } // error: cannot return `sampler2D`
 void main() {
     Open open;
     int count = open.values.length(); // error: behind a buffer reference
-    int sized[size];
+    int sized[size], inputs[gl_MaxInputAttachments];
+    int scope = gl_ScopeDevice; // error: GL_KHR_memory_scope_semantics
     sized[2] = 1; // error: out of range
     textureSize(texels); // error: GL_EXT_samplerless_texture_functions
     interpolateAtVertexAMD(corner, 3); // error: vertex 0, 1 or 2

@@ -337,6 +337,13 @@ impl Lexer {
                 "a string cannot hold a zero character",
             );
         }
+        if !lexicon.hlsl && !lexicon.in_directive && has_unknown_escape(&self.file.text[start..self.at]) {
+            let span = self.span(start, self.at);
+            lexicon
+                .diagnostics
+                .error(span, Code::BadLiteral, "this string has an unknown escape")
+                .help("write a backslash as `\\\\`");
+        }
         Kind::String(lexicon.names.intern(&value))
     }
 
@@ -538,6 +545,17 @@ fn quoted(text: &str, raw: bool) -> (String, usize, bool) {
         }
     }
     (value, text.len() - rest.len(), false)
+}
+
+fn has_unknown_escape(mut literal: &str) -> bool {
+    while let Some((before, rest)) = literal.split_once('\\') {
+        let length = escape(rest).1;
+        if length == 0 && !rest.starts_with('\n') && !ends_undecoded(before) {
+            return true;
+        }
+        literal = &rest[length..];
+    }
+    false
 }
 
 /// The character that `text`, which follows a backslash, stands for. An unknown escape keeps its backslash.

@@ -296,7 +296,7 @@ impl Checker<'_> {
             }
             "tile_attachmentqcom" => (GL_QCOM_tile_shading, Marks::TILE_ATTACHMENT),
             "descriptor_heap" if self.is_vulkan() => (GL_EXT_descriptor_heap, Marks::DESCRIPTOR_HEAP),
-            "buffer_type" => (GL_EXT_structured_descriptor_heap, Marks::BUFFER_TYPE),
+            "buffer_type" if self.is_vulkan() => (GL_EXT_structured_descriptor_heap, Marks::BUFFER_TYPE),
             "passthrough" if stage == Stage::Geometry => {
                 decorate(written, spirv::Decoration::PassthroughNV, &[]);
                 self.declarations.defaults.passes_through = true;

@@ -139,7 +139,7 @@ impl Checker<'_> {
         written.storage = Some(match (written.storage, storage) {
             (None, _) => storage,
             (Some(In), Out) | (Some(Out), In) => InOut,
-            (Some(In), Const) | (Some(Const), In) => {
+            (Some(In), Const) | (Some(Const), In) if !written.has(Flags::CONST) => {
                 written.qualifiers.flags |= Flags::CONST;
                 In
             }

@@ -127,6 +127,12 @@ impl Checker<'_> {
                 Type::CooperativeVector { .. } if self.cx.types.scalar_of(ty) == Some(Scalar::Bool) => {
                     return Err("a cooperative vector cannot be converted to `bool`".into());
                 }
+                Type::CooperativeVector { .. }
+                    if !matches!(self.cx.types[ty], Type::CooperativeVector { .. })
+                        && !self.has(GL_EXT_long_vector) =>
+                {
+                    return Err("select the components of a cooperative vector with `[]`".into());
+                }
                 vector if has_specialized_length(vector) => {
                     if !places_specialized(self.cx.types[ty], vector, number, arguments.len()) {
                         return Err(format!("the length of argument {number} is not known before specialization"));

@@ -124,7 +124,7 @@ impl Checker<'_> {
     }
 
     pub fn expect_bool(&mut self, condition: ExprId, span: Span) {
-        if self.cx.ty(condition) == TypeId::BOOL {
+        if self.cx.ty(condition) == TypeId::BOOL || self.any_untyped(&[condition]) {
             return;
         }
         let message = format!("a condition must be a `bool`, but this is {}", self.quoted_type(condition));

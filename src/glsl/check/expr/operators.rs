@@ -148,6 +148,10 @@ impl Checker<'_> {
         }
         let pair = if op.is_shift() { Some((left, right)) } else { self.convert_pair(left, right) };
         let pair = pair.filter(|_| !self.is_only_stored(left) && !self.is_only_stored(right));
+        // What scales a cooperative matrix must already have the type of its components.
+        let is_cooperative = |operand| matches!(self.cx.type_of(operand), Type::CooperativeMatrix { .. });
+        let pair =
+            pair.filter(|&converted| converted == (left, right) || !is_cooperative(left) && !is_cooperative(right));
         if let Some(operation) = pair.and_then(|(left, right)| self.operation(op, left, right)) {
             return self.binary_node(operation, span);
         }

@@ -80,7 +80,8 @@ impl Checker<'_> {
         let types = &self.cx.types;
         let is_unsized = |part| matches!(part, Type::Array { length, .. } if types.length(length).is_none());
         let stride = match &types[block].block {
-            Some(qualifiers) if !types.contains(ty, &is_unsized) => {
+            // A block that is only declared so far has no members.
+            Some(qualifiers) if !types[block].members.is_empty() && !types.contains(ty, &is_unsized) => {
                 let size = self.body.layouts.of_struct(types, block, Rules::of_block(qualifiers)).end;
                 round_up(size, qualifiers.layout().buffer_reference_align.unwrap_or(DEFAULT_ALIGNMENT))
             }

@@ -24,6 +24,7 @@ impl Checker<'_> {
         self.require(span, "`switch`", 130, 300, &[]);
         let control = self.selection_control(attributes);
         let selector = self.expression(selector);
+        self.require_arithmetic(span, "a `switch`", self.cx.ty(selector));
         let scalar = match self.cx.type_of(selector) {
             Type::Scalar(scalar) if scalar.is_integer() => scalar,
             _ => {
