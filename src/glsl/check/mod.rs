@@ -1,39 +1,64 @@
 //! The GLSL checker: one pass over the syntax tree that builds the typed tree.
+//!
+//! [`Checker`] walks the syntax, and holds the components of [`state`]. A rule that needs no syntax is a free function
+//! whose parameters name what it depends on: the typed tree alone, the [`Env`], or the `Env` and a component or two.
 
 mod builtins;
 mod decl;
+mod env;
 mod expr;
-mod gates;
+mod state;
 mod stmt;
 
-use self::decl::Symbol;
-use super::syntax as ast;
-use crate::base::Name;
-use crate::diag::{Code, Diagnostic};
-use crate::hir::{Context, EntryPoint, Item, Modes, Requirements, Unit, VariableId};
+use self::builtins::listing::builtin_listing;
+use self::decl::redeclare::Redeclared;
+use self::decl::relaxed::Gathered;
+use self::env::Env;
+use self::state::builtins::Builtins;
+use self::state::defaults::Defaults;
+use self::state::extents::Extents;
+use self::state::flow::Flow;
+use self::state::functions::Functions;
+use self::state::globals::Globals;
+use self::state::modes::StageModes;
+use self::state::precisions::Precisions;
+use self::state::slots::Slots;
+use self::state::symbols::Symbols;
+use self::stmt::minimal::LoopCounters;
+use crate::glsl::syntax as ast;
+use crate::hir::{Context, EntryPoint, Item, Unit, VariableId};
 use crate::pp::Preprocessed;
-use crate::sema::Scopes;
-use crate::source::Span;
-use crate::target::{ExtensionStates, Language, Settings, Stage, Version};
+use crate::target::{Language, Settings, Stage, Version};
 use crate::types::Storage;
 
 struct Checker<'a> {
-    cx: &'a mut Context,
+    env: &'a mut Env<'a>,
     /// Copy the reference out (`let tree = self.tree;`) to walk it while checking.
     tree: &'a ast::Tree,
-    settings: &'a Settings,
-    version: Version,
-    stage: Stage,
-    extensions: ExtensionStates,
-    modes: Modes,
-    requirements: Requirements,
     items: Vec<Item>,
-    globals: Vec<VariableId>,
-    scopes: Scopes<Symbol>,
-    overloads: expr::Overloads,
-    declarations: decl::Declarations,
-    builtins: builtins::Builtins,
-    body: stmt::BodyState,
+
+    symbols: Symbols,
+    precisions: Precisions,
+    builtins: Builtins,
+    functions: Functions,
+    globals: Globals,
+    defaults: Defaults,
+    modes: StageModes,
+    slots: Slots,
+    extents: Extents,
+    flow: Flow,
+    counters: LoopCounters,
+    redeclared: Redeclared,
+    gathered: Gathered,
+
+    /// The expressions around the current one.
+    depth: usize,
+    /// Whether the current expression is the size of an array.
+    sizing: bool,
+    /// Inside a structure or block.
+    in_members: bool,
+    /// `#pragma promote_uint32_indices`: SPIR-V reads an index as signed, so a `uint` is widened first.
+    widens_indices: bool,
 }
 
 /// Parses and checks one unit. Its errors go to `cx.diagnostics`.
@@ -41,75 +66,68 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Stage, settings: &Se
     let (version, tokens) = (source.version, source.tokens.len());
     let tree = ast::parse(source, stage, settings.client.is_vulkan(), &cx.names, &mut cx.diagnostics);
     cx.reserve(tokens);
-    let mut checker = Checker::new(cx, &tree, version, stage, settings);
-    tree.items.iter().for_each(|&item| checker.item(item));
-    checker.finish_declarations();
-    let unit = checker.into_unit();
+    let unit = Checker::new(&mut Env::new(cx, version, stage, settings), &tree).run();
     crate::lint::run(cx, &unit, settings.flow_warnings);
     unit
 }
 
 /// The built-in symbols of a version and stage, as text.
 pub fn list_builtins(cx: &mut Context, version: Version, stage: Stage, settings: &Settings) -> String {
-    Checker::new(cx, &ast::Tree::default(), version, stage, settings).list_builtins()
+    builtin_listing(&mut Env::new(cx, version, stage, settings), &mut Builtins::default())
 }
 
 impl<'a> Checker<'a> {
-    fn new(cx: &'a mut Context, tree: &'a ast::Tree, version: Version, stage: Stage, settings: &'a Settings) -> Self {
+    fn new(env: &'a mut Env<'a>, tree: &'a ast::Tree) -> Self {
         Self {
-            cx,
+            env,
             tree,
-            settings,
-            version,
-            stage,
-            extensions: Default::default(),
-            modes: Default::default(),
-            requirements: Default::default(),
             items: Vec::new(),
-            globals: Vec::new(),
-            scopes: Default::default(),
-            overloads: Default::default(),
-            declarations: Default::default(),
+            symbols: Default::default(),
+            precisions: Default::default(),
             builtins: Default::default(),
-            body: Default::default(),
+            functions: Default::default(),
+            globals: Default::default(),
+            defaults: Default::default(),
+            modes: Default::default(),
+            slots: Default::default(),
+            extents: Default::default(),
+            flow: Default::default(),
+            counters: Default::default(),
+            redeclared: Default::default(),
+            gathered: Default::default(),
+            depth: 0,
+            sizing: false,
+            in_members: false,
+            widens_indices: false,
         }
     }
 
-    fn into_unit(self) -> Unit {
+    fn run(mut self) -> Unit {
+        self.tree.items.iter().for_each(|&item| self.item(item));
+        self.finish_declarations();
+        let (env, globals, function) = (self.env, self.globals.finish(), self.functions.entry_point());
         let is_io =
-            |&id: &VariableId| matches!(self.cx.variables[id].qualifiers.storage, Storage::Input | Storage::Output);
-        let interface = self.globals.iter().copied().filter(is_io).collect();
-        let name = self.cx.names.intern(self.settings.entry_point.as_deref().unwrap_or("main"));
-        let function = self.declarations.entry_point;
+            |&id: &VariableId| matches!(env.cx.variables[id].qualifiers.storage, Storage::Input | Storage::Output);
+        let interface = globals.iter().copied().filter(is_io).collect();
+        let name = env.cx.names.intern(env.settings.entry_point.as_deref().unwrap_or("main"));
         Unit {
             language: Language::Glsl,
-            version: self.version,
-            extensions: self.extensions.requested,
+            version: env.version,
+            extensions: std::mem::take(&mut env.extensions.requested),
             items: self.items,
-            globals: self.globals,
-            entry_points: vec![EntryPoint { stage: self.stage, name, function, modes: self.modes, interface }],
-            requirements: self.requirements,
+            globals,
+            entry_points: vec![EntryPoint { stage: env.stage, name, function, modes: self.modes.finish(), interface }],
+            requirements: std::mem::take(&mut env.requirements),
         }
     }
 
-    fn error(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
-        self.cx.diagnostics.error(span, code, message)
+    fn push_scope(&mut self) {
+        self.symbols.push();
+        self.precisions.push();
     }
 
-    fn warning(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
-        self.cx.diagnostics.warning(span, code, message)
-    }
-
-    /// An error, or with `-r` a warning.
-    fn relaxable_error(&mut self, span: Span, code: Code, message: impl Into<String>) -> &mut Diagnostic {
-        if self.settings.glsl.relaxed_errors {
-            self.warning(span, code, message)
-        } else {
-            self.error(span, code, message)
-        }
-    }
-
-    fn text(&self, name: Name) -> &str {
-        &self.cx.names[name]
+    fn pop_scope(&mut self) {
+        self.symbols.pop();
+        self.precisions.pop();
     }
 }

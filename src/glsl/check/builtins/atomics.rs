@@ -3,10 +3,12 @@
 use smallvec::SmallVec;
 use spirv::{ImageFormat, MemorySemantics, Op, Scope};
 
-use super::Call;
+use super::arguments::{argument_storage, require_literal};
+use super::{Call, bad_call, require_argument};
 use crate::builtins::Role;
 use crate::diag::Code;
-use crate::glsl::check::Checker;
+use crate::glsl::check::decl::spelling::type_name;
+use crate::glsl::check::env::Env;
 use crate::hir::{ExprId, ExprKind};
 use crate::sema;
 use crate::target::Extension;
@@ -30,103 +32,100 @@ impl Call<'_> {
     }
 }
 
-impl Checker<'_> {
-    pub(super) fn check_atomic(&mut self, call: Call) {
-        let target = call.arguments[0];
-        let (data, is_image) = match self.cx.type_of(target) {
-            Type::AtomicCounter => return,
-            Type::Image(image) => {
-                let vector = call.arguments.last().map(|&last| self.cx.type_of(last));
-                let vector = vector.filter(|ty| matches!(ty, Type::Vector(Scalar::F16, _)));
-                (vector.unwrap_or(Type::Scalar(image.sampled)), true)
-            }
-            ty => (ty, false),
-        };
-        if is_image {
-            self.check_atomic_format(call, target, data);
-        } else {
-            let is_shared =
-                matches!(self.argument_storage(target), Some(Storage::Buffer | Storage::Shared | Storage::TaskPayload));
-            self.require_argument(call, is_shared, "works only on a member of a storage block or on shared memory");
+pub fn check_atomic(env: &mut Env, call: Call) {
+    let target = call.arguments[0];
+    let (data, is_image) = match env.cx.type_of(target) {
+        Type::AtomicCounter => return,
+        Type::Image(image) => {
+            let vector = call.arguments.last().map(|&last| env.cx.type_of(last));
+            let vector = vector.filter(|ty| matches!(ty, Type::Vector(Scalar::F16, _)));
+            (vector.unwrap_or(Type::Scalar(image.sampled)), true)
         }
-        let extensions: &[Extension] = match (data, call.op()) {
-            (Type::Vector(..), _) => &[Extension::GL_NV_shader_atomic_fp16_vector],
-            (Type::Scalar(Scalar::I64 | Scalar::U64), _) if !is_image => {
-                &[Extension::GL_EXT_shader_atomic_int64, Extension::GL_NV_shader_atomic_int64]
-            }
-            (Type::Scalar(scalar), _) if scalar.is_integer() => return,
-            (_, Some(Op::AtomicExchange)) if is_image => return,
-            (Type::Scalar(Scalar::F16), _) | (_, Some(Op::AtomicFMinEXT | Op::AtomicFMaxEXT)) => {
-                &[Extension::GL_EXT_shader_atomic_float2]
-            }
-            _ => &[Extension::GL_EXT_shader_atomic_float],
-        };
-        let ty = self.cx.types.intern(data);
-        let feature = format!("`{}` on `{}`", call.function.name(), self.type_name(ty));
-        self.require_extension(call.span, feature, extensions);
+        ty => (ty, false),
+    };
+    if is_image {
+        check_atomic_format(env, call, target, data);
+    } else {
+        let is_shared =
+            matches!(argument_storage(env.cx, target), Some(Storage::Buffer | Storage::Shared | Storage::TaskPayload));
+        require_argument(env, call, is_shared, "works only on a member of a storage block or on shared memory");
     }
+    let extensions: &[Extension] = match (data, call.op()) {
+        (Type::Vector(..), _) => &[Extension::GL_NV_shader_atomic_fp16_vector],
+        (Type::Scalar(Scalar::I64 | Scalar::U64), _) if !is_image => {
+            &[Extension::GL_EXT_shader_atomic_int64, Extension::GL_NV_shader_atomic_int64]
+        }
+        (Type::Scalar(scalar), _) if scalar.is_integer() => return,
+        (_, Some(Op::AtomicExchange)) if is_image => return,
+        (Type::Scalar(Scalar::F16), _) | (_, Some(Op::AtomicFMinEXT | Op::AtomicFMaxEXT)) => {
+            &[Extension::GL_EXT_shader_atomic_float2]
+        }
+        _ => &[Extension::GL_EXT_shader_atomic_float],
+    };
+    let ty = env.cx.types.intern(data);
+    let feature = format!("`{}` on `{}`", call.function.name(), type_name(env.cx, ty));
+    env.require_extension(call.span, feature, extensions);
+}
 
-    fn check_atomic_format(&mut self, call: Call, image: ExprId, data: Type) {
-        let (wanted, word) = match data {
-            Type::Scalar(Scalar::I32) => (ImageFormat::R32i, "r32i"),
-            Type::Scalar(Scalar::U32) => (ImageFormat::R32ui, "r32ui"),
-            Type::Scalar(Scalar::I64) => (ImageFormat::R64i, "r64i"),
-            Type::Scalar(Scalar::U64) => (ImageFormat::R64ui, "r64ui"),
-            Type::Vector(_, 2) => (ImageFormat::Rg16f, "rg16f"),
-            Type::Vector(..) => (ImageFormat::Rgba16f, "rgba16f"),
-            _ => (ImageFormat::R32f, "r32f"),
-        };
-        let image = match self.cx.exprs[image].kind {
-            // `nonuniformEXT(image)`.
-            ExprKind::Construct(parts) if let [inner] = self.cx.expr_lists[parts] => inner,
-            _ => image,
-        };
-        let format = sema::access_path(self.cx, image).find_map(|step| match self.cx.exprs[step].kind {
-            ExprKind::Variable(variable) => self.cx.variables[variable].qualifiers.layout().format,
-            ExprKind::Member { base, index } => {
-                let members = &self.cx.types[self.cx.types.innermost_struct(self.cx.ty(base))?].members;
-                members.get(index as usize)?.qualifiers.layout().format
-            }
-            _ => None,
-        });
-        let any_will_do = wanted == ImageFormat::R32f && !self.is_es() && !self.is_vulkan();
-        self.require_argument(
-            call,
-            any_will_do || format == Some(wanted),
-            format_args!("needs an image with `layout({word})`"),
-        );
+fn check_atomic_format(env: &mut Env, call: Call, image: ExprId, data: Type) {
+    let (wanted, word) = match data {
+        Type::Scalar(Scalar::I32) => (ImageFormat::R32i, "r32i"),
+        Type::Scalar(Scalar::U32) => (ImageFormat::R32ui, "r32ui"),
+        Type::Scalar(Scalar::I64) => (ImageFormat::R64i, "r64i"),
+        Type::Scalar(Scalar::U64) => (ImageFormat::R64ui, "r64ui"),
+        Type::Vector(_, 2) => (ImageFormat::Rg16f, "rg16f"),
+        Type::Vector(..) => (ImageFormat::Rgba16f, "rgba16f"),
+        _ => (ImageFormat::R32f, "r32f"),
+    };
+    let image = match env.cx.exprs[image].kind {
+        // `nonuniformEXT(image)`.
+        ExprKind::Construct(parts) if let [inner] = env.cx.expr_lists[parts] => inner,
+        _ => image,
+    };
+    let format = sema::access_path(env.cx, image).find_map(|step| match env.cx.exprs[step].kind {
+        ExprKind::Variable(variable) => env.cx.variables[variable].qualifiers.layout().format,
+        ExprKind::Member { base, index } => {
+            let members = &env.cx.types[env.cx.types.innermost_struct(env.cx.ty(base))?].members;
+            members.get(index as usize)?.qualifiers.layout().format
+        }
+        _ => None,
+    });
+    let any_will_do = wanted == ImageFormat::R32f && !env.is_es() && !env.is_vulkan();
+    require_argument(
+        env,
+        call,
+        any_will_do || format == Some(wanted),
+        format_args!("needs an image with `layout({word})`"),
+    );
+}
+
+pub fn check_semantics(env: &mut Env, call: Call) {
+    let formals = call.function.formals(call.arguments.len());
+    let mut words = SmallVec::<[MemorySemantics; 4]>::new();
+    for (at, formal) in formals.enumerate() {
+        if matches!(formal.role, Role::Scope | Role::StorageSemantics | Role::Semantics) {
+            require_literal(env, call, at);
+        }
+        let Some(number) = env.cx.constant_integer(call.arguments[at]) else { continue };
+        if matches!(formal.role, Role::StorageSemantics | Role::Semantics) {
+            words.push(MemorySemantics::from_bits_retain(number as u32));
+        } else if formal.role == Role::Scope && number == Scope::QueueFamily as i64 {
+            env.requirements.vulkan_memory_model = true;
+        }
     }
-
-    pub(super) fn check_semantics(&mut self, call: Call) {
-        let formals = call.function.formals(call.arguments.len());
-        let mut words = SmallVec::<[MemorySemantics; 4]>::new();
-        for (at, formal) in formals.enumerate() {
-            if matches!(formal.role, Role::Scope | Role::StorageSemantics | Role::Semantics) {
-                self.require_literal(call, at);
-            }
-            let Some(number) = self.cx.constant_integer(call.arguments[at]) else { continue };
-            if matches!(formal.role, Role::StorageSemantics | Role::Semantics) {
-                words.push(MemorySemantics::from_bits_retain(number as u32));
-            } else if formal.role == Role::Scope && number == Scope::QueueFamily as i64 {
-                self.requirements.vulkan_memory_model = true;
-            }
-        }
-        self.requirements.vulkan_memory_model |= words.iter().any(|word| word.intersects(ONLY_IN_VULKAN_MODEL));
-        if call.function.formals(call.arguments.len()).filter(|it| it.role == Role::Semantics).count() * 2
-            != words.len()
-        {
-            return;
-        }
-        let fault = match words[..] {
-            [storage, semantics] => semantics_fault(call.op(), storage, semantics),
-            [storage, semantics, unequal_storage, unequal] => semantics_fault(call.op(), storage, semantics)
-                .or(semantics_fault(Some(Op::AtomicLoad), unequal_storage, unequal))
-                .or(unequal_fault(storage | semantics, unequal_storage | unequal)),
-            _ => None,
-        };
-        if let Some(rule) = fault {
-            self.bad_call(call, Code::BadSemantics, rule);
-        }
+    env.requirements.vulkan_memory_model |= words.iter().any(|word| word.intersects(ONLY_IN_VULKAN_MODEL));
+    if call.function.formals(call.arguments.len()).filter(|it| it.role == Role::Semantics).count() * 2 != words.len() {
+        return;
+    }
+    let fault = match words[..] {
+        [storage, semantics] => semantics_fault(call.op(), storage, semantics),
+        [storage, semantics, unequal_storage, unequal] => semantics_fault(call.op(), storage, semantics)
+            .or(semantics_fault(Some(Op::AtomicLoad), unequal_storage, unequal))
+            .or(unequal_fault(storage | semantics, unequal_storage | unequal)),
+        _ => None,
+    };
+    if let Some(rule) = fault {
+        bad_call(env, call, Code::BadSemantics, rule);
     }
 }
 

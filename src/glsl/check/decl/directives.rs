@@ -1,8 +1,10 @@
 //! `#extension` and `#pragma`.
 
-use super::super::Checker;
+use super::heaps::enable_heaps;
 use crate::base::Name;
 use crate::diag::Code;
+use crate::glsl::check::Checker;
+use crate::glsl::check::env::Env;
 use crate::pp::{Behavior, Directive, Punct, Token, TokenKind};
 use crate::sema;
 use crate::source::Span;
@@ -13,125 +15,43 @@ impl Checker<'_> {
     pub fn directive(&mut self, index: u32) {
         let tree = self.tree;
         match tree.directives[index as usize] {
-            Directive::Extension { name, behavior, span } => self.extension_directive(name, behavior, span),
+            Directive::Extension { name, behavior, span } => extension_directive(self.env, name, behavior, span),
             Directive::Pragma { ref tokens, span } => self.pragma(tokens, span),
         }
-    }
-
-    fn extension_directive(&mut self, name: Name, behavior: Behavior, span: Span) {
-        let (on, warns) = (behavior != Behavior::Disable, behavior == Behavior::Warn);
-        let text = self.text(name);
-        if text == "all" {
-            if on && !warns {
-                self.error(span, Code::BadDirective, "`#extension all` takes only `warn` or `disable`");
-            } else {
-                self.extensions.set(None, on, warns);
-            }
-        } else if let Some(extension) = Extension::from_name(text) {
-            if on {
-                self.check_extension_fits(extension, span);
-            }
-            self.extensions.set(Some(extension), on, warns);
-            self.enable_heaps();
-        } else {
-            let similar = sema::nearest(text, Extension::ALL.iter().map(|extension| extension.name()));
-            // Build systems search for these words.
-            let message = format!("extension not supported: {text}");
-            let diagnostic = match behavior {
-                Behavior::Require => self.error(span, Code::UnsupportedExtension, message),
-                _ => self.warning(span, Code::UnsupportedExtension, message),
-            };
-            if let Some(similar) = similar {
-                diagnostic.help(format!("did you mean {similar}?"));
-            }
-        }
-    }
-
-    fn check_extension_fits(&mut self, extension: Extension, span: Span) {
-        let name = extension.name();
-        if matches!(extension, GL_NV_mesh_shader | GL_EXT_mesh_shader) {
-            self.require_stage(span, name, &[Stage::Task, Stage::Mesh, Stage::Fragment]);
-            self.require(span, name, 450, 320, &[]);
-            if self.has(if extension == GL_NV_mesh_shader { GL_EXT_mesh_shader } else { GL_NV_mesh_shader }) {
-                self.error(
-                    span,
-                    Code::BadDirective,
-                    "a shader cannot use both GL_NV_mesh_shader and GL_EXT_mesh_shader",
-                );
-            }
-        }
-        if matches!(extension, GL_EXT_ray_tracing | GL_EXT_mesh_shader | GL_NV_ray_tracing_motion_blur)
-            && self.require_spirv(span, name)
-        {
-            self.require_spirv_version(span, name, SpirvVersion::V1_4);
-        }
-    }
-
-    /// Asks nothing of a shader that is only validated.
-    pub(super) fn require_spirv_version(&mut self, span: Span, feature: &str, first: SpirvVersion) {
-        if self.is_spirv() && self.settings.spirv < first {
-            let vulkan = if first > SpirvVersion::V1_3 { "1.2" } else { "1.1" };
-            self.error(span, Code::NeedsSpirvVersion, format!("{feature} needs SPIR-V 1.{} or later", first.minor()))
-                .help(format!("compile with `--target-env vulkan{vulkan}`"));
-        }
-    }
-
-    /// Some stages came as extensions before they were part of the language.
-    pub(super) fn require_stage_support(&mut self, span: Span) {
-        match self.stage {
-            Stage::Geometry => {
-                self.require_on_es(span, "a geometry shader", 320, &[GL_EXT_geometry_shader, GL_OES_geometry_shader])
-            }
-            Stage::TessControl | Stage::TessEvaluation => {
-                let es = [GL_EXT_tessellation_shader, GL_OES_tessellation_shader];
-                self.require(
-                    span,
-                    "a tessellation shader",
-                    400,
-                    320,
-                    if self.is_es() { &es } else { &[GL_ARB_tessellation_shader] },
-                )
-            }
-            Stage::Compute => self.require_on_desktop(span, "a compute shader", 430, &[GL_ARB_compute_shader]),
-            Stage::Task | Stage::Mesh => {
-                self.require_extension(span, "a task or mesh shader", &[GL_EXT_mesh_shader, GL_NV_mesh_shader])
-            }
-            _ => true,
-        };
     }
 
     fn pragma(&mut self, tokens: &[Token], span: Span) {
         let words: Vec<&str> = tokens
             .iter()
             .map(|token| match token.kind {
-                TokenKind::Word(name) => &self.cx.names[name],
+                TokenKind::Word(name) => &self.env.cx.names[name],
                 TokenKind::Punct(Punct::LeftParen) => "(",
                 TokenKind::Punct(Punct::RightParen) => ")",
                 _ => "",
             })
             .collect();
-        let spirv = self.is_spirv();
+        let spirv = self.env.is_spirv();
         match words[..] {
             ["optimize" | "debug", "(", "on" | "off", ")"] => {}
             ["optimize" | "debug", "(", _, ")"] => {
-                self.warning(span, Code::BadDirective, "this pragma is ignored: it takes `on` or `off`");
+                self.env.warning(span, Code::BadDirective, "this pragma is ignored: it takes `on` or `off`");
             }
             [name @ ("optimize" | "debug"), ..] => {
                 let message = format!("expected `#pragma {name}(on)` or `#pragma {name}(off)`");
-                self.error(span, Code::BadDirective, message);
+                self.env.error(span, Code::BadDirective, message);
             }
-            ["STDGL", "invariant", "(", "all", ")"] => self.make_all_outputs_invariant(),
-            ["use_storage_buffer"] if spirv => self.requirements.storage_buffer_class = true,
-            ["use_vulkan_memory_model"] if spirv => self.requirements.vulkan_memory_model = true,
-            ["use_replicated_composites"] if spirv => self.requirements.replicated_composites = true,
+            ["STDGL", "invariant", "(", "all", ")"] => self.globals.make_all_outputs_invariant(self.env.cx),
+            ["use_storage_buffer"] if spirv => self.env.requirements.storage_buffer_class = true,
+            ["use_vulkan_memory_model"] if spirv => self.env.requirements.vulkan_memory_model = true,
+            ["use_replicated_composites"] if spirv => self.env.requirements.replicated_composites = true,
             ["shader_64bit_indexing"] if spirv => {
-                self.require_extension(span, "this pragma", &[GL_EXT_shader_64bit_indexing]);
-                self.add_mode(spirv::ExecutionMode::Shader64BitIndexingEXT);
+                self.env.require_extension(span, "this pragma", &[GL_EXT_shader_64bit_indexing]);
+                self.modes.add_mode(spirv::ExecutionMode::Shader64BitIndexingEXT);
             }
-            ["promote_uint32_indices"] if spirv => self.body.widens_indices = true,
+            ["promote_uint32_indices"] if spirv => self.widens_indices = true,
             ["use_variable_pointers"] if spirv => {
-                self.require_spirv_version(span, "`#pragma use_variable_pointers`", SpirvVersion::V1_3);
-                self.requirements.variable_pointers = true;
+                self.env.require_spirv_version(span, "`#pragma use_variable_pointers`", SpirvVersion::V1_3);
+                self.env.requirements.variable_pointers = true;
             }
             [
                 "use_storage_buffer"
@@ -140,9 +60,78 @@ impl Checker<'_> {
                 | "use_variable_pointers",
                 ..,
             ] if spirv => {
-                self.error(span, Code::BadDirective, "nothing may follow the name of this pragma");
+                self.env.error(span, Code::BadDirective, "nothing may follow the name of this pragma");
             }
             _ => {}
         }
     }
+}
+
+fn extension_directive(env: &mut Env, name: Name, behavior: Behavior, span: Span) {
+    let (on, warns) = (behavior != Behavior::Disable, behavior == Behavior::Warn);
+    let text = env.text(name);
+    if text == "all" {
+        if on && !warns {
+            env.error(span, Code::BadDirective, "`#extension all` takes only `warn` or `disable`");
+        } else {
+            env.extensions.set(None, on, warns);
+        }
+    } else if let Some(extension) = Extension::from_name(text) {
+        if on {
+            check_extension_fits(env, extension, span);
+        }
+        env.extensions.set(Some(extension), on, warns);
+        enable_heaps(env);
+    } else {
+        let similar = sema::nearest(text, Extension::ALL.iter().map(|extension| extension.name()));
+        // Build systems search for these words.
+        let message = format!("extension not supported: {text}");
+        let diagnostic = match behavior {
+            Behavior::Require => env.error(span, Code::UnsupportedExtension, message),
+            _ => env.warning(span, Code::UnsupportedExtension, message),
+        };
+        if let Some(similar) = similar {
+            diagnostic.help(format!("did you mean {similar}?"));
+        }
+    }
+}
+
+fn check_extension_fits(env: &mut Env, extension: Extension, span: Span) {
+    let name = extension.name();
+    if matches!(extension, GL_NV_mesh_shader | GL_EXT_mesh_shader) {
+        env.require_stage(span, name, &[Stage::Task, Stage::Mesh, Stage::Fragment]);
+        env.require(span, name, 450, 320, &[]);
+        if env.has(if extension == GL_NV_mesh_shader { GL_EXT_mesh_shader } else { GL_NV_mesh_shader }) {
+            env.error(span, Code::BadDirective, "a shader cannot use both GL_NV_mesh_shader and GL_EXT_mesh_shader");
+        }
+    }
+    if matches!(extension, GL_EXT_ray_tracing | GL_EXT_mesh_shader | GL_NV_ray_tracing_motion_blur)
+        && env.require_spirv(span, name)
+    {
+        env.require_spirv_version(span, name, SpirvVersion::V1_4);
+    }
+}
+
+/// Some stages came as extensions before they were part of the language.
+pub fn require_stage_support(env: &mut Env, span: Span) {
+    match env.stage {
+        Stage::Geometry => {
+            env.require_on_es(span, "a geometry shader", 320, &[GL_EXT_geometry_shader, GL_OES_geometry_shader])
+        }
+        Stage::TessControl | Stage::TessEvaluation => {
+            let es = [GL_EXT_tessellation_shader, GL_OES_tessellation_shader];
+            env.require(
+                span,
+                "a tessellation shader",
+                400,
+                320,
+                if env.is_es() { &es } else { &[GL_ARB_tessellation_shader] },
+            )
+        }
+        Stage::Compute => env.require_on_desktop(span, "a compute shader", 430, &[GL_ARB_compute_shader]),
+        Stage::Task | Stage::Mesh => {
+            env.require_extension(span, "a task or mesh shader", &[GL_EXT_mesh_shader, GL_NV_mesh_shader])
+        }
+        _ => true,
+    };
 }

@@ -2,62 +2,68 @@
 
 use smallvec::SmallVec;
 
-use super::super::{Checker, ast};
-use super::{Contents, Symbol};
+use super::arrays::require_sized;
+use super::defaults::forbid_stage_items;
+use super::spelling::{signature, type_name};
 use crate::base::Name;
 use crate::diag::Code;
+use crate::glsl::check::Checker;
+use crate::glsl::check::env::Env;
+use crate::glsl::check::env::contents::Contents;
+use crate::glsl::check::expr::operators::require_array_values;
+use crate::glsl::check::state::symbols::{Symbol, check_reserved_name};
+use crate::glsl::syntax as ast;
 use crate::hir::{Function, FunctionId, Item, Variable, VariableId};
-use crate::source::Span;
 use crate::target::Extension::*;
-use crate::types::{Flags, Precision, Storage, Type, TypeId};
+use crate::types::{Flags, Storage, Type, TypeId};
 use ast::StorageWord;
 
 impl Checker<'_> {
-    pub fn is_entry_point(&self, function: FunctionId) -> bool {
-        self.text(self.cx.functions[function].name) == self.settings.source_entry_point.as_deref().unwrap_or("main")
-    }
-
     pub(super) fn function_declaration(&mut self, syntax: &ast::Function) {
         let name = syntax.name;
         let mut written = self.written(syntax.qualifiers, false);
         let result = self.declared_type(syntax.result);
-        let result_precision =
-            self.resolve_precision(written.qualifiers.precision, result, self.tree[syntax.result].name.span);
-        self.forbid_stage_items(&written);
+        let result_precision = self.precisions.resolve_precision(
+            self.env,
+            written.qualifiers.precision,
+            result,
+            self.tree[syntax.result].name.span,
+        );
+        forbid_stage_items(self.env, &written);
         if written.storage.is_some()
             || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
-            || written.has(Flags::MEMORY) && !matches!(self.cx.types[result], Type::Reference(_))
+            || written.has(Flags::MEMORY) && !matches!(self.env.cx.types[result], Type::Reference(_))
         {
-            self.error(
+            self.env.error(
                 name.span,
                 Code::MisplacedQualifier,
                 "the result of a function can have no qualifier but a precision",
             );
         }
-        self.require_sized(result, name.span, "the result of a function");
-        if self.member_contents(result).contains(Contents::ARRAY) && syntax.body.is_some() {
-            self.require_array_objects(name.span, "a result that holds an array");
+        require_sized(self.env, result, name.span, "the result of a function");
+        if self.env.member_contents(result).contains(Contents::ARRAY) && syntax.body.is_some() {
+            require_array_values(self.env, name.span, "a result that holds an array");
         }
         if let Some(span) = syntax.variadic {
-            self.error(span, Code::Syntax, "a function cannot take a variable number of arguments");
+            self.env.error(span, Code::Syntax, "a function cannot take a variable number of arguments");
         }
-        if !self.scopes.is_global() {
-            self.require_on_es(name.span, "a prototype inside a function", 0, &[]);
+        if !self.symbols.is_global() {
+            self.env.require_on_es(name.span, "a prototype inside a function", 0, &[]);
         }
         let parameters: Vec<_> = syntax.parameters.iter().filter_map(|parameter| self.parameter(parameter)).collect();
         let is_literal =
-            |&parameter: &VariableId| self.cx.variables[parameter].qualifiers.flags.contains(Flags::LITERAL);
+            |&parameter: &VariableId| self.env.cx.variables[parameter].qualifiers.flags.contains(Flags::LITERAL);
         if written.instruction.is_none() && parameters.iter().any(is_literal) {
-            self.error(
+            self.env.error(
                 name.span,
                 Code::MisplacedQualifier,
                 "`spirv_literal` is only for a function that is a `spirv_instruction`",
             );
         }
-        let types: SmallVec<[_; 4]> = parameters.iter().map(|&parameter| self.cx.variables[parameter].ty).collect();
+        let types: SmallVec<[_; 4]> = parameters.iter().map(|&parameter| self.env.cx.variables[parameter].ty).collect();
         let function = Function {
             name: name.name,
-            signature: self.signature(name.name, &types),
+            signature: signature(self.env.cx, name.name, &types),
             span: name.span.to(syntax.end),
             result,
             result_precision,
@@ -65,11 +71,11 @@ impl Checker<'_> {
             parameters,
             body: None,
             control: self.function_attributes(syntax),
-            exported: self.settings.no_link,
+            exported: self.env.settings.no_link,
         };
-        let id = self.declare_function(function.clone(), &types, syntax);
+        let id = self.functions.declare_function(self.env, &mut self.symbols, function.clone(), &types, syntax);
         if let Some(instruction) = written.instruction.take() {
-            self.declarations.instructions.insert(id, *instruction);
+            self.functions.set_instruction(id, *instruction);
         }
         if let Some(body) = syntax.body {
             self.define_function(id, function, body);
@@ -86,26 +92,27 @@ impl Checker<'_> {
         let (span, ty) =
             (name.span, syntax.declarator.map_or(base, |declarator| self.declarator_type(base, &declarator)));
         if ty == TypeId::VOID {
-            self.error(span, Code::MisplacedType, "`void` can only stand for an empty list of parameters");
+            self.env.error(span, Code::MisplacedType, "`void` can only stand for an empty list of parameters");
             return None;
         }
         if let Some((equals, _)) = syntax.declarator.and_then(|declarator| declarator.initializer) {
-            self.error(equals, Code::Syntax, "a parameter cannot have a default value")
+            self.env
+                .error(equals, Code::Syntax, "a parameter cannot have a default value")
                 .help("write an overload without this parameter");
         }
-        self.check_reserved_name(name);
-        self.require_sized(ty, span, "a parameter");
-        self.require_arithmetic(span, "a parameter", ty);
-        self.forbid_stage_items(&written);
+        check_reserved_name(self.env, name);
+        require_sized(self.env, ty, span, "a parameter");
+        self.env.require_arithmetic(span, "a parameter", ty);
+        forbid_stage_items(self.env, &written);
         if written.has_layout() || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) {
-            self.error(
+            self.env.error(
                 written.span,
                 Code::MisplacedQualifier,
                 "a parameter cannot have a layout, an interpolation qualifier or `invariant`",
             );
         }
         let qualifiers = &mut written.qualifiers;
-        qualifiers.precision = self.resolve_precision(qualifiers.precision, ty, type_span);
+        qualifiers.precision = self.precisions.resolve_precision(self.env, qualifiers.precision, ty, type_span);
         qualifiers
             .flags
             .set(Flags::CONST, qualifiers.flags.contains(Flags::CONST) || written.storage == Some(StorageWord::Const));
@@ -114,7 +121,7 @@ impl Checker<'_> {
             Some(StorageWord::Out) => Storage::ParamOut,
             Some(StorageWord::InOut) => Storage::ParamInOut,
             Some(_) => {
-                self.error(
+                self.env.error(
                     written.span,
                     Code::MisplacedQualifier,
                     "a parameter can only be `in`, `out`, `inout` or `const`",
@@ -123,15 +130,15 @@ impl Checker<'_> {
             }
         };
         let mut resources = Contents::RESOURCE | Contents::RAY_QUERY | Contents::HIT_OBJECT;
-        resources.set(Contents::SAMPLER, !self.has(GL_ARB_bindless_texture));
-        if qualifiers.storage != Storage::ParamIn && self.contents(ty).intersects(resources) {
-            self.error(
+        resources.set(Contents::SAMPLER, !self.env.has(GL_ARB_bindless_texture));
+        if qualifiers.storage != Storage::ParamIn && self.env.contents(ty).intersects(resources) {
+            self.env.error(
                 span,
                 Code::MisplacedType,
-                format!("`{}` cannot be an `out` or `inout` parameter", self.type_name(ty)),
+                format!("`{}` cannot be an `out` or `inout` parameter", type_name(self.env.cx, ty)),
             );
         }
-        Some(self.cx.variables.push(Variable {
+        Some(self.env.cx.variables.push(Variable {
             name: name.name,
             span,
             ty,
@@ -144,7 +151,7 @@ impl Checker<'_> {
         use spirv::{ExecutionMode, FunctionControl};
         let (tree, mut control) = (self.tree, FunctionControl::NONE);
         for attribute in &tree[syntax.attributes] {
-            let (span, name) = (attribute.name.span, self.text(attribute.name.name));
+            let (span, name) = (attribute.name.span, self.env.text(attribute.name.name));
             let feature = format!("`[[{name}]]`");
             let (extension, mode, hint) = match name {
                 "subgroup_uniform_control_flow" => (
@@ -158,7 +165,7 @@ impl Checker<'_> {
                 "inline" => (GL_EXT_function_control_attributes, None, FunctionControl::INLINE),
                 "noinline" => (GL_EXT_function_control_attributes, None, FunctionControl::DONT_INLINE),
                 _ => {
-                    self.warning(
+                    self.env.warning(
                         span,
                         Code::UnknownAttribute,
                         format!("{feature} means nothing on a function, and is ignored"),
@@ -166,126 +173,56 @@ impl Checker<'_> {
                     continue;
                 }
             };
-            self.require_extension(span, feature, &[extension]);
+            self.env.require_extension(span, feature, &[extension]);
             control |= hint;
             if let Some(mode) = mode {
-                self.add_mode(mode);
+                self.modes.add_mode(mode);
             }
             if control.contains(FunctionControl::INLINE | FunctionControl::DONT_INLINE) {
-                self.error(span, Code::ConflictingQualifiers, "a function cannot be both `inline` and `noinline`");
+                self.env.error(span, Code::ConflictingQualifiers, "a function cannot be both `inline` and `noinline`");
             }
         }
         control
     }
 
-    /// The function that a prototype or definition speaks of, which is added if it is new.
-    fn declare_function(&mut self, function: Function, types: &[TypeId], syntax: &ast::Function) -> FunctionId {
-        let (name, span) = (ast::Ident { span: syntax.end, ..syntax.name }, syntax.end);
-        match self.scopes.get_here(name.name).copied() {
-            _ if self.redefines_builtin(name.name, types) => {
-                self.error(
+    fn define_function(&mut self, mut id: FunctionId, function: Function, body: ast::StmtId) {
+        let (span, earlier) = (function.span, &self.env.cx.functions[id]);
+        if earlier.body.is_some() || self.functions.instruction(id).is_some() {
+            let place = earlier.span;
+            self.env
+                .error(
                     span,
                     Code::Redefinition,
-                    format!("ESSL does not let a shader redefine the built-in function `{}`", self.text(name.name)),
+                    format!("`{}` with these parameters is already defined", self.env.text(function.name)),
                 )
-                .help("choose another name");
-            }
-            // No call could match it, and that needs no further errors.
-            None | Some(Symbol::Functions | Symbol::Error) if types.contains(&TypeId::ERROR) => {
-                self.scopes.declare(name.name, Symbol::Error)
-            }
-            None | Some(Symbol::Error) => self.scopes.declare(name.name, Symbol::Functions),
-            Some(Symbol::Functions) => {}
-            Some(_) if self.separates_functions() => {}
-            Some(earlier) => self.report_redefinition(name, earlier),
-        }
-        let id = match self.find_overload(name.name, types) {
-            Some(earlier) => {
-                self.check_same_signature(earlier, &function, span);
-                self.cx.functions[earlier].control |= function.control;
-                self.cx.functions[earlier].result_flags |= function.result_flags;
-                earlier
-            }
-            None => {
-                let id = self.cx.functions.push(function);
-                self.add_overload(id);
-                id
-            }
-        };
-        if syntax.body.is_none() && !self.declarations.prototyped.insert(id) {
-            self.require_on_es(span, "a second prototype of a function", 300, &[]);
-        }
-        id
-    }
-
-    fn redefines_builtin(&mut self, name: Name, types: &[TypeId]) -> bool {
-        self.clashes_with_builtin_function(name)
-            || self.is_es()
-                && self
-                    .builtin_overloads(name)
-                    .iter()
-                    .any(|overload| overload.parameters.iter().map(|parameter| parameter.ty).eq(types.iter().copied()))
-    }
-
-    fn check_same_signature(&mut self, earlier: FunctionId, function: &Function, span: Span) {
-        let old = &self.cx.functions[earlier];
-        let qualifiers = |&parameter: &VariableId| -> (Storage, Precision, bool) {
-            let qualifiers = &self.cx.variables[parameter].qualifiers;
-            (qualifiers.storage, qualifiers.precision, qualifiers.flags.contains(Flags::CONST))
-        };
-        let differing = old
-            .parameters
-            .iter()
-            .map(qualifiers)
-            .zip(function.parameters.iter().map(qualifiers))
-            .position(|(old, new)| old != new);
-        let message = match differing {
-            _ if old.result != function.result => {
-                format!(
-                    "this function was declared to return `{}`; overloads must differ in their parameters",
-                    self.type_name(old.result)
-                )
-            }
-            Some(index) => format!("parameter {} has other qualifiers than in the earlier declaration", index + 1),
-            None => return,
-        };
-        let place = old.span;
-        self.error(span, Code::BadRedeclaration, message).label(place, "first declared here");
-    }
-
-    fn define_function(&mut self, mut id: FunctionId, function: Function, body: ast::StmtId) {
-        let (span, earlier) = (function.span, &self.cx.functions[id]);
-        if earlier.body.is_some() || self.declarations.instructions.contains_key(&id) {
-            let place = earlier.span;
-            self.error(
-                span,
-                Code::Redefinition,
-                format!("`{}` with these parameters is already defined", self.text(function.name)),
-            )
-            .label(place, "first defined here");
-            id = self.cx.functions.push(function);
+                .label(place, "first defined here");
+            id = self.env.cx.functions.push(function);
         } else {
-            self.cx.functions[id] =
+            self.env.cx.functions[id] =
                 Function { control: earlier.control, result_flags: earlier.result_flags, ..function };
         }
-        if self.is_entry_point(id) {
-            let function = &mut self.cx.functions[id];
+        if is_entry_point(self.env, id) {
+            let function = &mut self.env.cx.functions[id];
             function.exported = false;
             if !function.parameters.is_empty() || function.result != TypeId::VOID {
-                self.error(span, Code::BadEntryPoint, "the entry point must take no parameters and return `void`");
+                self.env.error(span, Code::BadEntryPoint, "the entry point must take no parameters and return `void`");
             }
-            self.declarations.entry_point.get_or_insert(id);
+            self.functions.set_entry_point(id);
         }
         self.push_scope();
-        for index in 0..self.cx.functions[id].parameters.len() {
-            let parameter = self.cx.functions[id].parameters[index];
-            let Variable { name, span, .. } = self.cx.variables[parameter];
+        for index in 0..self.env.cx.functions[id].parameters.len() {
+            let parameter = self.env.cx.functions[id].parameters[index];
+            let Variable { name, span, .. } = self.env.cx.variables[parameter];
             if name != Name::EMPTY {
-                self.declare(ast::Ident { name, span }, Symbol::Variable(parameter));
+                self.symbols.declare(self.env, ast::Ident { name, span }, Symbol::Variable(parameter));
             }
         }
         self.items.push(Item::Function(id));
-        self.cx.functions[id].body = Some(self.function_body(id, body));
+        self.env.cx.functions[id].body = Some(self.function_body(id, body));
         self.pop_scope();
     }
+}
+
+pub fn is_entry_point(env: &Env, function: FunctionId) -> bool {
+    env.text(env.cx.functions[function].name) == env.settings.source_entry_point.as_deref().unwrap_or("main")
 }

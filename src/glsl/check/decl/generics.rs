@@ -1,10 +1,13 @@
 //! Types with arguments: cooperative matrices and vectors, long vectors, and tensors.
 
-use super::super::{Checker, ast};
-use super::Contents;
-use crate::base::List;
-use crate::base::limits;
+use super::spelling::type_name;
+use crate::base::{List, limits};
 use crate::diag::Code;
+use crate::glsl::check::Checker;
+use crate::glsl::check::env::Env;
+use crate::glsl::check::env::contents::Contents;
+use crate::glsl::syntax as ast;
+use crate::hir::Context;
 use crate::sema;
 use crate::source::Span;
 use crate::target::Extension::*;
@@ -54,10 +57,10 @@ impl Checker<'_> {
             Generic::TensorView => (false, 1..=2 + MOST_TENSOR_DIMENSIONS as usize),
         };
         if element.is_some() != has_element || !counts.contains(&arguments.len()) {
-            let name = self.text(word.name);
+            let name = self.env.text(word.name);
             let (message, help) =
                 (format!("`{name}` has the wrong arguments"), format!("write `{name}{}`", usage(generic)));
-            self.error(span, Code::BadTypeArgument, message).help(help);
+            self.env.error(span, Code::BadTypeArgument, message).help(help);
             return TypeId::ERROR;
         }
         let arguments = &tree[arguments];
@@ -73,9 +76,9 @@ impl Checker<'_> {
     /// SPIR-V wants these in 32 bits.
     fn type_number_argument(&mut self, argument: ast::ExprId) -> Option<Extent> {
         Some(match self.extent(argument)? {
-            Extent::Specialized { expr, default } if self.cx.scalar_of(expr).is_some_and(|it| it.bits() != 32) => {
-                let word = sema::convert(self.cx, expr, Scalar::U32, self.tree[argument].span);
-                self.extent_of(word, default)
+            Extent::Specialized { expr, default } if self.env.cx.scalar_of(expr).is_some_and(|it| it.bits() != 32) => {
+                let word = sema::convert(self.env.cx, expr, Scalar::U32, self.tree[argument].span);
+                self.extents.extent_of(self.env.cx, word, default)
             }
             extent => extent,
         })
@@ -84,7 +87,7 @@ impl Checker<'_> {
     fn positive_extent(&mut self, argument: ast::ExprId, what: &str) -> Option<Extent> {
         let extent = self.type_number_argument(argument)?;
         if extent == Extent::Fixed(0) {
-            self.error(self.tree[argument].span, Code::BadTypeArgument, format!("{what} must be at least 1"));
+            self.env.error(self.tree[argument].span, Code::BadTypeArgument, format!("{what} must be at least 1"));
             return None;
         }
         Some(extent)
@@ -99,16 +102,16 @@ impl Checker<'_> {
     ) -> Option<TypeId> {
         let element = self.resolve_type(element);
         let takes_bool = matches!(generic, Generic::LongVector | Generic::Tensor);
-        let scalar = match self.cx.types[element] {
+        let scalar = match self.env.cx.types[element] {
             Type::Scalar(scalar) if scalar != Scalar::Bool || takes_bool => scalar,
-            Type::Spirv(id) if let Some(scalar) = spelled_scalar(&self.cx.types[id]) => scalar,
+            Type::Spirv(id) if let Some(scalar) = spelled_scalar(&self.env.cx.types[id]) => scalar,
             Type::Error => return None,
             _ => {
                 let kinds = if takes_bool { "a scalar" } else { "an integer or floating-point scalar" };
-                self.error(
+                self.env.error(
                     span,
                     Code::BadTypeArgument,
-                    format!("the component type must be {kinds}, not `{}`", self.type_name(element)),
+                    format!("the component type must be {kinds}, not `{}`", type_name(self.env.cx, element)),
                 );
                 return None;
             }
@@ -116,7 +119,7 @@ impl Checker<'_> {
         if generic == Generic::CooperativeMatrix {
             let usage = self.type_number_argument(arguments[3])?;
             if matches!(usage, Extent::Fixed(3..)) {
-                self.error(
+                self.env.error(
                     span,
                     Code::BadTypeArgument,
                     "the use must be `gl_MatrixUseA`, `gl_MatrixUseB` or `gl_MatrixUseAccumulator`",
@@ -130,32 +133,22 @@ impl Checker<'_> {
         )?;
         if length.value() as usize > limits::VECTOR_COMPONENTS {
             let message = format!("this is larger than the limit of {} components", limits::VECTOR_COMPONENTS);
-            self.error(self.tree[arguments[0]].span, Code::Limit, message);
+            self.env.error(self.tree[arguments[0]].span, Code::Limit, message);
             return None;
         }
         Some(match (generic, length) {
             (Generic::Tensor, _) => {
-                self.require_tensor_element(element, scalar, span);
-                self.opaque_spirv_type(
+                require_tensor_element(self.env, element, scalar, span);
+                opaque_spirv_type(
+                    self.env.cx,
                     spirv::Op::TypeTensorARM,
                     vec![TypeOperand::Type(element), TypeOperand::Number(length)],
                 )
             }
-            (Generic::CooperativeVector, _) => self.cx.types.intern(Type::CooperativeVector { scalar, length }),
-            (_, Extent::Fixed(size @ 2..=4)) => self.cx.types.vector(scalar, size as u8),
-            _ => self.cx.types.intern(Type::LongVector { scalar, length }),
+            (Generic::CooperativeVector, _) => self.env.cx.types.intern(Type::CooperativeVector { scalar, length }),
+            (_, Extent::Fixed(size @ 2..=4)) => self.env.cx.types.vector(scalar, size as u8),
+            _ => self.env.cx.types.intern(Type::LongVector { scalar, length }),
         })
-    }
-
-    fn require_tensor_element(&mut self, element: TypeId, scalar: Scalar, span: Span) {
-        if self.contents(element).contains(Contents::EXOTIC_FLOAT) {
-            let extension = match scalar {
-                Scalar::FloatE5M2 => GL_ARM_tensors_float_e5m2,
-                Scalar::FloatE4M3 => GL_ARM_tensors_float_e4m3,
-                _ => GL_ARM_tensors_bfloat16,
-            };
-            self.require_extension(span, format!("a tensor of `{}`", self.type_name(element)), &[extension]);
-        }
     }
 
     fn cooperative_matrix(
@@ -167,7 +160,7 @@ impl Checker<'_> {
         let scope = self.type_number_argument(arguments[0])?;
         let rows = self.positive_extent(arguments[1], "the number of rows")?;
         let columns = self.positive_extent(arguments[2], "the number of columns")?;
-        Some(self.cx.types.intern(Type::CooperativeMatrix { scalar, scope, rows, columns, usage }))
+        Some(self.env.cx.types.intern(Type::CooperativeMatrix { scalar, scope, rows, columns, usage }))
     }
 
     fn cooperative_matrix_nv(&mut self, kind: Scalar, arguments: &[ast::ExprId], span: Span) -> Option<TypeId> {
@@ -179,7 +172,7 @@ impl Checker<'_> {
         let bits = self.type_number_argument(arguments[0])?;
         let Some(scalar) = choices.into_iter().find(|scalar| bits == Extent::Fixed(scalar.bits())) else {
             let [small, medium, large] = choices.map(Scalar::bits);
-            self.error(
+            self.env.error(
                 span,
                 Code::BadTypeArgument,
                 format!("the components must have {small}, {medium} or {large} bits"),
@@ -192,7 +185,7 @@ impl Checker<'_> {
     fn tensor_dimensions(&mut self, argument: ast::ExprId, span: Span) -> Option<Extent> {
         let dimensions = self.positive_extent(argument, "the number of dimensions")?;
         if dimensions.value() > MOST_TENSOR_DIMENSIONS {
-            self.error(
+            self.env.error(
                 span,
                 Code::BadTypeArgument,
                 format!("a tensor has at most {MOST_TENSOR_DIMENSIONS} dimensions"),
@@ -205,7 +198,8 @@ impl Checker<'_> {
     fn tensor_layout(&mut self, arguments: &[ast::ExprId], span: Span) -> Option<TypeId> {
         let dimensions = self.tensor_dimensions(arguments[0], span)?;
         let clamp = arguments.get(1).map_or(Some(Extent::Fixed(0)), |&argument| self.type_number_argument(argument))?;
-        Some(self.addressing_type(
+        Some(addressing_type(
+            self.env,
             spirv::Op::TypeTensorLayoutNV,
             [dimensions, clamp].map(TypeOperand::Number).into(),
             span,
@@ -216,14 +210,14 @@ impl Checker<'_> {
         let dimensions = self.tensor_dimensions(arguments[0], span)?;
         let has_dimensions = match arguments.get(1).map(|&argument| self.expression(argument)) {
             None => TypeOperand::Bool(false),
-            Some(value) if let Some(&[constant]) = self.cx.constant_values(value) => {
+            Some(value) if let Some(&[constant]) = self.env.cx.constant_values(value) => {
                 TypeOperand::Bool(constant.as_bool())
             }
-            Some(value) if self.cx.is_specialized(value) && self.cx.ty(value) == TypeId::BOOL => {
-                TypeOperand::Constant(self.canonical(value))
+            Some(value) if self.env.cx.is_specialized(value) && self.env.cx.ty(value) == TypeId::BOOL => {
+                TypeOperand::Constant(self.extents.canonical(self.env.cx, value))
             }
             Some(_) => {
-                self.error(span, Code::BadTypeArgument, "the second argument must be a constant `bool`");
+                self.env.error(span, Code::BadTypeArgument, "the second argument must be a constant `bool`");
                 return None;
             }
         };
@@ -234,36 +228,42 @@ impl Checker<'_> {
                 given.map_or(Some(Extent::Fixed(position)), |&argument| self.type_number_argument(argument))?,
             ));
         }
-        Some(self.addressing_type(spirv::Op::TypeTensorViewNV, operands, span))
+        Some(addressing_type(self.env, spirv::Op::TypeTensorViewNV, operands, span))
     }
+}
 
-    /// A tensor layout or view, whether it is spelled out or a call creates it.
-    pub(in crate::glsl::check) fn addressing_type(
-        &mut self,
-        op: spirv::Op,
-        operands: Vec<TypeOperand>,
-        span: Span,
-    ) -> TypeId {
-        let fixed = |operand: &TypeOperand| match *operand {
-            TypeOperand::Number(Extent::Fixed(number)) => Some(number),
-            _ => None,
+fn require_tensor_element(env: &mut Env, element: TypeId, scalar: Scalar, span: Span) {
+    if env.contents(element).contains(Contents::EXOTIC_FLOAT) {
+        let extension = match scalar {
+            Scalar::FloatE5M2 => GL_ARM_tensors_float_e5m2,
+            Scalar::FloatE4M3 => GL_ARM_tensors_float_e4m3,
+            _ => GL_ARM_tensors_bfloat16,
         };
-        if fixed(&operands[1]).is_some_and(|mode| spirv::TensorClampMode::from_u32(mode).is_none()) {
-            self.error(
-                span,
-                Code::BadTypeArgument,
-                "the clamp mode must be one of the `gl_CooperativeMatrixClampMode` values",
-            );
-        }
-        let axes: Vec<u32> = operands[2..].iter().filter_map(fixed).collect();
-        let is_wrong = |(at, axis): (usize, &u32)| *axis as usize >= operands.len() - 2 || axes[..at].contains(axis);
-        if axes.iter().enumerate().any(is_wrong) {
-            self.error(span, Code::BadTypeArgument, "the permutation must name each dimension once");
-        }
-        self.opaque_spirv_type(op, operands)
+        env.require_extension(span, format!("a tensor of `{}`", type_name(env.cx, element)), &[extension]);
     }
+}
 
-    fn opaque_spirv_type(&mut self, opcode: spirv::Op, operands: Vec<TypeOperand>) -> TypeId {
-        self.cx.types.spirv_type(SpirvType { opcode: opcode as u32, operands, size_and_alignment: None })
+/// A tensor layout or view, whether it is spelled out or a call creates it.
+pub fn addressing_type(env: &mut Env, op: spirv::Op, operands: Vec<TypeOperand>, span: Span) -> TypeId {
+    let fixed = |operand: &TypeOperand| match *operand {
+        TypeOperand::Number(Extent::Fixed(number)) => Some(number),
+        _ => None,
+    };
+    if fixed(&operands[1]).is_some_and(|mode| spirv::TensorClampMode::from_u32(mode).is_none()) {
+        env.error(
+            span,
+            Code::BadTypeArgument,
+            "the clamp mode must be one of the `gl_CooperativeMatrixClampMode` values",
+        );
     }
+    let axes: Vec<u32> = operands[2..].iter().filter_map(fixed).collect();
+    let is_wrong = |(at, axis): (usize, &u32)| *axis as usize >= operands.len() - 2 || axes[..at].contains(axis);
+    if axes.iter().enumerate().any(is_wrong) {
+        env.error(span, Code::BadTypeArgument, "the permutation must name each dimension once");
+    }
+    opaque_spirv_type(env.cx, op, operands)
+}
+
+fn opaque_spirv_type(cx: &mut Context, opcode: spirv::Op, operands: Vec<TypeOperand>) -> TypeId {
+    cx.types.spirv_type(SpirvType { opcode: opcode as u32, operands, size_and_alignment: None })
 }

@@ -2,9 +2,13 @@
 
 use spirv::{ExecutionMode, ImageFormat};
 
-use super::super::{Checker, ast};
 use super::qualifiers::Written;
 use crate::diag::Code;
+use crate::glsl::check::Checker;
+use crate::glsl::check::env::Env;
+use crate::glsl::check::state::modes::StageModes;
+use crate::glsl::check::state::slots::Slots;
+use crate::glsl::syntax as ast;
 use crate::hir::{BLEND_EQUATIONS, DepthLayout, ModeFlags, Primitive, Spacing, Winding};
 use crate::sema;
 use crate::source::Span;
@@ -139,20 +143,20 @@ impl std::fmt::Display for Named<'_> {
 
 impl Checker<'_> {
     pub(super) fn layout_item(&mut self, written: &mut Written, item: &ast::LayoutItem) {
-        let name = self.text(item.name.name).to_ascii_lowercase();
+        let name = self.env.text(item.name.name).to_ascii_lowercase();
         let named = Named { name: &name, span: item.name.span };
         let stage_item = match item.value {
-            None if self.object_word(written, &named) => return,
-            None => self.stage_word(&named),
+            None if object_word(self.env, &mut self.modes, written, &named) => return,
+            None => stage_word(self.env, &named),
             Some(value) if name == "heap_offset" => {
                 return written.heap_offset = Some(self.heap_offset(value, named.span));
             }
             Some(value) => {
                 let Some(value) = self.layout_value(value, item.is_one_token, &named) else { return };
-                if self.object_number(written, &named, value) {
+                if object_number(self.env, &mut self.modes, &mut self.slots, written, &named, value) {
                     return;
                 }
-                self.stage_number(&named, value)
+                stage_number(self.env, &named, value)
             }
         };
         match stage_item {
@@ -161,28 +165,15 @@ impl Checker<'_> {
                 written.stage_items.retain(|&(earlier, _)| !stage_item.replaces(earlier));
                 written.stage_items.push((stage_item, item.name));
             }
-            None => self.report_unknown_layout(&named, item.value.is_some()),
-        }
-    }
-
-    fn report_unknown_layout(&mut self, named: &Named, has_value: bool) {
-        let (name, stage) = (named.name, self.stage.name());
-        let candidates = || COMMON_NAMES.split(' ').chain(FORMATS.split(' '));
-        let form = if has_value { "with" } else { "without" };
-        let message = format!("{stage} shaders have no layout qualifier `{name}` {form} a value");
-        let diagnostic = self.error(named.span, Code::UnknownLayout, message);
-        if !candidates().any(|known| known == name)
-            && let Some(similar) = sema::nearest(name, candidates())
-        {
-            diagnostic.help(format!("did you mean `{similar}`?"));
+            None => report_unknown_layout(self.env, &named, item.value.is_some()),
         }
     }
 
     fn layout_value(&mut self, value: ast::ExprId, is_one_token: bool, named: &Named) -> Option<u32> {
         let checked = self.expression(value);
-        let Some(number) = self.cx.constant_integer(checked) else {
-            let (poisoned, specialized) = (self.cx.is_poisoned(checked), self.cx.is_specialized(checked));
-            let diagnostic = self.error(
+        let Some(number) = self.env.cx.constant_integer(checked) else {
+            let (poisoned, specialized) = (self.env.cx.is_poisoned(checked), self.env.cx.is_specialized(checked));
+            let diagnostic = self.env.error(
                 named.span,
                 Code::BadLayoutValue,
                 format!("the value of {named} must be a constant integer"),
@@ -194,495 +185,483 @@ impl Checker<'_> {
             return None;
         };
         if number < 0 || number > i32::MAX.into() {
-            self.error(named.span, Code::BadLayoutValue, format!("the value of {named} cannot be {number}"));
+            self.env.error(named.span, Code::BadLayoutValue, format!("the value of {named} cannot be {number}"));
             return None;
         }
         if !(is_one_token && matches!(self.tree[value].kind, ast::ExprKind::Number(_))) {
-            self.require_enhanced_layouts(named.span, "a layout value that is not a literal");
+            require_enhanced_layouts(self.env, named.span, "a layout value that is not a literal");
         }
         Some(number as u32)
     }
+}
 
-    pub(super) fn require_enhanced_layouts(&mut self, span: Span, feature: impl std::fmt::Display) {
-        self.require_by_profile(span, feature, (440, &[GL_ARB_enhanced_layouts]), (0, &[]));
+fn report_unknown_layout(env: &mut Env, named: &Named, has_value: bool) {
+    let (name, stage) = (named.name, env.stage.name());
+    let candidates = || COMMON_NAMES.split(' ').chain(FORMATS.split(' '));
+    let form = if has_value { "with" } else { "without" };
+    let message = format!("{stage} shaders have no layout qualifier `{name}` {form} a value");
+    let diagnostic = env.error(named.span, Code::UnknownLayout, message);
+    if !candidates().any(|known| known == name)
+        && let Some(similar) = sema::nearest(name, candidates())
+    {
+        diagnostic.help(format!("did you mean `{similar}`?"));
     }
+}
 
-    fn needs(&mut self, named: &Named, extensions: &[Extension]) {
-        self.require_extension(named.span, named, extensions);
+fn require_enhanced_layouts(env: &mut Env, span: Span, feature: impl std::fmt::Display) {
+    env.require_by_profile(span, feature, (440, &[GL_ARB_enhanced_layouts]), (0, &[]));
+}
+
+fn needs(env: &mut Env, named: &Named, extensions: &[Extension]) {
+    env.require_extension(named.span, named, extensions);
+}
+
+fn needs_vulkan(env: &mut Env, named: &Named, extensions: &[Extension]) {
+    if env.require_vulkan(named.span, named) && !extensions.is_empty() {
+        needs(env, named, extensions);
     }
+}
 
-    fn needs_vulkan(&mut self, named: &Named, extensions: &[Extension]) {
-        if self.require_vulkan(named.span, named) && !extensions.is_empty() {
-            self.needs(named, extensions);
+/// A name without a value that applies to a variable, block or member.
+fn object_word(env: &mut Env, modes: &mut StageModes, written: &mut Written, named: &Named) -> bool {
+    let span = named.span;
+    let mut packing = |packing| written.qualifiers.layout_mut().packing = Some(packing);
+    match named.name {
+        "shared" | "packed" if env.is_spirv() && env.settings.glsl.relaxed_vulkan => {}
+        "shared" | "packed" => {
+            env.forbid_in_spirv(span, named);
+            packing(if named.name == "shared" { Packing::Shared } else { Packing::Packed });
         }
-    }
-
-    /// A name without a value that applies to a variable, block or member.
-    fn object_word(&mut self, written: &mut Written, named: &Named) -> bool {
-        let span = named.span;
-        let mut packing = |packing| written.qualifiers.layout_mut().packing = Some(packing);
-        match named.name {
-            "shared" | "packed" if self.is_spirv() && self.settings.glsl.relaxed_vulkan => {}
-            "shared" | "packed" => {
-                self.forbid_in_spirv(span, named);
-                packing(if named.name == "shared" { Packing::Shared } else { Packing::Packed });
-            }
-            "std140" => packing(Packing::Std140),
-            "std430" => {
-                let extensions = [GL_ARB_shader_storage_buffer_object, GL_EXT_scalar_block_layout];
-                self.require_by_profile(span, named, (430, &extensions), (310, &extensions[1..]));
-                packing(Packing::Std430);
-            }
-            "scalar" => {
-                self.needs_vulkan(named, &[GL_EXT_scalar_block_layout]);
-                packing(Packing::Scalar);
-            }
-            "column_major" => written.qualifiers.layout_mut().matrix_order = Some(MatrixOrder::ColumnMajor),
-            "row_major" => written.qualifiers.layout_mut().matrix_order = Some(MatrixOrder::RowMajor),
-            "push_constant" => {
-                self.needs_vulkan(named, &[]);
-                written.marks |= Marks::PUSH_CONSTANT;
-            }
-            "buffer_reference" => {
-                self.needs_vulkan(named, &[GL_EXT_buffer_reference]);
-                self.requirements.storage_buffer_class = true;
-                written.qualifiers.layout_mut().buffer_reference = true;
-            }
-            _ => return self.image_format(written, named) || self.extension_word(written, named),
+        "std140" => packing(Packing::Std140),
+        "std430" => {
+            let extensions = [GL_ARB_shader_storage_buffer_object, GL_EXT_scalar_block_layout];
+            env.require_by_profile(span, named, (430, &extensions), (310, &extensions[1..]));
+            packing(Packing::Std430);
         }
-        true
-    }
-
-    fn image_format(&mut self, written: &mut Written, named: &Named) -> bool {
-        use ImageFormat::*;
-        let sized = match named.name {
-            "size1x8" => Some(R8),
-            "size1x16" => Some(R16f),
-            "size1x32" => Some(R32f),
-            "size2x32" => Some(Rg32f),
-            "size4x32" => Some(Rgba32f),
-            _ => None,
-        };
-        let Some(format) = sized.or_else(|| format_named(named.name)) else { return false };
-        written.marks.set(Marks::SIZE_FORMAT, sized.is_some());
-        let in_es = matches!(format as u32, 1..=5)
-            || matches!(
-                format,
-                Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui | Rgba8ui | R32ui | R64i | R64ui
-            );
-        self.require_by_profile(
-            named.span,
-            named,
-            (420, &[GL_ARB_shader_image_load_store]),
-            (if in_es { 310 } else { 0 }, &[]),
-        );
-        written.qualifiers.layout_mut().format = Some(format);
-        true
-    }
-
-    fn extension_word(&mut self, written: &mut Written, named: &Named) -> bool {
-        let stage = self.stage;
-        let (extension, mark) = match named.name {
-            "shaderrecordnv" if stage.is_ray_tracing() => (GL_NV_ray_tracing, Marks::SHADER_RECORD),
-            "shaderrecordext" if stage.is_ray_tracing() => (GL_EXT_ray_tracing, Marks::SHADER_RECORD),
-            "hitobjectshaderrecordnv" if stage.is_ray_tracing() => {
-                (GL_NV_shader_invocation_reorder, Marks::HIT_OBJECT_RECORD)
-            }
-            "hitobjectshaderrecordext" if stage.is_ray_tracing() => {
-                (GL_EXT_shader_invocation_reorder, Marks::HIT_OBJECT_RECORD)
-            }
-            "bindless_sampler" | "bindless_image" | "bound_sampler" | "bound_image" => {
-                (GL_ARB_bindless_texture, Marks::BINDLESS)
-            }
-            "tile_attachmentqcom" => (GL_QCOM_tile_shading, Marks::TILE_ATTACHMENT),
-            "descriptor_heap" if self.is_vulkan() => (GL_EXT_descriptor_heap, Marks::DESCRIPTOR_HEAP),
-            "buffer_type" if self.is_vulkan() => (GL_EXT_structured_descriptor_heap, Marks::BUFFER_TYPE),
-            "passthrough" if stage == Stage::Geometry => {
-                decorate(written, spirv::Decoration::PassthroughNV, &[]);
-                self.declarations.defaults.passes_through = true;
-                (GL_NV_geometry_shader_passthrough, Marks::PASSTHROUGH)
-            }
-            "viewport_relative" if BEFORE_RASTER.contains(&stage) => {
-                decorate(written, spirv::Decoration::ViewportRelativeNV, &[]);
-                (GL_NV_viewport_array2, Marks::empty())
-            }
-            "override_coverage" if stage == Stage::Fragment => {
-                decorate(written, spirv::Decoration::OverrideCoverageNV, &[]);
-                (GL_NV_sample_mask_override_coverage, Marks::empty())
-            }
-            _ => return false,
-        };
-        self.needs(named, &[extension]);
-        written.marks |= mark;
-        true
-    }
-
-    /// `Some(value)` if it is below `end`.
-    fn below(&mut self, named: &Named, value: u32, end: u32) -> Option<u32> {
-        if value >= end {
-            self.error(named.span, Code::BadLayoutValue, format!("{named} must be less than {end}, but is {value}"));
+        "scalar" => {
+            needs_vulkan(env, named, &[GL_EXT_scalar_block_layout]);
+            packing(Packing::Scalar);
         }
-        (value < end).then_some(value)
-    }
-
-    fn power_of_two(&mut self, named: &Named, value: u32) -> Option<u32> {
-        if !value.is_power_of_two() {
-            self.error(named.span, Code::BadLayoutValue, format!("{named} must be a power of 2, but is {value}"));
+        "column_major" => written.qualifiers.layout_mut().matrix_order = Some(MatrixOrder::ColumnMajor),
+        "row_major" => written.qualifiers.layout_mut().matrix_order = Some(MatrixOrder::RowMajor),
+        "push_constant" => {
+            needs_vulkan(env, named, &[]);
+            written.marks |= Marks::PUSH_CONSTANT;
         }
-        value.is_power_of_two().then_some(value)
-    }
-
-    /// A name with a value that applies to a variable, block or member.
-    fn object_number(&mut self, written: &mut Written, named: &Named, value: u32) -> bool {
-        let span = named.span;
-        let unbounded = self.settings.glsl.relaxed_binding_limits;
-        let explicit = [GL_ARB_explicit_attrib_location, GL_ARB_separate_shader_objects];
-        let layout = written.qualifiers.layout_mut();
-        match named.name {
-            "location" => {
-                self.require_by_profile(span, named, (330, &explicit), (300, &[]));
-                layout.location = self.below(named, value, LOCATIONS);
-            }
-            "binding" => {
-                self.require_by_profile(span, named, (420, &[GL_ARB_shading_language_420pack]), (310, &[]));
-                layout.binding = self.below(named, value, if unbounded { u32::MAX } else { BINDINGS });
-            }
-            "set" => {
-                if value != 0 {
-                    self.require_vulkan(span, "a descriptor set other than 0");
-                }
-                layout.set = self.below(named, value, if unbounded { u32::MAX } else { SETS });
-            }
-            "offset" => {
-                if !self.is_spirv() {
-                    self.require_by_profile(
-                        span,
-                        named,
-                        (420, &[GL_ARB_enhanced_layouts, GL_ARB_shader_atomic_counters]),
-                        (310, &[]),
-                    );
-                }
-                layout.offset = Some(value);
-            }
-            "align" => {
-                if !self.is_spirv() {
-                    self.require_enhanced_layouts(span, named);
-                }
-                layout.align = self.power_of_two(named, value);
-            }
-            "component" => {
-                self.require_enhanced_layouts(span, named);
-                layout.component = self.below(named, value, 4);
-            }
-            "constant_id" => {
-                self.require_spirv(span, named);
-                self.claim_constant_id(value, span);
-                layout.constant_id = Some(value);
-            }
-            "input_attachment_index" => {
-                self.needs_vulkan(named, &[]);
-                layout.input_attachment_index = Some(value);
-            }
-            "buffer_reference_align" => {
-                self.needs(named, &[GL_EXT_buffer_reference]);
-                layout.buffer_reference_align = self.power_of_two(named, value);
-            }
-            "index" if self.stage == Stage::Fragment => {
-                self.require_by_profile(span, named, (330, &explicit), (310, &[GL_EXT_blend_func_extended]));
-                layout.index = self.below(named, value, 2);
-            }
-            "stream" if self.stage == Stage::Geometry => {
-                self.require(span, named, 150, 0, &[]);
-                layout.stream = self.below(named, value, STREAMS);
-            }
-            "xfb_buffer" | "xfb_offset" | "xfb_stride" => self.feedback_number(written, named, value),
-            _ => return self.extension_number(written, named, value),
+        "buffer_reference" => {
+            needs_vulkan(env, named, &[GL_EXT_buffer_reference]);
+            env.requirements.storage_buffer_class = true;
+            written.qualifiers.layout_mut().buffer_reference = true;
         }
-        true
+        _ => return image_format(env, written, named) || extension_word(env, modes, written, named),
     }
+    true
+}
 
-    fn extension_number(&mut self, written: &mut Written, named: &Named, value: u32) -> bool {
-        match named.name {
-            "descriptor_stride" => {
-                self.needs(named, &[GL_EXT_descriptor_heap]);
-                written.descriptor_stride = self.power_of_two(named, value);
-            }
-            "descriptor_size" => {
-                self.needs(named, &[GL_EXT_structured_descriptor_heap]);
-                written.qualifiers.layout_mut().descriptor_size = self.power_of_two(named, value);
-            }
-            "bank" | "member_offset" => {
-                self.needs_vulkan(named, &[GL_NV_push_constant_bank]);
-                let decoration =
-                    if named.name == "bank" { spirv::Decoration::BankNV } else { spirv::Decoration::MemberOffsetNV };
-                decorate(written, decoration, &[value]);
-                written.marks |= Marks::PUSH_CONSTANT_BANK;
-            }
-            "secondary_view_offset" if BEFORE_RASTER.contains(&self.stage) => {
-                self.needs(named, &[GL_NV_stereo_view_rendering]);
-                decorate(written, spirv::Decoration::SecondaryViewportRelativeNV, &[value]);
-            }
-            _ => return false,
+fn image_format(env: &mut Env, written: &mut Written, named: &Named) -> bool {
+    use ImageFormat::*;
+    let sized = match named.name {
+        "size1x8" => Some(R8),
+        "size1x16" => Some(R16f),
+        "size1x32" => Some(R32f),
+        "size2x32" => Some(Rg32f),
+        "size4x32" => Some(Rgba32f),
+        _ => None,
+    };
+    let Some(format) = sized.or_else(|| format_named(named.name)) else { return false };
+    written.marks.set(Marks::SIZE_FORMAT, sized.is_some());
+    let in_es = matches!(format as u32, 1..=5)
+        || matches!(format, Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui | Rgba8ui | R32ui | R64i | R64ui);
+    env.require_by_profile(
+        named.span,
+        named,
+        (420, &[GL_ARB_shader_image_load_store]),
+        (if in_es { 310 } else { 0 }, &[]),
+    );
+    written.qualifiers.layout_mut().format = Some(format);
+    true
+}
+
+fn extension_word(env: &mut Env, modes: &mut StageModes, written: &mut Written, named: &Named) -> bool {
+    let stage = env.stage;
+    let (extension, mark) = match named.name {
+        "shaderrecordnv" if stage.is_ray_tracing() => (GL_NV_ray_tracing, Marks::SHADER_RECORD),
+        "shaderrecordext" if stage.is_ray_tracing() => (GL_EXT_ray_tracing, Marks::SHADER_RECORD),
+        "hitobjectshaderrecordnv" if stage.is_ray_tracing() => {
+            (GL_NV_shader_invocation_reorder, Marks::HIT_OBJECT_RECORD)
         }
-        true
-    }
-
-    fn feedback_number(&mut self, written: &mut Written, named: &Named, value: u32) {
-        self.require_stage(named.span, named, &BEFORE_RASTER);
-        self.require_enhanced_layouts(named.span, named);
-        self.modes.flags |= ModeFlags::TRANSFORM_FEEDBACK;
-        let layout = written.qualifiers.layout_mut();
-        match named.name {
-            "xfb_buffer" => {
-                self.below(named, value, self.settings.limits.get(Resource::MaxTransformFeedbackBuffers).max(0) as u32);
-                layout.xfb_buffer = Some(value);
-            }
-            "xfb_offset" => layout.xfb_offset = Some(value),
-            _ => {
-                let (resource, constant) = (
-                    Resource::MaxTransformFeedbackInterleavedComponents,
-                    "gl_MaxTransformFeedbackInterleavedComponents",
-                );
-                self.check_limit(
-                    named.span,
-                    "the number of components in this stride",
-                    value.div_ceil(4),
-                    resource,
-                    constant,
-                );
-                layout.xfb_stride = Some(value);
-            }
+        "hitobjectshaderrecordext" if stage.is_ray_tracing() => {
+            (GL_EXT_shader_invocation_reorder, Marks::HIT_OBJECT_RECORD)
         }
-    }
-
-    fn stage_word(&mut self, named: &Named) -> Option<StageItem> {
-        use Stage::{Geometry, Mesh, TessEvaluation};
-        use StageItem::{Flag, Primitive as Shape};
-        Some(match (named.name, self.stage) {
-            ("triangles", Geometry | TessEvaluation | Mesh) => Shape(Primitive::Triangles),
-            ("points", Geometry | Mesh) => Shape(Primitive::Points),
-            ("lines", Geometry | Mesh) => Shape(Primitive::Lines),
-            ("line_strip", Geometry) => Shape(Primitive::LineStrip),
-            ("lines_adjacency", Geometry) => Shape(Primitive::LinesAdjacency),
-            ("triangles_adjacency", Geometry) => Shape(Primitive::TrianglesAdjacency),
-            ("triangle_strip", Geometry) => Shape(Primitive::TriangleStrip),
-            ("quads", TessEvaluation) => Shape(Primitive::Quads),
-            ("isolines", TessEvaluation) => Shape(Primitive::Isolines),
-            ("equal_spacing", TessEvaluation) => StageItem::Spacing(Spacing::Equal),
-            ("fractional_even_spacing", TessEvaluation) => StageItem::Spacing(Spacing::FractionalEven),
-            ("fractional_odd_spacing", TessEvaluation) => StageItem::Spacing(Spacing::FractionalOdd),
-            ("cw", TessEvaluation) => StageItem::Winding(Winding::Clockwise),
-            ("ccw", TessEvaluation) => StageItem::Winding(Winding::CounterClockwise),
-            ("point_mode", TessEvaluation) => Flag(ModeFlags::POINT_MODE),
-            (
-                "derivative_group_quadsnv"
-                | "derivative_group_quadskhr"
-                | "derivative_group_linearnv"
-                | "derivative_group_linearkhr",
-                stage,
-            ) if stage.has_workgroups() => {
-                let nv = named.name.ends_with("nv");
-                self.needs(
-                    named,
-                    &[if nv { GL_NV_compute_shader_derivatives } else { GL_KHR_compute_shader_derivatives }],
-                );
-                if nv {
-                    self.require_stage(named.span, named, &[Stage::Compute]);
-                }
-                Flag(if named.name.contains("quads") {
-                    ModeFlags::DERIVATIVE_GROUP_QUADS
-                } else {
-                    ModeFlags::DERIVATIVE_GROUP_LINEAR
-                })
-            }
-            ("primitive_culling", _) => {
-                self.needs(named, &[GL_EXT_ray_flags_primitive_culling]);
-                StageItem::PrimitiveCulling
-            }
-            ("quad_derivatives", _) => {
-                self.extension_mode(named, GL_EXT_shader_quad_control, ExecutionMode::QuadDerivativesKHR)
-            }
-            (_, Stage::Fragment) => return self.fragment_word(named),
-            _ => return None,
-        })
-    }
-
-    fn extension_mode(&mut self, named: &Named, extension: Extension, mode: ExecutionMode) -> StageItem {
-        self.needs(named, &[extension]);
-        StageItem::Mode(mode)
-    }
-
-    fn fragment_word(&mut self, named: &Named) -> Option<StageItem> {
-        use ExecutionMode::*;
-        let (span, tiles) = (named.span, GL_EXT_shader_tile_image);
-        Some(match named.name {
-            "origin_upper_left" | "pixel_center_integer" => {
-                self.require_by_profile(span, named, (140, &[GL_ARB_fragment_coord_conventions]), (0, &[]));
-                StageItem::Flag(if named.name.starts_with('o') {
-                    ModeFlags::ORIGIN_UPPER_LEFT
-                } else {
-                    ModeFlags::PIXEL_CENTER_INTEGER
-                })
-            }
-            "early_fragment_tests" => {
-                self.require_by_profile(span, named, (420, &[GL_ARB_shader_image_load_store]), (310, &[]));
-                StageItem::Flag(ModeFlags::EARLY_FRAGMENT_TESTS)
-            }
-            "post_depth_coverage" => {
-                self.needs(named, &[GL_ARB_post_depth_coverage, GL_EXT_post_depth_coverage]);
-                let implied = if self.has(GL_ARB_post_depth_coverage) {
-                    ModeFlags::EARLY_FRAGMENT_TESTS
-                } else {
-                    ModeFlags::empty()
-                };
-                StageItem::Flag(ModeFlags::POST_DEPTH_COVERAGE | implied)
-            }
-            "early_and_late_fragment_tests_amd" => {
-                self.extension_mode(named, GL_AMD_shader_early_and_late_fragment_tests, EarlyAndLateFragmentTestsAMD)
-            }
-            "non_coherent_color_attachment_readext" => {
-                self.extension_mode(named, tiles, NonCoherentColorAttachmentReadEXT)
-            }
-            "non_coherent_depth_attachment_readext" => {
-                self.extension_mode(named, tiles, NonCoherentDepthAttachmentReadEXT)
-            }
-            "non_coherent_stencil_attachment_readext" => {
-                self.extension_mode(named, tiles, NonCoherentStencilAttachmentReadEXT)
-            }
-            "non_coherent_attachment_readqcom" => {
-                self.extension_mode(named, GL_QCOM_tile_shading, NonCoherentTileAttachmentReadQCOM)
-            }
-            "full_quads" => self.extension_mode(named, GL_EXT_shader_quad_control, RequireFullQuadsKHR),
-            name if let Some(equation) = name.strip_prefix("blend_support_") => {
-                let index = BLEND_EQUATIONS.split(' ').position(|known| known == equation)?;
-                self.require(span, named, 0, 320, &[GL_KHR_blend_equation_advanced]);
-                StageItem::Blend(1 << index)
-            }
-            _ => {
-                return self
-                    .depth_word(named)
-                    .or_else(|| self.stencil_word(named))
-                    .or_else(|| self.interlock_word(named));
-            }
-        })
-    }
-
-    fn depth_word(&mut self, named: &Named) -> Option<StageItem> {
-        let depth = match named.name {
-            "depth_any" => DepthLayout::Any,
-            "depth_greater" => DepthLayout::Greater,
-            "depth_less" => DepthLayout::Less,
-            "depth_unchanged" => DepthLayout::Unchanged,
-            _ => return None,
-        };
-        self.require_by_profile(
-            named.span,
-            named,
-            (420, &[GL_ARB_conservative_depth]),
-            (0, &[GL_EXT_conservative_depth]),
-        );
-        Some(StageItem::Depth(depth))
-    }
-
-    fn stencil_word(&mut self, named: &Named) -> Option<StageItem> {
-        let mode = match named.name.strip_prefix("stencil_ref_")? {
-            "unchanged_front_amd" => ExecutionMode::StencilRefUnchangedFrontAMD,
-            "greater_front_amd" => ExecutionMode::StencilRefGreaterFrontAMD,
-            "less_front_amd" => ExecutionMode::StencilRefLessFrontAMD,
-            "unchanged_back_amd" => ExecutionMode::StencilRefUnchangedBackAMD,
-            "greater_back_amd" => ExecutionMode::StencilRefGreaterBackAMD,
-            "less_back_amd" => ExecutionMode::StencilRefLessBackAMD,
-            _ => return None,
-        };
-        self.require(named.span, named, 420, 0, &[]);
-        Some(StageItem::Stencil(mode))
-    }
-
-    fn interlock_word(&mut self, named: &Named) -> Option<StageItem> {
-        let mode = match named.name {
-            "pixel_interlock_ordered" => ExecutionMode::PixelInterlockOrderedEXT,
-            "pixel_interlock_unordered" => ExecutionMode::PixelInterlockUnorderedEXT,
-            "sample_interlock_ordered" => ExecutionMode::SampleInterlockOrderedEXT,
-            "sample_interlock_unordered" => ExecutionMode::SampleInterlockUnorderedEXT,
-            "shading_rate_interlock_ordered" => ExecutionMode::ShadingRateInterlockOrderedEXT,
-            "shading_rate_interlock_unordered" => ExecutionMode::ShadingRateInterlockUnorderedEXT,
-            _ => return None,
-        };
-        self.require(named.span, named, 450, 0, &[]);
-        self.needs(named, &[GL_ARB_fragment_shader_interlock]);
-        if named.name.starts_with("shading_rate") {
-            self.needs(named, &[GL_NV_shading_rate_image]);
+        "bindless_sampler" | "bindless_image" | "bound_sampler" | "bound_image" => {
+            (GL_ARB_bindless_texture, Marks::BINDLESS)
         }
-        Some(StageItem::Interlock(mode))
-    }
-
-    fn at_least_one(&mut self, named: &Named, value: u32) -> u32 {
-        if value == 0 {
-            self.error(named.span, Code::BadLayoutValue, format!("{named} must be at least 1"));
+        "tile_attachmentqcom" => (GL_QCOM_tile_shading, Marks::TILE_ATTACHMENT),
+        "descriptor_heap" if env.is_vulkan() => (GL_EXT_descriptor_heap, Marks::DESCRIPTOR_HEAP),
+        "buffer_type" if env.is_vulkan() => (GL_EXT_structured_descriptor_heap, Marks::BUFFER_TYPE),
+        "passthrough" if stage == Stage::Geometry => {
+            decorate(written, spirv::Decoration::PassthroughNV, &[]);
+            modes.pass_through();
+            (GL_NV_geometry_shader_passthrough, Marks::PASSTHROUGH)
         }
-        value.max(1)
-    }
+        "viewport_relative" if BEFORE_RASTER.contains(&stage) => {
+            decorate(written, spirv::Decoration::ViewportRelativeNV, &[]);
+            (GL_NV_viewport_array2, Marks::empty())
+        }
+        "override_coverage" if stage == Stage::Fragment => {
+            decorate(written, spirv::Decoration::OverrideCoverageNV, &[]);
+            (GL_NV_sample_mask_override_coverage, Marks::empty())
+        }
+        _ => return false,
+    };
+    needs(env, named, &[extension]);
+    written.marks |= mark;
+    true
+}
 
-    fn stage_number(&mut self, named: &Named, value: u32) -> Option<StageItem> {
-        let (span, is_nv_mesh) = (named.span, self.has(GL_NV_mesh_shader));
-        let what = named.to_string();
-        Some(match (named.name, self.stage) {
-            ("vertices", Stage::TessControl) => StageItem::Vertices(self.at_least_one(named, value)),
-            ("invocations", Stage::Geometry) => {
-                self.require_on_desktop(span, named, 400, &[GL_ARB_gpu_shader5, GL_NV_gpu_shader5]);
-                StageItem::Invocations(self.at_least_one(named, value))
+/// `Some(value)` if it is below `end`.
+fn below(env: &mut Env, named: &Named, value: u32, end: u32) -> Option<u32> {
+    if value >= end {
+        env.error(named.span, Code::BadLayoutValue, format!("{named} must be less than {end}, but is {value}"));
+    }
+    (value < end).then_some(value)
+}
+
+fn power_of_two(env: &mut Env, named: &Named, value: u32) -> Option<u32> {
+    if !value.is_power_of_two() {
+        env.error(named.span, Code::BadLayoutValue, format!("{named} must be a power of 2, but is {value}"));
+    }
+    value.is_power_of_two().then_some(value)
+}
+
+/// A name with a value that applies to a variable, block or member.
+fn object_number(
+    env: &mut Env,
+    modes: &mut StageModes,
+    slots: &mut Slots,
+    written: &mut Written,
+    named: &Named,
+    value: u32,
+) -> bool {
+    let span = named.span;
+    let unbounded = env.settings.glsl.relaxed_binding_limits;
+    let explicit = [GL_ARB_explicit_attrib_location, GL_ARB_separate_shader_objects];
+    let layout = written.qualifiers.layout_mut();
+    match named.name {
+        "location" => {
+            env.require_by_profile(span, named, (330, &explicit), (300, &[]));
+            layout.location = below(env, named, value, LOCATIONS);
+        }
+        "binding" => {
+            env.require_by_profile(span, named, (420, &[GL_ARB_shading_language_420pack]), (310, &[]));
+            layout.binding = below(env, named, value, if unbounded { u32::MAX } else { BINDINGS });
+        }
+        "set" => {
+            if value != 0 {
+                env.require_vulkan(span, "a descriptor set other than 0");
             }
-            ("max_vertices", Stage::Geometry) => {
-                self.check_limit(
+            layout.set = below(env, named, value, if unbounded { u32::MAX } else { SETS });
+        }
+        "offset" => {
+            if !env.is_spirv() {
+                env.require_by_profile(
                     span,
-                    &what,
-                    value,
-                    Resource::MaxGeometryOutputVertices,
-                    "gl_MaxGeometryOutputVertices",
+                    named,
+                    (420, &[GL_ARB_enhanced_layouts, GL_ARB_shader_atomic_counters]),
+                    (310, &[]),
                 );
-                StageItem::Vertices(value)
             }
-            ("max_vertices", Stage::Mesh) => {
-                let resource =
-                    if is_nv_mesh { Resource::MaxMeshOutputVerticesNV } else { Resource::MaxMeshOutputVerticesEXT };
-                self.check_limit(span, &what, value, resource, "the limit");
-                StageItem::Vertices(value)
+            layout.offset = Some(value);
+        }
+        "align" => {
+            if !env.is_spirv() {
+                require_enhanced_layouts(env, span, named);
             }
-            ("max_primitives", Stage::Mesh) => {
-                let resource =
-                    if is_nv_mesh { Resource::MaxMeshOutputPrimitivesNV } else { Resource::MaxMeshOutputPrimitivesEXT };
-                self.check_limit(span, &what, value, resource, "the limit");
-                StageItem::Primitives(value)
-            }
-            ("num_views", _) => {
-                self.needs(named, &[GL_OVR_multiview, GL_OVR_multiview2]);
-                StageItem::Views(value)
-            }
-            (name, Stage::Compute) if let Some((axis, "qcom")) = split_axis(name, "shading_rate_") => {
-                self.needs(named, &[GL_QCOM_tile_shading]);
-                let rate = if axis < 2 {
-                    self.power_of_two(named, value).unwrap_or(1)
-                } else {
-                    self.at_least_one(named, value)
-                };
-                StageItem::TileRate(axis, rate)
-            }
-            (name, stage) if stage.has_workgroups() => {
-                let item = match split_axis(name, "local_size_")? {
-                    (axis, "") => StageItem::LocalSize(axis, self.at_least_one(named, value)),
-                    (axis, "_id") if self.is_spirv() => StageItem::LocalSizeId(axis, value),
-                    _ => return None,
-                };
-                if stage == Stage::Compute {
-                    self.require_on_desktop(span, named, 430, &[GL_ARB_compute_shader]);
-                } else {
-                    self.needs(named, &[GL_EXT_mesh_shader, GL_NV_mesh_shader]);
-                }
-                item
-            }
-            _ => return None,
-        })
+            layout.align = power_of_two(env, named, value);
+        }
+        "component" => {
+            require_enhanced_layouts(env, span, named);
+            layout.component = below(env, named, value, 4);
+        }
+        "constant_id" => {
+            env.require_spirv(span, named);
+            slots.claim_constant_id(env, value, span);
+            layout.constant_id = Some(value);
+        }
+        "input_attachment_index" => {
+            needs_vulkan(env, named, &[]);
+            layout.input_attachment_index = Some(value);
+        }
+        "buffer_reference_align" => {
+            needs(env, named, &[GL_EXT_buffer_reference]);
+            layout.buffer_reference_align = power_of_two(env, named, value);
+        }
+        "index" if env.stage == Stage::Fragment => {
+            env.require_by_profile(span, named, (330, &explicit), (310, &[GL_EXT_blend_func_extended]));
+            layout.index = below(env, named, value, 2);
+        }
+        "stream" if env.stage == Stage::Geometry => {
+            env.require(span, named, 150, 0, &[]);
+            layout.stream = below(env, named, value, STREAMS);
+        }
+        "xfb_buffer" | "xfb_offset" | "xfb_stride" => feedback_number(env, modes, written, named, value),
+        _ => return extension_number(env, written, named, value),
     }
+    true
+}
+
+fn extension_number(env: &mut Env, written: &mut Written, named: &Named, value: u32) -> bool {
+    match named.name {
+        "descriptor_stride" => {
+            needs(env, named, &[GL_EXT_descriptor_heap]);
+            written.descriptor_stride = power_of_two(env, named, value);
+        }
+        "descriptor_size" => {
+            needs(env, named, &[GL_EXT_structured_descriptor_heap]);
+            written.qualifiers.layout_mut().descriptor_size = power_of_two(env, named, value);
+        }
+        "bank" | "member_offset" => {
+            needs_vulkan(env, named, &[GL_NV_push_constant_bank]);
+            let decoration =
+                if named.name == "bank" { spirv::Decoration::BankNV } else { spirv::Decoration::MemberOffsetNV };
+            decorate(written, decoration, &[value]);
+            written.marks |= Marks::PUSH_CONSTANT_BANK;
+        }
+        "secondary_view_offset" if BEFORE_RASTER.contains(&env.stage) => {
+            needs(env, named, &[GL_NV_stereo_view_rendering]);
+            decorate(written, spirv::Decoration::SecondaryViewportRelativeNV, &[value]);
+        }
+        _ => return false,
+    }
+    true
+}
+
+fn feedback_number(env: &mut Env, modes: &mut StageModes, written: &mut Written, named: &Named, value: u32) {
+    env.require_stage(named.span, named, &BEFORE_RASTER);
+    require_enhanced_layouts(env, named.span, named);
+    modes.set_flags(ModeFlags::TRANSFORM_FEEDBACK);
+    let layout = written.qualifiers.layout_mut();
+    match named.name {
+        "xfb_buffer" => {
+            below(env, named, value, env.settings.limits.get(Resource::MaxTransformFeedbackBuffers).max(0) as u32);
+            layout.xfb_buffer = Some(value);
+        }
+        "xfb_offset" => layout.xfb_offset = Some(value),
+        _ => {
+            let (resource, constant) =
+                (Resource::MaxTransformFeedbackInterleavedComponents, "gl_MaxTransformFeedbackInterleavedComponents");
+            env.check_limit(
+                named.span,
+                "the number of components in this stride",
+                value.div_ceil(4),
+                resource,
+                constant,
+            );
+            layout.xfb_stride = Some(value);
+        }
+    }
+}
+
+fn stage_word(env: &mut Env, named: &Named) -> Option<StageItem> {
+    use Stage::{Geometry, Mesh, TessEvaluation};
+    use StageItem::{Flag, Primitive as Shape};
+    Some(match (named.name, env.stage) {
+        ("triangles", Geometry | TessEvaluation | Mesh) => Shape(Primitive::Triangles),
+        ("points", Geometry | Mesh) => Shape(Primitive::Points),
+        ("lines", Geometry | Mesh) => Shape(Primitive::Lines),
+        ("line_strip", Geometry) => Shape(Primitive::LineStrip),
+        ("lines_adjacency", Geometry) => Shape(Primitive::LinesAdjacency),
+        ("triangles_adjacency", Geometry) => Shape(Primitive::TrianglesAdjacency),
+        ("triangle_strip", Geometry) => Shape(Primitive::TriangleStrip),
+        ("quads", TessEvaluation) => Shape(Primitive::Quads),
+        ("isolines", TessEvaluation) => Shape(Primitive::Isolines),
+        ("equal_spacing", TessEvaluation) => StageItem::Spacing(Spacing::Equal),
+        ("fractional_even_spacing", TessEvaluation) => StageItem::Spacing(Spacing::FractionalEven),
+        ("fractional_odd_spacing", TessEvaluation) => StageItem::Spacing(Spacing::FractionalOdd),
+        ("cw", TessEvaluation) => StageItem::Winding(Winding::Clockwise),
+        ("ccw", TessEvaluation) => StageItem::Winding(Winding::CounterClockwise),
+        ("point_mode", TessEvaluation) => Flag(ModeFlags::POINT_MODE),
+        (
+            "derivative_group_quadsnv"
+            | "derivative_group_quadskhr"
+            | "derivative_group_linearnv"
+            | "derivative_group_linearkhr",
+            stage,
+        ) if stage.has_workgroups() => {
+            let nv = named.name.ends_with("nv");
+            needs(env, named, &[if nv { GL_NV_compute_shader_derivatives } else { GL_KHR_compute_shader_derivatives }]);
+            if nv {
+                env.require_stage(named.span, named, &[Stage::Compute]);
+            }
+            Flag(if named.name.contains("quads") {
+                ModeFlags::DERIVATIVE_GROUP_QUADS
+            } else {
+                ModeFlags::DERIVATIVE_GROUP_LINEAR
+            })
+        }
+        ("primitive_culling", _) => {
+            needs(env, named, &[GL_EXT_ray_flags_primitive_culling]);
+            StageItem::PrimitiveCulling
+        }
+        ("quad_derivatives", _) => {
+            extension_mode(env, named, GL_EXT_shader_quad_control, ExecutionMode::QuadDerivativesKHR)
+        }
+        (_, Stage::Fragment) => return fragment_word(env, named),
+        _ => return None,
+    })
+}
+
+fn extension_mode(env: &mut Env, named: &Named, extension: Extension, mode: ExecutionMode) -> StageItem {
+    needs(env, named, &[extension]);
+    StageItem::Mode(mode)
+}
+
+fn fragment_word(env: &mut Env, named: &Named) -> Option<StageItem> {
+    use ExecutionMode::*;
+    let (span, tiles) = (named.span, GL_EXT_shader_tile_image);
+    Some(match named.name {
+        "origin_upper_left" | "pixel_center_integer" => {
+            env.require_by_profile(span, named, (140, &[GL_ARB_fragment_coord_conventions]), (0, &[]));
+            StageItem::Flag(if named.name.starts_with('o') {
+                ModeFlags::ORIGIN_UPPER_LEFT
+            } else {
+                ModeFlags::PIXEL_CENTER_INTEGER
+            })
+        }
+        "early_fragment_tests" => {
+            env.require_by_profile(span, named, (420, &[GL_ARB_shader_image_load_store]), (310, &[]));
+            StageItem::Flag(ModeFlags::EARLY_FRAGMENT_TESTS)
+        }
+        "post_depth_coverage" => {
+            needs(env, named, &[GL_ARB_post_depth_coverage, GL_EXT_post_depth_coverage]);
+            let implied =
+                if env.has(GL_ARB_post_depth_coverage) { ModeFlags::EARLY_FRAGMENT_TESTS } else { ModeFlags::empty() };
+            StageItem::Flag(ModeFlags::POST_DEPTH_COVERAGE | implied)
+        }
+        "early_and_late_fragment_tests_amd" => {
+            extension_mode(env, named, GL_AMD_shader_early_and_late_fragment_tests, EarlyAndLateFragmentTestsAMD)
+        }
+        "non_coherent_color_attachment_readext" => extension_mode(env, named, tiles, NonCoherentColorAttachmentReadEXT),
+        "non_coherent_depth_attachment_readext" => extension_mode(env, named, tiles, NonCoherentDepthAttachmentReadEXT),
+        "non_coherent_stencil_attachment_readext" => {
+            extension_mode(env, named, tiles, NonCoherentStencilAttachmentReadEXT)
+        }
+        "non_coherent_attachment_readqcom" => {
+            extension_mode(env, named, GL_QCOM_tile_shading, NonCoherentTileAttachmentReadQCOM)
+        }
+        "full_quads" => extension_mode(env, named, GL_EXT_shader_quad_control, RequireFullQuadsKHR),
+        name if let Some(equation) = name.strip_prefix("blend_support_") => {
+            let index = BLEND_EQUATIONS.split(' ').position(|known| known == equation)?;
+            env.require(span, named, 0, 320, &[GL_KHR_blend_equation_advanced]);
+            StageItem::Blend(1 << index)
+        }
+        _ => {
+            return depth_word(env, named).or_else(|| stencil_word(env, named)).or_else(|| interlock_word(env, named));
+        }
+    })
+}
+
+fn depth_word(env: &mut Env, named: &Named) -> Option<StageItem> {
+    let depth = match named.name {
+        "depth_any" => DepthLayout::Any,
+        "depth_greater" => DepthLayout::Greater,
+        "depth_less" => DepthLayout::Less,
+        "depth_unchanged" => DepthLayout::Unchanged,
+        _ => return None,
+    };
+    env.require_by_profile(named.span, named, (420, &[GL_ARB_conservative_depth]), (0, &[GL_EXT_conservative_depth]));
+    Some(StageItem::Depth(depth))
+}
+
+fn stencil_word(env: &mut Env, named: &Named) -> Option<StageItem> {
+    let mode = match named.name.strip_prefix("stencil_ref_")? {
+        "unchanged_front_amd" => ExecutionMode::StencilRefUnchangedFrontAMD,
+        "greater_front_amd" => ExecutionMode::StencilRefGreaterFrontAMD,
+        "less_front_amd" => ExecutionMode::StencilRefLessFrontAMD,
+        "unchanged_back_amd" => ExecutionMode::StencilRefUnchangedBackAMD,
+        "greater_back_amd" => ExecutionMode::StencilRefGreaterBackAMD,
+        "less_back_amd" => ExecutionMode::StencilRefLessBackAMD,
+        _ => return None,
+    };
+    env.require(named.span, named, 420, 0, &[]);
+    Some(StageItem::Stencil(mode))
+}
+
+fn interlock_word(env: &mut Env, named: &Named) -> Option<StageItem> {
+    let mode = match named.name {
+        "pixel_interlock_ordered" => ExecutionMode::PixelInterlockOrderedEXT,
+        "pixel_interlock_unordered" => ExecutionMode::PixelInterlockUnorderedEXT,
+        "sample_interlock_ordered" => ExecutionMode::SampleInterlockOrderedEXT,
+        "sample_interlock_unordered" => ExecutionMode::SampleInterlockUnorderedEXT,
+        "shading_rate_interlock_ordered" => ExecutionMode::ShadingRateInterlockOrderedEXT,
+        "shading_rate_interlock_unordered" => ExecutionMode::ShadingRateInterlockUnorderedEXT,
+        _ => return None,
+    };
+    env.require(named.span, named, 450, 0, &[]);
+    needs(env, named, &[GL_ARB_fragment_shader_interlock]);
+    if named.name.starts_with("shading_rate") {
+        needs(env, named, &[GL_NV_shading_rate_image]);
+    }
+    Some(StageItem::Interlock(mode))
+}
+
+fn at_least_one(env: &mut Env, named: &Named, value: u32) -> u32 {
+    if value == 0 {
+        env.error(named.span, Code::BadLayoutValue, format!("{named} must be at least 1"));
+    }
+    value.max(1)
+}
+
+fn stage_number(env: &mut Env, named: &Named, value: u32) -> Option<StageItem> {
+    let (span, is_nv_mesh) = (named.span, env.has(GL_NV_mesh_shader));
+    let what = named.to_string();
+    Some(match (named.name, env.stage) {
+        ("vertices", Stage::TessControl) => StageItem::Vertices(at_least_one(env, named, value)),
+        ("invocations", Stage::Geometry) => {
+            env.require_on_desktop(span, named, 400, &[GL_ARB_gpu_shader5, GL_NV_gpu_shader5]);
+            StageItem::Invocations(at_least_one(env, named, value))
+        }
+        ("max_vertices", Stage::Geometry) => {
+            env.check_limit(span, &what, value, Resource::MaxGeometryOutputVertices, "gl_MaxGeometryOutputVertices");
+            StageItem::Vertices(value)
+        }
+        ("max_vertices", Stage::Mesh) => {
+            let resource =
+                if is_nv_mesh { Resource::MaxMeshOutputVerticesNV } else { Resource::MaxMeshOutputVerticesEXT };
+            env.check_limit(span, &what, value, resource, "the limit");
+            StageItem::Vertices(value)
+        }
+        ("max_primitives", Stage::Mesh) => {
+            let resource =
+                if is_nv_mesh { Resource::MaxMeshOutputPrimitivesNV } else { Resource::MaxMeshOutputPrimitivesEXT };
+            env.check_limit(span, &what, value, resource, "the limit");
+            StageItem::Primitives(value)
+        }
+        ("num_views", _) => {
+            needs(env, named, &[GL_OVR_multiview, GL_OVR_multiview2]);
+            StageItem::Views(value)
+        }
+        (name, Stage::Compute) if let Some((axis, "qcom")) = split_axis(name, "shading_rate_") => {
+            needs(env, named, &[GL_QCOM_tile_shading]);
+            let rate =
+                if axis < 2 { power_of_two(env, named, value).unwrap_or(1) } else { at_least_one(env, named, value) };
+            StageItem::TileRate(axis, rate)
+        }
+        (name, stage) if stage.has_workgroups() => {
+            let item = match split_axis(name, "local_size_")? {
+                (axis, "") => StageItem::LocalSize(axis, at_least_one(env, named, value)),
+                (axis, "_id") if env.is_spirv() => StageItem::LocalSizeId(axis, value),
+                _ => return None,
+            };
+            if stage == Stage::Compute {
+                env.require_on_desktop(span, named, 430, &[GL_ARB_compute_shader]);
+            } else {
+                needs(env, named, &[GL_EXT_mesh_shader, GL_NV_mesh_shader]);
+            }
+            item
+        }
+        _ => return None,
+    })
 }
 
 /// The axis that follows `prefix`, and the rest of the name.

@@ -1,10 +1,13 @@
 //! Reads a list of qualifiers: where each may stand, their order, and which go together.
 
-use super::super::{Checker, ast};
 use super::intrinsics::Instruction;
 use super::layout_items::{Marks, StageItem};
 use crate::base::List;
 use crate::diag::Code;
+use crate::glsl::check::Checker;
+use crate::glsl::check::env::Env;
+use crate::glsl::check::state::symbols::Symbols;
+use crate::glsl::syntax as ast;
 use crate::hir::ExprId;
 use crate::source::Span;
 use crate::target::Extension::*;
@@ -77,7 +80,7 @@ impl Checker<'_> {
         let tree = self.tree;
         let mut written =
             Written { span: tree[list].first().map_or(Span::NONE, |first| first.word.span), ..Written::default() };
-        self.check_qualifier_order(&tree[list]);
+        check_qualifier_order(self.env, &tree[list]);
         for qualifier in &tree[list] {
             let word = qualifier.word;
             let is_global_only = match qualifier.kind {
@@ -85,24 +88,29 @@ impl Checker<'_> {
                 QualifierKind::Flag(flag) => !(Flags::PRECISE | Flags::NONUNIFORM | Flags::MEMORY).contains(flag),
                 _ => false,
             };
-            if is_global_only && !is_parameter && !self.scopes.is_global() {
-                self.error(
+            if is_global_only && !is_parameter && !self.symbols.is_global() {
+                self.env.error(
                     word.span,
                     Code::MisplacedQualifier,
-                    format!("`{}` cannot be used inside a function", self.text(word.name)),
+                    format!("`{}` cannot be used inside a function", self.env.text(word.name)),
                 );
             }
             match &qualifier.kind {
-                &QualifierKind::Storage(storage) => self.add_storage(&mut written, storage, word),
-                &QualifierKind::Flag(flag) => self.add_flag(&mut written, flag, word),
+                &QualifierKind::Storage(storage) => add_storage(self.env, &mut written, storage, word),
+                &QualifierKind::Flag(flag) => add_flag(self.env, &mut written, flag, word),
                 &QualifierKind::Precision(precision) => {
                     if std::mem::replace(&mut written.qualifiers.precision, precision) != Precision::None {
-                        self.error(word.span, Code::ConflictingQualifiers, "a declaration can have only one precision");
+                        self.env.error(
+                            word.span,
+                            Code::ConflictingQualifiers,
+                            "a declaration can have only one precision",
+                        );
                     }
                 }
                 QualifierKind::Layout(items) => items.iter().for_each(|item| self.layout_item(&mut written, item)),
                 QualifierKind::Subroutine => {
-                    self.error(word.span, Code::Unsupported, "subroutines are not supported")
+                    self.env
+                        .error(word.span, Code::Unsupported, "subroutines are not supported")
                         .help("choose among functions with a `switch` on a uniform or a specialization constant");
                 }
                 QualifierKind::Spirv(kind, arguments) => {
@@ -112,160 +120,160 @@ impl Checker<'_> {
         }
         written
     }
+}
 
-    fn check_qualifier_order(&mut self, qualifiers: &[ast::Qualifier]) {
-        if qualifiers.len() < 2 || self.version.at_least(420, 310) || self.has(GL_ARB_shading_language_420pack) {
-            return;
-        }
-        let mut latest: Option<(u8, ast::Ident)> = None;
-        for qualifier in qualifiers {
-            let is_ignored = matches!(qualifier.kind, QualifierKind::Precision(_)) && !self.obeys_precision();
-            match (rank(&qualifier.kind).filter(|_| !is_ignored), latest) {
-                (Some(rank), Some((highest, earlier))) if rank < highest => {
-                    let message =
-                        format!("`{}` must come before `{}`", self.text(qualifier.word.name), self.text(earlier.name));
-                    self.error(qualifier.word.span, Code::QualifierOrder, message)
-                        .note("any order is allowed from GLSL 420 and ESSL 310 on");
-                }
-                (Some(rank), _) => latest = Some((rank, qualifier.word)),
-                (None, _) => {}
+fn check_qualifier_order(env: &mut Env, qualifiers: &[ast::Qualifier]) {
+    if qualifiers.len() < 2 || env.version.at_least(420, 310) || env.has(GL_ARB_shading_language_420pack) {
+        return;
+    }
+    let mut latest: Option<(u8, ast::Ident)> = None;
+    for qualifier in qualifiers {
+        let is_ignored = matches!(qualifier.kind, QualifierKind::Precision(_)) && !env.obeys_precision();
+        match (rank(&qualifier.kind).filter(|_| !is_ignored), latest) {
+            (Some(rank), Some((highest, earlier))) if rank < highest => {
+                let message =
+                    format!("`{}` must come before `{}`", env.text(qualifier.word.name), env.text(earlier.name));
+                env.error(qualifier.word.span, Code::QualifierOrder, message)
+                    .note("any order is allowed from GLSL 420 and ESSL 310 on");
             }
+            (Some(rank), _) => latest = Some((rank, qualifier.word)),
+            (None, _) => {}
         }
     }
+}
 
-    fn add_storage(&mut self, written: &mut Written, storage: StorageWord, word: ast::Ident) {
-        use StorageWord::*;
-        self.require_storage_word(storage, word);
-        written.storage = Some(match (written.storage, storage) {
-            (None, _) => storage,
-            (Some(In), Out) | (Some(Out), In) => InOut,
-            (Some(In), Const) | (Some(Const), In) if !written.has(Flags::CONST) => {
-                written.qualifiers.flags |= Flags::CONST;
-                In
+fn add_storage(env: &mut Env, written: &mut Written, storage: StorageWord, word: ast::Ident) {
+    use StorageWord::*;
+    require_storage_word(env, storage, word);
+    written.storage = Some(match (written.storage, storage) {
+        (None, _) => storage,
+        (Some(In), Out) | (Some(Out), In) => InOut,
+        (Some(In), Const) | (Some(Const), In) if !written.has(Flags::CONST) => {
+            written.qualifiers.flags |= Flags::CONST;
+            In
+        }
+        (Some(_), _) => return report_conflict(env, word, written.storage_word, "storage qualifier"),
+    });
+    written.storage_word = Some(word);
+}
+
+fn report_conflict(env: &mut Env, word: ast::Ident, earlier: Option<ast::Ident>, kind: &str) {
+    let diagnostic =
+        env.error(word.span, Code::ConflictingQualifiers, format!("a declaration can have only one {kind}"));
+    if let Some(earlier) = earlier {
+        diagnostic.label(earlier.span, "it already has this one");
+    }
+}
+
+fn require_storage_word(env: &mut Env, storage: StorageWord, word: ast::Ident) {
+    use StorageWord::*;
+    if matches!(storage, Const | In | Out | InOut | Uniform | Buffer) {
+        return;
+    }
+    let (span, feature) = (word.span, format!("`{}`", env.text(word.name)));
+    if let Some(stages) = stages_of(storage) {
+        env.require_stage(span, &feature, stages);
+    }
+    match storage {
+        // In ESSL they are reserved words by now, which the parser has reported.
+        Attribute | Varying => env.forbid_since(span, feature, 420, 0, "write `in` or `out`"),
+        Shared => {
+            env.require(span, feature, 430, 310, if env.is_es() { &[] } else { &[GL_ARB_compute_shader] });
+        }
+        ResourceHeap | SamplerHeap => drop(env.require_vulkan(span, feature)),
+        _ => {}
+    }
+}
+
+fn add_flag(env: &mut Env, written: &mut Written, flag: Flags, word: ast::Ident) {
+    require_flag(env, flag, word);
+    let groups = [
+        (Flags::INTERPOLATION, "interpolation qualifier"),
+        (Flags::AUXILIARY, "of `centroid`, `sample` and `patch`"),
+        (Flags::ANY_COHERENT, "kind of `coherent`"),
+    ];
+    if written.has(flag) {
+        env.error(word.span, Code::ConflictingQualifiers, format!("`{}` is repeated", env.text(word.name)));
+    } else if let Some((_, kind)) = groups.iter().find(|&&(group, _)| group.contains(flag) && written.has(group)) {
+        report_conflict(env, word, None, kind);
+    }
+    written.qualifiers.flags |= flag;
+}
+
+fn require_flag(env: &mut Env, flag: Flags, word: ast::Ident) {
+    let (span, feature) = (word.span, format!("`{}`", env.text(word.name)));
+    let scoped = Flags::ANY_COHERENT.difference(Flags::COHERENT) | Flags::NONPRIVATE;
+    match flag {
+        Flags::PATCH => env.require_stage(span, feature, &[Stage::TessControl, Stage::TessEvaluation]),
+        Flags::NOPERSPECTIVE => env.require_on_es(span, feature, 0, &[GL_NV_shader_noperspective_interpolation]),
+        Flags::EXPLICIT_INTERPOLATION => env.require_on_desktop(span, feature, 450, &[]),
+        Flags::PER_PRIMITIVE => env.require_stage(span, feature, &[Stage::Mesh, Stage::Fragment]),
+        Flags::PER_VIEW => env.require_stage(span, feature, &[Stage::Mesh]),
+        Flags::PER_TASK => env.require_stage(span, feature, &[Stage::Task, Stage::Mesh]),
+        Flags::SHADER_CALL_COHERENT => env.require_extension(span, feature, &[GL_EXT_ray_tracing]),
+        _ if scoped.contains(flag) => env.require_extension(span, feature, &[GL_KHR_memory_scope_semantics]),
+        _ => true,
+    };
+}
+
+/// Sets the storage of anything but a parameter.
+pub fn resolve_storage(env: &mut Env, symbols: &Symbols, written: &mut Written) {
+    use StorageWord::*;
+    let span = written.span;
+    let storage = match written.storage {
+        word if matches!(written.qualifiers.storage, Storage::Spirv(_)) => {
+            if let (Some(_), Some(name)) = (word, written.storage_word) {
+                report_conflict(env, name, None, "storage qualifier");
             }
-            (Some(_), _) => return self.report_conflict(word, written.storage_word, "storage qualifier"),
-        });
-        written.storage_word = Some(word);
-    }
-
-    fn report_conflict(&mut self, word: ast::Ident, earlier: Option<ast::Ident>, kind: &str) {
-        let diagnostic =
-            self.error(word.span, Code::ConflictingQualifiers, format!("a declaration can have only one {kind}"));
-        if let Some(earlier) = earlier {
-            diagnostic.label(earlier.span, "it already has this one");
+            written.qualifiers.storage
         }
-    }
-
-    fn require_storage_word(&mut self, storage: StorageWord, word: ast::Ident) {
-        use StorageWord::*;
-        if matches!(storage, Const | In | Out | InOut | Uniform | Buffer) {
-            return;
-        }
-        let (span, feature) = (word.span, format!("`{}`", self.text(word.name)));
-        if let Some(stages) = stages_of(storage) {
-            self.require_stage(span, &feature, stages);
-        }
-        match storage {
-            // In ESSL they are reserved words by now, which the parser has reported.
-            Attribute | Varying => self.forbid_since(span, feature, 420, 0, "write `in` or `out`"),
-            Shared => {
-                self.require(span, feature, 430, 310, if self.is_es() { &[] } else { &[GL_ARB_compute_shader] });
+        Some(Const) => Storage::Const,
+        _ if !symbols.is_global() => Storage::Local,
+        None => Storage::Private,
+        Some(In | Out | InOut) => {
+            env.require(span, "a global `in` or `out`", 130, 300, &[]);
+            if written.storage == Some(InOut) || written.has(Flags::CONST) {
+                env.error(span, Code::MisplacedQualifier, "only a parameter can be `inout` or `const in`");
             }
-            ResourceHeap | SamplerHeap => drop(self.require_vulkan(span, feature)),
-            _ => {}
+            if written.storage == Some(Out) { Storage::Output } else { Storage::Input }
         }
+        Some(Varying) if env.stage == Stage::Vertex => Storage::Output,
+        Some(Attribute | Varying) => Storage::Input,
+        Some(Uniform | ResourceHeap | SamplerHeap) => Storage::Uniform,
+        Some(Buffer) => Storage::Buffer,
+        Some(Shared) => Storage::Shared,
+        Some(TaskPayload) => Storage::TaskPayload,
+        Some(RayPayload) => Storage::RayPayload,
+        Some(IncomingRayPayload) => Storage::IncomingRayPayload,
+        Some(HitAttribute) => Storage::HitAttribute,
+        Some(CallableData) => Storage::CallableData,
+        Some(IncomingCallableData) => Storage::IncomingCallableData,
+        Some(HitObjectAttribute) => Storage::HitObjectAttribute {
+            nv: written.storage_word.is_some_and(|word| env.text(word.name).ends_with("NV")),
+        },
+        Some(TileImage) => Storage::TileImage,
+    };
+    written.qualifiers.storage = storage;
+    if written.has(Flags::NONUNIFORM) && !matches!(storage, Storage::Local | Storage::Private | Storage::Input) {
+        env.error(
+            span,
+            Code::MisplacedQualifier,
+            "`nonuniformEXT` can only be on an input, a parameter or a plain variable",
+        );
     }
-
-    fn add_flag(&mut self, written: &mut Written, flag: Flags, word: ast::Ident) {
-        self.require_flag(flag, word);
-        let groups = [
-            (Flags::INTERPOLATION, "interpolation qualifier"),
-            (Flags::AUXILIARY, "of `centroid`, `sample` and `patch`"),
-            (Flags::ANY_COHERENT, "kind of `coherent`"),
-        ];
-        if written.has(flag) {
-            self.error(word.span, Code::ConflictingQualifiers, format!("`{}` is repeated", self.text(word.name)));
-        } else if let Some((_, kind)) = groups.iter().find(|&&(group, _)| group.contains(flag) && written.has(group)) {
-            self.report_conflict(word, None, kind);
-        }
-        written.qualifiers.flags |= flag;
+    if written.has(Flags::BY_REFERENCE | Flags::LITERAL) {
+        env.error(
+            span,
+            Code::MisplacedQualifier,
+            "`spirv_by_reference` and `spirv_literal` can only be on a parameter",
+        );
     }
+}
 
-    fn require_flag(&mut self, flag: Flags, word: ast::Ident) {
-        let (span, feature) = (word.span, format!("`{}`", self.text(word.name)));
-        let scoped = Flags::ANY_COHERENT.difference(Flags::COHERENT) | Flags::NONPRIVATE;
-        match flag {
-            Flags::PATCH => self.require_stage(span, feature, &[Stage::TessControl, Stage::TessEvaluation]),
-            Flags::NOPERSPECTIVE => self.require_on_es(span, feature, 0, &[GL_NV_shader_noperspective_interpolation]),
-            Flags::EXPLICIT_INTERPOLATION => self.require_on_desktop(span, feature, 450, &[]),
-            Flags::PER_PRIMITIVE => self.require_stage(span, feature, &[Stage::Mesh, Stage::Fragment]),
-            Flags::PER_VIEW => self.require_stage(span, feature, &[Stage::Mesh]),
-            Flags::PER_TASK => self.require_stage(span, feature, &[Stage::Task, Stage::Mesh]),
-            Flags::SHADER_CALL_COHERENT => self.require_extension(span, feature, &[GL_EXT_ray_tracing]),
-            _ if scoped.contains(flag) => self.require_extension(span, feature, &[GL_KHR_memory_scope_semantics]),
-            _ => true,
-        };
-    }
-
-    /// Sets the storage of anything but a parameter.
-    pub(super) fn resolve_storage(&mut self, written: &mut Written) {
-        use StorageWord::*;
-        let span = written.span;
-        let storage = match written.storage {
-            word if matches!(written.qualifiers.storage, Storage::Spirv(_)) => {
-                if let (Some(_), Some(name)) = (word, written.storage_word) {
-                    self.report_conflict(name, None, "storage qualifier");
-                }
-                written.qualifiers.storage
-            }
-            Some(Const) => Storage::Const,
-            _ if !self.scopes.is_global() => Storage::Local,
-            None => Storage::Private,
-            Some(In | Out | InOut) => {
-                self.require(span, "a global `in` or `out`", 130, 300, &[]);
-                if written.storage == Some(InOut) || written.has(Flags::CONST) {
-                    self.error(span, Code::MisplacedQualifier, "only a parameter can be `inout` or `const in`");
-                }
-                if written.storage == Some(Out) { Storage::Output } else { Storage::Input }
-            }
-            Some(Varying) if self.stage == Stage::Vertex => Storage::Output,
-            Some(Attribute | Varying) => Storage::Input,
-            Some(Uniform | ResourceHeap | SamplerHeap) => Storage::Uniform,
-            Some(Buffer) => Storage::Buffer,
-            Some(Shared) => Storage::Shared,
-            Some(TaskPayload) => Storage::TaskPayload,
-            Some(RayPayload) => Storage::RayPayload,
-            Some(IncomingRayPayload) => Storage::IncomingRayPayload,
-            Some(HitAttribute) => Storage::HitAttribute,
-            Some(CallableData) => Storage::CallableData,
-            Some(IncomingCallableData) => Storage::IncomingCallableData,
-            Some(HitObjectAttribute) => Storage::HitObjectAttribute {
-                nv: written.storage_word.is_some_and(|word| self.text(word.name).ends_with("NV")),
-            },
-            Some(TileImage) => Storage::TileImage,
-        };
-        written.qualifiers.storage = storage;
-        if written.has(Flags::NONUNIFORM) && !matches!(storage, Storage::Local | Storage::Private | Storage::Input) {
-            self.error(
-                span,
-                Code::MisplacedQualifier,
-                "`nonuniformEXT` can only be on an input, a parameter or a plain variable",
-            );
-        }
-        if written.has(Flags::BY_REFERENCE | Flags::LITERAL) {
-            self.error(
-                span,
-                Code::MisplacedQualifier,
-                "`spirv_by_reference` and `spirv_literal` can only be on a parameter",
-            );
-        }
-    }
-
-    pub(super) fn check_invariant(&mut self, storage: Storage, span: Span) {
-        let takes_inputs = !self.version.at_least(420, 300) && self.stage != Stage::Vertex;
-        if storage != Storage::Output && !(storage == Storage::Input && takes_inputs) {
-            let allowed = if takes_inputs { "an input or output" } else { "an output" };
-            self.error(span, Code::MisplacedQualifier, format!("only {allowed} can be `invariant`"));
-        }
+pub fn check_invariant(env: &mut Env, storage: Storage, span: Span) {
+    let takes_inputs = !env.version.at_least(420, 300) && env.stage != Stage::Vertex;
+    if storage != Storage::Output && !(storage == Storage::Input && takes_inputs) {
+        let allowed = if takes_inputs { "an input or output" } else { "an output" };
+        env.error(span, Code::MisplacedQualifier, format!("only {allowed} can be `invariant`"));
     }
 }

@@ -1,18 +1,22 @@
 //! Type specifiers, and the structures that they define.
 
-use super::super::{Checker, ast};
-use super::Symbol;
+use super::arrays::{require_sized, with_own_implicit_lengths};
+use super::defaults::forbid_stage_items;
 use super::qualifiers::Written;
+use super::spelling::type_name;
 use crate::base::{HashMap, Name, limits};
 use crate::diag::Code;
-use crate::sema;
+use crate::glsl::check::Checker;
+use crate::glsl::check::env::Env;
+use crate::glsl::check::expr::operators::require_array_values;
+use crate::glsl::check::state::builtins::Builtins;
+use crate::glsl::check::state::precisions::{check_counter_precision, precision_class};
+use crate::glsl::check::state::symbols::{Symbol, Symbols, check_reserved_name, is_builtin_name};
+use crate::glsl::syntax as ast;
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::Stage;
-use crate::types::{Dim, Flags, Image, ImageKind, Member, Scalar, Storage, Struct, Type, TypeId};
-
-/// How many of the latest names are searched for a suggestion.
-const SEARCHED_NAMES: usize = 2000;
+use crate::types::{Dim, Flags, Image, ImageKind, Member, Precision, Scalar, Storage, Struct, Type, TypeId};
 
 /// A member as it was declared, before its structure or block has a say.
 pub struct WrittenMember {
@@ -34,12 +38,12 @@ impl Checker<'_> {
         let spec = &tree[id];
         let element = match &spec.kind {
             &ast::TypeKind::Builtin(ty) => {
-                self.require_builtin_type(ty, spec.name);
-                self.cx.types.intern(self.with_automatic_sampler(ty))
+                require_builtin_type(self.env, ty, spec.name);
+                self.env.cx.types.intern(with_automatic_sampler(self.env, ty))
             }
             // `members` deals with these.
             ast::TypeKind::InlineBlock(_) => TypeId::ERROR,
-            ast::TypeKind::Named => self.named_type(spec.name),
+            ast::TypeKind::Named => named_type(self.env, &self.symbols, &mut self.builtins, spec.name),
             ast::TypeKind::Struct(body) => self.define_struct(body, spec.name.span),
             &ast::TypeKind::Generic { generic, element, arguments } => {
                 self.generic_type(generic, element, arguments, spec.name)
@@ -52,151 +56,36 @@ impl Checker<'_> {
     /// The type of a declaration, where dimensions before the name came later than those after it.
     pub(super) fn declared_type(&mut self, id: ast::TypeSpecId) -> TypeId {
         if let Some(first) = self.tree[self.tree[id].dimensions].first() {
-            self.require_array_objects(first.span, "an array type");
+            require_array_values(self.env, first.span, "an array type");
         }
         self.resolve_type(id)
     }
 
-    /// `--auto-sampled-textures` makes each texture a combined sampler.
-    pub fn with_automatic_sampler(&self, ty: Type) -> Type {
-        match ty {
-            Type::Image(image @ Image { kind: ImageKind::Texture, .. }) if self.settings.hlsl.auto_sampled_textures => {
-                Type::Image(Image { kind: ImageKind::Combined, ..image })
-            }
-            _ => ty,
-        }
-    }
-
-    /// Most types are gated by being keywords at all. These are the rest.
-    fn require_builtin_type(&mut self, ty: Type, word: ast::Ident) {
-        match ty {
-            Type::AtomicCounter if self.is_vulkan() && !self.settings.glsl.relaxed_vulkan => {
-                self.error(word.span, Code::NotInVulkan, "GLSL for Vulkan has no atomic counters")
-                    .help("use `atomicAdd` on a member of a buffer, or compile with `-R`");
-            }
-            Type::Image(Image { dim: Dim::Subpass | Dim::TileAttachment, .. }) => {
-                self.require_stage(word.span, "an input attachment", &[Stage::Fragment]);
-                if matches!(ty, Type::Image(Image { dim: Dim::Subpass, .. })) && self.has(GL_EXT_shader_tile_image) {
-                    self.error(
-                        word.span,
-                        Code::MisplacedType,
-                        "a shader with GL_EXT_shader_tile_image cannot have subpass inputs",
-                    );
-                }
-            }
-            Type::Image(Image { dim: Dim::External, .. }) => {
-                let extension =
-                    if self.version.number < 300 { GL_OES_EGL_image_external } else { GL_OES_EGL_image_external_essl3 };
-                self.require_extension(word.span, "`samplerExternalOES`", &[extension]);
-            }
-            Type::Scalar(Scalar::F64) | Type::Vector(Scalar::F64, _) | Type::Matrix { scalar: Scalar::F64, .. }
-                if !self.text(word.name).starts_with("f") =>
-            {
-                let extensions = [GL_ARB_gpu_shader_fp64, GL_ARB_vertex_attrib_64bit];
-                self.require(
-                    word.span,
-                    "a double-precision type",
-                    400,
-                    0,
-                    if self.is_es() { &[] } else { &extensions },
-                );
-            }
-            _ => {}
-        }
-    }
-
-    fn named_type(&mut self, name: ast::Ident) -> TypeId {
-        if self.is_builtin_name(name.name)
-            && let Some(ty) = self.builtin_type(name.name)
-        {
-            return ty;
-        }
-        let text = self.text(name.name);
-        let (message, help) = match self.scopes.get(name.name) {
-            Some(&Symbol::Type(ty)) => return ty,
-            Some(Symbol::Error) => return TypeId::ERROR,
-            Some(Symbol::BlockName) => (
-                format!("`{text}` is a block, not a type"),
-                Some("declare a structure, and use it in the block too".into()),
-            ),
-            Some(_) => (format!("`{text}` is not a type"), None),
-            None => (format!("there is no type named `{text}`"), self.suggest_type(text)),
-        };
-        let diagnostic = self.error(name.span, Code::NotAType, message);
-        if let Some(help) = help {
-            diagnostic.help(help);
-        }
-        TypeId::ERROR
-    }
-
-    fn suggest_type(&self, word: &str) -> Option<String> {
-        ast::how_to_enable(word, self.version, self.stage, self.is_vulkan()).or_else(|| {
-            let own =
-                self.scopes.visible().take(SEARCHED_NAMES).filter(|(_, symbol)| matches!(symbol, Symbol::Type(_)));
-            let common =
-                "float int uint bool void vec2 vec3 vec4 ivec2 uvec2 mat3 mat4 sampler2D uniform const".split(' ');
-            let similar = sema::nearest(word, common.chain(own.map(|(name, _)| self.text(name))))?;
-            Some(format!("did you mean `{similar}`?"))
-        })
-    }
-
     fn define_struct(&mut self, body: &ast::StructBody, keyword: Span) -> TypeId {
-        if self.declarations.in_members && !self.separates_functions() {
-            self.error(
-                keyword,
-                Code::MisplacedDeclaration,
-                "a structure cannot be defined inside a structure or block",
-            )
-            .help("define it first, on its own");
+        if self.in_members && !self.env.separates_functions() {
+            self.env
+                .error(keyword, Code::MisplacedDeclaration, "a structure cannot be defined inside a structure or block")
+                .help("define it first, on its own");
         }
         let mut members = self.members(&body.members);
         for member in &mut members {
-            self.check_struct_member(member);
+            check_struct_member(self.env, &self.symbols, member);
         }
         let members = members.into_iter().map(WrittenMember::finish).collect();
         let name = body.name.unwrap_or(ast::Ident { name: Name::EMPTY, span: keyword });
-        let (_, ty) = self.cx.types.add_struct(Struct { name: name.name, span: name.span, members, block: None });
-        let ty = self.within_depth_limit(ty, name.span);
+        let (_, ty) = self.env.cx.types.add_struct(Struct { name: name.name, span: name.span, members, block: None });
+        let ty = within_depth_limit(self.env, ty, name.span);
         if body.name.is_some() {
-            self.check_reserved_name(name);
-            self.declare(name, Symbol::Type(ty));
+            check_reserved_name(self.env, name);
+            self.symbols.declare(self.env, name, Symbol::Type(ty));
         }
         ty
-    }
-
-    pub(super) fn within_depth_limit(&mut self, ty: TypeId, span: Span) -> TypeId {
-        if self.type_depth(ty) <= limits::TYPE_DEPTH {
-            return ty;
-        }
-        self.error(
-            span,
-            Code::Limit,
-            format!("this type nests deeper than the limit of {} levels", limits::TYPE_DEPTH),
-        );
-        TypeId::ERROR
-    }
-
-    fn check_struct_member(&mut self, member: &mut WrittenMember) {
-        let (span, written) = (member.name.span, &mut member.written);
-        let is_heap_image = self.has(GL_EXT_structured_descriptor_heap)
-            && matches!(self.cx.types[self.cx.types.innermost(member.ty)], Type::Image(_));
-        let has_access = written.has(Flags::MEMORY) || written.has_layout();
-        if written.storage.is_some()
-            || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
-            || has_access && !is_heap_image
-        {
-            self.error(span, Code::MisplacedQualifier, "a member of a structure can have no qualifier but a precision")
-                .help("qualify the variable or block member that has this structure as its type");
-            *written.qualifiers.layout_mut() = Default::default();
-        }
-        member.written.qualifiers.storage = if self.scopes.is_global() { Storage::Private } else { Storage::Local };
-        self.require_sized(member.ty, span, "a member of a structure");
     }
 
     /// The members of a structure or block, with the checks that the two share.
     pub(super) fn members(&mut self, declarations: &[ast::Variables]) -> Vec<WrittenMember> {
         let tree = self.tree;
-        let outer = std::mem::replace(&mut self.declarations.in_members, true);
+        let outer = std::mem::replace(&mut self.in_members, true);
         let (mut members, mut seen) = (Vec::new(), HashMap::default());
         for declaration in declarations {
             let mut written = self.written(declaration.qualifiers, false);
@@ -205,10 +94,11 @@ impl Checker<'_> {
                 _ => self.declared_type(declaration.ty),
             };
             let type_span = tree[declaration.ty].name.span;
-            written.qualifiers.precision = self.resolve_precision(written.qualifiers.precision, base, type_span);
-            self.forbid_stage_items(&written);
+            written.qualifiers.precision =
+                self.precisions.resolve_precision(self.env, written.qualifiers.precision, base, type_span);
+            forbid_stage_items(self.env, &written);
             if written.qualifiers.flags.intersects(Flags::NONUNIFORM | Flags::BY_REFERENCE | Flags::LITERAL) {
-                self.error(
+                self.env.error(
                     written.span,
                     Code::MisplacedQualifier,
                     "this qualifier cannot be on a member of a structure or block",
@@ -218,33 +108,147 @@ impl Checker<'_> {
                 let name = declarator.name;
                 let ty = self.declarator_type(base, declarator);
                 if let Some(earlier) = seen.insert(name.name, name.span) {
-                    self.error(
-                        name.span,
-                        Code::Redefinition,
-                        format!("there is already a member named `{}`", self.text(name.name)),
-                    )
-                    .label(earlier, "first declared here");
+                    self.env
+                        .error(
+                            name.span,
+                            Code::Redefinition,
+                            format!("there is already a member named `{}`", self.env.text(name.name)),
+                        )
+                        .label(earlier, "first declared here");
                 }
                 members.push(WrittenMember { name, ty, written: written.clone() });
             }
         }
-        self.declarations.in_members = outer;
+        self.in_members = outer;
         members
     }
 
     /// The whole type of one name in a declaration.
     pub(super) fn declarator_type(&mut self, base: TypeId, declarator: &ast::Declarator) -> TypeId {
-        let base = self.with_own_implicit_lengths(base);
+        let base = with_own_implicit_lengths(self.env.cx, base);
         let ty = self.with_dimensions(base, declarator.dimensions);
-        if self.cx.types.innermost(ty) == TypeId::VOID {
+        if self.env.cx.types.innermost(ty) == TypeId::VOID {
             let name = declarator.name;
-            self.error(
+            self.env.error(
                 name.span,
                 Code::MisplacedType,
-                format!("`{}` cannot have the type `void`", self.text(name.name)),
+                format!("`{}` cannot have the type `void`", self.env.text(name.name)),
             );
             return TypeId::ERROR;
         }
         ty
     }
+
+    pub fn precision_statement(&mut self, precision: Precision, spec: ast::TypeSpecId, span: Span) {
+        let ty = self.resolve_type(spec);
+        match self.env.cx.types[ty] {
+            Type::Error => {}
+            Type::AtomicCounter => check_counter_precision(self.env, precision, Type::AtomicCounter, span),
+            Type::Image(_) | Type::Sampler { .. } | Type::Scalar(Scalar::F32 | Scalar::I32)
+                if let Some(class) = precision_class(self.env.cx, ty) =>
+            {
+                self.precisions.set(class, precision);
+            }
+            _ => {
+                self.env
+                    .error(
+                        span,
+                        Code::BadPrecision,
+                        format!("`{}` cannot be given a default precision", type_name(self.env.cx, ty)),
+                    )
+                    .help("name `float`, `int`, or a sampler or image type");
+            }
+        }
+    }
+}
+
+/// `--auto-sampled-textures` makes each texture a combined sampler.
+pub fn with_automatic_sampler(env: &Env, ty: Type) -> Type {
+    match ty {
+        Type::Image(image @ Image { kind: ImageKind::Texture, .. }) if env.settings.hlsl.auto_sampled_textures => {
+            Type::Image(Image { kind: ImageKind::Combined, ..image })
+        }
+        _ => ty,
+    }
+}
+
+/// Most types are gated by being keywords at all. These are the rest.
+fn require_builtin_type(env: &mut Env, ty: Type, word: ast::Ident) {
+    match ty {
+        Type::AtomicCounter if env.is_vulkan() && !env.settings.glsl.relaxed_vulkan => {
+            env.error(word.span, Code::NotInVulkan, "GLSL for Vulkan has no atomic counters")
+                .help("use `atomicAdd` on a member of a buffer, or compile with `-R`");
+        }
+        Type::Image(Image { dim: Dim::Subpass | Dim::TileAttachment, .. }) => {
+            env.require_stage(word.span, "an input attachment", &[Stage::Fragment]);
+            if matches!(ty, Type::Image(Image { dim: Dim::Subpass, .. })) && env.has(GL_EXT_shader_tile_image) {
+                env.error(
+                    word.span,
+                    Code::MisplacedType,
+                    "a shader with GL_EXT_shader_tile_image cannot have subpass inputs",
+                );
+            }
+        }
+        Type::Image(Image { dim: Dim::External, .. }) => {
+            let extension =
+                if env.version.number < 300 { GL_OES_EGL_image_external } else { GL_OES_EGL_image_external_essl3 };
+            env.require_extension(word.span, "`samplerExternalOES`", &[extension]);
+        }
+        Type::Scalar(Scalar::F64) | Type::Vector(Scalar::F64, _) | Type::Matrix { scalar: Scalar::F64, .. }
+            if !env.text(word.name).starts_with("f") =>
+        {
+            let extensions = [GL_ARB_gpu_shader_fp64, GL_ARB_vertex_attrib_64bit];
+            env.require(word.span, "a double-precision type", 400, 0, if env.is_es() { &[] } else { &extensions });
+        }
+        _ => {}
+    }
+}
+
+fn named_type(env: &mut Env, symbols: &Symbols, builtins: &mut Builtins, name: ast::Ident) -> TypeId {
+    if is_builtin_name(env.cx, name.name)
+        && let Some(ty) = builtins.builtin_type(env, name.name)
+    {
+        return ty;
+    }
+    let text = env.text(name.name);
+    let (message, help) = match symbols.get(name.name) {
+        Some(&Symbol::Type(ty)) => return ty,
+        Some(Symbol::Error) => return TypeId::ERROR,
+        Some(Symbol::BlockName) => (
+            format!("`{text}` is a block, not a type"),
+            Some("declare a structure, and use it in the block too".into()),
+        ),
+        Some(_) => (format!("`{text}` is not a type"), None),
+        None => (format!("there is no type named `{text}`"), symbols.suggest_type(env, text)),
+    };
+    let diagnostic = env.error(name.span, Code::NotAType, message);
+    if let Some(help) = help {
+        diagnostic.help(help);
+    }
+    TypeId::ERROR
+}
+
+pub fn within_depth_limit(env: &mut Env, ty: TypeId, span: Span) -> TypeId {
+    if env.type_depth(ty) <= limits::TYPE_DEPTH {
+        return ty;
+    }
+    env.error(span, Code::Limit, format!("this type nests deeper than the limit of {} levels", limits::TYPE_DEPTH));
+    TypeId::ERROR
+}
+
+fn check_struct_member(env: &mut Env, symbols: &Symbols, member: &mut WrittenMember) {
+    let (span, written) = (member.name.span, &mut member.written);
+    let is_heap_image = env.has(GL_EXT_structured_descriptor_heap)
+        && matches!(env.cx.types[env.cx.types.innermost(member.ty)], Type::Image(_));
+    let has_access = written.has(Flags::MEMORY) || written.has_layout();
+    if written.storage.is_some()
+        || written.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
+        || has_access && !is_heap_image
+    {
+        env.error(span, Code::MisplacedQualifier, "a member of a structure can have no qualifier but a precision")
+            .help("qualify the variable or block member that has this structure as its type");
+        *written.qualifiers.layout_mut() = Default::default();
+    }
+    member.written.qualifiers.storage = if symbols.is_global() { Storage::Private } else { Storage::Local };
+    require_sized(env, member.ty, span, "a member of a structure");
 }

@@ -1,50 +1,25 @@
 //! Numbers and strings.
 
+use super::stand_in;
 use crate::base::{List, Name};
 use crate::consts::{Value, convert};
 use crate::diag::Code;
 use crate::glsl::check::Checker;
+use crate::glsl::check::env::Env;
 use crate::glsl::syntax as ast;
 use crate::hir::{ExprId, ExprKind};
-use crate::pp::{self, Number, NumberValue, Suffix};
+use crate::pp;
+use crate::pp::{Number, NumberValue, Suffix};
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::Language;
 use crate::types::{Scalar, Type, TypeId};
 
 impl Checker<'_> {
-    pub(super) fn number(&mut self, text: Name, span: Span) -> ExprId {
-        let number = match pp::number(self.text(text), Language::Glsl) {
-            Ok(number) => number,
-            Err(message) => {
-                self.error(span, Code::BadLiteral, message);
-                return self.stand_in(span);
-            }
-        };
-        let scalar = self.literal_scalar(number, span);
-        let value = match number.value {
-            NumberValue::Int(value) => {
-                // Narrower literals wrap, as their constructors do.
-                if number.overflow || (scalar.bits() < 64 && value > u32::MAX.into()) {
-                    let message = format!("`{}` does not fit in {} bits", self.text(text), scalar.bits());
-                    self.error(span, Code::BadLiteral, message);
-                }
-                Value::Uint(value)
-            }
-            NumberValue::Float(value) => {
-                if number.lacks_point {
-                    self.error(span, Code::BadLiteral, "a floating-point literal needs a point or an exponent");
-                }
-                Value::Float(if self.is_es() { flush_to_range(value, scalar) } else { value })
-            }
-        };
-        self.cx.scalar(value, scalar, span)
-    }
-
     /// The rows of a table, such as `vec2(0.5, 1.0)`, need no node for each literal.
     pub(super) fn literal_vector(&mut self, ty: TypeId, arguments: List<ast::ExprId>, span: Span) -> Option<ExprId> {
-        if self.is_es()
-            || !matches!(self.cx.types[ty], Type::Vector(Scalar::F32, size) if arguments.len() == usize::from(size))
+        if self.env.is_es()
+            || !matches!(self.env.cx.types[ty], Type::Vector(Scalar::F32, size) if arguments.len() == usize::from(size))
         {
             return None;
         }
@@ -52,71 +27,99 @@ impl Checker<'_> {
         for (value, &argument) in values.iter_mut().zip(&self.tree[arguments]) {
             let ast::ExprKind::Number(text) = self.tree[argument].kind else { return None };
             let Number { value: NumberValue::Float(number), suffix: Suffix::None, .. } =
-                pp::short_decimal(self.cx.names.bytes(text))?
+                pp::short_decimal(self.env.cx.names.bytes(text))?
             else {
                 return None;
             };
             *value = Value::Float(number);
         }
-        Some(self.cx.constant_expr(values[..arguments.len()].iter().copied(), ty, span))
+        Some(self.env.cx.constant_expr(values[..arguments.len()].iter().copied(), ty, span))
     }
+}
 
-    fn literal_scalar(&mut self, number: Number, span: Span) -> Scalar {
-        let all = GL_EXT_shader_explicit_arithmetic_types;
-        let signed = matches!(number.suffix, Suffix::Long | Suffix::Short);
-        match number.suffix {
-            Suffix::None if matches!(number.value, NumberValue::Int(_)) => Scalar::I32,
-            Suffix::None => Scalar::F32,
-            Suffix::Unsigned => {
-                self.require(span, "an unsigned literal", 130, 300, &[]);
-                Scalar::U32
+pub fn number(env: &mut Env, text: Name, span: Span) -> ExprId {
+    let number = match pp::number(env.text(text), Language::Glsl) {
+        Ok(number) => number,
+        Err(message) => {
+            env.error(span, Code::BadLiteral, message);
+            return stand_in(env.cx, span);
+        }
+    };
+    let scalar = literal_scalar(env, number, span);
+    let value = match number.value {
+        NumberValue::Int(value) => {
+            // Narrower literals wrap, as their constructors do.
+            if number.overflow || (scalar.bits() < 64 && value > u32::MAX.into()) {
+                let message = format!("`{}` does not fit in {} bits", env.text(text), scalar.bits());
+                env.error(span, Code::BadLiteral, message);
             }
-            Suffix::Float => {
-                if !self.settings.glsl.relaxed_errors || self.is_es() {
-                    self.require(span, "the suffix `f`", 120, 300, &[]);
-                }
-                Scalar::F32
+            Value::Uint(value)
+        }
+        NumberValue::Float(value) => {
+            if number.lacks_point {
+                env.error(span, Code::BadLiteral, "a floating-point literal needs a point or an exponent");
             }
-            Suffix::Double => {
-                let extensions = [GL_ARB_gpu_shader_fp64, GL_ARB_vertex_attrib_64bit, GL_NV_gpu_shader5];
-                self.require(span, "a `double` literal", 400, 0, if self.is_es() { &[] } else { &extensions });
-                Scalar::F64
+            Value::Float(if env.is_es() { flush_to_range(value, scalar) } else { value })
+        }
+    };
+    env.cx.scalar(value, scalar, span)
+}
+
+fn literal_scalar(env: &mut Env, number: Number, span: Span) -> Scalar {
+    let all = GL_EXT_shader_explicit_arithmetic_types;
+    let signed = matches!(number.suffix, Suffix::Long | Suffix::Short);
+    match number.suffix {
+        Suffix::None if matches!(number.value, NumberValue::Int(_)) => Scalar::I32,
+        Suffix::None => Scalar::F32,
+        Suffix::Unsigned => {
+            env.require(span, "an unsigned literal", 130, 300, &[]);
+            Scalar::U32
+        }
+        Suffix::Float => {
+            if !env.settings.glsl.relaxed_errors || env.is_es() {
+                env.require(span, "the suffix `f`", 120, 300, &[]);
             }
-            Suffix::Half => {
-                let extensions = [GL_EXT_shader_explicit_arithmetic_types_float16, all, GL_AMD_gpu_shader_half_float];
-                self.require_extension(span, "a `float16_t` literal", &extensions);
-                Scalar::F16
-            }
-            Suffix::Microscaling(scalar) => {
-                let extension = match scalar {
-                    Scalar::FloatE2M1 => GL_EXT_float_e2m1,
-                    Scalar::FloatE2M3 => GL_EXT_float_e2m3,
-                    Scalar::FloatE3M2 => GL_EXT_float_e3m2,
-                    Scalar::FloatUE8M0 => GL_EXT_float_ue8m0,
-                    _ => GL_EXT_float_mxint8,
-                };
-                self.require_extension(span, "this suffix", &[extension]);
-                scalar
-            }
-            Suffix::Long | Suffix::UnsignedLong => {
-                let extensions =
-                    [GL_EXT_shader_explicit_arithmetic_types_int64, all, GL_ARB_gpu_shader_int64, GL_NV_gpu_shader5];
-                self.require_extension(span, "a 64-bit integer literal", &extensions);
-                Scalar::I64.to_integer(signed)
-            }
-            Suffix::Short | Suffix::UnsignedShort => {
-                let extensions = [GL_EXT_shader_explicit_arithmetic_types_int16, all, GL_AMD_gpu_shader_int16];
-                self.require_extension(span, "a 16-bit integer literal", &extensions);
-                Scalar::I16.to_integer(signed)
-            }
+            Scalar::F32
+        }
+        Suffix::Double => {
+            let extensions = [GL_ARB_gpu_shader_fp64, GL_ARB_vertex_attrib_64bit, GL_NV_gpu_shader5];
+            env.require(span, "a `double` literal", 400, 0, if env.is_es() { &[] } else { &extensions });
+            Scalar::F64
+        }
+        Suffix::Half => {
+            let extensions = [GL_EXT_shader_explicit_arithmetic_types_float16, all, GL_AMD_gpu_shader_half_float];
+            env.require_extension(span, "a `float16_t` literal", &extensions);
+            Scalar::F16
+        }
+        Suffix::Microscaling(scalar) => {
+            let extension = match scalar {
+                Scalar::FloatE2M1 => GL_EXT_float_e2m1,
+                Scalar::FloatE2M3 => GL_EXT_float_e2m3,
+                Scalar::FloatE3M2 => GL_EXT_float_e3m2,
+                Scalar::FloatUE8M0 => GL_EXT_float_ue8m0,
+                _ => GL_EXT_float_mxint8,
+            };
+            env.require_extension(span, "this suffix", &[extension]);
+            scalar
+        }
+        Suffix::Long | Suffix::UnsignedLong => {
+            let extensions =
+                [GL_EXT_shader_explicit_arithmetic_types_int64, all, GL_ARB_gpu_shader_int64, GL_NV_gpu_shader5];
+            env.require_extension(span, "a 64-bit integer literal", &extensions);
+            Scalar::I64.to_integer(signed)
+        }
+        Suffix::Short | Suffix::UnsignedShort => {
+            let extensions = [GL_EXT_shader_explicit_arithmetic_types_int16, all, GL_AMD_gpu_shader_int16];
+            env.require_extension(span, "a 16-bit integer literal", &extensions);
+            Scalar::I16.to_integer(signed)
         }
     }
+}
 
-    pub(super) fn string(&mut self, text: Name, span: Span) -> ExprId {
-        self.require_extension(span, "a string", &[GL_EXT_debug_printf, GL_EXT_spirv_intrinsics, GL_EXT_abort]);
-        let ty = self.cx.types.intern(Type::String);
-        self.cx.expr(ExprKind::String(text), ty, span)
-    }
+pub fn string(env: &mut Env, text: Name, span: Span) -> ExprId {
+    env.require_extension(span, "a string", &[GL_EXT_debug_printf, GL_EXT_spirv_intrinsics, GL_EXT_abort]);
+    let ty = env.cx.types.intern(Type::String);
+    env.cx.expr(ExprKind::String(text), ty, span)
 }
 
 /// In ESSL, a literal that is too large is infinite, and one that is too small is zero.

@@ -4,8 +4,11 @@ use crate::base::{HashMap, List};
 use crate::consts::to_bits;
 use crate::diag::Code;
 use crate::glsl::check::Checker;
+use crate::glsl::check::env::Env;
+use crate::glsl::check::expr::{first_default, quoted_type};
+use crate::glsl::check::state::flow::Construct;
 use crate::glsl::syntax as ast;
-use crate::hir::{ExprId, StmtId, StmtKind};
+use crate::hir::{Context, ExprId, StmtId, StmtKind};
 use crate::sema;
 use crate::source::Span;
 use crate::types::{Scalar, Type};
@@ -21,26 +24,24 @@ impl Checker<'_> {
         body: List<ast::StmtId>,
         span: Span,
     ) -> StmtKind {
-        self.require(span, "`switch`", 130, 300, &[]);
+        self.env.require(span, "`switch`", 130, 300, &[]);
         let control = self.selection_control(attributes);
         let selector = self.expression(selector);
-        self.require_arithmetic(span, "a `switch`", self.cx.ty(selector));
-        let scalar = match self.cx.type_of(selector) {
+        self.env.require_arithmetic(span, "a `switch`", self.env.cx.ty(selector));
+        let scalar = match self.env.cx.type_of(selector) {
             Type::Scalar(scalar) if scalar.is_integer() => scalar,
             _ => {
-                let message = format!("`switch` needs an integer, but this is {}", self.quoted_type(selector));
-                self.fault(&[selector], span, Code::TypeMismatch, message);
+                let message = format!("`switch` needs an integer, but this is {}", quoted_type(self.env.cx, selector));
+                self.env.fault(&[selector], span, Code::TypeMismatch, message);
                 Scalar::I32
             }
         };
         self.push_scope();
-        self.body.nesting += 1;
-        self.body.switches += 1;
+        self.flow.enter(Construct::Switch);
         let mut body = self.switch_body(body, scalar);
-        self.body.switches -= 1;
-        self.body.nesting -= 1;
+        self.flow.leave(Construct::Switch);
         self.pop_scope();
-        self.close_last_case(&mut body, span);
+        close_last_case(self.env, &mut body, span);
         StmtKind::Switch { selector, body, control }
     }
 
@@ -51,67 +52,77 @@ impl Checker<'_> {
                 self.append_statement(statement, &mut checked);
                 continue;
             };
-            if labels.is_empty() && checked.iter().any(|&earlier| !self.does_nothing(earlier)) {
-                self.error(span, Code::UnreachableStatement, "statements before the first label of a switch never run");
+            if labels.is_empty() && checked.iter().any(|&earlier| !does_nothing(self.env.cx, earlier)) {
+                self.env.error(
+                    span,
+                    Code::UnreachableStatement,
+                    "statements before the first label of a switch never run",
+                );
             }
             let value = value.map(|value| self.label_value(value, scalar, span));
-            let key = value.and_then(|value| self.first_default(value)).map(|value| to_bits(value, scalar));
+            let key = value.and_then(|value| first_default(self.env.cx, value)).map(|value| to_bits(value, scalar));
             if let Some(earlier) = labels.insert(key, span).filter(|_| key.is_some() || value.is_none()) {
-                self.fault(value.as_slice(), span, Code::DuplicateCase, "the switch already has this label")
+                self.env
+                    .fault(value.as_slice(), span, Code::DuplicateCase, "the switch already has this label")
                     .label(earlier, "the first one");
             }
-            checked.push(self.cx.stmt(StmtKind::Case(value), span));
+            checked.push(self.env.cx.stmt(StmtKind::Case(value), span));
         }
         if labels.is_empty()
-            && let Some(&first) = checked.iter().find(|&&statement| !self.does_nothing(statement))
+            && let Some(&first) = checked.iter().find(|&&statement| !does_nothing(self.env.cx, statement))
         {
-            self.error(self.cx.stmts[first].span, Code::UnreachableStatement, "a switch without labels runs nothing");
+            self.env.error(
+                self.env.cx.stmts[first].span,
+                Code::UnreachableStatement,
+                "a switch without labels runs nothing",
+            );
         }
         checked
     }
 
-    fn does_nothing(&self, statement: StmtId) -> bool {
-        let StmtKind::Declare(variables) = &self.cx.stmts[statement].kind else { return false };
-        variables.iter().all(|declarator| declarator.value.is_none())
-    }
-
     fn label_value(&mut self, value: ast::ExprId, scalar: Scalar, span: Span) -> ExprId {
         let value = self.constant_expression(value);
-        if self.cx.constant_integer(value).is_some() {
-            let signed = self.cx.scalar_of(value).is_some_and(Scalar::is_signed_integer);
-            return sema::convert(self.cx, value, scalar.to_integer(signed), self.cx.exprs[value].span);
+        if self.env.cx.constant_integer(value).is_some() {
+            let signed = self.env.cx.scalar_of(value).is_some_and(Scalar::is_signed_integer);
+            return sema::convert(self.env.cx, value, scalar.to_integer(signed), self.env.cx.exprs[value].span);
         }
-        let message = if self.cx.is_specialized(value) {
+        let message = if self.env.cx.is_specialized(value) {
             "a `case` label cannot be a specialization constant"
         } else {
             "a `case` label must be a constant integer"
         };
-        self.fault(&[value], span, Code::NotConstant, message);
-        self.cx.error_expr(self.cx.ty(value), span)
-    }
-
-    /// A last label without a statement is an error in the versions whose specifications say so.
-    fn close_last_case(&mut self, body: &mut Vec<StmtId>, span: Span) {
-        let Some(&last) = body.last().filter(|&&last| matches!(self.cx.stmts[last].kind, StmtKind::Case(_))) else {
-            return;
-        };
-        let (message, label) = ("the last label of this switch has no statement", self.cx.stmts[last].span);
-        let diagnostic = match self.version.number {
-            310 | 440 | 450 => self.warning(span, Code::EmptyCase, message),
-            _ => self.relaxable_error(span, Code::EmptyCase, message),
-        };
-        diagnostic.label(label, "add `break;` after it");
-        body.push(self.cx.stmt(StmtKind::Break, span));
+        self.env.fault(&[value], span, Code::NotConstant, message);
+        self.env.cx.error_expr(self.env.cx.ty(value), span)
     }
 
     pub(super) fn misplaced_label(&mut self, value: Option<ast::ExprId>, span: Span) {
         if let Some(value) = value {
             self.expression(value);
         }
-        let message = match self.body.switches {
-            0 => "a label must be inside a switch",
-            _ => "a label must be directly in its switch, not in a nested statement",
+        let message = if self.flow.is_in_switch() {
+            "a label must be directly in its switch, not in a nested statement"
+        } else {
+            "a label must be inside a switch"
         };
-        self.error(span, Code::MisplacedLabel, message);
+        self.env.error(span, Code::MisplacedLabel, message);
     }
+}
+
+fn does_nothing(cx: &Context, statement: StmtId) -> bool {
+    let StmtKind::Declare(variables) = &cx.stmts[statement].kind else { return false };
+    variables.iter().all(|declarator| declarator.value.is_none())
+}
+
+/// A last label without a statement is an error in the versions whose specifications say so.
+fn close_last_case(env: &mut Env, body: &mut Vec<StmtId>, span: Span) {
+    let Some(&last) = body.last().filter(|&&last| matches!(env.cx.stmts[last].kind, StmtKind::Case(_))) else {
+        return;
+    };
+    let (message, label) = ("the last label of this switch has no statement", env.cx.stmts[last].span);
+    let diagnostic = match env.version.number {
+        310 | 440 | 450 => env.warning(span, Code::EmptyCase, message),
+        _ => env.relaxable_error(span, Code::EmptyCase, message),
+    };
+    diagnostic.label(label, "add `break;` after it");
+    body.push(env.cx.stmt(StmtKind::Break, span));
 }

@@ -1,11 +1,11 @@
 //! What a type holds at any depth. The answer for each structure is worked out once.
 
-use std::fmt::Display;
+use super::Env;
+use crate::base::Name;
+use crate::types::{ArrayLength, Extent, Scalar, StructId, Type, TypeId};
 
-use super::super::Checker;
-use crate::source::Span;
-use crate::target::Extension::*;
-use crate::types::{ArrayLength, Extent, Scalar, Type, TypeId};
+/// Structures with more members are searched through a table.
+const FEW_MEMBERS: usize = 16;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -72,7 +72,12 @@ fn of_scalar(scalar: Scalar) -> Contents {
         }
 }
 
-impl Checker<'_> {
+impl Env<'_> {
+    /// For a structure whose members have been replaced.
+    pub fn forget_struct(&mut self, id: StructId) {
+        self.summaries.remove(&id);
+    }
+
     #[inline]
     pub fn contents(&mut self, ty: TypeId) -> Contents {
         match self.cx.types[ty] {
@@ -82,14 +87,14 @@ impl Checker<'_> {
     }
 
     /// What the members of the structure hold that `ty` is, or is an array of.
-    pub(super) fn member_contents(&mut self, ty: TypeId) -> Contents {
+    pub fn member_contents(&mut self, ty: TypeId) -> Contents {
         let Some(id) = self.cx.types.innermost_struct(ty) else { return Contents::empty() };
         self.summary(ty);
-        self.declarations.summaries[&id].contents
+        self.summaries[&id].contents
     }
 
     /// How deeply arrays and structures nest in a type.
-    pub(super) fn type_depth(&mut self, ty: TypeId) -> usize {
+    pub fn type_depth(&mut self, ty: TypeId) -> usize {
         self.summary(ty).depth
     }
 
@@ -105,15 +110,15 @@ impl Checker<'_> {
                 return around(self.summary(element), Contents::ARRAY | sizing);
             }
             Type::Struct(id) => {
-                if !self.declarations.summaries.contains_key(&id) {
+                if !self.summaries.contains_key(&id) {
                     let mut all = Summary::default();
                     for index in 0..self.cx.types[id].members.len() {
                         let member = self.summary(self.cx.types[id].members[index].ty);
                         all = Summary { contents: all.contents | member.contents, depth: all.depth.max(member.depth) };
                     }
-                    self.declarations.summaries.insert(id, all);
+                    self.summaries.insert(id, all);
                 }
-                return around(self.declarations.summaries[&id], Contents::STRUCT);
+                return around(self.summaries[&id], Contents::STRUCT);
             }
             Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => of_scalar(scalar),
             Type::LongVector { scalar, length: Extent::Specialized { .. } } => {
@@ -140,21 +145,12 @@ impl Checker<'_> {
         Summary { contents, depth: 0 }
     }
 
-    /// The storage extensions only let 8 and 16-bit values be loaded, stored and converted.
-    pub fn require_arithmetic(&mut self, span: Span, feature: impl Display, ty: TypeId) {
-        let contents = self.contents(ty);
-        let (all, nv) = (GL_EXT_shader_explicit_arithmetic_types, GL_NV_gpu_shader5);
-        if contents.contains(Contents::FLOAT16) {
-            let extensions = [GL_EXT_shader_explicit_arithmetic_types_float16, all, GL_AMD_gpu_shader_half_float, nv];
-            self.require_extension(span, format_args!("{feature} with 16-bit floats"), &extensions);
+    pub fn member_index(&mut self, id: StructId, name: Name) -> Option<u32> {
+        let members = &self.cx.types[id].members;
+        if members.len() <= FEW_MEMBERS {
+            return members.iter().position(|member| member.name == name).map(|index| index as u32);
         }
-        if contents.contains(Contents::INT16) {
-            let extensions = [GL_EXT_shader_explicit_arithmetic_types_int16, all, GL_AMD_gpu_shader_int16, nv];
-            self.require_extension(span, format_args!("{feature} with 16-bit integers"), &extensions);
-        }
-        if contents.contains(Contents::INT8) {
-            let extensions = [GL_EXT_shader_explicit_arithmetic_types_int8, all, nv];
-            self.require_extension(span, format_args!("{feature} with 8-bit integers"), &extensions);
-        }
+        let table = || members.iter().map(|member| member.name).zip(0..).collect();
+        self.member_indices.entry(id).or_insert_with(table).get(&name).copied()
     }
 }
