@@ -7,6 +7,8 @@
 #extension GL_EXT_ray_query : require
 #extension GL_EXT_shader_tile_image : require
 #extension GL_EXT_spirv_intrinsics : require
+#extension GL_EXT_ray_flags_primitive_culling : require
+#extension GL_EXT_uniform_buffer_unsized_array : require
 #extension GL_NV_push_constant_bank : require
 
 layout(std430) uniform; // error: GL_EXT_scalar_block_layout
@@ -14,6 +16,9 @@ layout(binding = 0, bank = 1) uniform Banked { int banked; }; // error: `push_co
 layout(location = 0, binding = 1) tileImageEXT attachmentEXT bound; // error: `layout(binding)`
 layout(location = 1) coherent tileImageEXT attachmentEXT qualified; // error: memory qualifiers
 layout(binding = 2, input_attachment_index = 0) uniform subpassInput pass; // error: cannot have subpass inputs
+layout(location = 40) tileImageEXT attachmentEXT far; // error: gl_MaxDrawBuffers
+layout(primitive_culling, std140); // error: must stand alone
+layout(binding = 5) uniform Table { vec4 rows[]; };
 layout(binding = 3) uniform sampler2D image;
 layout(binding = 4) uniform textureBuffer texels;
 layout(location = 0) __explicitInterpAMD in float corner;
@@ -36,6 +41,7 @@ sampler2D choose() { return image; } // error: cannot return `sampler2D`
 void main() {
     Open open;
     int count = open.values.length(); // error: behind a buffer reference
+    count = rows.length(); // error: in a uniform block has no length
     int sized[size], inputs[gl_MaxInputAttachments];
     int scope = gl_ScopeDevice; // error: GL_KHR_memory_scope_semantics
     sized[2] = 1; // error: out of range

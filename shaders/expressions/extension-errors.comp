@@ -2,12 +2,10 @@
 #version 460
 #extension GL_EXT_buffer_reference2 : require
 #extension GL_EXT_debug_printf : require
-#extension GL_EXT_shader_16bit_storage : require
 #extension GL_KHR_cooperative_matrix : require
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_NV_cooperative_vector : require
 
-layout(binding = 0) buffer Data { int16_t choice; };
 layout(buffer_reference) buffer Node;
 Node next(Node node) { return node + 1; } // error: no fixed size
 layout(buffer_reference) buffer Node { int value; };
@@ -18,7 +16,6 @@ void main() {
     matrix = matrix * 2; // error: does not apply
     coopvecNV<float, 4> values = coopvecNV<float, 4>(vec4(1));
     vec4 plain = vec4(values); // error: components of a cooperative vector
-    switch (choice) { default: break; } // error: 16-bit integers
     debugPrintfEXT("\\q \x41\101\n");
     debugPrintfEXT("\q"); // error: unknown escape
 }

@@ -174,7 +174,35 @@ fn texel_pointer(env: Env, inst: Value) -> Checked {
     env.vulkan(is_vector || matches!(image.format, R32f | R32i | R32ui | R64i | R64ui), vuid, message)
 }
 
+/// A texture of weights, or one that blocks are matched in, is stored in a form that only those operations read.
+fn ordinary_image(env: Env, inst: Value) -> Checked {
+    use Op::*;
+    let is_processing = matches!(
+        env.op_of(inst),
+        ImageSampleWeightedQCOM
+            | ImageBoxFilterQCOM
+            | ImageBlockMatchSSDQCOM
+            | ImageBlockMatchSADQCOM
+            | ImageBlockMatchWindowSSDQCOM
+            | ImageBlockMatchWindowSADQCOM
+            | ImageBlockMatchGatherSSDQCOM
+            | ImageBlockMatchGatherSADQCOM
+    );
+    let is_derived = |value| matches!(env.op_of(value), Image | SampledImage | CopyObject | Load);
+    let sources = std::iter::successors(env.id_at(inst, 0), |&value| is_derived(value).then(|| env.id_at(value, 0))?);
+    let is_special = sources.last().is_some_and(|pointer| {
+        [Decoration::WeightTextureQCOM, Decoration::BlockMatchTextureQCOM]
+            .into_iter()
+            .any(|it| env.is_decorated(pointer, it))
+    });
+    env.spirv(
+        is_processing || !is_special,
+        "a texture that serves for weights or block matching cannot be used in another way",
+    )
+}
+
 fn image_query(env: Env, inst: Value) -> Checked {
+    ordinary_image(env, inst)?;
     let Some(image) = env.image_of(inst) else { return Ok(()) };
     let asks_for_levels = !matches!(env.op_of(inst), Op::ImageQuerySize | Op::ImageQuerySamples);
     env.vulkan(image.is_sampled || !asks_for_levels, "OpImageQuerySizeLod-04659", "a storage image has no levels")?;
@@ -184,6 +212,7 @@ fn image_query(env: Env, inst: Value) -> Checked {
 }
 
 fn image_access(env: Env, inst: Value) -> Checked {
+    ordinary_image(env, inst)?;
     let Some(image) = env.image_of(inst) else { return Ok(()) };
     let (op, mask) = (env.op_of(inst), env.image_operands(inst));
     let texel = Numeric::of(env.module, image.component).map(|texel| texel.class);

@@ -7,6 +7,7 @@ mod builtins;
 mod decl;
 mod env;
 mod expr;
+mod spelling;
 mod state;
 mod stmt;
 

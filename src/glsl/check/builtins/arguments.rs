@@ -9,8 +9,7 @@ use crate::diag::Code;
 use crate::glsl::check::env::Env;
 use crate::glsl::check::state::globals::Globals;
 use crate::hir::{Context, ExprId, ExprKind};
-use crate::sema;
-use crate::sema::Root;
+use crate::sema::{self, Root};
 use crate::target::{Extension, Resource, SpirvVersion};
 use crate::types::{Dim, Flags, ImageKind, Storage, Type, TypeId};
 

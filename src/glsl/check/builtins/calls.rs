@@ -1,7 +1,5 @@
 //! From a chosen overload to a node of the tree: its checks, precision and folding.
 
-use smallvec::SmallVec;
-
 use super::arguments::{check_arguments, resolve_location};
 use super::atomics::{check_atomic, check_semantics};
 use super::cooperative::check_cooperative_call;
@@ -9,21 +7,19 @@ use super::folding::fold_call;
 use super::tensors::created_type;
 use super::{Call, bad_call, require_argument, require_gate};
 use crate::base::Name;
-use crate::builtins;
-use crate::builtins::{Check, Overload, Recipe, Role, Traits};
+use crate::builtins::{self, Check, Overload, Recipe, Role, Traits};
 use crate::diag::Code;
 use crate::glsl::check::Checker;
-use crate::glsl::check::decl::spelling::type_name;
 use crate::glsl::check::env::Env;
+use crate::glsl::check::expr::Arguments;
 use crate::glsl::check::expr::precision::propagate_precision;
+use crate::glsl::check::spelling::type_name;
 use crate::glsl::check::state::flow::Flow;
 use crate::glsl::check::state::modes::StageModes;
 use crate::hir::{Expr, ExprId, ExprKind, ModeFlags};
 use crate::source::Span;
 use crate::target::{Extension, SpirvVersion, Stage};
 use crate::types::{Precision, Scalar, TypeId};
-
-type Arguments = SmallVec<[ExprId; 4]>;
 
 impl Checker<'_> {
     /// Takes arguments that are converted to the overload's parameters.

@@ -7,8 +7,7 @@ use smallvec::SmallVec;
 use spirv::{GlslStd450Op, Op};
 
 use crate::builtins::{FunctionId, Operand, Recipe, Words};
-use crate::consts;
-use crate::consts::{Argument, Value};
+use crate::consts::{self, Argument, Value};
 use crate::hir::{Context, Expr, ExprId, ExprKind, Opcode};
 use crate::sema;
 use crate::source::Span;

@@ -2,10 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::builtins;
-use crate::builtins::{Entry, Gate, Overload};
-use crate::glsl::check::decl::spelling::type_name;
+use crate::builtins::{self, Entry, Gate, Overload};
 use crate::glsl::check::env::Env;
+use crate::glsl::check::spelling::type_name;
 use crate::glsl::check::state::builtins::Builtins;
 use crate::hir::Context;
 use crate::types::Storage;

@@ -20,7 +20,7 @@ use crate::source::Span;
 pub struct Call<'a> {
     function: FunctionId,
     arguments: &'a [ExprId],
-    pub span: Span,
+    span: Span,
 }
 
 impl Call<'_> {

@@ -1,6 +1,5 @@
 //! Array dimensions, implicit lengths, and the arrays of inputs and outputs that a layout sizes.
 
-use super::spelling::type_name;
 use super::types::within_depth_limit;
 use crate::base::{List, Name};
 use crate::diag::Code;
@@ -8,6 +7,7 @@ use crate::glsl::check::Checker;
 use crate::glsl::check::env::Env;
 use crate::glsl::check::env::contents::Contents;
 use crate::glsl::check::expr::first_default;
+use crate::glsl::check::spelling::type_name;
 use crate::glsl::check::state::extents::is_derived;
 use crate::glsl::check::state::modes::StageModes;
 use crate::glsl::check::state::symbols::{Symbol, parts_mut, report_redefinition};

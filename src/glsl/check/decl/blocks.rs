@@ -8,7 +8,6 @@ use super::layout_items::Marks;
 use super::layout_rules::{check_layout_object, check_layout_type};
 use super::qualifiers::{Written, check_invariant, resolve_storage};
 use super::redeclare::is_builtin_block;
-use super::spelling::{storage_name, type_name};
 use super::types::WrittenMember;
 use super::variables::is_payload;
 use crate::base::Name;
@@ -16,6 +15,7 @@ use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::check::env::Env;
 use crate::glsl::check::env::contents::Contents;
+use crate::glsl::check::spelling::{storage_name, type_name};
 use crate::glsl::check::state::defaults::Defaults;
 use crate::glsl::check::state::slots::Ranges;
 use crate::glsl::check::state::symbols::{Symbol, Symbols, check_reserved_name, is_builtin_name};
@@ -410,7 +410,7 @@ fn assign_member_locations(env: &mut Env, block: &mut Written, members: &mut [Wr
 }
 
 /// A block with an `xfb_offset` has all its members captured.
-pub fn assign_feedback_offsets(cx: &mut Context, block: &mut Written, members: &mut [WrittenMember]) {
+pub fn assign_feedback_offsets(cx: &Context, block: &mut Written, members: &mut [WrittenMember]) {
     if block.qualifiers.layout().xfb_offset.is_none() {
         return;
     }

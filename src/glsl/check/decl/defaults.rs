@@ -1,10 +1,11 @@
 //! Qualifiers that stand alone: defaults for later declarations, modes of the stage, and `invariant x;`.
 
 use super::blocks::declare_reference;
-use super::layout_items::{Marks, StageItem};
+use super::layout_items::Marks;
 use super::layout_rules::{check_layout_storage, check_specialization};
 use super::qualifiers::{Written, check_invariant, resolve_storage};
 use super::redeclare::enable_opacity_micromaps;
+use super::stage_items::StageItem;
 use crate::base::List;
 use crate::diag::Code;
 use crate::glsl::check::Checker;
@@ -105,6 +106,9 @@ impl Checker<'_> {
             }
         }
         if written.stage_items.iter().any(|(item, _)| *item == StageItem::PrimitiveCulling) {
+            if written.has_layout() || written.stage_items.len() > 1 {
+                self.env.error(span, Code::MisplacedLayout, "`layout(primitive_culling)` must stand alone");
+            }
             return;
         }
         if written.has(Flags::AUXILIARY | Flags::INTERPOLATION | Flags::MEMORY)

@@ -4,13 +4,13 @@ use smallvec::SmallVec;
 
 use super::arrays::require_sized;
 use super::defaults::forbid_stage_items;
-use super::spelling::{signature, type_name};
 use crate::base::Name;
 use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::check::env::Env;
 use crate::glsl::check::env::contents::Contents;
 use crate::glsl::check::expr::operators::require_array_values;
+use crate::glsl::check::spelling::{signature, type_name};
 use crate::glsl::check::state::symbols::{Symbol, check_reserved_name};
 use crate::glsl::syntax as ast;
 use crate::hir::{Function, FunctionId, Item, Variable, VariableId};

@@ -1,11 +1,11 @@
 //! Types with arguments: cooperative matrices and vectors, long vectors, and tensors.
 
-use super::spelling::type_name;
 use crate::base::{List, limits};
 use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::check::env::Env;
 use crate::glsl::check::env::contents::Contents;
+use crate::glsl::check::spelling::type_name;
 use crate::glsl::syntax as ast;
 use crate::hir::Context;
 use crate::sema;

@@ -3,10 +3,10 @@
 use super::layout_items::Marks;
 use super::layout_rules::is_block;
 use super::qualifiers::Written;
-use super::spelling::type_name;
 use crate::diag::Code;
 use crate::glsl::check::env::Env;
 use crate::glsl::check::env::contents::Contents;
+use crate::glsl::check::spelling::type_name;
 use crate::glsl::syntax as ast;
 use crate::source::Span;
 use crate::target::Extension::*;

@@ -3,10 +3,10 @@
 use super::arrays::{dimensions_of, element_count, is_array};
 use super::layout_items::{Marks, format_name, format_scalar};
 use super::qualifiers::Written;
-use super::spelling::{storage_name, type_name};
 use crate::diag::Code;
 use crate::glsl::check::env::Env;
 use crate::glsl::check::env::contents::Contents;
+use crate::glsl::check::spelling::{storage_name, type_name};
 use crate::glsl::check::state::modes::StageModes;
 use crate::glsl::check::state::slots::Slots;
 use crate::glsl::syntax as ast;
@@ -66,8 +66,8 @@ pub fn check_layout_storage(env: &mut Env, written: &Written, span: Span) {
     restrict(
         env,
         span,
-        "shaderRecordEXT",
-        marks.contains(Marks::SHADER_RECORD),
+        "shaderRecordEXT, hitObjectShaderRecordEXT",
+        marks.intersects(Marks::SHADER_RECORD | Marks::HIT_OBJECT_RECORD),
         storage == Storage::Buffer,
         "a buffer",
     );
@@ -184,7 +184,7 @@ fn check_location(env: &mut Env, slots: &mut Slots, qualifiers: &Qualifiers, ty:
         Storage::Input | Storage::Output if is_block(env.cx, ty) => {
             env.require_on_desktop(span, "a location on a block", 440, &[GL_ARB_enhanced_layouts]);
         }
-        Storage::Output if env.stage == Stage::Fragment => {
+        Storage::Output | Storage::TileImage if env.stage == Stage::Fragment => {
             let end = layout.location.unwrap_or(0).saturating_add(element_count(env.cx, ty));
             env.check_limit(
                 span,

@@ -14,7 +14,7 @@ pub mod layout_rules;
 pub mod qualifiers;
 pub mod redeclare;
 pub mod relaxed;
-pub mod spelling;
+pub mod stage_items;
 pub mod types;
 pub mod variables;
 

@@ -1,7 +1,8 @@
 //! Reads a list of qualifiers: where each may stand, their order, and which go together.
 
 use super::intrinsics::Instruction;
-use super::layout_items::{Marks, StageItem};
+use super::layout_items::Marks;
+use super::stage_items::StageItem;
 use crate::base::List;
 use crate::diag::Code;
 use crate::glsl::check::Checker;

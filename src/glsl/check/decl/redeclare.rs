@@ -5,15 +5,16 @@ use super::arrays::{
 };
 use super::blocks::{IO_BLOCKS, assign_feedback_offsets, inherit_block_layout, inherit_block_output_defaults};
 use super::defaults::forbid_stage_items;
-use super::layout_items::{Marks, StageItem};
+use super::layout_items::Marks;
 use super::qualifiers::Written;
-use super::spelling::type_name;
+use super::stage_items::StageItem;
 use super::types::WrittenMember;
 use crate::base::{HashMap, HashSet, Name};
 use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::check::builtins::variables::{check_builtin_use, is_dormant_member};
 use crate::glsl::check::env::Env;
+use crate::glsl::check::spelling::type_name;
 use crate::glsl::check::state::modes::StageModes;
 use crate::glsl::check::state::slots::Slots;
 use crate::glsl::check::state::symbols::{Symbol, is_builtin_variable, lookup, parts_mut};

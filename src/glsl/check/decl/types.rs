@@ -3,12 +3,12 @@
 use super::arrays::{require_sized, with_own_implicit_lengths};
 use super::defaults::forbid_stage_items;
 use super::qualifiers::Written;
-use super::spelling::type_name;
 use crate::base::{HashMap, Name, limits};
 use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::check::env::Env;
 use crate::glsl::check::expr::operators::require_array_values;
+use crate::glsl::check::spelling::type_name;
 use crate::glsl::check::state::builtins::Builtins;
 use crate::glsl::check::state::precisions::{check_counter_precision, precision_class};
 use crate::glsl::check::state::symbols::{Symbol, Symbols, check_reserved_name, is_builtin_name};
@@ -181,13 +181,6 @@ fn require_builtin_type(env: &mut Env, ty: Type, word: ast::Ident) {
         }
         Type::Image(Image { dim: Dim::Subpass | Dim::TileAttachment, .. }) => {
             env.require_stage(word.span, "an input attachment", &[Stage::Fragment]);
-            if matches!(ty, Type::Image(Image { dim: Dim::Subpass, .. })) && env.has(GL_EXT_shader_tile_image) {
-                env.error(
-                    word.span,
-                    Code::MisplacedType,
-                    "a shader with GL_EXT_shader_tile_image cannot have subpass inputs",
-                );
-            }
         }
         Type::Image(Image { dim: Dim::External, .. }) => {
             let extension =

@@ -6,7 +6,6 @@ use super::defaults::forbid_stage_items;
 use super::interface::{check_io_declaration, check_io_variable};
 use super::layout_rules::{check_counter_binding, check_layout_object};
 use super::qualifiers::{Written, check_invariant, resolve_storage};
-use super::spelling::{storage_name, type_name};
 use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::check::builtins::folding::fold_calls_in;
@@ -14,6 +13,7 @@ use crate::glsl::check::env::Env;
 use crate::glsl::check::env::contents::Contents;
 use crate::glsl::check::expr::operators::require_array_values;
 use crate::glsl::check::expr::precision::propagate_precision;
+use crate::glsl::check::spelling::{storage_name, type_name};
 use crate::glsl::check::state::modes::StageModes;
 use crate::glsl::check::state::slots::Slots;
 use crate::glsl::check::state::symbols::{Symbol, Symbols, check_reserved_name, is_builtin_name};
@@ -122,6 +122,7 @@ impl Checker<'_> {
         }
         if self.symbols.is_global() {
             self.globals.push(variable);
+            self.globals.note_attachment(self.env, variable);
             self.globals.apply_invariant_all(self.env.cx, variable);
             self.globals.size_io_array(self.env, &self.modes, variable, span);
             check_layout_object(

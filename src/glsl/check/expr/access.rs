@@ -1,7 +1,7 @@
 //! Members, swizzles and `.length()`.
 
 use super::conversions::completed_type;
-use super::indexing::{builtin_array_limit, builtin_of, is_runtime_array};
+use super::indexing::{builtin_array_limit, builtin_of, is_runtime_array, storage_of};
 use super::operators::require_array_values;
 use super::precision::with_builtin_precision;
 use super::references::dereferenced;
@@ -20,7 +20,7 @@ use crate::hir::{Expr, ExprFlags, ExprId, ExprKind, Swizzle};
 use crate::sema;
 use crate::source::Span;
 use crate::target::Extension;
-use crate::types::{ArrayLength, Extent, Scalar, StructId, Type, TypeId};
+use crate::types::{ArrayLength, Extent, Scalar, Storage, StructId, Type, TypeId};
 
 const COMPONENT_LETTERS: &[u8; 12] = b"xyzwrgbastpq";
 
@@ -87,6 +87,11 @@ impl Checker<'_> {
                             "an array behind a buffer reference has no length: pass the length beside the reference"
                                 .into(),
                         );
+                    }
+                    _ if is_runtime_array(self.env, base)
+                        && storage_of(self.env.cx, base) == Some(Storage::Uniform) =>
+                    {
+                        return Err("an array without a size in a uniform block has no length".into());
                     }
                     _ if length == ArrayLength::Runtime || is_runtime_array(self.env, base) => None,
                     _ => {

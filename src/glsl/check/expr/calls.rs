@@ -14,16 +14,15 @@ use crate::diag::Code;
 use crate::glsl::check::Checker;
 use crate::glsl::check::builtins::calls::{builtin_candidates, builtin_overloads, is_builtin_function};
 use crate::glsl::check::decl::intrinsics::spirv_instruction_call;
-use crate::glsl::check::decl::spelling::type_name;
 use crate::glsl::check::env::Env;
 use crate::glsl::check::env::contents::Contents;
+use crate::glsl::check::spelling::type_name;
 use crate::glsl::check::state::functions::Functions;
 use crate::glsl::check::state::modes::StageModes;
 use crate::glsl::check::state::symbols::{Symbol, Symbols};
 use crate::glsl::syntax as ast;
 use crate::hir::{Context, Expr, ExprId, ExprKind, FunctionId, VariableId};
-use crate::sema;
-use crate::sema::Root;
+use crate::sema::{self, Root};
 use crate::source::Span;
 use crate::types::{Flags, Storage, Type, TypeId};
 
@@ -105,7 +104,11 @@ impl Checker<'_> {
         if let Some(at) = pick(self.env, name, arguments, &types, &parameters, span) {
             return Some(Callee::Builtin(builtins.swap_remove(at).into()));
         }
-        no_overload(self.env, &self.symbols, &self.functions, name, declared, arguments, &types, span);
+        if declared || is_builtin_function(self.env, name) {
+            no_overload(self.env, &self.functions, name, arguments, &types, span);
+        } else {
+            undeclared_function(self.env, &self.symbols, name, span);
+        }
         None
     }
 
@@ -166,27 +169,18 @@ fn pick(
     }
 }
 
-fn no_overload(
-    env: &mut Env,
-    symbols: &Symbols,
-    functions: &Functions,
-    name: Name,
-    declared: bool,
-    arguments: &[ExprId],
-    types: &[TypeId],
-    span: Span,
-) {
-    if !declared && !is_builtin_function(env, name) {
-        let message = format!("no function `{}` is declared", env.text(name));
-        let help = symbols.suggestion(
-            env,
-            name,
-            |symbol| matches!(symbol, Symbol::Functions(_) | Symbol::Type(_)),
-            function_names,
-        );
-        env.error(span, Code::UndeclaredName, message).help = help;
-        return;
-    }
+fn undeclared_function(env: &mut Env, symbols: &Symbols, name: Name, span: Span) {
+    let message = format!("no function `{}` is declared", env.text(name));
+    let help = symbols.suggestion(
+        env,
+        name,
+        |symbol| matches!(symbol, Symbol::Functions(_) | Symbol::Type(_)),
+        function_names,
+    );
+    env.error(span, Code::UndeclaredName, message).help = help;
+}
+
+fn no_overload(env: &mut Env, functions: &Functions, name: Name, arguments: &[ExprId], types: &[TypeId], span: Span) {
     let message = format!("no overload matches the call {}", call_text(env.cx, name, types));
     let note = gives_hints(env.cx).then(|| closest_overloads(env, functions, name, types)).flatten();
     env.fault(arguments, span, Code::NoMatchingOverload, message).notes.extend(note);

@@ -2,8 +2,8 @@
 
 use super::{any_untyped, quoted_type};
 use crate::diag::Code;
-use crate::glsl::check::decl::spelling::type_name;
 use crate::glsl::check::env::Env;
+use crate::glsl::check::spelling::type_name;
 use crate::hir::{Context, Expr, ExprId, ExprKind};
 use crate::sema;
 use crate::source::Span;

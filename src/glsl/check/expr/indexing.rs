@@ -12,8 +12,7 @@ use crate::glsl::check::state::extents::is_derived;
 use crate::glsl::check::stmt::minimal::LoopCounters;
 use crate::glsl::syntax as ast;
 use crate::hir::{BinaryOp, Context, ExprId, ExprKind};
-use crate::sema;
-use crate::sema::Root;
+use crate::sema::{self, Root};
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::{Resource, Stage};
@@ -112,7 +111,7 @@ pub fn builtin_array_limit(env: &Env, array: ExprId) -> Option<u32> {
     }
 }
 
-fn storage_of(cx: &Context, place: ExprId) -> Option<Storage> {
+pub fn storage_of(cx: &Context, place: ExprId) -> Option<Storage> {
     Some(match sema::place_root(cx, place)? {
         Root::Variable(variable) => cx.variables[variable].qualifiers.storage,
         Root::Deref(_) => Storage::Buffer,

@@ -2,8 +2,8 @@
 
 use crate::consts::Value;
 use crate::diag::Code;
-use crate::glsl::check::decl::spelling::type_name;
 use crate::glsl::check::env::Env;
+use crate::glsl::check::spelling::type_name;
 use crate::hir::{BinaryOp, Context, Expr, ExprFlags, ExprId, ExprKind};
 use crate::sema;
 use crate::source::Span;

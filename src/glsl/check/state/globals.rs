@@ -12,7 +12,7 @@ use crate::glsl::syntax as ast;
 use crate::hir::{Context, Variable, VariableId};
 use crate::source::Span;
 use crate::target::Resource;
-use crate::types::{ArrayLength, Flags, Storage};
+use crate::types::{ArrayLength, Dim, Flags, Image, Storage, Type};
 
 #[derive(Default)]
 pub struct Globals {
@@ -28,6 +28,8 @@ pub struct Globals {
     /// The first `seen` globals, by storage and location.
     located: HashMap<(Storage, u32), VariableId>,
     seen: usize,
+    /// Where the latest subpass input and the latest tile image were declared.
+    attachments: [Option<Span>; 2],
 }
 
 impl Globals {
@@ -48,13 +50,29 @@ impl Globals {
     }
 
     /// The global with this storage and location.
-    pub fn global_at(&mut self, cx: &mut Context, storage: Storage, location: i64) -> Option<VariableId> {
+    pub fn global_at(&mut self, cx: &Context, storage: Storage, location: i64) -> Option<VariableId> {
         let unseen = std::mem::replace(&mut self.seen, self.list.len());
         for &variable in self.list.iter().skip(unseen) {
             let qualifiers = &cx.variables[variable].qualifiers;
             self.located.extend(qualifiers.layout().location.map(|at| ((qualifiers.storage, at), variable)));
         }
         self.located.get(&(storage, location.try_into().ok()?)).copied()
+    }
+
+    /// A shader reads its attachments as subpass inputs or as tile images, never in both ways.
+    pub fn note_attachment(&mut self, env: &mut Env, variable: VariableId) {
+        let Variable { ty, span, .. } = env.cx.variables[variable];
+        let kind = match env.cx.types[env.cx.types.innermost(ty)] {
+            Type::Image(Image { dim: Dim::Subpass, .. }) => 0,
+            Type::Image(Image { dim: Dim::TileAttachment, .. }) => 1,
+            _ => return,
+        };
+        if self.attachments[kind].replace(span).is_none()
+            && let [Some(subpass), Some(tile)] = self.attachments
+        {
+            env.error(subpass, Code::MisplacedType, "a shader with tile images cannot have subpass inputs")
+                .label(tile, "a tile image");
+        }
     }
 
     /// Sizes a new array of inputs or outputs as far as the stage and the layouts so far say.
@@ -79,8 +97,8 @@ impl Globals {
 
     /// For a layout that has just been declared.
     pub fn fit_per_vertex_arrays(&self, env: &mut Env, modes: &StageModes, span: Span) {
-        for index in 0..self.per_vertex_arrays.len() {
-            fit_per_vertex_array(env, modes, self.per_vertex_arrays[index], span);
+        for &variable in &self.per_vertex_arrays {
+            fit_per_vertex_array(env, modes, variable, span);
         }
     }
 
@@ -88,8 +106,8 @@ impl Globals {
         if std::mem::replace(&mut self.invariant_all, true) {
             return;
         }
-        for index in 0..self.list.len() {
-            self.apply_invariant_all(cx, self.list[index]);
+        for &variable in &self.list {
+            self.apply_invariant_all(cx, variable);
         }
     }
 
@@ -106,12 +124,9 @@ impl Globals {
 
     /// An input or output cannot be qualified further once it is used.
     #[inline]
-    pub fn note_interface_use(&mut self, cx: &mut Context, name: Name, variable: VariableId, span: Span) {
-        let first_uses = &mut self.first_uses;
-        if matches!(cx.variables[variable].qualifiers.storage, Storage::Input | Storage::Output)
-            && !first_uses.contains_key(&name)
-        {
-            first_uses.insert(name, span);
+    pub fn note_interface_use(&mut self, cx: &Context, name: Name, variable: VariableId, span: Span) {
+        if matches!(cx.variables[variable].qualifiers.storage, Storage::Input | Storage::Output) {
+            self.note_use(name, span);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::consts::Value;
 use crate::diag::Code;
-use crate::glsl::check::decl::layout_items::StageItem;
+use crate::glsl::check::decl::stage_items::StageItem;
 use crate::glsl::check::env::Env;
 use crate::hir::{ExecutionMode, ModeFlags, Modes, Primitive, Variable, VariableId};
 use crate::sema;

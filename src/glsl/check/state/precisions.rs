@@ -2,8 +2,8 @@
 
 use crate::base::HashMap;
 use crate::diag::Code;
-use crate::glsl::check::decl::spelling::type_name;
 use crate::glsl::check::env::Env;
+use crate::glsl::check::spelling::type_name;
 use crate::hir::Context;
 use crate::source::Span;
 use crate::target::Stage;

@@ -6,7 +6,6 @@ pub mod switch;
 
 use self::minimal::check_loop_form;
 use super::Checker;
-use super::decl::spelling::type_name;
 use super::env::Env;
 use super::expr::assign::check_whole_copy;
 use super::expr::conversions::{convert_implicitly, mismatch};
@@ -16,6 +15,7 @@ use super::state::flow::Construct;
 use super::state::symbols::Symbol;
 use crate::base::List;
 use crate::diag::Code;
+use crate::glsl::check::spelling::type_name;
 use crate::glsl::syntax as ast;
 use crate::hir::{ExprId, Function, FunctionId, Halt, IfArm, Loop, LoopForm, StmtId, StmtKind};
 use crate::source::Span;

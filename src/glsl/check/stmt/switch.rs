@@ -27,7 +27,6 @@ impl Checker<'_> {
         self.env.require(span, "`switch`", 130, 300, &[]);
         let control = self.selection_control(attributes);
         let selector = self.expression(selector);
-        self.env.require_arithmetic(span, "a `switch`", self.env.cx.ty(selector));
         let scalar = match self.env.cx.type_of(selector) {
             Type::Scalar(scalar) if scalar.is_integer() => scalar,
             _ => {

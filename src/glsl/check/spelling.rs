@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::arrays::dimensions_of;
+use super::decl::arrays::dimensions_of;
 use crate::base::{Id, Name};
 use crate::glsl::syntax as ast;
 use crate::hir::Context;
