@@ -1,7 +1,7 @@
 // run: -V -D -e main
 // check: OpImageSampleImplicitLod
 Texture2D albedo < string file = "albedo.dds"; >;
-SamplerState trilinear { Filter = MIN_MAG_MIP_LINEAR; };  // warning: effect framework
+SamplerState trilinear { Filter = MIN_MAG_MIP_LINEAR; };  // warning: state block
 BlendState opaque { BlendEnable[0] = false; };  // warning: effect framework
 
 float4 main(float2 uv : TEXCOORD0) : SV_Target { return albedo.Sample(trilinear, uv); }

@@ -31,6 +31,12 @@ pub fn binary(op: BinaryOp, scalar: Scalar, left: Value, right: Value) -> Option
         LogicalAnd => left.as_bool() && right.as_bool(),
         LogicalOr => left.as_bool() || right.as_bool(),
         LogicalXor => left.as_bool() != right.as_bool(),
+        // Step by step, as a device does it. The exact remainder can differ from that by the whole divisor.
+        Remainder if scalar.is_float() => {
+            let step = |op, left, right| Some(convert(binary(op, scalar, left, right)?, scalar));
+            let quotient = Value::Float(step(Divide, left, right)?.as_f64().trunc());
+            return step(Subtract, left, step(Multiply, right, quotient)?);
+        }
         _ if scalar.is_float() => return Some(round(Value::Float(float(op, left.as_f64(), right.as_f64())?), scalar)),
         _ => return Some(convert(Value::Int(integer(op, scalar, left, right)? as i64), scalar)),
     }))
@@ -55,7 +61,6 @@ fn float(op: BinaryOp, left: f64, right: f64) -> Option<f64> {
         BinaryOp::Multiply => left * right,
         BinaryOp::Divide => left / right,
         BinaryOp::Modulo => left - right * (left / right).floor(),
-        BinaryOp::Remainder => libm::fmod(left, right),
         _ => return None,
     })
 }

@@ -244,6 +244,8 @@ codes! {
         InvalidCast = "invalid-cast",
         /// A conversion drops components.
         Truncation = "truncation",
+        /// The suffix of a literal gives it fewer bits than its value needs.
+        NarrowLiteral = "narrow-literal",
         /// An operator does not apply to these types.
         WrongOperands = "wrong-operands",
         /// A condition is a vector or a matrix where a scalar is needed.

@@ -90,6 +90,10 @@ pub struct Requirements {
     pub discard_demotes: bool,
     /// A condition that decides a `precise` value is `precise` too.
     pub precise_conditions: bool,
+    /// An assignment evaluates its value before its target.
+    pub assigns_right_to_left: bool,
+    /// An `out` or `inout` argument in workgroup memory is not copied, since a copy would race with other invocations.
+    pub shared_by_reference: bool,
     /// An array of resources takes as many binding numbers as it has elements, in Vulkan too.
     pub binding_per_element: bool,
 }

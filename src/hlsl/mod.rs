@@ -27,6 +27,8 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Option<Stage>, setti
             legalize: true,
             discard_demotes: discard_demotes(settings),
             precise_conditions: true,
+            assigns_right_to_left: settings.hlsl.flavor == HlslFlavor::Dxc,
+            shared_by_reference: settings.hlsl.flavor == HlslFlavor::Dxc,
             ..Requirements::default()
         },
     };

@@ -213,6 +213,7 @@ impl Lowerer<'_> {
             (Some(Function), Op::Variable | Op::FunctionParameter) => {
                 is_plain && place.indices.is_empty() && (by_reference || !earlier.contains(&place.base.into()))
             }
+            (Some(Workgroup), _) if self.unit.requirements.shared_by_reference => true,
             (Some(Private | Workgroup | TaskPayloadWorkgroupEXT), _) => may_inline || by_reference && is_plain,
             (Some(Uniform | StorageBuffer | IncomingRayPayloadKHR | IncomingCallableDataKHR), _)
             | (Some(RayPayloadKHR | CallableDataKHR | HitObjectAttributeNV | HitObjectAttributeEXT), _) => may_inline,
@@ -242,6 +243,11 @@ impl Lowerer<'_> {
         let lowered = self.ty(ty);
         let result = match instruction.opcode {
             Opcode::Core(number) if number == Op::ConstantNull as u32 => self.ir.null(lowered),
+            // Its operand is a type, for which a value of that type stands.
+            Opcode::Core(number) if number == Op::CooperativeMatrixLengthKHR as u32 => {
+                let types = operands.iter().filter_map(|operand| Some(self.ir.type_of(operand.id()?).into()));
+                self.ir.add(number.into(), Some(lowered), &types.collect::<Operands>())
+            }
             Opcode::Core(number) => self.ir.add(number.into(), (ty != TypeId::VOID).then_some(lowered), &operands),
             Opcode::Glsl(number)
                 if self.settings.hlsl.ieee_strict

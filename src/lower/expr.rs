@@ -137,8 +137,9 @@ impl Lowerer<'_> {
     }
 
     fn assign(&mut self, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Value {
+        let early = self.unit.requirements.assigns_right_to_left.then(|| self.value(source));
         let mut place = self.place(target);
-        let mut value = self.value(source);
+        let mut value = early.unwrap_or_else(|| self.value(source));
         if let Some(op) = op {
             let old = self.load(&mut place);
             value = self.binary(op, old, value, self.ir.type_of(old));

@@ -36,6 +36,8 @@ pub struct Macro {
     /// The last parameter takes all remaining arguments.
     pub variadic: bool,
     pub body: List<Lexeme>,
+    /// If the body has `__VA_OPT__(...)`, what it is when the last parameter gets no tokens.
+    pub body_without_rest: Option<List<Lexeme>>,
     /// The body has a `#` or `##` operator.
     pub has_operators: bool,
     /// Its replacement is being read.
@@ -93,8 +95,16 @@ impl Preprocessor<'_> {
     pub(super) fn define(&mut self) {
         let Some((name, span)) = self.macro_name("#define") else { return };
         let (parameters, body) = (None, List::EMPTY);
-        let mut definition =
-            Macro { name, span, parameters, variadic: false, body, has_operators: false, active: false };
+        let mut definition = Macro {
+            name,
+            span,
+            parameters,
+            variadic: false,
+            body,
+            body_without_rest: None,
+            has_operators: false,
+            active: false,
+        };
         let (mut next, mut well_formed) = (self.next_expecting(Punct::LeftParen), true);
         if next.is(Punct::LeftParen) && !next.space_before {
             let mut parameters = Parameters::new();
@@ -108,10 +118,38 @@ impl Preprocessor<'_> {
         if well_formed {
             definition.body = self.read_body(Lexeme { space_before: false, ..next }, parameters);
             self.check_operators(&mut definition);
+            self.split_optional_parts(&mut definition);
             self.install(definition);
         }
         for parameter in self.parameters[parameters].iter().skip(FEW) {
             self.parameter_indices.remove(&parameter.name);
+        }
+    }
+
+    /// Makes the two bodies of a macro that uses `__VA_OPT__`: with what its parentheses hold, and without.
+    fn split_optional_parts(&mut self, definition: &mut Macro) {
+        let Some(marker) = definition.variadic.then(|| self.lexicon.names.find("__VA_OPT__")).flatten() else { return };
+        let (mut long, mut short) = (Vec::new(), Vec::<Lexeme>::new());
+        let (mut rest, length) = (self.bodies[definition.body].iter().copied().peekable(), definition.body.len());
+        while let Some(lexeme) = rest.next() {
+            if lexeme.kind != Kind::Word(marker) || rest.next_if(|next| next.is(Punct::LeftParen)).is_none() {
+                long.push(lexeme);
+                short.push(lexeme);
+                continue;
+            }
+            let mut depth = 1;
+            long.extend(rest.by_ref().take_while(|inner| {
+                depth += i32::from(inner.is(Punct::LeftParen)) - i32::from(inner.is(Punct::RightParen));
+                depth > 0
+            }));
+            // Pasting with nothing leaves the other operand as it is.
+            if short.pop_if(|last| last.is(Punct::HashHash)).is_none() {
+                long.extend(rest.next_if(|next| next.is(Punct::HashHash)));
+            }
+        }
+        if long.len() < length {
+            long.pop_if(|last| last.is(Punct::HashHash));
+            (definition.body, definition.body_without_rest) = (self.bodies.add(long), Some(self.bodies.add(short)));
         }
     }
 

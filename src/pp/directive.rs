@@ -290,11 +290,16 @@ impl Preprocessor<'_> {
     }
 
     fn pragma(&mut self, span: Span) {
-        let mut tokens = Vec::new();
+        let (mut tokens, mut expands) = (Vec::new(), false);
         loop {
-            let lexeme = self.next_raw();
-            if lexeme.kind == Kind::End {
-                return self.obey_pragma(tokens, span);
+            let lexeme = if expands { self.next_expanded() } else { self.next_raw() };
+            match lexeme.kind {
+                Kind::End => return self.obey_pragma(tokens, span),
+                // The one pragma whose argument may be a macro.
+                Kind::Word(name) if tokens.is_empty() && self.lexicon.hlsl => {
+                    expands = &self.lexicon.names[name] == "pack_matrix";
+                }
+                _ => {}
             }
             tokens.extend(lexeme.token());
         }

@@ -45,6 +45,7 @@ struct Argument {
 /// One use of a macro.
 struct Call {
     index: usize,
+    body: List<Lexeme>,
     span: Span,
     /// What the arguments' ranges refer to.
     lexemes: Vec<Lexeme>,
@@ -155,8 +156,12 @@ impl Preprocessor<'_> {
 
     /// Replaces a use of a macro. Returns false for a function-like macro's name without arguments.
     fn expand(&mut self, index: usize, name: Lexeme) -> bool {
+        let body = self.macros[index].body;
         let Some(parameters) = self.macros[index].parameters else {
-            self.replace(&mut Call { index, span: name.span, lexemes: Vec::new(), arguments: SmallVec::new() }, name);
+            self.replace(
+                &mut Call { index, body, span: name.span, lexemes: Vec::new(), arguments: SmallVec::new() },
+                name,
+            );
             return true;
         };
         let next = self.next_expecting(Punct::LeftParen);
@@ -164,13 +169,19 @@ impl Preprocessor<'_> {
             self.put_back(next);
             return false;
         }
-        let mut call = Call { index, span: name.span, lexemes: self.expansion.buffer(), arguments: SmallVec::new() };
+        let mut call =
+            Call { index, body, span: name.span, lexemes: self.expansion.buffer(), arguments: SmallVec::new() };
         if self.collect_arguments(&mut call) {
             // An argument that is dropped must still be well formed.
             for at in 0..parameters.len() {
                 if self.parameters[parameters][at].unused {
                     self.expanded_argument(&mut call, at);
                 }
+            }
+            if let Some(shorter) = self.macros[index].body_without_rest
+                && self.expanded_argument(&mut call, parameters.len() - 1).is_empty()
+            {
+                call.body = shorter;
             }
             self.replace(&mut call, name);
         }
@@ -179,7 +190,7 @@ impl Preprocessor<'_> {
     }
 
     fn replace(&mut self, call: &mut Call, name: Lexeme) {
-        let Macro { name: own_name, body, has_operators, .. } = self.macros[call.index];
+        let (&Macro { name: own_name, has_operators, .. }, body) = (&self.macros[call.index], call.body);
         let shift = match (self.bodies[body].first(), self.bodies[body].last()) {
             (Some(first), Some(last)) => self.sources.start_expansion(own_name, first.span.to(last.span), call.span),
             _ => 0,
@@ -210,7 +221,7 @@ impl Preprocessor<'_> {
 
     /// Expands the arguments that the body names, in its order, and gives the length of the replacement.
     fn expand_arguments(&mut self, call: &mut Call) -> usize {
-        let body = self.macros[call.index].body;
+        let body = call.body;
         let mut length = body.len();
         for at in 0..if call.arguments.is_empty() { 0 } else { body.len() } {
             if let Kind::Parameter(index) = self.bodies[body][at].kind {
@@ -223,7 +234,7 @@ impl Preprocessor<'_> {
     /// Puts a body without operators, and the expanded arguments, where they are read next.
     fn put_back_body(&mut self, call: &Call, shift: u32) {
         let pending = &mut self.expansion.pending;
-        for lexeme in self.bodies[self.macros[call.index].body].iter().rev() {
+        for lexeme in self.bodies[call.body].iter().rev() {
             let Kind::Parameter(index) = lexeme.kind else {
                 pending.push(lexeme.shifted(shift));
                 continue;
@@ -338,7 +349,7 @@ impl Preprocessor<'_> {
 
     /// Makes the replacement of a macro that has `#` or `##`.
     fn substitute(&mut self, call: &mut Call, shift: u32, replacement: &mut Vec<Lexeme>) {
-        let length = self.macros[call.index].body.len();
+        let length = call.body.len();
         // Where the tokens of the operand to the left of a `##` start.
         let mut left = 0;
         let mut at = 0;
@@ -359,14 +370,14 @@ impl Preprocessor<'_> {
     }
 
     fn body_lexeme(&self, call: &Call, at: usize, shift: u32) -> Lexeme {
-        self.bodies[self.macros[call.index].body][at].shifted(shift)
+        self.bodies[call.body][at].shifted(shift)
     }
 
     /// Appends what the body's token `at` stands for, and returns the index of the next.
     #[inline]
     fn operand(&mut self, call: &mut Call, at: usize, shift: u32, replacement: &mut Vec<Lexeme>) -> usize {
         let lexeme = self.body_lexeme(call, at, shift);
-        let body = &self.bodies[self.macros[call.index].body];
+        let body = &self.bodies[call.body];
         let kind_at = |at: usize| body.get(at).map(|next| next.kind);
         match lexeme.kind {
             Kind::Parameter(index) => {
@@ -425,7 +436,7 @@ impl Preprocessor<'_> {
         let definition = &self.macros[call.index];
         let rest = Kind::Parameter((call.arguments.len() as u32).wrapping_sub(1));
         if definition.variadic
-            && self.bodies[definition.body][right_at].kind == rest
+            && self.bodies[call.body][right_at].kind == rest
             && replacement[seam - 1].is(Punct::Comma)
         {
             // `, ## __VA_ARGS__` drops the comma when nothing follows it.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::lexer::{Kind, Lexer};
-use super::{Preprocessor, Punct};
+use super::{Preprocessor, Punct, headers};
 use crate::base::{HashMap, HashSet, IdMap, Name, limits};
 use crate::diag::Code;
 use crate::source::{FileId, Identity, IncludeKind, IncludeRequest, PREAMBLE, Span};
@@ -210,8 +210,10 @@ impl Preprocessor<'_> {
         if let Some(&file) = self.includes.answers.get(&key) {
             return Ok(file);
         }
-        let callback = self.input.include.ok_or("the options have no include callback")?;
-        let answer = callback(&IncludeRequest { name, kind, includers: &self.includes.names })?;
+        let request = IncludeRequest { name, kind, includers: &self.includes.names };
+        let answer = self.input.include.ok_or("the options have no include callback".to_owned());
+        let answer = answer.and_then(|callback| callback(&request));
+        let answer = answer.or_else(|reason| headers::find(name).filter(|_| self.lexicon.hlsl).ok_or(reason))?;
         let file = if answer.name == self.includes.names[0] {
             self.input.file
         } else {

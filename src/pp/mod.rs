@@ -4,6 +4,7 @@ mod condition;
 mod define;
 mod directive;
 mod expand;
+mod headers;
 mod include;
 mod lexer;
 mod number;

@@ -28,10 +28,14 @@ pub enum Suffix {
     None,
     /// `u`
     Unsigned,
-    /// `l` on an integer; in HLSL also `ll`.
+    /// `l` on an integer.
     Long,
-    /// `ul`; in HLSL also `lu`, `ull` and `llu`.
+    /// `ul`; in HLSL also `lu`.
     UnsignedLong,
+    /// HLSL's `ll`.
+    LongLong,
+    /// HLSL's `ull` and `llu`.
+    UnsignedLongLong,
     /// `s`
     Short,
     /// `us`
@@ -174,8 +178,10 @@ fn integer_suffix(text: &str, hlsl: bool) -> Option<Suffix> {
         "u" | "U" => Suffix::Unsigned,
         "s" | "S" => Suffix::Short,
         _ if is("us") => Suffix::UnsignedShort,
-        _ if is("l") || hlsl && is("ll") => Suffix::Long,
-        _ if is("ul") || hlsl && (is("lu") || is("ull") || is("llu")) => Suffix::UnsignedLong,
+        _ if is("l") => Suffix::Long,
+        _ if is("ul") || hlsl && is("lu") => Suffix::UnsignedLong,
+        _ if hlsl && is("ll") => Suffix::LongLong,
+        _ if hlsl && (is("ull") || is("llu")) => Suffix::UnsignedLongLong,
         _ => return None,
     })
 }

@@ -3,10 +3,12 @@
 use smallvec::SmallVec;
 
 use super::overloads::SetId;
-use super::scope::{Found, ScopeId, Symbol};
+use super::scope::{Found, Moment, ScopeId, Symbol};
 use super::templates::INSTANCE_STEPS;
 use super::tree::Loan;
-use super::{Access, Call, Checked, Checker, FunctionRef, Ident, Numeric, Parameter, Reported, Ty, TyKind, Value, ast};
+use super::{
+    Access, Call, Checked, Checker, FunctionRef, Ident, Numeric, Parameter, Reported, Shape, Ty, TyKind, Value, ast,
+};
 use crate::diag::Code;
 use crate::hir::ExprKind;
 use crate::source::Span;
@@ -92,15 +94,24 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// Adds the functions that are declared beside the types of the arguments.
-    fn add_associated(&self, sets: &mut Sets, call: &Call) {
-        for record in call.arguments.iter().filter_map(|argument| self.tree.record_of(argument.ty)) {
-            let home = self.scopes.namespace_around(self.tree.records[record].scope);
-            if let Some((Symbol::Functions(set), _)) = self.scopes.own(home, call.name, false)
-                && !sets.contains(&set)
-            {
-                sets.push(set);
-            }
+    /// Adds the functions that are declared beside the types of the arguments. A template sees all of those, and of
+    /// the others only what came before it.
+    fn add_associated(&mut self, sets: &mut Sets, call: &Call) {
+        let in_template = self.scopes.horizon() != Moment::MAX;
+        let home_of = |argument: &Value| match self.tree.kind(argument.ty) {
+            TyKind::Record(id) => Some(self.scopes.namespace_around(self.tree.records[id].scope)),
+            TyKind::Enum(id) => Some(self.scopes.namespace_around(self.tree.enums[id].scope)),
+            // Vectors, matrices and objects are classes of the global namespace.
+            TyKind::Numeric(Numeric { shape: Shape::Scalar, .. }) => None,
+            _ => (in_template && sets.is_empty()).then_some(ScopeId::GLOBAL),
+        };
+        let own = |home| self.scopes.own(home, call.name, false).map(|own| own.0);
+        let associated = sets_of(&call.arguments.iter().filter_map(home_of).filter_map(own).collect::<Found>());
+        for set in sets.iter_mut().filter(|set| in_template && !associated.contains(set)) {
+            *set = self.overloads().visible_part(*set);
+        }
+        for set in associated {
+            sets.extend((!sets.contains(&set)).then_some(set));
         }
     }
 

@@ -51,7 +51,6 @@ impl<'a> Checker<'a> {
                     );
                 }
             }
-            &ast::Item::PackMatrix(order) => self.pack_matrix = Some(order),
         }
         Ok(())
     }
@@ -155,7 +154,7 @@ impl<'a> Checker<'a> {
         if !(is_local && self.tree.tolerates(buffer.ident.span, "this buffer is declared in a function")) {
             self.require_namespace_scope(buffer.ident, "a buffer")?;
         }
-        let mut members = Vec::new();
+        let mut block = self.globals().open_buffer(buffer);
         for item in &buffer.members {
             match item {
                 ast::Item::Variables(variables)
@@ -163,22 +162,19 @@ impl<'a> Checker<'a> {
                 {
                     let ty = self.specified_type(&variables.specifier);
                     self.each_declaration(variables, ty, &mut |checker, declaration, declarator| {
-                        let declaration = checker.sized_by_use(declaration, std::ptr::from_ref(declarator).addr());
-                        checker.require_complete(checker.tree.innermost(declaration.ty), declaration.ident.span)?;
-                        members.push(declaration);
+                        let member = checker.sized_by_use(declaration, std::ptr::from_ref(declarator).addr());
+                        checker.require_complete(checker.tree.innermost(member.ty), member.ident.span)?;
+                        let block = block.as_mut().map_err(|reported| *reported)?;
+                        let symbol = Symbol::Value(checker.globals().declare_in(block, &member)?);
+                        checker.declare(member.ident, symbol);
+                        checker.leak(member.ident, symbol);
                         Ok(())
                     });
                 }
                 _ => self.item(item).unwrap_or_default(),
             }
         }
-        let values = self.globals().declare_buffer(buffer, &members).unwrap_or_default();
-        for (index, member) in members.iter().enumerate() {
-            let symbol = values.get(index).copied().map_or(Symbol::Broken, Symbol::Value);
-            self.declare(member.ident, symbol);
-            self.leak(member.ident, symbol);
-        }
-        Ok(())
+        block.map(|block| self.globals().close_buffer(block))
     }
 
     fn namespace(&mut self, ident: Ident, items: &'a [ast::Item]) -> Checked<()> {

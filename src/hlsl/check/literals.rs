@@ -18,7 +18,7 @@ impl<'a> Checker<'a> {
             NumberValue::Int(_) if number.overflow => {
                 return self.tree.fail(span, Code::BadLiteral, "this integer does not fit in 64 bits");
             }
-            NumberValue::Int(value) => (consts::Value::Uint(value), integer_base(value, number.suffix)),
+            NumberValue::Int(value) => (consts::Value::Uint(value), self.integer_base(value, &number, span)),
             NumberValue::Float(value) => (consts::Value::Float(value), self.float_base(number.suffix)),
         };
         let ty = self.tree.scalar(base);
@@ -52,9 +52,28 @@ impl<'a> Checker<'a> {
         Some(self.tree.constant(ty, &values[..arguments.len()], span))
     }
 
+    fn integer_base(&mut self, value: u64, number: &pp::Number, span: Span) -> Base {
+        let is_narrow = self.tree.is_dxc() && self.tree.settings.hlsl.language_version.is_none_or(|year| year <= 2021);
+        let base = match number.suffix {
+            _ if !is_narrow => return wide_integer_base(value, number.suffix),
+            Suffix::None => return Base::LiteralInt,
+            Suffix::Unsigned | Suffix::UnsignedLong => Base::U32,
+            Suffix::Long if number.radix == 10 || value <= i32::MAX as u64 => Base::I32,
+            Suffix::Long => Base::U32,
+            suffix => return wide_integer_base(value, suffix),
+        };
+        if value > if base == Base::I32 { i32::MAX as u64 } else { u32::MAX.into() } {
+            self.tree
+                .warn(span, Code::NarrowLiteral, "this literal is cut down to 32 bits")
+                .help("before HLSL 202x, only the suffixes `ll` and `ull` give 64 bits");
+        }
+        base
+    }
+
     fn float_base(&self, suffix: Suffix) -> Base {
         match suffix {
             Suffix::Half if self.tree.settings.hlsl.native_16bit_types => Base::F16,
+            Suffix::Half if self.tree.is_dxc() => Base::F32,
             Suffix::Half => Base::Half,
             Suffix::Float => Base::F32,
             Suffix::Double => Base::F64,
@@ -74,14 +93,15 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn integer_base(value: u64, suffix: Suffix) -> Base {
+/// As in C, where a `long` has 64 bits.
+fn wide_integer_base(value: u64, suffix: Suffix) -> Base {
     match suffix {
         Suffix::Short => Base::I16,
         Suffix::UnsignedShort => Base::U16,
         Suffix::Unsigned if u32::try_from(value).is_ok() => Base::U32,
-        Suffix::Unsigned | Suffix::UnsignedLong => Base::U64,
+        Suffix::Unsigned | Suffix::UnsignedLong | Suffix::UnsignedLongLong => Base::U64,
         _ if i64::try_from(value).is_err() => Base::U64,
-        Suffix::Long => Base::I64,
+        Suffix::Long | Suffix::LongLong => Base::I64,
         _ => Base::LiteralInt,
     }
 }

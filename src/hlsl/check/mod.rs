@@ -40,7 +40,6 @@ use crate::base::{Arena, HashMap, HashSet, Name};
 use crate::hir::{self, Context, ExprId};
 use crate::source::Span;
 use crate::target::{Settings, Stage};
-use crate::types::MatrixOrder;
 
 /// Whether a built-in type that is no scalar, vector or matrix has this name.
 pub fn is_object_name(name: &str) -> bool {
@@ -117,8 +116,6 @@ pub struct Checker<'a> {
     /// The one node that stands for each specialization constant in the length of an array.
     lengths: HashMap<hir::VariableId, ExprId>,
     implicit_lengths: implicit_lengths::ImplicitLengths,
-    /// What `#pragma pack_matrix` last said.
-    pack_matrix: Option<MatrixOrder>,
 
     body: stmt::Body,
     overloads: overloads::State,
@@ -154,7 +151,6 @@ fn check_with(
 
         lengths: Default::default(),
 
-        pack_matrix: None,
         globals: Default::default(),
         intrinsics: Default::default(),
         stage_io: Default::default(),

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::functions::Signature;
-use super::scope::{ScopeId, Symbol};
+use super::scope::{Moment, ScopeId, ScopeKind, Symbol};
 use super::templates::TemplateId;
 use super::tree::Cost;
 use super::{Access, Call, Checked, Checker, FunctionRef, Ident, Modifiers, Reported, Ty, Value, ast};
@@ -19,6 +19,8 @@ const LISTED: usize = 8;
 pub struct OverloadSet {
     pub functions: Vec<FunctionRef>,
     pub templates: Vec<TemplateId>,
+    /// In a namespace, each later declaration with how many functions and templates came before it.
+    history: Vec<(Moment, usize, usize)>,
 }
 
 /// What tells overloads apart.
@@ -34,6 +36,8 @@ pub struct Key {
 pub struct State {
     pub sets: Arena<SetId, OverloadSet>,
     pub exact: HashMap<Key, FunctionRef>,
+    /// The sets as they were, by the length of their history.
+    earlier: HashMap<(SetId, usize), SetId>,
 }
 
 /// The candidates that fit a call best.
@@ -60,11 +64,27 @@ impl Overloads<'_, '_> {
         if let Some((Symbol::Functions(set), _)) =
             self.checker.scopes.own(self.checker.scopes.current, ident.name, false)
         {
+            if self.checker.scopes.all[self.checker.scopes.current].kind == ScopeKind::Namespace {
+                let OverloadSet { functions, templates, history } = &mut self.checker.overloads.sets[set];
+                history.push((self.checker.scopes.tick(), functions.len(), templates.len()));
+            }
             return set;
         }
         let set = self.checker.overloads.sets.push(OverloadSet::default());
         self.checker.declare(ident, Symbol::Functions(set));
         set
+    }
+
+    /// The part of a set that was declared before the template that is being checked.
+    pub(super) fn visible_part(&mut self, set: SetId) -> SetId {
+        let (State { sets, earlier, .. }, horizon) = (&mut self.checker.overloads, self.checker.scopes.horizon());
+        let seen = sets[set].history.partition_point(|&(since, ..)| since <= horizon);
+        let Some(&(_, functions, templates)) = sets[set].history.get(seen) else { return set };
+        *earlier.entry((set, seen)).or_insert_with(|| {
+            let (functions, templates) =
+                (sets[set].functions[..functions].into(), sets[set].templates[..templates].into());
+            sets.push(OverloadSet { functions, templates, history: Vec::new() })
+        })
     }
 
     pub(super) fn overload_key(&self, set: SetId, syntax: &ast::Function, signature: &Signature) -> Key {
@@ -121,7 +141,7 @@ impl Overloads<'_, '_> {
         }
         let (mut best, mut lowest) = (Vec::new(), None);
         for &set in sets {
-            let OverloadSet { functions, templates } = self.checker.overloads.sets[set].clone();
+            let OverloadSet { functions, templates, .. } = self.checker.overloads.sets[set].clone();
             let mut candidates: Vec<_> =
                 functions.into_iter().filter(|_| is_plain).map(|function| (function, None)).collect();
             candidates.extend(

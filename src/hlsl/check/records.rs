@@ -64,7 +64,8 @@ impl<'a> Checker<'a> {
         };
         let Some(id) = declared else { return self.undeclared(syntax.ident, "structure without a definition") };
         if self.member_origin() != MemberOrigin::Plain {
-            self.scopes.all[self.tree.records[id].scope].parent = Some(self.member_scope(home));
+            let parent = self.member_scope(home);
+            self.scopes.set_parent(self.tree.records[id].scope, parent);
         }
         self.define_record(id, syntax);
         Ok(self.tree.intern(TyKind::Record(id)))
@@ -89,7 +90,7 @@ impl<'a> Checker<'a> {
         self.tree.records[id].complete = true;
     }
 
-    fn inherit(&mut self, id: RecordId, path: &'a ast::Path) -> Checked<()> {
+    fn inherit(&mut self, id: RecordId, &ast::Base { ref path, is_dependent }: &'a ast::Base) -> Checked<()> {
         let (span, is_bare) = (path.last.ident.span, !path.is_qualified() && path.last.arguments.is_none());
         let is_unknown = is_bare && self.quietly(|checker| checker.path_type(path)).is_none();
         if is_unknown && self.tree.tolerates(span, "no type has this name, so it is ignored as a base") {
@@ -111,7 +112,9 @@ impl<'a> Checker<'a> {
             self.tree.require_shallow(self.tree.type_depth(ty), span)?;
             self.tree.records[id].converts_as =
                 self.tree.records[id].converts_as.or(self.tree.records[base].converts_as);
-            self.scopes.all[self.tree.records[id].scope].imports.push(self.tree.records[base].scope);
+            let (scope, import) = (&mut self.scopes.all[self.tree.records[id].scope], self.tree.records[base].scope);
+            scope.imports.push(import);
+            scope.dependent_bases.extend(is_dependent.then_some(import));
             self.tree.push_field(id, Declaration::bare(Ident { name: Name::EMPTY, span }, ty), None, true);
         }
         Ok(())
@@ -189,7 +192,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn enumeration(&mut self, syntax: &'a ast::Enum) -> Checked<Ty> {
-        let mut underlying = Base::I32;
+        let (mut underlying, is_natural) = (Base::I32, syntax.underlying.is_none() && !syntax.scoped);
         if let Some(specifier) = &syntax.underlying {
             let ty = self.specified_type(specifier)?;
             match self.tree.numeric(ty) {
@@ -216,7 +219,7 @@ impl<'a> Checker<'a> {
             _ => {
                 let scope = self.scopes.add(self.scopes.current, ScopeKind::Auxiliary, Name::EMPTY);
                 let name = self.qualified(syntax.ident.name);
-                self.tree.enums.push(Enum { name, underlying, scope, is_empty: true })
+                self.tree.enums.push(Enum { name, underlying, scope, is_natural, is_empty: true })
             }
         };
         self.tree.enums[id].is_empty &= syntax.enumerators.is_empty();
@@ -226,6 +229,7 @@ impl<'a> Checker<'a> {
             let given =
                 value.as_ref().and_then(|value| self.within(scope, |checker| checker.constant_integer(value)).ok());
             let number = given.unwrap_or(next);
+            self.tree.enums[id].is_natural &= number >= 0;
             let symbol = Symbol::Value(self.tree.filled(ty, consts::Value::Int(number), ident.span));
             self.within(if syntax.scoped { scope } else { self.scopes.current }, |checker| {
                 checker.declare(*ident, symbol)

@@ -1,5 +1,7 @@
 //! Scopes. They outlive their braces, since a namespace is reopened and a template is checked again later.
 
+use std::collections::hash_map::Entry;
+
 use smallvec::SmallVec;
 
 use super::overloads::SetId;
@@ -64,6 +66,20 @@ pub struct Scope {
     pub name: Name,
     /// The bases of a structure, or the namespaces in use.
     pub imports: Vec<ScopeId>,
+    /// The bases that depend on a template's parameter. A name without a qualifier is not looked up in them.
+    pub dependent_bases: Vec<ScopeId>,
+    /// What namespaces gain after this moment cannot be seen from here. A template is checked when it is used, but
+    /// its names mean what they did where it was written.
+    pub horizon: Moment,
+}
+
+/// Counts the declarations in namespaces.
+pub type Moment = u32;
+
+impl Scope {
+    fn new(parent: Option<ScopeId>, kind: ScopeKind, name: Name, horizon: Moment) -> Self {
+        Self { parent, kind, name, imports: Vec::new(), dependent_bases: Vec::new(), horizon }
+    }
 }
 
 #[derive(Debug)]
@@ -71,45 +87,83 @@ pub struct Scopes {
     pub all: Arena<ScopeId, Scope>,
     pub current: ScopeId,
     /// By scope, name, and whether it is a type or namespace.
-    symbols: HashMap<(ScopeId, Name, bool), (Symbol, Span)>,
+    symbols: HashMap<(ScopeId, Name, bool), (Symbol, Span, Moment)>,
+    now: Moment,
 }
 
 impl Default for Scopes {
     fn default() -> Self {
         let mut all = Arena::default();
-        let current =
-            all.push(Scope { parent: None, kind: ScopeKind::Namespace, name: Name::EMPTY, imports: Vec::new() });
-        all.push(Scope { parent: Some(current), kind: ScopeKind::Auxiliary, name: Name::EMPTY, imports: Vec::new() });
-        Self { all, current, symbols: HashMap::default() }
+        let current = all.push(Scope::new(None, ScopeKind::Namespace, Name::EMPTY, Moment::MAX));
+        all.push(Scope::new(Some(current), ScopeKind::Auxiliary, Name::EMPTY, Moment::MAX));
+        Self { all, current, symbols: HashMap::default(), now: 0 }
     }
 }
 
 impl Scopes {
     pub fn add(&mut self, parent: ScopeId, kind: ScopeKind, name: Name) -> ScopeId {
-        self.all.push(Scope { parent: Some(parent), kind, name, imports: Vec::new() })
+        self.all.push(Scope::new(Some(parent), kind, name, self.all[parent].horizon))
+    }
+
+    pub fn set_parent(&mut self, scope: ScopeId, parent: ScopeId) {
+        (self.all[scope].parent, self.all[scope].horizon) = (Some(parent), self.all[parent].horizon);
+    }
+
+    /// A scope for a template that is being declared. It sees what is declared so far, and at most one more name:
+    /// the template's own. [`Self::tick`] must follow the declaration.
+    pub fn add_for_template(&mut self, parent: ScopeId) -> ScopeId {
+        let scope = self.add(parent, ScopeKind::Auxiliary, Name::EMPTY);
+        self.all[scope].horizon = self.all[scope].horizon.min(self.now + 1);
+        scope
+    }
+
+    pub fn tick(&mut self) -> Moment {
+        self.now += 1;
+        self.now
+    }
+
+    pub fn horizon(&self) -> Moment {
+        self.all[self.current].horizon
     }
 
     /// Gives what the name stood for in that scope until now.
     pub fn bind(&mut self, scope: ScopeId, name: Name, symbol: Symbol, span: Span) -> Option<(Symbol, Span)> {
-        self.symbols.insert((scope, name, symbol.is_type_or_namespace()), (symbol, span))
+        let since = if self.all[scope].kind == ScopeKind::Namespace { self.tick() } else { 0 };
+        match self.symbols.entry((scope, name, symbol.is_type_or_namespace())) {
+            Entry::Occupied(known) => {
+                let known = known.into_mut();
+                Some((std::mem::replace(&mut known.0, symbol), std::mem::replace(&mut known.1, span)))
+            }
+            Entry::Vacant(new) => {
+                new.insert((symbol, span, since));
+                None
+            }
+        }
     }
 
     pub fn own(&self, scope: ScopeId, name: Name, is_type: bool) -> Option<(Symbol, Span)> {
-        self.symbols.get(&(scope, name, is_type)).copied()
+        self.symbols.get(&(scope, name, is_type)).map(|&(symbol, span, _)| (symbol, span))
     }
 
     fn own_wanted(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool) -> Option<Symbol> {
-        [false, true]
-            .into_iter()
-            .find_map(|is_type| self.own(scope, name, is_type).map(|own| own.0).filter(|&own| wanted(own)))
+        [false, true].into_iter().find_map(|is_type| {
+            let &(symbol, _, since) = self.symbols.get(&(scope, name, is_type))?;
+            (wanted(symbol) && since <= self.horizon()).then_some(symbol)
+        })
     }
 
     /// In a scope and what it imports. There are several only where namespaces or bases share the name.
     pub fn find_in(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool) -> Found {
-        if self.all[scope].imports.is_empty() {
+        self.find_through(scope, name, wanted, &[])
+    }
+
+    /// As [`Self::find_in`], without the `skipped` imports.
+    fn find_through(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool, skipped: &[ScopeId]) -> Found {
+        if self.all[scope].imports.len() == skipped.len() {
             return Found::from_iter(self.own_wanted(scope, name, wanted));
         }
-        let (mut found, mut pending, mut seen) = (Found::new(), vec![scope], HashSet::default());
+        let (mut found, mut pending) = (Found::new(), vec![scope]);
+        let mut seen: HashSet<_> = skipped.iter().copied().collect();
         while let Some(scope) = pending.pop() {
             let own = self.own_wanted(scope, name, wanted);
             found.extend(own);
@@ -128,7 +182,7 @@ impl Scopes {
     /// In the innermost scope that has the name, which is also given.
     pub fn find(&self, name: Name, wanted: fn(Symbol) -> bool) -> Option<(Found, ScopeId)> {
         self.outward(self.current)
-            .map(|scope| (self.find_in(scope, name, wanted), scope))
+            .map(|scope| (self.find_through(scope, name, wanted, &self.all[scope].dependent_bases), scope))
             .find(|found| !found.0.is_empty())
     }
 

@@ -3,8 +3,8 @@
 use super::names::is_template;
 use super::scope::Symbol;
 use super::{
-    Base, Checked, Checker, Declaration, Ident, Modifiers, NO_ANNOTATIONS, Normalization, Numeric, Shape,
-    TemplateArgument, Ty, TypeQualifiers, ast, inline_spirv, is_object_name,
+    Access, Base, Checked, Checker, Declaration, Ident, Modifiers, NO_ANNOTATIONS, Normalization, Numeric, Shape,
+    TemplateArgument, Ty, TypeQualifiers, Value, ast, inline_spirv, is_object_name,
 };
 use crate::base::Name;
 use crate::diag::Code;
@@ -22,27 +22,54 @@ impl<'a> Checker<'a> {
     pub(super) fn mentioned_type(&mut self, specifier: &'a ast::TypeSpecifier) -> Checked<Ty> {
         let ty = match &specifier.kind {
             ast::TypeKind::Named(path) => self.path_type(path)?,
-            ast::TypeKind::Of(expr) => self.unevaluated_type(expr)?,
+            ast::TypeKind::Of(expr) => self.declared_type(expr)?,
             ast::TypeKind::Record(record) => self.record(record)?,
             ast::TypeKind::Enum(definition) => self.enumeration(definition)?,
         };
-        self.modified(ty, specifier.modifiers, specifier.span)
+        self.modified(ty, specifier)
+    }
+
+    /// `decltype`. As in C++, that of a constant is `const`, and that of an element or a swizzle is a reference.
+    fn declared_type(&mut self, expr: &'a ast::Expr) -> Checked<Ty> {
+        let constant = match (self.named_symbol(expr)?, &expr.kind) {
+            (Some(Symbol::Variable(_, _, access)), _) => access == Access::ReadOnly,
+            (None, kind @ (ast::ExprKind::Index(..) | ast::ExprKind::Member(..))) => {
+                let value = self.unevaluated(expr)?;
+                let is_swizzle = matches!(self.tree.cx.exprs[value.expr].kind, ExprKind::Swizzle { .. });
+                if matches!(kind, ast::ExprKind::Member(..)) && !is_swizzle {
+                    return Ok(self.tree.concrete_type(value));
+                }
+                let (reference, constant) = (value.access != Access::Computed, value.access == Access::ReadOnly);
+                let qualifiers = TypeQualifiers { reference, constant, ..Default::default() };
+                return Ok(self.tree.with_qualifiers(value.ty, qualifiers));
+            }
+            _ => false,
+        };
+        let ty = self.unevaluated_type(expr)?;
+        Ok(self.tree.with_qualifiers(ty, TypeQualifiers { constant, ..Default::default() }))
+    }
+
+    fn named_symbol(&mut self, expr: &'a ast::Expr) -> Checked<Option<Symbol>> {
+        Ok(match &expr.kind {
+            &ast::ExprKind::Name(name) => self.scopes.find(name, Symbol::is_any).map(|found| found.0[0]),
+            ast::ExprKind::Path(path) => self.find_path(path, Symbol::is_any)?.first().copied(),
+            _ => None,
+        })
+    }
+
+    fn unevaluated(&mut self, expr: &'a ast::Expr) -> Checked<Value> {
+        let outer = std::mem::replace(&mut self.body.is_unevaluated, true);
+        let value = self.expr(expr);
+        self.body.is_unevaluated = outer;
+        value
     }
 
     /// The type of the operand of `decltype` or `sizeof`, which needs no object for a member and no body for a call.
     pub(super) fn unevaluated_type(&mut self, expr: &'a ast::Expr) -> Checked<Ty> {
-        let found = match &expr.kind {
-            &ast::ExprKind::Name(name) => self.scopes.find(name, Symbol::is_any).map(|found| found.0[0]),
-            ast::ExprKind::Path(path) => self.find_path(path, Symbol::is_any)?.first().copied(),
-            _ => None,
-        };
-        if let Some(Symbol::Field(record, index)) = found {
+        if let Some(Symbol::Field(record, index)) = self.named_symbol(expr)? {
             return Ok(self.tree.plain(self.tree.records[record].fields[index].declaration.ty));
         }
-        let outer = std::mem::replace(&mut self.body.is_unevaluated, true);
-        let value = self.expr(expr);
-        self.body.is_unevaluated = outer;
-        value.map(|value| self.tree.concrete_type(value))
+        self.unevaluated(expr).map(|value| self.tree.concrete_type(value))
     }
 
     pub(super) fn named_type(&mut self, name: &'a ast::TypeName) -> Checked<Ty> {
@@ -50,7 +77,8 @@ impl<'a> Checker<'a> {
         self.with_dimensions(ty, &name.dimensions)
     }
 
-    fn modified(&mut self, mut ty: Ty, modifiers: Modifiers, span: Span) -> Checked<Ty> {
+    fn modified(&mut self, mut ty: Ty, specifier: &ast::TypeSpecifier) -> Checked<Ty> {
+        let &ast::TypeSpecifier { modifiers, pack_matrix, span, .. } = specifier;
         let (numeric, mut qualifiers) = (self.tree.numeric(self.tree.innermost(ty)), self.tree.type_qualifiers(ty));
         if modifiers.contains(Modifiers::UNSIGNED) {
             let Some((base, shape)) =
@@ -76,8 +104,11 @@ impl<'a> Checker<'a> {
         if modifiers.intersects(Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR) {
             let by_rows = modifiers.contains(Modifiers::ROW_MAJOR);
             qualifiers.order = Some(if by_rows { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor });
-        } else if let Some(Numeric { shape: Shape::Matrix { .. }, .. }) = numeric {
-            qualifiers.order = qualifiers.order.or(self.pack_matrix);
+        } else if let Some(Numeric { shape: Shape::Matrix { .. }, .. }) = numeric
+            // For DXC, an alias of an array has settled the order of its matrices.
+            && (!self.tree.is_dxc() || self.tree.innermost(ty) == ty)
+        {
+            qualifiers.order = qualifiers.order.or(pack_matrix);
         }
         if modifiers.intersects(Modifiers::SNORM | Modifiers::UNORM) {
             if !numeric.is_some_and(|numeric| numeric.base.is_float()) {
@@ -121,6 +152,7 @@ impl<'a> Checker<'a> {
                     TypeQualifiers {
                         constant: false,
                         volatile: false,
+                        reference: false,
                         precise: false,
                         ..self.tree.type_qualifiers(*ty)
                     },
@@ -212,6 +244,10 @@ impl<'a> Checker<'a> {
 
     pub(super) fn with_dimensions(&mut self, mut ty: Ty, dimensions: &'a [ast::Dimension]) -> Checked<Ty> {
         for dimension in dimensions.iter().rev() {
+            if self.tree.type_qualifiers(ty).reference && self.tree.is_dxc() {
+                let message = "the `decltype` of an element is a reference, and there are no arrays of those";
+                return self.tree.fail(dimension.span, Code::ElementType, message);
+            }
             self.require_complete(ty, dimension.span)?;
             self.tree.require_shallow(self.tree.type_depth(ty), dimension.span)?;
             let length =

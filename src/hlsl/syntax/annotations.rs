@@ -55,7 +55,7 @@ impl Parser<'_> {
     pub(super) fn annotations(&mut self, declarator: &mut Declarator) -> Checked<()> {
         loop {
             if self.sees(Punct::Less) {
-                self.skip_balanced(Punct::Less, Punct::Greater)?;
+                self.skip_effect_annotations()?;
             } else if self.eat(Punct::Colon) {
                 self.annotation(declarator)?;
             } else {

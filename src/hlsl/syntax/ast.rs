@@ -115,6 +115,8 @@ pub struct PackOffset {
 pub struct TypeSpecifier {
     pub modifiers: Modifiers,
     pub kind: TypeKind,
+    /// What `#pragma pack_matrix` says where this stands, in SPIR-V's sense.
+    pub pack_matrix: Option<MatrixOrder>,
     pub span: Span,
 }
 
@@ -150,9 +152,16 @@ pub struct Record {
     /// The arguments that this definition specializes a template for.
     pub specialization: Option<Vec<TemplateArgument>>,
     pub is_interface: bool,
-    pub bases: Vec<Path>,
+    pub bases: Vec<Base>,
     /// `None` for a forward declaration.
     pub members: Option<Vec<Item>>,
+}
+
+#[derive(Debug)]
+pub struct Base {
+    pub path: Path,
+    /// It names a template's parameter, so its members need a qualifier or `this`.
+    pub is_dependent: bool,
 }
 
 #[derive(Debug)]
@@ -182,8 +191,6 @@ pub enum Item {
         condition: Expr,
         message: Option<Name>,
     },
-    /// `#pragma pack_matrix`, with the order in SPIR-V's sense.
-    PackMatrix(MatrixOrder),
     /// One declaration of both functions and variables. It is empty for text that declares nothing.
     Group(Vec<Item>),
 }

@@ -2,15 +2,11 @@
 
 use super::ast::*;
 use super::attributes::Places;
-use super::{Checked, Keyword, Meaning, Parser};
+use super::{Checked, Keyword, Meaning, Parser, ScopeKind, Within};
 use crate::base::Name;
 use crate::diag::Code;
 use crate::pp::{Punct, TokenKind};
-
-/// The words that begin a declaration of the effect framework, which has no bearing on a shader.
-const EFFECT_WORDS: &str = "technique Technique technique10 technique11 fxgroup BlendState DepthStencilState \
-    RasterizerState VertexShader vertexshader PixelShader pixelshader GeometryShader HullShader DomainShader \
-    ComputeShader RenderTargetView DepthStencilView stateblock";
+use crate::target::HlslFlavor;
 
 pub(super) const NO_POINTERS: &str = "HLSL has no references or pointers";
 
@@ -19,9 +15,6 @@ impl Parser<'_> {
     pub(super) fn items(&mut self) -> Vec<Item> {
         let mut items = Vec::new();
         while !self.at_end() && !self.sees(Punct::RightBrace) {
-            while let Some(pragma) = self.due_pragma() {
-                items.push(pragma);
-            }
             let start = self.at;
             let item = if self.eat(Punct::Semicolon) {
                 Ok(None)
@@ -38,44 +31,11 @@ impl Parser<'_> {
         items
     }
 
-    fn braced_items(&mut self) -> Checked<Vec<Item>> {
+    pub(super) fn braced_items(&mut self) -> Checked<Vec<Item>> {
         self.expect(Punct::LeftBrace, "`{`")?;
         let items = self.nested(|parser| parser.bracketed(|parser| Ok(parser.items())))?;
         self.expect(Punct::RightBrace, "`}`")?;
         Ok(items)
-    }
-
-    /// The braces of a structure or namespace. The values declared inside are not visible after it.
-    pub(super) fn members_of(&mut self, owner: Ident) -> Checked<Vec<Item>> {
-        let (mark, outer) = (self.vocabulary.mark(), std::mem::replace(&mut self.vocabulary.owner, owner.name));
-        let items = self.braced_items();
-        self.vocabulary.owner = outer;
-        self.vocabulary.forget_unless(mark, |_, meaning| meaning != Meaning::Value);
-        items
-    }
-
-    fn sees_effect(&mut self) -> bool {
-        let TokenKind::Word(name) = self.peek() else { return false };
-        self.vocabulary.meaning(&self.cx.names, name) == Meaning::Value
-            && EFFECT_WORDS.split(' ').any(|word| word == &self.cx.names[name])
-    }
-
-    fn skip_effect(&mut self) -> Checked<()> {
-        self.ignore_effect_syntax();
-        loop {
-            match self.peek() {
-                TokenKind::End => return self.expected("`;`"),
-                TokenKind::Punct(Punct::Semicolon) => return Ok(()),
-                TokenKind::Punct(Punct::LeftBrace) => return self.skip_balanced(Punct::LeftBrace, Punct::RightBrace),
-                TokenKind::Punct(Punct::Less) => self.skip_balanced(Punct::Less, Punct::Greater)?,
-                _ => self.at += 1,
-            }
-        }
-    }
-
-    fn ignore_effect_syntax(&mut self) {
-        let span = self.span();
-        self.diagnostics().warning(span, Code::EffectSyntax, "this belongs to the effect framework, and is ignored");
     }
 
     pub(super) fn item(&mut self, mut attributes: Vec<Attribute>) -> Checked<Item> {
@@ -108,7 +68,7 @@ impl Parser<'_> {
     /// Explains what C++ would have begun here.
     fn refuse_special_member(&mut self) -> Checked<()> {
         let named_at = self.at + usize::from(self.sees(Punct::Tilde));
-        let is_owner = self.token_at(named_at).kind == TokenKind::Word(self.vocabulary.owner);
+        let is_owner = self.token_at(named_at).kind == TokenKind::Word(self.owner);
         if is_owner && self.is_punct_at(named_at + 1, Punct::LeftParen) {
             return self.fail(self.span(), "HLSL has no constructors or destructors; write a `static` method");
         }
@@ -149,15 +109,22 @@ impl Parser<'_> {
             return Ok(Item::Variables(Variables { attributes, specifier, declarators: Vec::new() }));
         }
         let declarator = self.declared_name()?;
-        if std::mem::take(&mut self.after_template_header) && declarator.owner.is_none() {
-            self.declare(declarator.ident, Meaning::ValueTemplate);
-        }
-        let is_template = self.vocabulary.meaning(&self.cx.names, declarator.ident.name) == Meaning::ValueTemplate;
-        if self.sees(Punct::LeftParen) {
-            return self.function(attributes, specifier, declarator);
-        }
+        let is_template = std::mem::take(&mut self.after_template_header);
         let meaning = if is_template { Meaning::ValueTemplate } else { Meaning::Value };
-        self.variables(attributes, specifier, Some(declarator), meaning).map(Item::Variables)
+        let is_function = self.sees(Punct::LeftParen);
+        // A function is visible in its own body, and joins the templates that `using` has brought in.
+        if declarator.owner.is_none() && (is_template || is_function && self.hides_type(declarator.ident)) {
+            self.declare(declarator.ident, meaning);
+        }
+        let owner = declarator.owner.as_ref().map(|owner| self.scopes.members_at(owner));
+        self.in_owner(owner, |parser| match is_function {
+            true => parser.function(attributes, specifier, declarator),
+            false => parser.variables(attributes, specifier, Some(declarator), meaning).map(Item::Variables),
+        })
+    }
+
+    fn hides_type(&self, ident: Ident) -> bool {
+        self.scopes.meaning(Within::Outward, ident.name).is_some_and(Meaning::is_type)
     }
 
     fn declared_name(&mut self) -> Checked<Declarator> {
@@ -167,6 +134,7 @@ impl Parser<'_> {
             return self.fail(self.span(), NO_POINTERS);
         }
         let is_path = self.keyword() == Some(Keyword::Operator)
+            || self.sees(Punct::ColonColon)
             || self.is_punct_at(self.at + 1, Punct::ColonColon)
             || self.after_angles(self.at + 1).is_some_and(|end| self.is_punct_at(end, Punct::ColonColon))
             || self.path_ahead(self.at).is_some_and(|path| path.end > self.at + 1);
@@ -191,13 +159,16 @@ impl Parser<'_> {
                 attributes.append(&mut self.attributes()?);
             }
             let has_state = self.declarator_tail(&mut declarator)?;
-            self.declare_alias(declarator.ident, meaning);
+            match meaning {
+                Meaning::Type => self.declare_alias(declarator.ident, &specifier),
+                _ => self.declare(declarator.ident, meaning),
+            }
             declarators.push(declarator);
             if self.eat(Punct::Comma) {
                 if meaning == Meaning::Type || !self.is_punct_at(self.at + 1, Punct::LeftParen) {
                     continue;
                 }
-            } else if !has_state {
+            } else if !has_state || self.flavor == HlslFlavor::Dxc {
                 self.expect_semicolon()?;
             }
             self.report_misplaced(&attributes, Places::VARIABLE);
@@ -218,8 +189,7 @@ impl Parser<'_> {
         }
         let has_state = self.sees(Punct::LeftBrace);
         if has_state {
-            self.ignore_effect_syntax();
-            self.skip_balanced(Punct::LeftBrace, Punct::RightBrace)?;
+            self.skip_state_block()?;
             declarator.initializer = self.eat(Punct::Equal).then(|| self.initializer()).transpose()?;
         }
         Ok(has_state)
@@ -290,19 +260,22 @@ impl Parser<'_> {
     fn namespace(&mut self) -> Checked<Item> {
         self.at += 1;
         let ident = self.optional_ident();
-        let is_alias = self.eat(Punct::Equal);
-        self.vocabulary.declare_owner(ident.name, !is_alias);
-        if is_alias {
+        if self.eat(Punct::Equal) {
             let path = self.path(true)?;
+            self.scopes.declare_qualifier(ident.name, self.scopes.members_at(&path));
             self.expect_semicolon()?;
             return Ok(Item::NamespaceAlias(ident, path));
+        } else if ident.name == Name::EMPTY {
+            return Ok(Item::Namespace(ident, self.braced_items()?));
         }
-        let items = match () {
-            _ if self.sees(Punct::ColonColon) => vec![self.nested(Self::namespace)?],
-            _ if ident.name == Name::EMPTY => self.braced_items()?,
-            _ => self.members_of(ident)?,
+        let scope = self.scopes.members_of(ident.name);
+        let outer = self.scopes.switch_to(scope);
+        let items = match self.sees(Punct::ColonColon) {
+            true => self.nested(Self::namespace).map(|inner| vec![inner]),
+            false => self.braced_items(),
         };
-        Ok(Item::Namespace(ident, items))
+        self.scopes.switch_to(outer);
+        Ok(Item::Namespace(ident, items?))
     }
 
     fn using(&mut self, mut attributes: Vec<Attribute>) -> Checked<Item> {
@@ -312,28 +285,40 @@ impl Parser<'_> {
             attributes.append(&mut self.attributes()?);
             self.expect(Punct::Equal, "`=`")?;
             let TypeName { specifier, dimensions } = self.type_name()?;
-            self.declare_alias(ident, Meaning::Type);
+            self.declare_alias(ident, &specifier);
             let declarators = vec![Declarator { dimensions, ..Declarator::of(ident) }];
             Item::Typedef(Variables { attributes, specifier, declarators })
+        } else if self.eat_keyword(Keyword::Namespace) {
+            let path = self.path(true)?;
+            self.scopes.import(self.scopes.members_at(&path));
+            Item::UsingNamespace(path)
         } else {
-            self.vocabulary.declare_owner(self.vocabulary.owner, false);
-            if self.eat_keyword(Keyword::Namespace) {
-                Item::UsingNamespace(self.path(true)?)
-            } else {
-                self.eat_keyword(Keyword::Typename);
-                Item::Using(self.path(false)?)
-            }
+            Item::Using(self.using_declaration()?)
         };
         self.expect_semicolon()?;
         Ok(item)
     }
 
-    /// A name for a type whose members the parser cannot know.
-    fn declare_alias(&mut self, ident: Ident, meaning: Meaning) {
-        self.declare(ident, meaning);
-        if meaning != Meaning::Value {
-            self.vocabulary.declare_owner(ident.name, false);
+    /// The `a::b` of `using a::b`.
+    fn using_declaration(&mut self) -> Checked<Path> {
+        let is_type = self.eat_keyword(Keyword::Typename);
+        let path = self.path(is_type)?;
+        let qualifier = path.qualifiers.last().map(|segment| segment.ident.name);
+        let meaning = self.meaning_at(self.at - 1, self.scopes.home_of(&path), qualifier);
+        if is_type || meaning.is_type() {
+            self.scopes.declare_qualifier(path.last.ident.name, self.scopes.members_at(&path));
         }
+        self.declare(path.last.ident, if is_type { Meaning::Type } else { meaning });
+        Ok(path)
+    }
+
+    fn declare_alias(&mut self, ident: Ident, specifier: &TypeSpecifier) {
+        let members = match &specifier.kind {
+            TypeKind::Named(path) => self.scopes.members_at(path),
+            _ => Within::Unknown,
+        };
+        self.declare(ident, Meaning::Type);
+        self.scopes.declare_qualifier(ident.name, members);
     }
 
     fn static_assertion(&mut self) -> Checked<Item> {
@@ -351,26 +336,24 @@ impl Parser<'_> {
     }
 
     fn template(&mut self, mut attributes: Vec<Attribute>) -> Checked<Item> {
-        let (span, mark) = (self.advance(), self.vocabulary.mark());
+        let span = self.advance();
         if !self.sees(Punct::Less) {
             // Instances are made when they are used, so asking for one changes nothing.
-            return self.item(attributes).map(|_| Item::Group(Vec::new()));
+            return self.scoped(|parser| parser.item(attributes)).map(|_| Item::Group(Vec::new()));
         }
-        let parameters = self.angled(Self::template_parameter)?;
-        attributes.append(&mut self.attributes()?);
-        let names_type = matches!(self.keyword(), Some(Keyword::Struct | Keyword::Using));
-        let declared = match self.ahead(1) {
-            TokenKind::Word(name) if names_type && !self.is_punct_at(self.at + 2, Punct::ColonColon) => name,
-            _ => Name::EMPTY,
-        };
-        self.vocabulary.declare(&self.cx.names, declared, Meaning::TypeTemplate);
-        self.after_template_header = !names_type;
-        let item = self.item(attributes);
-        self.after_template_header = false;
-        self.vocabulary.declare(&self.cx.names, declared, Meaning::TypeTemplate);
-        let is_parameter = |name| parameters.iter().any(|parameter| parameter.ident.name == name);
-        self.vocabulary.forget_unless(mark, |name, _| !is_parameter(name));
-        Ok(Item::Template(Box::new(Template { parameters, item: item?, span })))
+        self.in_scope(ScopeKind::Parameters, |parser| {
+            let parameters = parser.angled(Self::template_parameter)?;
+            attributes.append(&mut parser.attributes()?);
+            let names_type = matches!(parser.keyword(), Some(Keyword::Struct | Keyword::Using));
+            let is_new = !matches!(parser.ahead(2), TokenKind::Punct(Punct::ColonColon | Punct::Less));
+            if let (true, TokenKind::Word(name)) = (names_type && is_new, parser.ahead(1)) {
+                parser.declare(Ident { name, span }, Meaning::TypeTemplate);
+            }
+            parser.after_template_header = !names_type;
+            let item = parser.item(attributes);
+            parser.after_template_header = false;
+            Ok(Item::Template(Box::new(Template { parameters, item: item?, span })))
+        })
     }
 
     fn template_parameter(&mut self) -> Checked<TemplateParameter> {
@@ -389,7 +372,8 @@ impl Parser<'_> {
             (false, false) => (ParameterKind::Value(self.type_specifier()?), Meaning::Value),
         };
         let ident = self.optional_ident();
-        self.declare_alias(ident, meaning);
+        let is_builtin = self.is_builtin_type(ident.name);
+        self.scopes.declare_parameter(ident.name, meaning, is_builtin);
         let default = self.eat(Punct::Equal).then(|| self.template_argument()).transpose()?;
         Ok(TemplateParameter { ident, kind, default })
     }

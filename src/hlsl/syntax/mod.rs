@@ -4,14 +4,17 @@ mod annotations;
 pub mod ast;
 mod attributes;
 mod declarations;
+mod effects;
 mod expr;
+mod scopes;
 mod stmt;
 mod types;
 mod words;
 
 use ast::{Ident, Item};
 pub use expr::spelling;
-use words::{Keyword, Meaning, Vocabulary, Word};
+use scopes::{Meaning, ScopeKind, Scopes, Within};
+use words::{Keyword, Vocabulary, Word};
 
 use super::{Checked, Reported};
 use crate::base::{HashSet, Name, limits};
@@ -34,7 +37,10 @@ struct Parser<'p> {
     tokens: Vec<Token>,
     at: usize,
     vocabulary: Vocabulary,
-    /// Each `#pragma pack_matrix` still ahead with the position of the token after it, the last one first.
+    scopes: Scopes,
+    /// The structure whose members are being read.
+    owner: Name,
+    /// Each `#pragma pack_matrix` with the position of the token after it.
     matrix_pragmas: Vec<(usize, MatrixOrder)>,
     depth: usize,
     /// Directly inside `<...>`, where `>` ends an expression.
@@ -54,15 +60,16 @@ pub fn parse(cx: &mut Context, source: Preprocessed, flavor: HlslFlavor, is_obje
             kept += 1;
             return true;
         };
-        matrix_pragmas.extend(pack_matrix(cx, &directives[index as usize]).map(|order| (kept, order)));
+        matrix_pragmas.extend(pack_matrix(cx, &directives[index as usize], flavor).map(|order| (kept, order)));
         false
     });
-    matrix_pragmas.reverse();
     let mut parser = Parser {
         cx,
         tokens,
         at: 0,
         vocabulary: Vocabulary::new(is_object_name),
+        scopes: Scopes::new(flavor == HlslFlavor::Glslang),
+        owner: Name::EMPTY,
         matrix_pragmas,
         depth: 0,
         in_template_arguments: false,
@@ -79,9 +86,10 @@ pub fn parse(cx: &mut Context, source: Preprocessed, flavor: HlslFlavor, is_obje
     File { items, skipped_names: parser.skipped_names }
 }
 
-fn pack_matrix(cx: &mut Context, directive: &Directive) -> Option<MatrixOrder> {
+fn pack_matrix(cx: &mut Context, directive: &Directive, flavor: HlslFlavor) -> Option<MatrixOrder> {
     let Directive::Pragma { tokens, span } = directive else { return None };
     let word = |index: usize| match tokens.get(index)?.kind {
+        TokenKind::Word(name) if flavor == HlslFlavor::Dxc => Some(cx.names[name].to_owned()),
         TokenKind::Word(name) => Some(cx.names[name].to_ascii_lowercase()),
         _ => None,
     };
@@ -91,6 +99,10 @@ fn pack_matrix(cx: &mut Context, directive: &Directive) -> Option<MatrixOrder> {
     match word(2).as_deref() {
         Some("row_major") => Some(MatrixOrder::ColumnMajor),
         Some("column_major") => Some(MatrixOrder::RowMajor),
+        _ if flavor == HlslFlavor::Dxc => {
+            cx.diagnostics.error(*span, Code::Pragma, "pack_matrix takes (row_major) or (column_major)");
+            None
+        }
         _ => {
             cx.diagnostics.warning(*span, Code::Pragma, "pack_matrix takes (row_major) or (column_major); ignored");
             None
@@ -272,9 +284,13 @@ impl Parser<'_> {
 
     /// Names that `parse` declares are forgotten after it.
     fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        let mark = self.vocabulary.mark();
-        let parsed = self.nested(parse);
-        self.vocabulary.forget(mark);
+        self.in_scope(ScopeKind::Block, |parser| parser.nested(parse))
+    }
+
+    fn in_scope<T>(&mut self, kind: ScopeKind, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scopes.enter(kind);
+        let parsed = parse(self);
+        self.scopes.switch_to(outer);
         parsed
     }
 
@@ -346,12 +362,18 @@ impl Parser<'_> {
         }
     }
 
-    fn due_pragma(&mut self) -> Option<Item> {
-        let at = self.at;
-        self.matrix_pragmas.pop_if(|(position, _)| *position <= at).map(|(_, order)| Item::PackMatrix(order))
+    /// What the last `#pragma pack_matrix` before the next token said.
+    fn matrix_order(&self) -> Option<MatrixOrder> {
+        let passed = self.matrix_pragmas.partition_point(|&(position, _)| position <= self.at);
+        self.matrix_pragmas[..passed].last().map(|&(_, order)| order)
+    }
+
+    fn is_builtin_type(&mut self, name: Name) -> bool {
+        self.vocabulary.word(&self.cx.names, name) == Word::BuiltinType
     }
 
     fn declare(&mut self, ident: Ident, meaning: Meaning) {
-        self.vocabulary.declare(&self.cx.names, ident.name, meaning);
+        let is_builtin = self.is_builtin_type(ident.name);
+        self.scopes.declare(ident.name, meaning, is_builtin);
     }
 }

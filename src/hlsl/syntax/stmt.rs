@@ -16,13 +16,6 @@ impl Parser<'_> {
     fn statements(&mut self) -> Vec<Stmt> {
         let mut statements = Vec::new();
         while !self.at_end() && !self.sees(Punct::RightBrace) {
-            while let Some(pragma) = self.due_pragma() {
-                statements.push(Stmt {
-                    attributes: Vec::new(),
-                    kind: StmtKind::Item(Box::new(pragma)),
-                    span: self.span(),
-                });
-            }
             let start = self.at;
             match self.statement() {
                 Ok(statement) => statements.push(statement),

@@ -1,10 +1,12 @@
 //! Type specifiers, qualified names and template arguments.
 
 use super::ast::*;
-use super::{Checked, Keyword, Meaning, Parser, Word};
+use super::{Checked, Keyword, Meaning, Parser, ScopeKind, Within, Word};
 use crate::base::{Name, limits};
-use crate::pp::{Punct, TokenKind};
+use crate::pp::{Punct, Token, TokenKind};
 use crate::source::Span;
+use crate::target::HlslFlavor;
+use crate::types::MatrixOrder;
 
 /// A qualified name that was looked at but not parsed.
 #[derive(Clone, Copy)]
@@ -15,18 +17,20 @@ pub(super) struct PathAhead {
 }
 
 impl Parser<'_> {
-    /// `owner` is the qualifier before it.
-    fn meaning_at(&mut self, position: usize, owner: Option<Name>) -> Meaning {
-        match self.token_at(position).kind {
-            TokenKind::Word(name) => self.vocabulary.meaning_in(&self.cx.names, owner, name),
-            _ => Meaning::Value,
-        }
+    /// `qualifier` is the name before the `::` in front of it, if there is one.
+    pub(super) fn meaning_at(&mut self, position: usize, within: Within, qualifier: Option<Name>) -> Meaning {
+        let TokenKind::Word(name) = self.token_at(position).kind else { return Meaning::Value };
+        let is_builtin_space = || qualifier.is_some_and(|name| matches!(&self.cx.names[name], "vk" | "dx" | "hlsl"));
+        let declared = self.scopes.meaning(within, name).filter(|_| within != Within::Unknown || !is_builtin_space());
+        declared.unwrap_or_else(|| self.vocabulary.meaning(&self.cx.names, qualifier, name))
     }
 
     fn modifier_at(&mut self, position: usize) -> Option<Modifiers> {
         match self.word_at(position)? {
             Word::Modifier(modifier) => Some(modifier),
-            Word::ContextualModifier(modifier) if self.meaning_at(position, None) == Meaning::Value => {
+            Word::ContextualModifier(modifier)
+                if self.meaning_at(position, Within::Outward, None) == Meaning::Value =>
+            {
                 self.word_at(position + 1).map(|_| modifier)
             }
             _ => None,
@@ -45,19 +49,22 @@ impl Parser<'_> {
     }
 
     pub(super) fn path_ahead(&mut self, start: usize) -> Option<PathAhead> {
-        let mut at = start + usize::from(self.is_punct_at(start, Punct::ColonColon));
-        let mut owner = None;
+        let absolute = self.is_punct_at(start, Punct::ColonColon);
+        let (mut at, mut qualifier) = (start + usize::from(absolute), None);
+        let mut within = if absolute { Within::GLOBAL } else { Within::Outward };
         loop {
+            let is_marked = at > start && self.word_at(at) == Some(Word::Keyword(Keyword::Template));
+            at += usize::from(is_marked);
             let (true, TokenKind::Word(name)) = (self.is_ident_at(at), self.token_at(at).kind) else { return None };
-            let meaning = self.meaning_at(at, owner.replace(name));
+            let meaning = self.meaning_at(at, within, qualifier.replace(name));
             at += 1;
-            if self.is_punct_at(at, Punct::Less) && matches!(meaning, Meaning::TypeTemplate | Meaning::ValueTemplate) {
+            if self.is_punct_at(at, Punct::Less) && (is_marked || meaning.is_template()) {
                 at = self.after_angles(at)?;
             }
             if !self.is_punct_at(at, Punct::ColonColon) {
-                return Some(PathAhead { end: at, is_type: matches!(meaning, Meaning::Type | Meaning::TypeTemplate) });
+                return Some(PathAhead { end: at, is_type: meaning.is_type() });
             }
-            at += 1;
+            (within, at) = (self.scopes.qualifier(within, name), at + 1);
         }
     }
 
@@ -96,7 +103,13 @@ impl Parser<'_> {
 
     /// In a type, every `<` opens template arguments.
     pub(super) fn path(&mut self, in_type: bool) -> Checked<Path> {
+        let is_member = self.is_punct_at(self.at.saturating_sub(1), Punct::Dot);
         let absolute = self.eat(Punct::ColonColon);
+        let mut within = match () {
+            _ if absolute => Within::GLOBAL,
+            _ if is_member => Within::Unknown,
+            _ => Within::Outward,
+        };
         let mut always_template = in_type
             || self.sees_word("vk")
                 && self.after_angles(self.at + 3).is_some()
@@ -104,26 +117,25 @@ impl Parser<'_> {
         let mut qualifiers: Vec<Segment> = Vec::new();
         loop {
             always_template |= self.eat_keyword(Keyword::Template);
-            let owner = qualifiers.last().map(|segment| segment.ident.name);
-            let last = self.segment(owner, always_template, if in_type { "a type" } else { "a name" })?;
+            let meaning = self.meaning_at(self.at, within, qualifiers.last().map(|segment| segment.ident.name));
+            let last = self.segment(meaning, always_template, if in_type { "a type" } else { "a name" })?;
             if !self.eat(Punct::ColonColon) {
                 return Ok(Path { absolute, qualifiers, last });
             }
+            within = self.scopes.qualifier(within, last.ident.name);
             qualifiers.push(last);
         }
     }
 
-    fn segment(&mut self, owner: Option<Name>, always_template: bool, what: &str) -> Checked<Segment> {
-        let (meaning, is_member) =
-            (self.meaning_at(self.at, owner), self.is_punct_at(self.at.saturating_sub(1), Punct::Dot));
-        let is_template = matches!(meaning, Meaning::TypeTemplate | Meaning::ValueTemplate);
+    fn segment(&mut self, meaning: Meaning, always_template: bool, what: &str) -> Checked<Segment> {
+        let is_member = self.is_punct_at(self.at.saturating_sub(1), Punct::Dot);
         let is_operator = self.keyword() == Some(Keyword::Operator);
         let ident = if is_operator { self.operator_name()? } else { self.ident(what)? };
         let has_arguments = self.sees(Punct::Less)
             && (always_template
                 || self.is_type_at(self.at + 1)
                 || self.sees_number_then_call()
-                || is_template
+                || meaning.is_template()
                     && self.after_angles(self.at).is_some_and(|end| self.may_follow(meaning, is_member, end)));
         Ok(Segment { ident, arguments: has_arguments.then(|| self.template_arguments()).transpose()? })
     }
@@ -133,7 +145,7 @@ impl Parser<'_> {
         matches!(
             [1, 2, 3].map(|distance| self.ahead(distance)),
             [TokenKind::Number(_), TokenKind::Punct(Punct::Greater), TokenKind::Punct(Punct::LeftParen)]
-        ) && self.vocabulary.owner != Name::EMPTY
+        ) && self.owner != Name::EMPTY
     }
 
     /// Tells `f<1>(x)` from `a.f < 1 && b > c`, where a member shares a template's name.
@@ -228,7 +240,7 @@ impl Parser<'_> {
 
     /// The rest of a specifier whose modifiers have been read.
     pub(super) fn type_after(&mut self, mut modifiers: Modifiers) -> Checked<TypeSpecifier> {
-        let span = self.span();
+        let (start, span, order) = (self.at, self.span(), self.matrix_order());
         let kind = match self.keyword() {
             Some(Keyword::Struct | Keyword::Interface) => self.record()?,
             Some(Keyword::Enum) => self.enumeration()?,
@@ -252,7 +264,18 @@ impl Parser<'_> {
             modifiers |= modifier;
             self.at += 1;
         }
-        Ok(TypeSpecifier { modifiers, kind, span })
+        // DXC applies the pragma as it reads the type, so not to one that waits for a template's arguments.
+        let takes_order = |_: &MatrixOrder| {
+            matches!(kind, TypeKind::Named(_)) && (self.flavor == HlslFlavor::Glslang || !self.names_parameter(start))
+        };
+        Ok(TypeSpecifier { modifiers, pack_matrix: order.filter(takes_order), kind, span })
+    }
+
+    /// Whether a template's parameter is among the tokens read since `start`.
+    fn names_parameter(&self, start: usize) -> bool {
+        let is_parameter =
+            |token: &Token| matches!(token.kind, TokenKind::Word(name) if self.scopes.is_parameter(name));
+        self.tokens.get(start..self.at).is_some_and(|tokens| tokens.iter().any(is_parameter))
     }
 
     fn names_type(&mut self) -> bool {
@@ -272,20 +295,48 @@ impl Parser<'_> {
         if only_named {
             return self.path(true).map(TypeKind::Named);
         }
-        let path = if self.is_ident_at(self.at) { self.path(true)? } else { Path::of(self.optional_ident()) };
+        let is_named = self.is_ident_at(self.at) || self.sees(Punct::ColonColon);
+        let path = if is_named { self.path(true)? } else { Path::of(self.optional_ident()) };
+        let earlier = (path.is_qualified() || path.last.arguments.is_some()).then(|| self.scopes.members_at(&path));
+        let shared = match earlier {
+            Some(Within::Scope(scope)) => scope,
+            Some(_) => self.scopes.members_of(Name::EMPTY),
+            None => {
+                self.declare(path.last.ident, Meaning::Type);
+                self.scopes.members_of(path.last.ident.name)
+            }
+        };
+        let home = path.is_qualified().then(|| self.scopes.home_of(&path));
         let (owner, Segment { ident, arguments: specialization }) = path.into_owner_and_last();
-        if self.vocabulary.meaning(&self.cx.names, ident.name) != Meaning::TypeTemplate {
-            self.declare(ident, Meaning::Type);
-        }
+        let (bases, members) = self.in_owner(home, |parser| {
+            parser.in_scope(ScopeKind::Members(shared), |parser| parser.bases_and_members(ident))
+        })?;
+        Ok(TypeKind::Record(Box::new(Record { ident, owner, specialization, is_interface, bases, members })))
+    }
+
+    fn bases_and_members(&mut self, ident: Ident) -> Checked<(Vec<Base>, Option<Vec<Item>>)> {
         let mut bases = Vec::new();
         while self.eat(if bases.is_empty() { Punct::Colon } else { Punct::Comma }) {
             self.at += usize::from(self.sees_word("public"));
-            bases.push(self.path(true)?);
+            let start = self.at;
+            bases.push(Base { path: self.path(true)?, is_dependent: self.names_parameter(start) });
         }
-        self.vocabulary.declare_owner(ident.name, bases.is_empty());
-        let is_defined = self.sees(Punct::LeftBrace) || !bases.is_empty();
-        let members = is_defined.then(|| self.members_of(ident)).transpose()?;
-        Ok(TypeKind::Record(Box::new(Record { ident, owner, specialization, is_interface, bases, members })))
+        for base in &bases {
+            self.scopes.inherit(self.scopes.members_at(&base.path), base.is_dependent);
+        }
+        let outer = std::mem::replace(&mut self.owner, ident.name);
+        let members = (self.sees(Punct::LeftBrace) || !bases.is_empty()).then(|| self.braced_items()).transpose();
+        self.owner = outer;
+        Ok((bases, members?))
+    }
+
+    /// Reads the rest of a declaration whose name has a qualifier, with the names of that `owner` in scope.
+    pub(super) fn in_owner<T>(&mut self, owner: Option<Within>, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(owner) = owner else { return parse(self) };
+        self.in_scope(ScopeKind::Block, |parser| {
+            parser.scopes.import_with_surroundings(owner);
+            parse(parser)
+        })
     }
 
     fn enumeration(&mut self) -> Checked<TypeKind> {
@@ -303,7 +354,7 @@ impl Parser<'_> {
         let ident = self.optional_ident();
         self.declare(ident, Meaning::Type);
         let underlying = self.eat(Punct::Colon).then(|| self.nested(Self::type_specifier)).transpose()?;
-        self.vocabulary.declare_owner(ident.name, true);
+        self.scopes.members_of(ident.name);
         let mut enumerators = Vec::new();
         if !self.sees(Punct::Semicolon) {
             self.expect(Punct::LeftBrace, "`{`")?;
@@ -311,6 +362,9 @@ impl Parser<'_> {
                 let ident = parser.ident("an enumerator")?;
                 Ok((ident, parser.eat(Punct::Equal).then(|| parser.conditional()).transpose()?))
             })?;
+        }
+        for (enumerator, _) in enumerators.iter().filter(|_| !scoped) {
+            self.declare(*enumerator, Meaning::Value);
         }
         Ok(TypeKind::Enum(Box::new(Enum { ident, scoped, underlying, enumerators })))
     }

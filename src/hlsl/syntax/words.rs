@@ -1,7 +1,8 @@
-//! What the parser must know of a word: whether it is a keyword, and whether it names a type or a template.
+//! The words of the language: keywords, modifiers and built-in types.
 
 use super::ast::Modifiers;
-use crate::base::{HashMap, Id, Name, Names};
+use super::scopes::Meaning;
+use crate::base::{Id, Name, Names};
 use crate::hlsl::numeric::Numeric;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -55,41 +56,22 @@ impl Word {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Meaning {
-    /// Also an undeclared name.
-    Value,
-    Type,
-    TypeTemplate,
-    /// Of a function or a constant.
-    ValueTemplate,
-}
-
 pub struct Vocabulary {
     is_object_name: fn(&str) -> bool,
     /// By name, filled in on first sight.
     entries: Vec<Option<(Word, Meaning)>>,
-    /// The earlier meaning of each name that an open scope changed.
-    undo: Vec<(Name, Meaning)>,
-    /// The structure or namespace that is being read.
-    pub owner: Name,
-    /// The types and templates of each owner. Owners go by their bare names.
-    members: HashMap<(Name, Name), Meaning>,
-    /// Whether `members` has all that an owner can give, which is not so for an alias or with bases.
-    closed: HashMap<Name, bool>,
 }
 
 impl Vocabulary {
     pub fn new(is_object_name: fn(&str) -> bool) -> Self {
-        let (entries, undo, members, closed) = Default::default();
-        Self { is_object_name, entries, undo, owner: Name::EMPTY, members, closed }
+        Self { is_object_name, entries: Vec::new() }
     }
 
-    fn entry(&mut self, names: &Names, name: Name) -> &mut (Word, Meaning) {
+    fn entry(&mut self, names: &Names, name: Name) -> (Word, Meaning) {
         if name.index() >= self.entries.len() {
             self.entries.resize(name.index() + 1, None);
         }
-        self.entries[name.index()].get_or_insert_with(|| match &names[name] {
+        *self.entries[name.index()].get_or_insert_with(|| match &names[name] {
             "vector" | "matrix" => (Word::BuiltinType, Meaning::TypeTemplate),
             "void" | "string" | "auto" => (Word::BuiltinType, Meaning::Type),
             text if Numeric::from_name(text).is_some() => (Word::BuiltinType, Meaning::Type),
@@ -102,55 +84,16 @@ impl Vocabulary {
         self.entry(names, name).0
     }
 
-    pub fn meaning(&mut self, names: &Names, name: Name) -> Meaning {
-        self.entry(names, name).1
-    }
-
-    /// The meaning of `owner::name`, or of `name` alone.
-    pub fn meaning_in(&mut self, names: &Names, owner: Option<Name>, name: Name) -> Meaning {
-        let Some(owner) = owner else { return self.meaning(names, name) };
-        match (self.members.get(&(owner, name)), &names[owner]) {
-            (Some(&meaning), _) => meaning,
-            (_, "vk") if (self.is_object_name)(&format!("vk::{}", &names[name])) => Meaning::TypeTemplate,
-            (_, "vk" | "dx" | "hlsl") => self.meaning(names, name),
-            _ if self.closed.get(&owner) == Some(&true) => Meaning::Value,
-            _ => self.meaning(names, name),
-        }
-    }
-
-    pub fn declare_owner(&mut self, name: Name, is_closed: bool) {
-        *self.closed.entry(name).or_insert(true) &= is_closed;
-    }
-
-    pub fn declare(&mut self, names: &Names, name: Name, meaning: Meaning) {
-        if meaning != Meaning::Value && self.owner != Name::EMPTY {
-            self.members.insert((self.owner, name), meaning);
-        }
-        let earlier = std::mem::replace(&mut self.entry(names, name).1, meaning);
-        if earlier != meaning {
-            self.undo.push((name, earlier));
-        }
-    }
-
-    pub fn mark(&self) -> usize {
-        self.undo.len()
-    }
-
-    /// Undoes the declarations since `mark`.
-    pub fn forget(&mut self, mark: usize) {
-        self.forget_unless(mark, |_, _| false);
-    }
-
-    /// Leaves a structure, namespace or template, whose types and templates can still be named from outside.
-    pub fn forget_unless(&mut self, mark: usize, keep: impl Fn(Name, Meaning) -> bool) {
-        for (name, earlier) in self.undo.split_off(mark).into_iter().rev() {
-            match &mut self.entries[name.index()] {
-                Some((_, meaning)) if keep(name, *meaning) => self.undo.push((name, earlier)),
-                Some((_, meaning)) => *meaning = earlier,
-                None => {}
+    /// What `qualifier::name`, or `name` alone, is if the shader does not declare it.
+    pub fn meaning(&mut self, names: &Names, qualifier: Option<Name>, name: Name) -> Meaning {
+        match qualifier.map(|qualifier| &names[qualifier]) {
+            None | Some("hlsl") => self.entry(names, name).1,
+            Some(space @ ("vk" | "dx")) if (self.is_object_name)(&format!("{space}::{}", &names[name])) => {
+                Meaning::TypeTemplate
             }
+            Some("vk" | "dx") => self.entry(names, name).1,
+            Some(_) => Meaning::Value,
         }
-        self.undo[mark..].reverse();
     }
 }
 

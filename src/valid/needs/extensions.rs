@@ -170,6 +170,8 @@ impl Needs<'_> {
 
     fn is_allowed(&self, name: &str) -> bool {
         let allows = |allowed: &String| allowed == name || allowed == "KHR" && name.starts_with("SPV_KHR_");
+        // The list does not limit what inline SPIR-V names.
         self.env.settings.hlsl.allowed_extensions.as_ref().is_none_or(|allowed| allowed.iter().any(allows))
+            || self.env.extensions.iter().any(|spelled| spelled == name)
     }
 }

@@ -101,7 +101,7 @@ fn literal_scalar(env: &mut Env, number: Number, span: Span) -> Scalar {
             env.require_extension(span, "this suffix", &[extension]);
             scalar
         }
-        Suffix::Long | Suffix::UnsignedLong => {
+        Suffix::Long | Suffix::UnsignedLong | Suffix::LongLong | Suffix::UnsignedLongLong => {
             let extensions =
                 [GL_EXT_shader_explicit_arithmetic_types_int64, all, GL_ARB_gpu_shader_int64, GL_NV_gpu_shader5];
             env.require_extension(span, "a 64-bit integer literal", &extensions);

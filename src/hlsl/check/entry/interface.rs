@@ -97,6 +97,8 @@ struct Inherited {
 /// A variable that needs a location.
 struct Located {
     variable: VariableId,
+    /// Its type, for one vertex.
+    stored: Ty,
     semantic: Option<Semantic>,
     count: u32,
 }
@@ -161,7 +163,17 @@ impl Interface {
     }
 }
 
-fn qualifying_flags(modifiers: Modifiers) -> Flags {
+const INTERPOLATION_MODIFIERS: Modifiers = Modifiers::LINEAR
+    .union(Modifiers::NOINTERPOLATION)
+    .union(Modifiers::NOPERSPECTIVE)
+    .union(Modifiers::CENTER)
+    .union(Modifiers::CENTROID)
+    .union(Modifiers::SAMPLE);
+
+fn qualifying_flags(mut modifiers: Modifiers) -> Flags {
+    if modifiers.contains(Modifiers::SAMPLE) {
+        modifiers -= Modifiers::CENTROID;
+    }
     let flags = [
         (Modifiers::NOINTERPOLATION, Flags::FLAT),
         (Modifiers::NOPERSPECTIVE, Flags::NOPERSPECTIVE),
@@ -233,6 +245,10 @@ impl<'a> EntryPoints<'_, 'a> {
         let mut own = Inherited { span: declaration.ident.span, ..outer.clone() };
         own.path += if own.path.is_empty() { "" } else { "." };
         own.path += self.checker.tree.text(declaration.ident.name);
+        // The innermost declaration that says anything about interpolation says all.
+        if declaration.modifiers.intersects(INTERPOLATION_MODIFIERS) {
+            own.direction.flags -= Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE;
+        }
         own.direction.flags |= qualifying_flags(declaration.modifiers);
         // An outer semantic overrides an inner one, though glslang keeps the inner system values.
         let written =
@@ -385,6 +401,12 @@ impl<'a> EntryPoints<'_, 'a> {
         let target = own.semantic.as_ref().filter(|_| meaning == Meaning::Target).map(|semantic| semantic.index);
         let layout = qualifiers.layout_mut();
         (layout.location, layout.index, layout.stream) = (own.location.or(target), index, stream);
+        let is_component = |one: &mut Decoration| one.number == spirv::Decoration::Component as u32;
+        if let Some(Decoration { operands: DecorationOperands::Literals(literals), .. }) =
+            layout.decorations.extract_if(.., is_component).last()
+        {
+            layout.component = literals.first().copied();
+        }
         let spelled = own.semantic.as_ref().map(|semantic| &semantic.text);
         if let Some(spelled) = spelled.filter(|_| self.checker.tree.settings.hlsl.reflect_decorations) {
             let operands = DecorationOperands::Strings(vec![self.checker.tree.cx.names.intern(spelled)]);
@@ -398,7 +420,7 @@ impl<'a> EntryPoints<'_, 'a> {
             (self.checker.tree.made_up(&name, own.span), self.checker.stage_io().per_vertex_array(stored, arrayed));
         let variable = self.checker.tree.add_variable(ident, whole, qualifiers);
         let count = self.checker.tree.cx.types.location_count(self.checker.tree.shared(stored));
-        interface.located.push(Located { variable, semantic: own.semantic.clone(), count });
+        interface.located.push(Located { variable, stored, semantic: own.semantic.clone(), count });
         own.location = own.location.map(|location| location.saturating_add(count));
         if let Some(semantic) = &mut own.semantic {
             semantic.advance(count);
@@ -534,7 +556,12 @@ impl<'a> EntryPoints<'_, 'a> {
                 layout.location = Some(next);
                 next += one.count;
             }
-            if let Err(Clash { message, earlier }) = taken.claim(claim(layout.location.unwrap_or(0))) {
+            let (whole, tree) = (claim(layout.location.unwrap_or(0)), &self.checker.tree);
+            let exact =
+                Claim::of(&tree.cx.types, &tree.cx.variables[one.variable].qualifiers, tree.shared(one.stored), span);
+            let claim =
+                exact.map_or(whole, |exact| Claim { component: exact.component, vector: exact.vector, ..whole });
+            if let Err(Clash { message, earlier }) = taken.claim(claim) {
                 self.checker.tree.error(span, Code::Overlap, message).label(earlier, "used by this declaration");
                 return Err(Reported);
             }

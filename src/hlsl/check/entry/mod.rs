@@ -163,6 +163,9 @@ impl<'a> EntryPoints<'_, 'a> {
                 .inspect(|&wrapper| self.check_stage_variables(stage, wrapper)),
             None => self.empty_entry_point(&mut interface, name),
         };
+        if let Some(wrapper) = wrapper {
+            self.group_into_quads(&mut interface, wrapper);
+        }
         if self.checker.tree.settings.hlsl.maximal_reconvergence {
             interface.add_mode(spirv::ExecutionMode::MaximallyReconvergesKHR);
         }

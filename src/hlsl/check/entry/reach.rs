@@ -3,9 +3,10 @@
 use spirv::BuiltIn;
 
 use super::EntryPoints;
+use super::interface::Interface;
 use crate::base::{HashSet, IndexMap};
 use crate::diag::Code;
-use crate::hir::{Context, ExprKind, FunctionId, Node, VariableId};
+use crate::hir::{Context, ExprKind, FunctionId, ModeFlags, Node, Operation, SubgroupOp, VariableId};
 use crate::source::Span;
 use crate::target::Stage;
 use crate::types::{Flags, Qualifiers, Storage};
@@ -59,7 +60,8 @@ fn exists_in(stage: Stage, qualifiers: &Qualifiers) -> bool {
         Some(HitKindKHR) => matches!(stage, AnyHit | ClosestHit),
         Some(PrimitiveId) if is_input => has_hit || matches!(stage, TessControl | TessEvaluation | Geometry | Fragment),
         Some(NumSubgroups | SubgroupId | LocalInvocationIndex) => stage.has_workgroups(),
-        Some(PointSize) if is_input => matches!(stage, TessControl | TessEvaluation | Geometry),
+        // A pixel shader may share a structure with the stage before it. The validator refuses a true use.
+        Some(PointSize) if is_input => stage != Vertex,
         Some(PointSize | ViewportMaskNV) => !is_input && (stage < Fragment || stage == Mesh),
         Some(BaseVertex | BaseInstance) => is_input && stage == Vertex,
         Some(DrawIndex) => is_input && matches!(stage, Vertex | Task | Mesh),
@@ -76,6 +78,26 @@ impl EntryPoints<'_, '_> {
     pub(super) fn runs(&self, entry_point: FunctionId) -> impl Fn(Option<FunctionId>) -> bool + use<> {
         let reached = walk_reachable(self.checker.tree.cx, entry_point, &mut |_| {});
         move |function| function.is_none_or(|function| reached.contains(&function))
+    }
+
+    /// From Shader Model 6.6, a group of even width and height is cut into squares of four threads, also for the quad
+    /// intrinsics. Vulkan does that only in this mode.
+    pub(super) fn group_into_quads(&mut self, interface: &mut Interface, entry_point: FunctionId) {
+        let (tree, [width, height, _]) = (&self.checker.tree, interface.modes.local_size);
+        let is_even = |size: Option<u32>| size.is_some_and(|size| size.is_multiple_of(2));
+        if !is_even(width) || !is_even(height) || tree.settings.hlsl.shader_model.is_some_and(|model| model < (6, 6)) {
+            return;
+        }
+        walk_reachable(tree.cx, entry_point, &mut |node| {
+            if let Node::Expr(expr) = node
+                && let ExprKind::Operation(id) = tree.cx.exprs[expr].kind
+                && let Operation::Subgroup { op, .. } = tree.cx.operations[id]
+                && matches!(op, SubgroupOp::QuadBroadcast | SubgroupOp::QuadSwap)
+                && tree.is_dxc()
+            {
+                interface.modes.flags |= ModeFlags::DERIVATIVE_GROUP_QUADS;
+            }
+        });
     }
 
     /// `-Od` keeps every global, but a payload belongs only to the entry points that reach it.

@@ -1,10 +1,10 @@
 //! The bindings that attributes and `register` give.
 
-use super::{Globals, ObjectKind};
+use super::{Globals, Object, ObjectKind};
 use crate::hlsl::check::{Checked, Declaration};
 use crate::hlsl::syntax::ast::{self, Modifiers};
 use crate::target::Stage;
-use crate::types::{Flags, Qualifiers, Register};
+use crate::types::{Decoration, DecorationOperands, Flags, Qualifiers, Register};
 
 impl<'a> Globals<'_, 'a> {
     /// The `register` that applies to this stage, preferably one with `letter`.
@@ -24,6 +24,28 @@ impl<'a> Globals<'_, 'a> {
         let is_binding =
             |register: &ast::Register| register.slot.is_none_or(|(own, _)| (own == 'c') == (letter == 'c'));
         declaration.annotations.registers.iter().copied().filter(is_binding).max_by_key(rank)
+    }
+
+    /// With `-fspv-reflect`, a resource names its HLSL type, which the module's types do not always tell.
+    pub(super) fn record_user_type(&mut self, name: &str, qualifiers: &mut Qualifiers) {
+        if self.checker.tree.settings.hlsl.reflect_decorations && self.checker.tree.is_dxc() {
+            let operands = DecorationOperands::Strings(vec![self.checker.tree.cx.names.intern(name)]);
+            let number = spirv::Decoration::UserTypeGOOGLE as u32;
+            qualifiers.layout_mut().decorations.push(Decoration { number, operands });
+        }
+    }
+
+    /// The form is `rwtexture2d:<float4>`. Samplers have none.
+    pub(super) fn record_resource_type(&mut self, object: Object, qualifiers: &mut Qualifiers) {
+        if !self.checker.tree.settings.hlsl.reflect_decorations || matches!(object.kind, ObjectKind::Sampler { .. }) {
+            return;
+        }
+        let name = self.checker.tree.object_name(object);
+        let name = match name.split_once('<') {
+            Some((kind, arguments)) => format!("{}:<{}", kind.to_ascii_lowercase(), arguments.replace(", ", ",")),
+            None => name.to_ascii_lowercase(),
+        };
+        self.record_user_type(&name, qualifiers);
     }
 
     /// Fills in the binding and the memory qualifiers of a resource.

@@ -134,13 +134,7 @@ impl ObjectTypes<'_, '_> {
                 Some((self.tree.cx.types.innermost_struct(member.ty)?, rules.for_member(&member.qualifiers)))
             };
             pending.extend(self.tree.cx.types[id].members.iter().filter_map(inner));
-            let types = &self.tree.cx.types;
-            let lacks_stride = |member: &&Member| {
-                types.innermost(member.ty) != member.ty && types.component_count(types.innermost(member.ty)) == 0
-            };
-            if let Some(span) = types[id].members.iter().find(lacks_stride).map(|member| member.span) {
-                self.tree.error(span, Code::ElementType, "a buffer cannot hold an array of empty structures");
-            } else if self.has_offsets(id) {
+            if self.has_offsets(id) {
                 self.check_members(id, rules);
             }
         }

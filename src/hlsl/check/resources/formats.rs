@@ -8,9 +8,10 @@ use crate::hlsl::check::{Checked, Declaration, Ty};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::source::Span;
 
-/// The format that an element type implies. No format has three components.
-pub(super) fn implied(texel: Numeric, three_as_four: bool) -> Option<ImageFormat> {
-    let [one, two, four] = match texel.base {
+/// The format that an element type implies. No format has three components, so glslang takes four. DXC gives `half` and
+/// the minimum-precision types 16 bits.
+pub(super) fn implied(texel: Numeric, is_dxc: bool) -> Option<ImageFormat> {
+    let [one, two, four] = match if is_dxc { texel.base.native() } else { texel.base } {
         Base::I64 => [R64i, Unknown, Unknown],
         Base::U64 => [R64ui, Unknown, Unknown],
         Base::F16 => [R16f, Rg16f, Rgba16f],
@@ -23,7 +24,7 @@ pub(super) fn implied(texel: Numeric, three_as_four: bool) -> Option<ImageFormat
     let format = match texel.shape.count() {
         1 => one,
         2 => two,
-        3 if !three_as_four => Unknown,
+        3 if is_dxc => Unknown,
         _ => four,
     };
     (format != Unknown).then_some(format)
@@ -50,7 +51,7 @@ impl<'a> Globals<'_, 'a> {
             .checker
             .tree
             .texel_of(element)
-            .and_then(|texel| implied(Numeric { shape: Shape::Scalar, ..texel }, true));
+            .and_then(|texel| implied(Numeric { shape: Shape::Scalar, ..texel }, false));
         if format == Unknown || own.is_some_and(|own| kind(own) == kind(format)) {
             return Ok(());
         }

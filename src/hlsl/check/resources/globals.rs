@@ -23,7 +23,7 @@ pub struct State {
 }
 
 /// A block that gathers separately declared members. Without any it has no variable.
-struct OpenBlock {
+pub struct OpenBlock {
     id: StructId,
     qualifiers: Qualifiers,
     variable: Option<VariableId>,
@@ -87,8 +87,8 @@ impl<'a> Globals<'_, 'a> {
         self.checker.tree.object_types().check_offsets(id);
     }
 
-    /// A `cbuffer` or `tbuffer`. Gives what each member's name stands for.
-    pub fn declare_buffer(&mut self, buffer: &'a ast::Buffer, members: &[Declaration<'a>]) -> Checked<Vec<Value>> {
+    /// A `cbuffer` or `tbuffer`. Its members follow through [`Self::declare_in`].
+    pub fn open_buffer(&mut self, buffer: &'a ast::Buffer) -> Checked<OpenBlock> {
         let declaration = Declaration {
             modifiers: buffer.modifiers,
             attributes: &buffer.attributes,
@@ -103,12 +103,14 @@ impl<'a> Globals<'_, 'a> {
         };
         if special.is_none() {
             self.bind(&declaration, kind, &mut qualifiers)?;
+            self.record_user_type(if buffer.is_texture_buffer { "tbuffer" } else { "cbuffer" }, &mut qualifiers);
         }
         let id = self.checker.tree.object_types().add_block(buffer.ident.name, buffer.ident.span, qualifiers.clone());
-        let mut block = OpenBlock { id, qualifiers, variable: None };
-        let values: Vec<_> = members.iter().map(|member| self.declare_in(&mut block, member)).collect();
-        self.checker.tree.object_types().check_offsets(id);
-        values.into_iter().collect()
+        Ok(OpenBlock { id, qualifiers, variable: None })
+    }
+
+    pub fn close_buffer(&mut self, block: OpenBlock) {
+        self.checker.tree.object_types().check_offsets(block.id);
     }
 
     fn special_storage(&self, declaration: &Declaration<'a>) -> Option<Storage> {
@@ -138,7 +140,8 @@ impl<'a> Globals<'_, 'a> {
         Ok(self.checker.tree.views().contents(place, record))
     }
 
-    fn declare_in(&mut self, block: &mut OpenBlock, declaration: &Declaration<'a>) -> Checked<Value> {
+    /// Gives what the member's name stands for.
+    pub fn declare_in(&mut self, block: &mut OpenBlock, declaration: &Declaration<'a>) -> Checked<Value> {
         if declaration.initializer.is_some() && !self.is_resource(declaration.ty) {
             let message = format!(
                 "Vulkan has no defaults for uniforms, so that of `{}` is ignored",
@@ -284,6 +287,7 @@ impl<'a> Globals<'_, 'a> {
         if let Some(format) = qualifiers.layout().format {
             self.check_format(format, object.element, ident.span)?;
         }
+        self.record_resource_type(object, &mut qualifiers);
         let layout = qualifiers.layout_mut();
         if matches!(object.kind, ObjectKind::Texture(shape) if shape.dim == Dim::Subpass) {
             layout.input_attachment_index.get_or_insert(0);

@@ -129,6 +129,9 @@ impl Views<'_, '_> {
                 let address = self.tree.with_base(value, Base::U64);
                 Some(self.tree.node(ExprKind::Convert(address.expr), to, span))
             }
+            (None, Some(ObjectKind::ConstantBuffer)) if value.ty == self.tree.plain(target?.element) => {
+                self.special_block_as_buffer(value, to)
+            }
             (Some(ObjectKind::InputPatch | ObjectKind::OutputPatch), None) => {
                 Some(self.patch_points(value, source?)).filter(|points| points.ty == to)
             }

@@ -201,7 +201,7 @@ impl ObjectTypes<'_, '_> {
         Image {
             arrayed: shape.arrayed,
             multisampled: shape.multisampled,
-            format: formats::implied(texel, !self.tree.is_dxc()).filter(|_| has_format),
+            format: formats::implied(texel, self.tree.is_dxc()).filter(|_| has_format),
             ..Image::new(kind, shape.dim, sampled_scalar(texel.base))
         }
     }

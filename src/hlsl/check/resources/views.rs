@@ -216,6 +216,21 @@ impl Views<'_, '_> {
         Value::computed(self.tree.object_types().as_declared(block, declared), record)
     }
 
+    /// Push constants and shader records stand for their contents, but can be passed on as a `ConstantBuffer<T>`.
+    pub(super) fn special_block_as_buffer(&mut self, contents: Value, buffer: Ty) -> Option<Value> {
+        let (place, span) = (self.contents_block(contents.expr)?, self.tree.span_of(contents));
+        let Expr { kind: ExprKind::Variable(variable), ty, .. } = self.tree.cx.exprs[place] else { return None };
+        let storage = self.tree.cx.variables[variable].qualifiers.storage;
+        let (Type::Struct(block), Storage::PushConstant | Storage::ShaderRecord) = (self.tree.cx.types[ty], storage)
+        else {
+            return None;
+        };
+        let handle = self.tree.cx.types.intern(Type::Handle { block, storage });
+        let handle = self.tree.cx.expr(ExprKind::AddressOf(place), handle, span);
+        // The passes give the copy its original's type.
+        Some(self.tree.code(span).instruction(spirv::Op::CopyObject, vec![Operand::Value(handle)], buffer))
+    }
+
     /// The handle to a buffer's own block (`part` 0) or to its second block (1).
     pub(super) fn handle_of(&mut self, buffer: Value, part: u32) -> ExprId {
         let span = self.tree.span_of(buffer);

@@ -37,7 +37,7 @@ impl<'a> Templates<'_, 'a> {
         if syntax.parameters.is_empty() {
             return self.specialize_function(set, function);
         }
-        let definition = Definition { syntax, scope: self.checker.scopes.current };
+        let definition = self.definition(syntax, self.checker.scopes.current);
         let Some(id) = function.body.as_ref().and_then(|_| self.prototype_of(set, definition)) else {
             let id = self.add_template(definition);
             self.checker.overloads.sets[set].templates.push(id);

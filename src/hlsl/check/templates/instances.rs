@@ -93,7 +93,7 @@ impl<'a> Templates<'_, 'a> {
             return Ok(());
         };
         let scope = self.bind_parameters(definition, &arguments)?;
-        self.checker.scopes.all[self.checker.tree.records[id].scope].parent = Some(scope);
+        self.checker.scopes.set_parent(self.checker.tree.records[id].scope, scope);
         self.checker.deeper(scope, span, |checker| {
             checker.define_record(id, record);
             let template = &mut checker.templates.all[instance.template];

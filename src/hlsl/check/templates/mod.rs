@@ -141,6 +141,16 @@ impl<'a> Templates<'_, 'a> {
     }
 
     pub fn declare_template(&mut self, syntax: &'a ast::Template) -> Checked<()> {
+        let declared = self.declare_any_template(syntax);
+        self.checker.scopes.tick();
+        declared
+    }
+
+    fn definition(&mut self, syntax: &'a ast::Template, scope: ScopeId) -> Definition<'a> {
+        Definition { syntax, scope: self.checker.scopes.add_for_template(scope) }
+    }
+
+    fn declare_any_template(&mut self, syntax: &'a ast::Template) -> Checked<()> {
         let Some((ident, owner)) = name_of(syntax) else {
             return self.checker.tree.fail(
                 syntax.span,
@@ -148,14 +158,16 @@ impl<'a> Templates<'_, 'a> {
                 "a template must declare a structure, function, alias or constant",
             );
         };
-        let definition = Definition { syntax, scope: self.checker.scopes.current };
         // Under a second header, the first has already been given its arguments.
         if let Some(owner) = owner.filter(|_| self.checker.member_origin() == MemberOrigin::Plain)
             && let Some((template, arguments)) = self.owner_template(owner)?
         {
             return match syntax.parameters[..] {
                 [] => self.specialize_member(&syntax.item),
-                _ => self.declare_outside_member(template, OutsideMember { definition, owner: arguments }),
+                _ => {
+                    let definition = self.definition(syntax, self.checker.scopes.current);
+                    self.declare_outside_member(template, OutsideMember { definition, owner: arguments })
+                }
             };
         }
         let home = owner.map_or(Ok(self.checker.scopes.current), |owner| self.checker.owner_scope(owner))?;
@@ -169,9 +181,10 @@ impl<'a> Templates<'_, 'a> {
             ast::Item::Template(inner) => {
                 self.checker.tree.fail(inner.span, Code::InvalidTemplate, "this `template` is one too many")
             }
-            _ => self.checker.within(home, |checker| {
-                checker.templates().declare_named_template(Definition { syntax, scope }, ident)
-            }),
+            _ => {
+                let definition = self.definition(syntax, scope);
+                self.checker.within(home, |checker| checker.templates().declare_named_template(definition, ident))
+            }
         }
     }
 
@@ -299,6 +312,11 @@ impl<'a> Templates<'_, 'a> {
         mut argument: TemplateArgument,
     ) -> Checked<TemplateArgument> {
         let Ident { name, span } = parameter.ident;
+        // DXC keeps no matrix order in the argument of a shader's own template.
+        if let (TemplateArgument::Type(ty), true) = (&mut argument, self.checker.tree.is_dxc()) {
+            let qualifiers = TypeQualifiers { order: None, ..self.checker.tree.type_qualifiers(*ty) };
+            *ty = self.checker.tree.with_qualifiers(*ty, qualifiers);
+        }
         let symbol = match (&parameter.kind, argument) {
             (ast::ParameterKind::Type, TemplateArgument::Type(ty)) => Symbol::Type(ty),
             (ast::ParameterKind::Template, TemplateArgument::Template(template)) => Symbol::Template(template),
@@ -425,6 +443,7 @@ impl Checker<'_> {
         }
         let (scope, parameters) = (self.scopes.add(home, ScopeKind::Auxiliary, Name::EMPTY), self.scopes.current);
         self.scopes.all[scope].imports.push(parameters);
+        self.scopes.all[scope].horizon = self.scopes.horizon();
         scope
     }
 

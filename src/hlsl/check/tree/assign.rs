@@ -191,14 +191,42 @@ impl Tree<'_> {
             let stored = self.store_proxy(proxy, value, span)?;
             return Ok(self.sequence(&[value, stored, value], span));
         }
-        let Loan { before, place, after } = self.lend(target, false, span)?;
+        let (value, Loan { before, place, after }) = self.lend_for(value, target, false, span)?;
         let stored = self.store(place, value, span);
-        Ok(self.between(before, stored, after, span))
+        let stored = self.between(before, stored, after, span);
+        Ok(self.as_held_by(target, stored, span))
+    }
+
+    /// Lends the target of an assignment. Under DXC's conventions, the value is evaluated first.
+    fn lend_for(&mut self, value: Value, target: Value, reads: bool, span: Span) -> Checked<(Value, Loan)> {
+        let mut loan = self.lend(target, reads, span)?;
+        if !self.is_dxc() || loan.before.is_empty() && loan.after.is_empty() {
+            return Ok((value, loan));
+        }
+        Ok((self.evaluated_first(value, &mut loan.before), loan))
+    }
+
+    fn evaluated_first(&mut self, value: Value, before: &mut Vec<Value>) -> Value {
+        if self.numeric(value.ty).is_some_and(|numeric| numeric.base.is_literal()) {
+            return value;
+        }
+        *before.insert_mut(0, self.once(value))
+    }
+
+    /// The value of an assignment is what its target holds afterwards.
+    fn as_held_by(&mut self, target: Value, stored: Value, span: Span) -> Value {
+        match self.proxy_of(target) {
+            Some(Proxy::BitField { range, .. }) => self.cut_to_width(stored, range.width, span),
+            _ => stored,
+        }
     }
 
     /// `target op= value`.
-    pub fn compound_assign(&mut self, op: BinaryOp, target: Value, value: Value, span: Span) -> Checked<Value> {
-        let Loan { before, place: target, after } = self.lend(target, true, span)?;
+    pub fn compound_assign(&mut self, op: BinaryOp, written: Value, value: Value, span: Span) -> Checked<Value> {
+        let (value, Loan { mut before, place: target, after }) = self.lend_for(value, written, true, span)?;
+        // Where the target is converted and back, no single node keeps the order.
+        let converts = self.numeric(value.ty).map(|own| own.base) != self.numeric(target.ty).map(|own| own.base);
+        let value = if converts && self.is_dxc() { self.evaluated_first(value, &mut before) } else { value };
         let place = self.once_place(target);
         let result = self.binary(op, place, value, span)?;
         let result = self.convert_back(result, place.ty, span)?;
@@ -208,7 +236,8 @@ impl Tree<'_> {
             }
             _ => self.store(place, result, span),
         };
-        Ok(self.between(before, stored, after, span))
+        let stored = self.between(before, stored, after, span);
+        Ok(self.as_held_by(written, stored, span))
     }
 
     /// Arithmetic on an enumeration gives an integer, which goes back without a cast.
@@ -227,6 +256,7 @@ impl Tree<'_> {
             true => self.step_boolean(op, place, span)?,
             false => self.node(ExprKind::Unary { op, operand: place.expr }, place.ty, span),
         };
-        Ok(self.between(before, changed, after, span))
+        let changed = self.between(before, changed, after, span);
+        Ok(self.as_held_by(target, changed, span))
     }
 }

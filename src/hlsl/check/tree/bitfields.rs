@@ -2,7 +2,7 @@
 
 use super::types::BitRange;
 use crate::consts::{self, BinaryOp};
-use crate::hlsl::check::{Access, Base, Checked, Proxy, Tree, Ty, Value};
+use crate::hlsl::check::{Access, Base, Checked, Proxy, Tree, Ty, TyKind, Value};
 use crate::source::Span;
 
 impl Tree<'_> {
@@ -18,7 +18,26 @@ impl Tree<'_> {
     /// The field of type `ty` that lies in the member `storage`.
     pub(super) fn bit_field(&mut self, storage: Value, range: BitRange, ty: Ty, span: Span) -> Value {
         let storage = self.once_place(storage);
-        let base = self.base_of(ty);
+        let read = self.extract_bits(storage, range, ty, span);
+        match storage.access {
+            Access::Writable => self.proxy(read, Proxy::BitField { storage, range }),
+            access => Value { access, ..read },
+        }
+    }
+
+    /// What a field of this width holds once it has been given `value`.
+    pub(super) fn cut_to_width(&mut self, value: Value, width: u32, span: Span) -> Value {
+        match self.base_of(value.ty) {
+            Base::Bool => value,
+            _ => self.extract_bits(value, BitRange { offset: 0, width }, value.ty, span),
+        }
+    }
+
+    fn extract_bits(&mut self, storage: Value, range: BitRange, ty: Ty, span: Span) -> Value {
+        let base = match self.kind(ty) {
+            TyKind::Enum(id) if self.enums[id].is_natural => Base::U32,
+            _ => self.base_of(ty),
+        };
         let word = if base == Base::Bool { storage } else { self.with_base(storage, base) };
         let bits = if self.has_bit_instructions(storage) {
             let is_signed = base.scalar().is_signed_integer();
@@ -30,12 +49,8 @@ impl Tree<'_> {
             let raised = self.with_number(BinaryOp::ShiftLeft, word, (spare - range.offset).into(), span);
             self.with_number(BinaryOp::ShiftRight, raised, spare.into(), span)
         };
-        let read = self.with_base(bits, base);
-        let read = self.retyped(read, ty);
-        match storage.access {
-            Access::Writable => self.proxy(read, Proxy::BitField { storage, range }),
-            access => Value { access, ..read },
-        }
+        let read = self.with_base(bits, self.base_of(ty));
+        self.retyped(read, ty)
     }
 
     /// `storage` with `value` in the bits of `range`.

@@ -12,7 +12,7 @@ use crate::hlsl::check::{Access, Base, Checked, Ident, Reported, Shape, Tree, Ty
 use crate::sema;
 use crate::sema::WriteFault;
 use crate::source::Span;
-use crate::types::{Flags, Qualifiers, Storage, TypeId};
+use crate::types::{Flags, Qualifiers, Scalar, Storage, TypeId};
 
 fn exprs(values: &[Value]) -> SmallVec<[ExprId; 4]> {
     values.iter().map(|value| value.expr).collect()
@@ -21,8 +21,24 @@ fn exprs(values: &[Value]) -> SmallVec<[ExprId; 4]> {
 impl<'a> Tree<'a> {
     /// Gives a new node its HLSL type.
     pub(super) fn made(&mut self, expr: ExprId, ty: Ty) -> Value {
+        let expr = self.rounded(expr, ty);
         self.cx.exprs[expr].precision = self.precision(ty);
         Value { expr, ty: self.plain(ty), access: Access::Computed }
+    }
+
+    /// The evaluator carries a `float` in 64 bits, as GLSL allows. HLSL rounds after each step.
+    fn rounded(&mut self, expr: ExprId, ty: Ty) -> ExprId {
+        let round = |&value: &consts::Value| consts::convert(value, Scalar::F32);
+        match self.cx.constant_values(expr) {
+            Some(values)
+                if self.numeric(ty).is_some_and(|numeric| numeric.base.scalar() == Scalar::F32)
+                    && values.iter().any(|value| round(value).as_f64().to_bits() != value.as_f64().to_bits()) =>
+            {
+                let values: SmallVec<[_; 16]> = values.iter().map(round).collect();
+                self.cx.constant_expr(values, self.shared(ty), self.cx.exprs[expr].span)
+            }
+            _ => expr,
+        }
     }
 
     pub fn node(&mut self, kind: ExprKind, ty: Ty, span: Span) -> Value {
@@ -226,6 +242,12 @@ impl<'a> Tree<'a> {
 
     /// The same shape with another base.
     pub fn with_base(&mut self, value: Value, base: Base) -> Value {
+        let value = match self.kind(value.ty) {
+            TyKind::Enum(id) if self.enums[id].is_natural && (base.is_float() || base.scalar().bits() == 64) => {
+                self.with_base(value, Base::U32)
+            }
+            _ => value,
+        };
         let Some(from) = self.numeric(value.ty) else { return value };
         let (ty, span) = (self.numeric_type(base, from.shape), self.span_of(value));
         let expr = match self.cx.exprs[value.expr].kind {

@@ -78,6 +78,9 @@ impl Tree<'_> {
                 Some(_) => Some(PROMOTION),
                 None => self.views().object_contents(value).and_then(|contents| self.conversion_cost(contents, to)),
             },
+            TyKind::Record(_) if self.object(to).is_some() && self.views().convert_object(value, to).is_some() => {
+                Some(PROMOTION)
+            }
             TyKind::Record(id) if self.conversion_operator(id, to).is_some() => Some(AGGREGATE),
             _ => self.type_cost(value.ty, to),
         }
@@ -198,6 +201,9 @@ impl Tree<'_> {
                     return self.cast(contents, to, span);
                 }
             }
+            (TyKind::Record(_), TyKind::Object(_)) if let Some(buffer) = self.views().convert_object(value, to) => {
+                return Ok(buffer);
+            }
             (TyKind::Record(id), kind) => {
                 if let Some((owner, conversion)) = self.conversion_operator(id, to)
                     && let Some(object) = self.as_base(value, owner, span)
@@ -266,6 +272,17 @@ impl Tree<'_> {
         }
     }
 
+    fn common_base(&self, left: Base, right: Base) -> Base {
+        let (lower, higher) = (left.min(right), left.max(right));
+        match higher {
+            _ if !self.is_dxc() || lower == higher => higher,
+            Base::Half if lower != Base::Bool && !lower.is_literal() => Base::F32,
+            // Unlike C, a narrower unsigned operand also makes the result unsigned.
+            _ if lower.unsigned() == Some(lower) => higher.unsigned().unwrap_or(higher),
+            _ => higher,
+        }
+    }
+
     /// The type that the operands of an operation are all converted to. Its base may be a literal's.
     pub fn common_type(&mut self, values: &[Value], span: Span) -> Checked<Numeric> {
         let mut common = Numeric { base: Base::Bool, shape: Shape::Scalar };
@@ -282,7 +299,7 @@ impl Tree<'_> {
                     .join(" and ");
                 return self.fail(span, Code::TypeMismatch, format!("the shapes of {names} do not go together"));
             };
-            common = Numeric { base: common.base.max(base), shape };
+            common = Numeric { base: self.common_base(common.base, base), shape };
         }
         Ok(common)
     }

@@ -2,20 +2,36 @@
 
 use crate::base::limits;
 use crate::diag::Code;
-use crate::hlsl::check::{Checked, Numeric, Shape, Tree, Ty, TyKind, Value};
+use crate::hlsl::check::{Checked, Numeric, RecordId, Shape, Tree, Ty, TyKind, Value};
 use crate::source::Span;
 
-/// The values that are still to be used, the next one last. Each is taken apart only as far as needed.
-type Supply = Vec<Value>;
+struct Supply {
+    /// Those that are still to be used, the next one last. Each is taken apart only as far as needed.
+    values: Vec<Value>,
+    bit_fields: BitFields,
+}
+
+/// What a bit-field stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum BitFields {
+    Values,
+    /// The whole integer that it lies in, as in a cast. The first field of an integer sets it.
+    Words,
+}
 
 impl Tree<'_> {
     /// An array's elements, a structure's fields, a matrix's rows or a vector's components; `None` for a leaf.
-    fn parts(&mut self, value: Value) -> Option<Vec<Value>> {
+    fn parts(&mut self, value: Value, bit_fields: BitFields) -> Option<Vec<Value>> {
         let span = self.span_of(value);
         let count = match self.kind(value.ty) {
             TyKind::Record(id) => {
                 let whole = self.once_place(value);
-                return Some(self.named_fields(id).into_iter().map(|index| self.field(whole, index, span)).collect());
+                let fields = self.named_fields(id).into_iter();
+                let part = |index| match bit_fields {
+                    BitFields::Values => self.field(whole, index, span),
+                    BitFields::Words => self.member_with_field(whole, index, span),
+                };
+                return Some(fields.map(part).collect());
             }
             TyKind::Array { length, .. } => self.cx.types.length(length)?,
             TyKind::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix { rows: count, .. }, .. }) => {
@@ -31,7 +47,7 @@ impl Tree<'_> {
     pub fn components(&mut self, value: Value) -> Vec<Value> {
         let (mut leaves, mut supply) = (Vec::new(), vec![value]);
         while let Some(next) = supply.pop() {
-            match self.parts(next) {
+            match self.parts(next, BitFields::Values) {
                 Some(parts) => supply.extend(parts.into_iter().rev()),
                 None => leaves.push(next),
             }
@@ -69,7 +85,11 @@ impl Tree<'_> {
         for value in values {
             self.require_flat(value.ty, self.span_of(*value))?;
         }
-        self.take(ty, &mut values.iter().rev().copied().collect(), span)
+        self.take(
+            ty,
+            &mut Supply { values: values.iter().rev().copied().collect(), bit_fields: BitFields::Values },
+            span,
+        )
     }
 
     pub fn total_leaves(&self, values: &[Value]) -> usize {
@@ -78,7 +98,7 @@ impl Tree<'_> {
 
     fn take(&mut self, ty: Ty, supply: &mut Supply, span: Span) -> Checked<Value> {
         let ty = self.plain(ty);
-        if let Some(whole) = supply.pop_if(|next| next.ty == ty) {
+        if let Some(whole) = supply.values.pop_if(|next| next.ty == ty) {
             return Ok(whole);
         }
         match self.kind(ty) {
@@ -87,6 +107,7 @@ impl Tree<'_> {
                 let elements = (0..length).map(|_| self.take(element, supply, span)).collect::<Checked<Vec<_>>>()?;
                 Ok(self.construct(ty, &elements, span))
             }
+            TyKind::Record(id) if supply.bit_fields == BitFields::Words => self.take_members(ty, id, supply, span),
             TyKind::Record(id) => {
                 let mut fields = Vec::new();
                 for index in self.named_fields(id) {
@@ -100,6 +121,18 @@ impl Tree<'_> {
                 self.cast(leaf, ty, span)
             }
         }
+    }
+
+    fn take_members(&mut self, ty: Ty, id: RecordId, supply: &mut Supply, span: Span) -> Checked<Value> {
+        let types = self.member_types(id);
+        let mut members = vec![None; types.len()];
+        for index in self.named_fields(id) {
+            let member = self.records[id].fields[index].member as usize;
+            members[member].get_or_insert(self.take(types[member], supply, span)?);
+        }
+        let members = members.into_iter().zip(types).map(|(member, ty)| member.unwrap_or_else(|| self.zero(ty, span)));
+        let members: Vec<_> = members.collect();
+        Ok(self.construct(ty, &members, span))
     }
 
     fn take_numeric(&mut self, ty: Ty, numeric: Numeric, supply: &mut Supply, span: Span) -> Checked<Value> {
@@ -118,10 +151,10 @@ impl Tree<'_> {
 
     /// The next leaf, or the next vector if it has at most `room` components.
     fn take_piece(&mut self, supply: &mut Supply, room: u8, span: Span) -> Checked<Value> {
-        while let Some(next) = supply.pop() {
+        while let Some(next) = supply.values.pop() {
             let fits = |numeric: Numeric| !numeric.shape.is_true_matrix() && numeric.shape.count() <= room;
-            match (!self.numeric(next.ty).is_some_and(fits)).then(|| self.parts(next)).flatten() {
-                Some(parts) => supply.extend(parts.into_iter().rev()),
+            match (!self.numeric(next.ty).is_some_and(fits)).then(|| self.parts(next, supply.bit_fields)).flatten() {
+                Some(parts) => supply.values.extend(parts.into_iter().rev()),
                 None => return Ok(next),
             }
         }
@@ -149,7 +182,7 @@ impl Tree<'_> {
         }
         self.require_flat(value.ty, span)?;
         let value = self.concrete_unless_constant(value);
-        let mut supply = if splats { vec![self.once(value); needed] } else { vec![value] };
-        self.take(to, &mut supply, span)
+        let values = if splats { vec![self.once(value); needed] } else { vec![value] };
+        self.take(to, &mut Supply { values, bit_fields: BitFields::Words }, span)
     }
 }

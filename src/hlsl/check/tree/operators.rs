@@ -27,12 +27,40 @@ impl Tree<'_> {
             }
             (_, base) => base,
         };
+        let kept = Some(operand.ty).filter(|&ty| op != UnaryOp::Not && self.keeps_enumeration(ty));
         let operand = self.with_base(operand, base);
         let expr = sema::unary(self.cx, op, operand.expr, span);
-        Ok(self.made(expr, operand.ty))
+        Ok(self.made(expr, kept.unwrap_or(operand.ty)))
+    }
+
+    /// In DXC, arithmetic on the values of one enumeration stays in it.
+    fn keeps_enumeration(&self, ty: Ty) -> bool {
+        self.is_dxc() && matches!(self.kind(ty), TyKind::Enum(_))
+    }
+
+    /// In DXC, an enumeration takes the type of the integer that it meets, as a literal does.
+    fn enumeration_beside(&mut self, value: Value, other: Value) -> Value {
+        match (self.kind(value.ty), self.kind(other.ty)) {
+            (TyKind::Enum(id), _) if value.ty == other.ty && self.enums[id].is_natural => {
+                self.with_base(value, Base::U32)
+            }
+            (TyKind::Enum(_), TyKind::Numeric(Numeric { base, .. })) if !base.is_float() => {
+                self.with_base(value, if base == Base::Bool { Base::I32 } else { base.concrete() })
+            }
+            _ => value,
+        }
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Checked<Value> {
+        if !self.keeps_enumeration(left.ty) && !self.keeps_enumeration(right.ty) || op.is_logical() {
+            return self.numeric_binary(op, left, right, span);
+        }
+        let operands = [self.enumeration_beside(left, right), self.enumeration_beside(right, left)];
+        let result = self.numeric_binary(op, operands[0], operands[1], span)?;
+        if left.ty == right.ty && !op.compares_components() { self.cast(result, left.ty, span) } else { Ok(result) }
+    }
+
+    fn numeric_binary(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Checked<Value> {
         let [left, right] =
             [left, right].map(|side| if is_bitwise(op) { self.bitwise_operand(side, span) } else { side });
         if op == BinaryOp::Multiply
@@ -93,6 +121,10 @@ impl Tree<'_> {
         let constant = self.constant_of(left).is_some() && self.constant_of(right).is_some();
         let own = |tree: &Self, ty| tree.numeric(ty).map_or(common, |numeric| numeric.base);
         let base = match own(self, left.ty) {
+            // In DXC the count decides whether a literal is shifted as an `int` or a `uint`.
+            Base::LiteralInt if op.is_shift() && self.is_dxc() && !common.is_literal() => {
+                return if common == Base::U32 { Base::U32 } else { Base::I32 };
+            }
             Base::LiteralInt if op.is_shift() && common.scalar().bits() == 64 => common,
             base if op.is_shift() => base,
             _ => common,

@@ -117,12 +117,18 @@ impl<'a> Tree<'a> {
 
     pub fn field(&mut self, value: Value, index: usize, span: Span) -> Value {
         let Some(id) = self.record_of(value.ty) else { return value };
+        let (field, member) = (self.records[id].fields[index], self.member_with_field(value, index, span));
+        field.bits.map_or(member, |range| self.bit_field(member, range, field.declaration.ty, span))
+    }
+
+    /// A field, or for a bit-field the whole integer that it lies in.
+    pub(super) fn member_with_field(&mut self, value: Value, index: usize, span: Span) -> Value {
+        let Some(id) = self.record_of(value.ty) else { return value };
         let fields = &self.records[id].fields;
         let field = fields[index];
         let first = fields[..=index].iter().rev().take_while(|other| other.member == field.member).last();
         let ty = self.storage_type(first.copied().unwrap_or(field));
-        let member = self.member(value, field.member, ty, span);
-        field.bits.map_or(member, |range| self.bit_field(member, range, field.declaration.ty, span))
+        self.member(value, field.member, ty, span)
     }
 
     /// A structure from a value for each of its [`Self::named_fields`].

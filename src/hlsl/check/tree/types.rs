@@ -55,8 +55,10 @@ pub struct TypeQualifiers {
     pub normalization: Option<Normalization>,
     /// From a `typedef const`, or a template's argument.
     pub constant: bool,
-    /// Only tells the arguments of a template apart.
+    /// This and the next only tell the arguments of a template apart.
     pub volatile: bool,
+    /// From the `decltype` of an element.
+    pub reference: bool,
     pub precise: bool,
     pub coherent: bool,
 }
@@ -131,6 +133,8 @@ pub struct BitRange {
 pub struct Enum {
     pub name: Name,
     pub underlying: Base,
+    /// It has no stated base and no negative enumerator. The module holds it as an `int`, but it widens as a `uint`.
+    pub is_natural: bool,
     /// So far only declared, or defined without enumerators.
     pub is_empty: bool,
     pub scope: ScopeId,
