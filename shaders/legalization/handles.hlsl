@@ -1,6 +1,6 @@
 // run: dxc -T ps_6_0 -Od
 // check: OpImageSampleImplicitLod * ConstOffset
-// check: OpPhi %uint
+// check: OpSelect %uint
 // check-not: OpFunctionCall
 // check-not: OpCapability ImageGatherExtended
 Texture2D maps[4];

@@ -3,13 +3,17 @@
 use spirv::Op;
 
 use super::{Emitter, Section, Words};
+use crate::base::HashMap;
 use crate::ir::{Block, Edge, Exit, Function, If, Loop, Module, Node, Operand, Switch, Value};
 use crate::source::Span;
+use crate::target::Optimization;
 
 #[derive(Default)]
 pub(super) struct BodyState {
     /// Of the block being written.
     label: u32,
+    /// The floating values that this block has computed, where the module is optimized.
+    handles: HashMap<Value, u32>,
     /// Where phis name an edge, which may lie ahead.
     edge_uses: Vec<(usize, Edge)>,
 }
@@ -65,12 +69,14 @@ impl Emitter<'_> {
 
     /// Computes a floating value here, and gives its id.
     pub(super) fn materialize(&mut self, value: Value) -> u32 {
-        let original = self.module.unaliased(value);
-        if original != value {
-            return self.id(original);
+        if let Some(&id) = self.body.handles.get(&value) {
+            return id;
         }
         let id = self.new_id();
         self.instruction(Section::Code, value, id);
+        if matches!(self.settings.output.optimization, Optimization::Performance | Optimization::Size) {
+            self.body.handles.insert(value, id);
+        }
         id
     }
 
@@ -81,6 +87,7 @@ impl Emitter<'_> {
     fn label(&mut self, label: u32) {
         self.code(Op::Label, &[label]);
         self.body.label = label;
+        self.body.handles.clear();
         self.debug.begin_block();
     }
 

@@ -49,6 +49,16 @@ impl Builder {
         Block { nodes, exit: exit.unwrap_or(Exit::Next), edge: self.module.new_edge() }
     }
 
+    /// As [`Self::close`], for a pass that gives the block its exit and its edge itself.
+    pub fn close_nodes(&mut self, outer: OpenBlock) -> Vec<Node> {
+        std::mem::replace(&mut self.current, outer).nodes
+    }
+
+    /// As [`Self::push`], for a pass that knows itself where control can get.
+    pub fn append(&mut self, node: Node) {
+        self.current.nodes.push(node);
+    }
+
     pub fn empty_block(&mut self, exit: Exit) -> Block {
         Block { nodes: Vec::new(), exit, edge: self.module.new_edge() }
     }
@@ -68,14 +78,6 @@ impl Builder {
                 self.exit(Exit::Unreachable);
             }
             self.current.nodes.push(node);
-        }
-    }
-
-    /// Appends a block's content to the current one.
-    pub fn splice(&mut self, block: Block) {
-        if self.is_reachable() {
-            self.current.nodes.extend(block.nodes);
-            self.current.exit = Some(block.exit).filter(|&exit| exit != Exit::Next);
         }
     }
 
@@ -106,6 +108,16 @@ impl Builder {
         self.module.needs_legalizing |= self.has(ty, InstFlags::RESOURCE);
         self.locals.push(variable);
         variable
+    }
+
+    /// Says of a new variable that holds device addresses that they may alias, since SPIR-V wants to be told.
+    pub fn allow_aliasing(&mut self, variable: Value) {
+        let held = self.innermost(self.pointee(variable));
+        if self.op_of(held) == Op::TypePointer
+            && self.literal_at(held, 0) == Some(StorageClass::PhysicalStorageBuffer as u32)
+        {
+            self.decorate(variable, spirv::Decoration::AliasedPointer, &[]);
+        }
     }
 
     /// An instruction with a result.
@@ -160,8 +172,9 @@ impl Builder {
                 let operands: Operands = [opcode.number().into()].into_iter().chain(operands.iter().copied()).collect();
                 return self.global(Op::SpecConstantOp, ty, &operands);
             }
-            if self.has(ty, InstFlags::RESOURCE) && self.can_float(op, operands) {
-                self.module.needs_legalizing |= op == Op::CompositeConstruct;
+            if self.has(ty, InstFlags::RESOURCE) && Module::groups_resources(op) {
+                self.module.needs_legalizing = true;
+            } else if self.has(ty, InstFlags::RESOURCE) && self.can_float(op, operands) {
                 return self.intern(opcode, Some(ty), operands, flags | InstFlags::FLOATING);
             }
         }

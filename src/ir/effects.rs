@@ -1,9 +1,11 @@
 //! What an instruction does beside giving a result.
 
-use spirv::{GlslStd450Op, Op, StorageClass};
+use spirv::{Decoration, GlslStd450Op, Op, StorageClass};
 
 use super::{Effect, InstFlags, Module, Value};
+use crate::base::HashSet;
 use crate::spv::opcodes;
+use crate::types::Flags;
 
 impl Module {
     pub fn effect(&self, value: Value) -> Effect {
@@ -21,6 +23,22 @@ impl Module {
     pub fn is_interpolation(op: GlslStd450Op) -> bool {
         use GlslStd450Op::*;
         matches!(op, InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset)
+    }
+
+    /// Whether a variable is a storage buffer that the shader cannot write, and that it does not expect others to.
+    pub fn is_read_only_buffer(&self, variable: Value) -> bool {
+        let block = self.innermost(self.pointee(variable));
+        if self.op_of(variable) != Op::Variable || !self.has(block, InstFlags::BLOCK) {
+            return false;
+        }
+        let marks =
+            |target| self.decorations_of(target).iter().filter(|it| it.number == Decoration::NonWritable as u32);
+        let is_shared = |target, member| self.is_qualified(target, member, Flags::ANY_COHERENT | Flags::VOLATILE);
+        let (members, marked) =
+            (self.part_count(block).unwrap_or(0), HashSet::from_iter(marks(block).filter_map(|it| it.member)));
+        (marks(variable).next().is_some() || marked.len() == members as usize)
+            && !is_shared(variable, None)
+            && !(0..members).any(|member| is_shared(block, Some(member)))
     }
 
     fn load_effect(&self, load: Value) -> Effect {

@@ -81,7 +81,40 @@ pub struct Case {
     pub body: Block,
 }
 
+impl Loop {
+    pub fn repeats(&self) -> bool {
+        self.continuing.exit == Exit::Next
+    }
+
+    pub fn each_inst(&self, visit: &mut dyn FnMut(Value)) {
+        self.phis.iter().for_each(|&phi| visit(phi));
+        self.body.each_inst(visit);
+        self.continuing.each_inst(visit);
+    }
+
+    /// The edges to what follows the loop.
+    pub fn exits(&self) -> Vec<Edge> {
+        fn gather(block: &Block, edges: &mut Vec<Edge>) {
+            let others = block.nodes.iter().filter(|node| !matches!(node, Node::Loop(_)));
+            others.flat_map(Node::blocks).for_each(|inner| gather(inner, edges));
+            edges.extend((block.exit == Exit::LeaveLoop).then_some(block.edge));
+        }
+        let mut edges = Vec::from_iter(self.repeat_if.map(|_| self.continuing.edge));
+        gather(&self.body, &mut edges);
+        edges
+    }
+}
+
 impl Node {
+    /// Whether a block inside takes `exit` to a construct outside this node.
+    pub fn takes(&self, exit: Exit) -> bool {
+        match self {
+            Node::Inst(_) | Node::Loop(_) => false,
+            Node::Switch(_) if exit == Exit::LeaveSwitch => false,
+            _ => self.blocks().any(|block| block.takes(exit)),
+        }
+    }
+
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &Block> {
         let (pair, cases) = match self {
             Node::Inst(_) => (None, &[][..]),
@@ -139,12 +172,18 @@ impl Node {
 impl Block {
     /// Whether this block or one inside takes `exit` to a construct outside it.
     pub fn takes(&self, exit: Exit) -> bool {
-        self.exit == exit
-            || self.nodes.iter().any(|node| match node {
-                Node::Loop(_) => false,
-                Node::Switch(_) if exit == Exit::LeaveSwitch => false,
-                _ => node.blocks().any(|block| block.takes(exit)),
-            })
+        self.exit == exit || self.takes_early(exit)
+    }
+
+    /// As [`Self::takes`], before the block's end.
+    pub fn takes_early(&self, exit: Exit) -> bool {
+        self.nodes.iter().any(|node| node.takes(exit))
+    }
+
+    /// Visits the exit of this block and of each one inside.
+    pub fn each_exit(&self, visit: &mut dyn FnMut(Exit)) {
+        self.nodes.iter().flat_map(Node::blocks).for_each(|inner| inner.each_exit(visit));
+        visit(self.exit);
     }
 
     /// Visits every instruction in order, with phis and those that end a block.

@@ -2,7 +2,25 @@
 
 use spirv::{Decoration, Op};
 
-use super::{Builder, InstFlags, Operand, Operands, Value, Values, ids};
+use super::{Builder, InstFlags, Module, Operand, Operands, Value, Values, ids};
+
+impl Module {
+    /// Whether an opcode groups values or chooses among them. Vulkan has no such thing for resources, so for those it
+    /// stands in a block until the passes have resolved it.
+    pub fn groups_resources(op: Op) -> bool {
+        use Op::*;
+        matches!(
+            op,
+            CompositeConstruct
+                | CompositeInsert
+                | CompositeExtract
+                | VectorExtractDynamic
+                | VectorInsertDynamic
+                | Select
+                | Phi
+        )
+    }
+}
 
 impl Builder {
     /// The combined descriptor that `image` and `sampler` are the two halves of.
@@ -30,8 +48,9 @@ impl Builder {
             return self.choose_data(parts, index).map(|chosen| self.nonuniform(chosen));
         }
         let shape = |value: Value| (self[value].opcode, self[value].ty, self.operands(value).len());
-        let is_alike = |&part: &Value| self.has(part, InstFlags::FLOATING) && shape(part) == shape(model);
-        if self.op_of(model) == Op::Phi || !parts.iter().all(is_alike) {
+        let is_apart = |part| self.has(part, InstFlags::FLOATING) || self.op_of(part) == Op::CompositeConstruct;
+        let is_alike = |&part: &Value| is_apart(part) && shape(part) == shape(model);
+        if !parts.iter().all(is_alike) {
             return None;
         }
         let mut operands = Operands::from_slice(self.operands(model));

@@ -4,7 +4,7 @@
 //! and are written to the module only if something reaches them. Control flow is a tree of blocks, so it keeps the
 //! structure that SPIR-V demands.
 //!
-//! A value that holds a resource *floats*: it stands in no block, equal ones are the same [`Value`], and it is
+//! A handle, which is a resource or a pointer to one, *floats*: it stands in no block, equal ones are the same [`Value`], and it is
 //! computed anew beside each use. So a handle never crosses control flow.
 
 mod builder;
@@ -14,13 +14,20 @@ mod flow;
 mod globals;
 mod handles;
 mod images;
+#[cfg(test)]
+mod parse;
+mod phis;
 mod qualifiers;
 mod text;
+mod uses;
 mod verify;
 
 pub use builder::Builder;
 pub use flow::*;
 pub use images::ImageType;
+#[cfg(test)]
+pub use parse::{Parsed, parse};
+pub use uses::Uses;
 pub use verify::{Verifier, verify};
 
 use std::ops::{Index, IndexMut};
@@ -262,7 +269,25 @@ impl Module {
     }
 
     pub fn set_operands(&mut self, value: Value, operands: &[Operand]) {
-        self[value].operands = self.operand_lists.add(operands.iter().copied());
+        let list = self[value].operands;
+        if operands.len() <= list.len() {
+            let list = list.slice(0, operands.len());
+            self.operand_lists[list].copy_from_slice(operands);
+            self[value].operands = list;
+        } else {
+            self[value].operands = self.operand_lists.add(operands.iter().copied());
+        }
+    }
+
+    pub fn set_operand(&mut self, value: Value, index: usize, operand: Value) {
+        let list = self[value].operands;
+        self.operand_lists[list][index] = operand.into();
+    }
+
+    /// Makes an instruction another one with the same type, for all its uses.
+    pub fn reshape(&mut self, value: Value, op: Op, operands: &[Operand]) {
+        self[value].opcode = op.into();
+        self.set_operands(value, operands);
     }
 
     pub fn id_operands(&self, value: Value) -> impl Iterator<Item = Value> {
@@ -279,7 +304,7 @@ impl Module {
 
     /// The operand that the grammar knows by this name, if it is a value.
     pub fn field(&self, inst: Value, field: spirv::Field) -> Option<Value> {
-        Some(self.unaliased(self.id_at(inst, self.op_of(inst).entry().position(field)?)?))
+        self.id_at(inst, self.op_of(inst).entry().position(field)?)
     }
 
     pub fn operand_type(&self, inst: Value, index: usize) -> Value {
@@ -316,6 +341,12 @@ impl Module {
         self.decorations.entry(target).or_default().push(decoration);
     }
 
+    pub fn copy_decorations(&mut self, from: Value, to: Value) {
+        for decoration in self.decorations_of(from).to_vec() {
+            self.add_decoration(to, decoration);
+        }
+    }
+
     pub fn decorations_of(&self, target: Value) -> &[Decoration] {
         self.decorations.get(&target).map_or(&[], Vec::as_slice)
     }
@@ -337,22 +368,7 @@ impl Module {
         Edge(self.edges)
     }
 
-    /// Makes `value` another name for `original`, everywhere that it is used.
-    pub fn alias(&mut self, value: Value, original: Value) {
-        (self[value].opcode, self[value].flags) = (Op::CopyObject.into(), InstFlags::FLOATING);
-        self.set_operands(value, &[original.into()]);
-    }
-
-    pub fn unaliased(&self, mut value: Value) -> Value {
-        while let (Op::CopyObject, InstFlags::FLOATING, Some(original)) =
-            (self.op_of(value), self[value].flags, self.id_at(value, 0))
-        {
-            value = original;
-        }
-        value
-    }
-
-    /// As [`Self::unaliased`], also past a copy that is there to be decorated.
+    /// The value behind any copies, which are there to be decorated.
     pub fn uncopied(&self, mut value: Value) -> Value {
         while let (Op::CopyObject, Some(original)) = (self.op_of(value), self.id_at(value, 0)) {
             value = original;

@@ -209,8 +209,7 @@ impl<'a> Verifier<'a> {
         let inst = &self.module[value];
         if !inst.flags.intersects(InstFlags::GLOBAL | InstFlags::FLOATING) {
             Err(format!("%{} is used before it is defined", value.index()))
-        } else if inst.flags.contains(InstFlags::GLOBAL) || inst.op() == Op::Phi {
-            // A floating phi marks a choice between resources, which legalization resolves or refuses.
+        } else if inst.flags.contains(InstFlags::GLOBAL) {
             Ok(())
         } else {
             self.module.id_operands(value).try_for_each(|operand| self.used(operand, user))

@@ -1,97 +1,124 @@
-//! Copying instructions into a new body, which most passes do as they go.
+//! Copies code, for inlining and unrolling.
 
 use spirv::Op;
 
+use super::substitution::{Substitution, rebuild};
 use crate::base::HashMap;
-use crate::ir::{Builder, InstFlags, Operand, Operands, Value, Values};
+use crate::ir::{Block, Builder, Case, Edge, Exit, If, Loop, Node, Operand, Operands, Switch, Value};
 
-/// The new value for each old one.
+/// The latest copy of each value and edge.
 #[derive(Default)]
 pub(super) struct Copies {
-    map: HashMap<Value, Value>,
+    pub values: Substitution,
+    edges: HashMap<Edge, Edge>,
 }
 
 impl Copies {
-    pub fn set(&mut self, old: Value, new: Value) {
-        self.map.insert(old, new);
+    pub fn new_edge(&mut self, ir: &mut Builder, old: Edge) -> Edge {
+        let new = ir.new_edge();
+        self.edges.insert(old, new);
+        new
     }
 
-    /// What stands for `old`: itself, unless it or something that it floats on was replaced.
-    pub fn get(&mut self, ir: &mut Builder, old: Value) -> Value {
-        if let Some(&new) = self.map.get(&old) {
-            new
-        } else if ir.has(old, InstFlags::FLOATING) {
-            let operands = self.operands(ir, old);
-            rebuild(ir, old, &operands)
-        } else {
-            old
-        }
+    pub fn edge(&self, old: Edge) -> Edge {
+        self.edges[&old]
     }
 
-    pub fn operands(&mut self, ir: &mut Builder, old: Value) -> Operands {
-        let mut operands = Operands::from_slice(ir.operands(old));
-        for operand in &mut operands {
-            if let Operand::Id(value) = operand {
-                *value = self.get(ir, *value);
+    /// Appends a copy of an instruction that ends no block.
+    pub fn append(&mut self, ir: &mut Builder, old: Value) {
+        let operands = self.operands(ir, old);
+        let new = rebuild(ir, old, &operands);
+        self.values.set(old, new);
+    }
+
+    fn operands(&self, ir: &mut Builder, old: Value) -> Operands {
+        let mut operands = self.values.operands(ir, old);
+        if ir.op_of(old) == Op::Phi {
+            for operand in &mut operands {
+                if let Operand::Literal(edge) = operand {
+                    *edge = self.edge(Edge(*edge)).0;
+                }
             }
         }
         operands
     }
 
-    /// Appends a copy of `old`.
-    pub fn append(&mut self, ir: &mut Builder, old: Value) {
-        let operands = self.operands(ir, old);
-        let new = rebuild(ir, old, &operands);
-        self.set(old, new);
+    /// A copy that stands nowhere yet.
+    fn create(&mut self, ir: &mut Builder, old: Value, operands: &[Operand]) -> Value {
+        let inst = ir[old];
+        let new = ir.create(inst.opcode, inst.ty, operands, inst.flags);
+        ir[new].span = inst.span;
+        self.values.set(old, new);
+        new
     }
 }
 
-/// Appends `old` with other operands. A pointer may now lead elsewhere, so types that follow from one are derived anew.
-pub(super) fn rebuild(ir: &mut Builder, old: Value, operands: &[Operand]) -> Value {
-    let inst = ir[old];
-    if !inst.span.is_none() {
-        ir.span = inst.span;
-    }
-    ir.flags = inst.flags & (InstFlags::DECORATIONS | InstFlags::VOLATILE);
-    let new = match (inst.op(), operands) {
-        (Op::AccessChain, [Operand::Id(base), indices @ ..]) => {
-            ir.access(*base, &indices.iter().filter_map(|index| index.id()).collect::<Values>())
-        }
-        (Op::Load, [Operand::Id(pointer), ..]) if ir.pointer_parts(*pointer).is_some() => {
-            let ty = ir.pointee(*pointer);
-            ir.op(Op::Load, ty, operands)
-        }
-        (Op::CopyObject, &[Operand::Id(original)]) => {
-            let ty = ir.type_of(original);
-            ir.unary(Op::CopyObject, ty, original)
-        }
-        (Op::CompositeExtract, &[Operand::Id(composite), Operand::Literal(index)]) => ir.extract(composite, index),
-        (Op::VectorExtractDynamic, &[Operand::Id(composite), Operand::Id(index)]) => {
-            ir.extract_dynamic(composite, index)
-        }
-        _ => ir.add(inst.opcode, inst.ty, operands),
-    };
-    ir.flags = InstFlags::empty();
-    if inst.flags.intersects(InstFlags::FLOATING | InstFlags::DECORATED) && ir.decorations_of(new).is_empty() {
-        copy_decorations(ir, old, new);
-    }
-    new
-}
+pub(super) trait Copier {
+    fn state(&mut self) -> (&mut Builder, &mut Copies);
 
-/// A new local variable like `old`, with its name and decorations.
-pub(super) fn copy_local(ir: &mut Builder, old: Value) -> Value {
-    let ty = ir.pointee(old);
-    let new = ir.local(ty);
-    (ir[new].span, ir[new].flags) = (ir[old].span, ir[old].flags);
-    if let Some(name) = ir.names.get(old) {
-        ir.names.insert(new, name);
+    /// Appends what stands for an instruction.
+    fn inst(&mut self, old: Value) {
+        let (ir, copies) = self.state();
+        copies.append(ir, old);
     }
-    copy_decorations(ir, old, new);
-    new
-}
 
-fn copy_decorations(ir: &mut Builder, old: Value, new: Value) {
-    for decoration in ir.decorations_of(old).to_vec() {
-        ir.add_decoration(new, decoration);
+    fn continuing(&mut self, block: &Block) -> Block {
+        self.block(block)
+    }
+
+    fn block(&mut self, block: &Block) -> Block {
+        let outer = self.state().0.open();
+        self.nodes(&block.nodes);
+        let (ir, copies) = self.state();
+        let exit = match block.exit {
+            Exit::End(end) => {
+                let operands = copies.operands(ir, end);
+                Exit::End(copies.create(ir, end, &operands))
+            }
+            exit => exit,
+        };
+        Block { nodes: ir.close_nodes(outer), exit, edge: copies.new_edge(ir, block.edge) }
+    }
+
+    /// Appends a copy of each node.
+    fn nodes(&mut self, nodes: &[Node]) {
+        for node in nodes {
+            let mut copy = match node {
+                Node::Inst(value) => {
+                    self.inst(*value);
+                    continue;
+                }
+                Node::If(branch) => {
+                    let (accept, reject) = (self.block(&branch.accept), self.block(&branch.reject));
+                    Node::If(Box::new(If { accept, reject, ..**branch }))
+                }
+                Node::Loop(looped) => Node::Loop(Box::new(self.looped(looped))),
+                Node::Switch(switch) => {
+                    let (ir, copies) = self.state();
+                    let entry = copies.new_edge(ir, switch.entry);
+                    let copy =
+                        |case: &Case| Case { labels: case.labels.clone(), body: self.block(&case.body), ..*case };
+                    Node::Switch(Box::new(Switch { entry, cases: switch.cases.iter().map(copy).collect(), ..**switch }))
+                }
+            };
+            let (ir, copies) = self.state();
+            if let Some(condition) = copy.condition_mut() {
+                *condition = copies.values.get(ir, *condition);
+            }
+            ir.append(copy);
+        }
+    }
+
+    fn looped(&mut self, looped: &Loop) -> Loop {
+        let (ir, copies) = self.state();
+        let entry = copies.new_edge(ir, looped.entry);
+        let phis: Vec<Value> = looped.phis.iter().map(|&phi| copies.create(ir, phi, &[])).collect();
+        let (body, continuing) = (self.block(&looped.body), self.continuing(&looped.continuing));
+        let (ir, copies) = self.state();
+        for (&old, &new) in looped.phis.iter().zip(&phis) {
+            let operands = copies.operands(ir, old);
+            ir.set_operands(new, &operands);
+        }
+        Loop { entry, phis, body, continuing, control_parameters: looped.control_parameters.clone(), ..*looped }
     }
 }

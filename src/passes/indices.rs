@@ -21,7 +21,7 @@ pub(super) fn run(module: &mut Module) {
 }
 
 fn without_sign(module: &mut Module, index: Value) -> Option<Value> {
-    let bits = module.constant_bits(module.unaliased(index))?;
+    let bits = module.constant_bits(index)?;
     let scalar = module.scalar_of(module.type_of(index))?;
     let is_negative = scalar.is_signed_integer() && bits >> (scalar.bits() - 1) != 0;
     is_negative.then(|| module.scalar_constant(scalar.to_integer(false), bits & (u64::MAX >> (64 - scalar.bits()))))

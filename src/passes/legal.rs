@@ -48,6 +48,9 @@ pub(super) fn finish(module: &mut Module) -> Vec<Fault> {
     }
     let mut faults: Vec<(Span, Problem)> = Vec::new();
     let mut pointers = HashMap::default();
+    // What groups or chooses resources is reported where it is used, and by itself only if nothing else is.
+    let is_group = |inst: &mut Value| module.holds_resource(*inst) && Module::groups_resources(module.op_of(*inst));
+    let group = insts.extract_if(.., is_group).last();
     for value in insts {
         let problem = handle_problem(module, value)
             .or_else(|| module.has_pointer_values.then(|| pointer_problem(module, value, &mut pointers))?)
@@ -55,6 +58,7 @@ pub(super) fn finish(module: &mut Module) -> Vec<Fault> {
             .or_else(|| legalize_input(module, value));
         faults.extend(problem.map(|problem| (module[value].span, problem)));
     }
+    faults.extend(group.filter(|_| faults.is_empty()).map(|group| (module[group].span, STORED)));
     let mut seen = HashSet::default();
     faults.retain(|fault| seen.insert(*fault));
     let fault = |(span, (message, help)): (Span, Problem)| Fault {
@@ -123,8 +127,7 @@ fn root_problem(module: &Module, handle: Value) -> Option<Problem> {
     match module.op_of(handle) {
         _ if !module.holds_resource(handle) => None,
         Op::Undef | Op::ConstantNull => Some(UNASSIGNED),
-        Op::Phi | Op::Select | Op::VectorExtractDynamic | Op::VectorInsertDynamic => Some(AMBIGUOUS),
-        Op::CompositeConstruct | Op::CompositeInsert | Op::CompositeExtract => Some(AMBIGUOUS),
+        op if Module::groups_resources(op) => Some(AMBIGUOUS),
         _ if module.has(handle, InstFlags::FLOATING) => {
             module.id_operands(handle).find_map(|part| root_problem(module, part))
         }
@@ -171,10 +174,13 @@ fn input_pointer(module: &mut Module, value: Value) -> Option<Value> {
     match module.op_of(value) {
         Op::Load => Some(source).filter(|&pointer| module.storage_class(pointer) == Some(StorageClass::Input)),
         Op::CompositeExtract => {
-            let (base, index) = (input_pointer(module, source)?, module.literal_at(value, 1)?);
-            let (ty, index) =
-                (module.pointer_type(StorageClass::Input as u32, module.type_of(value)), module.uint(index));
-            Some(module.intern(Op::AccessChain.into(), Some(ty), &[base.into(), index.into()], InstFlags::FLOATING))
+            let mut operands = Operands::from_slice(module.operands(value));
+            for operand in &mut operands {
+                *operand =
+                    operand.literal().map(|index| module.uint(index)).or_else(|| input_pointer(module, source))?.into();
+            }
+            let ty = module.pointer_type(StorageClass::Input as u32, module.type_of(value));
+            Some(module.intern(Op::AccessChain.into(), Some(ty), &operands, InstFlags::FLOATING))
         }
         _ => None,
     }

@@ -1,98 +1,170 @@
 //! Legalization and optimization of the IR.
 //!
-//! Legalization does as little as makes the module valid: it first resolves only the variables and calls that carry
-//! resources, and goes on to fold and unroll everything only if that was not enough.
+//! Each pass does one job, and takes and gives valid SSA. Legalization uses the same passes as optimization: first only
+//! on what holds resources, and then on everything, for as long as the module is not valid.
 
+mod branches;
+mod composites;
 mod copy;
 mod dead_code;
-mod fold;
+mod evaluate;
 mod guarantees;
+mod handles;
 mod indices;
 mod inline;
+mod invariants;
 mod legal;
+mod promote;
+mod returns;
 mod simplify;
 mod split;
-mod variables;
+mod substitution;
+#[cfg(test)]
+mod tests;
+mod unroll;
 
 use inline::Inlining;
-use simplify::{Promotion, Unrolling};
+use legal::Fault;
+use promote::variables::Variables;
+use unroll::Unrolling;
 
+use crate::base::limits;
 use crate::diag::Diagnostics;
-use crate::ir::{self, Builder, Module};
+use crate::ir::{self, Builder, InstFlags, Module, Value};
 use crate::target::{Optimization, Settings};
 
-#[derive(Clone, Copy)]
-struct Plan {
-    inlining: Inlining,
-    promotion: Promotion,
-    unrolling: Unrolling,
+/// Each round unrolls one level of nested loops.
+const ROUNDS: usize = 16;
+
+/// The values and variables that a pass may touch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    /// Those that hold resources, so that every operation of the source stays.
+    Resources,
+    All,
 }
 
-const RESOURCES_ONLY: Plan =
-    Plan { inlining: Inlining::Required, promotion: Promotion::Resources, unrolling: Unrolling::Never };
-const FOR_SPEED: Plan = Plan { inlining: Inlining::All, promotion: Promotion::All, unrolling: Unrolling::Requested };
-const FOR_SIZE: Plan = Plan { inlining: Inlining::Shrinking, promotion: Promotion::All, unrolling: Unrolling::Never };
-const LAST_RESORT: Plan = Plan { unrolling: Unrolling::All, ..FOR_SPEED };
+impl Scope {
+    fn has_type(self, module: &Module, ty: Value) -> bool {
+        self == Scope::All || module.has(ty, InstFlags::RESOURCE)
+    }
+}
 
 pub fn run(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnostics) {
     check(module, "lowering");
     guarantees::propagate(module);
-    transform(module, settings, diagnostics);
+    let (ir, budget) = (Builder::new(std::mem::take(module)), limits::EXPANDED_INSTRUCTIONS);
+    let mut pipeline = Pipeline { ir, settings, budget };
+    let faults = pipeline.run().unwrap_or_else(|fault| vec![fault]);
+    *module = pipeline.ir.finish();
+    faults.into_iter().for_each(|fault| fault.report(diagnostics));
     guarantees::derive(module, settings.spirv);
 }
 
-fn transform(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnostics) {
-    let optimization = settings.output.optimization;
-    let plans: &[Plan] = match optimization {
-        Optimization::Performance => &[FOR_SPEED, LAST_RESORT],
-        Optimization::Size => &[FOR_SIZE, FOR_SPEED, LAST_RESORT],
-        _ if !module.needs_legalizing || legal::finish(module).is_empty() => return,
-        _ => &[RESOURCES_ONLY, FOR_SPEED, LAST_RESORT],
-    };
-    // Passes make new instructions, so the functions are all that an attempt replaces.
-    let original = module.needs_legalizing.then(|| module.functions.clone());
-    let mut faults = Vec::new();
-    for (attempt, &plan) in plans.iter().enumerate() {
-        if let Some(original) = original.as_ref().filter(|_| attempt > 0) {
-            module.functions = original.clone();
-        }
-        let mut ir = Builder::new(std::mem::take(module));
-        let outcome = apply(&mut ir, plan, optimization != Optimization::None);
-        *module = ir.finish();
-        if let Err(fault) = outcome {
-            return fault.report(diagnostics);
-        }
-        if original.is_some() {
-            faults = legal::finish(module);
-        }
-        if faults.is_empty() {
-            return;
-        }
-    }
-    faults.into_iter().for_each(|fault| fault.report(diagnostics));
+struct Pipeline<'a> {
+    ir: Builder,
+    settings: &'a Settings,
+    /// The instructions that unrolling may still add.
+    budget: usize,
 }
 
-fn apply(ir: &mut Builder, plan: Plan, may_drop_code: bool) -> Result<(), legal::Fault> {
-    inline::run(ir, plan.inlining)?;
-    check(ir, "inlining");
-    if ir.needs_legalizing {
-        split::run(ir);
-        check(ir, "splitting");
+impl Pipeline<'_> {
+    /// Gives what Vulkan cannot express. An error says that the work was given up.
+    fn run(&mut self) -> Result<Vec<Fault>, Fault> {
+        let optimization = self.settings.output.optimization;
+        match optimization {
+            Optimization::Performance => self.optimize(Inlining::Profitable, Unrolling::Profitable)?,
+            Optimization::Size => self.optimize(Inlining::Shrinking, Unrolling::Shrinking)?,
+            _ if self.faults().is_empty() => return Ok(Vec::new()),
+            _ => self.resolve_resources()?,
+        }
+        let mut faults = self.faults();
+        for unrolling in [Unrolling::Legalizing, Unrolling::All] {
+            if !faults.is_empty() {
+                self.optimize(Inlining::All, unrolling)?;
+                faults = self.faults();
+            }
+        }
+        indices::run(&mut self.ir);
+        Ok(faults)
     }
-    // Unrolling comes first, since it makes indices constant and so more variables promotable.
-    if plan.unrolling != Unrolling::Never {
-        simplify::run(ir, Promotion::Constants, plan.unrolling);
-        check(ir, "unrolling");
+
+    fn faults(&mut self) -> Vec<Fault> {
+        if self.ir.needs_legalizing { legal::finish(&mut self.ir) } else { Vec::new() }
     }
-    simplify::run(ir, plan.promotion, Unrolling::Never);
-    check(ir, "promotion");
-    // A pointer that has been put in a structure must go even if nothing reads it.
-    if plan.promotion == Promotion::All && (may_drop_code || ir.has_pointer_values) {
-        dead_code::run(ir);
-        check(ir, "removing dead code");
+
+    fn pass<T>(&mut self, name: &str, pass: impl FnOnce(&mut Builder) -> T) -> T {
+        let outcome = pass(&mut self.ir);
+        check(&self.ir, name);
+        outcome
     }
-    indices::run(ir);
-    Ok(())
+
+    fn resolve_resources(&mut self) -> Result<(), Fault> {
+        self.inline(Inlining::Required, Scope::Resources)?;
+        self.promote(Scope::Resources);
+        self.pass("merging handles", handles::run);
+        self.pass("removing dead code", |ir| dead_code::run(ir, Scope::Resources));
+        Ok(())
+    }
+
+    fn optimize(&mut self, inlining: Inlining, unrolling: Unrolling) -> Result<(), Fault> {
+        self.inline(inlining, Scope::All)?;
+        self.promote(Scope::All);
+        self.simplify();
+        for _ in 0..ROUNDS {
+            self.remove_dead_code();
+            let has_changed = invariants::run(&mut self.ir) | unroll::run(&mut self.ir, unrolling, &mut self.budget);
+            check(&self.ir, "unrolling");
+            if has_changed {
+                self.simplify();
+            }
+            // Indices that have become constant let more variables be promoted.
+            if self.promote(Scope::All) {
+                self.simplify();
+            } else if !has_changed {
+                break;
+            }
+        }
+        let version = self.settings.spirv;
+        self.pass("reshaping branches", |ir| branches::run(ir, version));
+        self.simplify();
+        if self.ir.needs_legalizing {
+            self.pass("merging handles", handles::run);
+        }
+        self.pass("joining extractions", |ir| composites::join_extractions(ir));
+        self.remove_dead_code();
+        Ok(())
+    }
+
+    fn inline(&mut self, inlining: Inlining, next: Scope) -> Result<(), Fault> {
+        self.pass("inlining", |ir| inline::run(ir, inlining))?;
+        // Legalization may yet need to inline the functions that are about to get phis.
+        if self.ir.needs_legalizing && inlining != Inlining::All {
+            self.pass("unifying returns", |ir| returns::run(ir, next));
+        }
+        Ok(())
+    }
+
+    /// Says whether it promoted any variable.
+    fn promote(&mut self, scope: Scope) -> bool {
+        let mut variables = Variables::of(&self.ir);
+        if self.pass("splitting", |ir| split::run(ir, &variables, scope)) {
+            variables = Variables::of(&self.ir);
+        }
+        self.pass("promotion", |ir| promote::run(ir, &variables, scope))
+    }
+
+    fn simplify(&mut self) {
+        self.pass("simplification", simplify::run);
+    }
+
+    fn remove_dead_code(&mut self) {
+        // A pointer that has been put in a structure must go even if nothing reads it.
+        let keeps_operations = self.settings.output.optimization == Optimization::None && !self.ir.has_pointer_values;
+        self.pass("removing dead code", |ir| {
+            dead_code::run(ir, if keeps_operations { Scope::Resources } else { Scope::All })
+        });
+    }
 }
 
 fn check(module: &Module, step: &str) {

@@ -56,7 +56,7 @@ fn dependents(module: &Module, code: &[Value], mut found: HashSet<Value>) -> Has
         module.id_operands(inst).for_each(|operand| *writes.entry(module.root(operand)).or_default() += 1);
     }
     for &inst in code {
-        let (op, mut operands) = (module.op_of(inst), module.id_operands(inst).map(|it| module.unaliased(it)));
+        let (op, mut operands) = (module.op_of(inst), module.id_operands(inst));
         let passes_on = op == Op::Load || opcodes::row(op).effect == Effect::Pure || module.glsl_op(inst).is_some();
         if op == Op::Store
             && let Some((target, value)) = operands.next().zip(operands.next())
@@ -72,7 +72,7 @@ fn dependents(module: &Module, code: &[Value], mut found: HashSet<Value>) -> Has
 
 fn check_views(env: Env, per_view: &HashSet<Value>, inst: Value) -> Checked {
     use BuiltIn::{PrimitiveLineIndicesEXT, PrimitivePointIndicesEXT, PrimitiveTriangleIndicesEXT};
-    let differs = |skipped| env.id_operands(inst).skip(skipped).any(|it| per_view.contains(&env.unaliased(it)));
+    let differs = |skipped| env.id_operands(inst).skip(skipped).any(|it| per_view.contains(&it));
     let is_of_indices = || {
         let builtin = env.id_at(inst, 0).and_then(|pointer| builtin(env.module, env.root(pointer)));
         matches!(builtin, Some(PrimitivePointIndicesEXT | PrimitiveLineIndicesEXT | PrimitiveTriangleIndicesEXT))

@@ -202,7 +202,7 @@ impl<'a> Survey<'a> {
         if let Some(condition) = node.condition() {
             self.used(condition);
             let shape = if matches!(node, Node::Switch(_)) { Shape::Int } else { Shape::Bool };
-            if !typing::has_shape(self.env.module, self.env.unaliased(condition), shape) {
+            if !typing::has_shape(self.env.module, condition, shape) {
                 self.note(Err(Fault::internal("a branch has a condition of the wrong type")));
             }
         }
@@ -246,8 +246,6 @@ impl<'a> Survey<'a> {
             self.global(value);
             self.marks[value.index()] = self.user;
             self.reach.add_global(self.env, value, self.span);
-        } else if module.unaliased(value) != value {
-            self.used(module.unaliased(value));
         } else if module.has(value, InstFlags::FLOATING) {
             self.instruction(value);
         }

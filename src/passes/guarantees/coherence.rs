@@ -94,7 +94,8 @@ fn decorate_declarations(module: &mut Module) {
 
 /// Gives each access the operands that the qualifiers of its resource ask for.
 pub(super) fn qualify_accesses(module: &mut Module, version: SpirvVersion) {
-    if !module.vulkan_memory_model && !module.qualifiers.values().any(|flags| flags.contains(Flags::NONTEMPORAL)) {
+    let in_both_models = Flags::NONTEMPORAL | Flags::VOLATILE;
+    if !module.vulkan_memory_model && !module.qualifiers.values().any(|flags| flags.intersects(in_both_models)) {
         return;
     }
     let mut insts = Vec::new();
@@ -133,7 +134,13 @@ fn qualifiers_of(module: &Module, access: Value) -> Flags {
             }
         }
     }
-    if module.vulkan_memory_model { flags } else { flags & Flags::NONTEMPORAL }
+    let is_workgroup = module.id_at(access, 0).and_then(|it| module.storage_class(it)) == Some(StorageClass::Workgroup);
+    match () {
+        () if module.vulkan_memory_model => flags,
+        // Shared memory cannot take the decoration that a resource does.
+        () if is_workgroup && !is_atomic(module.op_of(access)) => flags & Flags::VOLATILE,
+        () => flags & Flags::NONTEMPORAL,
+    }
 }
 
 /// Where an instruction has its memory operands, and whether it writes.
@@ -157,9 +164,11 @@ fn add_memory_operands(module: &mut Module, inst: Value, position: usize, writes
     // Inline SPIR-V may have said all this itself.
     let is_spelled = mask.contains(MemoryAccess::NON_PRIVATE_POINTER);
     let class = module.id_at(inst, 0).and_then(|pointer| module.storage_class(pointer));
-    let is_shared = !is_spelled && matches!(class, Some(Uniform | StorageBuffer | PhysicalStorageBuffer | Workgroup));
+    let is_shared = module.vulkan_memory_model
+        && !is_spelled
+        && matches!(class, Some(Uniform | StorageBuffer | PhysicalStorageBuffer | Workgroup));
     let scope = match class {
-        Some(Workgroup) if is_shared && module.vulkan_memory_model => Some(Scope::Workgroup),
+        Some(Workgroup) if is_shared => Some(Scope::Workgroup),
         _ if is_shared => scope_of(module, flags),
         _ => None,
     };

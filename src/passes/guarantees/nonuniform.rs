@@ -30,7 +30,6 @@ pub(super) fn mark(module: &mut Module) {
         marked.extend(descriptor_indices(module, access).filter(|&index| varying.contains(index)));
     }
     for value in marked {
-        let value = module.unaliased(value);
         if !module.has(value, InstFlags::GLOBAL) {
             module[value].flags |= InstFlags::NONUNIFORM;
         }

@@ -1,197 +1,221 @@
-//! Branches, switches, and the places where control joins.
+//! Removes the branches that are never taken, and the constructs and phis that are then left with one way.
+//!
+//! A block that takes the place of its construct keeps its edge, so a phi only ever loses inputs.
 
 use spirv::Op;
 
-use super::slots::{Incoming, Mark};
-use super::{Promotion, Simplifier, Target};
-use crate::ir::{Block, Case, Edge, Exit, If, InstFlags, Module, Node, Operand, Operands, Switch, Value};
+use super::Simplifier;
+use crate::ir::{Block, Case, Edge, Exit, If, Loop, Module, Node, Switch, Value};
+
+/// How control leaves the block that is being built.
+type Ending = (Exit, Edge);
 
 impl Simplifier<'_> {
-    /// Builds a nested block, and tells the construct that its exit leads to.
-    pub(super) fn nested(&mut self, fill: impl FnOnce(&mut Self)) -> Block {
-        let block = self.detached(fill);
-        self.record_exit(&block);
-        block
+    pub(super) fn block(&mut self, block: Block) -> Block {
+        self.nested(|this| this.walk(block))
     }
 
-    pub(super) fn detached(&mut self, fill: impl FnOnce(&mut Self)) -> Block {
-        let (outer, available) = (self.ir.open(), self.available.len());
-        fill(self);
-        self.available.truncate(available);
-        self.ir.close(outer)
+    fn nested(&mut self, fill: impl FnOnce(&mut Self) -> Ending) -> Block {
+        let (outer, scope) = (self.ir.open(), self.numbering.enter());
+        let (exit, edge) = fill(self);
+        self.numbering.leave(scope);
+        self.reached.insert(edge);
+        Block { nodes: self.ir.close_nodes(outer), exit, edge }
     }
 
-    fn record_exit(&mut self, block: &Block) {
-        let leave = if block.exit == Exit::Continue { Exit::LeaveLoop } else { block.exit };
-        if let Some(target) = self.targets.iter_mut().rfind(|target| target.leave == leave) {
-            let way = self.slots.incoming(block.edge, target.mark);
-            if block.exit == leave { &mut target.leaving } else { &mut target.continuing }.push(way);
-        }
-    }
-
-    pub(super) fn push_target(&mut self, leave: Exit) -> Mark {
-        let mark = self.slots.mark();
-        self.targets.push(Target {
-            leave,
-            mark,
-            leaving: Vec::new(),
-            continuing: Vec::new(),
-            continue_as: Exit::Continue,
-        });
-        mark
-    }
-
-    pub(super) fn pop_target(&mut self) -> Vec<Incoming> {
-        self.targets.pop().map(|target| target.leaving).unwrap_or_default()
-    }
-
-    /// The way by which a block that was just built goes on to what follows it.
-    pub(super) fn onward(&self, block: &Block, since: Mark) -> Option<Incoming> {
-        (block.exit == Exit::Next).then(|| self.slots.incoming(block.edge, since))
-    }
-
-    /// Appends the phis for a place that the given ways lead to.
-    pub(super) fn join(&mut self, mark: Mark, ways: &[Incoming]) {
-        self.slots.roll_back(mark);
-        for (slot, values) in self.slots.differences(ways) {
-            let merged = match self.promotion {
-                Promotion::Constants if values.iter().any(|way| way.1 != values[0].1) => self.unknown(slot),
-                _ => self.merge(&values),
+    /// Appends what is left of a block.
+    fn walk(&mut self, block: Block) -> Ending {
+        for node in block.nodes {
+            let ending = match node {
+                Node::Inst(inst) => {
+                    self.inst(inst);
+                    continue;
+                }
+                Node::If(branch) => self.branch(branch),
+                Node::Loop(looped) => self.looped(looped),
+                Node::Switch(switch) => self.switch(switch),
             };
-            self.slots.set(slot, merged);
-        }
-    }
-
-    fn merge(&mut self, values: &[(Edge, Value)]) -> Value {
-        let mut defined = values.iter().map(|way| way.1).filter(|&value| self.ir.op_of(value) != Op::Undef);
-        let Some(first) = defined.next() else { return values[0].1 };
-        // A value from one branch does not reach the merge, even if the others have none.
-        let is_everywhere = self.ir.has(first, InstFlags::GLOBAL) || values.iter().all(|way| way.1 == first);
-        if defined.all(|value| value == first) && (is_everywhere || self.ir.op_of(first) == Op::FunctionParameter) {
-            return first;
-        }
-        let ty = self.ir.type_of(first);
-        if self.ir.holds_resource(first) {
-            return self.merge_handles(first, values).unwrap_or_else(|| self.ambiguous(ty));
-        }
-        let operands: Operands = values.iter().flat_map(|&(edge, value)| [value.into(), edge.0.into()]).collect();
-        self.ir.op(Op::Phi, ty, &operands)
-    }
-
-    /// Stands for a resource that depends on the way taken. Using it is an error.
-    pub(super) fn ambiguous(&mut self, ty: Value) -> Value {
-        self.ir.create(Op::Phi.into(), Some(ty), &[], InstFlags::FLOATING)
-    }
-
-    /// Handles that differ only in their indices merge into one with a phi for each index.
-    fn merge_handles(&mut self, model: Value, values: &[(Edge, Value)]) -> Option<Value> {
-        let shape = |ir: &Module, value: Value| (ir[value].opcode, ir[value].ty, ir[value].operands.len());
-        let defined: Vec<Value> =
-            values.iter().map(|way| way.1).filter(|&value| self.ir.op_of(value) != Op::Undef).collect();
-        let is_alike =
-            |&value: &Value| self.ir.has(value, InstFlags::FLOATING) && shape(self.ir, value) == shape(self.ir, model);
-        if self.ir.op_of(model) == Op::Phi || !defined.iter().all(is_alike) {
-            return None;
-        }
-        let mut operands = Operands::from_slice(self.ir.operands(model));
-        for (index, operand) in operands.iter_mut().enumerate() {
-            let Operand::Id(sample) = *operand else {
-                defined.iter().all(|&value| self.ir.operands(value)[index] == *operand).then_some(())?;
-                continue;
-            };
-            let ty = self.ir.type_of(sample);
-            let missing = self.ir.undefined(ty);
-            let parts: Vec<_> =
-                values.iter().map(|&(edge, value)| (edge, self.ir.id_at(value, index).unwrap_or(missing))).collect();
-            parts
-                .iter()
-                .all(|part| self.ir.type_of(part.1) == ty || self.ir.has(ty, InstFlags::RESOURCE))
-                .then_some(())?;
-            let merged = self.merge(&parts);
-            // The source chose by branching, so it had no reason to call this index non-uniform.
-            let mut indices = parts.iter().map(|part| part.1).filter(|&part| part != missing);
-            if !self.ir.holds_resource(merged) && indices.any(|part| part != sample) {
-                self.ir[merged].flags |= InstFlags::NONUNIFORM;
+            if let Some(ending) = ending {
+                return ending;
             }
-            *operand = merged.into();
         }
-        let flags = defined.iter().fold(InstFlags::empty(), |flags, &value| flags | self.ir[value].flags);
-        let (opcode, ty, _) = shape(self.ir, model);
-        Some(self.ir.intern(opcode, ty, &operands, flags))
+        self.substitution.update_exit(self.ir, block.exit);
+        (block.exit, block.edge)
     }
 
-    /// A condition's or selector's bits, if they are known and may be folded.
-    pub(super) fn decided(&self, value: Value) -> Option<u64> {
-        self.ir.constant_bits(value).filter(|_| self.folds())
+    /// Appends a construct. Like the functions below, gives an ending if control cannot go on after it.
+    fn keep(&mut self, node: Node) -> Option<Ending> {
+        let completes = node.completes();
+        self.ir.append(node);
+        (!completes).then(|| (Exit::Unreachable, self.ir.new_edge()))
     }
 
-    pub(super) fn branch(&mut self, branch: &If) {
-        let condition = self.copy_of(branch.condition);
-        if let Some(bits) = self.decided(condition) {
-            return self.walk(if bits == 0 { &branch.reject } else { &branch.accept });
+    pub(super) fn phi(&mut self, phi: Value) {
+        if self.substitution.is_replaced(phi) {
+            return;
         }
-        let (mark, mut ways) = (self.slots.mark(), Vec::new());
-        let [accept, reject] = [&branch.accept, &branch.reject].map(|side| {
-            self.slots.roll_back(mark);
-            let block = self.nested(|this| this.walk(side));
-            ways.extend(self.onward(&block, mark));
-            block
+        let mut inputs = Vec::from_iter(self.ir.phi_inputs(phi).filter(|input| self.reached.contains(&input.0)));
+        inputs.iter_mut().for_each(|input| input.1 = self.substitution.get(self.ir, input.1));
+        self.ir.set_phi_inputs(phi, &inputs);
+        match self.ir.only_input(&inputs).or_else(|| self.numbering.find_or_add(self.ir, phi)) {
+            Some(value) => self.substitution.set(phi, value),
+            None => self.ir.append(Node::Inst(phi)),
+        }
+    }
+
+    fn branch(&mut self, mut branch: Box<If>) -> Option<Ending> {
+        let mut condition = self.substitution.get(self.ir, branch.condition);
+        if let (Op::LogicalNot, Some(opposite)) = (self.ir.op_of(condition), self.ir.id_at(condition, 0)) {
+            std::mem::swap(&mut branch.accept, &mut branch.reject);
+            condition = opposite;
+        }
+        let If { accept, reject, .. } = *branch;
+        if let Some(bits) = self.ir.constant_bits(self.numbering.assumed(condition).unwrap_or(condition)) {
+            let (exit, edge) = self.walk(if bits == 0 { reject } else { accept });
+            self.reached.insert(edge);
+            return (exit != Exit::Next).then_some((exit, edge));
+        }
+        let [yes, no] = [true, false].map(|truth| self.ir.bool(truth));
+        let [accept, reject] = [(accept, yes), (reject, no)].map(|(side, truth)| {
+            self.nested(|this| {
+                this.numbering.assume(condition, truth);
+                this.walk(side)
+            })
         });
-        self.ir.push(Node::If(Box::new(If { condition, accept, reject, ..*branch })));
-        self.join(mark, &ways);
+        if (accept.exit == Exit::Next) != (reject.exit == Exit::Next) {
+            self.numbering.assume(condition, if accept.exit == Exit::Next { yes } else { no });
+        }
+        self.keep(Node::If(Box::new(If { condition, accept, reject, control: branch.control, span: branch.span })))
     }
 
-    pub(super) fn switch(&mut self, switch: &Switch) {
-        let selector = self.copy_of(switch.selector);
-        if let (Some(bits), Some(scalar)) = (self.decided(selector), self.ir.scalar_of(self.ir.type_of(selector))) {
-            let is_label = |&label: &u64| Module::literal_words(scalar, label) == Module::literal_words(scalar, bits);
-            let chosen = switch.cases.iter().position(|case| case.labels.iter().any(is_label));
-            let first =
-                chosen.or_else(|| switch.cases.iter().position(|case| case.default)).unwrap_or(switch.cases.len());
-            return self.breakable(Exit::LeaveSwitch, |this| {
-                switch.cases[first..].iter().for_each(|case| this.walk(&case.body))
-            });
-        }
-        let (mark, entry) = (self.push_target(Exit::LeaveSwitch), self.ir.new_edge());
-        let direct = self.slots.incoming(entry, mark);
-        let mut falling = None;
-        let mut cases = Vec::with_capacity(switch.cases.len());
-        for case in &switch.cases {
-            let ways: Vec<Incoming> = [direct.clone()].into_iter().chain(falling).collect();
-            let body = self.nested(|this| {
-                this.join(mark, &ways);
-                this.walk(&case.body);
-            });
-            falling = self.onward(&body, mark);
-            cases.push(Case { labels: case.labels.clone(), default: case.default, body });
-        }
-        let mut ways = self.pop_target();
-        ways.extend(falling);
-        ways.extend((!cases.iter().any(|case| case.default)).then_some(direct));
-        self.ir.push(Node::Switch(Box::new(Switch { selector, entry, cases, ..*switch })));
-        self.join(mark, &ways);
-    }
-
-    /// Appends code that may take `leave` to its own end, inside a construct only if it still does so early.
-    pub(super) fn breakable(&mut self, leave: Exit, fill: impl FnOnce(&mut Self)) {
-        let mark = self.push_target(leave);
-        let mut body = self.detached(fill);
-        if self.targets.last().is_some_and(|target| target.leaving.is_empty()) {
-            self.pop_target();
-            body.exit = if body.exit == leave { Exit::Next } else { body.exit };
-            return self.ir.splice(body);
-        }
-        body.exit = if body.exit == Exit::Next { leave } else { body.exit };
-        self.record_exit(&body);
-        let ways = self.pop_target();
-        let node = if leave == Exit::LeaveLoop {
-            Node::Loop(Box::new(self.ir.loop_once(body)))
-        } else {
-            let (selector, entry, span) = (self.ir.uint(0), self.ir.new_edge(), self.ir.span);
-            let cases = vec![Case { labels: Vec::new(), default: true, body }];
-            Node::Switch(Box::new(Switch { selector, entry, cases, control: spirv::SelectionControl::NONE, span }))
+    fn switch(&mut self, mut switch: Box<Switch>) -> Option<Ending> {
+        switch.selector = self.substitution.get(self.ir, switch.selector);
+        let mut cases = std::mem::take(&mut switch.cases);
+        let Some(first) = first_case(self.ir, switch.selector, &cases) else {
+            self.reached.insert(switch.entry);
+            switch.cases = cases.into_iter().map(|case| Case { body: self.block(case.body), ..case }).collect();
+            return self.keep(Node::Switch(switch));
         };
-        self.ir.push(node);
-        self.join(mark, &ways);
+        let cases = cases.split_off(first);
+        let Some(case) = cases.first() else {
+            self.reached.insert(switch.entry);
+            return None;
+        };
+        for phi in case.body.nodes.iter().map_while(|node| self.ir.as_phi(node)) {
+            self.ir.phi_input(phi, switch.entry).into_iter().for_each(|input| self.substitution.set(phi, input));
+        }
+        let body = self.nested(|this| this.fall_through(cases, switch.entry));
+        if !body.takes_early(Exit::LeaveSwitch) {
+            return self.splice(body, Exit::LeaveSwitch);
+        }
+        switch.selector = self.ir.uint(0);
+        switch.cases.push(Case { labels: Vec::new(), default: true, body });
+        self.keep(Node::Switch(switch))
     }
+
+    /// Appends cases for as long as each falls into the next.
+    fn fall_through(&mut self, cases: Vec<Case>, entry: Edge) -> Ending {
+        let mut ending = (Exit::Next, entry);
+        for case in cases {
+            ending = self.walk(case.body);
+            self.reached.insert(ending.1);
+            if ending.0 != Exit::Next {
+                break;
+            }
+        }
+        ending
+    }
+
+    /// Appends the only block of a construct, which takes `leave` at most at its end.
+    fn splice(&mut self, block: Block, leave: Exit) -> Option<Ending> {
+        block.nodes.into_iter().for_each(|node| self.ir.append(node));
+        (block.exit != Exit::Next && block.exit != leave).then_some((block.exit, block.edge))
+    }
+
+    fn looped(&mut self, mut looped: Box<Loop>) -> Option<Ending> {
+        if looped.repeats() {
+            self.numbering.forget_memory();
+        }
+        self.drop_unchanged_phis(&mut looped);
+        let placeholder = self.ir.empty_block(Exit::Unreachable);
+        let continuing = std::mem::replace(&mut looped.continuing, placeholder);
+        let body = std::mem::replace(&mut looped.body, looped.continuing.clone());
+        looped.body = self.block(body);
+        if looped.body.exit == Exit::Next || looped.body.takes(Exit::Continue) {
+            self.continuing(&mut looped, continuing);
+        }
+        if looped.repeats() {
+            self.has_stale_uses |= self.drop_unchanged_phis(&mut looped);
+            looped.phis.iter().for_each(|&phi| _ = self.substitution.update(self.ir, phi));
+            return self.keep(Node::Loop(looped));
+        }
+        for phi in std::mem::take(&mut looped.phis) {
+            self.ir.phi_input(phi, looped.entry).into_iter().for_each(|first| self.substitution.set(phi, first));
+            self.has_stale_uses = true;
+        }
+        looped.repeat_if = None;
+        match looped.body.takes_early(Exit::LeaveLoop) {
+            true => self.keep(Node::Loop(looped)),
+            false => self.splice(looped.body, Exit::LeaveLoop),
+        }
+    }
+
+    /// Gives a loop its continuing block, unless the loop turns out never to repeat.
+    fn continuing(&mut self, looped: &mut Loop, block: Block) {
+        let back_edge = block.edge;
+        let mut block = self.block(block);
+        if block.exit != Exit::Next {
+            block = self.keep_open(looped, block, back_edge);
+        }
+        looped.repeat_if = looped.repeat_if.map(|condition| self.substitution.get(self.ir, condition));
+        match looped.repeat_if.and_then(|condition| self.ir.constant_bits(condition)) {
+            Some(0) if !looped.body.takes(Exit::Continue) => {
+                looped.body.nodes.extend(block.nodes);
+                (looped.body.exit, looped.body.edge) = (Exit::LeaveLoop, block.edge);
+                return;
+            }
+            Some(1) => {
+                looped.repeat_if = None;
+                self.reached.remove(&block.edge);
+            }
+            _ => {}
+        }
+        looped.continuing = block;
+    }
+
+    /// A continuing block must lead to the loop's header. One that never does gets a way there that is never taken.
+    fn keep_open(&mut self, looped: &mut Loop, mut block: Block, edge: Edge) -> Block {
+        let phis = block.nodes.iter().map_while(|node| self.ir.as_phi(node)).count();
+        let (outer, yes, never) = (self.ir.open(), self.ir.bool(true), self.ir.empty_block(Exit::Next));
+        block.nodes.drain(..phis).for_each(|phi| self.ir.append(phi));
+        self.ir.push_if(yes, block, never);
+        for &phi in &looped.phis {
+            let first = self.ir.phi_input(phi, looped.entry).unwrap_or(phi);
+            self.ir.set_phi_inputs(phi, &[(looped.entry, first), (edge, first)]);
+        }
+        looped.repeat_if = None;
+        Block { nodes: self.ir.close_nodes(outer), exit: Exit::Next, edge }
+    }
+
+    /// Says whether it dropped any.
+    fn drop_unchanged_phis(&mut self, looped: &mut Loop) -> bool {
+        let count = looped.phis.len();
+        looped.phis.retain(|&phi| {
+            self.substitution.update(self.ir, phi);
+            let first = self.ir.unchanged_input(phi, looped.entry);
+            first.inspect(|&first| self.substitution.set(phi, first)).is_none()
+        });
+        looped.phis.len() < count
+    }
+}
+
+/// The index of the case where a switch begins, or the number of cases if it skips them all. `None` if that varies.
+fn first_case(module: &Module, selector: Value, cases: &[Case]) -> Option<usize> {
+    let default = cases.iter().position(|case| case.default).unwrap_or(cases.len());
+    if cases.is_empty() || cases.len() == 1 && default == 0 {
+        return Some(default);
+    }
+    let (bits, scalar) = (module.constant_bits(selector)?, module.scalar_of(module.type_of(selector))?);
+    let is_label = |&label: &u64| Module::literal_words(scalar, label) == Module::literal_words(scalar, bits);
+    Some(cases.iter().position(|case| case.labels.iter().any(is_label)).unwrap_or(default))
 }

@@ -1,233 +1,179 @@
-//! Runs through a function as the device would, keeping what it knows of each variable. That promotes variables to
-//! SSA, folds constants and branches, merges common subexpressions and unrolls loops, each helping the others.
-//!
-//! It takes code without phis. Only [`Promotion::Constants`] gives such code back.
+//! Folds each instruction, merges those that compute the same value, and removes the branches that are never taken.
 
+mod algebra;
+pub(super) mod constants;
 mod flow;
-mod loops;
-mod slots;
+mod numbering;
+mod vectors;
 
-use spirv::Op;
+use spirv::{ExecutionMode, Op};
 
-use self::slots::{Incoming, Slots};
-use super::copy::{Copies, rebuild};
-use super::{fold, variables};
-use crate::base::{HashMap, IndexMap, IndexSet, limits};
-use crate::ir::{Block, Builder, Effect, Exit, InstFlags, Node, Opcode, Operands, Value, Values};
+use self::numbering::Numbering;
+use super::composites::{self, Part};
+use super::substitution::Substitution;
+use crate::base::HashSet;
+use crate::ir::{Builder, Edge, InstFlags, Node, Operand, Value, Values, ids};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Promotion {
-    /// Variables that hold resources. Nothing is folded, so every operation of the source stays.
-    Resources,
-    /// None: variables stay in memory, and loads give way only to constants.
-    Constants,
-    All,
-}
+/// Dropping a loop's phi may let code fold that was passed before. Further walks would find little.
+const WALKS: usize = 3;
+/// One rule may leave an instruction that another improves.
+const STEPS: usize = 4;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Unrolling {
-    Never,
-    /// Loops that are marked to be unrolled.
-    Requested,
-    /// Every loop whose test becomes constant.
-    All,
-}
-
-/// A loop or switch that is being rebuilt, with the ways out of it so far.
-struct Target {
-    leave: Exit,
-    /// The slots' state where the construct starts.
-    mark: slots::Mark,
-    leaving: Vec<Incoming>,
-    continuing: Vec<Incoming>,
-    /// What `continue` has become in a loop.
-    continue_as: Exit,
+/// What a rule makes of an instruction.
+enum Folded {
+    /// It gives a value that exists already.
+    To(Value),
+    /// It has been changed in place.
+    Changed,
 }
 
 struct Simplifier<'a> {
     ir: &'a mut Builder,
-    promotion: Promotion,
-    unrolling: Unrolling,
-    variables: &'a IndexSet<Value>,
-    slots: Slots,
-    copies: Copies,
-    /// The slot and indices of each access chain into a promoted variable.
-    chains: HashMap<Value, (usize, Values)>,
-    /// The pure instructions that dominate this point.
-    available: IndexMap<(Opcode, Value, InstFlags, Operands), Value>,
-    targets: Vec<Target>,
-    /// Unrolling stops when the module has this many values.
-    value_limit: usize,
+    substitution: Substitution,
+    /// A loop's phi was dropped after its uses had been passed.
+    has_stale_uses: bool,
+    numbering: Numbering,
+    /// The edges so far that control can take.
+    reached: HashSet<Edge>,
+    /// Arithmetic must flush denormal floats, so even `x * 1` does something.
+    flushes_denormals: bool,
 }
 
-pub(super) fn run(ir: &mut Builder, promotion: Promotion, unrolling: Unrolling) {
-    let variables = variables::promotable(ir, promotion == Promotion::Resources);
-    let start = |&variable: &Value| {
-        let (initializer, ty) = (ir.id_at(variable, 1), ir.pointee(variable));
-        initializer.unwrap_or_else(|| ir.undefined(ty))
-    };
-    let slots = Slots::new(variables.iter().map(start).collect());
+pub(super) fn run(ir: &mut Builder) {
+    let mut modes = ir.entry_points.iter().flat_map(|entry| &entry.modes);
+    let flushes_denormals = modes.any(|mode| mode.0 == ExecutionMode::DenormFlushToZero as u32);
     let mut functions = std::mem::take(&mut ir.functions);
-    let value_limit = ir.value_count() + limits::EXPANDED_INSTRUCTIONS;
-    let (copies, chains, available, targets) = Default::default();
-    let mut simplifier = Simplifier {
-        ir,
-        promotion,
-        unrolling,
-        variables: &variables,
-        slots,
-        copies,
-        chains,
-        available,
-        targets,
-        value_limit,
-    };
+    let (substitution, numbering, reached) = Default::default();
+    let mut simplifier = Simplifier { ir, substitution, has_stale_uses: false, numbering, reached, flushes_denormals };
     for function in functions.values_mut() {
-        let mark = simplifier.slots.mark();
-        function.body = function.body.take().map(|body| simplifier.nested(|this| this.walk(&body)));
-        simplifier.slots.roll_back(mark);
-        if promotion != Promotion::Constants {
-            function.locals.retain(|local| !variables.contains(local));
+        let Some(mut body) = function.body.take() else { continue };
+        for _ in 0..WALKS {
+            (simplifier.has_stale_uses, simplifier.reached) = (false, HashSet::default());
+            body = simplifier.block(body);
+            if !simplifier.has_stale_uses {
+                break;
+            }
         }
+        if simplifier.has_stale_uses {
+            simplifier.substitution.apply(simplifier.ir, &mut body);
+        }
+        function.body = Some(body);
     }
     ir.functions = functions;
 }
 
 impl Simplifier<'_> {
-    fn folds(&self) -> bool {
-        self.promotion != Promotion::Resources
-    }
-
-    fn copy_of(&mut self, old: Value) -> Value {
-        self.copies.get(self.ir, old)
-    }
-
-    /// Appends a block's content and takes its exit, unless that is `Next`.
-    fn walk(&mut self, block: &Block) {
-        self.walk_nodes(&block.nodes);
-        self.take_exit(block.exit);
-    }
-
-    fn walk_nodes(&mut self, nodes: &[Node]) {
-        for node in nodes {
-            match node {
-                _ if !self.ir.is_reachable() => return,
-                Node::Inst(value) => self.inst(*value),
-                Node::If(branch) => self.branch(branch),
-                Node::Loop(looped) => self.looped(looped),
-                Node::Switch(switch) => self.switch(switch),
-            }
+    fn inst(&mut self, inst: Value) {
+        if self.ir.op_of(inst) == Op::Phi {
+            return self.phi(inst);
         }
-    }
-
-    fn take_exit(&mut self, exit: Exit) {
-        match exit {
-            _ if !self.ir.is_reachable() => {}
-            Exit::Next => {}
-            Exit::End(end) => self.copies.append(self.ir, end),
-            Exit::Continue => {
-                let innermost = self.targets.iter().rfind(|target| target.leave == Exit::LeaveLoop);
-                self.ir.exit(innermost.map_or(exit, |target| target.continue_as));
-            }
-            exit => self.ir.exit(exit),
-        }
-    }
-
-    fn inst(&mut self, old: Value) {
-        if self.access(old).is_some() {
+        if !self.substitution.update(self.ir, inst) {
             return;
         }
-        let operands = self.copies.operands(self.ir, old);
-        let folds = self.folds() && !self.ir.has(old, InstFlags::DECORATED);
-        let new = if folds { self.folded(old, operands) } else { rebuild(self.ir, old, &operands) };
-        self.copies.set(old, new);
-    }
-
-    fn folded(&mut self, old: Value, operands: Operands) -> Value {
-        let inst = self.ir[old];
-        self.ir.span = inst.span;
-        self.ir.flags = inst.flags & InstFlags::DECORATIONS;
-        let folded = fold::fold(self.ir, old, &operands);
-        self.ir.flags = InstFlags::empty();
-        match (folded, inst.ty) {
-            (Some(folded), _) => folded,
-            (None, Some(ty)) if self.promotion == Promotion::All && self.ir.effect(old) == Effect::Pure => {
-                let entry = self.available.entry((inst.opcode, ty, inst.flags, operands.clone()));
-                *entry.or_insert_with(|| rebuild(self.ir, old, &operands))
+        if !self.ir.has(inst, InstFlags::DECORATED) {
+            self.ir.span = self.ir[inst].span;
+            for _ in 0..STEPS {
+                match self.fold(inst) {
+                    Some(Folded::To(value)) => return self.substitution.set(inst, value),
+                    Some(Folded::Changed) => {}
+                    None => break,
+                }
             }
-            _ => rebuild(self.ir, old, &operands),
+        }
+        match self.numbering.find_or_add(self.ir, inst) {
+            Some(earlier) => self.substitution.set(inst, earlier),
+            None => self.ir.append(Node::Inst(inst)),
         }
     }
 
-    /// The slot and indices that an old pointer names, if it leads into a promoted variable.
-    fn path(&self, pointer: Value) -> Option<(usize, Values)> {
-        self.variables
-            .get_index_of(&pointer)
-            .map(|slot| (slot, Values::new()))
-            .or_else(|| self.chains.get(&pointer).cloned())
-    }
-
-    /// Carries out an access to a promoted variable. `None` if the instruction is to be copied.
-    fn access(&mut self, old: Value) -> Option<()> {
-        let op = Some(self.ir.op_of(old)).filter(|op| matches!(op, Op::AccessChain | Op::Load | Op::Store))?;
-        let (slot, mut indices) = self.path(self.ir.id_at(old, 0)?)?;
-        let rest: Values = self.ir.id_operands(old).skip(1).collect();
-        let rest: Values = rest.into_iter().map(|operand| self.copy_of(operand)).collect();
-        let (whole, stays) = (self.slots.get(slot), self.promotion == Promotion::Constants);
-        self.ir.span = self.ir[old].span;
-        match op {
-            Op::AccessChain => {
-                indices.extend(rest);
-                self.chains.insert(old, (slot, indices));
+    fn fold(&mut self, inst: Value) -> Option<Folded> {
+        use Operand::{Id, Literal};
+        let (ty, ir) = (self.ir[inst].ty?, &mut *self.ir);
+        match (ir.op_of(inst), ir.operands(inst)) {
+            (Op::CompositeExtract, &[Id(whole), Literal(index)]) => extraction(ir, inst, whole, index),
+            (Op::VectorExtractDynamic, &[Id(whole), Id(index)]) => {
+                let index = composites::constant_index(ir, whole, index)?;
+                change(ir, inst, Op::CompositeExtract, &[whole.into(), index.into()])
             }
-            Op::Load if stays && !(self.ir.is_constant(whole) && indices.iter().all(|&i| self.ir.is_constant(i))) => {
-                return None;
+            (Op::VectorInsertDynamic, &[Id(whole), part, Id(index)]) => {
+                let index = composites::constant_index(ir, whole, index)?;
+                change(ir, inst, Op::CompositeInsert, &[part, whole.into(), index.into()])
             }
-            Op::Load => {
-                let part = indices.iter().fold(whole, |whole, &index| self.part(whole, index));
-                self.copies.set(old, part);
-                return Some(());
+            (Op::CompositeInsert, &[Id(part), Id(whole), _]) if ir.op_of(part) == Op::Undef => Some(Folded::To(whole)),
+            (Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle, _) if ir.op_of(ty) == Op::TypeVector => {
+                vectors::regroup(ir, inst)
             }
+            (Op::CompositeConstruct, _) => construction(ir, inst).map(Folded::To),
+            (Op::CopyObject, &[Id(original)]) => {
+                let says_nothing = !ir.has(inst, InstFlags::NONUNIFORM) || ir.is_constant(original);
+                (says_nothing && (ir[original].ty == Some(ty) || ir.holds_resource(inst)))
+                    .then_some(Folded::To(original))
+            }
+            (Op::CopyLogical, &[Id(copy)]) if ir.op_of(copy) == Op::CopyLogical => {
+                ir.id_at(copy, 0).filter(|&original| ir[original].ty == Some(ty)).map(Folded::To)
+            }
+            (Op::AccessChain, &[Id(base), ref indices @ ..]) => {
+                let is_chain = ir.op_of(base) == Op::AccessChain && ir[base].flags.is_empty();
+                let operands = is_chain.then(|| [ir.operands(base), indices].concat())?;
+                change(ir, inst, Op::AccessChain, &operands)
+            }
+            (Op::Load, &[Id(pointer)]) => constants::table_entry(ir, pointer).map(Folded::To),
             _ => {
-                let new = match *rest.first()? {
-                    value if stays && !(indices.is_empty() && self.ir.is_constant(value)) => self.unknown(slot),
-                    value => self.replaced(whole, &indices, value),
-                };
-                self.slots.set(slot, new);
-            }
-        }
-        (!stays).then_some(())
-    }
-
-    /// What a slot holds while its variable stays in memory and has no known value.
-    fn unknown(&self, slot: usize) -> Value {
-        self.variables[slot]
-    }
-
-    fn part(&mut self, whole: Value, index: Value) -> Value {
-        match fold::constant_index(self.ir, whole, index) {
-            Some(index) => fold::extract(self.ir, whole, index),
-            None if self.ir.is_constant(index) => {
-                let ty = self.ir.part_type(self.ir.type_of(whole), 0);
-                self.ir.undefined(ty)
-            }
-            None => self.ir.extract_dynamic(whole, index),
-        }
-    }
-
-    fn replaced(&mut self, whole: Value, indices: &[Value], value: Value) -> Value {
-        let Some((&index, rest)) = indices.split_first() else { return value };
-        let mut part = value;
-        if !rest.is_empty() {
-            let old = self.part(whole, index);
-            part = self.replaced(old, rest, value);
-        }
-        match fold::constant_index(self.ir, whole, index) {
-            Some(index) => fold::insert(self.ir, whole, index, part),
-            None => {
-                let ty = self.ir.type_of(whole);
-                self.ir.op(Op::VectorInsertDynamic, ty, &[whole.into(), part.into(), index.into()])
+                let operands = crate::ir::Operands::from_slice(ir.operands(inst));
+                let constant = constants::evaluate(ir, inst, &operands).map(Folded::To);
+                constant.or_else(|| algebra::simplify(ir, inst, self.flushes_denormals))
             }
         }
     }
+}
+
+/// Makes `inst` another instruction with the same result. `None` if it is that already.
+fn change(ir: &mut Builder, inst: Value, op: Op, operands: &[Operand]) -> Option<Folded> {
+    if ir.op_of(inst) == op && ir.operands(inst) == operands {
+        return None;
+    }
+    ir.reshape(inst, op, operands);
+    Some(Folded::Changed)
+}
+
+fn extraction(ir: &mut Builder, inst: Value, whole: Value, index: u32) -> Option<Folded> {
+    match composites::trace(ir, whole, index) {
+        Part::Known(part) => Some(Folded::To(part)),
+        Part::Of(source, at) if ir.has(source, InstFlags::FLOATING) && ir.op_of(source) == Op::Load => {
+            Some(Folded::To(ir.extract(source, at)))
+        }
+        // The part has another layout too, so only it is converted.
+        Part::Of(copy, at) if ir.op_of(copy) == Op::CopyLogical => {
+            let original = ir.id_at(copy, 0)?;
+            let part = composites::extract(ir, original, at);
+            match ir[part].ty == ir[inst].ty {
+                true => Some(Folded::To(part)),
+                false => change(ir, inst, Op::CopyLogical, &[part.into()]),
+            }
+        }
+        Part::Of(source, at) => change(ir, inst, Op::CompositeExtract, &[source.into(), at.into()]),
+    }
+}
+
+/// A constant, or a composite that was taken apart and is put together again.
+fn construction(ir: &mut Builder, inst: Value) -> Option<Value> {
+    let (ty, parts): (_, Values) = (ir.type_of(inst), ir.id_operands(inst).collect());
+    if ir.has(ty, InstFlags::RESOURCE) {
+        return None;
+    }
+    if parts.iter().all(|&part| ir.is_constant(part)) {
+        return Some(ir.global(Op::ConstantComposite, ty, &ids(&parts))).filter(|_| is_listed(ir, ty, &parts));
+    }
+    let mut defined = (0..).zip(parts).filter(|&(_, part)| ir.op_of(part) != Op::Undef).peekable();
+    let Some(&(_, first)) = defined.peek() else { return Some(ir.undefined(ty)) };
+    let whole = ir.id_at(first, 0).filter(|&whole| ir[whole].ty == Some(ty))?;
+    let is_part = |(index, part): (u32, Value)| {
+        ir.op_of(part) == Op::CompositeExtract && ir.operands(part) == [whole.into(), index.into()]
+    };
+    defined.all(is_part).then_some(whole)
+}
+
+/// Whether a constant of this type can have just these operands.
+fn is_listed(ir: &Builder, ty: Value, parts: &[Value]) -> bool {
+    ir.op_of(ty) != Op::TypeVectorIdEXT || ir.part_count(ty) == Some(parts.len() as u32)
 }

@@ -111,7 +111,7 @@ fn optional_operands(it: Operation, inst: Value, image: ImageType, samples: bool
         && mask.contains(O::SAMPLE) == image.multisampled;
     require(combines, "has image operands that do not go together")?;
     for bit in mask.iter() {
-        let Some(operand) = module.image_operand(inst, bit).map(|operand| module.unaliased(operand)) else { continue };
+        let Some(operand) = module.image_operand(inst, bit) else { continue };
         let given = Numeric::of(module, module.type_of(operand));
         let is =
             |floats: bool, count| given.is_some_and(|it| it.is_float() == floats && it.components() == Some(count));

@@ -27,7 +27,7 @@ pub fn access_chain(it: Operation) -> Typed {
     let mut reached = pointee.ok_or(OPERAND)?;
     for at in 1..it.operands.len() {
         require(it.fits(it.type_at(at)?, Shape::Int), OPERAND)?;
-        reached = composites::part(it.module, reached, it.module.constant_u32(it.module.unaliased(it.id_at(at)?)))?;
+        reached = composites::part(it.module, reached, it.module.constant_u32(it.id_at(at)?))?;
     }
     require(pointer(it, it.result()?)? == (class, Some(reached)), RESULT)
 }
@@ -53,7 +53,7 @@ pub fn call(it: Operation) -> Typed {
     require(it.result == Some(callee.result), RESULT)?;
     require(it.operands.len() == callee.parameters.len() + 1, OPERAND_LIST)?;
     for (at, &parameter) in (1..).zip(&callee.parameters) {
-        let argument = module.unaliased(it.id_at(at)?);
+        let argument = it.id_at(at)?;
         require(module[argument].ty == module[parameter].ty, OPERAND)?;
         let has_class = !matches!(module.storage_class(argument), Some(Input | Output | PushConstant | Uniform));
         let is_passable = has_class && module.can_pass(argument, parameter);

@@ -206,6 +206,9 @@ impl Tree<'_> {
         qualifiers.precision = self.precision(declaration.ty);
         qualifiers.flags.set(Flags::PRECISE, declaration.modifiers.contains(Modifiers::PRECISE));
         qualifiers.flags.set(Flags::COHERENT, declaration.modifiers.contains(Modifiers::GLOBALLYCOHERENT));
+        // Nothing else can change an invocation's own variable.
+        let is_volatile = declaration.modifiers.contains(Modifiers::VOLATILE | Modifiers::GROUPSHARED);
+        qualifiers.flags.set(Flags::VOLATILE, is_volatile);
         if self.numeric(self.innermost(declaration.ty)).is_some_and(|numeric| numeric.shape.is_true_matrix()) {
             let default = if self.settings.hlsl.row_major { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor };
             qualifiers.layout_mut().matrix_order = Some(self.type_qualifiers(declaration.ty).order.unwrap_or(default));

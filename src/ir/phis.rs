@@ -1,0 +1,55 @@
+//! Reading and making phis.
+
+use spirv::Op;
+
+use super::{Builder, Edge, InstFlags, Module, Node, Operand, Operands, Value};
+
+impl Module {
+    pub fn as_phi(&self, node: &Node) -> Option<Value> {
+        if let Node::Inst(inst) = *node { Some(inst).filter(|&inst| self.op_of(inst) == Op::Phi) } else { None }
+    }
+
+    pub fn phi_inputs(&self, phi: Value) -> impl Iterator<Item = (Edge, Value)> {
+        self.operands(phi).chunks(2).filter_map(|pair| Some((Edge(pair.get(1)?.literal()?), pair[0].id()?)))
+    }
+
+    pub fn phi_input(&self, phi: Value, edge: Edge) -> Option<Value> {
+        self.phi_inputs(phi).find(|input| input.0 == edge).map(|input| input.1)
+    }
+
+    pub fn set_phi_inputs(&mut self, phi: Value, inputs: &[(Edge, Value)]) {
+        let operands: Operands = inputs.iter().flat_map(|&(edge, value)| [Operand::Id(value), edge.0.into()]).collect();
+        self.set_operands(phi, &operands);
+    }
+
+    /// The value that can stand for a phi with these inputs.
+    pub fn only_input(&self, inputs: &[(Edge, Value)]) -> Option<Value> {
+        let mut defined = inputs.iter().map(|input| input.1).filter(|&value| self.op_of(value) != Op::Undef);
+        let Some(first) = defined.next() else { return inputs.first().map(|input| input.1) };
+        // A value from one branch does not reach the merge, even if the others have none.
+        let is_everywhere = self.has(first, InstFlags::GLOBAL) || self.op_of(first) == Op::FunctionParameter;
+        let is_only = match is_everywhere {
+            true => defined.all(|value| value == first),
+            false => inputs.iter().all(|input| input.1 == first),
+        };
+        is_only.then_some(first)
+    }
+
+    /// The value with which a loop's phi starts, if no iteration changes it.
+    pub fn unchanged_input(&self, phi: Value, entry: Edge) -> Option<Value> {
+        self.phi_input(phi, entry).filter(|&first| self.id_operands(phi).all(|input| input == phi || input == first))
+    }
+}
+
+impl Builder {
+    /// A phi that stands nowhere yet.
+    pub fn create_phi(&mut self, ty: Value, inputs: &[(Edge, Value)], mut flags: InstFlags) -> Value {
+        if flags.contains(InstFlags::RELAXED) && !self.can_relax(ty) {
+            flags.remove(InstFlags::RELAXED);
+        }
+        let (phi, span) = (self.create(Op::Phi.into(), Some(ty), &[], flags), self.span);
+        self[phi].span = span;
+        self.set_phi_inputs(phi, inputs);
+        phi
+    }
+}

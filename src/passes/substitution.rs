@@ -1,0 +1,146 @@
+//! Replaces all uses of a value with another.
+//!
+//! A definition comes before its uses, so a pass records a replacement here and updates each instruction when it gets
+//! there. Only a loop's phi can be found redundant after its uses. Then [`Substitution::apply`] makes another walk.
+
+use spirv::Op;
+
+use super::composites;
+use crate::base::IdMap;
+use crate::ir::{Block, Builder, Exit, InstFlags, Node, Operand, Operands, Value, Values};
+
+#[derive(Default)]
+pub(super) struct Substitution {
+    replacements: IdMap<Value, Value>,
+}
+
+impl Substitution {
+    pub fn set(&mut self, old: Value, new: Value) {
+        self.replacements.set(old, (old != new).then_some(new));
+    }
+
+    pub fn is_replaced(&self, value: Value) -> bool {
+        self.replacements.get(value).is_some()
+    }
+
+    /// What stands for `value`: itself, unless it or something that it floats on was replaced.
+    #[inline]
+    pub fn get(&self, ir: &mut Builder, mut value: Value) -> Value {
+        while let Some(new) = self.replacements.get(value) {
+            value = new;
+        }
+        if ir.has(value, InstFlags::FLOATING) { self.floating(ir, value) } else { value }
+    }
+
+    fn floating(&self, ir: &mut Builder, handle: Value) -> Value {
+        let operands = self.operands(ir, handle);
+        match operands[..] {
+            // Lowering makes such a copy to pass one kind of buffer as another.
+            [Operand::Id(original)]
+                if ir.op_of(handle) == Op::CopyObject && ir[handle].flags == InstFlags::FLOATING =>
+            {
+                original
+            }
+            _ if operands[..] == *ir.operands(handle) => handle,
+            _ => rebuild(ir, handle, &operands),
+        }
+    }
+
+    pub fn operands(&self, ir: &mut Builder, inst: Value) -> Operands {
+        let mut operands = Operands::from_slice(ir.operands(inst));
+        for operand in &mut operands {
+            if let Operand::Id(value) = operand {
+                *value = self.get(ir, *value);
+            }
+        }
+        operands
+    }
+
+    /// Updates an instruction's operands, and says whether it still stands. If not, its replacement has been appended.
+    pub fn update(&mut self, ir: &mut Builder, inst: Value) -> bool {
+        let (original, mut is_stale) = (ir[inst], false);
+        for index in 0..original.operands.len() {
+            let Operand::Id(old) = ir.operand_at(original, index) else { continue };
+            let new = self.get(ir, old);
+            if new != old {
+                ir.set_operand(inst, index, new);
+                is_stale |= match original.op() {
+                    Op::AccessChain | Op::Load | Op::CopyObject => ir[new].ty != ir[old].ty,
+                    Op::CompositeExtract | Op::VectorExtractDynamic => ir.holds_resource(new),
+                    _ => false,
+                };
+            }
+        }
+        if is_stale {
+            let operands = Operands::from_slice(ir.operands(inst));
+            let new = rebuild(ir, inst, &operands);
+            self.set(inst, new);
+        }
+        !is_stale
+    }
+
+    /// Updates what a construct itself uses: its condition, and a loop's phis.
+    pub fn update_construct(&mut self, ir: &mut Builder, node: &mut Node) {
+        if let Some(condition) = node.condition_mut() {
+            *condition = self.get(ir, *condition);
+        }
+        if let Node::Loop(looped) = node {
+            looped.phis.iter().for_each(|&phi| _ = self.update(ir, phi));
+        }
+    }
+
+    pub fn update_exit(&mut self, ir: &mut Builder, exit: Exit) {
+        if let Exit::End(end) = exit {
+            self.update(ir, end);
+        }
+    }
+
+    /// Updates everything in a block.
+    pub fn apply(&mut self, ir: &mut Builder, block: &mut Block) {
+        let outer = ir.open();
+        for mut node in std::mem::take(&mut block.nodes) {
+            if matches!(node, Node::Inst(inst) if !self.update(ir, inst)) {
+                continue;
+            }
+            node.blocks_mut().for_each(|inner| self.apply(ir, inner));
+            self.update_construct(ir, &mut node);
+            ir.append(node);
+        }
+        self.update_exit(ir, block.exit);
+        block.nodes = ir.close_nodes(outer);
+    }
+}
+
+/// Appends `old` with other operands. A pointer may now lead elsewhere, so types that follow from one are derived anew.
+pub(super) fn rebuild(ir: &mut Builder, old: Value, operands: &[Operand]) -> Value {
+    let inst = ir[old];
+    if !inst.span.is_none() {
+        ir.span = inst.span;
+    }
+    ir.flags = inst.flags & (InstFlags::DECORATIONS | InstFlags::VOLATILE);
+    let new = match (inst.op(), operands) {
+        (Op::AccessChain, [Operand::Id(base), indices @ ..]) => {
+            ir.access(*base, &indices.iter().filter_map(|index| index.id()).collect::<Values>())
+        }
+        (Op::Load, [Operand::Id(pointer), ..]) if ir.pointer_parts(*pointer).is_some() => {
+            let ty = ir.pointee(*pointer);
+            ir.op(Op::Load, ty, operands)
+        }
+        (Op::CopyObject, &[Operand::Id(original)]) => {
+            let ty = ir.type_of(original);
+            ir.unary(Op::CopyObject, ty, original)
+        }
+        (Op::CompositeExtract, &[Operand::Id(whole), Operand::Literal(index)]) if ir.holds_resource(whole) => {
+            composites::extract(ir, whole, index)
+        }
+        (Op::VectorExtractDynamic, &[Operand::Id(whole), Operand::Id(index)]) if ir.holds_resource(whole) => {
+            composites::element(ir, whole, index)
+        }
+        _ => ir.add(inst.opcode, inst.ty, operands),
+    };
+    ir.flags = InstFlags::empty();
+    if inst.flags.intersects(InstFlags::FLOATING | InstFlags::DECORATED) && ir.decorations_of(new).is_empty() {
+        ir.copy_decorations(old, new);
+    }
+    new
+}
