@@ -14,7 +14,8 @@ impl SessionOptions {
         SessionOptions::default()
     }
 
-    /// Chooses the device by its index, or by a part of its own or its driver's name.
+    /// Chooses the device by its index, or by a part of its own or its driver's name. `reference` is the harness's own
+    /// interpreter, which needs no driver and fails a test that has undefined behaviour.
     #[must_use]
     pub fn with_device(self, selector: impl Into<String>) -> SessionOptions {
         SessionOptions { device: Some(selector.into()), ..self }
@@ -24,6 +25,20 @@ impl SessionOptions {
     #[must_use]
     pub fn with_validation(self, validate: bool) -> SessionOptions {
         SessionOptions { validate, ..self }
+    }
+
+    /// Sets the size of the reference device's subgroups: a power of two from 4 to 128, and otherwise 32. No other device
+    /// opens with it.
+    #[must_use]
+    pub fn with_subgroup_size(self, size: u32) -> SessionOptions {
+        SessionOptions { subgroup_size: Some(size), ..self }
+    }
+
+    /// Sets after how many instructions of one workgroup the reference device calls a loop endless. The default is 100
+    /// million.
+    #[must_use]
+    pub fn with_instruction_budget(self, budget: u64) -> SessionOptions {
+        SessionOptions { budget, ..self }
     }
 
     /// Sets how long to wait for the device, each time.
@@ -61,9 +76,15 @@ impl Session {
     /// Runs a test, up to the first expectation that does not hold.
     ///
     /// # Errors
-    /// Why it did not pass.
+    /// Why it did not pass. A wrong result ends with whose fault it is, as the reference device sees it.
     pub fn check(&mut self, test: &Test) -> Result<(), Error> {
-        self.play(test.description()?).map_err(Error)
+        let test = test.description()?;
+        self.with_triage(|session| session.play(test)).map_err(Error)
+    }
+
+    /// How many SPIR-V instructions the last test executed, over all its invocations. Only the reference device counts them.
+    pub fn executed_instructions(&self) -> Option<u64> {
+        self.observations().map(|observations| observations.instructions)
     }
 
     /// As [`Session::check`], and reads every resource back.
@@ -71,7 +92,8 @@ impl Session {
     /// # Errors
     /// Why it did not pass.
     pub fn run(&mut self, test: &Test) -> Result<Results, Error> {
-        self.play_and_read(test.description()?).map(Results).map_err(Error)
+        let test = test.description()?;
+        self.with_triage(|session| session.play_and_read(test)).map(Results).map_err(Error)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The APIs that tests run on. All `unsafe` code that talks to Vulkan is in here.
 
 mod copies;
+pub mod reference;
 pub mod vulkan;
 #[cfg(feature = "wgpu")]
 pub mod wgpu;
@@ -31,6 +32,11 @@ pub trait Backend {
 
     /// The validation errors since the last call.
     fn take_errors(&mut self) -> Vec<String>;
+
+    /// What the reference device saw of the last test. Other devices see nothing.
+    fn take_observations(&mut self) -> Option<reference::Observations> {
+        None
+    }
 
     /// Whether clip-space y points up, so that positions must be mirrored to give Vulkan's picture.
     fn mirrors_y(&self) -> bool {

@@ -10,7 +10,7 @@ use clap::Args;
 use crate::diff;
 use crate::report::{Outputs, Shard};
 use crate::runner::{ConsoleFlags, DeqpFlags, RunOptions, Selection};
-use crate::session::compilers::Compiler;
+use crate::session::compilers::{Choice, Compiler};
 use crate::test::TargetEnv;
 use crate::{Api, SessionOptions};
 
@@ -18,7 +18,7 @@ use crate::{Api, SessionOptions};
 #[derive(Args)]
 #[command(next_help_heading = "Device")]
 pub struct DeviceFlags {
-    /// An index, part of the name of a device or its driver, or `all`
+    /// An index, part of the name of a device or its driver, `all`, or `reference` for the interpreter
     #[arg(long)]
     device: Option<String>,
     /// The API to use it through
@@ -30,6 +30,12 @@ pub struct DeviceFlags {
     /// The time that one test may take
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     timeout: Duration,
+    /// The size of the reference device's subgroups, from 4 to 128 [default: 32]
+    #[arg(long, value_name = "N")]
+    subgroup_size: Option<u32>,
+    /// The instructions of one workgroup after which the reference device calls a loop endless
+    #[arg(long, value_name = "N", default_value_t = SessionOptions::default().budget)]
+    instruction_budget: u64,
 }
 
 #[derive(Args)]
@@ -47,6 +53,9 @@ pub struct RunFlags {
     /// Save each failing test in this folder, as files that run alone
     #[arg(long, value_name = "FOLDER", help_heading = "Reports")]
     save_failures: Option<PathBuf>,
+    /// Report the branches that each test takes on the reference device
+    #[arg(long, help_heading = "Reports")]
+    coverage: bool,
     #[command(flatten)]
     console: ConsoleFlags,
     #[command(flatten)]
@@ -62,9 +71,10 @@ struct CompileFlags {
     /// Compile every shader with the optimizer on
     #[arg(short = 'O', long)]
     optimize: bool,
-    /// Compile with glslang, glslc or dxc instead; a test in a language that none of the named ones takes is a skip
+    /// Compile with glslang, glslc or dxc instead; a test in a language that none of the named ones takes is a skip.
+    /// A second one for a language, or any after `shaderproof`, gives triage a second opinion
     #[arg(long, value_name = "NAME[=PROGRAM]")]
-    compiler: Vec<Compiler>,
+    compiler: Vec<Choice>,
     /// Check every compiled module with spirv-val
     #[arg(long)]
     spirv_val: bool,
@@ -150,15 +160,17 @@ fn compiler_or_program(text: &str) -> Result<Compiler, Infallible> {
 
 impl DeviceFlags {
     pub fn options(self) -> SessionOptions {
-        let DeviceFlags { device, api, validate, timeout } = self;
-        SessionOptions { api, device, validate, timeout, ..SessionOptions::default() }
+        let DeviceFlags { device, api, validate, timeout, subgroup_size, instruction_budget: budget } = self;
+        SessionOptions { api, device, validate, timeout, subgroup_size, budget, ..SessionOptions::default() }
     }
 }
 
 impl RunFlags {
     pub fn options(self, filter: Option<String>) -> RunOptions {
-        let CompileFlags { target_env: target, optimize, compiler: compilers, spirv_val } = self.compiling;
-        let mut session = SessionOptions { optimize, target, compilers, ..self.device.options() };
+        let CompileFlags { target_env: target, optimize, compiler, spirv_val } = self.compiling;
+        let ((compilers, second_compilers), coverage) = (Choice::split(compiler), self.coverage);
+        let mut session =
+            SessionOptions { optimize, target, compilers, second_compilers, coverage, ..self.device.options() };
         session.spirv_val |= spirv_val;
         let SelectionFlags { list, exact, skip, shard, ignored: only_ignored, .. } = self.selection;
         RunOptions {

@@ -9,9 +9,10 @@ use anstream::{eprintln, println};
 use clap::{Parser, Subcommand};
 use flags::{DeviceFlags, DiffFlags, RunFlags};
 
+use crate::device::REFERENCE;
 use crate::report::{self, Outputs};
 use crate::runner::{self, Format};
-use crate::{Case, Session, suite};
+use crate::{Case, Session, SessionOptions, suite};
 
 /// Runs shader tests on Vulkan devices and checks what they compute.
 #[derive(Parser)]
@@ -49,7 +50,7 @@ enum Command {
     },
     /// Run two shaders on the same seeded inputs and compare their outputs
     Diff(DiffFlags),
-    /// List the Vulkan devices
+    /// List the Vulkan devices, and the reference device
     Devices {
         /// Also list the features and extensions of each
         #[arg(short, long)]
@@ -143,9 +144,11 @@ pub fn run_tests(cases: Vec<Case>) -> ExitCode {
 }
 
 fn list_devices(verbose: bool) -> Result<bool, String> {
-    for device in Session::devices()? {
+    let vulkan = Session::devices();
+    let reference = SessionOptions::new().with_device(REFERENCE).devices()?;
+    for device in vulkan.iter().flatten().chain(&reference) {
         let ([major, minor, patch], kind) = (device.vulkan, format!("{:?}", device.kind).replace('_', " "));
-        println!("{}: {}", device.index, device.name);
+        println!("{}: {}", device.selector(), device.name);
         println!(
             "   driver {}, Vulkan {major}.{minor}.{patch}, {kind}, subgroups of {}",
             device.driver_label(),
@@ -156,5 +159,5 @@ fn list_devices(verbose: bool) -> Result<bool, String> {
             names.for_each(|name| println!("   {name}"));
         }
     }
-    Ok(true)
+    vulkan.map(|_| true)
 }

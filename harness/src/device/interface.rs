@@ -123,7 +123,7 @@ fn place((set, binding): (u32, u32)) -> String {
 }
 
 /// The kinds of descriptor that a variable takes, the usual one first; none if that is not known.
-fn descriptor_kinds(module: &Module, variable: &Variable) -> &'static [Kind] {
+pub fn descriptor_kinds(module: &Module, variable: &Variable) -> &'static [Kind] {
     match (variable.class, module.ty(module.innermost(variable.ty)), module.image(variable.ty)) {
         (StorageClass::Uniform, ..) => &[Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER_DYNAMIC],
         (StorageClass::StorageBuffer, ..) => &[Kind::STORAGE_BUFFER, Kind::STORAGE_BUFFER_DYNAMIC],

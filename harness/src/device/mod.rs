@@ -15,6 +15,9 @@ use ash::vk;
 use self::registry::REGISTRY;
 use crate::test::Stage;
 
+/// The selector and the driver's name of the reference device, which is in no loader's list.
+pub(crate) const REFERENCE: &str = "reference";
+
 /// A Vulkan device, as its driver describes it.
 #[derive(Clone, Debug, Default)]
 pub struct DeviceInfo {
@@ -87,6 +90,11 @@ impl DeviceInfo {
         })
     }
 
+    /// What selects it among all devices.
+    pub(crate) fn selector(&self) -> String {
+        if self.driver == REFERENCE { REFERENCE.to_owned() } else { self.index.to_string() }
+    }
+
     /// The driver and its version, such as `llvmpipe-26.2.3`.
     pub fn driver_label(&self) -> String {
         format!("{}-{}", self.driver, self.driver_version)
@@ -137,7 +145,7 @@ pub(crate) fn select<'a>(devices: &'a [DeviceInfo], selector: Option<&str>) -> R
     if chosen.is_empty() {
         let list: String =
             devices.iter().map(|d| format!("\n  {}: {} ({})", d.index, d.name, d.driver_label())).collect();
-        return Err(format!("no device matches '{selector}'. The devices are:{list}"));
+        return Err(format!("no device matches '{selector}'. The devices are:{list}\n  {REFERENCE}"));
     }
     Ok(chosen)
 }

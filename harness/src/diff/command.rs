@@ -46,7 +46,7 @@ impl Job {
         }
         let outcome = match (self.against.len(), self.paths.len(), self.on_all_devices()) {
             (1.., _, true) => Err("--against needs one device".to_owned()),
-            (1.., ..) => Compiler::describe_all(&self.against).and(Session::devices()).and_then(|_| self.survey()),
+            (1.., ..) => Compiler::describe_all(&self.against).and(self.session.devices()).and_then(|_| self.survey()),
             (0, 1, true) | (0, 2, false) => {
                 let (status, text) = self.isolated(Path::new(""));
                 println!("{text}");

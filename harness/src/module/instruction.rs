@@ -96,7 +96,7 @@ impl Instruction {
 }
 
 /// The string at the start of some operands.
-pub(super) fn string(words: &[u32]) -> String {
+pub fn string(words: &[u32]) -> String {
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
     String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -21,7 +21,7 @@ pub use constants::Constants;
 pub use editor::Editor;
 pub use footprint::Footprints;
 pub use instruction::Instruction;
-use instruction::string;
+pub use instruction::string;
 pub use program::{Access, ImageAccess, Origin, Program};
 pub use types::{ImageType, Type};
 
@@ -148,6 +148,10 @@ impl Module {
         self.words[1] >> 8 & 0xff
     }
 
+    pub fn instructions(&self) -> &[Instruction] {
+        &self.instructions
+    }
+
     /// The instructions before the first function.
     pub fn declarations(&self) -> impl Iterator<Item = &Instruction> {
         self.instructions.iter().take_while(|instruction| instruction.op() != Op::Function)
@@ -160,6 +164,17 @@ impl Module {
 
     pub fn definition(&self, id: Id) -> Option<&Instruction> {
         self.instructions.get(*self.definitions.get(&id)?)
+    }
+
+    /// The values of an `OpSwitch`, each with its label.
+    pub fn cases<'a>(&self, switch: &'a Instruction) -> impl Iterator<Item = (u64, Id)> + use<'a> {
+        let selector = switch.operands.first().and_then(|&id| self.ty(self.type_of(id)).scalar());
+        let size = selector.map_or(4, |scalar| scalar.size());
+        switch.operands.get(2..).unwrap_or_default().chunks_exact(1 + size.div_ceil(4)).filter_map(move |case| {
+            let (&label, words) = case.split_last()?;
+            let bits = words.iter().rev().fold(0, |high, &word| high << 32 | u64::from(word));
+            Some((bits & u64::MAX >> (64 - 8 * size), label))
+        })
     }
 
     pub fn has_capability(&self, capability: Capability) -> bool {

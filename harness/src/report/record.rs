@@ -7,6 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 
 use super::Verdict;
+use crate::session::{BranchRecord, Triage};
 use crate::test::{Code, TargetEnv, Test};
 use crate::{Api, DeviceInfo, Problem, SessionOptions};
 
@@ -52,6 +53,7 @@ impl DeviceRecord {
         parts.extend(options.compilers.iter().map(ToString::to_string).collect::<BTreeSet<_>>());
         parts.extend((options.target != TargetEnv::default()).then(|| options.target.to_string()));
         parts.extend(options.optimize.then(|| "-O".to_owned()));
+        parts.extend(options.subgroup_size.map(|size| format!("subgroup-{size}")));
         let id = parts.join(" ");
         DeviceRecord {
             id,
@@ -87,6 +89,12 @@ pub struct Record {
     pub sources: Vec<Source>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub images: Option<Images>,
+    /// Whose fault a failure on the device is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub triage: Option<Triage>,
+    /// With `--coverage`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branches: Option<Vec<BranchRecord>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -120,8 +128,23 @@ impl Record {
         });
         let message = outcome.as_ref().err().map(Problem::to_string).unwrap_or_default();
         let mistake = matches!(outcome, Err(Problem::Mistake(_)));
-        let (name, (device, lost, known, known_flake, sources)) = (name.to_owned(), Default::default());
-        Record { name, device, status, seconds: 0.0, message, mistake, lost, known, known_flake, sources, images }
+        let (name, (device, lost, known, known_flake, sources, triage, branches)) =
+            (name.to_owned(), Default::default());
+        Record {
+            name,
+            device,
+            status,
+            seconds: 0.0,
+            message,
+            mistake,
+            lost,
+            known,
+            known_flake,
+            sources,
+            images,
+            triage,
+            branches,
+        }
     }
 
     pub fn add_sources(&mut self, test: &Test) {
@@ -152,7 +175,7 @@ impl Record {
         }
     }
 
-    /// The message, with whatever its status, the baseline and an earlier attempt add to it.
+    /// The message, with whatever its status, the baseline, triage and an earlier attempt add to it.
     pub fn explanation(&self) -> String {
         let text = match (self.status, &self.known) {
             (Status::Pass, Some(reason)) => {
@@ -162,6 +185,7 @@ impl Record {
             (Status::Crash | Status::Timeout, None) => format!("{}: {}", self.verdict(), self.message),
             _ => self.message.clone(),
         };
+        let text = self.triage.iter().fold(text, |text, triage| format!("{text}\n{triage}"));
         let Some(lost) = &self.lost else { return text };
         format!("{text}\nIt ran again alone, after it was lost beside another test ({lost})").trim_start().to_owned()
     }

@@ -186,6 +186,7 @@ impl Console {
             if self.format == Format::Short {
                 self.print(&reasons(&outcomes));
             }
+            self.print(&self.coverage(&outcomes));
             self.print(&self.failures(&failures));
             let result = if failed > 0 { paint(AnsiColor::Red, "FAILED") } else { paint(AnsiColor::Green, "ok") };
             let counts = format!("{passed} passed; {failed} failed; {ignored} ignored; 0 measured");
@@ -198,6 +199,22 @@ impl Console {
             _ => eprint!("{}", report.summary()),
         }
         self.check()
+    }
+
+    /// For each test that has a record of its branches, how many it took, and those that it did not.
+    fn coverage(&self, outcomes: &[Outcome]) -> String {
+        let mut text = String::new();
+        for (outcome, branches) in outcomes.iter().filter_map(|it| Some((it, it.worst().branches.as_ref()?))) {
+            let missed: Vec<_> = branches.iter().filter(|branch| branch.taken == 0).collect();
+            text += &format!(
+                "    {}: {} of {} taken\n",
+                self.title(outcome),
+                branches.len() - missed.len(),
+                branches.len()
+            );
+            text.extend(missed.iter().map(|it| format!("        never {} in '{}', {}\n", it.arm, it.shader, it.quote)));
+        }
+        if text.is_empty() { text } else { format!("\nbranches:\n{text}") }
     }
 
     fn failures(&self, failures: &[&Outcome]) -> String {

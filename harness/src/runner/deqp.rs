@@ -72,7 +72,8 @@ pub fn run(options: &RunOptions) -> Result<(), String> {
             Status::Crash => "Crash",
             Status::Timeout => "Timeout",
         };
-        record.message.lines().for_each(|line| println!("| {line}"));
+        let triage = record.triage.as_ref().map(ToString::to_string).unwrap_or_default();
+        record.message.lines().chain(triage.lines()).for_each(|line| println!("| {line}"));
         println!("  {status} ({})", record.message.lines().next().unwrap_or(status));
         reporter.add(record);
     }

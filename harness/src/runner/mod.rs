@@ -78,6 +78,7 @@ impl RunOptions {
     /// An empty report of a run of `tests`, which are one shard of `selected`.
     fn report(&self, targets: &[Target], selected: &[&str], tests: &[&str]) -> Result<Report, String> {
         let session = &self.session;
+        session.second_compilers.as_deref().map(Compiler::describe_all).transpose()?;
         let settings = Settings {
             harness: env!("CARGO_PKG_VERSION").to_owned(),
             api: session.api.name().to_owned(),

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use super::worker::{Answer, DEVICE_VARIABLE, MARK, Request};
 use crate::Problem;
 use crate::report::Record;
+use crate::session::{Blame, Triage};
 
 /// Opening a device is no part of a test's time.
 const START_LIMIT: Duration = Duration::from_secs(120);
@@ -23,7 +24,8 @@ const KEPT_LINES: usize = 20;
 
 /// The idle workers of one device.
 pub struct Pool {
-    device: usize,
+    /// Its selector.
+    device: String,
     timeout: Duration,
     idle: Mutex<Vec<Worker>>,
     /// How many tests have crashed or timed out. Each may have cost all workers their device.
@@ -41,12 +43,13 @@ struct Worker {
     printed: VecDeque<String>,
     /// How often it has said that its case goes to the device.
     submissions: usize,
+    saves: bool,
     /// The pool's losses when it started.
     generation: usize,
 }
 
 impl Pool {
-    pub fn new(device: usize, timeout: Duration) -> Pool {
+    pub fn new(device: String, timeout: Duration) -> Pool {
         Pool { device, timeout, idle: Mutex::default(), losses: AtomicUsize::new(0) }
     }
 
@@ -60,7 +63,17 @@ impl Pool {
 
     /// `folder` is where the test is saved if it fails, within the folder of saved failures.
     pub fn run(&self, name: &str, folder: &str) -> Record {
-        self.request(Request { name: name.to_owned(), folder: folder.to_owned(), stop_at: None })
+        self.request(Request { name: name.to_owned(), folder: folder.to_owned(), stop_at: None, is_triage: false })
+    }
+
+    /// Whose fault it is that a test has failed. That has a time limit of its own.
+    pub fn triage(&self, name: &str) -> Triage {
+        let record =
+            self.request(Request { name: name.to_owned(), folder: String::new(), stop_at: None, is_triage: true });
+        let cause = record.message.lines().next().unwrap_or_default();
+        record
+            .triage
+            .unwrap_or_else(|| Triage::new(Blame::Unknown, format!("the reference device did not finish: {cause}")))
     }
 
     fn request(&self, request: Request) -> Record {
@@ -68,14 +81,16 @@ impl Pool {
         let generation = self.losses.load(Ordering::SeqCst);
         let mut fresh = std::iter::from_fn(|| self.idle().pop()).filter(|worker| worker.generation == generation);
         let living = fresh.find_map(Worker::if_alive);
-        let mut worker = match living.map_or_else(|| Worker::start(self.device, generation), Ok) {
+        let mut worker = match living.map_or_else(|| Worker::start(&self.device, generation), Ok) {
             Ok(worker) => worker,
             Err(problem) => return Record::new(&request.name, &Err(problem)),
         };
         let start = Instant::now();
         let answered = worker.ask(&request, self.timeout);
-        let lost_at = (answered.is_err() && request.stop_at.is_none()).then_some(worker.submissions);
-        let mut record = answered.unwrap_or_else(|problem| Record::new(&request.name, &Err(problem)));
+        let lost_at = (answered.is_err() && worker.saves && request.stop_at.is_none()).then_some(worker.submissions);
+        let triage = (worker.submissions > 0).then(Triage::pending);
+        let mut record =
+            answered.unwrap_or_else(|problem| Record { triage, ..Record::new(&request.name, &Err(problem)) });
         record.seconds = start.elapsed().as_secs_f64();
         if !record.is_lost() {
             self.idle().push(worker);
@@ -109,10 +124,10 @@ fn forward(stream: Option<impl Read + Send + 'static>, lines: Sender<Line>) {
 }
 
 impl Worker {
-    fn start(device: usize, generation: usize) -> Result<Worker, Problem> {
+    fn start(device: &str, generation: usize) -> Result<Worker, Problem> {
         let spawn = |program| {
             let mut command = Command::new(program);
-            command.args(std::env::args_os().skip(1)).env(DEVICE_VARIABLE, device.to_string());
+            command.args(std::env::args_os().skip(1)).env(DEVICE_VARIABLE, device);
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
         };
         let spawned = std::env::current_exe().and_then(spawn);
@@ -120,7 +135,7 @@ impl Worker {
         let (sender, lines) = mpsc::channel();
         forward(child.stdout.take(), sender.clone());
         forward(child.stderr.take(), sender);
-        let mut worker = Worker { child, lines, printed: VecDeque::new(), submissions: 0, generation };
+        let mut worker = Worker { child, lines, printed: VecDeque::new(), submissions: 0, saves: false, generation };
         match worker.wait(START_LIMIT)? {
             Answer::Started(Err(cause)) => Err(Problem::Mistake(cause)),
             _ => Ok(worker),
@@ -148,7 +163,9 @@ impl Worker {
         loop {
             let left = limit.saturating_add(GRACE).checked_sub(start.elapsed());
             match left.map_or(Err(RecvTimeoutError::Timeout), |left| self.lines.recv_timeout(left)) {
-                Ok(Line::Answer(Answer::Submitting)) => self.submissions += 1,
+                Ok(Line::Answer(Answer::Submitting { saves })) => {
+                    (self.submissions, self.saves) = (self.submissions + 1, saves)
+                }
                 Ok(Line::Answer(answer)) => return Ok(answer),
                 Ok(Line::Other(text)) => {
                     self.printed.drain(..self.printed.len().saturating_sub(KEPT_LINES - 1));

@@ -4,7 +4,7 @@ use super::RunOptions;
 use super::baseline::Baseline;
 use super::pool::Pool;
 use crate::report::{DeviceRecord, Record, digest};
-use crate::{Session, device};
+use crate::session::Blame;
 
 /// Leaves room for a digest in the 255 bytes that file systems allow a name.
 const MAX_FOLDER_NAME: usize = 200;
@@ -19,8 +19,7 @@ pub struct Target {
 
 impl Target {
     pub fn select(options: &RunOptions) -> Result<Vec<Target>, String> {
-        let devices = Session::devices()?;
-        let chosen = device::select(&devices, options.session.device.as_deref())?;
+        let chosen = options.session.devices()?;
         let mut targets: Vec<Target> = Vec::new();
         for info in &chosen {
             let mut record = DeviceRecord::new(info, &options.session);
@@ -29,7 +28,7 @@ impl Target {
                 record.id += &format!(" #{}", info.index);
             }
             let baseline = Baseline::load(options.default_baselines.then_some(info), &options.baselines)?;
-            let pool = Pool::new(info.index, options.session.timeout);
+            let pool = Pool::new(info.selector(), options.session.timeout);
             targets.push(Target { record, pool, baseline, has_peers: chosen.len() > 1 });
         }
         Ok(targets)
@@ -39,6 +38,9 @@ impl Target {
     pub fn attempt(&self, name: &str) -> Record {
         let device = self.has_peers.then(|| folder_name(&self.record.id) + "/");
         let mut record = self.pool.run(name, &(device.unwrap_or_default() + &folder_name(name)));
+        if record.triage.as_ref().is_some_and(|it| it.blame == Blame::Unknown) {
+            record.triage = Some(self.pool.triage(name));
+        }
         record.device.clone_from(&self.record.id);
         self.baseline.judge(&mut record);
         record

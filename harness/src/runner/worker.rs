@@ -25,14 +25,19 @@ pub struct Request {
     pub folder: String,
     /// Fail, with no message, instead of going to the device for this time, from 1.
     pub stop_at: Option<usize>,
+    /// The case has failed. Answer only with whose fault that is.
+    pub is_triage: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Answer {
     /// The device is open, or why not.
     Started(Result<(), String>),
-    /// The case goes to the device, once more. Only said when failures are saved.
-    Submitting,
+    /// The case goes to the device, once more.
+    Submitting {
+        /// Whether failures are saved.
+        saves: bool,
+    },
     Finished(Box<Record>),
 }
 
@@ -63,22 +68,29 @@ pub fn serve(cases: &[Case], options: &SessionOptions, save_failures: Option<&Pa
         all.for_each(|request| drop(sender.send(request)));
         leave()
     });
-    let opened = Session::new(options);
+    let opened = Session::new(&SessionOptions { triages: false, ..options.clone() });
     answer(&Answer::Started(opened.as_ref().map(drop).map_err(String::clone)));
     let Ok(mut session) = opened else { leave() };
 
     let cases: HashMap<_, _> = cases.iter().map(|case| (case.name(), case)).collect();
-    for Request { name, folder, stop_at } in requests {
-        if save_failures.is_some() {
-            let mut times = 1..;
-            session.set_gate(move || {
-                answer(&Answer::Submitting);
-                if times.next() == stop_at { Err(Problem::fail("")) } else { Ok(()) }
-            });
+    for Request { name, folder, stop_at, is_triage } in requests {
+        if let Some(case) = cases.get(&*name).filter(|_| is_triage) {
+            let triage = Some(session.triage(&|twin| case.run(twin)));
+            answer(&Answer::Finished(Box::new(Record { triage, ..Record::new(&name, &Ok(())) })));
+            continue;
         }
+        let (mut times, saves) = (1.., save_failures.is_some());
+        session.set_gate(move || {
+            answer(&Answer::Submitting { saves });
+            if times.next() == stop_at { Err(Problem::fail("")) } else { Ok(()) }
+        });
         let unknown = || Err(Problem::Mistake("there is no test of this name".to_owned()));
         let outcome = cases.get(&*name).map_or_else(unknown, |case| case.run(&mut session));
         let mut record = Record::new(&name, &outcome);
+        record.branches = session.take_branches();
+        record.triage = session
+            .first_verdict()
+            .filter(|_| !matches!(outcome, Ok(()) | Err(Problem::Skip(_) | Problem::Mistake(_))));
         if let Some(evidence) = session.take_evidence().filter(|_| record.verdict().is_failure()) {
             record.add_sources(&evidence.test);
             if let Some(folder) = save_failures.map(|saved| saved.join(folder)) {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use shaderproof::{Artifact, Include, IncludeRequest, Optimization, Options};
+use shaderproof::{Artifact, DebugInfo, Include, IncludeRequest, Optimization, Options};
 
 use super::compilers::{Compiler, Refusal};
 use super::tools::ToolError;
@@ -18,13 +18,21 @@ pub struct Compiled {
     pub artifact: Option<Artifact>,
 }
 
+/// What a device wants of a module, beyond the test's own flags.
+#[derive(Clone, Copy, Default)]
+pub struct Extras {
+    pub mirror_y: bool,
+    /// `OpLine`, for messages that quote the source.
+    pub lines: bool,
+}
+
 /// How messages call a shader.
 pub fn title(shader: &Shader) -> String {
     let place = shader.first_line.map(|line| format!(" (its line 1 is line {line} of the script)"));
     format!("the shader '{}'{}", shader.name, place.unwrap_or_default())
 }
 
-pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Result<Compiled, Problem> {
+pub fn compile(shader: &Shader, options: &SessionOptions, extras: Extras) -> Result<Compiled, Problem> {
     let target = shader.target.unwrap_or(options.target);
     let message = |what: &str, cause: String| format!("{} {what}:\n{}", title(shader), cause.trim_end());
     let mut compiled = match &shader.code {
@@ -38,7 +46,7 @@ pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Res
         }
         // The passthrough shader is the harness's own, and no part of what is tested.
         Code::Source(source) if options.compilers.is_empty() || shader.is_passthrough() => {
-            let attempt = |target| compile_source(&shader.name, source, target, options.optimize, mirror_y);
+            let attempt = |target| compile_source(&shader.name, source, target, options.optimize, extras);
             let artifact = with_target_advice(target, attempt)
                 .map_err(|cause| Problem::Mistake(message("does not compile", cause)))?;
             Compiled { words: artifact.words().to_vec(), artifact: Some(artifact) }
@@ -46,7 +54,7 @@ pub fn compile(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Res
         Code::Source(source) => {
             let compiler = Compiler::choose(&options.compilers, source.dialect).map_err(Problem::Skip)?;
             let words =
-                compile_elsewhere(compiler, source, target, options, mirror_y).map_err(|refusal| match refusal {
+                compile_elsewhere(compiler, source, target, options, extras).map_err(|refusal| match refusal {
                     Refusal::Unsupported(reason) => Problem::Skip(reason),
                     Refusal::Failed(cause) => {
                         Problem::fail(message(&format!("does not compile with {compiler}"), cause))
@@ -107,13 +115,17 @@ fn compile_elsewhere(
     source: &Source,
     target: TargetEnv,
     options: &SessionOptions,
-    mirror_y: bool,
+    Extras { mirror_y, lines }: Extras,
 ) -> Result<Vec<u32>, Refusal> {
     if mirror_y && source.stage == Stage::Vertex {
         return Err(Refusal::Unsupported("this API needs vertex shaders that shaderproof has compiled".to_owned()));
     }
+    let mut flags = flags(source, target, options.optimize);
+    if lines && !flags.iter().any(|flag| flag == "-g" || flag == "-Zi") {
+        flags.push(if source.dialect == Dialect::Hlsl { "-Zi" } else { "-g" }.to_owned());
+    }
     // Half of the test's time, so that a compiler that hangs is ended and named before the worker is.
-    compiler.compile_source(source, &flags(source, target, options.optimize), options.timeout / 2)
+    compiler.compile_source(source, &flags, options.timeout / 2)
 }
 
 /// A source's flags, in which the run's `-O` takes the place of any level that the script gives.
@@ -154,13 +166,16 @@ fn compile_source(
     source: &Source,
     target: TargetEnv,
     optimize: bool,
-    mirror_y: bool,
+    Extras { mirror_y, lines }: Extras,
 ) -> Result<Artifact, shaderproof::Error> {
     let flags = source.command_line(target);
     let mut options = match source.dialect {
         Dialect::Hlsl => Options::from_dxc_flags(&flags)?,
         Dialect::Glsl | Dialect::GlslangHlsl => Options::from_glslang_flags(&flags)?,
     };
+    if lines {
+        options.set_debug_info(DebugInfo::Lines);
+    }
     if optimize {
         options.set_optimization(Optimization::Performance);
     } else if !names_a_level(&flags) {

@@ -55,7 +55,43 @@ impl fmt::Display for Compiler {
     }
 }
 
+/// What `--compiler` names.
+#[derive(Clone)]
+pub enum Choice {
+    Shaderproof,
+    Other(Compiler),
+}
+
+impl FromStr for Choice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Choice, String> {
+        if text == "shaderproof" { Ok(Choice::Shaderproof) } else { text.parse().map(Choice::Other) }
+    }
+}
+
+impl Choice {
+    /// The compilers of the tests, and those of triage's second opinion. An empty list is shaderproof.
+    pub fn split(choices: Vec<Choice>) -> (Vec<Compiler>, Option<Vec<Compiler>>) {
+        let (mut first, mut second, mut is_closed) = (Vec::<Compiler>::new(), Vec::new(), false);
+        for choice in choices {
+            match choice {
+                Choice::Shaderproof => is_closed = true,
+                Choice::Other(it) if is_closed || first.iter().any(|other| other.is_rival_of(&it)) => second.push(it),
+                Choice::Other(it) => first.push(it),
+            }
+        }
+        let has_second = !first.is_empty() || !second.is_empty();
+        (first, has_second.then_some(second))
+    }
+}
+
 impl Compiler {
+    /// Whether both take the same language.
+    fn is_rival_of(&self, other: &Compiler) -> bool {
+        (self.kind == Kind::Dxc) == (other.kind == Kind::Dxc)
+    }
+
     /// A program that takes glslang's flags.
     pub fn like_glslang(program: impl Into<PathBuf>) -> Compiler {
         Compiler { kind: Kind::Glslang, program: program.into() }
@@ -75,9 +111,10 @@ impl Compiler {
     /// Checks that each program starts and that no two take one language. Gives each one's name and version.
     pub fn describe_all(compilers: &[Compiler]) -> Result<Vec<String>, String> {
         let describe = |(index, compiler): (usize, &Compiler)| {
-            let is_rival = |other: &&Compiler| (other.kind == Kind::Dxc) == (compiler.kind == Kind::Dxc);
-            if let Some(rival) = compilers[..index].iter().find(is_rival) {
-                return Err(format!("{rival} and {compiler} take the same language: name one of them in each run"));
+            if let Some(rival) = compilers[..index].iter().find(|other| other.is_rival_of(compiler)) {
+                return Err(format!(
+                    "{rival} and {compiler} take the same language: name at most two compilers for it"
+                ));
             }
             let output = Command::new(&compiler.program).arg("--version").stdin(Stdio::null()).output();
             let output = output.map_err(|error| compiler.cannot_run(&error))?;

@@ -2,21 +2,29 @@
 
 mod compile;
 pub(crate) mod compilers;
+mod devices;
+mod observe;
 pub(crate) mod tools;
+mod triage;
 
 use std::collections::BTreeMap;
 use std::ops::Index;
 use std::time::Duration;
 
+use compile::Extras;
 pub use compile::{Compiled, profile};
 use compilers::Compiler;
+pub(crate) use observe::BranchRecord;
+use triage::LastTest;
+pub(crate) use triage::{Blame, Triage};
 
+use crate::backend::reference::{self, Observations, Reference};
 use crate::backend::vulkan::{Instance, Vulkan};
 use crate::backend::{Backend, Execution, Job};
 use crate::device::{self, interface, needs, views};
 use crate::formats::Saved;
 use crate::module::Module;
-use crate::test::{Command, ResourceId, Shader, TargetEnv, Test};
+use crate::test::{Code, Command, ResourceId, Shader, TargetEnv, Test};
 use crate::verify::{verify, verify_printed, verify_text};
 use crate::{DeviceInfo, Problem};
 
@@ -43,7 +51,8 @@ impl Api {
 #[derive(Clone, Debug)]
 pub struct SessionOptions {
     pub(crate) api: Api,
-    /// An index, or part of the name of a device or its driver. `None` prefers a discrete GPU, then an integrated one.
+    /// An index, part of the name of a device or its driver, or `reference`. `None` prefers a discrete GPU, then an
+    /// integrated one.
     pub(crate) device: Option<String>,
     /// Errors of the Khronos validation layer fail a test.
     pub(crate) validate: bool,
@@ -53,10 +62,20 @@ pub struct SessionOptions {
     pub(crate) optimize: bool,
     /// Other compilers, to use in place of shaderproof.
     pub(crate) compilers: Vec<Compiler>,
+    /// What triage compiles with for a second opinion. An empty list is shaderproof.
+    pub(crate) second_compilers: Option<Vec<Compiler>>,
     /// For shaders that name no target of their own.
     pub(crate) target: TargetEnv,
     /// How long to wait for the device.
     pub(crate) timeout: Duration,
+    /// Of the reference device.
+    pub(crate) subgroup_size: Option<u32>,
+    /// The instructions after which the reference device calls a loop endless.
+    pub(crate) budget: u64,
+    /// Keep the branches that each test takes on the reference device.
+    pub(crate) coverage: bool,
+    /// The library's failures end with a verdict. A worker leaves that to its runner.
+    pub(crate) triages: bool,
 }
 
 impl Default for SessionOptions {
@@ -70,6 +89,11 @@ impl Default for SessionOptions {
             compilers: Vec::new(),
             target: TargetEnv::default(),
             timeout: Duration::from_secs(60),
+            second_compilers: None,
+            subgroup_size: None,
+            budget: reference::Settings::default().budget,
+            coverage: false,
+            triages: true,
         }
     }
 }
@@ -125,10 +149,17 @@ pub struct Session {
     hook: Option<ModuleHook>,
     gate: Option<Gate>,
     evidence: Option<Evidence>,
+    last: LastTest,
+    observations: Option<Observations>,
+    branches: Vec<BranchRecord>,
 }
 
 impl Session {
     pub(crate) fn new(options: &SessionOptions) -> Result<Session, String> {
+        options.check()?;
+        if options.wants_reference() {
+            return Ok(Session::on_reference(options));
+        }
         let instance = Instance::new(options.validate && options.api == Api::Vulkan)?;
         let info = device::select(&instance.devices, options.device.as_deref())?[0].clone();
         let backend: Box<dyn Backend> = match options.api {
@@ -138,7 +169,21 @@ impl Session {
             #[cfg(not(feature = "wgpu"))]
             Api::Wgpu => return Err("this build of the harness lacks the cargo feature `wgpu`".to_owned()),
         };
-        Ok(Session { backend, info, options: options.clone(), hook: None, gate: None, evidence: None })
+        Ok(Session::on(backend, info, options))
+    }
+
+    fn on_reference(options: &SessionOptions) -> Session {
+        let settings = options.reference_settings();
+        Session::on(Box::new(Reference::new(settings)), reference::describe(settings.subgroup_size), options)
+    }
+
+    fn on(backend: Box<dyn Backend>, info: DeviceInfo, options: &SessionOptions) -> Session {
+        let (hook, gate, evidence, last, observations, branches) = Default::default();
+        Session { backend, info, options: options.clone(), hook, gate, evidence, last, observations, branches }
+    }
+
+    fn is_reference(&self) -> bool {
+        self.options.wants_reference()
     }
 
     /// Every Vulkan device of this machine.
@@ -163,7 +208,7 @@ impl Session {
 
     /// Compiles or assembles a shader, as running a test would.
     pub(crate) fn compile(&self, shader: &Shader) -> Result<Compiled, Problem> {
-        compile::compile(shader, &self.options, false)
+        compile::compile(shader, &self.options, Extras::default())
     }
 
     /// Runs a test, up to the first expectation that does not hold.
@@ -182,13 +227,18 @@ impl Session {
     }
 
     fn execute(&mut self, test: &Test, read_back: bool) -> Result<ReadBacks, Problem> {
+        let is_compiled = |shader: &Shader| matches!(shader.code, Code::Source(_)) && !shader.is_passthrough();
+        self.last = LastTest { has_sources: test.shaders.iter().any(is_compiled), ..LastTest::default() };
+        self.observations = None;
         test.check().map_err(Problem::Mistake)?;
         needs::declared(test, &self.info)?;
         self.check_unused(test)?;
         let mut progress = Progress::default();
-        let compiled = self.compile_all(test, &mut progress.modules);
+        let compiled = self.compile_all(test, self.options.coverage, &mut progress.modules);
         let mut outcome = compiled.and_then(|()| self.submit(test, &mut progress, read_back));
+        outcome = self.observe(test, &progress.modules).map_or(outcome, Err);
         let errors = self.backend.take_errors();
+        self.last.is_from_device &= errors.is_empty();
         if let (Some(first), Ok(_) | Err(Problem::Fail(_))) = (errors.first(), &outcome) {
             outcome = Err(Problem::fail(format!("validation error 1 of {}: {first}", errors.len())));
         }
@@ -216,9 +266,10 @@ impl Session {
         problems.find(|problem| !matches!(problem, Problem::Skip(_))).map_or(Ok(()), Err)
     }
 
-    fn compile_all(&mut self, test: &Test, modules: &mut Vec<Vec<u32>>) -> Result<(), Problem> {
+    fn compile_all(&mut self, test: &Test, lines: bool, modules: &mut Vec<Vec<u32>>) -> Result<(), Problem> {
+        let extras = Extras { mirror_y: self.backend.mirrors_y(), lines };
         for shader in &test.shaders {
-            let mut words = compile::compile(shader, &self.options, self.backend.mirrors_y())?.words;
+            let mut words = compile::compile(shader, &self.options, extras)?.words;
             if let Some(hook) = &mut self.hook {
                 hook(&mut words);
             }
@@ -250,6 +301,7 @@ impl Session {
         progress.needed = &enabled - &needs::resolve(&Test::default(), &[], &self.info)?;
         let timeout = test.timeout.map_or(self.options.timeout, |own| own.min(self.options.timeout));
         self.gate.as_mut().map_or(Ok(()), |gate| gate())?;
+        self.last.is_from_device = true;
         let execution = self.backend.begin(Job { test: on_device, modules, enabled: &enabled, timeout })?;
 
         let mut player = Player { test, execution, seen: BTreeMap::new() };

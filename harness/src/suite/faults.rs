@@ -6,6 +6,7 @@ use std::rc::Rc;
 use spirv::{Decoration, ImageOperands, Op};
 
 use crate::module::{Editor, Id, Instruction, Module};
+use crate::session::Blame;
 use crate::{Problem, Session, SessionOptions};
 
 /// Alters a module, and says whether it found anything to alter.
@@ -73,7 +74,8 @@ pub fn transposed_matrices(module: &mut Editor) -> bool {
     })
 }
 
-/// Runs about eight of the tests whose names hold all of `words`. Each must pass, and then fail with the fault.
+/// Runs about eight of the tests whose names hold all of `words`. Each must pass, and then fail with the fault, which
+/// triage must not call the driver's.
 pub fn assert_caught(fault: Fault, words: &[&str]) {
     let mut cases = super::cases();
     cases.retain(|case| words.iter().all(|word| case.name().contains(word)));
@@ -95,6 +97,8 @@ pub fn assert_caught(fault: Fault, words: &[&str]) {
         let outcome = case.run(&mut session);
         if planted.get() {
             assert!(matches!(outcome, Err(Problem::Fail(_))), "{} missed the fault: {outcome:?}", case.name());
+            let triage = session.triage(&|twin| case.run(twin));
+            assert!(!matches!(triage.blame, Blame::Driver | Blame::Unknown), "{}: {triage}", case.name());
             caught += 1;
         }
     }

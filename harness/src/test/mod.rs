@@ -13,7 +13,7 @@ pub mod usage;
 use std::time::Duration;
 
 pub use expect::{Check, Comparison, Expectation, Measure, Probe, Rect, Rule, VISIBLE_DISTANCE};
-pub use format::{Format, Numeric};
+pub use format::{Channel, Component, Format, Numeric};
 pub use pipeline::{
     Attachment, Binding, Blend, Descriptor, Graphics, Pipeline, PipelineKind, PipelineStage, RayTracing, ShaderGroup,
     Stencil, VertexInput,

@@ -92,7 +92,8 @@ fn a_wrong_choice_of_compilers_stops_the_run_at_once() {
     let folder = with_stand_in(&[("a.amber", glsl())]);
     folder.run("run . --compiler fxc").expect(false, &["expected glslang, glslc or dxc"]);
     folder.run("run . --compiler dxc=./none").expect(false, &["error: cannot run ./none"]);
-    folder.run("run . --compiler glslang=./cc --compiler glslc=./cc").expect(false, &["take the same language"]);
+    let three = "run . --compiler glslang=./cc --compiler glslc=./cc --compiler glslang=./cc";
+    folder.run(three).expect(false, &["take the same language"]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
 const HOW_TO_GET_A_DEVICE: &str = "Install your GPU's Vulkan driver, or a software one: on Debian and Ubuntu, \
     `apt-get install libvulkan1 mesa-vulkan-drivers`. scripts/setup does that for you. If VK_DRIVER_FILES is set, \
-    check that its files exist.";
+    check that its files exist. `--device reference` needs no driver.";
 
 /// What the validation layer is used for.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
