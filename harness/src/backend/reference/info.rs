@@ -32,7 +32,7 @@ const FEATURES: &str = "
     shaderRelaxedExtendedInstruction subgroupSizeControl computeFullSubgroups subgroupBroadcastDynamicId
     quadOperationsInAllStages shaderQuadControl shaderMaximalReconvergence shaderSubgroupExtendedTypes
     shaderSubgroupRotate shaderSubgroupRotateClustered shaderSubgroupUniformControlFlow computeDerivativeGroupQuads
-    computeDerivativeGroupLinear maintenance4 maintenance5 maintenance8 maintenance9";
+    computeDerivativeGroupLinear dynamicRenderingLocalRead maintenance4 maintenance5 maintenance8 maintenance9";
 
 /// It has every feature whose name begins with one of these.
 const FAMILIES: &str = "
@@ -51,7 +51,8 @@ const EXTENSIONS: &str = "
     VK_KHR_robustness2 VK_KHR_shader_expect_assume VK_KHR_shader_float_controls2 VK_KHR_shader_fma
     VK_KHR_shader_maximal_reconvergence VK_KHR_shader_quad_control VK_KHR_shader_relaxed_extended_instruction
     VK_KHR_shader_subgroup_rotate VK_KHR_shader_subgroup_uniform_control_flow VK_KHR_workgroup_memory_explicit_layout
-    VK_GOOGLE_decorate_string VK_GOOGLE_hlsl_functionality1 VK_GOOGLE_user_type";
+    VK_GOOGLE_decorate_string VK_GOOGLE_hlsl_functionality1 VK_GOOGLE_user_type
+    VK_KHR_dynamic_rendering_local_read VK_NV_compute_shader_derivatives";
 
 /// By the beginning of a limit's name. The first that fits counts, and a limit that none fits is 0.
 const LIMITS: &[(&str, i64)] = &[
