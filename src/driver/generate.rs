@@ -38,8 +38,8 @@ fn build(cx: &mut Context, unit: &Unit, settings: &Settings) -> Option<Result<Va
     // GLSL holds all code to the rules, so optimization must not hide a fault.
     let is_final_without_passes = !unit.requirements.legalize && !module.needs_legalizing;
     if is_final_without_passes
-        && settings.output.optimization != Optimization::None
-        && let Err(faults) = valid::check(&module, settings)
+        && matches!(settings.output.optimization, Optimization::Performance | Optimization::Size)
+        && let Err(faults) = valid::check_environment(&module, settings)
     {
         return Some(Err(faults));
     }

@@ -42,6 +42,7 @@ impl Dominators {
         block
     }
 
+    #[inline]
     pub fn dominates(&self, above: BasicBlock, below: BasicBlock) -> bool {
         above == below || self.ancestor(below, self.links(above).depth) == above
     }

@@ -21,6 +21,11 @@ pub fn verify(module: &Module) -> Result<(), String> {
 
 type Verified = Result<(), String>;
 
+#[cold]
+fn broken(value: Value, problem: &str) -> Verified {
+    Err(format!("%{} {problem}", value.index()))
+}
+
 /// A basic block, or `None` for one that control never reaches. SPIR-V asks no dominance of uses there.
 type Place = Option<BasicBlock>;
 
@@ -94,7 +99,7 @@ impl<'a> Verifier<'a> {
         }
         let target = match block.exit {
             Exit::End(value) if opcodes::has(self.module.op_of(value), Traits::TERMINATOR) => return self.inst(value),
-            Exit::End(value) => return Err(format!("%{} cannot end a block", value.index())),
+            Exit::End(value) => return broken(value, "cannot end a block"),
             Exit::Unreachable => return Ok(()),
             Exit::Next => Some(next),
             Exit::LeaveSwitch => self.targets.after_switch.as_mut(),
@@ -176,7 +181,7 @@ impl<'a> Verifier<'a> {
     fn ordinary_inst(&mut self, value: Value) -> Verified {
         let op = self.module.op_of(value);
         if matches!(op, Op::Phi | Op::Variable) || opcodes::has(op, Traits::TERMINATOR) {
-            return Err(format!("%{} cannot stand in the middle of a block", value.index()));
+            return broken(value, "cannot stand in the middle of a block");
         }
         self.inst(value)
     }
@@ -190,27 +195,32 @@ impl<'a> Verifier<'a> {
         self.define(value)
     }
 
+    #[inline]
     fn define(&mut self, value: Value) -> Verified {
         let (function, _) = std::mem::replace(&mut self.definitions[value.index()], (self.function, self.here));
-        if function == 0 { Ok(()) } else { Err(format!("%{} stands in two places", value.index())) }
+        if function == 0 { Ok(()) } else { broken(value, "stands in two places") }
     }
 
+    #[inline]
     fn used(&self, value: Value, user: Place) -> Verified {
         let (function, definition) = self.definitions[value.index()];
         let is_available = match (definition, user) {
-            _ if function != self.function => return self.used_without_place(value, user),
+            _ if function != self.function => {
+                return if self.module.has(value, InstFlags::GLOBAL) {
+                    Ok(())
+                } else {
+                    self.used_without_place(value, user)
+                };
+            }
             (Some(definition), Some(user)) => self.dominators.dominates(definition, user),
             (_, user) => user.is_none(),
         };
-        if is_available { Ok(()) } else { Err(format!("%{} does not dominate a use", value.index())) }
+        if is_available { Ok(()) } else { broken(value, "does not dominate a use") }
     }
 
     fn used_without_place(&self, value: Value, user: Place) -> Verified {
-        let inst = &self.module[value];
-        if !inst.flags.intersects(InstFlags::GLOBAL | InstFlags::FLOATING) {
-            Err(format!("%{} is used before it is defined", value.index()))
-        } else if inst.flags.contains(InstFlags::GLOBAL) {
-            Ok(())
+        if !self.module.has(value, InstFlags::FLOATING) {
+            broken(value, "is used before it is defined")
         } else {
             self.module.id_operands(value).try_for_each(|operand| self.used(operand, user))
         }

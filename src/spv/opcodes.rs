@@ -112,8 +112,7 @@ macro_rules! typing {
 
 macro_rules! table {
     ($($($op:ident)|+ => $effect:ident [$($trait:ident)*] $typing:tt $(-> $result:expr)?;)*) => {
-        /// An opcode that is not listed may do anything.
-        pub const fn row(op: Op) -> &'static Row {
+        const fn find_row(op: Op) -> &'static Row {
             use Shape::*;
             match op {
                 $($(Op::$op)|+ => &const {
@@ -126,6 +125,24 @@ macro_rules! table {
     };
 }
 
+/// An opcode that is not listed may do anything.
+#[inline]
+pub fn row(op: Op) -> &'static Row {
+    // The opcodes of core SPIR-V lie close together, and those of extensions far apart.
+    static CORE: [&Row; 404] = {
+        let (mut rows, mut number) = ([find_row(Op::Nop); _], 0);
+        while number < rows.len() {
+            if let Some(op) = Op::from_u32(number as u32) {
+                rows[number] = find_row(op);
+            }
+            number += 1;
+        }
+        rows
+    };
+    CORE.get(op as usize).copied().unwrap_or_else(|| find_row(op))
+}
+
+#[inline]
 pub fn has(op: Op, traits: Traits) -> bool {
     row(op).traits.intersects(traits)
 }

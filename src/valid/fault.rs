@@ -13,6 +13,7 @@ pub struct Fault(Box<Diagnostic>);
 pub type Checked = Result<(), Fault>;
 
 impl Fault {
+    #[cold]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         let (severity, span, message) = (Severity::Error, Span::NONE, message.into());
         let (labels, notes) = (Vec::new(), Vec::new());
@@ -83,20 +84,24 @@ impl Env<'_> {
     }
 
     /// A rule of SPIR-V itself.
+    #[inline]
     pub fn spirv(self, holds: bool, message: &str) -> Checked {
         if holds { Ok(()) } else { Err(Fault::new(Code::NotExpressible, message)) }
     }
 
     /// A rule of Vulkan alone.
+    #[inline]
     pub fn vulkan(self, holds: bool, vuid: &str, message: &str) -> Checked {
         self.both(holds || !self.is_vulkan(), vuid, message)
     }
 
     /// A rule of Vulkan that OpenGL has too.
+    #[inline]
     pub fn both(self, holds: bool, vuid: &str, message: &str) -> Checked {
         self.spirv(holds, message).map_err(|fault| self.cite(fault, vuid))
     }
 
+    #[cold]
     pub fn cite(self, fault: Fault, vuid: &str) -> Fault {
         if self.is_vulkan() { fault.note(format!("Vulkan's rule is VUID-StandaloneSpirv-{vuid}")) } else { fault }
     }

@@ -15,41 +15,33 @@ use crate::spv::opcodes::{self, Traits};
 use crate::target::SpirvVersion;
 use crate::types::Scalar;
 
-pub fn check(env: Env, types: &Summaries, inst: Value) -> Checked {
+pub type Rule = fn(Env, &Summaries, Value) -> Checked;
+
+pub fn rule(op: Op) -> Option<Rule> {
     use Op::*;
-    let op = env.op_of(inst);
     let traits = opcodes::row(op).traits;
-    match op {
-        Load | Store => load_or_store(env, types, inst),
-        AccessChain => access_chain(env, inst),
-        ArrayLength => {
-            let is_uniform = env.id_at(inst, 0).is_some_and(|block| is_uniform_block(env.module, block));
-            env.vulkan(
-                !is_uniform,
-                "OpArrayLength-11805",
-                "the length of an array in a uniform block cannot be asked for",
-            )
+    Some(match op {
+        Load | Store => load_or_store,
+        AccessChain => |env, _, inst| access_chain(env, inst),
+        ArrayLength => |env, _, inst| array_length(env, inst),
+        Select => |env, _, inst| select(env, inst),
+        ConvertPtrToU | ConvertUToPtr => |env, _, inst| address_conversion(env, inst),
+        PtrAccessChain | UntypedPtrAccessChainKHR => |env, _, inst| pointer_arithmetic(env, inst),
+        ConvertFToU | ConvertFToS | ConvertSToF | ConvertUToF | FConvert | BitcastExtractEXT => {
+            |env, _, inst| conversion(env, inst)
         }
-        Select if env.is_before(SpirvVersion::V1_4) => select(env, inst),
-        ConvertPtrToU | ConvertUToPtr => {
-            let integer = if op == ConvertPtrToU { env.type_of(inst) } else { env.operand_type(inst, 0) };
-            let is_wide = env.scalar_of(integer).is_some_and(|scalar| scalar.bits() == 64);
-            env.vulkan(is_wide, "PhysicalStorageBuffer64-04710", "a device address converts only to and from 64 bits")
-        }
-        PtrAccessChain | UntypedPtrAccessChainKHR => pointer_arithmetic(env, inst),
-        ConvertFToU | ConvertFToS | ConvertSToF | ConvertUToF | FConvert | BitcastExtractEXT => conversion(env, inst),
-        BitCount | BitReverse | BitFieldInsert | BitFieldSExtract | BitFieldUExtract => {
+        BitCount | BitReverse | BitFieldInsert | BitFieldSExtract | BitFieldUExtract => |env, _, inst| {
             let has_words = env.scalar_of(env.operand_type(inst, 0)).is_some_and(|scalar| scalar.bits() == 32);
             env.spirv(has_words || !env.is_vulkan(), "Vulkan has this operation on bits only for 32-bit integers")
-        }
-        ImageTexelPointer => texel_pointer(env, inst),
+        },
+        ImageTexelPointer => |env, _, inst| texel_pointer(env, inst),
         ImageQuerySize | ImageQuerySizeLod | ImageQueryLevels | ImageQuerySamples | ImageQueryLod => {
-            image_query(env, inst)
+            |env, _, inst| image_query(env, inst)
         }
-        ReadClockKHR => {
+        ReadClockKHR => |env, _, inst| {
             let holds = matches!(scopes::scope(env.module, inst, Field::Scope), Some(Scope::Subgroup | Scope::Device));
             env.vulkan(holds, "OpReadClockKHR-04652", "a clock belongs to a subgroup or to the device")
-        }
+        },
         CooperativeMatrixLoadKHR
         | CooperativeMatrixStoreKHR
         | CooperativeMatrixLoadNV
@@ -59,15 +51,30 @@ pub fn check(env: Env, types: &Summaries, inst: Value) -> Checked {
         | CooperativeVectorLoadNV
         | CooperativeVectorStoreNV
         | CooperativeVectorOuterProductAccumulateNV
-        | CooperativeVectorReduceSumAccumulateNV => cooperative_memory(env, inst, Field::Pointer),
-        CooperativeVectorMatrixMulNV | CooperativeVectorMatrixMulAddNV => {
+        | CooperativeVectorReduceSumAccumulateNV => |env, _, inst| cooperative_memory(env, inst, Field::Pointer),
+        CooperativeVectorMatrixMulNV | CooperativeVectorMatrixMulAddNV => |env, _, inst| {
             [Field::Matrix, Field::Bias].into_iter().try_for_each(|field| cooperative_memory(env, inst, field))
+        },
+        _ if traits.contains(Traits::TEXELS) => |env, _, inst| image_access(env, inst),
+        _ if traits.contains(Traits::ATOMIC) => {
+            |env, _, inst| atomic(env, inst).and_then(|()| scopes::check(env, inst))
         }
-        _ if traits.contains(Traits::TEXELS) => image_access(env, inst),
-        _ if traits.contains(Traits::ATOMIC) => atomic(env, inst).and_then(|()| scopes::check(env, inst)),
-        _ if traits.contains(Traits::SCOPED) => scopes::check(env, inst).and_then(|()| subgroup(env, inst)),
-        _ => Ok(()),
-    }
+        _ if traits.contains(Traits::SCOPED) => {
+            |env, _, inst| scopes::check(env, inst).and_then(|()| subgroup(env, inst))
+        }
+        _ => return None,
+    })
+}
+
+fn array_length(env: Env, inst: Value) -> Checked {
+    let is_uniform = env.id_at(inst, 0).is_some_and(|block| is_uniform_block(env.module, block));
+    env.vulkan(!is_uniform, "OpArrayLength-11805", "the length of an array in a uniform block cannot be asked for")
+}
+
+fn address_conversion(env: Env, inst: Value) -> Checked {
+    let integer = if env.op_of(inst) == Op::ConvertPtrToU { env.type_of(inst) } else { env.operand_type(inst, 0) };
+    let is_wide = env.scalar_of(integer).is_some_and(|scalar| scalar.bits() == 64);
+    env.vulkan(is_wide, "PhysicalStorageBuffer64-04710", "a device address converts only to and from 64 bits")
 }
 
 fn is_uniform_block(module: &Module, pointer: Value) -> bool {
@@ -75,9 +82,9 @@ fn is_uniform_block(module: &Module, pointer: Value) -> bool {
         && module.is_decorated(module.innermost(module.pointee(module.root(pointer))), Decoration::Block)
 }
 
-fn check_writable(env: Env, pointer: Value) -> Checked {
+fn check_writable(env: Env, pointer: Value, class: Option<StorageClass>) -> Checked {
     use StorageClass::*;
-    match env.storage_class(pointer) {
+    match class {
         Some(Uniform) => {
             env.both(!is_uniform_block(env.module, pointer), "Uniform-06925", "a uniform block cannot be written")
         }
@@ -93,7 +100,7 @@ fn load_or_store(env: Env, types: &Summaries, inst: Value) -> Checked {
     let (is_store, class) = (env.op_of(inst) == Op::Store, env.storage_class(pointer));
     let ty = if is_store { env.operand_type(inst, 1) } else { env.type_of(inst) };
     if is_store {
-        check_writable(env, pointer)?;
+        check_writable(env, pointer, class)?;
     }
     if !matches!(env.op_of(ty), Op::TypeFloat | Op::TypeInt | Op::TypeVector) {
         let contents = types.of(ty).contents;
@@ -125,7 +132,8 @@ fn access_chain(env: Env, chain: Value) -> Checked {
 fn select(env: Env, inst: Value) -> Checked {
     let count = |ty| Numeric::of(env.module, ty).map(|numeric| numeric.count);
     let is_pointer = env.op_of(env.type_of(inst)) == Op::TypePointer;
-    if is_pointer || count(env.type_of(inst)) == count(env.operand_type(inst, 0)) {
+    if !env.is_before(SpirvVersion::V1_4) || is_pointer || count(env.type_of(inst)) == count(env.operand_type(inst, 0))
+    {
         return Ok(());
     }
     Err(Fault::internal("before SPIR-V 1.4, OpSelect needs a condition for each component"))
@@ -261,7 +269,7 @@ fn atomic(env: Env, inst: Value) -> Checked {
     let message = "an atomic operation needs memory that invocations share: a buffer, an image or a shared variable";
     env.both(is_shared, "None-04686", message)?;
     if env.op_of(inst) != Op::AtomicLoad {
-        check_writable(env, pointer)?;
+        check_writable(env, pointer, env.storage_class(pointer))?;
     }
     let message = "through a device address, a row-major matrix can only be loaded and stored";
     env.vulkan(!is_in_addressed_rows(env.module, pointer), "PhysicalStorageBuffer64-04709", message)?;

@@ -56,18 +56,25 @@ impl Faults {
 }
 
 pub fn validate(mut module: Module, settings: &Settings) -> Result<Valid, Faults> {
-    let (entry_points, declarations) = examine(Env { module: &module, settings })?;
+    let (entry_points, declarations) = examine(Env { module: &module, settings }, Checks::All)?;
     module.entry_points = entry_points;
     Ok(Valid { module, declarations })
 }
 
-/// As [`validate`], for a module that will still be changed.
-pub fn check(module: &Module, settings: &Settings) -> Result<(), Faults> {
-    examine(Env { module, settings }).map(drop)
+/// Finds the user's faults in a module that the passes will still change, and that [`validate`] will then see.
+pub fn check_environment(module: &Module, settings: &Settings) -> Result<(), Faults> {
+    examine(Env { module, settings }, Checks::Environment).map(drop)
 }
 
-fn examine(env: Env) -> Result<(Vec<EntryPoint>, Declarations), Faults> {
-    let mut survey = Survey::of(env);
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Checks {
+    Environment,
+    /// Structure and types too.
+    All,
+}
+
+fn examine(env: Env, checks: Checks) -> Result<(Vec<EntryPoint>, Declarations), Faults> {
+    let mut survey = Survey::of(env, checks);
     let entry_points: Vec<_> =
         env.module.entry_points.iter().map(|entry| interface::complete(&mut survey, entry)).collect();
     let Survey { mut faults, needs, globals, types, .. } = survey;

@@ -19,10 +19,6 @@ pub fn scope(module: &Module, inst: Value, field: Field) -> Option<Scope> {
     Scope::from_u32(module.constant_u32(module.field(inst, field)?)?)
 }
 
-pub fn is_barrier(op: Op) -> bool {
-    matches!(op, Op::ControlBarrier | Op::MemoryBarrier | Op::ControlBarrierArriveEXT | Op::ControlBarrierWaitEXT)
-}
-
 pub fn check(env: Env, inst: Value) -> Checked {
     let op = env.op_of(inst);
     for field in [Field::Execution, Field::Memory, Field::Semantics, Field::Equal, Field::Unequal] {

@@ -71,7 +71,7 @@ impl Stages {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Restriction {
+pub enum Restriction {
     Derivatives,
     Fragment,
     Interlock,
@@ -197,24 +197,38 @@ impl Reach {
         }
     }
 
-    pub fn add_instruction(&mut self, env: Env, inst: Value, span: Span) {
-        if let Some(restriction) = restriction(env, inst) {
-            self.restrict(restriction, span);
-        }
-    }
-
-    fn restrict(&mut self, restriction: Restriction, span: Span) {
+    pub fn restrict(&mut self, restriction: Restriction, span: Span) {
         self.restrictions.entry(restriction).or_insert(span);
     }
 }
 
-fn restriction(env: Env, inst: Value) -> Option<Restriction> {
+/// Whether the instructions with one opcode are for some stages only.
+#[derive(Clone, Copy)]
+pub enum Restricted {
+    Never,
+    Always(Restriction),
+    ByOperands(fn(Env, Value) -> Option<Restriction>),
+}
+
+pub fn restricted(op: Op) -> Restricted {
     use Op::*;
-    let (op, class) = (env.op_of(inst), || env.storage_class(env.id_at(inst, 0)?));
-    let traits = opcodes::row(op).traits;
+    fn is_in(env: Env, access: Value, class: StorageClass) -> bool {
+        env.id_at(access, 0).and_then(|pointer| env.pointer_parts(pointer)).is_some_and(|it| it.0 == class as u32)
+    }
+    Restricted::ByOperands(match op {
+        Load => |env, inst| is_in(env, inst, StorageClass::Output).then_some(Restriction::ReadOutput),
+        Store => |env, inst| is_in(env, inst, StorageClass::HitAttributeKHR).then_some(Restriction::WriteHitAttribute),
+        ImageRead => |env, inst| (env.image_of(inst)?.dim == Dim::DimSubpassData).then_some(Restriction::Fragment),
+        ExtInst => |env, inst| Module::is_interpolation(env.glsl_op(inst)?).then_some(Restriction::Fragment),
+        ControlBarrier | MemoryBarrier => scope_restriction,
+        _ if opcodes::has(op, Traits::ATOMIC) => scope_restriction,
+        _ => return restriction(op).map_or(Restricted::Never, Restricted::Always),
+    })
+}
+
+fn restriction(op: Op) -> Option<Restriction> {
+    use Op::*;
     Some(match op {
-        Load => (class()? == StorageClass::Output).then_some(Restriction::ReadOutput)?,
-        Store => (class()? == StorageClass::HitAttributeKHR).then_some(Restriction::WriteHitAttribute)?,
         Kill
         | TerminateInvocation
         | DemoteToHelperInvocation
@@ -223,8 +237,6 @@ fn restriction(env: Env, inst: Value) -> Option<Restriction> {
         | DepthAttachmentReadEXT
         | StencilAttachmentReadEXT => Restriction::Fragment,
         BeginInvocationInterlockEXT | EndInvocationInterlockEXT => Restriction::Interlock,
-        ImageRead if env.image_of(inst)?.dim == Dim::DimSubpassData => Restriction::Fragment,
-        ExtInst if Module::is_interpolation(env.glsl_op(inst)?) => Restriction::Fragment,
         EmitVertex | EndPrimitive | EmitStreamVertex | EndStreamPrimitive => Restriction::Geometry,
         ControlBarrierArriveEXT | ControlBarrierWaitEXT => Restriction::SplitBarrier,
         TraceRayKHR
@@ -249,8 +261,7 @@ fn restriction(env: Env, inst: Value) -> Option<Restriction> {
         IgnoreIntersectionKHR | IgnoreIntersectionNV | TerminateRayKHR | TerminateRayNV => Restriction::AnyHit,
         SetMeshOutputsEXT => Restriction::Mesh,
         EmitMeshTasksEXT => Restriction::Task,
-        _ if traits.contains(Traits::DERIVATIVE) => Restriction::Derivatives,
-        _ if traits.contains(Traits::ATOMIC) || scopes::is_barrier(op) => return scope_restriction(env, inst),
+        _ if opcodes::has(op, Traits::DERIVATIVE) => Restriction::Derivatives,
         _ if opcodes::row(op).effect != opcodes::Effect::Changes => return None,
         _ => {
             let reorders =

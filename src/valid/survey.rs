@@ -3,10 +3,10 @@
 use spirv::{Kind, Op};
 
 use super::fault::{Checked, Env, Fault};
-use super::needs::Needs;
-use super::stages::Reach;
+use super::needs::{Need, Needs};
+use super::stages::{self, Reach, Restricted};
 use super::types::Summaries;
-use super::{decorations, instructions, typing};
+use super::{Checks, decorations, instructions, typing};
 use crate::base::{Id, IndexMap};
 use crate::diag::Code;
 use crate::ir::{Block, Exit, Function, InstFlags, Node, Operand, Value, Verifier};
@@ -20,8 +20,17 @@ const MAX_PARAMETERS: usize = 255;
 const MAX_LOCALS: usize = 524_287;
 const MAX_GLOBAL_VARIABLES: usize = 65_535;
 
+/// What applies to the instructions with one opcode.
+#[derive(Clone, Copy)]
+struct Rules<'a> {
+    rule: Option<instructions::Rule>,
+    need: Option<Need<'a>>,
+    restricted: Restricted,
+}
+
 pub struct Survey<'a> {
     pub env: Env<'a>,
+    checks: Checks,
     pub faults: Vec<Fault>,
     pub needs: Needs<'a>,
     pub types: Summaries,
@@ -36,17 +45,24 @@ pub struct Survey<'a> {
     reach: Reach,
     pub span: Span,
     variable_count: usize,
+    /// Those of the opcodes met so far.
+    rules: Vec<Rules<'a>>,
+    /// By opcode: its place in `rules` plus one, or 0.
+    rule_places: Vec<u16>,
+    /// The stack of [`Self::reach_global`]: a value, its user's place, and whether what it names has been declared.
+    pending: Vec<(Value, Span, bool)>,
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(env: Env<'a>) -> Self {
+    pub fn of(env: Env<'a>, checks: Checks) -> Self {
         let module = env.module;
         let mut survey = Self {
             env,
+            checks,
             faults: Vec::new(),
             needs: Needs::new(env),
-            types: Summaries::default(),
-            globals: Vec::new(),
+            types: Summaries::new(),
+            globals: Vec::with_capacity(128),
             functions: IndexMap::default(),
             marks: vec![0; module.value_count()],
             user: 1,
@@ -54,6 +70,9 @@ impl<'a> Survey<'a> {
             reach: Reach::default(),
             span: Span::NONE,
             variable_count: 0,
+            rules: Vec::with_capacity(64),
+            rule_places: vec![0; 512],
+            pending: Vec::with_capacity(32),
         };
         for entry in &module.entry_points {
             survey.span = module.functions[&entry.function].span;
@@ -67,10 +86,10 @@ impl<'a> Survey<'a> {
                 .for_each(|it| survey.global(it));
         }
         module.kept.iter().for_each(|&kept| survey.global(kept));
-        let (mut verifier, mut next) = (Verifier::new(module), 0);
+        let (mut verifier, mut next) = ((checks == Checks::All).then(|| Verifier::new(module)), 0);
         while let Some((&id, _)) = survey.functions.get_index(next) {
             let function = &module.functions[&id];
-            match verifier.function(function) {
+            match verifier.as_mut().map_or(Ok(()), |verifier| verifier.function(function)) {
                 Ok(()) => survey.functions[next] = survey.function(function),
                 Err(problem) => {
                     let fault = Fault::internal(problem).note(module.function_text(id).to_string());
@@ -82,6 +101,7 @@ impl<'a> Survey<'a> {
         survey
     }
 
+    #[inline]
     pub fn note(&mut self, checked: Checked) {
         if let Err(fault) = checked {
             self.faults.push(fault.or_at(self.span));
@@ -100,26 +120,57 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Reaches a global and all that it names. Chains of constants and of block addresses may be long.
-    pub fn global(&mut self, start: Value) {
-        if self.marks[start.index()] != 0 {
-            return;
+    #[inline]
+    fn rules(&mut self, op: Op) -> Rules<'a> {
+        match self.rule_places.get(op as usize) {
+            Some(&place @ 1..) => self.rules[usize::from(place) - 1],
+            _ => self.meet(op),
         }
+    }
+
+    #[cold]
+    fn meet(&mut self, op: Op) -> Rules<'a> {
+        let need = self.needs.opcode(op, self.span);
+        let rules = Rules { rule: instructions::rule(op), need, restricted: stages::restricted(op) };
+        self.rules.push(rules);
+        self.rule_places.resize(self.rule_places.len().max(op as usize + 1), 0);
+        self.rule_places[op as usize] = self.rules.len() as u16;
+        rules
+    }
+
+    /// Reaches a global and all that it names.
+    #[inline]
+    pub fn global(&mut self, value: Value) {
+        if self.marks[value.index()] == 0 {
+            self.reach_global(value);
+        }
+    }
+
+    /// Chains of constants and of block addresses may be too long for recursion.
+    fn reach_global(&mut self, start: Value) {
         let (module, outer, function) = (self.env.module, self.span, self.function.take());
-        let (mut pending, mut pointees) = (vec![(start, outer, false)], Vec::new());
-        while let Some((value, user, is_ready)) = pending.pop().or_else(|| pointees.pop()) {
+        let mut pointees = Vec::new();
+        self.pending.push((start, outer, false));
+        while let Some((value, user, is_ready)) = self.pending.pop().or_else(|| pointees.pop()) {
             self.span = user;
             self.locate(module[value].span);
             if is_ready {
                 self.declare(value);
             } else if self.marks[value.index()] == 0 {
                 self.marks[value.index()] = 1;
-                pending.push((value, self.span, true));
-                let decorated = module.decorations_of(value).iter().flat_map(|decoration| &decoration.operands);
-                let named = module.operands(value).iter().chain(decorated).filter_map(|operand| operand.id());
+                self.pending.push((value, self.span, true));
                 // A block may hold its own address.
-                let list = if module.is_block_address(value) { &mut pointees } else { &mut pending };
-                list.extend(named.chain(module[value].ty).map(|named| (named, self.span, false)));
+                let list = if module.is_block_address(value) { &mut pointees } else { &mut self.pending };
+                let mut reach = |named: Value| {
+                    if self.marks[named.index()] == 0 {
+                        list.push((named, self.span, false));
+                    }
+                };
+                module.id_operands(value).for_each(&mut reach);
+                for decoration in module.decorations_of(value) {
+                    decoration.operands.iter().filter_map(|operand| operand.id()).for_each(&mut reach);
+                }
+                module[value].ty.into_iter().for_each(reach);
             }
         }
         (self.span, self.function) = (outer, function);
@@ -146,7 +197,8 @@ impl<'a> Survey<'a> {
             _ => {}
         }
         self.check_types(value);
-        self.needs.instruction(value, self.span);
+        let need = self.rules(module.op_of(value)).need;
+        self.needs.instruction(value, need, self.span);
         self.needs.decorations(value, self.span);
     }
 
@@ -226,21 +278,31 @@ impl<'a> Survey<'a> {
                 self.used(operand);
             }
         }
-        // The other rules may rely on the number and kinds of the operands only if this passes.
         self.check_types(value);
-        let checked = instructions::check(self.env, &self.types, value);
-        self.note(checked);
-        self.needs.instruction(value, self.span);
+        let Rules { rule, need, restricted } = self.rules(inst.op());
+        if let Some(rule) = rule {
+            self.note(rule(self.env, &self.types, value));
+        }
+        self.needs.instruction(value, need, self.span);
         if inst.flags.intersects(InstFlags::FLOATING | InstFlags::DECORATED) {
             self.needs.decorations(value, self.span);
         }
-        self.reach.add_instruction(self.env, value, self.span);
+        let restriction = match restricted {
+            Restricted::Never => None,
+            Restricted::Always(restriction) => Some(restriction),
+            Restricted::ByOperands(find) => find(self.env, value),
+        };
+        restriction.into_iter().for_each(|restriction| self.reach.restrict(restriction, self.span));
     }
 
+    #[inline]
     fn used(&mut self, value: Value) {
-        if self.marks[value.index()] == self.user {
-            return;
+        if self.marks[value.index()] != self.user {
+            self.first_use(value);
         }
+    }
+
+    fn first_use(&mut self, value: Value) {
         let module = self.env.module;
         if module.has(value, InstFlags::GLOBAL) {
             self.global(value);
@@ -251,14 +313,20 @@ impl<'a> Survey<'a> {
         }
     }
 
+    #[inline]
     fn check_types(&mut self, value: Value) {
-        let module = self.env.module;
         // The author of inline SPIR-V vouches for it, and may use an extension that widens a rule.
-        if let Err(problem) = typing::check(module, value, self.function)
-            && !module.has_inline_spirv
+        if self.checks == Checks::All
+            && !self.env.has_inline_spirv
+            && let Err(problem) = typing::check(self.env.module, value, self.function)
         {
-            let fault = Fault::internal(format!("Op{:?} {problem}", module.op_of(value)));
-            self.note(Err(fault.note(module.instruction_text(value))));
+            self.mistyped(value, problem);
         }
+    }
+
+    #[cold]
+    fn mistyped(&mut self, value: Value, problem: &str) {
+        let fault = Fault::internal(format!("Op{:?} {problem}", self.env.op_of(value)));
+        self.note(Err(fault.note(self.env.instruction_text(value))));
     }
 }

@@ -5,6 +5,7 @@ use spirv::{Capability, Decoration, Dim, ImageFormat, Op, Scope};
 use super::decorations::number;
 use super::fault::{Checked, Env, Fault};
 use super::needs::Needs;
+use super::stages::Stages;
 use super::typing::{Class, Numeric};
 use crate::base::HashMap;
 use crate::diag::Code;
@@ -49,10 +50,13 @@ pub struct Summary {
     depth: u32,
 }
 
-#[derive(Default)]
 pub struct Summaries(HashMap<Value, Summary>);
 
 impl Summaries {
+    pub fn new() -> Self {
+        Self(HashMap::with_capacity_and_hasher(56, Default::default()))
+    }
+
     pub fn of(&self, ty: Value) -> Summary {
         self.0.get(&ty).copied().unwrap_or_default()
     }
@@ -156,6 +160,9 @@ pub fn check(env: Env, types: &Summaries, needs: &Needs, ty: Value) -> Checked {
             let holds =
                 scope.is_none_or(|scope| matches!(Scope::from_u32(scope), Some(Scope::Subgroup | Scope::Workgroup)));
             env.both(holds, "Scope-12243", "the scope of a cooperative matrix must be a subgroup or a workgroup")?;
+            let has_workgroups = env.entry_points.iter().all(|entry| Stages::WORKGROUPS.has(entry.model));
+            let message = "a cooperative matrix can span a workgroup only in a stage that has one";
+            env.spirv(has_workgroups || scope != Some(Scope::Workgroup as u32), message)?;
             env.spirv(env.part_type(ty, 0) != Value::BOOL, "a cooperative matrix cannot hold booleans")
         }
         _ => Ok(()),

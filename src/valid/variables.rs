@@ -8,7 +8,7 @@ use crate::ir::{InstFlags, Value};
 
 /// Does nothing for a value that is no variable.
 pub fn check(env: Env, types: &Summaries, variable: Value) -> Checked {
-    let Some(class) = env.storage_class(variable).filter(|_| env.op_of(variable) == Op::Variable) else {
+    let Some(class) = (env.op_of(variable) == Op::Variable).then(|| env.storage_class(variable)).flatten() else {
         return Ok(());
     };
     let ty = env.pointee(variable);

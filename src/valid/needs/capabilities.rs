@@ -11,57 +11,68 @@ use crate::types::Scalar;
 use crate::valid::scopes;
 use crate::valid::stages::Stages;
 
-impl Needs<'_> {
-    pub fn instruction(&mut self, value: Value, span: Span) {
-        let module = self.env.module;
-        let (inst, op) = (&module[value], module.op_of(value));
-        let traits = opcodes::row(op).traits;
+/// Takes what an instruction's operands and types need.
+pub type Need<'a> = fn(&mut Needs<'a>, Value);
+
+impl<'a> Needs<'a> {
+    /// Takes what the grammar asks for an opcode, and gives the rest of what each instruction with it may need.
+    pub fn opcode(&mut self, op: Op, span: Span) -> Option<Need<'a>> {
+        let (entry, traits) = (op.entry(), opcodes::row(op).traits);
+        self.span = span;
+        self.has_transpose_nv |= op == Op::CooperativeMatrixTransposeNV;
+        self.capability_among(entry.capabilities());
+        // A capability names the version better than each of its instructions does.
+        if entry.capabilities().is_empty() || entry.extensions().next().is_some() {
+            self.availability(entry, || format!("`Op{op:?}`"));
+        }
+        Some(match op {
+            Op::TypeInt | Op::TypeFloat => Self::scalar,
+            Op::TypeVector => |needs, ty| {
+                needs.require_if(!matches!(needs.env.part_count(ty), Some(2..=4)), Capability::LongVectorEXT)
+            },
+            Op::TypeImage => Self::image_type,
+            Op::TypePointer | Op::TypeUntypedPointerKHR | Op::TypeBufferEXT => Self::pointer_type,
+            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => Self::cooperative_type,
+            Op::Variable => Self::variable,
+            Op::AccessChain => Self::descriptor_index,
+            Op::Load | Op::Store => Self::memory_access,
+            Op::ExtInstImport => Self::instruction_set,
+            Op::ExtInst => |needs, inst| {
+                let interpolates = needs.env.glsl_op(inst).is_some_and(Module::is_interpolation);
+                needs.require_if(interpolates, Capability::InterpolationFunction);
+            },
+            Op::SpecConstantOp => |needs, inst| {
+                if needs.env.literal_at(inst, 0) == Some(Op::UConvert as u32) {
+                    needs.version(
+                        SpirvVersion::V1_4,
+                        "an unsigned conversion of a specialization constant",
+                        needs.span,
+                    );
+                }
+            },
+            Op::Dot => |needs, inst| {
+                let scalar = needs.env.scalar_of(needs.env.type_of(inst));
+                needs.require_if(scalar == Some(Scalar::BFloat16), Capability::BFloat16DotProductKHR);
+            },
+            Op::TraceRayKHR | Op::RayQueryInitializeKHR => Self::ray_flags,
+            _ if traits.contains(Traits::TEXELS) => Self::image_access,
+            _ if traits.contains(Traits::ATOMIC) => Self::atomic,
+            _ if traits.contains(Traits::REDUCTION) => Self::reduction,
+            _ if traits.contains(Traits::INTEGER_DOT) => Self::integer_dot,
+            _ if traits.contains(Traits::SCOPED) => Self::memory_scope,
+            _ => return None,
+        })
+    }
+
+    /// `need` is what [`Self::opcode`] gave.
+    #[inline]
+    pub fn instruction(&mut self, value: Value, need: Option<Need<'a>>, span: Span) {
         self.span = span;
         if !self.small_declared.is_empty() {
-            self.small_scalars(value, traits);
+            self.small_scalars(value);
         }
-        self.require_if(inst.flags.contains(InstFlags::NONUNIFORM), Capability::ShaderNonUniform);
-        match op {
-            Op::TypeInt | Op::TypeFloat => self.scalar(value),
-            Op::TypeVector => {
-                self.require_if(!matches!(module.part_count(value), Some(2..=4)), Capability::LongVectorEXT)
-            }
-            Op::TypeImage => self.image_type(value),
-            Op::TypePointer | Op::TypeUntypedPointerKHR | Op::TypeBufferEXT => self.pointer_type(value),
-            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => self.cooperative_type(value),
-            Op::Variable => self.variable(value),
-            Op::AccessChain => self.descriptor_index(value),
-            Op::Load | Op::Store => self.memory_access(value),
-            Op::ExtInstImport => self.instruction_set(value),
-            Op::ExtInst => self.require_if(
-                module.glsl_op(value).is_some_and(Module::is_interpolation),
-                Capability::InterpolationFunction,
-            ),
-            Op::SpecConstantOp if module.literal_at(value, 0) == Some(Op::UConvert as u32) => {
-                self.version(SpirvVersion::V1_4, "an unsigned conversion of a specialization constant", span);
-            }
-            Op::Dot => self.require_if(
-                module.scalar_of(module.type_of(value)) == Some(Scalar::BFloat16),
-                Capability::BFloat16DotProductKHR,
-            ),
-            Op::TraceRayKHR | Op::RayQueryInitializeKHR => self.ray_flags(value),
-            _ if traits.contains(Traits::TEXELS) => self.image_access(value),
-            _ if traits.contains(Traits::ATOMIC) => self.atomic(value),
-            _ if traits.contains(Traits::REDUCTION) => self.reduction(value),
-            _ if traits.contains(Traits::INTEGER_DOT) => self.integer_dot(value),
-            _ if traits.contains(Traits::SCOPED) => self.memory_scope(value),
-            _ => {}
-        }
-        if self.seen_opcodes.len() <= op as usize {
-            self.seen_opcodes.resize(op as usize + 1, false);
-        }
-        if !std::mem::replace(&mut self.seen_opcodes[op as usize], true) {
-            self.capability_among(op.entry().capabilities());
-            // A capability names the version better than each of its instructions does.
-            if op.entry().capabilities().is_empty() || op.entry().extensions().next().is_some() {
-                self.availability(op.entry(), || format!("`Op{op:?}`"));
-            }
-        }
+        self.require_if(self.env.has(value, InstFlags::NONUNIFORM), Capability::ShaderNonUniform);
+        need.into_iter().for_each(|need| need(self, value));
     }
 
     /// Small scalars can be loaded, stored and converted with only a storage capability; all else takes this.
@@ -71,12 +82,12 @@ impl Needs<'_> {
         self.require_if(small.contains(InstFlags::HOLDS_FLOAT16), Capability::Float16);
     }
 
-    fn small_scalars(&mut self, value: Value, traits: Traits) {
+    fn small_scalars(&mut self, value: Value) {
         let module = self.env.module;
         let types = || module[value].ty.into_iter().chain(module.id_operands(value).filter_map(|id| module[id].ty));
         let is_aggregate =
             |ty| matches!(module.op_of(ty), Op::TypeStruct | Op::TypeArray | Op::TypeCooperativeMatrixKHR);
-        if !traits.contains(Traits::MOVES) || types().any(is_aggregate) {
+        if !opcodes::has(module.op_of(value), Traits::MOVES) || types().any(is_aggregate) {
             self.compute_with(types().fold(InstFlags::empty(), |flags, ty| flags | module[ty].flags));
         }
     }

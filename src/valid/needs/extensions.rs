@@ -1,6 +1,6 @@
 //! Resolves the choices among capabilities and among extensions, once all needs are known.
 
-use spirv::{Capability, Op};
+use spirv::Capability;
 
 use super::{Declarations, Needs};
 use crate::diag::Code;
@@ -106,7 +106,7 @@ impl Needs<'_> {
             && let Some(&span) = self.capabilities.get(&(old as u32))
         {
             self.capabilities.insert(new as u32, span);
-            if self.seen_opcodes.get(Op::CooperativeMatrixTransposeNV as usize) != Some(&true) {
+            if !self.has_transpose_nv {
                 self.capabilities.shift_remove(&(old as u32));
             }
         }

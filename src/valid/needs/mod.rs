@@ -4,11 +4,13 @@ mod capabilities;
 mod extensions;
 mod images;
 
+pub use capabilities::Need;
+
 use spirv::{Capability, Entry, Kind};
 
 use super::fault::{Env, Fault};
 use super::stages::Stages;
-use crate::base::{IndexMap, IndexSet};
+use crate::base::{HashSet, IndexMap};
 use crate::diag::Code;
 use crate::ir::InstFlags;
 use crate::source::Span;
@@ -34,9 +36,8 @@ pub struct Needs<'a> {
     /// The small scalars that are declared, and those that a storage capability covers.
     small_declared: InstFlags,
     small_stored: InstFlags,
-    /// By opcode: whether the grammar's requirements have been taken.
-    seen_opcodes: Vec<bool>,
-    seen_enumerants: IndexSet<(Kind, u32)>,
+    has_transpose_nv: bool,
+    seen_enumerants: HashSet<(Kind, u32)>,
     /// Of the instruction in hand.
     span: Span,
 }
@@ -54,8 +55,8 @@ impl<'a> Needs<'a> {
             versions: IndexMap::default(),
             small_declared: InstFlags::empty(),
             small_stored: InstFlags::empty(),
-            seen_opcodes: Vec::new(),
-            seen_enumerants: IndexSet::default(),
+            has_transpose_nv: false,
+            seen_enumerants: HashSet::with_capacity_and_hasher(28, Default::default()),
             span,
         };
         needs.require(Capability::Shader);
@@ -127,10 +128,11 @@ impl<'a> Needs<'a> {
         if let Some(last) = entry.last_version().filter(|&last| last < target) {
             self.versions.entry(what()).or_insert((last, self.span));
         }
-        let extensions: Vec<_> = entry.extensions().collect();
         match entry.first_version() {
             Some(first) if first <= target => {}
-            _ if !extensions.is_empty() => _ = self.extension_choices.entry(extensions).or_insert(self.span),
+            _ if entry.extensions().next().is_some() => {
+                self.extension_choices.entry(entry.extensions().collect()).or_insert(self.span);
+            }
             // Its capability may come from an extension, and then brings it along.
             Some(first) if entry.capabilities().iter().all(|it| it.entry().extensions().next().is_none()) => {
                 self.versions.entry(what()).or_insert((first, self.span));

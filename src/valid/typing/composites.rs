@@ -8,7 +8,7 @@ use crate::ir::{Module, Operand, Value};
 use crate::spv::opcodes::Shape;
 
 /// Does nothing for an instruction that declares no composite type.
-pub fn declared_type(it: Operation) -> Typed {
+pub fn declared_type(it: &Operation) -> Typed {
     let module = it.module;
     let is_data = |ty: Value| ty != Value::VOID && module[ty].ty.is_none();
     let is_scalar = |ty| Numeric::of(module, ty).is_some_and(Numeric::is_scalar);
@@ -42,7 +42,7 @@ pub fn part(module: &Module, ty: Value, index: Option<u32>) -> Result<Value, &'s
     }
 }
 
-pub fn extract_or_insert(it: Operation) -> Typed {
+pub fn extract_or_insert(it: &Operation) -> Typed {
     let (whole, leaf, indices) = match it.op {
         Op::CompositeExtract => (it.type_at(0)?, it.result()?, &it.operands[1..]),
         _ => (it.type_at(1)?, it.type_at(0)?, &it.operands[2..]),
@@ -56,13 +56,15 @@ pub fn extract_or_insert(it: Operation) -> Typed {
     require(reached == leaf && (it.op == Op::CompositeExtract || it.result == Some(whole)), RESULT)
 }
 
-pub fn construct(it: Operation) -> Typed {
+pub fn construct(it: &Operation) -> Typed {
     let (module, result) = (it.module, it.result()?);
     let joins_vectors =
         it.op == Op::CompositeConstruct && matches!(module.op_of(result), Op::TypeVector | Op::TypeVectorIdEXT);
+    let element = (module.op_of(result) != Op::TypeStruct).then(|| part(module, result, None)).transpose()?;
     let mut total = Some(0u32);
     for index in 0..it.operands.len() {
-        let (given, expected) = (it.type_at(index)?, part(module, result, Some(index as u32))?);
+        let given = it.type_at(index)?;
+        let expected = element.map_or_else(|| part(module, result, Some(index as u32)), Ok)?;
         let count = if given == expected {
             Some(1)
         } else {
@@ -75,15 +77,15 @@ pub fn construct(it: Operation) -> Typed {
     require(module.part_count(result).zip(total).is_none_or(|(expected, total)| expected == total), OPERAND_LIST)
 }
 
-pub fn shuffle(it: Operation) -> Typed {
+pub fn shuffle(it: &Operation) -> Typed {
     /// A component that is left undefined.
     const UNDEFINED: u32 = u32::MAX;
     let (module, result) = (it.module, it.result()?);
-    let mut available = 0u32;
+    let (mut available, component) = (0u32, numeric::component(module, result));
     for source in [it.type_at(0)?, it.type_at(1)?] {
-        require(source != numeric::component(module, source), OPERAND)?;
-        require(numeric::component(module, source) == numeric::component(module, result), OPERAND)?;
-        available = available.saturating_add(it.numeric(source)?.components().unwrap_or(u32::MAX));
+        let is_vector = matches!(module.op_of(source), Op::TypeVector | Op::TypeVectorIdEXT);
+        require(is_vector && module.id_at(source, 0) == Some(component), OPERAND)?;
+        available = available.saturating_add(module.part_count(source).unwrap_or(u32::MAX));
     }
     let components = &it.operands[2..];
     require(module.part_count(result) == Some(components.len() as u32), RESULT)?;
@@ -91,14 +93,14 @@ pub fn shuffle(it: Operation) -> Typed {
 }
 
 /// Before SPIR-V 1.4 it is narrower, which the rules for instructions check.
-pub fn select(it: Operation) -> Typed {
+pub fn select(it: &Operation) -> Typed {
     let ([condition, accept, reject], result) = (it.types()?, it.result()?);
     let condition = it.numeric(condition)?;
     let chooses = condition.is_scalar() || it.numeric(result)?.count == condition.count;
     require(condition.class == Class::Bool && chooses && accept == result && reject == result, OPERAND)
 }
 
-pub fn copy_logical(it: Operation) -> Typed {
+pub fn copy_logical(it: &Operation) -> Typed {
     let (module, [source], result) = (it.module, it.types()?, it.result()?);
     let (mut pending, mut seen) = (vec![(source, result)], HashSet::default());
     while let Some((from, to)) = pending.pop() {

@@ -9,7 +9,7 @@ use crate::spv::opcodes::{self, Shape, Traits};
 const KIND: &str = "does not apply to this kind of image";
 const COORDINATE: &str = "has the wrong coordinates";
 
-fn image(it: Operation, expected: Op) -> Result<ImageType, &'static str> {
+fn image(it: &Operation, expected: Op) -> Result<ImageType, &'static str> {
     let ty = it.type_at(0)?;
     it.module.image_type(ty).filter(|_| it.module.op_of(ty) == expected).ok_or(OPERAND)
 }
@@ -23,7 +23,7 @@ fn texel_coordinates(image: ImageType) -> u32 {
     image.plane_coordinates() + u32::from(image.arrayed && image.dim != Dim::DimCube)
 }
 
-pub fn handle(it: Operation) -> Typed {
+pub fn handle(it: &Operation) -> Typed {
     let (module, result) = (it.module, it.result()?);
     let combines =
         |combined, image| module.op_of(combined) == Op::TypeSampledImage && module.part_type(combined, 0) == image;
@@ -46,7 +46,7 @@ pub fn handle(it: Operation) -> Typed {
     }
 }
 
-pub fn query(it: Operation) -> Typed {
+pub fn query(it: &Operation) -> Typed {
     let image = image(it, if it.op == Op::ImageQueryLod { Op::TypeSampledImage } else { Op::TypeImage })?;
     let result = it.numeric(it.result()?)?;
     let extents = if image.dim == Dim::DimCube { 2 } else { image.plane_coordinates() } + u32::from(image.arrayed);
@@ -65,7 +65,7 @@ pub fn query(it: Operation) -> Typed {
     require(result.components() == Some(count) && result.is_float() == (it.op == Op::ImageQueryLod), RESULT)
 }
 
-pub fn access(it: Operation, inst: Value) -> Typed {
+pub fn access(it: &Operation, inst: Value) -> Typed {
     let has = |traits| opcodes::has(it.op, traits);
     let samples = has(Traits::DERIVATIVE | Traits::EXPLICIT_LOD | Traits::GATHER);
     let fetches = matches!(it.op, Op::ImageFetch | Op::ImageSparseFetch);
@@ -100,7 +100,7 @@ pub fn access(it: Operation, inst: Value) -> Typed {
     optional_operands(it, inst, image, samples)
 }
 
-fn optional_operands(it: Operation, inst: Value, image: ImageType, samples: bool) -> Typed {
+fn optional_operands(it: &Operation, inst: Value, image: ImageType, samples: bool) -> Typed {
     use ImageOperands as O;
     let (module, mask) = (it.module, it.module.image_operands(inst));
     let has = |traits| opcodes::has(it.op, traits);

@@ -7,7 +7,7 @@ use crate::ir::{Operand, Value};
 use crate::spv::opcodes::Shape;
 
 /// The storage class of a pointer type, and its pointee unless it is untyped.
-pub fn pointer(it: Operation, ty: Value) -> Result<(u32, Option<Value>), &'static str> {
+pub fn pointer(it: &Operation, ty: Value) -> Result<(u32, Option<Value>), &'static str> {
     match (it.module.op_of(ty), it.module.operands(ty)) {
         (Op::TypePointer, &[Operand::Literal(class), Operand::Id(pointee)]) => Ok((class, Some(pointee))),
         (Op::TypeUntypedPointerKHR, &[Operand::Literal(class)]) => Ok((class, None)),
@@ -15,14 +15,14 @@ pub fn pointer(it: Operation, ty: Value) -> Result<(u32, Option<Value>), &'stati
     }
 }
 
-pub fn load_or_store(it: Operation) -> Typed {
+pub fn load_or_store(it: &Operation) -> Typed {
     let (_, pointee) = pointer(it, it.type_at(0)?)?;
     let (object, required) = if it.op == Op::Load { (it.result()?, 1) } else { (it.type_at(1)?, 2) };
     require(object != Value::VOID && pointee.is_none_or(|pointee| pointee == object), OPERAND)?;
     if it.operands.len() > required { it.grammar() } else { Ok(()) }
 }
 
-pub fn access_chain(it: Operation) -> Typed {
+pub fn access_chain(it: &Operation) -> Typed {
     let (class, pointee) = pointer(it, it.type_at(0)?)?;
     let mut reached = pointee.ok_or(OPERAND)?;
     for at in 1..it.operands.len() {
@@ -32,7 +32,7 @@ pub fn access_chain(it: Operation) -> Typed {
     require(pointer(it, it.result()?)? == (class, Some(reached)), RESULT)
 }
 
-pub fn array_length(it: Operation) -> Typed {
+pub fn array_length(it: &Operation) -> Typed {
     let (module, structure) = (it.module, pointer(it, it.type_at(0)?)?.1.ok_or(OPERAND)?);
     let &[_, Operand::Literal(member)] = it.operands else { return Err(OPERAND_LIST) };
     let is_last = module.op_of(structure) == Op::TypeStruct && module.part_count(structure) == member.checked_add(1);
@@ -40,13 +40,13 @@ pub fn array_length(it: Operation) -> Typed {
     require(it.fits(it.result()?, Shape::Unsigneds), RESULT)
 }
 
-pub fn variable(it: Operation) -> Typed {
+pub fn variable(it: &Operation) -> Typed {
     let (class, pointee) = pointer(it, it.result()?)?;
     require(it.operands.first() == Some(&class.into()) && pointee.is_some_and(|ty| ty != Value::VOID), RESULT)?;
     require(it.operands.len() == 1 || it.type_at(1).ok() == pointee, OPERAND)
 }
 
-pub fn call(it: Operation) -> Typed {
+pub fn call(it: &Operation) -> Typed {
     use StorageClass::{Input, Output, PushConstant, Uniform};
     let module = it.module;
     let callee = module.functions.get(&it.id_at(0)?).ok_or("calls what is no function")?;
@@ -62,7 +62,7 @@ pub fn call(it: Operation) -> Typed {
     Ok(())
 }
 
-pub fn atomic(it: Operation) -> Typed {
+pub fn atomic(it: &Operation) -> Typed {
     let (_, pointee) = pointer(it, it.type_at(0)?)?;
     let ty = it.result.map_or_else(|| it.type_at(it.operands.len() - 1), Ok)?;
     let fits = match it.op {

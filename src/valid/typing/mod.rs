@@ -44,7 +44,7 @@ pub fn check(module: &Module, value: Value, function: Option<&Function>) -> Type
             Some(op) => Operation { operands: &operation.operands[2..], ..operation }.check(opcodes::glsl_typing(op)),
             None => operation.check(Typing::Grammar),
         },
-        op if opcodes::has(op, Traits::TEXELS) => operation.grammar().and_then(|()| images::access(operation, value)),
+        op if opcodes::has(op, Traits::TEXELS) => operation.grammar().and_then(|()| images::access(&operation, value)),
         op => operation.check(opcodes::row(op).typing),
     }
 }
@@ -56,7 +56,7 @@ pub fn has_shape(module: &Module, value: Value, shape: Shape) -> bool {
 }
 
 impl Operation<'_> {
-    fn check(self, typing: Typing) -> Typed {
+    fn check(&self, typing: Typing) -> Typed {
         match typing {
             Typing::Signature(result, operands) => self.signature(result, operands),
             Typing::Relation => self.relation(),
@@ -64,20 +64,20 @@ impl Operation<'_> {
         }
     }
 
-    fn result(self) -> Result<Value, &'static str> {
+    fn result(&self) -> Result<Value, &'static str> {
         self.result.ok_or(RESULT)
     }
 
-    fn id_at(self, index: usize) -> Result<Value, &'static str> {
+    fn id_at(&self, index: usize) -> Result<Value, &'static str> {
         if let Some(&Operand::Id(value)) = self.operands.get(index) { Ok(value) } else { Err(OPERAND_LIST) }
     }
 
-    fn type_at(self, index: usize) -> Result<Value, &'static str> {
+    fn type_at(&self, index: usize) -> Result<Value, &'static str> {
         self.module[self.id_at(index)?].ty.ok_or(OPERAND)
     }
 
     /// The types of exactly `N` operands.
-    fn types<const N: usize>(self) -> Result<[Value; N], &'static str> {
+    fn types<const N: usize>(&self) -> Result<[Value; N], &'static str> {
         require(self.operands.len() == N, OPERAND_LIST)?;
         let mut types = [Value::VOID; N];
         for (index, ty) in types.iter_mut().enumerate() {
@@ -86,11 +86,11 @@ impl Operation<'_> {
         Ok(types)
     }
 
-    fn numeric(self, ty: Value) -> Result<Numeric, &'static str> {
+    fn numeric(&self, ty: Value) -> Result<Numeric, &'static str> {
         Numeric::of(self.module, ty).ok_or(OPERAND)
     }
 
-    fn signature(self, result: Shape, shapes: &[Shape]) -> Typed {
+    fn signature(&self, result: Shape, shapes: &[Shape]) -> Typed {
         require(self.result.map_or(result == Shape::Nothing, |ty| self.fits(ty, result)), RESULT)?;
         for (index, &shape) in shapes.iter().enumerate() {
             match shape {
@@ -102,11 +102,15 @@ impl Operation<'_> {
         require(self.operands.len() == shapes.len(), OPERAND_LIST)
     }
 
-    fn fits(self, ty: Value, shape: Shape) -> bool {
+    #[inline]
+    fn fits(&self, ty: Value, shape: Shape) -> bool {
+        if shape == Shape::Same { self.result == Some(ty) } else { self.has_shape(ty, shape) }
+    }
+
+    fn has_shape(&self, ty: Value, shape: Shape) -> bool {
         let module = self.module;
         let pointee = || module.id_at(ty, 1).filter(|_| module.op_of(ty) == Op::TypePointer);
         match shape {
-            Shape::Same => self.result == Some(ty),
             Shape::First => self.type_at(0) == Ok(ty),
             Shape::Any => true,
             Shape::Bool => ty == Value::BOOL,
@@ -122,7 +126,7 @@ impl Operation<'_> {
         }
     }
 
-    fn fits_numeric(self, it: Numeric, shape: Shape) -> bool {
+    fn fits_numeric(&self, it: Numeric, shape: Shape) -> bool {
         let result = || Numeric::of(self.module, self.result?);
         let is_as_many = || result().is_some_and(|result| result.count == it.count);
         let is_like =
@@ -150,7 +154,7 @@ impl Operation<'_> {
         }
     }
 
-    fn relation(self) -> Typed {
+    fn relation(&self) -> Typed {
         use Op::*;
         match self.op {
             Load | Store => memory::load_or_store(self),
@@ -186,16 +190,16 @@ impl Operation<'_> {
         }
     }
 
-    fn specialized(self) -> Typed {
+    fn specialized(&self) -> Typed {
         let [Operand::Literal(number), ref operands @ ..] = *self.operands else { return Err(OPERAND_LIST) };
         let op = Op::from_u32(number)
             .filter(|&op| opcodes::has(op, Traits::SPECIALIZABLE) || op == Op::CooperativeMatrixLengthKHR);
         let op = op.ok_or("has an operation that cannot be specialized")?;
-        Operation { op, operands, ..self }.check(opcodes::row(op).typing)
+        Operation { op, operands, ..*self }.check(opcodes::row(op).typing)
     }
 
     /// Checks that ids and literals stand where the grammar has them.
-    fn grammar(self) -> Typed {
+    fn grammar(&self) -> Typed {
         let (entry, mut rest) = (self.op.entry(), self.operands);
         require(entry.has_result_type() == self.result.is_some() || self.op == Op::ExtInst, RESULT)?;
         take_operands(entry.operands(), &mut rest)?;

@@ -34,13 +34,7 @@ pub struct Numeric {
 impl Numeric {
     pub fn of(module: &Module, ty: Value) -> Option<Self> {
         use Operand::{Id, Literal};
-        let scalar = |class, bits| Some(Self { class, bits, count: Count::Fixed(1) });
         let (component, count) = match (module.op_of(ty), module.operands(ty)) {
-            (Op::TypeFloat, &[Literal(bits)]) => return scalar(Class::Float, bits),
-            (Op::TypeFloat, &[Literal(bits), _]) => return scalar(Class::EncodedFloat, bits),
-            (Op::TypeInt, &[Literal(bits), Literal(0)]) => return scalar(Class::Unsigned, bits),
-            (Op::TypeInt, &[Literal(bits), _]) => return scalar(Class::Signed, bits),
-            (Op::TypeBool, _) => return scalar(Class::Bool, 0),
             (Op::TypeVector, &[Id(component), Literal(count)]) => (component, Count::Fixed(count)),
             (Op::TypeVectorIdEXT, &[Id(component), Id(count)]) => {
                 (component, module.constant_u32(count).map_or(Count::Specialized, Count::Fixed))
@@ -48,9 +42,17 @@ impl Numeric {
             (Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV, &[Id(component), ..]) => {
                 (component, Count::CooperativeMatrix)
             }
+            _ => (ty, Count::Fixed(1)),
+        };
+        let (class, bits) = match (module.op_of(component), module.operands(component)) {
+            (Op::TypeFloat, &[Literal(bits)]) => (Class::Float, bits),
+            (Op::TypeFloat, &[Literal(bits), _]) => (Class::EncodedFloat, bits),
+            (Op::TypeInt, &[Literal(bits), Literal(0)]) => (Class::Unsigned, bits),
+            (Op::TypeInt, &[Literal(bits), _]) => (Class::Signed, bits),
+            (Op::TypeBool, _) => (Class::Bool, 0),
             _ => return None,
         };
-        Some(Self { count, ..Self::of(module, component)? })
+        Some(Self { class, bits, count })
     }
 
     pub fn is_integer(self) -> bool {
@@ -84,18 +86,18 @@ pub fn component(module: &Module, ty: Value) -> Value {
         Op::TypeVector | Op::TypeVectorIdEXT | Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => {
             module.part_type(ty, 0)
         }
-        Op::TypeMatrix => component(module, module.part_type(ty, 0)),
+        Op::TypeMatrix => module.part_type(module.part_type(ty, 0), 0),
         _ => ty,
     }
 }
 
-pub fn constant(it: Operation) -> Typed {
+pub fn constant(it: &Operation) -> Typed {
     let scalar = it.numeric(it.result()?)?;
     require(scalar.is_scalar() && scalar.class != Class::Bool, RESULT)?;
     require(it.operands.len() == scalar.bits.div_ceil(32) as usize, OPERAND_LIST)
 }
 
-pub fn change_width(it: Operation) -> Typed {
+pub fn change_width(it: &Operation) -> Typed {
     let [source] = it.types()?;
     let (from, to) = (it.numeric(source)?, it.numeric(it.result()?)?);
     let converts = match it.op {
@@ -108,7 +110,7 @@ pub fn change_width(it: Operation) -> Typed {
     require(converts && from.count == to.count, OPERAND)
 }
 
-pub fn bitcast(it: Operation) -> Typed {
+pub fn bitcast(it: &Operation) -> Typed {
     let ([source], result) = (it.types()?, it.result()?);
     // `None` where the size is not known.
     let size = |ty: Value| match Numeric::of(it.module, ty) {
@@ -120,7 +122,7 @@ pub fn bitcast(it: Operation) -> Typed {
 }
 
 /// Gives a structure of the low and the high half.
-pub fn extended_arithmetic(it: Operation) -> Typed {
+pub fn extended_arithmetic(it: &Operation) -> Typed {
     let [left, right] = it.types()?;
     let class = it.numeric(left)?.class;
     require(
@@ -130,7 +132,7 @@ pub fn extended_arithmetic(it: Operation) -> Typed {
     require(it.module.operands(it.result()?) == [left.into(); 2], RESULT)
 }
 
-pub fn linear_algebra(it: Operation) -> Typed {
+pub fn linear_algebra(it: &Operation) -> Typed {
     let (module, result) = (it.module, it.result()?);
     let scalar = component(module, result);
     require(it.numeric(scalar)?.is_float(), RESULT)?;
