@@ -119,8 +119,10 @@ impl Reader {
     fn operands(&self, operands: &[spirv::Operand], cursor: &mut Cursor) -> Option<()> {
         for operand in operands {
             self.operand(operand.kind, cursor)?;
-            while operand.quantity == Quantity::Any {
-                self.operand(operand.kind, cursor)?;
+            if operand.quantity == Quantity::Any {
+                loop {
+                    self.operand(operand.kind, cursor)?;
+                }
             }
         }
         Some(())

@@ -76,8 +76,9 @@ pub fn check(env: Env, types: &Summaries, target: Value) -> Checked {
         }
         (Op::TypeArray | Op::TypeRuntimeArray, _) => {
             let element = types.of(env.part_type(target, 0));
-            let fits =
-                |stride: u32| stride > 0 && u64::from(stride) >= element.size && stride % element.align.max(1) == 0;
+            let fits = |stride: u32| {
+                stride > 0 && u64::from(stride) >= element.size && stride.is_multiple_of(element.align.max(1))
+            };
             let message = "the stride of this array does not suit the size or the alignment of its elements";
             env.both(whole.number(Decoration::ArrayStride).is_none_or(fits), "None-10684", message)
         }
@@ -134,7 +135,7 @@ fn check_component(env: Env, it: &Decorated) -> Checked {
         return env.both(count.saturating_add(component) <= 4, "Component-04921", message);
     }
     env.both(count <= 2, "Component-07703", "a 64-bit vector of this size cannot have a component")?;
-    env.both(component % 2 == 0, "Component-04923", "a 64-bit value must start at component 0 or 2")?;
+    env.both(component.is_multiple_of(2), "Component-04923", "a 64-bit value must start at component 0 or 2")?;
     env.both(2 * count + component <= 4, "Component-04922", message)
 }
 
