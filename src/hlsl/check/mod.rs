@@ -110,6 +110,8 @@ pub struct Checker<'a> {
     tree: Tree<'a>,
     /// The names in text that the parser skipped, which are not reported as undeclared.
     skipped_names: &'a HashSet<Name>,
+    /// Inside [`Checker::quietly`], where no time goes into the help for errors.
+    is_quiet: bool,
     scopes: scope::Scopes,
     functions: Arena<FunctionRef, Function<'a>>,
     bodies: functions::Bodies,
@@ -142,6 +144,7 @@ fn check_with(
     let mut checker = Checker {
         tree: Tree::new(cx, settings, stage, unit),
         skipped_names: &file.skipped_names,
+        is_quiet: false,
         functions: Default::default(),
         overloads: Default::default(),
         templates: Default::default(),
@@ -168,6 +171,8 @@ fn check_with(
         checker.check_pending_bodies();
         checker.inline_spirv().finish_inline_spirv();
     }
+    // Past the limit a quiet attempt fails, and another overload or specialization may have been chosen.
+    checker.tree.spend(0, Span::NONE).ok();
     checker.tree.unit
 }
 
@@ -175,7 +180,9 @@ impl Checker<'_> {
     /// Tries something, and forgets its diagnostics.
     fn quietly<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Checked<T>) -> Option<T> {
         let diagnostics = std::mem::take(&mut self.tree.cx.diagnostics);
+        let was_quiet = std::mem::replace(&mut self.is_quiet, true);
         let result = attempt(self);
+        self.is_quiet = was_quiet;
         let failed = std::mem::replace(&mut self.tree.cx.diagnostics, diagnostics).error_count() > 0;
         result.ok().filter(|_| !failed)
     }

@@ -167,7 +167,7 @@ impl<'a> Checker<'a> {
     pub(super) fn undeclared<T>(&mut self, ident: Ident, what: &str) -> Checked<T> {
         let broken = self.scopes.find(ident.name, |symbol| matches!(symbol, Symbol::Broken)).is_some();
         let follows = broken || self.skipped_names.contains(&ident.name);
-        let suggests = !follows && self.tree.cx.diagnostics.error_count() < SUGGESTED_ERRORS;
+        let suggests = !follows && !self.is_quiet && self.tree.cx.diagnostics.error_count() < SUGGESTED_ERRORS;
         let (text, visible) = (self.tree.text(ident.name), if suggests { self.scopes.visible() } else { Vec::new() });
         let others = visible.into_iter().filter(|&name| name != ident.name).map(|name| self.tree.text(name));
         let help = match glsl_equivalent(text) {
