@@ -8,8 +8,11 @@ pub const NESTING: usize = 256;
 pub const EXPRESSION_HEIGHT: usize = 10_000;
 /// Nesting of `#include`.
 pub const INCLUDE_DEPTH: usize = 200;
-/// Tokens that macro expansion may produce in one unit.
+/// Tokens that macro expansion may add to one unit.
 pub const MACRO_TOKENS: usize = 4 << 20;
+/// Further tokens that it may make on the way, for each byte of source. Libraries such as Boost.Preprocessor compute
+/// with macros, and little of that is left in the end.
+pub const MACRO_WORK_PER_BYTE: usize = 32;
 /// Scalars in one constant.
 pub const CONSTANT_COMPONENTS: usize = 1 << 20;
 /// Scalars in all the constants of one compilation.

@@ -247,11 +247,18 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Counts work against the limit, and says whether to go on.
+    /// Counts work against the limits, and says whether to go on.
     fn spend(&mut self, tokens: usize, span: Span) -> bool {
         self.expansion.tokens_made += tokens;
         if self.expansion.tokens_made > limits::MACRO_TOKENS {
-            self.abandon(span, format!("macros expand to more than the limit of {} tokens", limits::MACRO_TOKENS));
+            let bytes = self.sources.bytes_read();
+            let held = self.output.tokens.len() + self.expansion.pending.len() + tokens;
+            let work = limits::MACRO_TOKENS.saturating_add(bytes.saturating_mul(limits::MACRO_WORK_PER_BYTE));
+            if held > limits::MACRO_TOKENS + bytes {
+                self.abandon(span, format!("macros expand to more than the limit of {} tokens", limits::MACRO_TOKENS));
+            } else if self.expansion.tokens_made > work {
+                self.abandon(span, format!("macros expand to more than the limit of {work} tokens for this source"));
+            }
         }
         !self.output.abandoned
     }

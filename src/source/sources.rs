@@ -111,6 +111,10 @@ impl Sources {
         self.files.push(Arc::new(File { name, text: super::decode::decode(&bytes), line_starts: OnceLock::new() }))
     }
 
+    pub fn bytes_read(&self) -> usize {
+        self.bytes_read as usize
+    }
+
     pub fn file(&self, id: FileId) -> &Arc<File> {
         &self.files[id]
     }

@@ -35,7 +35,8 @@ impl<'a> Checker<'a> {
         if found.is_empty() {
             let names =
                 self.tree.records[record].fields.iter().map(|field| self.tree.text(field.declaration.ident.name));
-            let nearest = sema::nearest(self.tree.text(ident.name), names.filter(|_| !self.is_quiet)).map(str::to_owned);
+            let nearest =
+                sema::nearest(self.tree.text(ident.name), names.filter(|_| !self.is_quiet)).map(str::to_owned);
             let ty = self.tree.intern(TyKind::Record(record));
             return self.no_member(ty, ident, nearest);
         }

@@ -90,6 +90,13 @@ impl<'a> Needs<'a> {
         if !opcodes::has(module.op_of(value), Traits::MOVES) || types().any(is_aggregate) {
             self.compute_with(types().fold(InstFlags::empty(), |flags, ty| flags | module[ty].flags));
         }
+        // spirv-val holds a cast of a pointer to the rule for what it points to.
+        if module.op_of(value) == Op::Bitcast {
+            let pointee = |ty| (module.op_of(ty) == Op::TypePointer).then(|| module.id_operands(ty).last()).flatten();
+            self.compute_with(
+                types().filter_map(pointee).fold(InstFlags::empty(), |flags, ty| flags | module[ty].flags),
+            );
+        }
     }
 
     fn scalar(&mut self, ty: Value) {

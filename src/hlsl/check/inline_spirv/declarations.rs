@@ -75,6 +75,9 @@ impl<'a> InlineSpirv<'_, 'a> {
                 "a member cannot have a decoration that takes ids",
             );
         }
+        // SPIR-V has these only for variables. Each that holds a pointer is marked as aliased, which is safe for both.
+        decorations
+            .retain(|one| !is(one, spirv::Decoration::AliasedPointer) && !is(one, spirv::Decoration::RestrictPointer));
         let offset = decorations.extract_if(.., |one| is(one, spirv::Decoration::Offset)).last();
         let offset = offset.and_then(|one| match one.operands {
             DecorationOperands::Literals(literals) => literals.first().copied(),
