@@ -3,11 +3,12 @@
 use smallvec::SmallVec;
 
 use super::overloads::SetId;
-use super::scope::{Found, Moment, ScopeId, Symbol};
+use super::scope::{Found, Moment, ScopeId, ScopeKind, Symbol};
 use super::templates::INSTANCE_STEPS;
 use super::tree::Loan;
 use super::{
-    Access, Call, Checked, Checker, FunctionRef, Ident, Numeric, Parameter, Reported, Shape, Ty, TyKind, Value, ast,
+    Access, Call, Checked, Checker, FunctionRef, Ident, Modifiers, Numeric, Parameter, Reported, Shape, Ty, TyKind,
+    Value, ast,
 };
 use crate::diag::Code;
 use crate::hir::ExprKind;
@@ -50,7 +51,9 @@ impl<'a> Checker<'a> {
             self.templates().defined_arguments(segment.and_then(|segment| segment.arguments.as_deref()))?;
         let sets = sets_of(&found);
         let arguments = self.call_arguments(&sets, arguments)?;
-        self.call_by_name(sets, &Call { name, template_arguments: &template_arguments, arguments: &arguments, span })
+        let call = Call { name, template_arguments: &template_arguments, arguments: &arguments, span };
+        let is_qualified = matches!(&callee.kind, ast::ExprKind::Path(path) if path.is_qualified());
+        self.call_by_name(sets, &call, is_qualified)
     }
 
     /// glslang takes a list in braces as an argument. It needs a function without overloads to give it a type.
@@ -115,7 +118,18 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn call_by_name(&mut self, mut sets: Sets, call: &Call) -> Checked<Value> {
+    /// In DXC an intrinsic that fits wins over any function but a method, even an exact one.
+    fn prefers_intrinsic(&mut self, call: &Call) -> bool {
+        let found = self.scopes.find(call.name, |symbol| matches!(symbol, Symbol::Functions(_)));
+        let is_method = found.is_some_and(|found| matches!(self.scopes.all[found.1].kind, ScopeKind::Record(_)));
+        self.tree.is_dxc() && !is_method && self.intrinsics().fits(call)
+    }
+
+    fn call_by_name(&mut self, mut sets: Sets, call: &Call, is_qualified: bool) -> Checked<Value> {
+        if !sets.is_empty() && !is_qualified && self.prefers_intrinsic(call) {
+            let call = Call { template_arguments: &[], ..*call };
+            return self.intrinsics().call_intrinsic(&call).unwrap_or(Err(Reported));
+        }
         let global = self.scopes.own(ScopeId::GLOBAL, call.name, false).map(|own| own.0);
         let beside_intrinsics =
             sets.iter().all(|&set| matches!(global, Some(Symbol::Functions(other)) if other == set));
@@ -125,7 +139,7 @@ impl<'a> Checker<'a> {
             return self.intrinsics().call_intrinsic(call).unwrap_or_else(|| self.undeclared(ident, "function"));
         }
         let choice = self.overloads().choose(&sets, call, None);
-        if (choice.best.is_empty() || choice.cost > 0 && beside_intrinsics)
+        if (choice.best.is_empty() || choice.cost > 0 && beside_intrinsics && !self.tree.is_dxc())
             && self.quietly(|checker| checker.intrinsics().call_intrinsic(call).unwrap_or(Err(Reported))).is_some()
             && let Some(result) = self.intrinsics().call_intrinsic(call)
         {
@@ -285,6 +299,10 @@ impl<'a> Checker<'a> {
         let ty = self.tree.plain(parameter.declaration.ty);
         if storage == Storage::ParamIn {
             return Ok(Loan { before: Vec::new(), place: self.tree.convert(argument, ty)?, after: Vec::new() });
+        }
+        if self.tree.is_hit_object(ty) && !parameter.declaration.modifiers.contains(Modifiers::OUT) {
+            let (before, place) = self.tree.hit_object_place(argument)?;
+            return Ok(Loan { before, place, after: Vec::new() });
         }
         let reads = storage == Storage::ParamInOut;
         // An instruction may only read through its pointer.

@@ -200,7 +200,8 @@ impl<'a> Checker<'a> {
     fn use_namespace(&mut self, path: &'a ast::Path) -> Checked<()> {
         match self.find_namespace(path)? {
             Some(scope) => self.scopes.all[self.scopes.current].imports.push(scope),
-            _ if matches!(self.tree.text(path.last.ident.name), "hlsl" | "vk" | "dx") => {}
+            _ if self.tree.text(path.last.ident.name) == "dx" => self.tree.uses_dx = true,
+            _ if matches!(self.tree.text(path.last.ident.name), "hlsl" | "vk") => {}
             _ => return self.undeclared(path.last.ident, "namespace"),
         }
         Ok(())

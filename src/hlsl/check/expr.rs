@@ -84,6 +84,7 @@ impl<'a> Checker<'a> {
         };
         self.overloaded_operator(symbol, operand, &[], span).unwrap_or_else(|| match op {
             Some(op) => self.tree.unary(op, operand, span),
+            None if self.tree.long_vector(operand.ty).is_some() => Ok(Value { access: Access::Computed, ..operand }),
             None => {
                 let base = self.tree.common_type(&[operand], span)?.base;
                 let promoted = self.tree.with_base(operand, if base == Base::Bool { Base::I32 } else { base });

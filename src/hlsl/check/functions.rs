@@ -180,7 +180,8 @@ impl<'a> Checker<'a> {
     fn parameter_qualifiers(&self, declaration: &Declaration) -> Qualifiers {
         let (modifiers, has) =
             (declaration.modifiers, |name| self.tree.attribute(declaration.attributes, "vk", name).is_some());
-        let is_query = self.tree.cx.types[self.tree.shared(self.tree.innermost(declaration.ty))] == Type::RayQuery;
+        let is_query = self.tree.cx.types[self.tree.shared(self.tree.innermost(declaration.ty))] == Type::RayQuery
+            || self.tree.is_hit_object(declaration.ty);
         let is_alias = is_query || modifiers.contains(Modifiers::GROUPSHARED) || has("ext_reference");
         let storage = match modifiers & Modifiers::INOUT {
             _ if is_alias => Storage::ParamInOut,
@@ -406,8 +407,13 @@ impl<'a> Checker<'a> {
             if matches!(self.tree.kind(declaration.ty), TyKind::Record(_) | TyKind::String) {
                 self.require_complete(declaration.ty, declaration.ident.span).ok();
             }
-            let access =
-                if declaration.modifiers.contains(Modifiers::CONST) { Access::ReadOnly } else { Access::Writable };
+            // An `in` hit object is the caller's own, since it cannot be copied.
+            let is_lent = self.tree.is_hit_object(declaration.ty) && !declaration.modifiers.contains(Modifiers::OUT);
+            let access = if declaration.modifiers.contains(Modifiers::CONST) || is_lent {
+                Access::ReadOnly
+            } else {
+                Access::Writable
+            };
             self.declare(declaration.ident, Symbol::Variable(variable, declaration.ty, access));
         }
         let statements = self.statements().check_all(&block.statements);

@@ -121,7 +121,8 @@ impl<'a> Checker<'a> {
         for segment in segments {
             let wanted = if segment.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
             let Some(&symbol) = self.find_from(scope, segment.ident.name, wanted).first() else {
-                let is_builtin = matches!(self.tree.text(path.qualifiers[0].ident.name), "vk" | "dx" | "hlsl");
+                let is_builtin =
+                    matches!(self.tree.text(path.qualifiers[0].ident.name), "vk" | "dx" | "hlsl" | "HitObject");
                 return if is_builtin { Ok(None) } else { self.undeclared(segment.ident, "namespace or type") };
             };
             scope = Some(self.scope_of(symbol, segment)?);
@@ -170,9 +171,11 @@ impl<'a> Checker<'a> {
         let suggests = !follows && !self.is_quiet && self.tree.cx.diagnostics.error_count() < SUGGESTED_ERRORS;
         let (text, visible) = (self.tree.text(ident.name), if suggests { self.scopes.visible() } else { Vec::new() });
         let others = visible.into_iter().filter(|&name| name != ident.name).map(|name| self.tree.text(name));
+        let builtins = super::intrinsics::names().filter(|_| suggests && what == "function");
         let help = match glsl_equivalent(text) {
             Some(equivalent) => Some(format!("that is GLSL's name; HLSL's is `{equivalent}`")),
-            None => sema::nearest(text, others).map(|nearest| format!("did you mean `{nearest}`?")),
+            None => sema::nearest(text, others.chain(builtins.map(|name| -> &str { name })))
+                .map(|nearest| format!("did you mean `{nearest}`?")),
         };
         let message = format!("there is no {what} named `{text}`");
         self.tree.error(ident.span, Code::UndeclaredName, message).follow_on(follows).help = help;

@@ -14,6 +14,8 @@ define_id!(SetId);
 
 /// How many candidates a message lists.
 const LISTED: usize = 8;
+/// In DXC another overload can tie with an exact one. Past this many the exact one wins, so that time stays linear.
+const RANKED: usize = 256;
 
 #[derive(Clone, Debug, Default)]
 pub struct OverloadSet {
@@ -133,7 +135,9 @@ impl Overloads<'_, '_> {
     pub(super) fn choose(&mut self, sets: &[SetId], call: &Call, object: Option<Value>) -> Choice {
         let is_const = object.is_some_and(|object| object.access != Access::Writable);
         let is_plain = call.template_arguments.is_empty();
-        if let (&[set], true) = (sets, is_plain) {
+        if let (&[set], true) = (sets, is_plain)
+            && (!self.checker.tree.is_dxc() || self.checker.overloads.sets[set].functions.len() > RANKED)
+        {
             let types = call.arguments.iter().map(|&argument| self.checker.tree.concrete_type(argument)).collect();
             if let Some(&function) = self.checker.overloads.exact.get(&Key { set, types, is_const }) {
                 return Choice { best: SmallVec::from_slice(&[function]), cost: 0 };

@@ -12,6 +12,8 @@ use crate::hir::ExprKind;
 use crate::source::Span;
 use crate::types::{ArrayLength, Extent, MatrixOrder};
 
+const LONGEST_VECTOR: i64 = 1024;
+
 impl<'a> Checker<'a> {
     pub(super) fn specified_type(&mut self, specifier: &'a ast::TypeSpecifier) -> Checked<Ty> {
         let ty = self.mentioned_type(specifier)?;
@@ -208,6 +210,12 @@ impl<'a> Checker<'a> {
             Some(&TemplateArgument::Type(ty)) => Some(ty).filter(|&ty| self.tree.leaf_count(ty) == 1),
             Some(_) => None,
         };
+        if let (false, &[_, TemplateArgument::Integer(length @ 5..=LONGEST_VECTOR)]) = (is_matrix, arguments)
+            && let Some(numeric) = element.and_then(|ty| self.tree.numeric(ty))
+        {
+            self.tree.require_shader_model((6, 9), "a vector of more than four components", span)?;
+            return Ok(self.tree.any_vector(numeric.base, length as u16));
+        }
         let size = |position: usize| match arguments.get(position) {
             None => Some(4),
             Some(&TemplateArgument::Integer(size @ 1..=4)) => Some(size as u8),
@@ -221,8 +229,12 @@ impl<'a> Checker<'a> {
         let (Some(element), Some(numeric), Some(shape)) =
             (element, element.and_then(|ty| self.tree.numeric(ty)), shape)
         else {
-            let form = if is_matrix { "matrix<scalar, rows, columns>" } else { "vector<scalar, size>" };
-            return self.tree.fail(span, Code::BadTypeArgument, format!("write {form}, with sizes from 1 to 4"));
+            let form = if is_matrix {
+                "matrix<scalar, rows, columns>, with sizes from 1 to 4"
+            } else {
+                "vector<scalar, size>, with a size from 1 to 4, or to 1024 from Shader Model 6.9 on"
+            };
+            return self.tree.fail(span, Code::BadTypeArgument, format!("write {form}"));
         };
         let ty = self.tree.numeric_type(numeric.base, shape);
         Ok(self.tree.with_qualifiers(ty, self.tree.type_qualifiers(element)))

@@ -21,6 +21,11 @@ impl<'a> Checker<'a> {
             return self.tree.fail(ident.span, Code::MisplacedQualifier, "only a parameter can be `in` or `out`");
         }
         let is_static = modifiers.contains(Modifiers::STATIC);
+        let is_plain_local = !is_static && self.scopes.all[self.scopes.home()].kind == ScopeKind::Block;
+        if self.tree.is_hit_object(self.tree.innermost(ty)) && !(is_plain_local && self.tree.is_hit_object(ty)) {
+            let message = "SPIR-V cannot copy a hit object, so one can only be a local variable or a parameter";
+            return self.tree.fail(ident.span, Code::NotExpressible, message);
+        }
         match (self.scopes.all[self.scopes.home()].kind, &declarator.bit_width) {
             (ScopeKind::Record(id), width) if !is_static => self.declare_field(id, declaration, width.as_deref()),
             (_, Some(width)) => {
@@ -61,6 +66,14 @@ impl<'a> Checker<'a> {
             false => Storage::Local,
         };
         let (variable, value) = self.define_variable(declaration, storage)?;
+        if self.tree.is_hit_object(declaration.ty) && storage == Storage::Local {
+            let value = value.unwrap_or_else(|| self.tree.empty_hit_object(ident.span));
+            let place = self.tree.variable(variable, value.ty, Access::Writable, ident.span);
+            let record = StmtKind::Expr(self.tree.record_hit_object(place, value, ident.span)?.expr);
+            let statements = [self.declare_statement(variable, None, ident), self.tree.statement(record, ident.span)];
+            self.body.statements.extend(statements);
+            return Ok(());
+        }
         let statement = match value {
             Some(value) if is_static && self.tree.cx.is_constant_expression(value.expr) => {
                 self.initialize_global(variable, value, ident);

@@ -81,27 +81,10 @@ fn reduce(code: &Builder, op: Option<Glsl>, edges: &[Value]) -> Value {
 }
 
 impl StageIo<'_, '_> {
-    pub(super) fn factor_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
-        let Some((domain, reduction)) = name.strip_prefix("Process").and_then(|rest| rest.split_once("TessFactors"))
-        else {
-            return Ok(None);
-        };
-        let op = match (domain, reduction) {
-            ("Isoline", "") => return self.isoline_factors(call).map(Some),
-            (_, "Avg") => None,
-            (_, "Max") => Some(Glsl::FMax),
-            (_, "Min") => Some(Glsl::FMin),
-            _ => return Ok(None),
-        };
-        let (edge_count, axes, inside_count) = match domain {
-            "Tri" => (3, 1, 1),
-            "Quad" => (4, 1, 2),
-            "2DQuad" => (4, 2, 2),
-            _ => return Ok(None),
-        };
+    /// `op` reduces the edges' factors to the inside's; without one, they are averaged.
+    pub fn factors(&mut self, op: Option<Glsl>, call: &Call) -> Checked<Value> {
         let [edges, scale, rounded_edges, rounded_inside, unrounded_inside] = self.tree.arguments(call)?;
-        let edges = self.tree.convert_to_vector(edges, Base::F32, edge_count)?;
-        let scale = self.tree.convert_to_vector(scale, Base::F32, axes)?;
+        let (axes, inside_count) = (self.tree.leaf_count(scale.ty) as u8, self.tree.leaf_count(edges.ty) as u8 / 2);
         let mode = self.partitioning(call.span);
         let code = self.tree.code(call.span);
         let rounding = Rounding { code: &code, mode };
@@ -116,13 +99,13 @@ impl StageIo<'_, '_> {
             (rounded_inside, rounding.round(rounding.clamp(inside))),
             (unrounded_inside, inside),
         ];
-        Ok(Some(give(&code, inside, &results)))
+        Ok(give(&code, inside, &results))
     }
 
     /// The number of lines is a whole one in every partitioning.
-    fn isoline_factors(&mut self, call: &Call) -> Checked<Value> {
+    pub fn isoline_factors(&mut self, call: &Call) -> Checked<Value> {
         let [detail, density, rounded_detail, rounded_density] = self.tree.arguments(call)?;
-        let (detail, density) = (self.tree.convert(detail, Ty::FLOAT)?, self.tree.convert(density, Ty::FLOAT)?);
+
         let mode = self.partitioning(call.span);
         let code = self.tree.code(call.span);
         let [own, whole] = [mode, code.uint(Partitioning::Integer as u32)].map(|mode| Rounding { code: &code, mode });

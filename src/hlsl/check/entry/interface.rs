@@ -192,6 +192,7 @@ impl<'a> EntryPoints<'_, 'a> {
         direction: Direction,
     ) -> Checked<VaryingId> {
         let span = declaration.ident.span;
+        self.checker.tree.refuse_long_vector(declaration.ty, "an input or output", span)?;
         let is_foreign = |ty: Type| {
             ty.is_opaque()
                 || matches!(ty, Type::String | Type::Reference(_) | Type::Array { length: ArrayLength::Runtime, .. })

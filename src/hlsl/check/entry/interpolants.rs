@@ -9,7 +9,7 @@ use crate::base::{HashMap, limits};
 use crate::diag::Code;
 use crate::hir::{BinaryOp, ExprId, ExprKind, Node, StmtKind, VariableId};
 use crate::hlsl::check::intrinsics::base_of;
-use crate::hlsl::check::{Call, Checked, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Value};
 use crate::hlsl::numeric::Base;
 use crate::sema;
 use crate::target::Stage;
@@ -22,34 +22,22 @@ type Copies = HashMap<VariableId, Vec<ExprId>>;
 type Origin = (VaryingId, Vec<ExprId>);
 
 impl StageIo<'_, '_> {
-    pub(super) fn interpolation_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
-        let (op, count) = match name {
-            "EvaluateAttributeCentroid" | "EvaluateAttributeAtCentroid" => (Some(Glsl::InterpolateAtCentroid), 1),
-            "EvaluateAttributeAtSample" => (Some(Glsl::InterpolateAtSample), 2),
-            "EvaluateAttributeSnapped" => (Some(Glsl::InterpolateAtOffset), 2),
-            "GetAttributeAtVertex" => (None, 2),
-            _ => return Ok(None),
-        };
-        self.tree.expect_arguments(call, count..=count)?;
-        let input = self.tree.concrete(call.arguments[0]);
-        self.tree.numeric_argument(call, input)?;
-        let operand = match call.arguments.get(1) {
-            Some(&offset) if op == Some(Glsl::InterpolateAtOffset) => {
-                // Only the low four bits count, as signed sixteenths of a pixel.
-                let offset = self.tree.convert_to_vector(offset, Base::I32, 2)?;
-                let code = self.tree.code(call.span);
-                let snapped = code.with(BinaryOp::ShiftRight, code.with(BinaryOp::ShiftLeft, offset, 28.0), 28.0);
-                Some(code.with(BinaryOp::Divide, code.to(snapped, Base::F32), 16.0))
-            }
-            number => number.map(|&number| self.tree.convert(number, Ty::UINT)).transpose()?,
-        };
-        if let Some(op) = op {
-            return self.interpolate(op, input, operand, call).map(Some);
+    pub fn evaluate(&mut self, op: Glsl, call: &Call) -> Checked<Value> {
+        let mut operand = call.arguments.get(1).copied();
+        if let Some(offset) = operand.as_mut().filter(|_| op == Glsl::InterpolateAtOffset) {
+            // Only the low four bits count, as signed sixteenths of a pixel.
+            let code = self.tree.code(call.span);
+            let snapped = code.with(BinaryOp::ShiftRight, code.with(BinaryOp::ShiftLeft, *offset, 28.0), 28.0);
+            *offset = code.with(BinaryOp::Divide, code.to(snapped, Base::F32), 16.0);
         }
-        // The call waits for the entry point, as a sequence of its two arguments.
+        self.interpolate(op, call.arguments[0], operand, call)
+    }
+
+    /// The call waits for the entry point, as a sequence of its two arguments.
+    pub fn attribute_at_vertex(&mut self, call: &Call) -> Value {
+        let (input, vertex) = (call.arguments[0], call.arguments[1]);
         self.state.per_vertex_reads.insert(input.expr);
-        let steps: Vec<_> = operand.into_iter().chain([input]).collect();
-        Ok(Some(self.tree.sequence(&steps, call.span)))
+        self.tree.sequence(&[vertex, input], call.span)
     }
 
     /// The passes find the input variable that the value was read from.

@@ -57,8 +57,8 @@ impl StageIo<'_, '_> {
         Value { expr: sema::member(self.tree.cx, whole, 0, ident.span), ty, access: Access::Writable }
     }
 
-    pub(super) fn set_mesh_output_counts(&mut self, call: &Call) -> Checked<Value> {
-        let counts = self.tree.typed_arguments(call, [Ty::UINT; 2])?;
+    pub fn set_mesh_output_counts(&mut self, call: &Call) -> Checked<Value> {
+        let counts = self.tree.arguments::<2>(call)?;
         if !self.uses_vendor_meshes() {
             let operands = counts.map(|count| Operand::Value(count.expr)).into();
             return Ok(self.tree.code(call.span).instruction(Op::SetMeshOutputsEXT, operands, Ty::VOID));
@@ -68,11 +68,9 @@ impl StageIo<'_, '_> {
         Ok(code.sequence(&[counts[0], code.assign(primitives, counts[1]), code.sequence(&[])]))
     }
 
-    pub(super) fn dispatch_mesh(&mut self, call: &Call) -> Checked<Value> {
-        let ([mut counts @ .., payload], span) = (self.tree.arguments::<4>(call)?, call.span);
-        for count in &mut counts {
-            *count = self.tree.convert(*count, Ty::UINT)?;
-        }
+    pub fn dispatch_mesh(&mut self, call: &Call) -> Checked<Value> {
+        let ([counts @ .., payload], span) = (self.tree.arguments::<4>(call)?, call.span);
+
         let payload = self.tree.concrete(payload);
         if self.tree.holds_opaque(payload.ty) || payload.ty == Ty::VOID {
             return self.tree.fail(span, Code::BadArgument, "a payload is plain data");

@@ -15,7 +15,7 @@ use interface::{Direction, Interface, VaryingId};
 use spirv::{BuiltIn, Op};
 
 use super::resources::ObjectKind;
-use super::{Access, Call, Checked, Checker, Declaration, FunctionRef, Tree, Ty, Value};
+use super::{Access, Checked, Checker, Declaration, FunctionRef, Tree, Ty, Value};
 use crate::base::{HashMap, HashSet, Name};
 use crate::diag::Code;
 use crate::hir::{self, VariableId};
@@ -391,15 +391,5 @@ impl StageIo<'_, '_> {
         let prefers = !lists(common) && (lists(vendor) || self.tree.settings.spirv < SpirvVersion::V1_4);
         self.tree.unit.extensions.set(extension, prefers);
         prefers
-    }
-
-    /// The intrinsics that reach a stage's own variables.
-    pub fn stage_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
-        match name {
-            "SetMeshOutputCounts" => self.set_mesh_output_counts(call).map(Some),
-            "DispatchMesh" => self.dispatch_mesh(call).map(Some),
-            _ if name.starts_with("Process") => self.factor_intrinsic(name, call),
-            _ => self.interpolation_intrinsic(name, call),
-        }
     }
 }

@@ -187,6 +187,25 @@ impl<'a> EntryPoints<'_, 'a> {
 }
 
 impl StageIo<'_, '_> {
+    /// With the KHR extension a ray query heeds opacity micromaps only if a mode says so. With the EXT one it always does.
+    pub fn enable_micromaps(&mut self, span: Span) {
+        let mut allowed = self.tree.settings.hlsl.allowed_extensions.iter().flatten();
+        if !allowed.any(|name| name == "SPV_KHR_opacity_micromap") {
+            return self
+                .tree
+                .unit
+                .requirements
+                .capabilities
+                .push(spirv::Capability::RayTracingOpacityMicromapEXT as u32);
+        }
+        let (function, mode) = (self.tree.frame.function, Mode::OpacityMicromapIdKHR as u32);
+        let enabled = match self.state.modes.iter().find(|asked| asked.1.mode == mode) {
+            Some(asked) => asked.1.ids.clone(),
+            None => vec![self.tree.boolean(true, span).expr],
+        };
+        self.state.modes.push((function, hir::ExecutionMode { mode, literals: Vec::new(), ids: enabled }));
+    }
+
     /// `vk::ext_execution_mode`, or with `by_id` `vk::ext_execution_mode_id`.
     pub fn request_mode(&mut self, call: &Call, by_id: bool) -> Checked<Value> {
         self.tree.expect_arguments(call, 1..=usize::MAX)?;

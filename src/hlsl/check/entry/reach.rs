@@ -57,7 +57,7 @@ fn exists_in(stage: Stage, qualifiers: &Qualifiers) -> bool {
         }
         Some(ObjectRayOriginKHR | ObjectRayDirectionKHR | ObjectToWorldKHR | WorldToObjectKHR) => has_hit,
         Some(InstanceId | InstanceCustomIndexKHR | RayGeometryIndexKHR) => has_hit,
-        Some(HitKindKHR) => matches!(stage, AnyHit | ClosestHit),
+        Some(HitKindKHR | HitTriangleVertexPositionsKHR | ClusterIDNV) => matches!(stage, AnyHit | ClosestHit),
         Some(PrimitiveId) if is_input => has_hit || matches!(stage, TessControl | TessEvaluation | Geometry | Fragment),
         Some(NumSubgroups | SubgroupId | LocalInvocationIndex) => stage.has_workgroups(),
         // A pixel shader may share a structure with the stage before it. The validator refuses a true use.
@@ -106,7 +106,10 @@ impl EntryPoints<'_, '_> {
         let cx = &*self.checker.tree.cx;
         let is_payload = |variable: VariableId| {
             let Qualifiers { storage, flags, .. } = cx.variables[variable].qualifiers;
-            matches!(storage, TaskPayload | RayPayload | CallableData | HitAttribute) || flags.contains(Flags::PER_TASK)
+            matches!(
+                storage,
+                TaskPayload | RayPayload | CallableData | HitAttribute | Storage::HitObjectAttribute { .. }
+            ) || flags.contains(Flags::PER_TASK)
         };
         if self.checker.tree.unit.globals.iter().copied().any(is_payload) {
             let reached =

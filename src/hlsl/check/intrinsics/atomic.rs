@@ -1,13 +1,57 @@
 //! `Interlocked*` and the barriers.
 
+use super::table::Operation::{Check, Whole};
+use super::table::Slot;
+use super::table::Slot::{Optional, Out};
+use super::table::{Intrinsic, NUMBER, OTHER, UINT, VOID, row};
 use super::{Builder, Intrinsics};
 use crate::base::HashMap;
 use crate::diag::Code;
 use crate::hir::{AtomicOp, AtomicTarget, Barrier, ExprKind, Operation};
+use crate::hlsl::check::resources::Usage;
 use crate::hlsl::check::{Call, Checked, Proxy, Reported, Ty, Value};
-use crate::hlsl::numeric::{Base, Numeric};
+use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::sema::{self, Root};
 use crate::types::{Flags, Storage};
+
+pub const UAV_MEMORY: u32 = 0x1;
+pub const GROUP_SHARED_MEMORY: u32 = 0x2;
+pub const ALL_MEMORY: u32 = 0xf;
+pub const GROUP_SYNC: u32 = 0x1;
+pub const GROUP_SCOPE: u32 = 0x2;
+pub const DEVICE_SCOPE: u32 = 0x4;
+pub const REORDER_SCOPE: u32 = 0x8;
+
+#[rustfmt::skip]
+pub const ROWS: &[Intrinsic] = &[
+    interlocked("InterlockedAdd", &[NUMBER, NUMBER, Optional(&Out(&NUMBER))]),
+    interlocked("InterlockedMin", &[NUMBER, NUMBER, Optional(&Out(&NUMBER))]),
+    interlocked("InterlockedMax", &[NUMBER, NUMBER, Optional(&Out(&NUMBER))]),
+    interlocked("InterlockedAnd", &[NUMBER, NUMBER, Optional(&Out(&NUMBER))]),
+    interlocked("InterlockedOr", &[NUMBER, NUMBER, Optional(&Out(&NUMBER))]),
+    interlocked("InterlockedXor", &[NUMBER, NUMBER, Optional(&Out(&NUMBER))]),
+    interlocked("InterlockedExchange", &[NUMBER, NUMBER, Optional(&Out(&NUMBER))]),
+    interlocked("InterlockedCompareExchange", &[NUMBER, NUMBER, NUMBER, Optional(&Out(&NUMBER))]),
+    interlocked("InterlockedCompareStore", &[NUMBER, NUMBER, NUMBER, Optional(&Out(&NUMBER))]),
+    interlocked("InterlockedCompareExchangeFloatBitwise", &[NUMBER, NUMBER, NUMBER, Optional(&Out(&NUMBER))]).since(6),
+    interlocked("InterlockedCompareStoreFloatBitwise", &[NUMBER, NUMBER, NUMBER, Optional(&Out(&NUMBER))]).since(6),
+    row("GroupMemoryBarrier", &[], VOID, Whole(|c, _| barrier(c, GROUP_SHARED_MEMORY, false))),
+    row("GroupMemoryBarrierWithGroupSync", &[], VOID, Whole(|c, _| barrier(c, GROUP_SHARED_MEMORY, true))),
+    row("DeviceMemoryBarrier", &[], VOID, Whole(|c, _| barrier(c, UAV_MEMORY, false))),
+    row("DeviceMemoryBarrierWithGroupSync", &[], VOID, Whole(|c, _| barrier(c, UAV_MEMORY, true))),
+    row("AllMemoryBarrier", &[], VOID, Whole(|c, _| barrier(c, ALL_MEMORY, false))),
+    row("AllMemoryBarrierWithGroupSync", &[], VOID, Whole(|c, _| barrier(c, ALL_MEMORY, true))),
+    row("Barrier", &[OTHER, UINT], VOID, Check(|it, call| it.flagged_barrier(call))).since(8),
+];
+
+const fn interlocked(name: &'static str, parameters: &'static [Slot]) -> Intrinsic {
+    row(name, parameters, VOID, Check(|it, call| it.interlocked(call)))
+}
+
+fn barrier(code: &Builder, memory: u32, waits: bool) -> Value {
+    let (shared, resources) = (memory & GROUP_SHARED_MEMORY != 0, memory & UAV_MEMORY != 0);
+    code.operation(Operation::Barrier(Barrier::Memory { shared, resources, waits }), Ty::VOID)
+}
 
 /// One of the `Interlocked*` operations.
 #[derive(Clone, Copy)]
@@ -17,12 +61,15 @@ pub struct Atomic {
     takes_integers: bool,
     /// The values after the destination, without the output. Of two, the first is the comparand.
     pub inputs: usize,
+    /// Whether DXC needs the output for the old value, or refuses it.
+    has_output: Option<bool>,
 }
 
 impl Atomic {
     pub fn from_name(name: &str) -> Option<Atomic> {
-        let any = |op| Atomic { op, takes_floats: true, takes_integers: true, inputs: 1 };
+        let any = |op| Atomic { op, takes_floats: true, takes_integers: true, inputs: 1, has_output: None };
         let integer = |op| Atomic { takes_floats: false, ..any(op) };
+        let has_output = Some(name.contains("Exchange"));
         Some(match name.strip_prefix("Interlocked")? {
             "Add" => any(AtomicOp::Add),
             "Min" => any(AtomicOp::Min),
@@ -30,13 +77,24 @@ impl Atomic {
             "And" => integer(AtomicOp::And),
             "Or" => integer(AtomicOp::Or),
             "Xor" => integer(AtomicOp::Xor),
-            "Exchange" => any(AtomicOp::Exchange),
-            "CompareExchange" | "CompareStore" => Atomic { inputs: 2, ..integer(AtomicOp::Exchange) },
+            "Exchange" => Atomic { has_output, ..any(AtomicOp::Exchange) },
+            "CompareExchange" | "CompareStore" => Atomic { inputs: 2, has_output, ..integer(AtomicOp::Exchange) },
             "CompareExchangeFloatBitwise" | "CompareStoreFloatBitwise" => {
-                Atomic { inputs: 2, takes_integers: false, ..any(AtomicOp::Exchange) }
+                Atomic { inputs: 2, has_output, takes_integers: false, ..any(AtomicOp::Exchange) }
             }
             _ => return None,
         })
+    }
+
+    /// The arguments of a call, with the destination.
+    pub fn arity(self, is_dxc: bool) -> std::ops::RangeInclusive<usize> {
+        match self.has_output.filter(|_| is_dxc) {
+            Some(has_output) => {
+                let count = self.inputs + 1 + usize::from(has_output);
+                count..=count
+            }
+            None => self.inputs + 1..=self.inputs + 2,
+        }
     }
 
     pub fn only_moves(self) -> bool {
@@ -69,30 +127,51 @@ impl Builder<'_, '_> {
 }
 
 impl Intrinsics<'_, '_> {
-    pub(super) fn atomic_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
-        if let Some(atomic) = Atomic::from_name(name) {
-            return self.interlocked(atomic, call).map(Some);
-        }
-        let stem = name.strip_suffix("WithGroupSync");
-        let (shared, resources) = match stem.unwrap_or(name) {
-            "GroupMemoryBarrier" => (true, false),
-            "DeviceMemoryBarrier" => (false, true),
-            "AllMemoryBarrier" => (true, true),
-            _ => return Ok(None),
+    /// `Barrier(memory or resource, semantics)`. Resources are always ordered for the whole device.
+    fn flagged_barrier(&mut self, call: &Call) -> Checked<Value> {
+        let [target, semantics] = self.tree.arguments(call)?;
+        let memory = match self.tree.object(target.ty) {
+            Some(object) if object.kind.usage() != Usage::Read => UAV_MEMORY.into(),
+            Some(_) => {
+                return self.tree.fail(call.span, Code::BadArgument, "a barrier orders only a writable resource");
+            }
+            None => self.tree.require_integer(target, self.tree.span_of(target))?,
         };
-        let [] = self.tree.arguments(call)?;
-        let barrier = Barrier::Memory { shared, resources, waits: stem.is_some() };
-        Ok(Some(self.tree.code(call.span).operation(Operation::Barrier(barrier), Ty::VOID)))
+        let semantics = self.tree.require_integer(semantics, self.tree.span_of(semantics))? as u32;
+        let known = |&memory: &u32| memory == ALL_MEMORY || memory & !(UAV_MEMORY | GROUP_SHARED_MEMORY) == 0;
+        let Some(memory) = u32::try_from(memory).ok().filter(known) else {
+            return self.tree.fail(
+                call.span,
+                Code::BadArgument,
+                "a barrier's memory is `UAV_MEMORY`, `GROUP_SHARED_MEMORY`, both, or `ALL_MEMORY`",
+            );
+        };
+        let scopes = GROUP_SCOPE | DEVICE_SCOPE | REORDER_SCOPE;
+        if semantics & !(GROUP_SYNC | scopes) != 0 {
+            return self.tree.fail(
+                call.span,
+                Code::BadArgument,
+                "a barrier's semantics are `GROUP_SYNC` and the `_SCOPE` flags",
+            );
+        }
+        let (code, waits) = (self.tree.code(call.span), semantics & GROUP_SYNC != 0);
+        Ok(match memory != 0 && semantics & scopes != 0 {
+            true => barrier(&code, memory, waits),
+            false if waits => barrier(&code, GROUP_SHARED_MEMORY, true),
+            false => code.sequence(&[]),
+        })
     }
 
-    fn interlocked(&mut self, atomic: Atomic, call: &Call) -> Checked<Value> {
-        self.tree.expect_arguments(call, atomic.inputs + 1..=atomic.inputs + 2)?;
+    fn interlocked(&mut self, call: &Call) -> Checked<Value> {
+        let atomic = Atomic::from_name(self.tree.text(call.name)).ok_or(Reported)?;
+        self.tree.expect_arguments(call, atomic.arity(self.tree.is_dxc()))?;
         let destination = call.arguments[0];
         let Numeric { base, shape } = self.tree.numeric_argument(call, destination)?;
         self.tree.require_writable(destination)?;
         let compares_floats = base.is_float() && atomic.inputs == 2;
         let widths = if compares_floats { 32..=32 } else { 32..=64 };
-        if !atomic.takes(base) || !widths.contains(&base.scalar().bits()) {
+        let only_glslang = shape != Shape::Scalar || base.is_float() && !atomic.only_moves();
+        if only_glslang && self.tree.is_dxc() || !atomic.takes(base) || !widths.contains(&base.scalar().bits()) {
             let message =
                 format!("`{}` cannot work on a `{}`", self.tree.text(call.name), self.tree.type_name(destination.ty));
             return self.tree.fail(call.span, Code::BadArgument, message);
@@ -104,7 +183,8 @@ impl Intrinsics<'_, '_> {
         if compares_floats {
             self.keep_as_bits(destination, texel.is_some())?;
         }
-        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.tree.convert(input, destination.ty));
+        let inputs =
+            call.arguments[1..=atomic.inputs].iter().map(|&input| self.tree.convert_argument(input, destination.ty));
         let inputs = inputs.collect::<Checked<Vec<_>>>()?;
         let place = if shape.count() > 1 { self.tree.once_place(destination) } else { destination };
         let code = self.tree.code(call.span);

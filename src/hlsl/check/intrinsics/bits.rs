@@ -4,48 +4,50 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{Builder, Domain, Form, Formula, Intrinsics, Uniform, Values, math};
+use super::table::Domain::{Bits, Integer};
+use super::table::Operation::{Components, Rows, Whole};
+use super::table::Slot;
+use super::table::Slot::{Elements, Fixed, Out, Shaped};
+use super::table::{BOOL, Form, INT, Intrinsic, NUMBER, T, UINT, UINT4, VOID, row};
+use super::{Builder, Values, math};
 use crate::hir::BinaryOp;
-use crate::hlsl::check::{Call, Checked, Ty, Value};
+use crate::hlsl::check::{Ty, Value};
 use crate::hlsl::numeric::Base;
 
-pub(super) fn lookup(name: &str) -> Option<Uniform> {
-    use Domain::*;
-    use Form::*;
-    let (arity, domain, form, formula): (usize, Domain, Form, Formula) = match name {
-        "asfloat" => (1, Number, Rows, |c, x| reinterpret(c, x[0], Base::F32)),
-        "asint" => (1, Number, Rows, |c, x| reinterpret(c, x[0], Base::I32)),
-        "asuint" => (1, Number, Rows, |c, x| reinterpret(c, x[0], Base::U32)),
-        "asfloat16" => (1, Number, Rows, |c, x| reinterpret(c, x[0], Base::F16)),
-        "asint16" => (1, Number, Rows, |c, x| reinterpret(c, x[0], Base::I16)),
-        "asuint16" => (1, Number, Rows, |c, x| reinterpret(c, x[0], Base::U16)),
-        "asdouble" => (2, Only(Base::U32), Components, |c, x| c.bitcast_to(c.join(x), c.vector_type(Base::F64, 1))),
-        "countbits" => (1, Integer, Rows, count_bits),
-        "reversebits" => (1, Integer, Rows, reverse_bits),
-        "firstbithigh" => (1, Integer, Rows, first_bit_high),
-        "firstbitlow" => (1, Integer, Rows, first_bit_low),
-        "f16tof32" => (1, Only(Base::U32), Components, |c, x| {
-            c.element(c.glsl(Glsl::UnpackHalf2x16, x, c.vector_type(Base::F32, 2)), 0)
-        }),
-        "f32tof16" => (1, Only(Base::F32), Components, |c, x| {
-            c.glsl(Glsl::PackHalf2x16, &[c.join(&[x[0], c.like(x[0], 0.0)])], Ty::UINT)
-        }),
-        "D3DCOLORtoUBYTE4" => (1, Only(Base::F32), Sized(4), |c, x| {
-            let reordered = c.tree().swizzle(x[0], &[2, 1, 0, 3], c.span);
-            c.to(c.with(BinaryOp::Multiply, reordered, 255.001953), Base::I32)
-        }),
-        "pack_u8" | "pack_s8" => (1, Integer, Sized(4), |c, x| pack_bytes(c, x[0])),
-        "pack_clamp_u8" => (1, Only(Base::I32), Sized(4), |c, x| pack_clamped(c, x[0], 0.0)),
-        "pack_clamp_s8" => (1, Only(Base::I32), Sized(4), |c, x| pack_clamped(c, x[0], -128.0)),
-        "unpack_u8u32" => (1, Only(Base::U32), Sized(1), |c, x| unpack_bytes(c, x[0], Base::U32)),
-        "unpack_s8s32" => (1, Only(Base::U32), Sized(1), |c, x| unpack_bytes(c, x[0], Base::I32)),
-        "unpack_u8u16" => (1, Only(Base::U32), Sized(1), |c, x| c.to(unpack_bytes(c, x[0], Base::U32), Base::U16)),
-        "unpack_s8s16" => (1, Only(Base::U32), Sized(1), |c, x| c.to(unpack_bytes(c, x[0], Base::I32), Base::I16)),
-        "AddUint64" => (2, Only(Base::U32), Vector, add_pairs),
-        _ => return None,
-    };
-    Some(Uniform { arity, domain, form, formula })
-}
+const UINTS: Slot = Shaped(Base::U32);
+const INT4: Slot = Fixed(Base::I32, 4);
+
+#[rustfmt::skip]
+pub const ROWS: &[Intrinsic] = &[
+    row("asfloat", &[T], Shaped(Base::F32), Rows(|c, x| reinterpret(c, x[0], Base::F32))).over(Bits(32)),
+    row("asint", &[T], Shaped(Base::I32), Rows(|c, x| reinterpret(c, x[0], Base::I32))).over(Bits(32)),
+    row("asuint", &[T], UINTS, Rows(|c, x| reinterpret(c, x[0], Base::U32))).over(Bits(32)),
+    row("asuint", &[Shaped(Base::F64), Out(&UINTS), Out(&UINTS)], VOID, Whole(split_double)).elementwise(),
+    row("asfloat16", &[T], Shaped(Base::F16), Rows(|c, x| reinterpret(c, x[0], Base::F16))).over(Bits(16)).since(2),
+    row("asint16", &[T], Shaped(Base::I16), Rows(|c, x| reinterpret(c, x[0], Base::I16))).over(Bits(16)).since(2),
+    row("asuint16", &[T], Shaped(Base::U16), Rows(|c, x| reinterpret(c, x[0], Base::U16))).over(Bits(16)).since(2),
+    row("asdouble", &[UINTS, UINTS], Shaped(Base::F64), Components(join_double)),
+    row("countbits", &[T], UINTS, Rows(count_bits)).over(Integer),
+    row("reversebits", &[T], T, Rows(reverse_bits)).over(Integer),
+    row("firstbithigh", &[T], NUMBER, Rows(first_bit_high)).over(Integer),
+    row("firstbitlow", &[T], NUMBER, Rows(first_bit_low)).over(Integer),
+    row("f16tof32", &[UINTS], Shaped(Base::F32), Components(unpack_half)),
+    row("f32tof16", &[Shaped(Base::F32)], UINTS, Components(pack_half)),
+    row("D3DCOLORtoUBYTE4", &[Fixed(Base::F32, 4)], INT4, Whole(color_bytes)),
+    row("pack_u8", &[Elements(4)], UINT, Whole(|c, x| pack_bytes(c, x[0]))).over(Integer).since(6),
+    row("pack_s8", &[Elements(4)], UINT, Whole(|c, x| pack_bytes(c, x[0]))).over(Integer).since(6),
+    row("pack_clamp_u8", &[INT4], UINT, Whole(|c, x| pack_clamped(c, x[0], 0.0))).since(6),
+    row("pack_clamp_s8", &[INT4], UINT, Whole(|c, x| pack_clamped(c, x[0], -128.0))).since(6),
+    row("unpack_u8u32", &[UINT], UINT4, Whole(|c, x| unpack_bytes(c, x[0], Base::U32))).since(6),
+    row("unpack_s8s32", &[UINT], INT4, Whole(|c, x| unpack_bytes(c, x[0], Base::I32))).since(6),
+    row("unpack_u8u16", &[UINT], Fixed(Base::U16, 4), Whole(|c, x| unpack_bytes(c, x[0], Base::U32))).since(6),
+    row("unpack_s8s16", &[UINT], Fixed(Base::I16, 4), Whole(|c, x| unpack_bytes(c, x[0], Base::I32))).since(6),
+    row("dot4add_u8packed", &[UINT, UINT, UINT], UINT, Whole(dot_of_bytes)).since(4),
+    row("dot4add_i8packed", &[UINT, UINT, INT], INT, Whole(dot_of_bytes)).since(4),
+    row("msad4", &[UINT, Fixed(Base::U32, 2), UINT4], UINT4, Whole(|c, x| masked_differences(c, x[0], x[1], x[2]))),
+    row("AddUint64", &[UINTS, UINTS], UINTS, Whole(add_pairs)).of(Form::Vector),
+    row("CheckAccessFullyMapped", &[UINT], BOOL, Whole(|c, x| c.core(Op::ImageSparseTexelsResident, x, Ty::BOOL))),
+];
 
 /// A value of another width is first converted to the result's.
 fn reinterpret(code: &Builder, x: Value, base: Base) -> Value {
@@ -181,33 +183,32 @@ fn masked_differences(code: &Builder, reference: Value, source: Value, sums: Val
     })
 }
 
-impl Intrinsics<'_, '_> {
-    pub(super) fn bit_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
-        Ok(Some(match name {
-            "asuint" => {
-                let [value, low, high] = self.tree.arguments(call)?;
-                let value = self.input_of_split(call, value, Domain::Only(Base::F64))?;
-                let code = self.tree.code(call.span);
-                let word = |x, at| code.element(code.bitcast_to(x, code.vector_type(Base::U32, 2)), at);
-                let store = |target, at| code.assign(target, code.by_components(&[value], &|x| word(x[0], at)));
-                code.sequence(&[store(low, 0), store(high, 1), code.sequence(&[])])
-            }
-            "dot4add_u8packed" | "dot4add_i8packed" => {
-                let (base, ty) = if name == "dot4add_u8packed" { (Base::U32, Ty::UINT) } else { (Base::I32, Ty::INT) };
-                let [left, right, sum] = self.tree.typed_arguments(call, [Ty::UINT, Ty::UINT, ty])?;
-                let code = self.tree.code(call.span);
-                code.add(math::dot(&code, unpack_bytes(&code, left, base), unpack_bytes(&code, right, base)), sum)
-            }
-            "msad4" => {
-                let types = [Ty::UINT, self.tree.vector(Base::U32, 2), self.tree.vector(Base::U32, 4)];
-                let [reference, source, sums] = self.tree.typed_arguments(call, types)?;
-                masked_differences(&self.tree.code(call.span), reference, source, sums)
-            }
-            "CheckAccessFullyMapped" => {
-                let [status] = self.tree.typed_arguments(call, [Ty::UINT])?;
-                self.tree.code(call.span).core(Op::ImageSparseTexelsResident, &[status], Ty::BOOL)
-            }
-            _ => return Ok(None),
-        }))
-    }
+fn join_double(code: &Builder, x: &[Value]) -> Value {
+    code.bitcast_to(code.join(x), code.vector_type(Base::F64, 1))
+}
+
+fn split_double(code: &Builder, x: &[Value]) -> Value {
+    let value = code.once(x[0]);
+    let word = |x, at| code.element(code.bitcast_to(x, code.vector_type(Base::U32, 2)), at);
+    let store = |target, at| code.assign(target, code.by_components(&[value], &|x| word(x[0], at)));
+    code.sequence(&[store(x[1], 0), store(x[2], 1), code.sequence(&[])])
+}
+
+fn unpack_half(code: &Builder, x: &[Value]) -> Value {
+    code.element(code.glsl(Glsl::UnpackHalf2x16, x, code.vector_type(Base::F32, 2)), 0)
+}
+
+fn pack_half(code: &Builder, x: &[Value]) -> Value {
+    code.glsl(Glsl::PackHalf2x16, &[code.join(&[x[0], code.like(x[0], 0.0)])], Ty::UINT)
+}
+
+fn color_bytes(code: &Builder, x: &[Value]) -> Value {
+    let reordered = code.tree().swizzle(x[0], &[2, 1, 0, 3], code.span);
+    code.to(code.with(BinaryOp::Multiply, reordered, 255.001953), Base::I32)
+}
+
+/// The sum says whether the bytes are signed.
+fn dot_of_bytes(code: &Builder, x: &[Value]) -> Value {
+    let bytes = |word| unpack_bytes(code, word, code.base(x[2]));
+    code.add(math::dot(code, bytes(x[0]), bytes(x[1])), x[2])
 }

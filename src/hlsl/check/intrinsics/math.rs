@@ -2,9 +2,13 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{Builder, Domain, Form, Formula, Intrinsics, Uniform};
+use super::Builder;
+use super::table::Domain::{Arithmetic, Double, Float, Real, Wide};
+use super::table::Operation::{Rows, Whole};
+use super::table::Slot::{Elements, Fixed, Out, Shaped};
+use super::table::{BOOL, BOOLS, ELEMENT, FLOAT, Form, Intrinsic, T, VOID, row};
 use crate::hir::{BinaryOp, UnaryOp};
-use crate::hlsl::check::{Call, Checked, Ty, Value};
+use crate::hlsl::check::{Ty, Value};
 use crate::hlsl::numeric::Base;
 
 /// The formula that is one `GLSL.std.450` instruction, with the type of its first argument.
@@ -14,83 +18,78 @@ macro_rules! glsl {
     };
 }
 
-pub(super) fn lookup(name: &str) -> Option<Uniform> {
-    use Domain::*;
-    use Form::*;
-    let (arity, domain, form, formula): (usize, Domain, Form, Formula) = match name {
-        "acos" => (1, Float, Rows, glsl!(Acos)),
-        "asin" => (1, Float, Rows, glsl!(Asin)),
-        "atan" => (1, Float, Rows, glsl!(Atan)),
-        "atan2" => (2, Float, Rows, glsl!(Atan2)),
-        "cos" => (1, Float, Rows, glsl!(Cos)),
-        "cosh" => (1, Float, Rows, glsl!(Cosh)),
-        "sin" => (1, Float, Rows, glsl!(Sin)),
-        "sinh" => (1, Float, Rows, glsl!(Sinh)),
-        "tan" => (1, Float, Rows, glsl!(Tan)),
-        "tanh" => (1, Float, Rows, glsl!(Tanh)),
-        "degrees" => (1, Float, Rows, glsl!(Degrees)),
-        "radians" => (1, Float, Rows, glsl!(Radians)),
-        "exp" => (1, Float, Rows, glsl!(Exp)),
-        "exp2" => (1, Float, Rows, glsl!(Exp2)),
-        "log" => (1, Float, Rows, glsl!(Log)),
-        "log2" => (1, Float, Rows, glsl!(Log2)),
-        "log10" => (1, Float, Rows, |c, x| {
-            c.with(BinaryOp::Multiply, c.glsl(Glsl::Log2, x, x[0].ty), std::f64::consts::LOG10_2)
-        }),
-        "pow" => (2, Float, Rows, glsl!(Pow)),
-        "ldexp" => (2, Float, Rows, |c, x| c.multiply(x[0], c.glsl(Glsl::Exp2, &x[1..], x[0].ty))),
-        "sqrt" => (1, Real, Rows, glsl!(Sqrt)),
-        "rsqrt" => (1, Real, Rows, glsl!(InverseSqrt)),
-        "rcp" => (1, Real, Rows, |c, x| c.binary(BinaryOp::Divide, c.like(x[0], 1.0), x[0])),
-        "ceil" => (1, Real, Rows, glsl!(Ceil)),
-        "floor" => (1, Real, Rows, glsl!(Floor)),
-        "trunc" => (1, Real, Rows, glsl!(Trunc)),
-        "frac" => (1, Real, Rows, glsl!(Fract)),
-        "round" => (1, Real, Rows, |c, x| {
-            let op = if c.tree().settings.hlsl.dx9_compatible { Glsl::Round } else { Glsl::RoundEven };
-            c.glsl(op, x, x[0].ty)
-        }),
-        "fmod" => (2, Real, Rows, |c, x| c.binary(BinaryOp::Remainder, x[0], x[1])),
-        "lerp" => (3, Real, Rows, glsl!(FMix)),
-        "step" => (2, Real, Rows, glsl!(Step)),
-        "smoothstep" => (3, Real, Rows, smoothstep),
-        "saturate" => (1, Real, Rows, |c, x| saturate(c, x[0])),
-        "fma" => (3, Real, Rows, glsl!(Fma)),
-        "mad" => (3, Number, Rows, |c, x| c.add(c.multiply(x[0], x[1]), x[2])),
-        "abs" => (1, Number, Rows, abs),
-        "sign" => (1, Number, Rows, sign),
-        // Direct3D prefers the operand that is not NaN.
-        "min" => (2, Number, Rows, |c, x| by_kind(c, x, [Glsl::NMin, Glsl::SMin, Glsl::UMin])),
-        "max" => (2, Number, Rows, |c, x| by_kind(c, x, [Glsl::NMax, Glsl::SMax, Glsl::UMax])),
-        "clamp" => (3, Number, Rows, clamp),
-        "isnan" => (1, Real, Rows, |c, x| test(c, Op::IsNan, x[0])),
-        "isinf" => (1, Real, Rows, |c, x| test(c, Op::IsInf, x[0])),
-        "isfinite" => (1, Real, Rows, |c, x| is_finite(c, c.once(x[0]))),
-        "isnormal" => (1, Float, Rows, is_normal),
-        "all" => (1, Only(Base::Bool), Whole, |c, x| all(c, x[0])),
-        "any" => (1, Only(Base::Bool), Whole, |c, x| any(c, x[0])),
-        "and" => (2, Only(Base::Bool), Rows, |c, x| c.binary(BinaryOp::BitAnd, x[0], x[1])),
-        "or" => (2, Only(Base::Bool), Rows, |c, x| c.or(x[0], x[1])),
-        "ddx" => (1, Real, Rows, |c, x| derivative(c, Op::DPdx, x[0])),
-        "ddy" => (1, Real, Rows, |c, x| derivative(c, Op::DPdy, x[0])),
-        "ddx_coarse" => (1, Real, Rows, |c, x| derivative(c, Op::DPdxCoarse, x[0])),
-        "ddy_coarse" => (1, Real, Rows, |c, x| derivative(c, Op::DPdyCoarse, x[0])),
-        "ddx_fine" => (1, Real, Rows, |c, x| derivative(c, Op::DPdxFine, x[0])),
-        "ddy_fine" => (1, Real, Rows, |c, x| derivative(c, Op::DPdyFine, x[0])),
-        "fwidth" => (1, Real, Rows, |c, x| derivative(c, Op::Fwidth, x[0])),
-        "dot" => (2, Number, Vector, |c, x| dot(c, x[0], x[1])),
-        "cross" => (2, Real, Sized(3), glsl!(Cross)),
-        "length" => (1, Real, Vector, |c, x| c.glsl(Glsl::Length, x, c.vector_type(c.base(x[0]), 1))),
-        "distance" => (2, Real, Vector, |c, x| c.glsl(Glsl::Distance, x, c.vector_type(c.base(x[0]), 1))),
-        "normalize" => (1, Real, Vector, glsl!(Normalize)),
-        "reflect" => (2, Real, Vector, glsl!(Reflect)),
-        "faceforward" => (3, Real, Vector, glsl!(FaceForward)),
-        "dst" => (2, Number, Sized(4), distance_vector),
-        "lit" => (3, Float, Sized(1), lighting),
-        _ => return None,
-    };
-    Some(Uniform { arity, domain, form, formula })
-}
+#[rustfmt::skip]
+pub const ROWS: &[Intrinsic] = &[
+    row("acos", &[T], T, Rows(glsl!(Acos))).over(Float),
+    row("asin", &[T], T, Rows(glsl!(Asin))).over(Float),
+    row("atan", &[T], T, Rows(glsl!(Atan))).over(Float),
+    row("atan2", &[T, T], T, Rows(glsl!(Atan2))).over(Float),
+    row("cos", &[T], T, Rows(glsl!(Cos))).over(Float),
+    row("cosh", &[T], T, Rows(glsl!(Cosh))).over(Float),
+    row("sin", &[T], T, Rows(glsl!(Sin))).over(Float),
+    row("sinh", &[T], T, Rows(glsl!(Sinh))).over(Float),
+    row("tan", &[T], T, Rows(glsl!(Tan))).over(Float),
+    row("tanh", &[T], T, Rows(glsl!(Tanh))).over(Float),
+    row("degrees", &[T], T, Rows(glsl!(Degrees))).over(Float),
+    row("radians", &[T], T, Rows(glsl!(Radians))).over(Float),
+    row("exp", &[T], T, Rows(glsl!(Exp))).over(Float),
+    row("exp2", &[T], T, Rows(glsl!(Exp2))).over(Float),
+    row("log", &[T], T, Rows(glsl!(Log))).over(Float),
+    row("log2", &[T], T, Rows(glsl!(Log2))).over(Float),
+    row("log10", &[T], T, Rows(|c, x| c.with(BinaryOp::Multiply, c.glsl(Glsl::Log2, x, x[0].ty), std::f64::consts::LOG10_2))).over(Float),
+    row("pow", &[T, T], T, Rows(glsl!(Pow))).over(Float),
+    row("ldexp", &[T, T], T, Rows(|c, x| c.multiply(x[0], c.glsl(Glsl::Exp2, &x[1..], x[0].ty)))).over(Float),
+    row("sqrt", &[T], T, Rows(glsl!(Sqrt))).over(Real),
+    row("rsqrt", &[T], T, Rows(glsl!(InverseSqrt))).over(Real),
+    row("rcp", &[T], T, Rows(|c, x| c.binary(BinaryOp::Divide, c.like(x[0], 1.0), x[0]))).over(Wide),
+    row("ceil", &[T], T, Rows(glsl!(Ceil))).over(Real),
+    row("floor", &[T], T, Rows(glsl!(Floor))).over(Real),
+    row("trunc", &[T], T, Rows(glsl!(Trunc))).over(Real),
+    row("frac", &[T], T, Rows(glsl!(Fract))).over(Real),
+    row("round", &[T], T, Rows(round)).over(Real),
+    row("fmod", &[T, T], T, Rows(|c, x| c.binary(BinaryOp::Remainder, x[0], x[1]))).over(Real),
+    row("lerp", &[T, T, T], T, Rows(glsl!(FMix))).over(Real),
+    row("step", &[T, T], T, Rows(glsl!(Step))).over(Real),
+    row("smoothstep", &[T, T, T], T, Rows(smoothstep)).over(Real),
+    row("saturate", &[T], T, Rows(|c, x| saturate(c, x[0]))).over(Wide),
+    row("fma", &[T, T, T], T, Rows(glsl!(Fma))).over(Double),
+    row("mad", &[T, T, T], T, Rows(|c, x| c.add(c.multiply(x[0], x[1]), x[2]))).over(Arithmetic),
+    row("abs", &[T], T, Rows(abs)).over(Arithmetic),
+    row("sign", &[T], Shaped(Base::I32), Rows(sign)).over(Arithmetic),
+    // Direct3D prefers the operand that is not NaN.
+    row("min", &[T, T], T, Rows(|c, x| by_kind(c, x, [Glsl::NMin, Glsl::SMin, Glsl::UMin]))).over(Arithmetic),
+    row("max", &[T, T], T, Rows(|c, x| by_kind(c, x, [Glsl::NMax, Glsl::SMax, Glsl::UMax]))).over(Arithmetic),
+    row("clamp", &[T, T, T], T, Rows(clamp)).over(Arithmetic),
+    row("isnan", &[T], BOOLS, Rows(|c, x| test(c, Op::IsNan, x[0]))).over(Real),
+    row("isinf", &[T], BOOLS, Rows(|c, x| test(c, Op::IsInf, x[0]))).over(Real),
+    row("isfinite", &[T], BOOLS, Rows(|c, x| is_finite(c, c.once(x[0])))).over(Real),
+    row("isnormal", &[T], BOOLS, Rows(is_normal)).over(Float).since(9),
+    row("all", &[BOOLS], BOOL, Whole(|c, x| all(c, x[0]))).reduced_by(BinaryOp::BitAnd),
+    row("any", &[BOOLS], BOOL, Whole(|c, x| any(c, x[0]))).reduced_by(BinaryOp::BitOr),
+    row("and", &[BOOLS, BOOLS], BOOLS, Rows(|c, x| c.binary(BinaryOp::BitAnd, x[0], x[1]))),
+    row("or", &[BOOLS, BOOLS], BOOLS, Rows(|c, x| c.or(x[0], x[1]))),
+    row("ddx", &[T], T, Rows(|c, x| derivative(c, Op::DPdx, x[0]))).over(Real),
+    row("ddy", &[T], T, Rows(|c, x| derivative(c, Op::DPdy, x[0]))).over(Real),
+    row("ddx_coarse", &[T], T, Rows(|c, x| derivative(c, Op::DPdxCoarse, x[0]))).over(Real),
+    row("ddy_coarse", &[T], T, Rows(|c, x| derivative(c, Op::DPdyCoarse, x[0]))).over(Real),
+    row("ddx_fine", &[T], T, Rows(|c, x| derivative(c, Op::DPdxFine, x[0]))).over(Real),
+    row("ddy_fine", &[T], T, Rows(|c, x| derivative(c, Op::DPdyFine, x[0]))).over(Real),
+    row("fwidth", &[T], T, Rows(|c, x| derivative(c, Op::Fwidth, x[0]))).over(Real),
+    row("dot", &[T, T], ELEMENT, Whole(|c, x| dot(c, x[0], x[1]))).over(Arithmetic).of(Form::Vector).reduced_by(BinaryOp::Add),
+    row("cross", &[Elements(3), Elements(3)], Elements(3), Whole(glsl!(Cross))).over(Real),
+    row("length", &[T], ELEMENT, Whole(|c, x| c.glsl(Glsl::Length, x, c.vector_type(c.base(x[0]), 1)))).over(Real).of(Form::Vector),
+    row("distance", &[T, T], ELEMENT, Whole(|c, x| c.glsl(Glsl::Distance, x, c.vector_type(c.base(x[0]), 1)))).over(Real).of(Form::Vector),
+    row("normalize", &[T], T, Whole(glsl!(Normalize))).over(Real).of(Form::Vector),
+    row("reflect", &[T, T], T, Whole(glsl!(Reflect))).over(Real).of(Form::Vector),
+    row("faceforward", &[T, T, T], T, Whole(glsl!(FaceForward))).over(Real).of(Form::Vector),
+    row("dst", &[Elements(4), Elements(4)], Elements(4), Whole(distance_vector)).over(Arithmetic),
+    row("lit", &[ELEMENT, ELEMENT, ELEMENT], Elements(4), Whole(lighting)).over(Float),
+    row("refract", &[T, T, ELEMENT], T, Whole(glsl!(Refract))).over(Real).of(Form::Vector),
+    row("sincos", &[T, Out(&T), Out(&T)], VOID, Whole(sine_and_cosine)).over(Float).elementwise(),
+    row("modf", &[T, Out(&T)], T, Whole(fraction_and_whole)).over(Real).elementwise(),
+    row("frexp", &[T, Out(&T)], T, Whole(mantissa_and_exponent)).over(Real).elementwise(),
+    row("dot2add", &[Fixed(Base::Half, 2), Fixed(Base::Half, 2), FLOAT], FLOAT, Whole(dot_and_add)).since(4),
+];
 
 /// Picks among the instructions for floats, signed and unsigned integers.
 pub(super) fn for_kind<T: Copy>(base: Base, [float, signed, unsigned]: [T; 3]) -> T {
@@ -208,59 +207,37 @@ fn lighting(code: &Builder, x: &[Value]) -> Value {
     code.join(&[one, diffuse, code.select(unlit, zero, code.glsl(Glsl::Pow, &[half, x[2]], half.ty)), one])
 }
 
-impl Intrinsics<'_, '_> {
-    pub(super) fn math_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
-        Ok(Some(match name {
-            "refract" => {
-                let [incident, normal, ratio] = self.tree.arguments(call)?;
-                let mut arguments = self.unify(call, &[incident, normal], Domain::Real, Form::Vector)?;
-                let base = self.tree.numeric_argument(call, arguments[0])?.base;
-                arguments.push(self.tree.convert_to_vector(ratio, base, 1)?);
-                self.tree.code(call.span).glsl(Glsl::Refract, &arguments, arguments[0].ty)
-            }
-            "sincos" => {
-                let [angle, sine, cosine] = self.tree.arguments(call)?;
-                let angle = self.input_of_split(call, angle, Domain::Float)?;
-                let code = self.tree.code(call.span);
-                let store = |op, target| code.assign(target, code.by_rows(&[angle], &|x| code.glsl(op, x, x[0].ty)));
-                code.sequence(&[store(Glsl::Sin, sine), store(Glsl::Cos, cosine), code.sequence(&[])])
-            }
-            "modf" => {
-                let [value, whole] = self.tree.arguments(call)?;
-                let value = self.input_of_split(call, value, Domain::Real)?;
-                let code = self.tree.code(call.span);
-                let truncated = code.once(code.by_rows(&[value], &|x| code.glsl(Glsl::Trunc, x, x[0].ty)));
-                code.sequence(&[code.assign(whole, truncated), code.subtract(value, truncated)])
-            }
-            "frexp" => {
-                let [value, exponent] = self.tree.arguments(call)?;
-                let value = self.input_of_split(call, value, Domain::Real)?;
-                let code = self.tree.code(call.span);
-                let part = |member| code.by_rows(&[value], &|x| split_float(&code, x[0], member));
-                code.sequence(&[code.assign(exponent, part(1)), part(0)])
-            }
-            "dot2add" => {
-                let half = if self.tree.settings.hlsl.native_16bit_types { Base::F16 } else { Base::Half };
-                let pair = self.tree.vector(half, 2);
-                let [left, right, sum] = self.tree.typed_arguments(call, [pair, pair, Ty::FLOAT])?;
-                let code = self.tree.code(call.span);
-                code.add(dot(&code, code.to(left, Base::F32), code.to(right, Base::F32)), sum)
-            }
-            _ => return Ok(None),
-        }))
-    }
-
-    /// The input of an intrinsic with outputs, which reads it more than once.
-    pub(super) fn input_of_split(&mut self, call: &Call, value: Value, domain: Domain) -> Checked<Value> {
-        let value = self.unify(call, &[value], domain, Form::Whole)?[0];
-        Ok(self.tree.once(value))
-    }
-}
-
 /// The mantissa (`member` 0) or the exponent (1) of `x`.
 fn split_float(code: &Builder, x: Value, member: usize) -> Value {
     let exponent = code.rebased(x, Base::I32);
     let pair = code.tree().object_types().pair_type(x.ty, exponent);
     let parts = code.glsl(Glsl::FrexpStruct, &[x], pair);
     code.tree().field(parts, member, code.span)
+}
+
+fn round(code: &Builder, x: &[Value]) -> Value {
+    let op = if code.tree().settings.hlsl.dx9_compatible { Glsl::Round } else { Glsl::RoundEven };
+    code.glsl(op, x, x[0].ty)
+}
+
+fn dot_and_add(code: &Builder, x: &[Value]) -> Value {
+    code.add(dot(code, code.to(x[0], Base::F32), code.to(x[1], Base::F32)), x[2])
+}
+
+fn sine_and_cosine(code: &Builder, x: &[Value]) -> Value {
+    let angle = code.once(x[0]);
+    let store = |op, target| code.assign(target, code.by_rows(&[angle], &|x| code.glsl(op, x, x[0].ty)));
+    code.sequence(&[store(Glsl::Sin, x[1]), store(Glsl::Cos, x[2]), code.sequence(&[])])
+}
+
+fn fraction_and_whole(code: &Builder, x: &[Value]) -> Value {
+    let value = code.once(x[0]);
+    let truncated = code.once(code.by_rows(&[value], &|x| code.glsl(Glsl::Trunc, x, x[0].ty)));
+    code.sequence(&[code.assign(x[1], truncated), code.subtract(value, truncated)])
+}
+
+fn mantissa_and_exponent(code: &Builder, x: &[Value]) -> Value {
+    let value = code.once(x[0]);
+    let part = |member| code.by_rows(&[value], &|x| split_float(code, x[0], member));
+    code.sequence(&[code.assign(x[1], part(1)), part(0)])
 }

@@ -4,53 +4,51 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{Builder, Domain, Form, Intrinsics, Values, dimensions, math};
+use super::table::Domain::{Arithmetic, Real};
+use super::table::Operation::{Check, Whole};
+use super::table::{ELEMENT, Form, Intrinsic, NUMBER, T, row};
+use super::{Builder, Intrinsics, Values, dimensions, math, signature};
 use crate::diag::Code;
 use crate::hir::BinaryOp;
 use crate::hlsl::check::{Call, Checked, Value};
 use crate::hlsl::numeric::{Numeric, Shape};
 use crate::sema;
 
-impl Intrinsics<'_, '_> {
-    pub(super) fn matrix_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
-        Ok(Some(match name {
-            "mul" => self.product(call)?,
-            "transpose" => {
-                let matrix = self.matrix_argument(call, Domain::Any)?;
-                transpose(&self.tree.code(call.span), matrix)
-            }
-            "determinant" => {
-                let matrix = self.matrix_argument(call, Domain::Real)?;
-                let Numeric { base, shape } = self.tree.numeric_argument(call, matrix)?;
-                let scalar = self.tree.scalar(base);
-                match dimensions(shape) {
-                    (1, 1) => Value::computed(matrix.expr, scalar),
-                    (rows, columns) if rows == columns => {
-                        self.tree.code(call.span).glsl(Glsl::Determinant, &[matrix], scalar)
-                    }
-                    _ => return self.tree.fail(call.span, Code::BadArgument, "only a square matrix has a determinant"),
-                }
-            }
-            _ => return Ok(None),
-        }))
-    }
+#[rustfmt::skip]
+pub const ROWS: &[Intrinsic] = &[
+    row("mul", &[NUMBER, NUMBER], NUMBER, Check(|it, call| it.product(call))),
+    row("transpose", &[T], NUMBER, Whole(|c, x| transpose(c, x[0]))).of(Form::Matrix),
+    row("determinant", &[T], ELEMENT, Check(|it, call| it.determinant(call))).over(Real).of(Form::Matrix),
+];
 
-    fn matrix_argument(&mut self, call: &Call, domain: Domain) -> Checked<Value> {
-        let [matrix] = self.tree.arguments(call)?;
-        if let Shape::Matrix { .. } = self.tree.numeric_argument(call, matrix)?.shape {
-            return Ok(self.unify(call, &[matrix], domain, Form::Whole)?[0]);
+impl Intrinsics<'_, '_> {
+    /// DXC takes that of the largest square in the matrix.
+    fn determinant(&mut self, call: &Call) -> Checked<Value> {
+        let Numeric { base, shape } = self.tree.numeric_argument(call, call.arguments[0])?;
+        let (rows, columns) = dimensions(shape);
+        if rows != columns && !self.tree.is_dxc() {
+            return self.tree.fail(call.span, Code::BadArgument, "only a square matrix has a determinant");
         }
-        let message =
-            format!("`{}` takes a matrix, not `{}`", self.tree.text(call.name), self.tree.type_name(matrix.ty));
-        self.tree.fail(call.span, Code::BadArgument, message)
+        let (size, scalar) = (rows.min(columns), self.tree.scalar(base));
+        let square = self.tree.matrix(base, size, size);
+        let matrix = self.tree.convert(call.arguments[0], square)?;
+        Ok(if size == 1 {
+            Value::computed(matrix.expr, scalar)
+        } else {
+            self.tree.glsl(Glsl::Determinant, &[matrix], scalar, call.span)
+        })
     }
 
     fn product(&mut self, call: &Call) -> Checked<Value> {
         let [left, right] = self.tree.arguments(call)?;
         let (first, second) = (self.tree.numeric_argument(call, left)?, self.tree.numeric_argument(call, right)?);
+        let base = match signature::generic_base(self.tree, Arithmetic, &[(left, first), (right, second)]) {
+            Ok(base) => base.concrete(),
+            Err(misfit) => return self.report(call, misfit),
+        };
         if first.shape == Shape::Scalar || second.shape == Shape::Scalar {
-            let factors = self.unify(call, &[left, right], Domain::Number, Form::Whole)?;
-            return self.tree.binary(BinaryOp::Multiply, factors[0], factors[1], call.span);
+            let code = self.tree.code(call.span);
+            return Ok(code.multiply(code.to(left, base), code.to(right, base)));
         }
         // A vector is a row on the left and a column on the right.
         let (rows, left_inner) = dimensions(first.shape);
@@ -63,7 +61,7 @@ impl Intrinsics<'_, '_> {
             let message = format!("`mul` of `{first}` and `{second}` drops what the smaller one has no match for");
             self.tree.warn(call.span, Code::Truncation, message);
         }
-        let base = Domain::Number.admit(first.base.max(second.base));
+
         let shape = match (first.shape, second.shape) {
             (Shape::Vector(_), Shape::Vector(_)) => Shape::Scalar,
             (Shape::Vector(_), _) => Shape::Vector(columns),

@@ -11,7 +11,7 @@ impl Intrinsics<'_, '_> {
     /// A predefined constant or heap.
     pub fn builtin_value(&mut self, name: Name, span: Span) -> Option<Checked<Value>> {
         let text = self.tree.text(name);
-        if let Some(number) = Self::ray_constant(text).or_else(|| Self::vulkan_constant(text)) {
+        if let Some(number) = super::constants::find(text) {
             return Some(Ok(self.tree.uint(number, span)));
         }
         let samplers = match text {
@@ -42,7 +42,8 @@ impl Intrinsics<'_, '_> {
                 ObjectKind::ByteAddressBuffer(usage) => {
                     self.tree.buffers().byte_address_method(value, usage, &name, call)?
                 }
-                ObjectKind::RayQuery => self.ray_query_method(value, object.number, &name, call)?,
+                ObjectKind::RayQuery { .. } => self.ray_query_method(value, object, &name, call)?,
+                ObjectKind::HitObject => self.hit_object_method(value, &name, call)?,
                 ObjectKind::Stream(_) => self.stage_io().stream_method(value, object.element, &name, call)?,
                 ObjectKind::BufferPointer if name == "Get" => {
                     let [] = self.tree.arguments(call)?;

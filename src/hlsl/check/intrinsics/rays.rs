@@ -1,166 +1,134 @@
-//! Ray-tracing intrinsics, `RayQuery`'s methods, and their constants and structures.
+//! Ray-tracing intrinsics.
 
 use spirv::{BuiltIn, Op};
 
+use self::Answer::{Positions, Transform, Transposed};
 use super::Intrinsics;
 use super::matrix::transpose;
+use super::table::Operation::{Check, Input};
+use super::table::Slot::Fixed;
+use super::table::{BOOL, FLOAT, FLOAT3, Intrinsic, NUMBER, OTHER, UINT, VOID, row};
 use crate::diag::Code;
-use crate::hir::{BinaryOp, Halt, Operand, UnaryOp};
+use crate::hir::{Halt, Operand};
 use crate::hlsl::check::resources::ObjectKind;
 use crate::hlsl::check::{Access, Call, Checked, Ty, Value};
-use crate::hlsl::numeric::{Base, Shape};
+use crate::hlsl::numeric::Base;
 use crate::source::Span;
 use crate::target::{Extension, SpirvVersion};
-use crate::types::{Qualifiers, Storage};
+use crate::types::{ArrayLength, Qualifiers, Storage};
+
+#[rustfmt::skip]
+pub const ROWS: &[Intrinsic] = &[
+    row("WorldRayOrigin", &[], FLOAT3, Input(BuiltIn::WorldRayOriginKHR)).since(3),
+    row("WorldRayDirection", &[], FLOAT3, Input(BuiltIn::WorldRayDirectionKHR)).since(3),
+    row("ObjectRayOrigin", &[], FLOAT3, Input(BuiltIn::ObjectRayOriginKHR)).since(3),
+    row("ObjectRayDirection", &[], FLOAT3, Input(BuiltIn::ObjectRayDirectionKHR)).since(3),
+    row("RayTMin", &[], FLOAT, Input(BuiltIn::RayTminKHR)).since(3),
+    row("RayTCurrent", &[], FLOAT, Input(BuiltIn::RayTmaxKHR)).since(3),
+    row("RayFlags", &[], UINT, Input(BuiltIn::IncomingRayFlagsKHR)).since(3),
+    row("InstanceIndex", &[], UINT, Input(BuiltIn::InstanceId)).since(3),
+    row("InstanceID", &[], UINT, Input(BuiltIn::InstanceCustomIndexKHR)).since(3),
+    row("GeometryIndex", &[], UINT, Input(BuiltIn::RayGeometryIndexKHR)).since(5),
+    row("PrimitiveIndex", &[], UINT, Input(BuiltIn::PrimitiveId)).since(3),
+    row("HitKind", &[], UINT, Input(BuiltIn::HitKindKHR)).since(3),
+    row("DispatchRaysIndex", &[], Fixed(Base::U32, 3), Input(BuiltIn::LaunchIdKHR)).since(3),
+    row("DispatchRaysDimensions", &[], Fixed(Base::U32, 3), Input(BuiltIn::LaunchSizeKHR)).since(3),
+    row("ClusterID", &[], UINT, Input(BuiltIn::ClusterIDNV)).since(10),
+    row("ObjectToWorld", &[], NUMBER, Check(|it, call| it.read(BuiltIn::ObjectToWorldKHR, Transposed, call))).since(3),
+    row("ObjectToWorld3x4", &[], NUMBER, Check(|it, call| it.read(BuiltIn::ObjectToWorldKHR, Transposed, call))).since(3),
+    row("ObjectToWorld4x3", &[], NUMBER, Check(|it, call| it.read(BuiltIn::ObjectToWorldKHR, Transform, call))).since(3),
+    row("WorldToObject", &[], NUMBER, Check(|it, call| it.read(BuiltIn::WorldToObjectKHR, Transposed, call))).since(3),
+    row("WorldToObject3x4", &[], NUMBER, Check(|it, call| it.read(BuiltIn::WorldToObjectKHR, Transposed, call))).since(3),
+    row("WorldToObject4x3", &[], NUMBER, Check(|it, call| it.read(BuiltIn::WorldToObjectKHR, Transform, call))).since(3),
+    row("TriangleObjectPositions", &[], OTHER, Check(|it, call| it.read(BuiltIn::HitTriangleVertexPositionsKHR, Positions, call))).since(10),
+    row("IgnoreHit", &[], VOID, Check(|it, call| Ok(it.halt(Halt::IgnoreIntersection, call)))).since(3),
+    row("AcceptHitAndEndSearch", &[], VOID, Check(|it, call| Ok(it.halt(Halt::TerminateRay, call)))).since(3),
+    row("TraceRay", &[OTHER, UINT, UINT, UINT, UINT, UINT, OTHER, OTHER], VOID, Check(|it, call| it.trace_ray(call))).since(3),
+    row("CallShader", &[UINT, OTHER], VOID, Check(|it, call| it.call_shader(call))).since(3),
+    row("ReportHit", &[FLOAT, UINT, OTHER], BOOL, Check(|it, call| it.report_hit(call))).since(3),
+];
 
 /// What a query or a built-in variable gives.
 #[derive(Clone, Copy)]
-enum Answer {
+pub enum Answer {
+    Void,
     Bool,
     Uint,
     Float(u8),
-    /// A `float4x3`, or its transpose.
-    Transform {
-        transposed: bool,
-    },
-}
-
-/// Splits the size off a name such as `ObjectToWorld3x4`.
-fn transform(name: &str) -> (&str, Answer) {
-    match name.strip_suffix("4x3") {
-        Some(stem) => (stem, Answer::Transform { transposed: false }),
-        None => (name.strip_suffix("3x4").unwrap_or(name), Answer::Transform { transposed: true }),
-    }
-}
-
-fn system_value(name: &str) -> Option<(BuiltIn, Answer)> {
-    Some(match transform(name) {
-        ("ObjectToWorld", answer) => (BuiltIn::ObjectToWorldKHR, answer),
-        ("WorldToObject", answer) => (BuiltIn::WorldToObjectKHR, answer),
-        _ => match name {
-            "WorldRayOrigin" => (BuiltIn::WorldRayOriginKHR, Answer::Float(3)),
-            "WorldRayDirection" => (BuiltIn::WorldRayDirectionKHR, Answer::Float(3)),
-            "ObjectRayOrigin" => (BuiltIn::ObjectRayOriginKHR, Answer::Float(3)),
-            "ObjectRayDirection" => (BuiltIn::ObjectRayDirectionKHR, Answer::Float(3)),
-            "RayTMin" => (BuiltIn::RayTminKHR, Answer::Float(1)),
-            "RayTCurrent" => (BuiltIn::RayTmaxKHR, Answer::Float(1)),
-            "RayFlags" => (BuiltIn::IncomingRayFlagsKHR, Answer::Uint),
-            "InstanceIndex" => (BuiltIn::InstanceId, Answer::Uint),
-            "InstanceID" => (BuiltIn::InstanceCustomIndexKHR, Answer::Uint),
-            "GeometryIndex" => (BuiltIn::RayGeometryIndexKHR, Answer::Uint),
-            "PrimitiveIndex" => (BuiltIn::PrimitiveId, Answer::Uint),
-            "HitKind" => (BuiltIn::HitKindKHR, Answer::Uint),
-            _ => return None,
-        },
-    })
-}
-
-/// A question about the candidate or the committed hit, by its name without that prefix.
-fn hit_query(name: &str, committed: bool) -> Option<(Op, Answer)> {
-    Some(match (transform(name), committed) {
-        (("ObjectToWorld", answer), _) => (Op::RayQueryGetIntersectionObjectToWorldKHR, answer),
-        (("WorldToObject", answer), _) => (Op::RayQueryGetIntersectionWorldToObjectKHR, answer),
-        (("Status", _), true) | (("Type", _), false) => (Op::RayQueryGetIntersectionTypeKHR, Answer::Uint),
-        (("RayT", _), true) | (("TriangleRayT", _), false) => (Op::RayQueryGetIntersectionTKHR, Answer::Float(1)),
-        _ => match name {
-            "InstanceIndex" => (Op::RayQueryGetIntersectionInstanceIdKHR, Answer::Uint),
-            "InstanceID" => (Op::RayQueryGetIntersectionInstanceCustomIndexKHR, Answer::Uint),
-            "InstanceContributionToHitGroupIndex" => {
-                (Op::RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR, Answer::Uint)
-            }
-            "GeometryIndex" => (Op::RayQueryGetIntersectionGeometryIndexKHR, Answer::Uint),
-            "PrimitiveIndex" => (Op::RayQueryGetIntersectionPrimitiveIndexKHR, Answer::Uint),
-            "ObjectRayOrigin" => (Op::RayQueryGetIntersectionObjectRayOriginKHR, Answer::Float(3)),
-            "ObjectRayDirection" => (Op::RayQueryGetIntersectionObjectRayDirectionKHR, Answer::Float(3)),
-            "TriangleBarycentrics" => (Op::RayQueryGetIntersectionBarycentricsKHR, Answer::Float(2)),
-            "TriangleFrontFace" => (Op::RayQueryGetIntersectionFrontFaceKHR, Answer::Bool),
-            _ => return None,
-        },
-    })
+    /// A `float4x3`.
+    Transform,
+    /// The same as a `float3x4`.
+    Transposed,
+    /// Three points, as `BuiltInTrianglePositions`.
+    Positions,
 }
 
 impl Intrinsics<'_, '_> {
-    /// The predefined constant of this name.
-    pub(super) fn ray_constant(name: &str) -> Option<u32> {
-        Some(match name {
-            "RAY_FLAG_NONE" | "RAYQUERY_FLAG_NONE" | "COMMITTED_NOTHING" | "CANDIDATE_NON_OPAQUE_TRIANGLE" => 0,
-            "RAY_FLAG_FORCE_OPAQUE" | "COMMITTED_TRIANGLE_HIT" | "CANDIDATE_PROCEDURAL_PRIMITIVE" => 1,
-            "RAY_FLAG_FORCE_NON_OPAQUE" | "COMMITTED_PROCEDURAL_PRIMITIVE_HIT" => 2,
-            "RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH" => 0x4,
-            "RAY_FLAG_SKIP_CLOSEST_HIT_SHADER" => 0x8,
-            "RAY_FLAG_CULL_BACK_FACING_TRIANGLES" => 0x10,
-            "RAY_FLAG_CULL_FRONT_FACING_TRIANGLES" => 0x20,
-            "RAY_FLAG_CULL_OPAQUE" => 0x40,
-            "RAY_FLAG_CULL_NON_OPAQUE" => 0x80,
-            "RAY_FLAG_SKIP_TRIANGLES" => 0x100,
-            "RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES" => 0x200,
-            "RAY_FLAG_FORCE_OMM_2_STATE" => 0x400,
-            "HIT_KIND_TRIANGLE_FRONT_FACE" => 0xfe,
-            "HIT_KIND_TRIANGLE_BACK_FACE" => 0xff,
-            _ => return None,
-        })
-    }
-
-    pub(super) fn ray_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
-        if let Some((builtin, answer)) = system_value(name) {
-            let [] = self.tree.arguments(call)?;
-            return Ok(Some(
-                self.answer(answer, call.span, |this, ty| this.stage_io().builtin_input(builtin, ty, call.span)),
-            ));
-        }
-        Ok(Some(match name {
-            "DispatchRaysIndex" | "DispatchRaysDimensions" => {
-                let [] = self.tree.arguments(call)?;
-                let builtin = if name == "DispatchRaysIndex" { BuiltIn::LaunchIdKHR } else { BuiltIn::LaunchSizeKHR };
-                let ty = self.tree.vector(Base::U32, 3);
-                self.stage_io().builtin_input(builtin, ty, call.span)
-            }
-            "IgnoreHit" | "AcceptHitAndEndSearch" => {
-                let [] = self.tree.arguments(call)?;
-                self.halt(if name == "IgnoreHit" { Halt::IgnoreIntersection } else { Halt::TerminateRay }, call)
-            }
-            "TraceRay" => {
-                let [scene, numbers @ .., ray, payload] = self.tree.arguments::<8>(call)?;
-                let operands = self.ray_operands(call, scene, &numbers, ray)?;
-                self.pass_payload(call, [Op::TraceRayKHR, Op::TraceNV], operands, payload, Storage::RayPayload)?
-            }
-            "CallShader" => {
-                let [index, data] = self.tree.arguments(call)?;
-                let operands = vec![Operand::Value(self.tree.convert(index, Ty::UINT)?.expr)];
-                let ops = [Op::ExecuteCallableKHR, Op::ExecuteCallableNV];
-                self.pass_payload(call, ops, operands, data, Storage::CallableData)?
-            }
-            "ReportHit" => {
-                let [distance, kind, attributes] = self.tree.arguments(call)?;
-                let arguments = [self.tree.convert(distance, Ty::FLOAT)?, self.tree.convert(kind, Ty::UINT)?];
-                let (variable, _) = self.outgoing(Storage::HitAttribute, attributes)?;
-                let code = self.tree.code(call.span);
-                code.sequence(&[
-                    code.assign(variable, attributes),
-                    code.core(Op::ReportIntersectionKHR, &arguments, Ty::BOOL),
-                ])
-            }
-            _ => return Ok(None),
-        }))
-    }
-
     fn answer(&mut self, answer: Answer, span: Span, read: impl FnOnce(&mut Self, Ty) -> Value) -> Value {
         let ty = match answer {
+            Answer::Void => Ty::VOID,
             Answer::Bool => Ty::BOOL,
             Answer::Uint => Ty::UINT,
             Answer::Float(size) => self.tree.vector(Base::F32, size),
-            Answer::Transform { .. } => self.tree.numeric_type(Base::F32, Shape::Matrix { rows: 4, columns: 3 }),
+            Transform | Transposed => self.tree.matrix(Base::F32, 4, 3),
+            Positions => {
+                let point = self.tree.vector(Base::F32, 3);
+                self.tree.array(point, ArrayLength::fixed(3))
+            }
         };
         let value = read(self, ty);
-        if let Answer::Transform { transposed: true } = answer {
-            transpose(&self.tree.code(span), value)
-        } else {
-            value
+        match answer {
+            Transposed => transpose(&self.tree.code(span), value),
+            Positions => {
+                let ty = self.tree.object_types().triangle_positions();
+                self.tree.code(span).cast(value, ty)
+            }
+            _ => value,
         }
     }
 
+    fn read(&mut self, builtin: BuiltIn, answer: Answer, call: &Call) -> Checked<Value> {
+        Ok(self.answer(answer, call.span, |it, ty| it.stage_io().builtin_input(builtin, ty, call.span)))
+    }
+
+    pub(super) fn ask(&mut self, op: Op, operands: Vec<Operand>, answer: Answer, span: Span) -> Value {
+        self.answer(answer, span, |it, ty| it.tree.code(span).instruction(op, operands, ty))
+    }
+
+    fn trace_ray(&mut self, call: &Call) -> Checked<Value> {
+        let [scene, numbers @ .., ray, payload] = self.tree.arguments::<8>(call)?;
+        let operands = self.ray_operands(call, scene, &numbers, ray)?;
+        self.pass_payload(call, (Op::TraceRayKHR, Some(Op::TraceNV)), operands, payload, Storage::RayPayload)
+    }
+
+    fn call_shader(&mut self, call: &Call) -> Checked<Value> {
+        let (ops, index) =
+            ((Op::ExecuteCallableKHR, Some(Op::ExecuteCallableNV)), Operand::Value(call.arguments[0].expr));
+        self.pass_payload(call, ops, vec![index], call.arguments[1], Storage::CallableData)
+    }
+
+    fn report_hit(&mut self, call: &Call) -> Checked<Value> {
+        let (variable, _) = self.outgoing(Storage::HitAttribute, call.arguments[2])?;
+        let code = self.tree.code(call.span);
+        let report = code.core(Op::ReportIntersectionKHR, &call.arguments[..2], Ty::BOOL);
+        Ok(code.sequence(&[code.assign(variable, call.arguments[2]), report]))
+    }
+
+    pub(super) fn ray_fields(&mut self, ray: Value, span: Span) -> Checked<Vec<Value>> {
+        let ty = self.tree.object_types().ray_description();
+        let ray = self.tree.convert(ray, ty)?;
+        let ray = self.tree.once(ray);
+        Ok((0..4).map(|field| self.tree.field(ray, field, span)).collect())
+    }
+
     /// The scene, some unsigned numbers of which the first is the flags, and the fields of a ray.
-    fn ray_operands(&mut self, call: &Call, scene: Value, numbers: &[Value], ray: Value) -> Checked<Vec<Operand>> {
+    pub(super) fn ray_operands(
+        &mut self,
+        call: &Call,
+        scene: Value,
+        numbers: &[Value],
+        ray: Value,
+    ) -> Checked<Vec<Operand>> {
         let scene_type = self.tree.plain_object(ObjectKind::AccelerationStructure);
         let mut values = vec![self.tree.convert(scene, scene_type)?];
         for &number in numbers {
@@ -174,26 +142,30 @@ impl Intrinsics<'_, '_> {
         {
             self.tree.unit.requirements.capabilities.push(spirv::Capability::RayTraversalPrimitiveCullingKHR as u32);
         }
-        let ray_type = self.tree.object_types().ray_description();
-        let ray = self.tree.convert(ray, ray_type)?;
-        let ray = self.tree.once(ray);
-        values.extend((0..4).map(|field| self.tree.field(ray, field, call.span)));
+        values.extend(self.ray_fields(ray, call.span)?);
         Ok(values.into_iter().map(|value| Operand::Value(value.expr)).collect())
     }
 
-    fn outgoing(&mut self, storage: Storage, value: Value) -> Checked<(Value, u32)> {
+    pub(super) fn outgoing(&mut self, storage: Storage, value: Value) -> Checked<(Value, u32)> {
         let (ty, span) = (self.tree.concrete(value).ty, self.tree.span_of(value));
-        if self.tree.holds_opaque(ty) || self.tree.leaf_count(ty) == 0 && self.tree.record_of(ty).is_none() {
+        if self.tree.holds_opaque(ty)
+            || self.tree.record_of(ty).is_none() && (self.tree.is_dxc() || self.tree.leaf_count(ty) == 0)
+        {
             return self.tree.fail(
                 span,
                 Code::BadArgument,
-                format!("a `{}` cannot be passed to another shader", self.tree.type_name(ty)),
+                format!(
+                    "a `{}` cannot be passed to another shader; that needs a structure of plain data",
+                    self.tree.type_name(ty)
+                ),
             );
         }
+        self.tree.refuse_long_vector(ty, "a payload or attributes", span)?;
         let location = self.state.outgoing.len() as u32;
         let (variable, location) = self.state.outgoing.get(&(storage, ty)).copied().unwrap_or_else(|| {
             let mut qualifiers = Qualifiers::new(storage);
-            qualifiers.layout_mut().location = (storage != Storage::HitAttribute).then_some(location);
+            qualifiers.layout_mut().location =
+                matches!(storage, Storage::RayPayload | Storage::CallableData).then_some(location);
             let ident = self.tree.made_up("outgoing", span);
             (self.tree.add_variable(ident, ty, qualifiers), location)
         });
@@ -201,11 +173,11 @@ impl Intrinsics<'_, '_> {
         Ok((self.tree.variable(variable, ty, Access::Writable, span), location))
     }
 
-    /// Copies `payload` to its variable, runs another shader and copies it back. `ops` is the KHR and the NV form.
-    fn pass_payload(
+    /// Copies `payload` to its variable, runs another shader and copies it back. The pair is the KHR and any NV form.
+    pub(super) fn pass_payload(
         &mut self,
         call: &Call,
-        [op, nv_op]: [Op; 2],
+        (op, nv_op): (Op, Option<Op>),
         mut operands: Vec<Operand>,
         payload: Value,
         storage: Storage,
@@ -213,65 +185,10 @@ impl Intrinsics<'_, '_> {
         self.tree.require_writable(payload)?;
         let (variable, location) = self.outgoing(storage, payload)?;
         let payload = self.tree.once_place(payload);
-        let nv = self.stage_io().prefers_vendor_extension(Extension::GL_NV_ray_tracing);
-        operands.push(if nv { Operand::Number(location) } else { Operand::Pointer(variable.expr) });
+        let nv_op = nv_op.filter(|_| self.stage_io().prefers_vendor_extension(Extension::GL_NV_ray_tracing));
+        operands.push(if nv_op.is_some() { Operand::Number(location) } else { Operand::Pointer(variable.expr) });
         let code = self.tree.code(call.span);
-        let run = code.instruction(if nv { nv_op } else { op }, operands, Ty::VOID);
+        let run = code.instruction(nv_op.unwrap_or(op), operands, Ty::VOID);
         Ok(code.sequence(&[code.assign(variable, payload), run, code.assign(payload, variable), code.sequence(&[])]))
-    }
-
-    /// `flags` is the query's template argument.
-    pub(super) fn ray_query_method(
-        &mut self,
-        query: Value,
-        flags: u32,
-        name: &str,
-        call: &Call,
-    ) -> Checked<Option<Value>> {
-        let mut operands = vec![Operand::Pointer(query.expr)];
-        let hit = [("Candidate", false), ("Committed", true)]
-            .into_iter()
-            .find_map(|(prefix, committed)| Some((hit_query(name.strip_prefix(prefix)?, committed)?, committed)));
-        let (op, answer) = match name {
-            "TraceRayInline" => {
-                let [scene, own_flags, mask, ray] = self.tree.arguments(call)?;
-                let own_flags = self.tree.convert(own_flags, Ty::UINT)?;
-                let all_flags = self.tree.code(call.span).with(BinaryOp::BitOr, own_flags, flags.into());
-                operands.extend(self.ray_operands(call, scene, &[all_flags, mask], ray)?);
-                return Ok(Some(self.tree.code(call.span).instruction(Op::RayQueryInitializeKHR, operands, Ty::VOID)));
-            }
-            "CommitProceduralPrimitiveHit" => {
-                let [distance] = self.tree.typed_arguments(call, [Ty::FLOAT])?;
-                operands.push(Operand::Value(distance.expr));
-                return Ok(Some(self.tree.code(call.span).instruction(
-                    Op::RayQueryGenerateIntersectionKHR,
-                    operands,
-                    Ty::VOID,
-                )));
-            }
-            "Abort" => (Op::RayQueryTerminateKHR, None),
-            "CommitNonOpaqueTriangleHit" => (Op::RayQueryConfirmIntersectionKHR, None),
-            "Proceed" => (Op::RayQueryProceedKHR, Some(Answer::Bool)),
-            "RayFlags" => (Op::RayQueryGetRayFlagsKHR, Some(Answer::Uint)),
-            "RayTMin" => (Op::RayQueryGetRayTMinKHR, Some(Answer::Float(1))),
-            "WorldRayOrigin" => (Op::RayQueryGetWorldRayOriginKHR, Some(Answer::Float(3))),
-            "WorldRayDirection" => (Op::RayQueryGetWorldRayDirectionKHR, Some(Answer::Float(3))),
-            "CandidateProceduralPrimitiveNonOpaque" => {
-                (Op::RayQueryGetIntersectionCandidateAABBOpaqueKHR, Some(Answer::Bool))
-            }
-            _ => {
-                let Some(((op, answer), committed)) = hit else { return Ok(None) };
-                operands.push(Operand::Number(committed.into()));
-                (op, Some(answer))
-            }
-        };
-        let [] = self.tree.arguments(call)?;
-        let ask = |this: &mut Self, ty| this.tree.code(call.span).instruction(op, operands, ty);
-        let value = match answer {
-            Some(answer) => self.answer(answer, call.span, ask),
-            None => ask(self, Ty::VOID),
-        };
-        let negated = op == Op::RayQueryGetIntersectionCandidateAABBOpaqueKHR;
-        Ok(Some(if negated { self.tree.code(call.span).unary(UnaryOp::Not, value) } else { value }))
     }
 }

@@ -1,41 +1,62 @@
 //! Wave and quad intrinsics, as subgroup operations.
 
+use spirv::GroupOperation::{ExclusiveScan, Reduce};
 use spirv::{BuiltIn, GroupOperation};
 
-use super::{Builder, Domain, Form, Formula, Intrinsics, Uniform};
+use super::table::Domain::{Arithmetic, Integer, OnlyInteger};
+use super::table::Operation::{Check, Components, Input, Rows, Whole};
+use super::table::{BOOL, BOOLS, Intrinsic, OTHER, T, UINT, UINT4, row};
+use super::{Builder, Intrinsics};
+use crate::hir::Combiner::{And, Max, Min, Or, Product, Sum, Xor};
 use crate::hir::{BinaryOp, Combiner, Operation, SubgroupOp};
 use crate::hlsl::check::{Call, Checked, Ty, Value};
 use crate::hlsl::numeric::Base;
 use crate::target::SpirvVersion;
 
-pub(super) fn lookup(name: &str) -> Option<Uniform> {
-    use Domain::*;
-    use Form::*;
-    use GroupOperation::{ExclusiveScan, Reduce};
-    const BOOL: Domain = Only(Base::Bool);
-    let (domain, form, formula): (Domain, Form, Formula) = match name {
-        "WaveActiveSum" => (Number, Rows, |c, x| combine(c, Combiner::Sum, Reduce, x)),
-        "WaveActiveProduct" => (Number, Rows, |c, x| combine(c, Combiner::Product, Reduce, x)),
-        "WaveActiveMin" => (Number, Rows, |c, x| combine(c, Combiner::Min, Reduce, x)),
-        "WaveActiveMax" => (Number, Rows, |c, x| combine(c, Combiner::Max, Reduce, x)),
-        "WaveActiveBitAnd" => (Integer, Rows, |c, x| combine(c, Combiner::And, Reduce, x)),
-        "WaveActiveBitOr" => (Integer, Rows, |c, x| combine(c, Combiner::Or, Reduce, x)),
-        "WaveActiveBitXor" => (Integer, Rows, |c, x| combine(c, Combiner::Xor, Reduce, x)),
-        "WavePrefixSum" => (Number, Rows, |c, x| combine(c, Combiner::Sum, ExclusiveScan, x)),
-        "WavePrefixProduct" => (Number, Rows, |c, x| combine(c, Combiner::Product, ExclusiveScan, x)),
-        "WaveActiveCountBits" => (BOOL, Sized(1), |c, x| count(c, Reduce, ballot(c, x))),
-        "WavePrefixCountBits" => (BOOL, Sized(1), |c, x| count(c, ExclusiveScan, ballot(c, x))),
-        "WaveActiveBallot" => (BOOL, Sized(1), ballot),
-        "WaveActiveAllTrue" => (BOOL, Sized(1), |c, x| group(c, SubgroupOp::All, x, Ty::BOOL)),
-        "WaveActiveAnyTrue" => (BOOL, Sized(1), |c, x| group(c, SubgroupOp::Any, x, Ty::BOOL)),
-        "WaveActiveAllEqual" => (Any, Components, |c, x| group(c, SubgroupOp::AllEqual, x, Ty::BOOL)),
-        "WaveMatch" => (Any, Whole, matching_lanes),
-        "QuadAny" => (BOOL, Sized(1), |c, x| across_quad(c, BinaryOp::BitOr, x[0])),
-        "QuadAll" => (BOOL, Sized(1), |c, x| across_quad(c, BinaryOp::BitAnd, x[0])),
-        _ => return None,
-    };
-    Some(Uniform { arity: 1, domain, form, formula })
-}
+#[rustfmt::skip]
+pub const ROWS: &[Intrinsic] = &[
+    row("WaveActiveSum", &[T], T, Rows(|c, x| combine(c, Sum, Reduce, x))).over(Arithmetic).since(0),
+    row("WaveActiveProduct", &[T], T, Rows(|c, x| combine(c, Product, Reduce, x))).over(Arithmetic).since(0),
+    row("WaveActiveMin", &[T], T, Rows(|c, x| combine(c, Min, Reduce, x))).over(Arithmetic).since(0),
+    row("WaveActiveMax", &[T], T, Rows(|c, x| combine(c, Max, Reduce, x))).over(Arithmetic).since(0),
+    row("WaveActiveBitAnd", &[T], T, Rows(|c, x| combine(c, And, Reduce, x))).over(OnlyInteger).since(0),
+    row("WaveActiveBitOr", &[T], T, Rows(|c, x| combine(c, Or, Reduce, x))).over(OnlyInteger).since(0),
+    row("WaveActiveBitXor", &[T], T, Rows(|c, x| combine(c, Xor, Reduce, x))).over(OnlyInteger).since(0),
+    row("WavePrefixSum", &[T], T, Rows(|c, x| combine(c, Sum, ExclusiveScan, x))).over(Arithmetic).since(0),
+    row("WavePrefixProduct", &[T], T, Rows(|c, x| combine(c, Product, ExclusiveScan, x))).over(Arithmetic).since(0),
+    row("WaveMultiPrefixSum", &[T, UINT4], T, Whole(|c, x| prefix(c, Sum, x))).over(Arithmetic).elementwise().since(5),
+    row("WaveMultiPrefixProduct", &[T, UINT4], T, Whole(|c, x| prefix(c, Product, x))).over(Arithmetic).elementwise().since(5),
+    row("WaveMultiPrefixBitAnd", &[T, UINT4], T, Whole(|c, x| prefix(c, And, x))).over(Integer).elementwise().since(5),
+    row("WaveMultiPrefixBitOr", &[T, UINT4], T, Whole(|c, x| prefix(c, Or, x))).over(Integer).elementwise().since(5),
+    row("WaveMultiPrefixBitXor", &[T, UINT4], T, Whole(|c, x| prefix(c, Xor, x))).over(Integer).elementwise().since(5),
+    row("WaveMultiPrefixAnd", &[T, UINT4], T, Whole(|c, x| prefix(c, And, x))).over(Integer).elementwise().since(5),
+    row("WaveMultiPrefixOr", &[T, UINT4], T, Whole(|c, x| prefix(c, Or, x))).over(Integer).elementwise().since(5),
+    row("WaveMultiPrefixXor", &[T, UINT4], T, Whole(|c, x| prefix(c, Xor, x))).over(Integer).elementwise().since(5),
+    row("QuadReadAcrossX", &[T], T, Rows(|c, x| swap(c, x[0], 0))).since(0),
+    row("QuadReadAcrossY", &[T], T, Rows(|c, x| swap(c, x[0], 1))).since(0),
+    row("QuadReadAcrossDiagonal", &[T], T, Rows(|c, x| swap(c, x[0], 2))).since(0),
+    row("WaveMultiPrefixCountBits", &[BOOL, UINT4], UINT, Whole(count_in_partition)).since(5),
+    row("WaveActiveCountBits", &[BOOL], UINT, Whole(|c, x| count(c, Reduce, ballot(c, x)))).since(0),
+    row("WavePrefixCountBits", &[BOOL], UINT, Whole(|c, x| count(c, ExclusiveScan, ballot(c, x)))).since(0),
+    row("WaveActiveBallot", &[BOOL], UINT4, Whole(ballot)).since(0),
+    row("WaveActiveAllTrue", &[BOOL], BOOL, Whole(|c, x| group(c, SubgroupOp::All, x, Ty::BOOL))).since(0),
+    row("WaveActiveAnyTrue", &[BOOL], BOOL, Whole(|c, x| group(c, SubgroupOp::Any, x, Ty::BOOL))).since(0),
+    row("WaveActiveAllEqual", &[T], BOOLS, Components(|c, x| group(c, SubgroupOp::AllEqual, x, Ty::BOOL))).since(0),
+    row("WaveMatch", &[T], UINT4, Whole(matching_lanes)).reduced_by(BinaryOp::BitAnd).since(5),
+    row("WaveIsFirstLane", &[], BOOL, Whole(|c, x| group(c, SubgroupOp::Elect, x, Ty::BOOL))).since(0),
+    row("WaveReadLaneFirst", &[T], T, Check(|it, call| it.read_first(call))).elementwise().since(0),
+    row("WaveReadLaneFirst", &[OTHER], OTHER, Check(|it, call| it.read_first(call))).since(0),
+    row("WaveReadLaneAt", &[T, UINT], T, Check(|it, call| it.read_lane_at(call, false))).elementwise().since(0),
+    row("WaveReadLaneAt", &[OTHER, UINT], OTHER, Check(|it, call| it.read_lane_at(call, false))).since(0),
+    row("QuadReadLaneAt", &[T, UINT], T, Check(|it, call| it.read_lane_at(call, true))).elementwise().since(0),
+    row("QuadAny", &[BOOL], BOOL, Whole(|c, x| across_quad(c, BinaryOp::BitOr, x[0]))).since(7),
+    row("QuadAll", &[BOOL], BOOL, Whole(|c, x| across_quad(c, BinaryOp::BitAnd, x[0]))).since(7),
+    row("WaveGetLaneCount", &[], UINT, Input(BuiltIn::SubgroupSize)).since(0),
+    row("WaveGetLaneIndex", &[], UINT, Input(BuiltIn::SubgroupLocalInvocationId)).since(0),
+    row("GetGroupWaveCount", &[], UINT, Input(BuiltIn::NumSubgroups)).since(10),
+    row("GetGroupWaveIndex", &[], UINT, Input(BuiltIn::SubgroupId)).since(10),
+    row("IsHelperLane", &[], BOOL, Check(|it, call| Ok(it.stage_io().is_helper_lane(call.span)))).since(6),
+];
 
 /// `arguments` are the value and the selector, as far as `op` takes them.
 fn group(code: &Builder, op: SubgroupOp, arguments: &[Value], ty: Ty) -> Value {
@@ -63,71 +84,31 @@ fn matching_lanes(code: &Builder, x: &[Value]) -> Value {
 fn across_quad(code: &Builder, op: BinaryOp, x: Value) -> Value {
     (0..2).fold(x, |x, direction| {
         let x = code.once(x);
-        code.binary(op, x, group(code, SubgroupOp::QuadSwap, &[x, code.uint(direction)], Ty::BOOL))
+        code.binary(op, x, swap(code, x, direction))
     })
 }
 
+fn swap(code: &Builder, x: Value, direction: u32) -> Value {
+    group(code, SubgroupOp::QuadSwap, &[x, code.uint(direction)], x.ty)
+}
+
+/// An exclusive scan within the partition whose mask is the second argument.
+fn prefix(code: &Builder, combiner: Combiner, x: &[Value]) -> Value {
+    let mask = code.once(x[1]);
+    code.by_rows(&x[..1], &|x| combine(code, combiner, GroupOperation::PartitionedExclusiveScanEXT, &[x[0], mask]))
+}
+
+fn count_in_partition(code: &Builder, x: &[Value]) -> Value {
+    count(code, ExclusiveScan, code.binary(BinaryOp::BitAnd, ballot(code, &x[..1]), x[1]))
+}
+
 impl Intrinsics<'_, '_> {
-    pub(super) fn wave_intrinsic(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
-        let builtin = match name {
-            "WaveGetLaneCount" => BuiltIn::SubgroupSize,
-            "WaveGetLaneIndex" => BuiltIn::SubgroupLocalInvocationId,
-            "GetGroupWaveCount" => BuiltIn::NumSubgroups,
-            "GetGroupWaveIndex" => BuiltIn::SubgroupId,
-            _ => return self.wave_operation(name, call),
-        };
-        let [] = self.tree.arguments(call)?;
-        Ok(Some(self.stage_io().builtin_input(builtin, Ty::UINT, call.span)))
-    }
-
-    fn wave_operation(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
-        Ok(Some(match name {
-            "WaveIsFirstLane" => {
-                let [] = self.tree.arguments(call)?;
-                group(&self.tree.code(call.span), SubgroupOp::Elect, &[], Ty::BOOL)
-            }
-            "IsHelperLane" => {
-                let [] = self.tree.arguments(call)?;
-                self.stage_io().is_helper_lane(call.span)
-            }
-            "WaveReadLaneFirst" => {
-                let [value] = self.tree.arguments(call)?;
-                self.read_other_lane(call, SubgroupOp::BroadcastFirst, value, None)?
-            }
-            "WaveReadLaneAt" | "QuadReadLaneAt" => self.read_lane_at(call, name == "QuadReadLaneAt")?,
-            "QuadReadAcrossX" => self.read_across(call, 0)?,
-            "QuadReadAcrossY" => self.read_across(call, 1)?,
-            "QuadReadAcrossDiagonal" => self.read_across(call, 2)?,
-            "WaveMultiPrefixSum" => self.partitioned_prefix(call, Combiner::Sum, Domain::Number)?,
-            "WaveMultiPrefixProduct" => self.partitioned_prefix(call, Combiner::Product, Domain::Number)?,
-            "WaveMultiPrefixBitAnd" | "WaveMultiPrefixAnd" => {
-                self.partitioned_prefix(call, Combiner::And, Domain::Integer)?
-            }
-            "WaveMultiPrefixBitOr" | "WaveMultiPrefixOr" => {
-                self.partitioned_prefix(call, Combiner::Or, Domain::Integer)?
-            }
-            "WaveMultiPrefixBitXor" | "WaveMultiPrefixXor" => {
-                self.partitioned_prefix(call, Combiner::Xor, Domain::Integer)?
-            }
-            "WaveMultiPrefixCountBits" => {
-                let mask = self.tree.vector(Base::U32, 4);
-                let [bit, mask] = self.tree.typed_arguments(call, [Ty::BOOL, mask])?;
-                let code = self.tree.code(call.span);
-                count(&code, GroupOperation::ExclusiveScan, code.binary(BinaryOp::BitAnd, ballot(&code, &[bit]), mask))
-            }
-            _ => return Ok(None),
-        }))
-    }
-
-    fn read_across(&mut self, call: &Call, direction: u32) -> Checked<Value> {
-        let [value] = self.tree.arguments(call)?;
-        let direction = self.tree.uint(direction, call.span);
-        self.read_other_lane(call, SubgroupOp::QuadSwap, value, Some(direction))
+    fn read_first(&mut self, call: &Call) -> Checked<Value> {
+        self.read_other_lane(call, SubgroupOp::BroadcastFirst, call.arguments[0], None)
     }
 
     fn read_lane_at(&mut self, call: &Call, in_quad: bool) -> Checked<Value> {
-        let [value, lane] = self.tree.arguments(call)?;
-        let mut lane = self.tree.convert(lane, Ty::UINT)?;
+        let [value, mut lane] = self.tree.arguments(call)?;
         // Before SPIR-V 1.5 a quad broadcast takes only a constant lane.
         if in_quad && (self.tree.integer_of(lane).is_some() || self.tree.settings.spirv >= SpirvVersion::V1_5) {
             return self.read_other_lane(call, SubgroupOp::QuadBroadcast, value, Some(lane));
@@ -152,15 +133,5 @@ impl Intrinsics<'_, '_> {
         let read = |x: &[Value]| group(&code, op, &x.iter().copied().chain(lane).collect::<Vec<_>>(), x[0].ty);
         let parts: Vec<_> = parts.into_iter().map(|part| code.by_rows(&[part], &read)).collect();
         if is_numeric { Ok(parts[0]) } else { self.tree.assemble(value.ty, &parts, call.span) }
-    }
-
-    fn partitioned_prefix(&mut self, call: &Call, combiner: Combiner, domain: Domain) -> Checked<Value> {
-        let [value, mask] = self.tree.arguments(call)?;
-        let value = self.unify(call, &[value], domain, Form::Whole)?;
-        let mask = self.tree.convert_to_vector(mask, Base::U32, 4)?;
-        let code = self.tree.code(call.span);
-        let mask = code.once(mask);
-        Ok(code
-            .by_rows(&value, &|x| combine(&code, combiner, GroupOperation::PartitionedExclusiveScanEXT, &[x[0], mask])))
     }
 }

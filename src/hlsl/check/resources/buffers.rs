@@ -23,7 +23,7 @@ impl Buffers<'_, '_> {
     }
 
     pub fn structured_element(&mut self, buffer: Value, object: Object, index: Value, span: Span) -> Checked<Value> {
-        let index = self.tree.convert(index, Ty::UINT)?;
+        let index = self.tree.convert_argument(index, Ty::UINT)?;
         let data = self.buffer_data(buffer, span);
         let access = if object.kind.usage() == Usage::Read { Access::ReadOnly } else { Access::Writable };
         Ok(Value {

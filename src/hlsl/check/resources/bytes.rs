@@ -54,6 +54,10 @@ impl Words<'_, '_, '_> {
                 let stride = self.layouts.of_type(&tree.cx.types, tree.shared(ty), RULES).stride as u32;
                 (0..tree.cx.types.length(length).unwrap_or(0)).map(|at| (tree.plain(element), at * stride)).collect()
             }
+            (TyKind::LongVector { base, length }, _) => {
+                let (scalar, bytes) = (tree.scalar(base), base.scalar().bits() / 8);
+                (0..u32::from(length)).map(|at| (scalar, at * bytes)).collect()
+            }
             (TyKind::Record(id), _) => {
                 let layout = self.layouts.of_struct(&tree.cx.types, tree.records[id].shared, RULES);
                 let types = tree.member_types(id);
@@ -196,13 +200,14 @@ impl Buffers<'_, '_> {
         [signed, unsigned]: [Base; 2],
         call: &Call,
     ) -> Checked<(Base, Vec<Value>)> {
-        self.tree.expect_arguments(call, atomic.inputs + 1..=atomic.inputs + 2)?;
+        self.tree.expect_arguments(call, atomic.arity(self.tree.is_dxc()))?;
         let base = match self.tree.numeric_argument(call, call.arguments[1])?.base {
             Base::LiteralInt if self.tree.integer_of(call.arguments[1]).is_some_and(|value| value >= 0) => unsigned,
             base if base.scalar().is_signed_integer() => signed,
             _ => unsigned,
         };
-        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.tree.convert_to_vector(input, base, 1));
+        let ty = self.tree.scalar(base);
+        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| self.tree.convert_argument(input, ty));
         Ok((base, inputs.collect::<Checked<_>>()?))
     }
 
@@ -210,7 +215,7 @@ impl Buffers<'_, '_> {
     fn wide_atomic(&mut self, buffer: Value, atomic: Atomic, call: &Call) -> Checked<Value> {
         let (base, inputs) = self.atomic_inputs(atomic, [Base::I64, Base::U64], call)?;
         let (address, buffer) =
-            (self.tree.convert(call.arguments[0], Ty::UINT)?, self.tree.views().buffer_once(buffer));
+            (self.tree.convert_argument(call.arguments[0], Ty::UINT)?, self.tree.views().buffer_once(buffer));
         let (block, word) = (self.tree.views().block_of(buffer, 1), self.tree.scalar(Base::U64));
         let ty = self.tree.array(word, ArrayLength::Runtime);
         let words = Value { expr: sema::member(self.tree.cx, block, 0, call.span), ty, access: Access::Writable };
@@ -240,7 +245,7 @@ impl Buffers<'_, '_> {
 
     /// Runs `build` on the words from the address that is the call's first argument.
     fn with_words(&mut self, buffer: Value, call: &Call, build: impl FnOnce(&mut Words) -> Value) -> Checked<Value> {
-        let address = self.tree.convert(call.arguments[0], Ty::UINT)?;
+        let address = self.tree.convert_argument(call.arguments[0], Ty::UINT)?;
         let data = self.buffer_data(buffer, call.span);
         let ty = self.tree.array(Ty::UINT, ArrayLength::Runtime);
         let words = Value { expr: self.tree.cx.once_place(data), ty, access: Access::Writable };

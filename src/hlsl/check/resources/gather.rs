@@ -32,6 +32,9 @@ impl Textures<'_, '_> {
         let channel = match comparing.unwrap_or(suffix) {
             _ if !matches!(shape.dim, Dim::D2 | Dim::Cube) => return Ok(None),
             "" | "Red" => 0,
+
+            // The raw bits of a view with one unsigned channel are that channel.
+            "Raw" if comparing.is_none() && self.is_raw_view(texture, shape) => 0,
             "Green" => 1,
             "Blue" => 2,
             "Alpha" => 3,
@@ -53,7 +56,7 @@ impl Textures<'_, '_> {
         let coordinate = self.tree.convert_to_vector(sampling.rest[0], Base::F32, shape.coordinates())?;
         let component = comparing.is_none().then(|| self.tree.int(channel, call.span));
         let mut access = ImageAccess::new(ImageAction::Gather(component), sampling.combined, coordinate);
-        access.reference = comparing.map(|_| self.tree.convert(sampling.rest[1], Ty::FLOAT)).transpose()?;
+        access.reference = comparing.map(|_| self.tree.convert_argument(sampling.rest[1], Ty::FLOAT)).transpose()?;
         let (offsets, status) =
             (&sampling.rest[required..][..offset_count], sampling.rest.get(required + offset_count).copied());
         let (base, sampled) = self.tree.texel_bases(texture);
@@ -73,6 +76,12 @@ impl Textures<'_, '_> {
             }
         };
         Ok(Some(self.tree.with_base(gathered, if comparing.is_some() { Base::F32 } else { base })))
+    }
+
+    fn is_raw_view(&self, texture: Value, shape: Texture) -> bool {
+        let element = self.tree.numeric(self.tree.element_of(texture));
+        shape.dim == Dim::D2
+            && element.is_some_and(|it| it.shape.count() == 1 && matches!(it.base, Base::U16 | Base::U32))
     }
 
     /// The `ConstOffsets` that pick the same four texels, if the offsets are constants that stay in range.

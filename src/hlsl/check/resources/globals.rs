@@ -210,6 +210,7 @@ impl<'a> Globals<'_, 'a> {
 
     fn declare_data(&mut self, block: &mut OpenBlock, declaration: &Declaration<'a>, whole: bool) -> Checked<Value> {
         let Declaration { ident, ty, .. } = *declaration;
+        self.checker.tree.refuse_long_vector(ty, "a constant buffer", ident.span)?;
         let is_unsized = |ty| matches!(ty, Type::Array { length: ArrayLength::Runtime, .. });
         if self.checker.tree.cx.types.contains(self.checker.tree.shared(ty), &is_unsized) {
             return self.checker.tree.fail(

@@ -18,6 +18,7 @@ mod types;
 mod views;
 
 pub use object::{Object, ObjectKind, Topology, Usage};
+pub use sampling::Legacy;
 pub use textures::Texel;
 pub use types::State as TypeState;
 pub use views::State as ViewState;

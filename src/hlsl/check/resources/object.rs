@@ -30,7 +30,11 @@ pub enum ObjectKind {
     OutputPatch,
     Stream(Topology),
     AccelerationStructure,
-    RayQuery,
+    RayQuery {
+        /// It has `RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS`.
+        micromaps: bool,
+    },
+    HitObject,
     /// `vk::BufferPointer<T, alignment>`.
     BufferPointer,
     /// A part of a Direct3D ray-tracing pipeline, such as a hit group. Vulkan takes those from the application.
@@ -106,7 +110,8 @@ impl ObjectKind {
             "LineStream" => ObjectKind::Stream(Topology::Line),
             "TriangleStream" => ObjectKind::Stream(Topology::Triangle),
             "RaytracingAccelerationStructure" => ObjectKind::AccelerationStructure,
-            "RayQuery" => ObjectKind::RayQuery,
+            "RayQuery" => ObjectKind::RayQuery { micromaps: false },
+            "dx::HitObject" => ObjectKind::HitObject,
             "vk::BufferPointer" => ObjectKind::BufferPointer,
             "StateObjectConfig"
             | "GlobalRootSignature"
@@ -179,6 +184,8 @@ impl ObjectKind {
             ObjectKind::Stream(topology) => format!("{topology:?}Stream"),
             ObjectKind::AccelerationStructure => "RaytracingAccelerationStructure".into(),
             ObjectKind::BufferPointer => "vk::BufferPointer".into(),
+            ObjectKind::RayQuery { .. } => "RayQuery".into(),
+            ObjectKind::HitObject => "dx::HitObject".into(),
             ObjectKind::Heap { .. } => "descriptor heap".into(),
             ObjectKind::HeapEntry { .. } => "descriptor heap entry".into(),
             ObjectKind::Slices { .. } => "texture subscript".into(),
@@ -191,7 +198,9 @@ impl ObjectKind {
         use ObjectKind::*;
         match self {
             Texture(_) => Argument::Optional,
-            Sampler { .. } | ByteAddressBuffer(_) | AccelerationStructure | RayQuery | Subobject => Argument::Never,
+            Sampler { .. } | ByteAddressBuffer(_) | AccelerationStructure | RayQuery { .. } | HitObject | Subobject => {
+                Argument::Never
+            }
             _ => Argument::Required,
         }
     }
@@ -200,7 +209,7 @@ impl ObjectKind {
     pub fn number_argument(self) -> Argument {
         match self {
             ObjectKind::Texture(Texture { multisampled: true, .. }) | ObjectKind::BufferPointer => Argument::Optional,
-            ObjectKind::InputPatch | ObjectKind::OutputPatch | ObjectKind::RayQuery => Argument::Required,
+            ObjectKind::InputPatch | ObjectKind::OutputPatch | ObjectKind::RayQuery { .. } => Argument::Required,
             _ => Argument::Never,
         }
     }
@@ -208,7 +217,7 @@ impl ObjectKind {
     /// Whether an application binds it through a descriptor.
     pub fn is_resource(self) -> bool {
         use ObjectKind::*;
-        !matches!(self, InputPatch | OutputPatch | Stream(_) | RayQuery | BufferPointer | Subobject)
+        !matches!(self, InputPatch | OutputPatch | Stream(_) | RayQuery { .. } | HitObject | BufferPointer | Subobject)
             && !matches!(self, Heap { .. } | HeapEntry { .. } | Slices { .. })
     }
 

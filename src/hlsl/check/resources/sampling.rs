@@ -30,6 +30,16 @@ impl Level {
     }
 }
 
+/// The forms of Direct3D 9's `tex*` functions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Legacy {
+    Plain,
+    Gradients,
+    Projected,
+    Biased,
+    Explicit,
+}
+
 /// A texture with its sampler, and the arguments after the sampler.
 pub(super) struct Sampling<'c> {
     pub texture: Value,
@@ -127,14 +137,14 @@ impl Textures<'_, '_> {
         let action = ImageAction::Sample { projective: false, derivatives: self.has_derivatives() };
         let coordinate = self.tree.convert_to_vector(rest[0], Base::F32, shape.coordinates())?;
         let mut access = ImageAccess::new(action, combined, coordinate);
-        access.reference = compares.then(|| self.tree.convert(rest[1], Ty::FLOAT)).transpose()?;
+        access.reference = compares.then(|| self.tree.convert_argument(rest[1], Ty::FLOAT)).transpose()?;
         access.level = self.level(level, shape, &rest[1 + usize::from(compares)..required], call.span)?;
         let mut optional = rest[required..].iter().copied();
         if has_offset && let Some(offset) = optional.next() {
             access.offset = self.texel_offset(offset, shape)?;
         }
         if has_clamp && let Some(clamp) = optional.next() {
-            access.min_level = Some(self.tree.convert(clamp, Ty::FLOAT)?);
+            access.min_level = Some(self.tree.convert_argument(clamp, Ty::FLOAT)?);
         }
         let ty = self.tree.vector(self.tree.texel_bases(texture).1, if compares { 1 } else { 4 });
         let result = self.tree.code(call.span).read_image(access, ty, optional.next());
@@ -142,8 +152,10 @@ impl Textures<'_, '_> {
     }
 
     fn level(&mut self, level: Level, shape: Texture, arguments: &[Value], span: Span) -> Checked<hir::Level<Value>> {
-        let size = if level == Level::Gradients { shape.dim.coordinates() } else { 1 };
-        let mut argument = |at: usize| self.tree.convert_to_vector(arguments[at], Base::F32, size);
+        let mut argument = |at: usize| match level {
+            Level::Gradients => self.tree.convert_to_vector(arguments[at], Base::F32, shape.dim.coordinates()),
+            _ => self.tree.convert_argument(arguments[at], Ty::FLOAT),
+        };
         Ok(match level {
             Level::Implicit => hir::Level::Implicit,
             Level::Bias => hir::Level::Bias(argument(0)?),
@@ -161,27 +173,20 @@ impl Textures<'_, '_> {
     }
 
     /// `tex2D` and its relatives. Those that take a `float4` find the bias, level or divisor in its `w`.
-    pub fn legacy_sampling(&mut self, name: &str, call: &Call) -> Checked<Option<Value>> {
-        let dims = [("tex1D", Dim::D1), ("tex2D", Dim::D2), ("tex3D", Dim::D3), ("texCUBE", Dim::Cube)];
-        let Some((dim, suffix)) = dims.into_iter().find_map(|(prefix, dim)| Some((dim, name.strip_prefix(prefix)?)))
-        else {
-            return Ok(None);
+    pub fn legacy_sampling(&mut self, dim: Dim, form: Legacy, call: &Call) -> Checked<Value> {
+        let level = match form {
+            Legacy::Plain | Legacy::Projected => Level::Implicit,
+            Legacy::Gradients => Level::Gradients,
+            Legacy::Biased => Level::Bias,
+            Legacy::Explicit => Level::Explicit,
         };
-        let (level, count) = match suffix {
-            "" if call.arguments.len() <= 2 => (Level::Implicit, 2),
-            "" | "grad" => (Level::Gradients, 4),
-            "proj" => (Level::Implicit, 2),
-            "bias" => (Level::Bias, 2),
-            "lod" => (Level::Explicit, 2),
-            _ => return Ok(None),
-        };
-        self.tree.expect_arguments(call, count..=count)?;
         let texture = call.arguments[0];
         let shape = match self.tree.object(texture.ty).map(|object| object.kind) {
             Some(ObjectKind::Texture(shape)) if shape.combined && shape.dim == dim && !shape.arrayed => shape,
             _ => {
                 let message = format!(
-                    "`{name}` takes a Direct3D 9 sampler of its dimension, not `{}`",
+                    "`{}` takes a Direct3D 9 sampler of its dimension, not `{}`",
+                    self.tree.text(call.name),
                     self.tree.type_name(texture.ty)
                 );
                 self.tree
@@ -191,18 +196,18 @@ impl Textures<'_, '_> {
             }
         };
         let mut rest = call.arguments[1..].to_vec();
-        if matches!(suffix, "proj" | "bias" | "lod") {
+        if !matches!(form, Legacy::Plain | Legacy::Gradients) {
             let packed = self.tree.convert_to_vector(rest[0], Base::F32, 4)?;
             let code = self.tree.code(call.span);
             let packed = code.once(packed);
             let (coordinate, last) = (code.slice(packed, 0..dim.coordinates()), code.element(packed, 3));
-            rest = if suffix == "proj" {
+            rest = if form == Legacy::Projected {
                 vec![code.binary(BinaryOp::Divide, coordinate, last)]
             } else {
                 vec![coordinate, last]
             };
         }
         let sampling = Sampling { texture, shape, combined: texture, taken: 0, rest: &rest };
-        self.sample(&sampling, false, level, &Call { arguments: &rest, ..*call }).map(Some)
+        self.sample(&sampling, false, level, &Call { arguments: &rest, ..*call })
     }
 }

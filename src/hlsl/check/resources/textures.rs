@@ -99,7 +99,8 @@ impl Textures<'_, '_> {
         Ok(Some(match name {
             "SubpassLoad" if shape.dim == Dim::Subpass => {
                 self.tree.expect_arguments(call, shape.multisampled.into()..=shape.multisampled.into())?;
-                let sample = call.arguments.first().map(|&sample| self.tree.convert(sample, Ty::INT)).transpose()?;
+                let sample =
+                    call.arguments.first().map(|&sample| self.tree.convert_argument(sample, Ty::INT)).transpose()?;
                 let here = self.tree.vector(Base::I32, 2);
                 let here = self.tree.number(here, 0.0, call.span);
                 self.read_texel(texture, shape, here, sample, None, call.span)?
@@ -144,7 +145,8 @@ impl Textures<'_, '_> {
             !self.tree.is_dxc() && size > 1 && self.tree.leaf_count(call.arguments[0].ty) == usize::from(size);
         let has_level = shape.is_sampled() && !lacks_level;
         let mut coordinate = self.tree.convert_to_vector(call.arguments[0], Base::I32, size + u8::from(has_level))?;
-        let mut slice = shape.multisampled.then(|| self.tree.convert(call.arguments[1], Ty::INT)).transpose()?;
+        let mut slice =
+            shape.multisampled.then(|| self.tree.convert_argument(call.arguments[1], Ty::INT)).transpose()?;
         let mut rest = call.arguments[required..].iter().copied();
         let offset = if takes_offset { rest.next() } else { None };
         let offset =
@@ -203,7 +205,7 @@ impl Textures<'_, '_> {
         span: Span,
     ) -> Checked<Value> {
         if !chosen {
-            let slice = self.tree.convert(index, Ty::INT)?;
+            let slice = self.tree.convert_argument(index, Ty::INT)?;
             let ty = self.tree.object_of(ObjectKind::Slices { chosen: true }, texture, 0);
             return Ok(Value::computed(self.tree.cx.sequence(&[slice.expr, slices.expr], span), ty));
         }
@@ -242,8 +244,11 @@ impl Textures<'_, '_> {
         let takes_level = shape.is_sampled() && call.arguments.len() > size.into();
         let count = usize::from(size) + usize::from(shape.multisampled) + 2 * usize::from(takes_level);
         self.tree.expect_arguments(call, count..=count)?;
-        let level =
-            if takes_level { self.tree.convert(call.arguments[0], Ty::UINT)? } else { self.tree.uint(0, call.span) };
+        let level = if takes_level {
+            self.tree.convert_argument(call.arguments[0], Ty::UINT)?
+        } else {
+            self.tree.uint(0, call.span)
+        };
         let code = self.tree.code(call.span);
         let (image, ty) = (code.once(texture), code.vector_type(Base::U32, size));
         let extent = code.query_image(image, ImageQuery::Size(shape.is_sampled().then_some(level)), ty);

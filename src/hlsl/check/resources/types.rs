@@ -21,6 +21,7 @@ const WIDE_ATOMICS: &str = "InterlockedAdd64 InterlockedAnd64 InterlockedOr64 In
 pub struct State {
     description: Option<Ty>,
     triangle_attributes: Option<Ty>,
+    triangle_positions: Option<Ty>,
     pairs: HashMap<(Ty, Ty), Ty>,
     counter: Option<StructId>,
     /// Each object's shared type, so that equal buffers have one block.
@@ -32,7 +33,12 @@ pub struct State {
 }
 
 pub(super) fn is_predefined_name(name: &str) -> bool {
-    predefined_integer(name) || is_feedback(name) || matches!(name, "RayDesc" | "BuiltInTriangleIntersectionAttributes")
+    predefined_integer(name)
+        || is_feedback(name)
+        || matches!(
+            name,
+            "RayDesc" | "BuiltInTriangleIntersectionAttributes" | "BuiltInTrianglePositions" | "HitObject"
+        )
 }
 
 fn is_feedback(name: &str) -> bool {
@@ -41,6 +47,7 @@ fn is_feedback(name: &str) -> bool {
 
 fn predefined_integer(name: &str) -> bool {
     matches!(name, "RAY_FLAG" | "RAYQUERY_FLAG" | "COMMITTED_STATUS" | "CANDIDATE_TYPE")
+        || matches!(name, "MEMORY_TYPE_FLAG" | "BARRIER_SEMANTIC_FLAG")
         || matches!(name, "SAMPLER_FEEDBACK_MIN_MIP" | "SAMPLER_FEEDBACK_MIP_REGION_USED")
 }
 
@@ -53,8 +60,16 @@ impl ObjectTypes<'_, '_> {
         *self.tree.object_types.description.insert(ty)
     }
 
+    /// `BuiltInTrianglePositions`.
+    pub fn triangle_positions(&mut self) -> Ty {
+        let (point, known) = (self.tree.vector(Base::F32, 3), self.tree.object_types.triangle_positions);
+        let fields = ["p0", "p1", "p2"].map(|name| (name, point));
+        let ty = known.unwrap_or_else(|| self.tree.add_record("BuiltInTrianglePositions", &fields));
+        *self.tree.object_types.triangle_positions.insert(ty)
+    }
+
     /// `BuiltInTriangleIntersectionAttributes`.
-    fn triangle_attributes(&mut self) -> Ty {
+    pub fn triangle_attributes(&mut self) -> Ty {
         let fields = [("barycentrics", self.tree.vector(Base::F32, 2))];
         let known = self.tree.object_types.triangle_attributes;
         let ty = known.unwrap_or_else(|| self.tree.add_record("BuiltInTriangleIntersectionAttributes", &fields));
@@ -68,6 +83,8 @@ impl ObjectTypes<'_, '_> {
         let kind = match text {
             "RayDesc" => return Some(Ok(self.ray_description())),
             "BuiltInTriangleIntersectionAttributes" => return Some(Ok(self.triangle_attributes())),
+            "BuiltInTrianglePositions" => return Some(Ok(self.triangle_positions())),
+            "HitObject" if self.tree.uses_dx => ObjectKind::HitObject,
             _ if predefined_integer(text) => return Some(Ok(Ty::UINT)),
             _ if is_feedback(text) => {
                 return Some(self.tree.fail(span, Code::Unsupported, "Vulkan has no sampler feedback"));
@@ -100,6 +117,19 @@ impl ObjectTypes<'_, '_> {
             _ => {
                 return self.tree.fail(span, Code::BadTypeArgument, format!("`{}` needs an element type", kind.name()));
             }
+        };
+        let (kind, rest) = match (kind, rest) {
+            (ObjectKind::RayQuery { .. }, [_, TemplateArgument::Integer(flags @ 0..=1)]) => {
+                if *flags == 1 {
+                    self.tree.require_shader_model((6, 9), "a ray query with opacity micromaps", span)?;
+                }
+                (ObjectKind::RayQuery { micromaps: *flags == 1 }, &rest[..1])
+            }
+            (ObjectKind::HitObject, _) => {
+                self.tree.require_shader_model((6, 9), "`dx::HitObject`", span)?;
+                (kind, rest)
+            }
+            _ => (kind, rest),
         };
         let number = match (rest, kind.number_argument()) {
             ([], Argument::Never | Argument::Optional) => Some(0),
@@ -141,6 +171,9 @@ impl ObjectTypes<'_, '_> {
                 self.tree.texel_of(element).is_none().then_some("one to four numbers of one kind")
             }
             ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer if record.is_none() => Some("a structure"),
+            ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer if self.tree.holds_long_vector(element) => {
+                Some("free of vectors of more than four components")
+            }
             ObjectKind::BufferPointer if record.is_some_and(|id| !self.tree.records[id].complete) => None,
             _ if record.is_some_and(|id| !self.tree.records[id].complete) => Some("a complete type"),
             _ if self.tree.holds_opaque(element)
@@ -175,7 +208,8 @@ impl ObjectTypes<'_, '_> {
             ObjectKind::Sampler { .. } if self.tree.settings.hlsl.auto_sampled_textures => return TypeId::U32,
             ObjectKind::Sampler { comparison } => Type::Sampler { shadow: comparison },
             ObjectKind::AccelerationStructure => Type::AccelerationStructure,
-            ObjectKind::RayQuery => Type::RayQuery,
+            ObjectKind::RayQuery { .. } => Type::RayQuery,
+            ObjectKind::HitObject => Type::HitObject { nv: false },
             ObjectKind::Stream(_) | ObjectKind::Subobject | ObjectKind::Heap { .. } | ObjectKind::HeapEntry { .. } => {
                 return TypeId::U32;
             }

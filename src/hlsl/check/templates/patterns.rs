@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::{Definition, TemplateName, Templates};
 use crate::base::{HashMap, HashSet, Id, IndexSet, Name, define_id};
 use crate::hlsl::check::names::is_template;
+use crate::hlsl::check::resources::ObjectKind;
 use crate::hlsl::check::scope::{ScopeId, ScopeKind, Symbol};
 use crate::hlsl::check::{Checker, Modifiers, Numeric, Shape, TemplateArgument, Ty, TyKind, TypeQualifiers, ast};
 use crate::source::Span;
@@ -279,10 +280,16 @@ impl<'a> Templates<'_, 'a> {
             TyKind::Numeric(Numeric { base, shape: Shape::Matrix { rows, columns } }) => {
                 ("matrix".to_owned(), vec![of_type(self.checker.tree.scalar(base)), number(rows), number(columns)])
             }
+            TyKind::LongVector { base, length } => (
+                "vector".to_owned(),
+                vec![of_type(self.checker.tree.scalar(base)), TemplateArgument::Integer(length.into())],
+            ),
             TyKind::Object(object) => {
                 let element = (object.element != Ty::VOID).then_some(of_type(object.element));
                 let number = TemplateArgument::Integer(object.number.into());
-                (object.kind.name(), element.into_iter().chain([number]).collect())
+                let flags = if let ObjectKind::RayQuery { micromaps } = object.kind { Some(micromaps) } else { None };
+                let flags = flags.map(|micromaps| TemplateArgument::Integer(micromaps.into()));
+                (object.kind.name(), element.into_iter().chain([number]).chain(flags).collect())
             }
             TyKind::Record(id) if let Some(instance) = &self.checker.tree.records[id].instance => {
                 return Some((TemplateName::Declared(instance.template), instance.arguments.clone()));

@@ -55,6 +55,7 @@ impl Tree<'_> {
                 u32::MAX
             }
             TyKind::Array { .. } => u32::MAX,
+            TyKind::LongVector { length, .. } => length.into(),
             TyKind::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix { rows: count, .. }, .. }) => {
                 count.into()
             }

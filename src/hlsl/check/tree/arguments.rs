@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Tree;
 use crate::diag::Code;
-use crate::hlsl::check::{Call, Checked, Numeric, TemplateArgument, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Numeric, Shape, TemplateArgument, Ty, Value};
 
 impl Tree<'_> {
     pub fn numeric_argument(&mut self, call: &Call, argument: Value) -> Checked<Numeric> {
@@ -35,11 +35,21 @@ impl Tree<'_> {
         Ok(std::array::from_fn(|at| call.arguments[at]))
     }
 
+    /// The implicit conversion, except that DXC cuts no vector down to a built-in's scalar parameter.
+    pub fn convert_argument(&mut self, argument: Value, ty: Ty) -> Checked<Value> {
+        let is_scalar = self.numeric(ty).is_some_and(|numeric| numeric.shape == Shape::Scalar);
+        if is_scalar && self.is_dxc() && self.leaf_count(argument.ty) > 1 {
+            let message = format!("a scalar is needed here, not `{}`", self.type_name(argument.ty));
+            return self.fail(self.span_of(argument), Code::BadArgument, message);
+        }
+        self.convert(argument, ty)
+    }
+
     /// The arguments of a call that takes exactly these types.
     pub fn typed_arguments<const N: usize>(&mut self, call: &Call, types: [Ty; N]) -> Checked<[Value; N]> {
         let mut arguments = self.arguments::<N>(call)?;
         for (argument, ty) in arguments.iter_mut().zip(types) {
-            *argument = self.convert(*argument, ty)?;
+            *argument = self.convert_argument(*argument, ty)?;
         }
         Ok(arguments)
     }

@@ -186,6 +186,10 @@ impl Tree<'_> {
             self.require_complete(target.ty, span)?;
         }
         let value = self.convert(value, target.ty)?;
+        if self.is_hit_object(target.ty) {
+            self.require_writable(target)?;
+            return self.record_hit_object(target, value, span);
+        }
         if let Some(proxy @ Proxy::Texel(_)) = self.proxy_of(target) {
             let value = self.once(value);
             let stored = self.store_proxy(proxy, value, span)?;
@@ -247,6 +251,9 @@ impl Tree<'_> {
 
     /// `++` or `--`.
     pub fn increment(&mut self, op: UnaryOp, target: Value, span: Span) -> Checked<Value> {
+        if self.long_vector(target.ty).is_some() {
+            return self.step_long_vector(op, target, span);
+        }
         let is_boolean = self.common_type(&[target], span)?.base == Base::Bool;
         if is_boolean && !self.tolerates(span, "this counts with a boolean") {
             return self.fail(span, Code::WrongOperands, "a boolean cannot be incremented or decremented");

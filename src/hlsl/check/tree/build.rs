@@ -210,6 +210,7 @@ impl<'a> Tree<'a> {
     pub fn element_type(&mut self, ty: Ty) -> Option<Ty> {
         match self.kind(ty) {
             TyKind::Array { element, .. } => Some(element),
+            TyKind::LongVector { base, .. } => Some(self.scalar(base)),
             TyKind::Numeric(numeric) => match numeric.shape {
                 Shape::Scalar => None,
                 Shape::Vector(_) => Some(self.scalar(numeric.base)),

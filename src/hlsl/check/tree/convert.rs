@@ -50,6 +50,49 @@ fn base_cost(from: Base, to: Base) -> Cost {
         }
 }
 
+/// As DXC ranks them. Many come out equal, which makes a call ambiguous.
+fn dxc_base_cost(from: Base, to: Base) -> Cost {
+    const TO_SIGNED: Cost = SIGN_CHANGE;
+    const TO_UNSIGNED: Cost = NARROWING;
+    const LOSS: Cost = TO_FLOAT;
+    const OTHER_KIND: Cost = CHANGE_OF_KIND;
+    let width = |base: Base| {
+        if base.is_minimum_precision() { 8 + u32::from(base != Base::Min12Int) } else { base.scalar().bits() }
+    };
+    let (is_wider, is_narrower) = (width(to) > width(from), width(to) < width(from));
+    let is_signed = |base: Base| base.scalar().is_signed_integer();
+    match (from, to) {
+        _ if from == to => 0,
+        (Base::Bool, _) => OTHER_KIND,
+        (_, Base::Bool) => LOSS,
+        _ if from.is_literal() && from.is_float() == to.is_float() => {
+            Cost::from(to.is_minimum_precision()) * OTHER_KIND
+        }
+        (Base::Half, Base::F32 | Base::F64) => PROMOTION,
+        (Base::Half, _) | (Base::Min10Float | Base::Min16Float, Base::Half) => LOSS + PROMOTION,
+        _ if from.is_float() => {
+            if to > from {
+                PROMOTION
+            } else {
+                LOSS
+            }
+        }
+        _ if to.is_float() => OTHER_KIND + Cost::from(to == Base::Half && !from.is_literal()) * LOSS,
+        _ if is_signed(from) == is_signed(to) => {
+            if is_wider {
+                PROMOTION
+            } else {
+                LOSS
+            }
+        }
+        (Base::Min12Int | Base::Min16Int, _) => OTHER_KIND,
+        _ if is_signed(from) && is_wider => PROMOTION,
+        _ if is_signed(from) => TO_UNSIGNED + Cost::from(is_narrower) * LOSS,
+        _ if is_narrower || to.is_minimum_precision() => LOSS,
+        _ => TO_SIGNED + Cost::from(is_wider) * PROMOTION,
+    }
+}
+
 fn shape_cost(from: Shape, to: Shape) -> Option<Cost> {
     match (from, to) {
         _ if from == to => Some(0),
@@ -90,8 +133,22 @@ impl Tree<'_> {
         match (self.kind(from), self.kind(to)) {
             _ if from == to => Some(0),
             (TyKind::Numeric(from), TyKind::Numeric(to)) => {
-                Some(shape_cost(from.shape, to.shape)? + base_cost(from.base, to.base))
+                Some(self.rank(shape_cost(from.shape, to.shape)?, from.base, to.base))
             }
+            (TyKind::LongVector { base: from, length }, TyKind::LongVector { base: to, length: kept }) => {
+                (kept <= length).then(|| self.rank(Cost::from(kept < length) * TRUNCATION, from, to))
+            }
+            (TyKind::LongVector { base, .. }, TyKind::Numeric(to)) => {
+                (!matches!(to.shape, Shape::Matrix { .. })).then(|| self.rank(TRUNCATION, base, to.base))
+            }
+            (TyKind::Numeric(from), TyKind::LongVector { base, .. }) => {
+                (from.shape.count() == 1).then(|| self.rank(SPLAT, from.base, base))
+            }
+            (TyKind::Enum(_), TyKind::Numeric(to)) if self.is_dxc() => Some(
+                shape_cost(Shape::Scalar, to.shape)?
+                    + dxc_base_cost(Base::Bool, Base::I32)
+                    + Cost::from(to.base == Base::Bool) * NARROWING,
+            ),
             (TyKind::Enum(id), TyKind::Numeric(_)) => {
                 let underlying = self.scalar(self.enums[id].underlying);
                 Some(self.type_cost(underlying, to)? + PROMOTION)
@@ -115,6 +172,12 @@ impl Tree<'_> {
             }
             _ => None,
         }
+    }
+
+    /// The cost of a change of shape that costs `shape`, with one of base.
+    fn rank(&self, shape: Cost, from: Base, to: Base) -> Cost {
+        // DXC does not tell near misses apart.
+        if self.is_dxc() { shape - shape % SPLAT + dxc_base_cost(from, to) } else { shape + base_cost(from, to) }
     }
 
     /// Whether two types differ only in the names of structures and their members.
@@ -336,7 +399,7 @@ impl Tree<'_> {
     }
 }
 
-pub(super) fn common_shape(left: Shape, right: Shape) -> Option<Shape> {
+pub fn common_shape(left: Shape, right: Shape) -> Option<Shape> {
     match (left, right) {
         (Shape::Scalar, _) => Some(right),
         _ if right.count() == 1 => Some(left),

@@ -34,6 +34,7 @@ impl Tree<'_> {
                 return Some(fields.map(part).collect());
             }
             TyKind::Array { length, .. } => self.cx.types.length(length)?,
+            TyKind::LongVector { length, .. } => length.into(),
             TyKind::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix { rows: count, .. }, .. }) => {
                 count.into()
             }
@@ -115,6 +116,11 @@ impl Tree<'_> {
                 }
                 self.record_from_fields(id, &fields, span)
             }
+            TyKind::LongVector { base, length } => {
+                let scalar = self.scalar(base);
+                let components = (0..length).map(|_| self.take(scalar, supply, span)).collect::<Checked<Vec<_>>>()?;
+                Ok(self.construct(ty, &components, span))
+            }
             TyKind::Numeric(numeric) => self.take_numeric(ty, numeric, supply, span),
             _ => {
                 let leaf = self.take_piece(supply, 1, span)?;
@@ -163,7 +169,14 @@ impl Tree<'_> {
 
     pub(super) fn flat_cast(&mut self, value: Value, to: Ty, span: Span) -> Checked<Value> {
         let is_data = |ty| {
-            matches!(self.kind(ty), TyKind::Numeric(_) | TyKind::Enum(_) | TyKind::Array { .. } | TyKind::Record(_))
+            matches!(
+                self.kind(ty),
+                TyKind::Numeric(_)
+                    | TyKind::LongVector { .. }
+                    | TyKind::Enum(_)
+                    | TyKind::Array { .. }
+                    | TyKind::Record(_)
+            )
         };
         let (given, needed) = (self.leaf_count(value.ty), self.leaf_count(to));
         let splats = given == 1 && self.numeric(value.ty).is_some();

@@ -9,13 +9,15 @@ mod bitfields;
 mod build;
 mod convert;
 mod flatten;
+mod hit_objects;
 mod lenient;
+mod long_vectors;
 mod operators;
 mod records;
 pub mod types;
 
 pub use assign::{Loan, Proxy};
-pub use convert::Cost;
+pub use convert::{Cost, common_shape};
 
 use super::inline_spirv::{Spelled, SpelledId};
 use super::{Checked, EnumId, FunctionRef, RecordId, Reported, Ty, Value, ast, resources};
@@ -33,6 +35,8 @@ pub struct Tree<'a> {
     /// What is being made. Globals go to `unit.globals` and functions to `unit.items`.
     pub unit: hir::Unit,
     pub frame: Frame,
+    /// `using namespace dx` has been seen.
+    pub uses_dx: bool,
     /// What asked for the outermost instance of a template that is being checked. Errors point to it.
     pub origin: Option<Span>,
 
@@ -69,6 +73,7 @@ impl<'a> Tree<'a> {
             stage,
             unit,
             frame: Frame::default(),
+            uses_dx: false,
             origin: None,
             types: Default::default(),
             records: Default::default(),
@@ -142,6 +147,18 @@ impl Tree<'_> {
     /// Whether DXC's conventions hold, and not glslang's.
     pub fn is_dxc(&self) -> bool {
         self.settings.hlsl.flavor == HlslFlavor::Dxc
+    }
+
+    /// glslang's flags name no shader model, and have every feature.
+    pub fn has_shader_model(&self, model: (u8, u8)) -> bool {
+        self.settings.hlsl.shader_model.is_none_or(|own| own >= model)
+    }
+
+    pub fn require_shader_model(&mut self, model @ (major, minor): (u8, u8), what: &str, span: Span) -> Checked<()> {
+        if self.has_shader_model(model) {
+            return Ok(());
+        }
+        self.fail(span, Code::NeedsVersion, format!("{what} needs Shader Model {major}.{minor} or later"))
     }
 
     /// Whether the language is HLSL 2021 or later, where `&&`, `||` and `?:` take scalars and short-circuit.

@@ -14,6 +14,9 @@ fn is_bitwise(op: BinaryOp) -> bool {
 impl Tree<'_> {
     /// `op` does not store to its operand.
     pub fn unary(&mut self, op: UnaryOp, operand: Value, span: Span) -> Checked<Value> {
+        if let Some(result) = self.by_pieces(&[operand], span, |tree, x| tree.unary(op, x[0], span)) {
+            return result;
+        }
         let operand = self.concrete_unless_constant(operand);
         let base = match (op, self.common_type(&[operand], span)?.base) {
             (UnaryOp::Not, _) => Base::Bool,
@@ -52,6 +55,9 @@ impl Tree<'_> {
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Checked<Value> {
+        if let Some(result) = self.by_pieces(&[left, right], span, |tree, x| tree.binary(op, x[0], x[1], span)) {
+            return result;
+        }
         if !self.keeps_enumeration(left.ty) && !self.keeps_enumeration(right.ty) || op.is_logical() {
             return self.numeric_binary(op, left, right, span);
         }

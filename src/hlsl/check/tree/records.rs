@@ -24,6 +24,7 @@ impl<'a> Tree<'a> {
             depth: 1,
             leaves: 0,
             parts: 0,
+            has_long_vector: false,
             is_interface: false,
             interfaces: Vec::new(),
             conversions: Vec::new(),
@@ -65,7 +66,9 @@ impl<'a> Tree<'a> {
 
         let leaves = if field.is_padding() { 0 } else { self.leaf_count(ty) };
         let (depth, parts) = (self.type_depth(ty) + 1, self.part_count(ty));
+        let has_long_vector = self.holds_long_vector(ty);
         let record = &mut self.records[id];
+        record.has_long_vector |= has_long_vector;
         record.depth = record.depth.max(depth);
         record.leaves = record.leaves.saturating_add(leaves);
         record.parts = record.parts.saturating_add(parts);

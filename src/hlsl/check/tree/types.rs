@@ -35,6 +35,11 @@ pub enum TyKind {
     Void,
     String,
     Numeric(Numeric),
+    /// A vector of more than four components.
+    LongVector {
+        base: Base,
+        length: u16,
+    },
     Enum(EnumId),
     /// One written `[]` has the length `Runtime`, unless an initializer sized it.
     Array {
@@ -87,6 +92,7 @@ pub struct Record<'a> {
     pub leaves: usize,
     /// See [`Checker::part_count`].
     pub parts: usize,
+    pub has_long_vector: bool,
     pub is_interface: bool,
     /// Those among its bases. They have no fields.
     pub interfaces: Vec<RecordId>,
@@ -185,7 +191,8 @@ impl Tree<'_> {
     pub fn object_name(&self, object: Object) -> String {
         let name = object.kind.name();
         match (object.kind, object.element, object.number) {
-            (ObjectKind::RayQuery, _, flags) => format!("{name}<{flags}>"),
+            (ObjectKind::RayQuery { micromaps: true }, _, flags) => format!("{name}<{flags}, 1>"),
+            (ObjectKind::RayQuery { .. }, _, flags) => format!("{name}<{flags}>"),
             (_, Ty::VOID, _) | (ObjectKind::Slices { .. }, ..) => name,
             (_, element, 0) => format!("{name}<{}>", self.type_name(element)),
             (_, element, number) => format!("{name}<{}, {number}>", self.type_name(element)),
@@ -265,6 +272,10 @@ impl Tree<'_> {
                 }
                 _ => self.cx.types.vector(base.scalar(), shape.count()),
             },
+            TyKind::LongVector { base, length } => {
+                let scalar = self.cx.types.scalar(base.scalar());
+                self.cx.types.array(scalar, ArrayLength::fixed(length.into()))
+            }
             TyKind::Enum(id) => self.cx.types.scalar(self.enums[id].underlying.scalar()),
             TyKind::Array { element, length } => self.cx.types.array(self.shared(element), length),
             TyKind::Record(id) => self.cx.types.intern(Type::Struct(self.records[id].shared)),
@@ -362,6 +373,7 @@ impl Tree<'_> {
             TyKind::Array { element, length } => {
                 self.leaf_count(element).saturating_mul(self.cx.types.length(length).unwrap_or(0) as usize)
             }
+            TyKind::LongVector { length, .. } => length.into(),
             TyKind::Record(id) => self.records[id].leaves,
             TyKind::String | TyKind::Enum(_) | TyKind::Object(_) | TyKind::Spelled(_) => 1,
         }
@@ -374,6 +386,7 @@ impl Tree<'_> {
             TyKind::Array { element, length } => {
                 self.part_count(element).saturating_mul(self.cx.types.length(length).unwrap_or(0) as usize)
             }
+            TyKind::LongVector { length, .. } => length.into(),
             TyKind::Record(id) => self.records[id].parts.max(1),
             _ => 1,
         }
@@ -391,7 +404,9 @@ impl Tree<'_> {
 
     pub fn precision(&self, ty: Ty) -> Precision {
         match self.kind(self.innermost(ty)) {
-            TyKind::Numeric(numeric) if numeric.base.is_minimum_precision() => Precision::Medium,
+            TyKind::Numeric(Numeric { base, .. }) | TyKind::LongVector { base, .. } if base.is_minimum_precision() => {
+                Precision::Medium
+            }
             _ => Precision::None,
         }
     }
@@ -406,6 +421,7 @@ impl Tree<'_> {
             TyKind::Void => "void".to_owned(),
             TyKind::String => "string".to_owned(),
             TyKind::Numeric(numeric) => numeric.to_string(),
+            TyKind::LongVector { base, length } => format!("vector<{}, {length}>", base.name()),
             TyKind::Enum(id) => named(self.enums[id].name, "anonymous enum"),
             TyKind::Record(id) => named(self.records[id].name, "anonymous struct"),
             TyKind::Object(object) => self.object_name(object),
