@@ -6,7 +6,7 @@ mod syntax;
 
 use crate::hir::{Context, Requirements, Unit};
 use crate::pp::Preprocessed;
-use crate::target::{Client, HlslFlavor, Language, Settings, Stage};
+use crate::target::{Client, FlowWarnings, HlslFlavor, Language, Settings, Stage};
 
 /// An error has been reported. The statement or declaration that holds it is given up.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +36,12 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Option<Stage>, setti
     let file = syntax::parse(cx, source, settings.hlsl.flavor, check::is_object_name);
     cx.reserve(tokens);
     let unit = check::check(cx, &file, unit, stage, settings);
-    crate::lint::run(cx, &unit, settings.flow_warnings);
+    // Under DXC's conventions the checker has reported a missing result.
+    let mut wanted = settings.flow_warnings;
+    if settings.hlsl.flavor == HlslFlavor::Dxc {
+        wanted -= FlowWarnings::MISSING_RETURN;
+    }
+    crate::lint::run(cx, &unit, wanted);
     unit
 }
 

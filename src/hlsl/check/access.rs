@@ -16,7 +16,9 @@ impl<'a> Checker<'a> {
             },
             TyKind::Object(_) => self.intrinsics().object_member(base, ident),
             TyKind::Array { length, .. }
-                if self.tree.text(ident.name) == "Length" && length != ArrayLength::Runtime =>
+                if self.tree.text(ident.name) == "Length"
+                    && length != ArrayLength::Runtime
+                    && (!self.tree.is_dxc() || self.tree.settings.hlsl.language_version == Some(2016)) =>
             {
                 Ok(self.tree.uint(self.tree.cx.types.length(length).unwrap_or(0), ident.span))
             }

@@ -320,6 +320,15 @@ impl<'a> Checker<'a> {
             let (place, value) = (self.tree.temporary(ty, span), self.tree.convert(argument, ty)?);
             return Ok(Loan { before: vec![self.tree.store(place, value, span)], place, after: Vec::new() });
         }
+        let (given, wanted) = (self.tree.leaf_count(argument.ty), self.tree.leaf_count(ty));
+        if self.tree.is_dxc() && self.tree.numeric(ty).is_some() && given > wanted {
+            let message = format!(
+                "an `out` parameter of type `{}` cannot fill `{}`",
+                self.tree.type_name(ty),
+                self.tree.type_name(argument.ty)
+            );
+            return self.tree.fail(self.tree.span_of(argument), Code::TypeMismatch, message);
+        }
         let mut loan = self.tree.lend(argument, reads, span)?;
         loan.place = self.part_passed(loan.place, ty, reads, span).unwrap_or(loan.place);
         if self.tree.shared(loan.place.ty) == self.tree.shared(ty) {

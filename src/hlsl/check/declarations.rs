@@ -1,5 +1,6 @@
 //! The declarations of a file, namespace, structure or block.
 
+use super::placement::Place;
 use super::scope::{ScopeId, ScopeKind, Symbol};
 use super::{Checked, Checker, Declaration, Ident, Modifiers, Ty, TypeQualifiers, Value, ast};
 use crate::base::{Name, limits};
@@ -123,6 +124,7 @@ impl<'a> Checker<'a> {
     }
 
     fn declare_alias(&mut self, declaration: Declaration<'a>, _: &'a ast::Declarator) -> Checked<()> {
+        self.tree.check_placement(Place::Alias, &declaration);
         let constant = declaration.modifiers.contains(Modifiers::CONST);
         let volatile =
             declaration.modifiers.contains(Modifiers::VOLATILE) || self.tree.type_qualifiers(declaration.ty).volatile;
@@ -164,6 +166,7 @@ impl<'a> Checker<'a> {
                     self.each_declaration(variables, ty, &mut |checker, declaration, declarator| {
                         let member = checker.sized_by_use(declaration, std::ptr::from_ref(declarator).addr());
                         checker.require_complete(checker.tree.innermost(member.ty), member.ident.span)?;
+                        checker.tree.check_placement(Place::BufferMember, &member);
                         let block = block.as_mut().map_err(|reported| *reported)?;
                         let symbol = Symbol::Value(checker.globals().declare_in(block, &member)?);
                         checker.declare(member.ident, symbol);

@@ -116,7 +116,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<Value> {
         let target = self.expr(target);
         let value = match value.kind {
-            ast::ExprKind::List(_) => self.initializer(target?.ty, value)?,
+            ast::ExprKind::List(_) if !self.tree.is_dxc() => self.initializer(target?.ty, value)?,
             _ => self.expr(value)?,
         };
         match op {
@@ -127,7 +127,7 @@ impl<'a> Checker<'a> {
 
     fn cast_expr(&mut self, name: &'a ast::TypeName, operand: &'a ast::Expr, span: Span) -> Checked<Value> {
         let ty = self.named_type(name)?;
-        if let ast::ExprKind::List(_) = operand.kind {
+        if matches!(operand.kind, ast::ExprKind::List(_)) && !self.tree.is_dxc() {
             return self.initializer(ty, operand);
         }
         let operand = self.expr(operand)?;

@@ -1,5 +1,6 @@
 //! Declares functions and methods, and checks their bodies.
 
+use super::placement::Place;
 use super::tree::Frame;
 use super::types::Conversion;
 use std::collections::VecDeque;
@@ -9,7 +10,7 @@ use super::stmt::Body;
 use super::templates::{INSTANCE_STEPS, MemberOrigin};
 use super::{Access, Checked, Checker, Declaration, Ident, Modifiers, RecordId, Reported, Ty, TyKind, ast};
 use crate::base::{HashMap, Name, define_id};
-use crate::diag::Code;
+use crate::diag::{Code, Diagnostic};
 use crate::hir::{self, FunctionId, StmtKind, VariableId};
 use crate::source::Span;
 use crate::types::{ArrayLength, Flags, Qualifiers, Storage, Type};
@@ -156,6 +157,9 @@ impl<'a> Checker<'a> {
         let result = result.and_then(|ty| self.declaration(&syntax.attributes, &syntax.result, ty, &syntax.declarator));
         let parameters: Vec<_> =
             self.within(scope, |checker| syntax.parameters.iter().map(|syntax| checker.parameter(syntax)).collect());
+        if let Ok(result) = &result {
+            self.tree.check_placement(Place::Result, result);
+        }
         let has_default = |parameter: &&ast::Parameter| parameter.declarator.initializer.is_some();
         if let Some(late) =
             syntax.parameters.iter().skip_while(|first| !has_default(first)).find(|late| !has_default(late))
@@ -169,6 +173,7 @@ impl<'a> Checker<'a> {
     fn parameter(&mut self, syntax: &'a ast::Parameter) -> Checked<Declaration<'a>> {
         let ty = self.specified_type(&syntax.specifier)?;
         let declaration = self.declaration(&syntax.attributes, &syntax.specifier, ty, &syntax.declarator)?;
+        self.tree.check_placement(Place::Parameter, &declaration);
         if !matches!(self.tree.kind(declaration.ty), TyKind::Record(_) | TyKind::String)
             && self.tree.object(self.tree.innermost(ty)).is_none()
         {
@@ -391,6 +396,16 @@ impl<'a> Checker<'a> {
         })
     }
 
+    fn report_missing_return(&mut self, result: &Declaration, has_return: bool, end: Span) -> &mut Diagnostic {
+        let (name, ty) = (self.tree.text(result.ident.name), self.tree.type_name(result.ty));
+        let fault = if has_return { "can come to its end without a `return`" } else { "has no `return`" };
+        let message = format!("`{name}` must return `{ty}`, but {fault}");
+        match self.tree.is_demoted("return-type") {
+            true => self.tree.warn(end, Code::MissingReturn, message),
+            false => self.tree.error(end, Code::MissingReturn, message),
+        }
+    }
+
     fn check_body(&mut self, function: FunctionRef, block: &'a ast::Block) {
         let Function { id, mut result, this, syntax, .. } = self.functions[function];
         let declared = (!self.is_auto(&syntax.result)).then(|| self.tree.plain(result.ty));
@@ -398,7 +413,7 @@ impl<'a> Checker<'a> {
         let this = this.map(|(record, variable)| (variable, self.tree.intern(TyKind::Record(record))));
         let outer = std::mem::take(&mut self.body);
         let outer_frame =
-            std::mem::replace(&mut self.tree.frame, Frame { function: Some(id), this, writes_this: false });
+            std::mem::replace(&mut self.tree.frame, Frame { function: Some(id), this, ..Frame::default() });
         (self.body.scope, self.body.result) = (Some(self.scopes.current), declared);
         self.body.deduces_result = declared.is_none();
 
@@ -417,8 +432,8 @@ impl<'a> Checker<'a> {
             self.declare(declaration.ident, Symbol::Variable(variable, declaration.ty, access));
         }
         let statements = self.statements().check_all(&block.statements);
-        let Frame { writes_this, .. } = std::mem::replace(&mut self.tree.frame, outer_frame);
-        let Body { has_return, result: returned, .. } = std::mem::replace(&mut self.body, outer);
+        let Frame { writes_this, stray_indices, .. } = std::mem::replace(&mut self.tree.frame, outer_frame);
+        let Body { has_return, exhaustive, result: returned, .. } = std::mem::replace(&mut self.body, outer);
         if let (None, Some(ty)) = (declared, returned) {
             (result.ty, self.functions[function].result.ty) = (ty, ty);
             (self.tree.cx.functions[id].result, self.tree.cx.functions[id].result_precision) =
@@ -426,22 +441,21 @@ impl<'a> Checker<'a> {
         }
         self.functions[function].writes_this = writes_this;
         self.note_conversion(function);
+        let is_flawed = self.tree.cx.diagnostics.error_count() > errors || !self.skipped_names.is_empty();
+        let body = self.tree.statement(StmtKind::Block(statements), result.ident.span);
+        let may_lack_result = match self.tree.is_dxc() {
+            true => self.follow_control(body, &exhaustive, stray_indices) && !(is_flawed && has_return),
+            false => !has_return,
+        };
         if self.tree.plain(result.ty) != Ty::VOID
             && self.require_complete(result.ty, result.ident.span).is_ok()
-            && !has_return
+            && may_lack_result
         {
-            let follows = self.tree.cx.diagnostics.error_count() > errors || !self.skipped_names.is_empty();
-            let message = format!(
-                "`{}` must return `{}`, but has no `return`",
-                self.tree.text(result.ident.name),
-                self.tree.type_name(result.ty)
-            );
-            self.tree.error(block.end, Code::MissingReturn, message).follow_on(follows);
+            self.report_missing_return(&result, has_return, block.end).follow_on(is_flawed);
         }
-        let body = Some(self.tree.statement(StmtKind::Block(statements), result.ident.span));
         let keeps_calls = self.tree.attribute(result.attributes, "", "noinline").is_some();
         let shared = &mut self.tree.cx.functions[id];
-        shared.body = body;
+        shared.body = Some(body);
         shared.control.set(spirv::FunctionControl::DONT_INLINE, keeps_calls);
         shared.exported = result.modifiers.contains(Modifiers::EXPORT) && self.tree.settings.hlsl.library;
         self.tree.unit.items.push(hir::Item::Function(id));

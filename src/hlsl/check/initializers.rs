@@ -12,6 +12,15 @@ impl<'a> Checker<'a> {
             return Ok(vector);
         }
         match *self.list_values(arguments)? {
+            // A cast splats and truncates, where DXC's constructor of a vector or matrix counts.
+            [only]
+                if self.tree.is_dxc()
+                    && self.tree.leaf_count(ty) > 1
+                    && self.tree.numeric(ty).zip(self.tree.numeric(only.ty)).is_some()
+                    && self.tree.leaf_count(only.ty) != self.tree.leaf_count(ty) =>
+            {
+                self.tree.assemble(ty, &[only], span)
+            }
             [only] => self.tree.cast(only, ty, span),
             [] if self.tree.numeric(ty).is_some() => Ok(self.tree.zero(ty, span)),
             ref values if self.tree.total_leaves(values) > self.tree.leaf_count(ty) => {

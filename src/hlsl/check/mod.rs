@@ -19,6 +19,8 @@ mod intrinsics;
 mod literals;
 mod names;
 mod overloads;
+mod placement;
+mod reachability;
 mod records;
 mod resources;
 mod scope;
@@ -77,8 +79,13 @@ pub struct Declaration<'a> {
     pub initializer: Option<&'a ast::Expr>,
 }
 
-static NO_ANNOTATIONS: ast::Annotations =
-    ast::Annotations { semantic: None, registers: Vec::new(), packoffset: None, layout: Vec::new() };
+static NO_ANNOTATIONS: ast::Annotations = ast::Annotations {
+    semantic: None,
+    registers: Vec::new(),
+    subscripts: Vec::new(),
+    packoffset: None,
+    layout: Vec::new(),
+};
 
 impl Declaration<'_> {
     /// One with nothing but a name and a type.

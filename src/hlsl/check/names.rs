@@ -47,6 +47,10 @@ impl<'a> Checker<'a> {
         if ident.name == Name::EMPTY {
             return;
         }
+        if self.scopes.current == ScopeId::GLOBAL && self.tree.is_dxc() && !matches!(symbol, Symbol::Broken) {
+            let alias_of = if let Symbol::Type(ty) = symbol { self.tree.numeric(ty) } else { None };
+            self.tree.check_global_name(ident, alias_of).ok();
+        }
         match (self.scopes.bind(self.scopes.current, ident.name, symbol, ident.span), symbol) {
             (None | Some((Symbol::Broken, _)), _) | (_, Symbol::Broken) => {}
             (Some((Symbol::Type(earlier), _)), Symbol::Type(ty)) if earlier == ty => {}

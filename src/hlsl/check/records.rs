@@ -108,6 +108,13 @@ impl<'a> Checker<'a> {
         if self.tree.records[base].is_interface && self.tree.records[base].complete {
             self.tree.records[id].interfaces.push(base);
         } else {
+            if self.tree.is_dxc() && self.tree.origin.is_none() && !self.tree.records[id].fields.is_empty() {
+                return self.tree.fail(
+                    span,
+                    Code::InvalidBase,
+                    "a structure has only one base that is not an interface",
+                );
+            }
             self.require_complete(ty, span)?;
             self.tree.require_shallow(self.tree.type_depth(ty), span)?;
             self.tree.records[id].converts_as =
@@ -219,7 +226,7 @@ impl<'a> Checker<'a> {
             _ => {
                 let scope = self.scopes.add(self.scopes.current, ScopeKind::Auxiliary, Name::EMPTY);
                 let name = self.qualified(syntax.ident.name);
-                self.tree.enums.push(Enum { name, underlying, scope, is_natural, is_empty: true })
+                self.tree.enums.push(Enum { name, underlying, scope, is_natural, is_empty: true, values: Vec::new() })
             }
         };
         self.tree.enums[id].is_empty &= syntax.enumerators.is_empty();
@@ -235,6 +242,7 @@ impl<'a> Checker<'a> {
                 checker.declare(*ident, symbol)
             });
             self.scopes.bind(scope, ident.name, symbol, ident.span);
+            self.tree.enums[id].values.push(number);
             next = number.wrapping_add(1);
         }
         Ok(ty)

@@ -105,6 +105,7 @@ impl<'a> Checker<'a> {
         }
         if modifiers.intersects(Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR) {
             let by_rows = modifiers.contains(Modifiers::ROW_MAJOR);
+            self.check_matrix_order(ty, by_rows, span)?;
             qualifiers.order = Some(if by_rows { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor });
         } else if let Some(Numeric { shape: Shape::Matrix { .. }, .. }) = numeric
             // For DXC, an alias of an array has settled the order of its matrices.
@@ -122,6 +123,17 @@ impl<'a> Checker<'a> {
         qualifiers.precise |= modifiers.contains(Modifiers::PRECISE);
         qualifiers.coherent |= modifiers.contains(Modifiers::GLOBALLYCOHERENT);
         Ok(self.tree.with_qualifiers(ty, qualifiers))
+    }
+
+    fn check_matrix_order(&mut self, ty: Ty, by_rows: bool, span: Span) -> Checked<()> {
+        let is_matrix = self.tree.numeric(ty).is_some_and(|numeric| matches!(numeric.shape, Shape::Matrix { .. }));
+        let fault = match self.tree.type_qualifiers(ty).order {
+            _ if !self.tree.is_dxc() => return Ok(()),
+            _ if !is_matrix => "only a matrix can be `row_major` or `column_major`",
+            Some(order) if (order == MatrixOrder::ColumnMajor) != by_rows => "this type already has the other order",
+            _ => return Ok(()),
+        };
+        self.tree.fail(span, Code::MisplacedQualifier, fault)
     }
 
     pub(super) fn path_type(&mut self, path: &'a ast::Path) -> Checked<Ty> {
@@ -273,6 +285,9 @@ impl<'a> Checker<'a> {
         let value = self.expr(expr)?;
         let is_integer =
             self.tree.numeric(value.ty).is_some_and(|numeric| numeric.base.is_integer() && numeric.shape.count() == 1);
+        if self.tree.is_dxc() && self.tree.numeric(value.ty).is_some_and(|numeric| numeric.base.is_float()) {
+            return self.tree.fail(expr.span, Code::NotAnInteger, "an array's length must be an integer, not a float");
+        }
         let default =
             self.tree.cx.default_value(value.expr).filter(|_| is_integer && self.tree.cx.is_specialized(value.expr));
         let length = match default {

@@ -3,8 +3,8 @@
 use spirv::{LoopControl, SelectionControl};
 
 use super::scope::{ScopeId, Symbol};
-use super::{Base, Checked, Checker, Ty, Value, ast};
-use crate::base::{HashMap, limits};
+use super::{Base, Checked, Checker, Ty, TyKind, Value, ast};
+use crate::base::{HashMap, HashSet, limits};
 use crate::diag::Code;
 use crate::hir::{self, Halt, LoopForm, StmtId, StmtKind};
 use crate::source::Span;
@@ -20,6 +20,8 @@ pub struct Body {
     pub deduces_result: bool,
 
     pub has_return: bool,
+    /// The selectors of the switches that have a case for each enumerator.
+    pub exhaustive: HashSet<hir::ExprId>,
     /// Those of the innermost block, so far.
     pub statements: Vec<StmtId>,
     /// How many default arguments are being checked inside one another.
@@ -230,6 +232,12 @@ impl<'a> Statements<'_, 'a> {
     }
 
     fn loop_statement(&mut self, attributes: &[ast::Attribute], syntax: &'a ast::Loop, span: Span) -> StmtKind {
+        if self.checker.tree.is_dxc()
+            && self.has_hint(attributes, &["unroll"])
+            && self.has_hint(attributes, &["loop", "fastopt"])
+        {
+            self.checker.tree.error(span, Code::BadAttribute, "`unroll` contradicts `loop` and `fastopt`");
+        }
         let control = if self.has_hint(attributes, &["unroll"]) {
             LoopControl::UNROLL
         } else if self.has_hint(attributes, &["loop", "fastopt"]) {
@@ -279,10 +287,16 @@ impl<'a> Statements<'_, 'a> {
         selector: &'a ast::Condition,
         body: &'a [ast::Stmt],
     ) -> Checked<StmtKind> {
-        let selector = self.tested_value(selector).and_then(|value| self.selector(value));
+        let value = self.tested_value(selector);
+        let (selector, mut labels) = (value.and_then(|value| self.selector(value)), HashMap::default());
         let in_switch = std::mem::replace(&mut self.checker.body.in_switch, true);
         let ty = selector.map_or(Ty::INT, |selector| selector.ty);
-        let mut body = self.gather(|this| this.cases(body, ty, &mut HashMap::default()));
+        let mut body = self.gather(|this| this.cases(body, ty, &mut labels));
+        if let TyKind::Enum(id) = self.checker.tree.kind(value.map_or(Ty::VOID, |value| value.ty))
+            && self.checker.tree.enums[id].values.iter().all(|&value| labels.contains_key(&Some(value)))
+        {
+            self.checker.body.exhaustive.extend(selector.map(|selector| selector.expr));
+        }
         self.checker.body.in_switch = in_switch;
         let first_label =
             body.iter().position(|&statement| matches!(self.checker.tree.cx.stmts[statement].kind, StmtKind::Case(_)));
@@ -294,7 +308,7 @@ impl<'a> Statements<'_, 'a> {
         let value = self.checker.tree.concrete(value);
         let base = self.checker.tree.numeric(value.ty).map(|numeric| numeric.base).filter(|base| base.is_integer());
         let ty = self.checker.tree.scalar(base.unwrap_or(Base::I32));
-        self.checker.tree.convert(value, ty)
+        self.checker.tree.convert_argument(value, ty)
     }
 
     /// `labels` are the values so far, with `None` for `default`.

@@ -1,5 +1,6 @@
 //! Variables: local, static, shared and constant. Uniforms and resources are in `resources`.
 
+use super::placement::Place;
 use super::scope::{ScopeKind, Symbol};
 use super::templates::MemberOrigin;
 use super::{Access, Checked, Checker, Declaration, Ident, Modifiers, Ty, Value, ast};
@@ -14,14 +15,21 @@ impl<'a> Checker<'a> {
         declarator: &'a ast::Declarator,
     ) -> Checked<()> {
         let Declaration { ident, ty, modifiers, .. } = declaration;
+        let place = match self.scopes.all[self.scopes.home()].kind {
+            ScopeKind::Block => Place::Local,
+            ScopeKind::Record(_) if modifiers.contains(Modifiers::STATIC) => Place::StaticMember,
+            ScopeKind::Record(_) => Place::Field,
+            _ => Place::Global,
+        };
+        self.tree.check_placement(place, &declaration);
         if let Some(owner) = &declarator.owner {
             return self.define_static_member(declaration, owner);
         }
-        if modifiers.intersects(Modifiers::INOUT) && self.scopes.all[self.scopes.home()].kind == ScopeKind::Namespace {
+        if modifiers.intersects(Modifiers::INOUT) && place == Place::Global && !self.tree.is_dxc() {
             return self.tree.fail(ident.span, Code::MisplacedQualifier, "only a parameter can be `in` or `out`");
         }
         let is_static = modifiers.contains(Modifiers::STATIC);
-        let is_plain_local = !is_static && self.scopes.all[self.scopes.home()].kind == ScopeKind::Block;
+        let is_plain_local = !is_static && place == Place::Local;
         if self.tree.is_hit_object(self.tree.innermost(ty)) && !(is_plain_local && self.tree.is_hit_object(ty)) {
             let message = "SPIR-V cannot copy a hit object, so one can only be a local variable or a parameter";
             return self.tree.fail(ident.span, Code::NotExpressible, message);
@@ -48,15 +56,8 @@ impl<'a> Checker<'a> {
 
     fn declare_local(&mut self, declaration: Declaration<'a>) -> Checked<()> {
         let Declaration { ident, modifiers, .. } = declaration;
-        if modifiers.intersects(Modifiers::GROUPSHARED | Modifiers::EXTERN)
-            && !modifiers.contains(Modifiers::STATIC)
-            && !self.tree.tolerates(ident.span, "a `groupshared` or `extern` variable should be global")
-        {
-            return self.tree.fail(
-                ident.span,
-                Code::MisplacedQualifier,
-                "a `groupshared` or `extern` variable must be global",
-            );
+        if modifiers.intersects(Modifiers::GROUPSHARED | Modifiers::EXTERN) && !modifiers.contains(Modifiers::STATIC) {
+            self.tree.tolerates(ident.span, "a `groupshared` or `extern` variable should be global");
         }
         let is_static = modifiers.contains(Modifiers::STATIC);
         let storage = match is_static {

@@ -4,13 +4,23 @@ use super::ast::*;
 use super::{Checked, Parser};
 use crate::base::Name;
 use crate::pp::{Punct, TokenKind};
+use crate::target::HlslFlavor;
+
+/// The profiles that a register can be for.
+const PROFILES: [&str; 6] = ["vs", "hs", "ds", "gs", "ps", "cs"];
 
 impl Parser<'_> {
     pub(super) fn attributes(&mut self) -> Checked<Vec<Attribute>> {
         let mut attributes = Vec::new();
         while self.eat(Punct::LeftBracket) {
             let doubled = self.eat(Punct::LeftBracket);
-            attributes.append(&mut self.separated(Punct::RightBracket, "`]`", Self::attribute)?);
+            let mut listed = self.separated(Punct::RightBracket, "`]`", Self::attribute)?;
+            let needs_two = listed.get(1).or(listed.first().filter(|first| first.namespace.is_some()));
+            if let Some(attribute) = needs_two.filter(|_| !doubled && self.flavor == HlslFlavor::Dxc) {
+                return self
+                    .fail(attribute.span, "single brackets hold one attribute without a namespace; write `[[...]]`");
+            }
+            attributes.append(&mut listed);
             if doubled {
                 self.expect(Punct::RightBracket, "`]]`")?;
             }
@@ -27,6 +37,7 @@ impl Parser<'_> {
         let arguments = if self.eat(Punct::LeftParen) { self.arguments()? } else { Vec::new() };
         let attribute = Attribute { namespace, name: self.lower_case(ident.name), arguments, span: ident.span };
         self.report_if_unknown(&attribute);
+        self.check_arguments(&attribute);
         Ok(attribute)
     }
 
@@ -68,7 +79,8 @@ impl Parser<'_> {
         let annotations = declarator.annotations.get_or_insert_default();
         let takes_arguments = self.is_punct_at(self.at + 1, Punct::LeftParen);
         if self.sees_word("register") {
-            annotations.registers.push(self.register()?);
+            let register = self.register(&mut annotations.subscripts)?;
+            annotations.registers.push(register);
         } else if self.sees_word("packoffset") {
             annotations.packoffset = Some(self.packoffset()?);
         } else if self.sees_layout() {
@@ -92,8 +104,8 @@ impl Parser<'_> {
             || matches!(self.ahead(1), TokenKind::Punct(ColonColon | LeftParen | Minus | Plus | Slash | Star))
     }
 
-    fn register(&mut self) -> Checked<Register> {
-        let mut register = Register { profile: None, slot: None, space: None };
+    fn register(&mut self, subscripts: &mut Vec<Expr>) -> Checked<Register> {
+        let mut register = Register { profile: None, slot: None, subscript: None, space: None };
         self.at += 1;
         self.expect(Punct::LeftParen, "`(`")?;
         loop {
@@ -101,13 +113,21 @@ impl Parser<'_> {
             let text = self.cx.names[ident.name].to_ascii_lowercase();
             let stem = text.trim_end_matches(|c: char| c.is_ascii_digit());
             let (number, is_first) = (text[stem.len()..].parse::<u32>().ok(), register.slot.is_none());
+            let (is_lax, written) = (self.flavor != HlslFlavor::Dxc, &self.cx.names[ident.name]);
+            let (is_space, is_profile) =
+                (written.starts_with("space"), PROFILES.contains(&written.split('_').next().unwrap_or("")));
             match (stem.as_bytes(), number) {
-                (b"space", Some(space)) => register.space = Some(space),
+                _ if register.space.is_some() && !is_lax => return self.fail(ident.span, "the space comes last"),
+                (b"space", Some(space)) if is_space || is_lax => register.space = Some(space),
                 (&[letter], _) if is_first && (number.is_some() || stem == text) => {
-                    let index = number.unwrap_or(0).saturating_add(self.register_subscript()?);
-                    register.slot = Some((letter.into(), index));
+                    register.slot = Some((letter.into(), number.unwrap_or(0)));
+                    if self.eat(Punct::LeftBracket) {
+                        register.subscript = Some(subscripts.len());
+                        subscripts.push(self.bracketed(Self::conditional)?);
+                        self.expect(Punct::RightBracket, "`]`")?;
+                    }
                 }
-                _ if is_first && self.sees(Punct::Comma) => register.profile = Some(ident),
+                _ if is_first && (is_profile || is_lax) && self.sees(Punct::Comma) => register.profile = Some(ident),
                 _ => return self.fail(ident.span, "expected a register such as t0, or a space such as space1"),
             }
             if !self.eat(Punct::Comma) {
@@ -115,17 +135,6 @@ impl Parser<'_> {
                 return Ok(register);
             }
         }
-    }
-
-    fn register_subscript(&mut self) -> Checked<u32> {
-        if !self.eat(Punct::LeftBracket) {
-            return Ok(0);
-        }
-        let number = if let TokenKind::Number(text) = self.peek() { self.cx.names[text].parse().ok() } else { None };
-        let Some(number) = number else { return self.expected("a decimal number") };
-        self.at += 1;
-        self.expect(Punct::RightBracket, "`]`")?;
-        Ok(number)
     }
 
     fn packoffset(&mut self) -> Checked<PackOffset> {

@@ -92,6 +92,8 @@ pub struct Attribute {
 pub struct Annotations {
     pub semantic: Option<Ident>,
     pub registers: Vec<Register>,
+    /// The subscripts of the registers.
+    pub subscripts: Vec<Expr>,
     pub packoffset: Option<PackOffset>,
     /// The entries of glslang's `: layout(...)`.
     pub layout: Vec<Attribute>,
@@ -101,8 +103,10 @@ pub struct Annotations {
 #[derive(Clone, Copy, Debug)]
 pub struct Register {
     pub profile: Option<Ident>,
-    /// The letter in lower case and the number, with the subscript added.
+    /// The letter in lower case and the number.
     pub slot: Option<(char, u32)>,
+    /// Among [`Annotations::subscripts`]. It is added to the number.
+    pub subscript: Option<usize>,
     pub space: Option<u32>,
 }
 

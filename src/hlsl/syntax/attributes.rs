@@ -3,9 +3,10 @@
 //! The parser reports the others, so that each is reported once wherever it stands, and in an unused template too.
 
 use super::Parser;
-use super::ast::{Attribute, Item, Stmt, StmtKind};
+use super::ast::{Attribute, ExprKind, Item, Stmt, StmtKind};
 use crate::diag::Code;
 use crate::sema;
+use crate::target::HlslFlavor;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy)]
@@ -62,7 +63,67 @@ const ATTRIBUTES: &[(&str, &str, Places)] = &[
     ("layout", "binding constant_id input_attachment_index offset push_constant set", Places::DATA),
 ];
 
+/// What the arguments of an attribute are.
+#[derive(Clone, Copy)]
+enum Arguments {
+    Numbers(usize, usize),
+    /// One string, which is among these words if there are any.
+    Text(&'static str),
+}
+
+/// The attributes whose arguments DXC checks wherever they stand.
+const ARGUMENTS: &[(&str, Arguments)] = &[
+    (
+        "earlydepthstencil noinline waveopsincludehelperlanes combinedimagesampler push_constant post_depth_coverage",
+        Arguments::Numbers(0, 0),
+    ),
+    ("instance maxtessfactor maxvertexcount outputcontrolpoints", Arguments::Numbers(1, 1)),
+    ("constant_id counter_binding index input_attachment_index location offset", Arguments::Numbers(1, 1)),
+    ("binding", Arguments::Numbers(1, 2)),
+    ("wavesize", Arguments::Numbers(1, 3)),
+    ("numthreads", Arguments::Numbers(3, 3)),
+    ("builtin image_format patchconstantfunc rootsignature", Arguments::Text("")),
+    ("domain", Arguments::Text("tri quad isoline")),
+    ("outputtopology", Arguments::Text("point line triangle triangle_cw triangle_ccw")),
+    ("partitioning", Arguments::Text("integer pow2 fractional_even fractional_odd")),
+    (
+        "shader",
+        Arguments::Text(
+            "vertex hull domain geometry pixel compute amplification mesh raygeneration intersection anyhit \
+ closesthit miss callable node",
+        ),
+    ),
+];
+
 impl Parser<'_> {
+    pub(super) fn check_arguments(&mut self, attribute: &Attribute) {
+        if self.flavor != HlslFlavor::Dxc || self.places_of(attribute).is_none() {
+            return;
+        }
+        let (name, given) = (&self.cx.names[attribute.name], &attribute.arguments[..]);
+        let Some(&(_, arguments)) = ARGUMENTS.iter().find(|row| row.0.split(' ').any(|own| own == name)) else {
+            return;
+        };
+        let text = given
+            .iter()
+            .find_map(|it| if let ExprKind::String(text) = it.kind { Some(&self.cx.names[text]) } else { None });
+        let wanted = match arguments {
+            Arguments::Numbers(least, most) if text.is_none() && (least..=most).contains(&given.len()) => return,
+            Arguments::Numbers(0, 0) => "no arguments".to_owned(),
+            Arguments::Numbers(1, 1) => "one number".to_owned(),
+            Arguments::Numbers(least, most) if least == most => format!("{least} numbers"),
+            Arguments::Numbers(least, most) => format!("{least} to {most} numbers"),
+            Arguments::Text("") if given.len() == 1 && text.is_some() => return,
+            Arguments::Text("") => "one string".to_owned(),
+            Arguments::Text(words) if given.len() == 1 && words.split_whitespace().any(|word| Some(word) == text) => {
+                return;
+            }
+            Arguments::Text(words) => format!("one of \"{}\"", Vec::from_iter(words.split_whitespace()).join("\", \"")),
+        };
+        let message = format!("`{name}` takes {wanted}");
+        self.cx.diagnostics.error(attribute.span, Code::BadAttribute, message);
+    }
+
     /// The attributes in the namespace of `attribute`.
     fn attributes_beside(&self, attribute: &Attribute) -> impl Iterator<Item = (&'static str, Places)> {
         let namespace = attribute.namespace.map_or("", |namespace| &self.cx.names[namespace]);
@@ -92,7 +153,12 @@ impl Parser<'_> {
 
     pub(super) fn report_misplaced<'a>(&mut self, attributes: impl IntoIterator<Item = &'a Attribute>, place: Places) {
         for attribute in attributes {
-            if self.places_of(attribute).is_some_and(|places| !places.intersects(place)) {
+            let Some(places) = self.places_of(attribute).filter(|places| !places.intersects(place)) else { continue };
+            let is_hint =
+                places.intersects(Places::LOOP | Places::BRANCH) || self.cx.names[attribute.name].starts_with("ext_");
+            if self.flavor == HlslFlavor::Dxc && !is_hint {
+                self.cx.diagnostics.error(attribute.span, Code::BadAttribute, "this attribute cannot stand here");
+            } else {
                 let message = "this attribute has no effect here, and is ignored";
                 self.cx.diagnostics.warning(attribute.span, Code::IgnoredAttribute, message);
             }

@@ -31,6 +31,7 @@ impl<'a> EntryPoints<'_, 'a> {
                     .filter(is_same)
                     .map(|point| interface.varyings.push(Varying { ty, kind: VaryingKind::Vertices(point) }))
             }
+            (Stage::TessControl, ObjectKind::OutputPatch, _) if self.checker.tree.is_dxc() => None,
             (_, _, Some(known)) => Some(known).filter(|&known| interface.varyings[known].ty == ty),
             (Stage::TessControl | Stage::TessEvaluation, _, None) => {
                 let direction = Direction { arrayed: Some(patch.number), ..Direction::INPUT };
@@ -64,6 +65,13 @@ impl<'a> EntryPoints<'_, 'a> {
                 format!("no function `{}` is defined", self.checker.tree.text(name)),
             );
         };
+        if self.checker.tree.is_dxc() && self.checker.functions[function].result.ident.span == hull.ident.span {
+            return self.checker.tree.fail(
+                attribute.span,
+                Code::BadAttribute,
+                "a hull shader cannot be its own patch constant function",
+            );
+        }
         self.bind_function(interface, function, Direction { flags: Flags::PATCH, ..Direction::OUTPUT }).map(Some)
     }
 

@@ -1,5 +1,6 @@
 //! Flattens an entry point's parameters and result into input and output variables, and gives those their locations.
 
+use super::rules::Leaf;
 use spirv::{BuiltIn, Op};
 
 use super::factors::Partitioning;
@@ -112,12 +113,17 @@ struct Distances {
     varying: VaryingId,
 }
 
+/// Tells apart the sets of values in which a semantic must be unique: direction, arrayed, per primitive, and stream.
+type Record = (Storage, bool, Flags, Option<u32>);
+
 pub struct Interface {
     pub stage: Stage,
     pub modes: hir::Modes,
     pub partitioning: Partitioning,
     pub varyings: Arena<VaryingId, Varying>,
     pub variables: IndexSet<VariableId>,
+    /// Where each semantic of the function that is being bound stands.
+    pub semantics: HashMap<(Record, String), Span>,
     located: Vec<Located>,
     distances: Vec<Distances>,
     /// The declarations that have had their warning. An array has one for all its elements.
@@ -140,6 +146,7 @@ impl Interface {
             partitioning: Partitioning::default(),
             varyings: Arena::default(),
             variables: IndexSet::default(),
+            semantics: HashMap::default(),
             located: Vec::new(),
             distances: Vec::new(),
             unconnected: IndexSet::default(),
@@ -329,6 +336,11 @@ impl<'a> EntryPoints<'_, 'a> {
         own: &mut Inherited,
     ) -> Checked<VaryingId> {
         let Direction { storage, arrayed, .. } = own.direction;
+        if self.checker.tree.is_dxc() && own.builtin.is_none() && own.decorations.layout().decorations.is_empty() {
+            let leaf =
+                Leaf { path: &own.path, span: own.span, ty, direction: own.direction, semantic: own.semantic.as_ref() };
+            self.check_semantic(interface, &leaf, meaning)?;
+        }
         let has_vertices = match (interface.stage, storage) {
             (Stage::TessControl, _)
             | (Stage::TessEvaluation | Stage::Geometry, Storage::Input)

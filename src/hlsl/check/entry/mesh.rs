@@ -23,7 +23,7 @@ use crate::source::Span;
 use crate::target::{Extension, Stage};
 use crate::types::{ArrayLength, Extent, Flags, Qualifiers, Scalar, Storage, Type, TypeId};
 
-const OUTPUTS: Modifiers = Modifiers::VERTICES.union(Modifiers::INDICES).union(Modifiers::PRIMITIVES);
+pub const OUTPUTS: Modifiers = Modifiers::VERTICES.union(Modifiers::INDICES).union(Modifiers::PRIMITIVES);
 pub const PARAMETERS: Modifiers = OUTPUTS.union(Modifiers::PAYLOAD);
 
 /// The varying that each output parameter, of any function, stands for.

@@ -8,6 +8,7 @@ mod interpolants;
 mod mesh;
 mod modes;
 mod reach;
+mod rules;
 mod semantics;
 mod transfer;
 
@@ -211,6 +212,9 @@ impl<'a> EntryPoints<'_, 'a> {
         let declaration = self.checker.functions[function].result;
         let span = declaration.ident.span;
         self.read_modes(interface, &declaration)?;
+        if self.checker.tree.is_dxc() {
+            self.check_attributes(interface, &declaration)?;
+        }
         match interface.stage {
             Stage::Task | Stage::Mesh => self.checker.stage_io().prefers_vendor_extension(Extension::GL_NV_mesh_shader),
             stage => {
@@ -254,6 +258,10 @@ impl<'a> EntryPoints<'_, 'a> {
         function: FunctionRef,
         output: Direction,
     ) -> Checked<Binding> {
+        if self.checker.tree.is_dxc() {
+            self.check_parameters(interface.stage, function)?;
+        }
+        interface.semantics.clear();
         let result = self.checker.functions[function].result;
         let name = if output.flags.contains(Flags::PATCH) { "@patchConstantOutput" } else { "@entryPointOutput" };
         let named = Declaration { ident: self.checker.tree.made_up(name, result.ident.span), ..result };

@@ -112,7 +112,10 @@ impl<'a> EntryPoints<'_, 'a> {
                 modes.output_primitive = Some(self.checker.attribute_choice(attribute, topology)?.0)
             }
             // Shader Model 5 allows a patch of constants alone, and Vulkan does not.
-            ("outputcontrolpoints", TessControl) => modes.vertices = Some(self.count_in(attribute, 0..=32)?.max(1)),
+            ("outputcontrolpoints", TessControl) => {
+                let least = self.checker.tree.is_dxc().into();
+                modes.vertices = Some(self.count_in(attribute, least..=32)?.max(1))
+            }
             ("maxvertexcount", Geometry) => modes.vertices = Some(self.count_in(attribute, 1..=1024)?),
             ("instance", Geometry) => modes.invocations = Some(self.count_in(attribute, 1..=127)?),
             ("earlydepthstencil", Fragment) => modes.flags |= ModeFlags::EARLY_FRAGMENT_TESTS,

@@ -25,6 +25,9 @@ impl Intrinsics<'_, '_> {
 
     fn accessed_object(&mut self, value: Value) -> Option<Object> {
         let object = self.tree.object(value.ty)?;
+        if matches!(object.kind, ObjectKind::Texture(_)) && self.tree.texel_of(object.element).is_none() {
+            self.tree.error(self.tree.span_of(value), Code::NotExpressible, "Vulkan has no images of doubles");
+        }
         if object.kind.usage() == Usage::RasterizerOrdered {
             self.state.ordered_accesses.insert(self.tree.frame.function);
         }
@@ -33,6 +36,16 @@ impl Intrinsics<'_, '_> {
 
     pub fn call_method(&mut self, value: Value, call: &Call) -> Checked<Value> {
         let name = self.tree.text(call.name).to_owned();
+        let is_byte_buffer =
+            self.tree.object(value.ty).is_some_and(|it| matches!(it.kind, ObjectKind::ByteAddressBuffer(_)));
+        let is_template = is_byte_buffer && matches!(&*name, "Load" | "Store") || name == "GetAttributes";
+        if call.template_arguments.len() > is_template.into() && self.tree.is_dxc() {
+            return self.tree.fail(
+                call.span,
+                Code::NotATemplate,
+                format!("`{name}` does not take these template arguments"),
+            );
+        }
         let result = match self.accessed_object(value) {
             Some(object) => match object.kind {
                 ObjectKind::Texture(shape) => self.tree.textures().texture_method(value, shape, &name, call)?,

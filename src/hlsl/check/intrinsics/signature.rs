@@ -123,7 +123,7 @@ pub fn generic_base(tree: &Tree, domain: Domain, arguments: &[(Value, Numeric)])
             return Ok(Base::F32);
         }
     }
-    let common = arguments.iter().map(|argument| argument.1.base).reduce(|left, right| combined(tree, left, right));
+    let common = arguments.iter().map(|argument| argument.1.base).reduce(|left, right| tree.common_base(left, right));
     let values = || arguments.iter().filter_map(|argument| tree.integer_of(argument.0));
     let common = match common.unwrap_or(Base::I32) {
         Base::LiteralInt if values().all(|value| i32::try_from(value).is_ok()) => Base::LiteralInt,
@@ -143,16 +143,6 @@ fn refusal(domain: Domain, base: Base) -> Option<String> {
         Domain::Bits(bits) => (base == Base::Bool || base.is_minimum_precision() || base.scalar().bits() != bits)
             .then(|| format!("integers or floats of {bits} bits")),
         _ => None,
-    }
-}
-
-fn combined(tree: &Tree, left: Base, right: Base) -> Base {
-    let (lower, higher) = (left.min(right), left.max(right));
-    match higher {
-        _ if !tree.is_dxc() || lower == higher || lower == Base::Bool || lower.is_literal() => higher,
-        Base::Half => Base::F32,
-        _ if lower.unsigned() == Some(lower) => higher.unsigned().unwrap_or(higher),
-        _ => higher,
     }
 }
 

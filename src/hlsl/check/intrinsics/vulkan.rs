@@ -15,6 +15,8 @@ use crate::source::Span;
 
 /// The alignment that a raw buffer access assumes unless it is told another.
 const RAW_ALIGNMENT: u32 = 4;
+/// The one instruction of `NonSemantic.DebugBreak`.
+const DEBUG_BREAK: u32 = 1;
 
 #[rustfmt::skip]
 pub const ROWS: &[Intrinsic] = &[
@@ -31,8 +33,7 @@ pub const ROWS: &[Intrinsic] = &[
 
 impl Intrinsics<'_, '_> {
     fn debug_break(&mut self, call: &Call) -> Value {
-        let (set, number) =
-            (self.tree.cx.names.intern("NonSemantic.DebugBreak"), spirv::NonsemanticDebugbreakOp::DebugBreak as u32);
+        let (set, number) = (self.tree.cx.names.intern("NonSemantic.DebugBreak"), DEBUG_BREAK);
         self.tree.instruction(Opcode::Extended { set, number }, Vec::new(), Ty::VOID, call.span)
     }
 

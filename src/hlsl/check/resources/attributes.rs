@@ -1,14 +1,19 @@
 //! The bindings that attributes and `register` give.
 
 use super::{Globals, Object, ObjectKind};
-use crate::hlsl::check::{Checked, Declaration};
+use crate::diag::Code;
+use crate::hlsl::check::{Checked, Declaration, Ty};
 use crate::hlsl::syntax::ast::{self, Modifiers};
 use crate::target::Stage;
 use crate::types::{Decoration, DecorationOperands, Flags, Qualifiers, Register};
 
 impl<'a> Globals<'_, 'a> {
     /// The `register` that applies to this stage, preferably one with `letter`.
-    pub(super) fn register_for(&self, declaration: &Declaration<'a>, letter: char) -> Option<ast::Register> {
+    pub(super) fn register_for(
+        &mut self,
+        declaration: &Declaration<'a>,
+        letter: char,
+    ) -> Checked<Option<ast::Register>> {
         let profile = match self.checker.tree.stage {
             Some(Stage::Vertex) => "vs",
             Some(Stage::TessControl) => "hs",
@@ -23,7 +28,33 @@ impl<'a> Globals<'_, 'a> {
         };
         let is_binding =
             |register: &ast::Register| register.slot.is_none_or(|(own, _)| (own == 'c') == (letter == 'c'));
-        declaration.annotations.registers.iter().copied().filter(is_binding).max_by_key(rank)
+        let mut chosen = declaration.annotations.registers.iter().copied().filter(is_binding).max_by_key(rank);
+        if let Some(ast::Register { slot: Some((_, number)), subscript: Some(at), .. }) = &mut chosen {
+            let subscript = &declaration.annotations.subscripts[*at];
+            let value = self.checker.expr(subscript)?;
+            let value = self.checker.tree.convert(value, Ty::UINT)?;
+            *number = number.saturating_add(self.checker.tree.require_integer(value, subscript.span)? as u32);
+        }
+        Ok(chosen)
+    }
+
+    /// Once `-fvk-bind-register` is given, DXC takes every binding from it.
+    fn require_mapping(&mut self, declaration: &Declaration<'a>, register: Option<ast::Register>) -> Checked<()> {
+        let tree = &mut self.checker.tree;
+        let (mappings, name) = (&tree.settings.bindings.registers, tree.text(declaration.ident.name));
+        let message = match register.and_then(|register| Some((register.slot?, register.space.unwrap_or(0)))) {
+            _ if mappings.is_empty() || !tree.is_dxc() => return Ok(()),
+            None => format!("with -fvk-bind-register, `{name}` needs a `register`"),
+            Some((slot, space))
+                if mappings.iter().any(|it| (it.kind, it.index) == slot && it.space.is_none_or(|own| own == space)) =>
+            {
+                return Ok(());
+            }
+            Some(((letter, number), space)) => {
+                format!("no -fvk-bind-register maps `{name}`, which is {letter}{number} in space {space}")
+            }
+        };
+        tree.fail(declaration.ident.span, Code::MissingLayout, message)
     }
 
     /// With `-fspv-reflect`, a resource names its HLSL type, which the module's types do not always tell.
@@ -56,7 +87,8 @@ impl<'a> Globals<'_, 'a> {
         qualifiers: &mut Qualifiers,
     ) -> Checked<()> {
         let letter = kind.register_letter();
-        let written = self.register_for(declaration, letter);
+        let written = self.register_for(declaration, letter)?;
+        self.require_mapping(declaration, written)?;
         let (mut letter, index) =
             written.and_then(|register| register.slot).map_or((letter, None), |(own, index)| (own, Some(index)));
         // The sampler of a combined descriptor follows its texture through the binding shifts.

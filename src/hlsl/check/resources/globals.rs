@@ -55,6 +55,10 @@ impl<'a> Globals<'_, 'a> {
                 (attribute.arguments.len() > 1).then(|| self.checker.argument_number(attribute, 1)).transpose()?;
             self.checker.globals.loose_binding = Some((set, self.checker.argument_number(attribute, 0)?));
         }
+        if let Some(initializer) = declaration.initializer.filter(|_| self.checker.tree.is_dxc()) {
+            // It has no effect, but it must be right.
+            self.checker.initializer(declaration.ty, initializer)?;
+        }
         let mut block = self.checker.globals.loose.take().unwrap_or_else(|| self.open_loose_block());
         let value = self.declare_in(&mut block, declaration);
         self.checker.globals.loose = Some(block);
@@ -83,6 +87,11 @@ impl<'a> Globals<'_, 'a> {
             let layout = self.checker.tree.cx.variables[variable].qualifiers.layout_mut();
             (layout.set, layout.binding) = (set, Some(binding));
         }
+        let bindings = &self.checker.tree.settings.bindings;
+        if self.checker.tree.is_dxc() && !bindings.registers.is_empty() && bindings.globals.is_none() {
+            let message = "with -fvk-bind-register, global variables need -fvk-bind-globals";
+            self.checker.tree.error(self.checker.tree.cx.variables[variable].span, Code::MissingLayout, message);
+        }
         self.checker.tree.object_types().place_after_explicit_members(id);
         self.checker.tree.object_types().check_offsets(id);
     }
@@ -97,6 +106,9 @@ impl<'a> Globals<'_, 'a> {
         };
         let kind = if buffer.is_texture_buffer { ObjectKind::TextureBuffer } else { ObjectKind::ConstantBuffer };
         let special = self.special_storage(&declaration);
+        if self.checker.tree.is_dxc() {
+            self.checker.tree.check_registers(&declaration, &kind.register_letter().to_string())?;
+        }
         let mut qualifiers = match special {
             Some(storage) => self.checker.tree.block_qualifiers(storage, true),
             None => self.checker.tree.object_types().buffer_qualifiers(kind),
@@ -222,7 +234,7 @@ impl<'a> Globals<'_, 'a> {
         let mut qualifiers = self.checker.tree.qualifiers(declaration, block.qualifiers.storage);
         if whole {
             self.checker.inline_spirv().spelled_decorations(declaration.attributes, &mut qualifiers)?;
-            let register = self.register_for(declaration, 'c').and_then(|register| register.slot);
+            let register = self.register_for(declaration, 'c')?.and_then(|register| register.slot);
             let packed = declaration.annotations.packoffset.map(|offset| offset.bytes);
             let offset = self.checker.layout_number(declaration, "offset")?.or(packed);
             let is_loose = self.checker.tree.cx.types[block.id].span.is_none();

@@ -205,6 +205,10 @@ impl ObjectKind {
         }
     }
 
+    pub fn has_element(self) -> bool {
+        self.element_argument() != Argument::Never
+    }
+
     /// The number after any type argument: samples, control points, ray flags or an alignment.
     pub fn number_argument(self) -> Argument {
         match self {

@@ -105,6 +105,13 @@ impl Textures<'_, '_> {
         self.tree.expect_arguments(call, 2..=usize::MAX)?;
         let wanted = self.tree.plain_object(ObjectKind::Sampler { comparison: compares == Some(true) });
         let sampler = match self.tree.object(call.arguments[0].ty).map(|object| object.kind) {
+            Some(ObjectKind::Sampler { comparison: true }) if compares == Some(false) && self.tree.is_dxc() => {
+                return self.tree.fail(
+                    call.span,
+                    Code::BadArgument,
+                    "only a comparison takes a `SamplerComparisonState`",
+                );
+            }
             Some(ObjectKind::Sampler { comparison }) if comparison || compares != Some(true) => call.arguments[0],
             Some(ObjectKind::Sampler { .. }) => {
                 return self.tree.fail(call.span, Code::BadArgument, "a comparison needs a `SamplerComparisonState`");
@@ -121,9 +128,9 @@ impl Textures<'_, '_> {
         Ok(Sampling { texture, shape, combined, taken: 1, rest: &call.arguments[1..] })
     }
 
-    /// Whether the stage has the derivatives that choose a mip level.
+    /// Whether derivatives choose the mip level. In a stage without them, glslang takes the base level and DXC refuses.
     fn has_derivatives(&self) -> bool {
-        self.tree.stage.is_none_or(|stage| stage == Stage::Fragment || stage.has_workgroups() && self.tree.is_dxc())
+        self.tree.stage.is_none_or(|stage| stage == Stage::Fragment || self.tree.is_dxc())
     }
 
     fn sample(&mut self, sampling: &Sampling, compares: bool, level: Level, call: &Call) -> Checked<Value> {

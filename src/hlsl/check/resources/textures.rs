@@ -182,6 +182,14 @@ impl Textures<'_, '_> {
                 format!("a `{}` cannot be indexed", self.tree.type_name(texture.ty)),
             );
         }
+        if self.tree.is_dxc() && self.tree.leaf_count(index.ty) != usize::from(shape.coordinates()) {
+            let (count, given) = (shape.coordinates(), self.tree.type_name(index.ty));
+            return self.tree.fail(
+                span,
+                Code::BadArgument,
+                format!("this resource's subscript has {count} components, unlike `{given}`"),
+            );
+        }
         let coordinate = self.tree.convert_to_vector(index, Base::I32, shape.coordinates())?;
         let slice = slice.or_else(|| (shape.is_sampled() || shape.multisampled).then(|| self.tree.int(0, span)));
         if shape.usage == Usage::Read {

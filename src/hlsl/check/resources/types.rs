@@ -89,6 +89,12 @@ impl ObjectTypes<'_, '_> {
             _ if is_feedback(text) => {
                 return Some(self.tree.fail(span, Code::Unsupported, "Vulkan has no sampler feedback"));
             }
+            "sampler1D" | "sampler2D" | "sampler3D" | "samplerCUBE" if self.tree.is_dxc() => {
+                let message = format!(
+                    "DXC has no `{text}`; use a texture with a sampler, or `vk::SampledTexture2D` and its relatives"
+                );
+                return Some(self.tree.fail(span, Code::UndeclaredName, message));
+            }
             "sampler" if hlsl.dx9_compatible => ObjectKind::from_name("sampler2D")?,
             // Outside its Direct3D 9 mode, glslang takes these for plain samplers.
             "sampler1D" | "sampler2D" | "sampler3D" | "samplerCUBE" if !hlsl.dx9_compatible && !self.tree.is_dxc() => {
@@ -113,7 +119,9 @@ impl ObjectTypes<'_, '_> {
         let (element, rest) = match (arguments, kind.element_argument()) {
             (_, Argument::Never) => (Ty::VOID, arguments),
             (&[TemplateArgument::Type(ty), ref rest @ ..], _) => (ty, rest),
-            ([], Argument::Optional) => (self.tree.vector(Base::F32, 4), arguments),
+            ([], Argument::Optional) if kind.usage() == Usage::Read || !self.tree.is_dxc() => {
+                (self.tree.vector(Base::F32, 4), arguments)
+            }
             _ => {
                 return self.tree.fail(span, Code::BadTypeArgument, format!("`{}` needs an element type", kind.name()));
             }
@@ -167,6 +175,13 @@ impl ObjectTypes<'_, '_> {
             |ty| matches!(ty, Type::Array { length: ArrayLength::Runtime, .. } | Type::Void | Type::String);
         match kind {
             _ if kind.element_argument() == Argument::Never => None,
+            // DXC lets such a resource be declared. Its use is an error.
+            ObjectKind::Texture(_)
+                if self.tree.is_dxc()
+                    && self.tree.numeric(element).is_some_and(|it| it.base == Base::F64 && it.shape.count() <= 4) =>
+            {
+                None
+            }
             ObjectKind::Texture(_) => {
                 self.tree.texel_of(element).is_none().then_some("one to four numbers of one kind")
             }

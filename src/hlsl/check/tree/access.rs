@@ -1,5 +1,6 @@
 //! Swizzles and indices.
 
+use crate::hlsl::check::reachability::StrayIndex;
 use smallvec::SmallVec;
 
 use super::Tree;
@@ -13,21 +14,23 @@ fn vector_components(text: &str, sets: &[&str]) -> Option<Components> {
     sets.iter().find_map(|set| text.chars().map(|letter| set.find(letter).map(|at| at as u8)).collect())
 }
 
-/// The rows and columns of `_m00_m11` or `_11_22`, from 0.
-fn matrix_cells(text: &str) -> Option<Vec<(u8, u8)>> {
+/// The rows and columns of `_m00_m11` or `_11_22`, from 0. With `mixes`, one swizzle may have both forms.
+fn matrix_cells(text: &str, mixes: bool) -> Option<Vec<(u8, u8)>> {
     let cell = |part: &str| match *part.as_bytes() {
         [b'm', row @ b'0'..=b'9', column @ b'0'..=b'9'] => Some((row - b'0', column - b'0')),
         [row @ b'1'..=b'9', column @ b'1'..=b'9'] => Some((row - b'1', column - b'1')),
         _ => None,
     };
-    text.strip_prefix('_')?.split('_').map(cell).collect()
+    let parts = text.strip_prefix('_')?.split('_');
+    let is_mixed = parts.clone().any(|part| part.starts_with('m') != text.starts_with("_m"));
+    parts.map(cell).collect::<Option<_>>().filter(|_| mixes || !is_mixed)
 }
 
 impl Tree<'_> {
     pub fn named_components(&mut self, base: Value, numeric: Numeric, ident: Ident) -> Checked<Value> {
         let text = self.text(ident.name);
         let components = match numeric.shape {
-            Shape::Matrix { rows, columns } => matrix_cells(text).map(|cells| {
+            Shape::Matrix { rows, columns } => matrix_cells(text, !self.is_dxc()).map(|cells| {
                 let position =
                     |(row, column)| if row < rows && column < columns { row * columns + column } else { u8::MAX };
                 cells.into_iter().map(position).collect()
@@ -35,7 +38,9 @@ impl Tree<'_> {
             _ => vector_components(text, if self.is_dxc() { &["xyzw", "rgba"] } else { &["xyzw", "rgba", "stpq"] }),
         };
         let fault = match components {
-            None if matches!(numeric.shape, Shape::Matrix { .. }) => "must be made of cells such as _m00 or _11",
+            None if matches!(numeric.shape, Shape::Matrix { .. }) => {
+                "must be made of cells such as _m00, or of cells such as _11"
+            }
             None => "must be made of the letters xyzw, or of rgba",
             Some(components) if components.len() > 4 => "has more than four components",
             Some(components) if components.iter().any(|&at| at >= numeric.shape.count()) => "goes past its end",
@@ -68,15 +73,20 @@ impl Tree<'_> {
             Some(Numeric { base, .. }) if base.is_integer() => self.scalar(base),
             _ => self.scalar(Base::U32),
         };
-        let (base, mut index) = (self.concrete(base), self.convert(index, ty)?);
+        let (base, index) = (self.concrete(base), self.convert_argument(index, ty)?);
         if let Some(position) = self.integer_of(index).filter(|position| !(0..length.into()).contains(position)) {
             let message = format!("the index {position} is outside `{}`", self.type_name(base.ty));
             // With DXC, such an access to an array may stand in code that never runs.
             if !self.is_dxc() || self.numeric(base.ty).is_some() || position < 0 {
                 return self.fail(self.span_of(index), Code::IndexOutOfRange, message);
             }
-            self.warn(self.span_of(index), Code::IndexOutOfRange, message).note("the last element is used instead");
-            index = self.uint(length - 1, span);
+            let element = self.element(base, length - 1, span);
+            let stray = StrayIndex { element: element.expr, span: self.span_of(index), message };
+            match self.frame.function {
+                Some(_) => self.frame.stray_indices.push(stray),
+                None => self.report_stray_index(false, stray),
+            }
+            return Ok(element);
         }
         Ok(self.element_at(base, index, span))
     }

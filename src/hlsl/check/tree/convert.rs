@@ -3,7 +3,6 @@
 use super::Loan;
 use super::types::Conversion;
 use crate::base::Name;
-use crate::base::limits;
 use crate::consts;
 use crate::diag::Code;
 use crate::hir::ExprKind;
@@ -156,13 +155,16 @@ impl Tree<'_> {
             (TyKind::Record(source), TyKind::Record(target)) if self.records[target].is_interface => {
                 self.implements(source, target).then_some(PROMOTION)
             }
-            (TyKind::Record(source), TyKind::Record(target)) => match self.path_to_base(source, target) {
-                Some(path) => Some(PROMOTION * path.len() as Cost),
-                None => (self.is_dxc()
-                    && self.part_count(from) <= limits::CONSTANT_COMPONENTS
-                    && self.laid_out_alike(from, to))
-                .then_some(AGGREGATE),
-            },
+            (TyKind::Record(source), TyKind::Record(target)) => {
+                self.path_to_base(source, target).map(|path| PROMOTION * path.len() as Cost)
+            }
+            // DXC converts no element, but it sees an array of arrays as one row of elements.
+            (TyKind::Array { .. }, TyKind::Array { .. })
+                if self.is_dxc() && self.object(self.innermost(from)).is_none() =>
+            {
+                let alike = self.shared(self.innermost(from)) == self.shared(self.innermost(to));
+                (alike && self.part_count(from) == self.part_count(to) && self.part_count(to) > 0).then_some(AGGREGATE)
+            }
             (TyKind::Array { element: from, length }, TyKind::Array { element: to, length: wanted }) => {
                 let alike = length == wanted && self.leaf_count(from) == self.leaf_count(to);
                 let same_object = self.object(from).is_some() && self.shared(from) == self.shared(to);
@@ -178,24 +180,6 @@ impl Tree<'_> {
     fn rank(&self, shape: Cost, from: Base, to: Base) -> Cost {
         // DXC does not tell near misses apart.
         if self.is_dxc() { shape - shape % SPLAT + dxc_base_cost(from, to) } else { shape + base_cost(from, to) }
-    }
-
-    /// Whether two types differ only in the names of structures and their members.
-    fn laid_out_alike(&self, left: Ty, right: Ty) -> bool {
-        match (self.kind(left), self.kind(right)) {
-            (TyKind::Record(left), TyKind::Record(right)) if left != right => {
-                let (left, right) = (&self.records[left].fields, &self.records[right].fields);
-                left.len() == right.len()
-                    && left
-                        .iter()
-                        .zip(right)
-                        .all(|(left, right)| self.laid_out_alike(left.declaration.ty, right.declaration.ty))
-            }
-            (TyKind::Array { element, length }, TyKind::Array { element: other, length: other_length }) => {
-                length == other_length && self.laid_out_alike(element, other)
-            }
-            _ => self.plain(left) == self.plain(right),
-        }
     }
 
     /// The `operator T()` whose `T` is nearest to `to`, with the structure or the nearest base that declares any.
@@ -335,7 +319,7 @@ impl Tree<'_> {
         }
     }
 
-    fn common_base(&self, left: Base, right: Base) -> Base {
+    pub fn common_base(&self, left: Base, right: Base) -> Base {
         let (lower, higher) = (left.min(right), left.max(right));
         match higher {
             _ if !self.is_dxc() || lower == higher => higher,

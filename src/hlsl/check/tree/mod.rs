@@ -20,6 +20,7 @@ pub use assign::{Loan, Proxy};
 pub use convert::{Cost, common_shape};
 
 use super::inline_spirv::{Spelled, SpelledId};
+use super::reachability::StrayIndex;
 use super::{Checked, EnumId, FunctionRef, RecordId, Reported, Ty, Value, ast, resources};
 use crate::base::{Arena, HashMap, HashSet, Name, limits};
 use crate::diag::{Code, Diagnostic};
@@ -63,6 +64,7 @@ pub struct Frame {
     pub function: Option<hir::FunctionId>,
     pub this: Option<(hir::VariableId, Ty)>,
     pub writes_this: bool,
+    pub stray_indices: Vec<StrayIndex>,
 }
 
 impl<'a> Tree<'a> {

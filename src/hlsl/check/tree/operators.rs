@@ -110,6 +110,13 @@ impl Tree<'_> {
             right = self.apply(BinaryOp::BitAnd, right, mask, right.ty, span);
         }
         let divides = matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && base.is_integer();
+        if divides && self.is_dxc() && matches!(base, Base::Min12Int | Base::Min16Int) {
+            return self.fail(
+                span,
+                Code::WrongOperands,
+                "signed integers of minimum precision cannot be divided; cast to `int`",
+            );
+        }
         if divides && self.constant_of(right).is_some_and(|values| values.iter().any(|value| !value.as_bool())) {
             self.warn(span, Code::DivisionByZero, "this divides an integer by zero");
         }

@@ -143,6 +143,7 @@ pub struct Enum {
     pub is_natural: bool,
     /// So far only declared, or defined without enumerators.
     pub is_empty: bool,
+    pub values: Vec<i64>,
     pub scope: ScopeId,
 }
 
