@@ -1,3 +1,3 @@
-// run: dxc -spirv -T cs_6_0
+// run: -D -V -e main -S comp
 [numthreads(65536, 65536, 3)] // error: more invocations
 void main() {}

@@ -7,7 +7,7 @@ struct Odd : float4 {};  // error: cannot be a base
 enum Color { Red, Red };  // error: already declared
 static float none[0];  // error: cannot be 0
 static float open[];  // error: needs a length
-out float result;  // error: only a parameter
+out float result;  // error: cannot be `out`
 static_assert(sizeof(float3) == 16, "padded");  // error: fails: padded
 
 int twice(int x) { return x * 2; }

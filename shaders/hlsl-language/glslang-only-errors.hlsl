@@ -21,7 +21,7 @@ void main(uint index : SV_GroupIndex) {
     v.xx = 1;  // error: names a component twice
     v = v.stpq;  // error: letters xyzw
     sum({1, 2});  // error: can only initialize
-    groupshared float shared_here;  // error: must be global
+    groupshared float shared_here;  // error: cannot be `groupshared`
     cbuffer Here { float inside; }  // error: cannot be declared in a function
     Inner inner;  // error: no type named `Inner`
 }

@@ -11,12 +11,12 @@ void wrong_size(triangle Vertex corners[2], inout PointStream<Vertex> stream) {}
 [partitioning("thirds")]  // error: thirds
 Vertex odd_spacing() { return (Vertex)0; }
 
-[shader("hull")] [domain("tri")] [outputcontrolpoints(3)]
+[shader("hull")] [domain("tri")] [outputcontrolpoints(3)] [outputtopology("point")]
 [patchconstantfunc("absent")]  // error: no function `absent`
 Vertex no_constants() { return (Vertex)0; }
 
 [shader("pixel")]
-void twice(out float4 first : SV_Target1, out float4 second : SV_Target1) { first = second = 0; }  // error: already in use
+void twice(out float4 first : SV_Target1, out float4 second : SV_TARGET1) { first = second = 0; }  // error: already in use
 
 [shader("pixel")]
 float computed(float value : VALUE) : SV_Target { return GetAttributeAtVertex(value * 2, 0); }  // error: own inputs
@@ -26,7 +26,7 @@ float computed(float value : VALUE) : SV_Target { return GetAttributeAtVertex(va
 void no_threads() {}
 
 [shader("raygeneration")]
-void with_parameter(uint index) {}  // error: no such parameter
+void with_parameter(Vertex index) {}  // error: no such parameter
 
 [shader("tile")]  // error: tile
 void unknown_stage() {}

@@ -1,7 +1,7 @@
-// A control point may be an `out` parameter, and a patch may have constants alone.
+// A control point may be an `out` parameter, and under glslang's conventions a patch may have constants alone.
 // run: dxc -T hs_6_0
 // check: OpExecutionMode %main OutputVertices 3
-// run: dxc -T hs_5_0 -E constants_only
+// run: -D -V -S tesc -e constants_only
 // check: OpExecutionMode %constants_only OutputVertices 1
 struct Point { float3 at : AT; };
 struct Factors { float edges[3] : SV_TessFactor; float inside : SV_InsideTessFactor; };

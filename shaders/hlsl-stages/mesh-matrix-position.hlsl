@@ -1,4 +1,4 @@
-// run: dxc -T ms_6_5 -fspv-target-env=vulkan1.3
+// run: -D -V -e main -S mesh --target-env vulkan1.3
 struct Vertex { float2x2 position : SV_Position; };
 
 [outputtopology("line")] [numthreads(1, 1, 1)]

@@ -1,4 +1,4 @@
-// run: dxc -T cs_6_0
+// run: -D -V -e main -S comp
 // check-not: Output
 struct Pair { float first; };
 typedef const void Nothing;

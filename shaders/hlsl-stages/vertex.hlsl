@@ -2,6 +2,7 @@
 // check: OpDecorate %in_var_POSITION Location 0
 // check: OpDecorate %in_var_WORLD Location 1
 // check: OpDecorate %in_var_TINT Location 5
+// check: OpDecorate %in_var_SCALE Location 6
 // check: OpDecorate %out_var_TEXCOORD2 Location 0
 // check: OpDecorate %out_var_TEXCOORD3 Location 1
 // check: OpDecorate %out_var_FLAG Location 9
@@ -22,7 +23,7 @@ struct Output {
     [[vk::builtin("PointSize")]] float size : PSIZE;
 };
 
-Output main(float4 position : POSITION, float4x4 world : WORLD, float tint : TINT, int base : SV_StartVertexLocation, uniform float scale) {
+Output main(float4 position : POSITION, float4x4 world : WORLD, float tint : TINT, int base : SV_StartVertexLocation, uniform float scale : SCALE) {
     Output output = (Output)tint;
     output.position = mul(position, world) * scale + base;
     return output;

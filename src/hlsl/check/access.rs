@@ -31,6 +31,8 @@ impl<'a> Checker<'a> {
 
     /// What `path` names after a `.`; never empty.
     pub(super) fn find_member(&mut self, record: RecordId, path: &'a ast::Path) -> Checked<super::scope::Found> {
+        let ty = self.tree.intern(TyKind::Record(record));
+        self.open_builtin_record(ty);
         let (ident, own) = (path.last.ident, self.tree.records[record].scope);
         let scope = if path.is_qualified() { self.within(own, |checker| checker.qualifier_scope(path))? } else { None };
         let found = self.scopes.find_in(scope.unwrap_or(own), ident.name, Symbol::is_any);
@@ -39,7 +41,6 @@ impl<'a> Checker<'a> {
                 self.tree.records[record].fields.iter().map(|field| self.tree.text(field.declaration.ident.name));
             let nearest =
                 sema::nearest(self.tree.text(ident.name), names.filter(|_| !self.is_quiet)).map(str::to_owned);
-            let ty = self.tree.intern(TyKind::Record(record));
             return self.no_member(ty, ident, nearest);
         }
         Ok(found)

@@ -12,10 +12,9 @@ impl<'a> Checker<'a> {
             return Ok(vector);
         }
         match *self.list_values(arguments)? {
-            // A cast splats and truncates, where DXC's constructor of a vector or matrix counts.
+            // A cast splats and truncates, where DXC's constructor counts.
             [only]
                 if self.tree.is_dxc()
-                    && self.tree.leaf_count(ty) > 1
                     && self.tree.numeric(ty).zip(self.tree.numeric(only.ty)).is_some()
                     && self.tree.leaf_count(only.ty) != self.tree.leaf_count(ty) =>
             {

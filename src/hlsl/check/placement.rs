@@ -68,7 +68,7 @@ fn conflict(modifiers: Modifiers) -> Option<(Modifiers, Modifiers)> {
     let pairs = [
         (M::STATIC, M::UNIFORM | M::EXTERN | M::EXPORT),
         (M::GROUPSHARED, M::EXTERN),
-        (M::UNIFORM, M::OUT),
+        (M::UNIFORM, if modifiers.contains(M::IN) { M::empty() } else { M::OUT }),
         (M::NOINTERPOLATION, INTERPOLATING - M::CENTER),
         (primitives, primitives),
         (mesh, mesh),

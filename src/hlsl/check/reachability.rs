@@ -118,9 +118,10 @@ impl Walk<'_> {
         std::mem::replace(&mut self.breaks, outer) || runs || may_skip
     }
 
-    /// The roots with all that they can evaluate.
+    /// What the roots can evaluate as a whole. DXC does not look at an element of which only a part is used.
     fn into_evaluated(self) -> HashSet<ExprId> {
         let (cx, mut pending, mut seen) = (self.cx, self.roots, HashSet::default());
+        let mut bases = Vec::new();
         while let Some(expr) = pending.pop() {
             match cx.exprs[expr].kind {
                 _ if !seen.insert(expr) => {}
@@ -132,8 +133,19 @@ impl Walk<'_> {
                 {
                     pending.push(left)
                 }
-                kind => cx.each_operand(kind, |operand| pending.push(operand)),
+                kind => {
+                    if let ExprKind::Member { base, .. }
+                    | ExprKind::Swizzle { base, .. }
+                    | ExprKind::Index { base, .. } = kind
+                    {
+                        bases.push(base);
+                    }
+                    cx.each_operand(kind, |operand| pending.push(operand));
+                }
             }
+        }
+        for base in bases {
+            seen.remove(&base);
         }
         seen
     }

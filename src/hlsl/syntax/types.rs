@@ -135,9 +135,19 @@ impl Parser<'_> {
             && (always_template
                 || self.is_type_at(self.at + 1)
                 || self.sees_number_then_call()
+                || !is_member && &self.cx.names[ident.name] == "slice" && self.sees_plain_arguments_then_call()
                 || meaning.is_template()
                     && self.after_angles(self.at).is_some_and(|end| self.may_follow(meaning, is_member, end)));
         Ok(Segment { ident, arguments: has_arguments.then(|| self.template_arguments()).transpose()? })
+    }
+
+    /// `<1, N>(`, as after the intrinsic `slice`, whose name is also a common one for a variable.
+    fn sees_plain_arguments_then_call(&self) -> bool {
+        let is_plain = |distance| {
+            matches!(self.ahead(distance), TokenKind::Number(_) | TokenKind::Word(_) | TokenKind::Punct(Punct::Comma))
+        };
+        let end = self.at + (1..4).take_while(|&distance| is_plain(distance)).count() + 1;
+        self.is_punct_at(end, Punct::Greater) && self.is_punct_at(end + 1, Punct::LeftParen)
     }
 
     /// `<1>(`, as after a method that is declared further down.

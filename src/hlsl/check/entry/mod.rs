@@ -293,7 +293,10 @@ impl<'a> EntryPoints<'_, 'a> {
             Some((ObjectKind::InputPatch | ObjectKind::OutputPatch, patch)) => {
                 return self.bind_patch(interface, declaration, patch, output);
             }
-            _ if modifiers.contains(Modifiers::UNIFORM) || self.checker.tree.holds_opaque(declaration.ty) => {
+            // DXC takes a `uniform` parameter for an input like any other.
+            _ if modifiers.contains(Modifiers::UNIFORM) && !self.checker.tree.is_dxc()
+                || self.checker.tree.holds_opaque(declaration.ty) =>
+            {
                 return self.checker.globals().declare_global(declaration).map(Source::Given);
             }
             _ if stage.is_ray_tracing() => return self.bind_ray_data(stage, declaration, variable),

@@ -160,14 +160,14 @@ impl<'a> EntryPoints<'_, 'a> {
         for Declaration { ident, ty, modifiers, annotations, .. } in function.parameters.iter().map(|it| it.declaration)
         {
             let (kind, direction) = (tree.object(ty).map(|object| object.kind), modifiers & Modifiers::INOUT);
-            let is_uniform = modifiers.contains(Modifiers::UNIFORM) || tree.holds_opaque(ty);
+
             let fault = match kind {
                 Some(ObjectKind::Stream(_)) if direction != Modifiers::INOUT => "a stream must be `inout`",
                 Some(ObjectKind::InputPatch | ObjectKind::OutputPatch) if patches.contains(&kind) => {
                     "a function has only one patch of each kind"
                 }
-                _ if is_uniform && annotations.semantic.is_none() => {
-                    "an entry point cannot have a uniform or a resource as a parameter; make it a global variable"
+                _ if tree.holds_opaque(ty) && annotations.semantic.is_none() => {
+                    "an entry point cannot have a resource as a parameter; make it a global variable"
                 }
                 _ if modifiers.intersects(super::mesh::OUTPUTS) && !direction.contains(Modifiers::OUT) => {
                     "a mesh shader's output must be `out`"

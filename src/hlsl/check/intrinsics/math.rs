@@ -63,7 +63,7 @@ pub const ROWS: &[Intrinsic] = &[
     row("isnan", &[T], BOOLS, Rows(|c, x| test(c, Op::IsNan, x[0]))).over(Real),
     row("isinf", &[T], BOOLS, Rows(|c, x| test(c, Op::IsInf, x[0]))).over(Real),
     row("isfinite", &[T], BOOLS, Rows(|c, x| is_finite(c, c.once(x[0])))).over(Real),
-    row("isnormal", &[T], BOOLS, Rows(is_normal)).over(Float).since(9),
+    row("isnormal", &[T], BOOLS, Rows(is_normal)).over(Float),
     row("all", &[BOOLS], BOOL, Whole(|c, x| all(c, x[0]))).reduced_by(BinaryOp::BitAnd),
     row("any", &[BOOLS], BOOL, Whole(|c, x| any(c, x[0]))).reduced_by(BinaryOp::BitOr),
     row("and", &[BOOLS, BOOLS], BOOLS, Rows(|c, x| c.binary(BinaryOp::BitAnd, x[0], x[1]))),

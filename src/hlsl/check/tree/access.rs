@@ -1,5 +1,6 @@
 //! Swizzles and indices.
 
+use crate::hir::ExprKind;
 use crate::hlsl::check::reachability::StrayIndex;
 use smallvec::SmallVec;
 
@@ -82,9 +83,12 @@ impl Tree<'_> {
             }
             let element = self.element(base, length - 1, span);
             let stray = StrayIndex { element: element.expr, span: self.span_of(index), message };
-            match self.frame.function {
-                Some(_) => self.frame.stray_indices.push(stray),
-                None => self.report_stray_index(false, stray),
+            // As in C, a member with one element may stand for a longer array.
+            let is_open = length == 1 && matches!(self.cx.exprs[base.expr].kind, ExprKind::Member { .. });
+            if is_open || self.frame.function.is_none() {
+                self.report_stray_index(false, stray);
+            } else {
+                self.frame.stray_indices.push(stray);
             }
             return Ok(element);
         }

@@ -3,6 +3,7 @@
 use super::Loan;
 use super::types::Conversion;
 use crate::base::Name;
+use crate::base::limits;
 use crate::consts;
 use crate::diag::Code;
 use crate::hir::ExprKind;
@@ -156,14 +157,27 @@ impl Tree<'_> {
                 self.implements(source, target).then_some(PROMOTION)
             }
             (TyKind::Record(source), TyKind::Record(target)) => {
-                self.path_to_base(source, target).map(|path| PROMOTION * path.len() as Cost)
+                match self.path_to_base(source, target) {
+                    Some(path) => Some(PROMOTION * path.len() as Cost),
+                    // HLSL 2021 made this an error.
+                    None => (self.is_dxc()
+                        && !self.is_2021()
+                        && self.part_count(from) <= limits::CONSTANT_COMPONENTS
+                        && self.laid_out_alike(from, to))
+                    .then_some(AGGREGATE),
+                }
             }
-            // DXC converts no element, but it sees an array of arrays as one row of elements.
+            // DXC converts no scalar of an array, but it sees any array as one row of them.
             (TyKind::Array { .. }, TyKind::Array { .. })
                 if self.is_dxc() && self.object(self.innermost(from)).is_none() =>
             {
-                let alike = self.shared(self.innermost(from)) == self.shared(self.innermost(to));
-                (alike && self.part_count(from) == self.part_count(to) && self.part_count(to) > 0).then_some(AGGREGATE)
+                let elements = [from, to].map(|ty| self.innermost(ty));
+                let alike = match elements.map(|element| self.numeric(element)) {
+                    [Some(from), Some(to)] => from.base.scalar() == to.base.scalar(),
+                    _ => self.shared(elements[0]) == self.shared(elements[1]),
+                };
+                let is_sized = self.part_count(from) > 0 && self.part_count(to) > 0;
+                (alike && is_sized && self.leaf_count(from) == self.leaf_count(to)).then_some(AGGREGATE)
             }
             (TyKind::Array { element: from, length }, TyKind::Array { element: to, length: wanted }) => {
                 let alike = length == wanted && self.leaf_count(from) == self.leaf_count(to);
@@ -180,6 +194,24 @@ impl Tree<'_> {
     fn rank(&self, shape: Cost, from: Base, to: Base) -> Cost {
         // DXC does not tell near misses apart.
         if self.is_dxc() { shape - shape % SPLAT + dxc_base_cost(from, to) } else { shape + base_cost(from, to) }
+    }
+
+    /// Whether two types differ only in the names of structures and their members.
+    fn laid_out_alike(&self, left: Ty, right: Ty) -> bool {
+        match (self.kind(left), self.kind(right)) {
+            (TyKind::Record(left), TyKind::Record(right)) if left != right => {
+                let (left, right) = (&self.records[left].fields, &self.records[right].fields);
+                left.len() == right.len()
+                    && left
+                        .iter()
+                        .zip(right)
+                        .all(|(left, right)| self.laid_out_alike(left.declaration.ty, right.declaration.ty))
+            }
+            (TyKind::Array { element, length }, TyKind::Array { element: other, length: other_length }) => {
+                length == other_length && self.laid_out_alike(element, other)
+            }
+            _ => self.plain(left) == self.plain(right),
+        }
     }
 
     /// The `operator T()` whose `T` is nearest to `to`, with the structure or the nearest base that declares any.

@@ -33,7 +33,7 @@ impl<'a> Tree<'a> {
         (id, self.intern(TyKind::Record(id)))
     }
 
-    /// A structure that the language itself declares. It gets a scope once the source names it.
+    /// A structure that the language itself declares. It gets a scope once the source names it or a member.
     pub fn add_record(&mut self, name: &str, fields: &[(&str, Ty)]) -> Ty {
         let ident = self.made_up(name, Span::NONE);
         let (id, ty) = self.new_record(ident, |_| ScopeId::EMPTY);
