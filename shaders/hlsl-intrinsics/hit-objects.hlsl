@@ -9,7 +9,7 @@
 // check: OpHitObjectSetShaderBindingTableRecordIndexEXT
 // check: OpReorderThreadWithHitObjectEXT
 // check: OpReorderThreadWithHintEXT
-// check: OpCapability RayTracingOpacityMicromapEXT
+// check: OpExtension "SPV_EXT_opacity_micromap"
 struct [raypayload] Payload { float3 color : read(caller) : write(miss); };
 RaytracingAccelerationStructure scene;
 reordercoherent RWStructuredBuffer<float3> results;

@@ -5,7 +5,7 @@
 // check: OpMemoryBarrier
 // check: OpRayQueryGetIntersectionTriangleVertexPositionsKHR
 // check: OpRayQueryGetIntersectionClusterIdNV
-// check: OpCapability RayTracingOpacityMicromapEXT
+// check: OpExtension "SPV_EXT_opacity_micromap"
 // run: dxc -T cs_6_10 -fspv-target-env=vulkan1.3 -fspv-extension=KHR -fspv-extension=SPV_KHR_opacity_micromap -fspv-extension=SPV_NV_cluster_acceleration_structure
 // check: OpacityMicromapIdKHR
 RaytracingAccelerationStructure scene;

@@ -194,12 +194,9 @@ impl StageIo<'_, '_> {
     pub fn enable_micromaps(&mut self, span: Span) {
         let mut allowed = self.tree.settings.hlsl.allowed_extensions.iter().flatten();
         if !allowed.any(|name| name == "SPV_KHR_opacity_micromap") {
-            return self
-                .tree
-                .unit
-                .requirements
-                .capabilities
-                .push(spirv::Capability::RayTracingOpacityMicromapEXT as u32);
+            let requirements = &mut self.tree.unit.requirements;
+            requirements.extensions.push(self.tree.cx.names.intern("SPV_EXT_opacity_micromap"));
+            return requirements.capabilities.push(spirv::Capability::RayTracingOpacityMicromapEXT as u32);
         }
         let (function, mode) = (self.tree.frame.function, Mode::OpacityMicromapIdKHR as u32);
         let enabled = match self.state.modes.iter().find(|asked| asked.1.mode == mode) {
