@@ -144,7 +144,7 @@ impl Parser<'_> {
     pub(super) fn report_if_unknown(&mut self, attribute: &Attribute) {
         if self.places_of(attribute).is_none() {
             let known = Vec::from_iter(self.attributes_beside(attribute).map(|known| known.0));
-            let nearest = sema::nearest(&self.cx.names[attribute.name], known.into_iter());
+            let nearest = sema::nearest(&self.cx.names[attribute.name], known);
             let help = nearest.map(|nearest| format!("did you mean `{nearest}`?"));
             let message = "this attribute is unknown, and is ignored";
             self.cx.diagnostics.warning(attribute.span, Code::UnknownAttribute, message).help = help;

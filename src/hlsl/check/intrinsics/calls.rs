@@ -19,7 +19,7 @@ fn takes(row: &Intrinsic, count: usize) -> bool {
 impl Intrinsics<'_, '_> {
     fn forms(&mut self, name: Name) -> &'static [Intrinsic] {
         let (text, uses_dx) = (self.tree.text(name), self.tree.uses_dx);
-        *self.state.forms.entry((name, uses_dx)).or_insert_with(|| match table::find(text) {
+        self.state.forms.entry((name, uses_dx)).or_insert_with(|| match table::find(text) {
             [] if uses_dx => table::find(&format!("dx::{text}")),
             forms => forms,
         })
