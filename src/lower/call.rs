@@ -7,7 +7,7 @@ use super::{Form, Lowerer};
 use crate::base::List;
 use crate::hir::{self, ExprId, FunctionId, InstructionId, Opcode, StmtId, VariableId};
 use crate::ir::{self, InstFlags, Operand, Operands, Value, string_words};
-use crate::types::{Flags, Storage, Type, TypeId};
+use crate::types::{Flags, Storage, Type, TypeId, TypeOperand};
 
 /// How an argument reaches a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -226,6 +226,34 @@ impl Lowerer<'_> {
         Lent { pointer: self.pointer(&mut place), write_back: None }
     }
 
+    /// An `OpLoad` or `OpStore` of inline SPIR-V. Its pointer may lead to memory with offsets, which a value lacks.
+    fn access_through_pointer(
+        &mut self,
+        instruction: &hir::Instruction,
+        operands: &Operands,
+        ty: TypeId,
+    ) -> Option<Value> {
+        let &hir::Operand::Value(pointer) = instruction.operands.first()? else { return None };
+        let Type::Spirv(id) = self.cx.type_of(pointer) else { return None };
+        let &TypeOperand::Pointee(pointee, rules) = self.cx.types[id].operands.last()? else { return None };
+        let stored = Form { rules, ..Form::default() };
+        match (instruction.opcode, instruction.operands.get(1)) {
+            (Opcode::Core(op), _) if op == Op::Load as u32 && ty == pointee => {
+                let lowered = self.type_in(pointee, stored);
+                let loaded = self.ir.add(op.into(), Some(lowered), operands);
+                Some(self.convert_form(loaded, pointee, stored, Form::default()))
+            }
+            (Opcode::Core(op), Some(&hir::Operand::Value(value)))
+                if op == Op::Store as u32 && self.cx.ty(value) == pointee =>
+            {
+                let mut operands = operands.clone();
+                operands[1] = self.convert_form(operands[1].id()?, pointee, Form::default(), stored).into();
+                Some(self.ir.add(op.into(), None, &operands))
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn instruction(&mut self, id: InstructionId, ty: TypeId) -> Value {
         let instruction = self.cx.instructions[id].clone();
         let mut lent = Vec::new();
@@ -240,6 +268,9 @@ impl Lowerer<'_> {
             hir::Operand::Number(number) => self.ir.uint(number).into(),
         };
         let operands: Operands = instruction.operands.iter().map(lower).collect();
+        if let Some(result) = self.access_through_pointer(&instruction, &operands, ty) {
+            return result;
+        }
         let lowered = self.ty(ty);
         let result = match instruction.opcode {
             Opcode::Core(number) if number == Op::ConstantNull as u32 => self.ir.null(lowered),

@@ -315,9 +315,9 @@ impl<'a> Survey<'a> {
 
     #[inline]
     fn check_types(&mut self, value: Value) {
-        // The author of inline SPIR-V vouches for it, and may use an extension that widens a rule.
+        // An extension that inline SPIR-V names may widen a rule.
         if self.checks == Checks::All
-            && !self.env.has_inline_spirv
+            && (!self.env.has_inline_spirv || self.env.extensions.is_empty())
             && let Err(problem) = typing::check(self.env.module, value, self.function)
         {
             self.mistyped(value, problem);
@@ -326,7 +326,11 @@ impl<'a> Survey<'a> {
 
     #[cold]
     fn mistyped(&mut self, value: Value, problem: &str) {
-        let fault = Fault::internal(format!("Op{:?} {problem}", self.env.op_of(value)));
+        let problem = format!("Op{:?} {problem}", self.env.op_of(value));
+        let fault = match self.env.has_inline_spirv {
+            true => Fault::new(Code::NotExpressible, problem).help("check the shader's inline SPIR-V"),
+            false => Fault::internal(problem),
+        };
         self.note(Err(fault.note(self.env.instruction_text(value))));
     }
 }

@@ -8,7 +8,7 @@ use super::compilers::{Compiler, Refusal};
 use super::tools::ToolError;
 use super::{SessionOptions, tools};
 use crate::Problem;
-use crate::test::{Code, Dialect, Shader, Source, Stage, TargetEnv};
+use crate::test::{Code, Dialect, Shader, ShaderId, Source, Stage, TargetEnv, Test};
 
 /// A shader as SPIR-V.
 #[derive(Clone, Debug)]
@@ -76,6 +76,17 @@ pub fn compile(shader: &Shader, options: &SessionOptions, extras: Extras) -> Res
         })?;
     }
     Ok(compiled)
+}
+
+/// The test with an HLSL shader compiled for images of any format, unless it already is. HLSL's element types name no
+/// format, though DXC derives one from them, so a script that binds another is right by Direct3D.
+pub fn without_implied_formats(test: &Test, shader: ShaderId) -> Option<Test> {
+    const FLAG: &str = "-fspv-use-unknown-image-format";
+    let mut test = test.clone();
+    let Code::Source(source) = &mut test.shaders[shader.0].code else { return None };
+    let applies = source.dialect == Dialect::Hlsl && !source.flags.iter().any(|flag| flag == FLAG);
+    source.flags.push(FLAG.to_owned());
+    applies.then_some(test)
 }
 
 /// Runs `spirv-val` on a module that was compiled from source.

@@ -24,7 +24,7 @@ use crate::backend::{Backend, Execution, Job};
 use crate::device::{self, interface, needs, views};
 use crate::formats::Saved;
 use crate::module::Module;
-use crate::test::{Code, Command, ResourceId, Shader, TargetEnv, Test};
+use crate::test::{Code, Command, ResourceId, Shader, ShaderId, TargetEnv, Test};
 use crate::verify::{verify, verify_printed, verify_text};
 use crate::{DeviceInfo, Problem};
 
@@ -113,6 +113,8 @@ impl Index<ResourceId> for ReadBacks {
 /// What a run of a test has produced, as far as it came.
 #[derive(Default)]
 struct Progress {
+    /// The shader that does not fit its pipeline.
+    misfit: Option<ShaderId>,
     modules: Vec<Vec<u32>>,
     needed: needs::Enabled,
     /// What had been read back at a failure.
@@ -130,7 +132,7 @@ impl Evidence {
     /// Writes it as a script that runs alone.
     pub fn save(&self, session: &Session, folder: &std::path::Path) -> Result<(), String> {
         let (Evidence { test, problem, progress }, SessionOptions { target, api, .. }) = (self, &session.options);
-        let (Progress { modules, needed, outputs }, api) = (progress, api.name());
+        let (Progress { modules, needed, outputs, .. }, api) = (progress, api.name());
         let command = |shader| compile::command(shader, &session.options, session.backend.mirrors_y());
         let (commands, device) = (&test.shaders.iter().map(command).collect::<Vec<_>>(), &session.info);
         let saved = Saved { test, modules, commands, needed, target: *target, device, api, problem, outputs };
@@ -236,6 +238,9 @@ impl Session {
         let mut progress = Progress::default();
         let compiled = self.compile_all(test, self.options.coverage, &mut progress.modules);
         let mut outcome = compiled.and_then(|()| self.submit(test, &mut progress, read_back));
+        if let Some(test) = progress.misfit.and_then(|shader| compile::without_implied_formats(test, shader)) {
+            return self.execute(&test, read_back);
+        }
         outcome = self.observe(test, &progress.modules).map_or(outcome, Err);
         let errors = self.backend.take_errors();
         self.last.is_from_device &= errors.is_empty();
@@ -295,6 +300,7 @@ impl Session {
         let modules = &test.shaders.iter().zip(modules).map(read).collect::<Result<Vec<_>, _>>()?;
         let on_device = &*views::with_declared_signs(test, modules);
         interface::check(on_device, modules).map_err(|(shader, cause)| {
+            progress.misfit = Some(shader);
             self.blame_test(Problem::fail(format!("{} {cause}", compile::title(&test[shader]))))
         })?;
         let enabled = needs::resolve(on_device, modules, &self.info)?;
