@@ -17,6 +17,9 @@ cbuffer Wrong : register(t1) { float member; };  // error: register `t`
 Texture2D twice : register(t2) : register(t3);  // error: two registers
 float packed : packoffset(c0);  // error: packoffset
 float defaulted = missing;  // error: no variable named
+cbuffer Defaults { float2 pair = { 1, 2, 3 }; };  // error: takes 2 components
+[[vk::location(0)]] cbuffer Located { float other; };  // error: an input or output
+float2 listed() { return { 1, 2 }; }  // error: list in braces
 RWTexture2D untyped;  // error: element type
 sampler2D legacy;  // error: DXC has no
 typedef float2 half;  // error: built-in type

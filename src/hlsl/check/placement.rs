@@ -17,7 +17,7 @@ pub enum Place {
     Alias,
 }
 
-const INTERPOLATING: Modifiers = Modifiers::LINEAR
+pub const INTERPOLATING: Modifiers = Modifiers::LINEAR
     .union(Modifiers::CENTROID)
     .union(Modifiers::NOPERSPECTIVE)
     .union(Modifiers::SAMPLE)
@@ -93,6 +93,23 @@ impl Tree<'_> {
             for attribute in declaration.attributes {
                 self.check_target(place, declaration, attribute).ok();
             }
+        }
+    }
+
+    /// The same for a `cbuffer` or `tbuffer` as a whole.
+    pub fn check_buffer(&mut self, declaration: &Declaration, kind: ObjectKind) {
+        self.check_registers(declaration, &kind.register_letter().to_string()).ok();
+        if declaration.annotations.packoffset.is_some() {
+            self.error(
+                declaration.ident.span,
+                Code::MisplacedLayout,
+                "only the members of a buffer have a `packoffset`",
+            );
+        }
+        let has = |name| self.attribute(declaration.attributes, "vk", name);
+        let binding = has("binding").filter(|_| has("push_constant").is_none()).map(|attribute| attribute.span);
+        for attribute in declaration.attributes.iter().filter(|attribute| Some(attribute.span) != binding) {
+            self.check_target(Place::Global, declaration, attribute).ok();
         }
     }
 
@@ -172,7 +189,7 @@ impl Tree<'_> {
     }
 
     /// `letters` are those that suit the declaration, the usual one first.
-    pub fn check_registers(&mut self, declaration: &Declaration, letters: &str) -> Checked<()> {
+    fn check_registers(&mut self, declaration: &Declaration, letters: &str) -> Checked<()> {
         let (registers, Ident { name, span }) = (&declaration.annotations.registers, declaration.ident);
         let profile = |register: &ast::Register| register.profile.map(|profile| profile.name);
         let mut numbers = crate::base::HashMap::default();
@@ -221,7 +238,10 @@ impl Tree<'_> {
             }
             "offset" => (matches!(place, Place::Field | Place::BufferMember), "a member"),
             "push_constant" | "shader_record_ext" | "shader_record_nv" => (is_uniform, "a uniform structure"),
-            "constant_id" => (is_global || place == Place::StaticMember, "a global scalar"),
+            "constant_id" => (
+                (is_global || place == Place::StaticMember) && self.numeric(declaration.ty).is_some(),
+                "a global scalar",
+            ),
             "counter_binding" => (kind.is_some_and(has_counter), "a buffer that can have a counter"),
             "input_attachment_index" => (texture.is_some_and(|shape| shape.dim == Dim::Subpass), "a subpass input"),
             "image_format" => {

@@ -173,6 +173,9 @@ impl<'a> Statements<'_, 'a> {
                     format!("this function must return `{}`", self.checker.tree.type_name(ty)),
                 );
             }
+            (_, Some(list @ ast::Expr { kind: ast::ExprKind::List(_), .. })) if self.checker.tree.is_dxc() => {
+                self.checker.expr(list)?;
+            }
             (ty, Some(value)) => {
                 return Ok(StmtKind::Return(Some(self.checker.initializer(ty, value)?.expr)));
             }

@@ -79,6 +79,7 @@ const ARGUMENTS: &[(&str, Arguments)] = &[
     ),
     ("instance maxtessfactor maxvertexcount outputcontrolpoints", Arguments::Numbers(1, 1)),
     ("constant_id counter_binding index input_attachment_index location offset", Arguments::Numbers(1, 1)),
+    ("unroll", Arguments::Numbers(0, 1)),
     ("binding", Arguments::Numbers(1, 2)),
     ("wavesize", Arguments::Numbers(1, 3)),
     ("numthreads", Arguments::Numbers(3, 3)),

@@ -258,6 +258,7 @@ impl<'a> EntryPoints<'_, 'a> {
             own.direction.flags -= Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE;
         }
         own.direction.flags |= qualifying_flags(declaration.modifiers);
+        self.check_interpolation(interface.stage, declaration, own.direction)?;
         // An outer semantic overrides an inner one, though glslang keeps the inner system values.
         let written =
             declaration.annotations.semantic.map(|semantic| Semantic::parse(self.checker.tree.text(semantic.name)));

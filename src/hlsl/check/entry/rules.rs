@@ -1,5 +1,6 @@
 //! What DXC demands of an entry point. glslang passes on whatever it can connect.
 
+use crate::hlsl::check::placement::INTERPOLATING;
 use spirv::BuiltIn;
 
 use super::EntryPoints;
@@ -94,6 +95,25 @@ impl<'a> EntryPoints<'_, 'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    pub(super) fn check_interpolation(
+        &mut self,
+        stage: Stage,
+        declaration: &Declaration,
+        direction: Direction,
+    ) -> Checked<()> {
+        let tree = &mut self.checker.tree;
+        let is_integer = tree.numeric(tree.innermost(declaration.ty)).is_some_and(|numeric| !numeric.base.is_float());
+        let is_interpolated = declaration.modifiers.intersects(INTERPOLATING - Modifiers::CENTER);
+        if tree.is_dxc()
+            && is_integer
+            && is_interpolated
+            && (stage, direction.storage) == (Stage::Fragment, Storage::Input)
+        {
+            return tree.fail(declaration.ident.span, Code::MisplacedQualifier, "an integer cannot be interpolated");
+        }
+        Ok(())
     }
 
     fn check_output_type(&mut self, leaf: &Leaf, semantic: &Semantic, builtin: BuiltIn) -> Checked<()> {

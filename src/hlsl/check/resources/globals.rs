@@ -55,10 +55,7 @@ impl<'a> Globals<'_, 'a> {
                 (attribute.arguments.len() > 1).then(|| self.checker.argument_number(attribute, 1)).transpose()?;
             self.checker.globals.loose_binding = Some((set, self.checker.argument_number(attribute, 0)?));
         }
-        if let Some(initializer) = declaration.initializer.filter(|_| self.checker.tree.is_dxc()) {
-            // It has no effect, but it must be right.
-            self.checker.initializer(declaration.ty, initializer)?;
-        }
+
         let mut block = self.checker.globals.loose.take().unwrap_or_else(|| self.open_loose_block());
         let value = self.declare_in(&mut block, declaration);
         self.checker.globals.loose = Some(block);
@@ -107,7 +104,7 @@ impl<'a> Globals<'_, 'a> {
         let kind = if buffer.is_texture_buffer { ObjectKind::TextureBuffer } else { ObjectKind::ConstantBuffer };
         let special = self.special_storage(&declaration);
         if self.checker.tree.is_dxc() {
-            self.checker.tree.check_registers(&declaration, &kind.register_letter().to_string())?;
+            self.checker.tree.check_buffer(&declaration, kind);
         }
         let mut qualifiers = match special {
             Some(storage) => self.checker.tree.block_qualifiers(storage, true),
@@ -154,6 +151,10 @@ impl<'a> Globals<'_, 'a> {
 
     /// Gives what the member's name stands for.
     pub fn declare_in(&mut self, block: &mut OpenBlock, declaration: &Declaration<'a>) -> Checked<Value> {
+        if let Some(initializer) = declaration.initializer.filter(|_| self.checker.tree.is_dxc()) {
+            // It has no effect, but it must be right.
+            self.checker.initializer(declaration.ty, initializer)?;
+        }
         if declaration.initializer.is_some() && !self.is_resource(declaration.ty) {
             let message = format!(
                 "Vulkan has no defaults for uniforms, so that of `{}` is ignored",
