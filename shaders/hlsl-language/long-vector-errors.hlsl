@@ -11,7 +11,8 @@ float4 main(Eight input : A) : SV_Target {  // error: input or output
     v.x;  // error: no member
     v[8];  // error: outside
     v + float4(1, 2, 3, 4);  // error: long vector
-    normalize(v);  // error: takes numbers
+    normalize(v);  // error: at most four
+    if (v) {}  // error: must be a scalar
     slice<6, 3>(v);  // error: past the end
     Eight more = float4(1, 2, 3, 4);  // error: cannot become
     return 0;

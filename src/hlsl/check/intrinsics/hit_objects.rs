@@ -17,7 +17,8 @@ const ATTRIBUTES: Storage = Storage::HitObjectAttribute { nv: false };
 
 #[rustfmt::skip]
 pub const ROWS: &[Intrinsic] = &[
-    row("dx::HitObject::TraceRay", &[OTHER, UINT, UINT, UINT, UINT, UINT, OTHER, OTHER], OTHER, Check(|it, call| it.trace_hit(call))).since(9),
+    row("dx::HitObject::TraceRay", &[OTHER, UINT, UINT, UINT, UINT, UINT, OTHER, OTHER], OTHER,
+        Check(|it, call| it.trace_hit(call))).since(9),
     row("dx::HitObject::FromRayQuery", &[OTHER], OTHER, Check(|it, call| it.hit_of_query(call))).since(9),
     row("dx::HitObject::FromRayQuery", &[OTHER, UINT, OTHER], OTHER, Check(|it, call| it.hit_of_query(call))).since(9),
     row("dx::HitObject::MakeMiss", &[UINT, UINT, OTHER], OTHER, Check(|it, call| it.miss(call))).since(9),

@@ -29,6 +29,7 @@ pub fn fit(tree: &mut Tree, row: &Intrinsic, arguments: &[Value], keeps_literals
     for (slot, &argument) in row.slots().zip(arguments) {
         match (slot, tree.numeric(argument.ty)) {
             (Slot::Other | Slot::Out(Slot::Other), _) => {}
+            (_, None) if tree.long_vector(argument.ty).is_some() => return misfit(argument, "at most four components"),
             (_, None) => return misfit(argument, "numbers"),
             (_, Some(numeric)) => {
                 fit_size(tree, slot, argument, numeric.shape)?;

@@ -20,14 +20,17 @@ const GRADIENTS: &[Slot] = &[OTHER, NUMBER, NUMBER, NUMBER];
 
 #[rustfmt::skip]
 pub const ROWS: &[Intrinsic] = &[
-    row("SetMeshOutputCounts", &[UINT, UINT], VOID, Check(|it, call| it.stage_io().set_mesh_output_counts(call))).since(5),
+    row("SetMeshOutputCounts", &[UINT, UINT], VOID,
+        Check(|it, call| it.stage_io().set_mesh_output_counts(call))).since(5),
     row("DispatchMesh", &[UINT, UINT, UINT, OTHER], VOID, Check(|it, call| it.stage_io().dispatch_mesh(call))).since(5),
     row("EvaluateAttributeCentroid", &[T], T, Check(|it, call| it.stage_io().evaluate(InterpolateAtCentroid, call))),
     row("EvaluateAttributeAtCentroid", &[T], T, Check(|it, call| it.stage_io().evaluate(InterpolateAtCentroid, call))),
-    row("EvaluateAttributeAtSample", &[T, UINT], T, Check(|it, call| it.stage_io().evaluate(InterpolateAtSample, call))),
+    row("EvaluateAttributeAtSample", &[T, UINT], T,
+        Check(|it, call| it.stage_io().evaluate(InterpolateAtSample, call))),
     row("EvaluateAttributeSnapped", &[T, INT2], T, Check(|it, call| it.stage_io().evaluate(InterpolateAtOffset, call))),
     row("GetAttributeAtVertex", &[T, UINT], T, Check(|it, call| Ok(it.stage_io().attribute_at_vertex(call)))).since(1),
-    row("ProcessIsolineTessFactors", &[FLOAT, FLOAT, OUT, OUT], VOID, Check(|it, call| it.stage_io().isoline_factors(call))),
+    row("ProcessIsolineTessFactors", &[FLOAT, FLOAT, OUT, OUT], VOID,
+        Check(|it, call| it.stage_io().isoline_factors(call))),
     row("ProcessTriTessFactorsAvg", TRIANGLE, VOID, Check(|it, call| it.stage_io().factors(None, call))),
     row("ProcessTriTessFactorsMax", TRIANGLE, VOID, Check(|it, call| it.stage_io().factors(Some(FMax), call))),
     row("ProcessTriTessFactorsMin", TRIANGLE, VOID, Check(|it, call| it.stage_io().factors(Some(FMin), call))),
@@ -57,8 +60,10 @@ pub const ROWS: &[Intrinsic] = &[
     row("tex3Dlod", SAMPLE, NUMBER, Check(|it, call| it.tree.textures().legacy_sampling(Dim::D3, Explicit, call))),
     row("texCUBE", SAMPLE, NUMBER, Check(|it, call| it.tree.textures().legacy_sampling(Dim::Cube, Plain, call))),
     row("texCUBE", GRADIENTS, NUMBER, Check(|it, call| it.tree.textures().legacy_sampling(Dim::Cube, Gradients, call))),
-    row("texCUBEgrad", GRADIENTS, NUMBER, Check(|it, call| it.tree.textures().legacy_sampling(Dim::Cube, Gradients, call))),
-    row("texCUBEproj", SAMPLE, NUMBER, Check(|it, call| it.tree.textures().legacy_sampling(Dim::Cube, Projected, call))),
+    row("texCUBEgrad", GRADIENTS, NUMBER,
+        Check(|it, call| it.tree.textures().legacy_sampling(Dim::Cube, Gradients, call))),
+    row("texCUBEproj", SAMPLE, NUMBER,
+        Check(|it, call| it.tree.textures().legacy_sampling(Dim::Cube, Projected, call))),
     row("texCUBEbias", SAMPLE, NUMBER, Check(|it, call| it.tree.textures().legacy_sampling(Dim::Cube, Biased, call))),
     row("texCUBElod", SAMPLE, NUMBER, Check(|it, call| it.tree.textures().legacy_sampling(Dim::Cube, Explicit, call))),
 ];

@@ -8,6 +8,7 @@ mod assign;
 mod bitfields;
 mod build;
 mod convert;
+mod costs;
 mod flatten;
 mod hit_objects;
 mod lenient;
@@ -17,7 +18,8 @@ mod records;
 pub mod types;
 
 pub use assign::{Loan, Proxy};
-pub use convert::{Cost, common_shape};
+pub use convert::common_shape;
+pub use costs::Cost;
 
 use super::inline_spirv::{Spelled, SpelledId};
 use super::reachability::StrayIndex;
