@@ -12,6 +12,7 @@ Factors factors() { return (Factors)0; }
 [shader("pixel")] float4 unnamed() { return 0; }  // error: the result
 [shader("pixel")] void bound(Texture2D image) {}  // error: global variable
 [shader("pixel")] void blended(centroid int index : INDEX) {}  // error: interpolated
+[shader("compute")] [numthreads(1, 1, 1)] void repeated(uint first : SV_GroupID, uint second : SV_GroupID) {}
 [shader("compute")] void uncounted() {}  // error: numthreads
 [shader("compute")] [numthreads(64, 64, 1)] void crowded() {}  // error: 1024
 [shader("compute")] [numthreads(1, 1, 1)] void connected(float weight : WEIGHT) {}  // error: cannot be an input

@@ -84,7 +84,9 @@ impl<'a> EntryPoints<'_, 'a> {
         }
         let record =
             (direction.storage, direction.arrayed.is_some(), direction.flags & Flags::PER_PRIMITIVE, direction.stream);
-        if let Some(first) = interface.semantics.insert((record, semantic.text.clone()), span) {
+        let may_repeat = interface.stage.has_workgroups() && direction.storage == Storage::Input
+            || matches!(meaning, Meaning::Builtin(BuiltIn::ClipDistance | BuiltIn::CullDistance));
+        if let Some(first) = interface.semantics.insert((record, semantic.text.clone()), span).filter(|_| !may_repeat) {
             let message = format!("the {side} semantic `{}` is used twice", semantic.text);
             tree.error(span, Code::EntryParameter, message).label(first, "first here");
             return Err(Reported);
