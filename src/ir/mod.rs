@@ -4,8 +4,8 @@
 //! and are written to the module only if something reaches them. Control flow is a tree of blocks, so it keeps the
 //! structure that SPIR-V demands.
 //!
-//! A handle, which is a resource or a pointer to one, *floats*: it stands in no block, equal ones are the same [`Value`], and it is
-//! computed anew beside each use. So a handle never crosses control flow.
+//! A handle, which is a resource or a pointer to one, *floats*: it stands in no block, equal ones are the same
+//! [`Value`], and it is computed anew in each block that uses it. So a handle never crosses control flow.
 
 mod builder;
 mod dominators;

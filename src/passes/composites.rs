@@ -177,7 +177,7 @@ impl LeafCounts {
     }
 }
 
-fn is_aggregate(module: &Module, ty: Value) -> bool {
+pub(super) fn is_aggregate(module: &Module, ty: Value) -> bool {
     matches!(module.op_of(ty), Op::TypeStruct | Op::TypeArray) && !module.operands(ty).is_empty()
 }
 

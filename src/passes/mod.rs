@@ -8,6 +8,7 @@ mod composites;
 mod copy;
 mod dead_code;
 mod evaluate;
+mod forward;
 mod guarantees;
 mod handles;
 mod indices;
@@ -145,13 +146,17 @@ impl Pipeline<'_> {
         Ok(())
     }
 
-    /// Says whether it promoted any variable.
+    /// Says whether it took any variable out of memory.
     fn promote(&mut self, scope: Scope) -> bool {
         let mut variables = Variables::of(&self.ir);
+        let has_forwarded = scope == Scope::All && self.pass("forwarding", |ir| forward::run(ir, &variables));
+        if has_forwarded {
+            variables = Variables::of(&self.ir);
+        }
         if self.pass("splitting", |ir| split::run(ir, &variables, scope)) {
             variables = Variables::of(&self.ir);
         }
-        self.pass("promotion", |ir| promote::run(ir, &variables, scope))
+        self.pass("promotion", |ir| promote::run(ir, &variables, scope)) || has_forwarded
     }
 
     fn simplify(&mut self) {

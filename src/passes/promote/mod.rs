@@ -61,7 +61,7 @@ pub(super) fn run(ir: &mut Builder, variables: &Variables, scope: Scope) -> bool
         substitution,
         has_stale_uses: false,
         targets,
-        clock: 0,
+        clock: 1,
         edge_code,
         leaves,
     };

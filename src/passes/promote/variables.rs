@@ -1,6 +1,6 @@
 //! Finds out how each of an invocation's own variables is used, and where it is live.
 //!
-//! Places in the code are told by a clock that ticks where a construct begins and where it ends.
+//! Places in the code are told by a clock that starts at 1, and ticks where a construct begins and where it ends.
 
 use spirv::{Op, StorageClass};
 
@@ -53,7 +53,7 @@ impl Variables {
     pub fn of(module: &Module) -> Variables {
         let variables = Variables { all: Arena::default(), slots: IdMap::default(), carried: HashMap::default() };
         let (constructs, loops, is_open, events) = Default::default();
-        let mut survey = Survey { module, variables, clock: 0, is_entry: false, constructs, loops, is_open, events };
+        let mut survey = Survey { module, variables, clock: 1, is_entry: false, constructs, loops, is_open, events };
         for (id, function) in &module.functions {
             survey.is_entry = module.entry_points.iter().any(|entry| entry.function == *id);
             function.body.iter().for_each(|body| survey.block(body));

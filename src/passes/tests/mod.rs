@@ -55,6 +55,11 @@ fn splitting() {
 }
 
 #[test]
+fn forwarding() {
+    test(include_str!("forward.ir"), |ir| _ = forward::run(ir, &Variables::of(ir)));
+}
+
+#[test]
 fn promotion() {
     test(include_str!("promote.ir"), |ir| _ = promote::run(ir, &Variables::of(ir), Scope::All));
 }
