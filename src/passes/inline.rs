@@ -26,6 +26,8 @@ pub(super) enum Inlining {
 const TINY: usize = 12;
 /// Counted before optimization, which leaves about a third.
 const MAX_GROWTH: usize = 2000;
+/// A call keeps in memory each structure that it takes a pointer to, so inlining such a function is worth more.
+const MAX_GROWTH_WITH_STRUCTURES: usize = 8 * MAX_GROWTH;
 /// Inlining by choice stops at this depth, and at this many copied instructions.
 const OPTIONAL_DEPTH: usize = 64;
 const OPTIONAL_INSTRUCTIONS: usize = limits::EXPANDED_INSTRUCTIONS / 4;
@@ -58,7 +60,7 @@ struct Inliner<'a> {
 pub(super) fn run(ir: &mut Builder, inlining: Inlining) -> Result<(), Fault> {
     let sources = std::mem::take(&mut ir.functions);
     let (mut summaries, everything_required) = summarize(ir, &sources);
-    choose(&sources, &mut summaries, inlining);
+    choose(ir, &sources, &mut summaries, inlining);
     let roots = ir.entry_points.iter().map(|entry| entry.function).chain(ir.kept.iter().copied());
     let mut inliner = Inliner {
         retained: roots.filter(|root| sources.contains_key(root)).collect(),
@@ -111,7 +113,12 @@ fn summarize(module: &Module, functions: &IndexMap<Value, Function>) -> (HashMap
 }
 
 /// Decides for each function after its callees, since those that are inlined make it larger.
-fn choose(functions: &IndexMap<Value, Function>, summaries: &mut HashMap<Value, Summary>, inlining: Inlining) {
+fn choose(
+    module: &Module,
+    functions: &IndexMap<Value, Function>,
+    summaries: &mut HashMap<Value, Summary>,
+    inlining: Inlining,
+) {
     let (mut pending, mut entered) = (Vec::from_iter(functions.keys().copied()), HashSet::default());
     while let Some(&id) = pending.last() {
         if entered.insert(id) {
@@ -123,14 +130,15 @@ fn choose(functions: &IndexMap<Value, Function>, summaries: &mut HashMap<Value, 
         let inlined = own.callees.iter().map(|callee| &summaries[callee]).filter(|it| it.is_wanted == Some(true));
         let size = inlined.map(|callee| callee.size).fold(own.size, usize::saturating_add);
         let (growth, control) = (size.saturating_mul(own.callers.saturating_sub(1)), functions[&id].control);
+        let takes_structure = |&parameter: &Value| module.op_of(module.pointee(parameter)) == Op::TypeStruct;
+        let allowed =
+            if functions[&id].parameters.iter().any(takes_structure) { MAX_GROWTH_WITH_STRUCTURES } else { MAX_GROWTH };
         let is_wanted = match inlining {
             _ if functions[&id].must_inline => true,
             _ if control.contains(FunctionControl::DONT_INLINE) => false,
             Inlining::Required => false,
             Inlining::Shrinking => growth == 0 || size <= TINY,
-            Inlining::Profitable => {
-                growth <= MAX_GROWTH || size <= 8 * TINY || control.contains(FunctionControl::INLINE)
-            }
+            Inlining::Profitable => growth <= allowed || size <= 8 * TINY || control.contains(FunctionControl::INLINE),
             Inlining::All => true,
         };
         summaries.entry(id).and_modify(|own| (own.size, own.is_wanted) = (size, Some(is_wanted)));

@@ -31,7 +31,7 @@ impl Simplifier<'_> {
                     self.inst(inst);
                     continue;
                 }
-                Node::If(branch) => self.branch(branch),
+                Node::If(branch) => self.branch(*branch),
                 Node::Loop(looped) => self.looped(looped),
                 Node::Switch(switch) => self.switch(switch),
             };
@@ -63,13 +63,13 @@ impl Simplifier<'_> {
         }
     }
 
-    fn branch(&mut self, mut branch: Box<If>) -> Option<Ending> {
+    fn branch(&mut self, mut branch: If) -> Option<Ending> {
         let mut condition = self.substitution.get(self.ir, branch.condition);
         if let (Op::LogicalNot, Some(opposite)) = (self.ir.op_of(condition), self.ir.id_at(condition, 0)) {
             std::mem::swap(&mut branch.accept, &mut branch.reject);
             condition = opposite;
         }
-        let If { accept, reject, .. } = *branch;
+        let If { accept, reject, .. } = branch;
         if let Some(bits) = self.ir.constant_bits(self.numbering.assumed(condition).unwrap_or(condition)) {
             let (exit, edge) = self.walk(if bits == 0 { reject } else { accept });
             self.reached.insert(edge);
