@@ -29,7 +29,6 @@ use legal::Fault;
 use promote::variables::Variables;
 use unroll::Unrolling;
 
-use crate::base::limits;
 use crate::diag::Diagnostics;
 use crate::ir::{self, Builder, InstFlags, Module, Value};
 use crate::target::{Optimization, Settings};
@@ -54,8 +53,7 @@ impl Scope {
 pub fn run(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnostics) {
     check(module, "lowering");
     guarantees::propagate(module);
-    let (ir, budget) = (Builder::new(std::mem::take(module)), limits::EXPANDED_INSTRUCTIONS);
-    let mut pipeline = Pipeline { ir, settings, budget };
+    let mut pipeline = Pipeline { ir: Builder::new(std::mem::take(module)), settings };
     let faults = pipeline.run().unwrap_or_else(|fault| vec![fault]);
     *module = pipeline.ir.finish();
     faults.into_iter().for_each(|fault| fault.report(diagnostics));
@@ -65,8 +63,6 @@ pub fn run(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnosti
 struct Pipeline<'a> {
     ir: Builder,
     settings: &'a Settings,
-    /// The instructions that unrolling may still add.
-    budget: usize,
 }
 
 impl Pipeline<'_> {
@@ -112,9 +108,10 @@ impl Pipeline<'_> {
         self.inline(inlining, Scope::All)?;
         self.promote(Scope::All);
         self.simplify();
+        let mut budget = unrolling.budget(&self.ir);
         for _ in 0..ROUNDS {
             self.remove_dead_code();
-            let has_changed = invariants::run(&mut self.ir) | unroll::run(&mut self.ir, unrolling, &mut self.budget);
+            let has_changed = invariants::run(&mut self.ir) | unroll::run(&mut self.ir, unrolling, &mut budget);
             check(&self.ir, "unrolling");
             if has_changed {
                 self.simplify();

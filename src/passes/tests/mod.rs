@@ -82,7 +82,8 @@ fn constant_loop_phis() {
 #[test]
 fn unrolling() {
     test(include_str!("unroll.ir"), |ir| {
-        unroll::run(ir, Unrolling::Profitable, &mut { limits::EXPANDED_INSTRUCTIONS });
+        let mut budget = Unrolling::Profitable.budget(ir);
+        unroll::run(ir, Unrolling::Profitable, &mut budget);
         ir::verify(ir).unwrap();
         simplify::run(ir);
     });

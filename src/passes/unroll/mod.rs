@@ -27,6 +27,16 @@ pub(super) enum Unrolling {
 const CHEAP: usize = 64;
 const FREEING: usize = 4096;
 
+impl Unrolling {
+    /// The instructions that all loops together may add. Nested loops multiply, though each alone is small.
+    pub fn budget(self, module: &Module) -> usize {
+        match self {
+            Unrolling::Shrinking | Unrolling::Profitable => 8 * FREEING + module.value_count(),
+            Unrolling::Legalizing | Unrolling::All => limits::EXPANDED_INSTRUCTIONS,
+        }
+    }
+}
+
 struct Unroller<'a> {
     ir: &'a mut Builder,
     unrolling: Unrolling,
