@@ -1,6 +1,7 @@
 // What an application sees of a shader under DXC's flags.
 // run: dxc -T ps_6_0 -fspv-reflect -fspv-preserve-bindings
 // check: %words UserTypeGOOGLE "byteaddressbuffer"
+// check: %words Binding 9
 // check: %coarse UserTypeGOOGLE "rwtexture2d:<min16float2>"
 // check: %Tint* UserTypeGOOGLE "cbuffer"
 // check-not: %smooth UserTypeGOOGLE
@@ -19,7 +20,7 @@
 // check: DerivativeGroupQuads
 // run: dxc -T cs_6_5 -E quads -fspv-target-env=vulkan1.1
 // check-not: DerivativeGroupQuads
-ByteAddressBuffer words;
+ByteAddressBuffer words : register(t9[2]); // warning: subscript is ignored
 RWTexture2D<min16float2> coarse;
 RWBuffer<min16uint> counts;
 SamplerState smooth;

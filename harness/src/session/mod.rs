@@ -238,7 +238,10 @@ impl Session {
         let mut progress = Progress::default();
         let compiled = self.compile_all(test, self.options.coverage, &mut progress.modules);
         let mut outcome = compiled.and_then(|()| self.submit(test, &mut progress, read_back));
-        if let Some(test) = progress.misfit.and_then(|shader| compile::without_implied_formats(test, shader)) {
+        if let Some(test) = progress.misfit.and_then(|shader| compile::without_implied_formats(test, shader))
+            // An atomic operation needs its format, and then the first message is the one that helps.
+            && test.shaders.iter().all(|shader| self.compile(shader).is_ok())
+        {
             return self.execute(&test, read_back);
         }
         outcome = self.observe(test, &progress.modules).map_or(outcome, Err);

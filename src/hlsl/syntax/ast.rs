@@ -105,7 +105,7 @@ pub struct Register {
     pub profile: Option<Ident>,
     /// The letter in lower case and the number.
     pub slot: Option<(char, u32)>,
-    /// Among [`Annotations::subscripts`]. It is added to the number.
+    /// Among [`Annotations::subscripts`]. glslang adds it to the number, and DXC ignores it.
     pub subscript: Option<usize>,
     pub space: Option<u32>,
 }

@@ -9,7 +9,7 @@ use crate::base::HashMap;
 use crate::diag::Code;
 use crate::hir::{AtomicOp, AtomicTarget, Barrier, ExprKind, Operation};
 use crate::hlsl::check::resources::Usage;
-use crate::hlsl::check::{Call, Checked, Proxy, Reported, Ty, Value};
+use crate::hlsl::check::{Call, Checked, Proxy, Reported, Tree, Ty, Value};
 use crate::hlsl::numeric::{Base, Numeric, Shape};
 use crate::sema::{self, Root};
 use crate::types::{Flags, Storage};
@@ -183,8 +183,13 @@ impl Intrinsics<'_, '_> {
         if compares_floats {
             self.keep_as_bits(destination, texel.is_some())?;
         }
-        let inputs =
-            call.arguments[1..=atomic.inputs].iter().map(|&input| self.tree.convert_argument(input, destination.ty));
+        let is_float = |tree: &Tree, ty| tree.numeric(ty).is_some_and(|numeric| numeric.base.is_float());
+        let inputs = call.arguments[1..=atomic.inputs].iter().map(|&input| {
+            // A float becomes an `int` first, even where the destination is a `uint`.
+            let is_narrowed = is_float(self.tree, input.ty) && destination.ty == Ty::UINT && self.tree.is_dxc();
+            let input = if is_narrowed { self.tree.with_base(input, Base::I32) } else { input };
+            self.tree.convert_argument(input, destination.ty)
+        });
         let inputs = inputs.collect::<Checked<Vec<_>>>()?;
         let place = if shape.count() > 1 { self.tree.once_place(destination) } else { destination };
         let code = self.tree.code(call.span);

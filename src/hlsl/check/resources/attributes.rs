@@ -33,7 +33,15 @@ impl<'a> Globals<'_, 'a> {
             let subscript = &declaration.annotations.subscripts[*at];
             let value = self.checker.expr(subscript)?;
             let value = self.checker.tree.convert(value, Ty::UINT)?;
-            *number = number.saturating_add(self.checker.tree.require_integer(value, subscript.span)? as u32);
+            let offset = self.checker.tree.require_integer(value, subscript.span)? as u32;
+            if !self.checker.tree.is_dxc() {
+                *number = number.saturating_add(offset);
+            } else if offset != 0 {
+                self.checker
+                    .tree
+                    .warn(subscript.span, Code::IgnoredQualifier, "as in DXC, a register's subscript is ignored")
+                    .help("add it to the register's number");
+            }
         }
         Ok(chosen)
     }
