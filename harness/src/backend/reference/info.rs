@@ -98,6 +98,8 @@ const LIMITS: &[(&str, i64)] = &[
     ("minTexel", -32),
     ("maxTexel", 31),
     ("subPixelPrecisionBits", 8),
+    ("subTexelPrecisionBits", 16),
+    ("mipmapPrecisionBits", 16),
     ("pointSizeRange[0]", 1),
     ("pointSizeRange[1]", MAX_WIDTH as i64),
     ("lineWidthRange[0]", 1),
