@@ -13,7 +13,7 @@ mod print;
 mod token;
 mod version;
 
-pub use number::{Number, NumberValue, Suffix, number, short_decimal};
+pub use number::{Number, NumberValue, Suffix, number};
 pub use print::print;
 pub use token::*;
 

@@ -78,7 +78,7 @@ pub fn number(text: &str, language: Language) -> Result<Number, String> {
 
 /// The usual literal: few digits, perhaps a point, and no suffix but `f`. Its digits and its scale are both exact
 /// as floats, so their quotient is correctly rounded.
-pub fn short_decimal(text: &[u8]) -> Option<Number> {
+fn short_decimal(text: &[u8]) -> Option<Number> {
     let (digits, suffix) = text.strip_suffix(b"f").map_or((text, Suffix::None), |digits| (digits, Suffix::Float));
     if digits.len() > 15 {
         return None;

@@ -8,9 +8,6 @@ use crate::types::ArrayLength;
 impl<'a> Checker<'a> {
     /// `type(arguments)`.
     pub(super) fn constructor(&mut self, ty: Ty, arguments: &'a [ast::Expr], span: Span) -> Checked<Value> {
-        if let Some(vector) = self.literal_vector(ty, arguments, span) {
-            return Ok(vector);
-        }
         match *self.list_values(arguments)? {
             // A cast splats and truncates, where DXC's constructor counts.
             [only]

@@ -1,6 +1,6 @@
 //! Literals and constant expressions.
 
-use super::{Base, Checked, Checker, Ty, Value, ast};
+use super::{Base, Checked, Checker, Value, ast};
 use crate::base::Name;
 use crate::consts;
 use crate::diag::Code;
@@ -31,25 +31,6 @@ impl<'a> Checker<'a> {
             }
             _ => self.tree.concrete(literal),
         })
-    }
-
-    /// The rows of a table, such as `float2(0.5, 1.0)`, need no node for each literal.
-    pub(super) fn literal_vector(&mut self, ty: Ty, arguments: &[ast::Expr], span: Span) -> Option<Value> {
-        let super::TyKind::Numeric(numeric) = self.tree.kind(ty) else { return None };
-        if numeric.base != Base::F32
-            || !matches!(numeric.shape, super::Shape::Vector(size @ 2..) if arguments.len() == usize::from(size))
-        {
-            return None;
-        }
-        let mut values = [consts::Value::Float(0.0); 4];
-        for (value, argument) in values.iter_mut().zip(arguments) {
-            let ast::ExprKind::Number(text) = argument.kind else { return None };
-            let NumberValue::Float(number) = pp::short_decimal(self.tree.cx.names.bytes(text))?.value else {
-                return None;
-            };
-            *value = consts::Value::Float((number as f32).into());
-        }
-        Some(self.tree.constant(ty, &values[..arguments.len()], span))
     }
 
     fn integer_base(&mut self, value: u64, number: &pp::Number, span: Span) -> Base {

@@ -1,40 +1,16 @@
 //! Numbers and strings.
 
 use super::stand_in;
-use crate::base::{List, Name};
+use crate::base::Name;
 use crate::consts::{Value, convert};
 use crate::diag::Code;
-use crate::glsl::check::Checker;
 use crate::glsl::check::env::Env;
-use crate::glsl::syntax as ast;
 use crate::hir::{ExprId, ExprKind};
 use crate::pp::{self, Number, NumberValue, Suffix};
 use crate::source::Span;
 use crate::target::Extension::*;
 use crate::target::Language;
-use crate::types::{Scalar, Type, TypeId};
-
-impl Checker<'_> {
-    /// The rows of a table, such as `vec2(0.5, 1.0)`, need no node for each literal.
-    pub(super) fn literal_vector(&mut self, ty: TypeId, arguments: List<ast::ExprId>, span: Span) -> Option<ExprId> {
-        if self.env.is_es()
-            || !matches!(self.env.cx.types[ty], Type::Vector(Scalar::F32, size) if arguments.len() == usize::from(size))
-        {
-            return None;
-        }
-        let mut values = [Value::Float(0.0); 4];
-        for (value, &argument) in values.iter_mut().zip(&self.tree[arguments]) {
-            let ast::ExprKind::Number(text) = self.tree[argument].kind else { return None };
-            let Number { value: NumberValue::Float(number), suffix: Suffix::None, .. } =
-                pp::short_decimal(self.env.cx.names.bytes(text))?
-            else {
-                return None;
-            };
-            *value = Value::Float(number);
-        }
-        Some(self.env.cx.constant_expr(values[..arguments.len()].iter().copied(), ty, span))
-    }
-}
+use crate::types::{Scalar, Type};
 
 pub fn number(env: &mut Env, text: Name, span: Span) -> ExprId {
     let number = match pp::number(env.text(text), Language::Glsl) {

@@ -96,10 +96,8 @@ impl Checker<'_> {
             ast::Callee::Name(name) => self.call(name, arguments, span),
             ast::Callee::Type(ty) => {
                 let ty = self.resolve_type(ty);
-                self.literal_vector(ty, arguments, span).unwrap_or_else(|| {
-                    let arguments = self.arguments(arguments);
-                    constructor(self.env, ty, &arguments, span)
-                })
+                let arguments = self.arguments(arguments);
+                constructor(self.env, ty, &arguments, span)
             }
         };
         extend_to(self.env.cx, call, span, end)
