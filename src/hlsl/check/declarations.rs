@@ -202,7 +202,7 @@ impl<'a> Checker<'a> {
 
     fn use_namespace(&mut self, path: &'a ast::Path) -> Checked<()> {
         match self.find_namespace(path)? {
-            Some(scope) => self.scopes.all[self.scopes.current].imports.push(scope),
+            Some(scope) => self.scopes.use_namespace(scope),
             _ if self.tree.text(path.last.ident.name) == "dx" => self.tree.uses_dx = true,
             _ if matches!(self.tree.text(path.last.ident.name), "hlsl" | "vk") => {}
             _ => return self.undeclared(path.last.ident, "namespace"),

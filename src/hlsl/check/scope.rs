@@ -89,6 +89,10 @@ pub struct Scopes {
     /// By scope, name, and whether it is a type or namespace.
     symbols: HashMap<(ScopeId, Name, bool), (Symbol, Span, Moment)>,
     now: Moment,
+    /// The namespaces that declare each name, apart from the file's own.
+    namespaces_with: HashMap<Name, SmallVec<[ScopeId; 1]>>,
+    /// Each scope with each namespace that it uses.
+    uses: HashSet<(ScopeId, ScopeId)>,
 }
 
 impl Default for Scopes {
@@ -96,7 +100,14 @@ impl Default for Scopes {
         let mut all = Arena::default();
         let current = all.push(Scope::new(None, ScopeKind::Namespace, Name::EMPTY, Moment::MAX));
         all.push(Scope::new(Some(current), ScopeKind::Auxiliary, Name::EMPTY, Moment::MAX));
-        Self { all, current, symbols: HashMap::default(), now: 0 }
+        Self {
+            all,
+            current,
+            symbols: HashMap::default(),
+            now: 0,
+            namespaces_with: HashMap::default(),
+            uses: HashSet::default(),
+        }
     }
 }
 
@@ -115,6 +126,13 @@ impl Scopes {
         let scope = self.add(parent, ScopeKind::Auxiliary, Name::EMPTY);
         self.all[scope].horizon = self.all[scope].horizon.min(self.now + 1);
         scope
+    }
+
+    /// `using namespace`.
+    pub fn use_namespace(&mut self, namespace: ScopeId) {
+        if self.uses.insert((self.current, namespace)) {
+            self.all[self.current].imports.push(namespace);
+        }
     }
 
     pub fn tick(&mut self) -> Moment {
@@ -136,6 +154,10 @@ impl Scopes {
             }
             Entry::Vacant(new) => {
                 new.insert((symbol, span, since));
+                if since > 0 && scope != ScopeId::GLOBAL {
+                    let namespaces = self.namespaces_with.entry(name).or_default();
+                    namespaces.extend((namespaces.last() != Some(&scope)).then_some(scope));
+                }
                 None
             }
         }
@@ -161,6 +183,14 @@ impl Scopes {
     fn find_through(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool, skipped: &[ScopeId]) -> Found {
         if self.all[scope].imports.len() == skipped.len() {
             return Found::from_iter(self.own_wanted(scope, name, wanted));
+        }
+        // A file may use many namespaces, of which few have the name.
+        let having = self.namespaces_with.get(&name).map_or(&[][..], |having| having);
+        if scope == ScopeId::GLOBAL
+            && having.len() < self.all[scope].imports.len()
+            && having.iter().all(|&namespace| self.uses.contains(&(scope, namespace)))
+        {
+            return [scope].iter().chain(having).filter_map(|&scope| self.own_wanted(scope, name, wanted)).collect();
         }
         let (mut found, mut pending) = (Found::new(), vec![scope]);
         let mut seen: HashSet<_> = skipped.iter().copied().collect();

@@ -145,7 +145,7 @@ impl<'a> Templates<'_, 'a> {
     }
 
     /// The arguments that a template or one of its specializations is for.
-    fn definition_patterns(&mut self, definition: Definition<'a>) -> Rc<[PatternId]> {
+    pub(super) fn definition_patterns(&mut self, definition: Definition<'a>) -> Rc<[PatternId]> {
         match specialization_of(definition.syntax) {
             Some(arguments) => self.argument_patterns(definition, arguments),
             None => {
@@ -216,7 +216,7 @@ impl<'a> Templates<'_, 'a> {
             return Ok((definition, Vec::new()));
         }
         let mut fitting = Vec::new();
-        for definition in self.checker.templates.all[instance.template].specializations.clone() {
+        for definition in self.likely_specializations(instance) {
             let patterns = self.definition_patterns(definition);
             let Some(arguments) = self.deduce_parameters(definition, &patterns, instance) else { continue };
             if self

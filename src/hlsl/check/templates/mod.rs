@@ -3,6 +3,7 @@
 mod functions;
 mod instances;
 mod patterns;
+mod specializations;
 
 use instances::OutsideMember;
 pub use patterns::PatternId;
@@ -63,7 +64,7 @@ struct Template<'a> {
     /// The first declaration, which may have the default arguments.
     first: Definition<'a>,
     /// The partial ones.
-    specializations: Vec<Definition<'a>>,
+    specializations: specializations::Specializations<'a>,
     outside_members: Vec<OutsideMember<'a>>,
     /// The instances of a function so far.
     instances: Vec<Instance>,

@@ -197,7 +197,9 @@ impl<'a> Templates<'_, 'a> {
             matches &= match self.pattern_at(pattern).clone() {
                 Pattern::Opaque => true,
                 Pattern::Parameter(index) => *found.entry(index).or_insert(subject) == subject,
-                Pattern::Fixed(fixed) => self.fixed_argument(subject).is_some_and(|other| self.may_equal(fixed, other)),
+                Pattern::Fixed(fixed) => {
+                    self.fixed_argument(subject).is_some_and(|other| self.roughly(fixed) == self.roughly(other))
+                }
                 Pattern::Compound(..) if !seen.insert((pattern, subject)) => true,
                 Pattern::Compound(form, parts) => {
                     let others = self.parts_as(form, subject, parts[0]);
@@ -208,14 +210,13 @@ impl<'a> Templates<'_, 'a> {
         matches
     }
 
-    /// A number in a pattern has not yet been converted to its parameter's type, which has at least 16 bits.
-    fn may_equal(&self, left: TemplateArgument, right: TemplateArgument) -> bool {
-        match (left, right) {
-            (TemplateArgument::Integer(left), TemplateArgument::Integer(right)) => left as u16 == right as u16,
-            (TemplateArgument::Type(left), TemplateArgument::Type(right)) => {
-                self.checker.tree.plain(left) == self.checker.tree.plain(right)
-            }
-            _ => left == right,
+    /// What an argument shares with all that may equal it. A number in a pattern has not yet been converted to its
+    /// parameter's type, which has at least 16 bits.
+    pub(super) fn roughly(&self, argument: TemplateArgument) -> TemplateArgument {
+        match argument {
+            TemplateArgument::Integer(number) => TemplateArgument::Integer((number as u16).into()),
+            TemplateArgument::Type(ty) => TemplateArgument::Type(self.checker.tree.plain(ty)),
+            TemplateArgument::Template(_) => argument,
         }
     }
 
