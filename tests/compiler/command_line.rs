@@ -271,9 +271,10 @@ fn flow_warnings_are_off_until_asked_for() {
 }
 
 fn spirv_val_decides_the_status() {
-    // Raw instructions are passed through unchecked, and this one adds floats as integers.
+    // An instruction that names an extension is not checked for types, and this one adds floats as integers.
     let shader = "#version 450\n#extension GL_EXT_spirv_intrinsics : require\n\
-        spirv_instruction(id = 128) float add(float a, float b);\nvoid main() { gl_FragDepth = add(1.0, 2.0); }\n";
+        spirv_instruction(extensions = [\"SPV_KHR_shader_clock\"], id = 128) float add(float a, float b);\n\
+        void main() { gl_FragDepth = add(1.0, 2.0); }\n";
     let folder = Folder::with(&[("a.frag", FRAGMENT), ("b.frag", shader)]);
     let tools = std::env::var_os("SPIRV_TOOLS").or_else(|| std::env::var_os("PATH")).unwrap();
     let run = |name: &str, path: &std::ffi::OsStr| {
