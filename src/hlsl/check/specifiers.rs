@@ -330,7 +330,11 @@ impl<'a> Checker<'a> {
         if self.tree.type_qualifiers(ty).coherent {
             modifiers |= Modifiers::GLOBALLYCOHERENT;
         }
-        let ty = self.with_dimensions(ty, &declarator.dimensions)?;
+        // What follows the name of a member that is defined outside its structure sees the other members.
+        let owner = declarator.owner.as_deref().filter(|_| !declarator.dimensions.is_empty());
+        let home = owner.and_then(|owner| self.quietly(|checker| checker.owner_scope(owner)));
+        let scope = home.map_or(self.scopes.current, |home| self.member_scope(home));
+        let ty = self.within(scope, |checker| checker.with_dimensions(ty, &declarator.dimensions))?;
         Ok(Declaration { ident: *ident, ty, modifiers, attributes, annotations, initializer: initializer.as_ref() })
     }
 }
