@@ -42,9 +42,10 @@ pub fn rule(op: Op) -> Option<Rule> {
             let holds = matches!(scopes::scope(env.module, inst, Field::Scope), Some(Scope::Subgroup | Scope::Device));
             env.vulkan(holds, "OpReadClockKHR-04652", "a clock belongs to a subgroup or to the device")
         },
-        CooperativeMatrixLoadKHR
-        | CooperativeMatrixStoreKHR
-        | CooperativeMatrixLoadNV
+        CooperativeMatrixLoadKHR | CooperativeMatrixStoreKHR => {
+            |env, _, inst| cooperative_memory(env, inst, Field::Pointer).and_then(|()| interleaved_blocks(env, inst))
+        }
+        CooperativeMatrixLoadNV
         | CooperativeMatrixStoreNV
         | CooperativeMatrixLoadTensorNV
         | CooperativeMatrixStoreTensorNV
@@ -326,6 +327,31 @@ fn subgroup(env: Env, inst: Value) -> Checked {
         }
         _ => Ok(()),
     }
+}
+
+/// Arm's layouts have blocks of 4 rows by 16 bytes. Their stride is the number of blocks that are interleaved.
+fn interleaved_blocks(env: Env, inst: Value) -> Checked {
+    use spirv::CooperativeMatrixLayout::{
+        ColumnBlockedInterleavedARM as ByColumns, RowBlockedInterleavedARM as ByRows,
+    };
+    let layout = env.field(inst, Field::MemoryLayout).and_then(|layout| env.constant_u32(layout));
+    let Some(layout @ (ByRows | ByColumns)) = layout.and_then(spirv::CooperativeMatrixLayout::from_u32) else {
+        return Ok(());
+    };
+    let stride = env.field(inst, Field::Stride).filter(|&stride| env.has(stride, InstFlags::GLOBAL));
+    // A specialization constant may be any of them.
+    let blocks =
+        stride.map(|stride| env.constant_u32(stride).unwrap_or(1)).filter(|blocks| matches!(blocks, 1 | 2 | 4));
+    env.spirv(blocks.is_some(), "the stride of a blocked, interleaved layout must be a constant 1, 2 or 4")?;
+    let matrix = env.type_of(env.field(inst, Field::Object).unwrap_or(inst));
+    let bits = env.id_at(matrix, 0).and_then(|component| env.scalar_of(component)).map_or(32, Scalar::bits);
+    let (down, across) = if layout == ByRows { (None, blocks) } else { (blocks, None) };
+    let (rows, columns) = (4 * down.unwrap_or(1), 128 / bits * across.unwrap_or(1));
+    let fits =
+        |at, unit| env.id_at(matrix, at).and_then(|size| env.constant_u32(size)).is_none_or(|size| size % unit == 0);
+    let message =
+        format!("with this layout and stride, a matrix needs a multiple of {rows} rows and of {columns} columns");
+    env.spirv(fits(2, rows) && fits(3, columns), &message)
 }
 
 fn cooperative_memory(env: Env, inst: Value, field: Field) -> Checked {

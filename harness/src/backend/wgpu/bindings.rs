@@ -88,6 +88,9 @@ impl Run<'_> {
 
     /// An array has the type of its first element, and wgpu refuses any other that does not fit it.
     fn entry(&self, binding: &Binding) -> Result<(BindingType, Vec<Bound<'_>>), Problem> {
+        if binding.descriptors.len() > 1 && !self.gpu.device.features().contains(super::device::ARRAYS) {
+            return Err(lacks("arrays of descriptors on this device"));
+        }
         // wgpu accepts these, and then makes an invalid layout.
         if binding.kind == Kind::UNIFORM_BUFFER && binding.descriptors.len() > 1 {
             return Err(lacks("arrays of uniform buffers"));

@@ -14,9 +14,6 @@ use crate::{DeviceInfo, Problem};
 
 /// What the back end asks of wgpu wherever the adapter has it.
 const OPTIONAL: Features = Features::IMMEDIATES
-    .union(Features::TEXTURE_BINDING_ARRAY)
-    .union(Features::BUFFER_BINDING_ARRAY)
-    .union(Features::STORAGE_RESOURCE_BINDING_ARRAY)
     .union(Features::POLYGON_MODE_LINE)
     .union(Features::POLYGON_MODE_POINT)
     .union(Features::DEPTH_CLIP_CONTROL)
@@ -29,6 +26,27 @@ const OPTIONAL: Features = Features::IMMEDIATES
     .union(Features::FLOAT32_BLENDABLE)
     .union(Features::ADDRESS_MODE_CLAMP_TO_BORDER)
     .union(Features::ADDRESS_MODE_CLAMP_TO_ZERO);
+
+pub const ARRAYS: Features = Features::TEXTURE_BINDING_ARRAY
+    .union(Features::BUFFER_BINDING_ARRAY)
+    .union(Features::STORAGE_RESOURCE_BINDING_ARRAY);
+
+/// For arrays of descriptors, wgpu enables updates after binding, which not every device allows beside the robust access
+/// that wgpu always has.
+fn array_features(adapter: &wgpu::Adapter) -> Features {
+    let (offered, mut indexing) =
+        (ARRAYS & adapter.features(), vk::PhysicalDeviceDescriptorIndexingProperties::default());
+    // SAFETY: only properties are read, of a device that has descriptor indexing.
+    unsafe {
+        if let Some(hal) = adapter.as_hal::<Vulkan>().filter(|_| !offered.is_empty()) {
+            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut indexing);
+            hal.shared_instance()
+                .raw_instance()
+                .get_physical_device_properties2(hal.raw_physical_device(), &mut properties);
+        }
+    }
+    if indexing.robust_buffer_access_update_after_bind == vk::TRUE { offered } else { Features::empty() }
+}
 
 pub struct Gpu {
     pub device: wgpu::Device,
@@ -43,7 +61,7 @@ impl Gpu {
     pub fn open(adapter: &wgpu::Adapter, info: &DeviceInfo, enabled: Enabled) -> Result<Gpu, Problem> {
         let cannot = |error: &dyn std::fmt::Display| Problem::fail(format!("wgpu cannot open {}: {error}", info.name));
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: Features::PASSTHROUGH_SHADERS | OPTIONAL & adapter.features(),
+            required_features: Features::PASSTHROUGH_SHADERS | OPTIONAL & adapter.features() | array_features(adapter),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
