@@ -156,6 +156,12 @@ impl<'a> EntryPoints<'_, 'a> {
     }
 
     fn add_entry_point(&mut self, stage: Stage, name: Name, function: Option<FunctionRef>) {
+        if let Some(method) = function.map(|function| &self.checker.functions[function]).filter(|it| it.this.is_some())
+        {
+            let span = method.result.ident.span;
+            self.checker.tree.error(span, Code::NoObject, "an entry point has no object, so it cannot be a method");
+            return;
+        }
         let mut interface = Interface::new(stage);
         let wrapper = match function {
             Some(function) => self
