@@ -58,8 +58,8 @@ pub mod cli;
 
 pub use diag::Severity;
 pub use driver::{
-    Artifact, Diagnostic, Error, Label, Location, Module, Options, Source, Warnings, compile, compile_program,
-    disassemble, preprocess, validate,
+    Artifact, Compiler, Diagnostic, Error, Label, Location, Module, Options, Preprocessed, Source, Warnings, compile,
+    compile_program, disassemble, preprocess, validate,
 };
 pub use source::{Include, IncludeKind, IncludeRequest};
 pub use target::{

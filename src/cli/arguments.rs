@@ -158,6 +158,15 @@ impl Common {
         self.options.settings.macros.push((name, None));
     }
 
+    /// The options for a caller of the library, who may keep them while the files change.
+    pub fn into_options(mut self) -> Options {
+        let folders = self.include_folders;
+        if !folders.is_empty() {
+            self.options.include = Some(Arc::new(move |request| find_include(request, &folders, None)));
+        }
+        self.options
+    }
+
     /// Lets `#include` read files.
     pub fn enable_includes(&mut self) {
         let (folders, cache) = (std::mem::take(&mut self.include_folders), Cache::default());

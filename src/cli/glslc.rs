@@ -35,6 +35,8 @@ struct Command {
     separately: bool,
     assembly: bool,
     preprocess_only: bool,
+    /// `-fsyntax-only`: everything is checked, and nothing is written.
+    check_only: bool,
     /// `-M`
     dependencies_only: bool,
     /// `-MD`
@@ -43,7 +45,7 @@ struct Command {
     dependency_target: Option<String>,
 }
 
-pub fn main(mut arguments: Arguments) -> Result<u8> {
+fn parse(mut arguments: Arguments) -> Result<Command> {
     let mut command = Command::default();
     while let Some(word) = arguments.next() {
         if word.starts_with('-') && word != files::STANDARD_STREAM {
@@ -52,6 +54,21 @@ pub fn main(mut arguments: Arguments) -> Result<u8> {
             command.inputs.push(Input { path: word, ..command.next_input.clone() });
         }
     }
+    Ok(command)
+}
+
+/// What the flags say about a compilation. Those that apply from where they stand count wherever they are.
+pub fn parse_common(arguments: Arguments) -> Result<Common> {
+    let mut command = parse(arguments)?;
+    command.complete_options();
+    let (options, input) = (&mut command.common.options, command.next_input);
+    (options.stage, options.language, options.settings.entry_point) = (input.stage, input.language, input.entry_point);
+    options.validate_for_target = true;
+    Ok(command.common)
+}
+
+pub fn main(arguments: Arguments) -> Result<u8> {
+    let mut command = parse(arguments)?;
     if let Some(answer) = &command.answer {
         return Ok(Transcript::saying(answer).print());
     }
@@ -81,6 +98,7 @@ impl Command {
             "-c" => &mut self.separately,
             "-S" => &mut self.assembly,
             "-E" => &mut self.preprocess_only,
+            "-fsyntax-only" => &mut self.check_only,
             "-M" | "-MM" => &mut self.dependencies_only,
             "-MD" | "-MMD" => &mut self.dependencies_too,
             "-fauto-bind-uniforms" => &mut settings.bindings.auto_bindings,
@@ -176,8 +194,16 @@ impl Command {
     fn conflict(&self) -> Option<&'static str> {
         let names = [&self.common.output, &self.depfile, &self.dependency_target, &self.common.reflection_file];
         let describes_dependencies = self.depfile.is_some() || self.dependency_target.is_some();
+        let asks_for_output = self.common.output.is_some()
+            || self.format != Format::Binary
+            || self.assembly
+            || self.preprocess_only
+            || self.dependencies_too;
         Some(match self.inputs.len() {
             0 => "no input file is given (see --help)",
+            _ if self.check_only && asks_for_output => {
+                "`-fsyntax-only` writes nothing, so it cannot be used with `-o`, `-S`, `-E`, `-M`, `-MD` or `-mfmt`"
+            }
             2.. if !self.separately => "several files need `-c`, which compiles each to a module of its own",
             2.. if names.iter().any(|name| name.is_some()) => "`-o`, `-MF`, `-MT` and `--reflect-json` need one input",
             _ if self.format != Format::Binary && (self.assembly || self.preprocess_only) => {
@@ -193,7 +219,7 @@ impl Command {
 
     fn combine_flags(&mut self) -> Result<()> {
         self.preprocess_only |= self.dependencies_only;
-        self.separately |= self.assembly || self.preprocess_only;
+        self.separately |= self.assembly || self.preprocess_only || self.check_only;
         if let Some(conflict) = self.conflict() {
             return Err(conflict.into());
         }
@@ -210,6 +236,12 @@ impl Command {
             input.entry_point = input.entry_point.take().or_else(|| self.next_input.entry_point.clone());
         }
         self.common.enable_includes();
+        self.complete_options();
+        Ok(())
+    }
+
+    /// Applies glslc's defaults, and the flags whose order does not matter.
+    fn complete_options(&mut self) {
         let settings = &mut self.common.options.settings;
         settings.spirv = self.spirv.unwrap_or(settings.spirv);
         settings.glsl.implicit_includes = true;
@@ -217,12 +249,11 @@ impl Command {
         if settings.output.optimization != Optimization::Default && settings.output.debug == DebugInfo::Names {
             settings.output.debug = DebugInfo::Stripped;
         }
-        Ok(())
     }
 
     /// Several inputs are compiled at once, so their outputs are compared before any is written.
     fn check_batch(&self) -> Result<()> {
-        if self.inputs.len() == 1 || self.preprocess_only {
+        if self.inputs.len() == 1 || self.preprocess_only || self.check_only {
             return Ok(());
         }
         let mut makers = IndexMap::default();
@@ -267,6 +298,9 @@ impl Command {
 
     fn write(&self, input: &Input, outcome: &Outcome, transcript: &mut Transcript) -> Result<()> {
         self.common.finish(outcome, transcript)?;
+        if self.check_only {
+            return Ok(());
+        }
         let given = self.common.output.as_deref();
         let output = given.filter(|_| !self.dependencies_only).map_or_else(|| self.default_output(input), String::from);
         let target = self.dependency_target.clone().unwrap_or_else(|| depfile::escape(&output));

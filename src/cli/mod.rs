@@ -22,7 +22,7 @@ use std::process::ExitCode;
 
 pub use self::atomic::{destination, write_whole};
 
-use self::arguments::Arguments;
+use self::arguments::{Arguments, Common};
 use self::outputs::Outputs;
 use crate::driver::stack::{self, Stack};
 use crate::driver::{Error, Options};
@@ -109,21 +109,30 @@ fn dispatch() -> Result<u8> {
 
 impl Options {
     /// The options that DXC's flags stand for, such as `-T cs_6_2 -E main -enable-16bit-types`.
-    /// File names and flags that only concern files or the terminal are passed over.
+    /// `-I` lets `#include` read files. File names, and flags that only concern outputs or the terminal, are passed over.
     ///
     /// # Errors
     /// When a flag is unknown or malformed.
     pub fn from_dxc_flags(flags: &[impl AsRef<str>]) -> std::result::Result<Options, Error> {
-        dxc::parse(Arguments::from(flags)).map(|command| command.common.options).map_err(Error::usage)
+        dxc::parse(Arguments::from(flags)).map(|command| command.common.into_options()).map_err(Error::usage)
+    }
+
+    /// The options that glslc's flags stand for, such as `--target-env=vulkan1.2 -O -fshader-stage=frag`.
+    /// `-I` lets `#include` read files. File names, and flags that only concern outputs or the terminal, are passed over.
+    ///
+    /// # Errors
+    /// When a flag is unknown or malformed.
+    pub fn from_glslc_flags(flags: &[impl AsRef<str>]) -> std::result::Result<Options, Error> {
+        glslc::parse_common(Arguments::from(flags)).map(Common::into_options).map_err(Error::usage)
     }
 
     /// The options that glslang's flags stand for, such as `--target-env vulkan1.2 -DFAST=1 --amb`. `-V` is implied.
-    /// File names and flags that only concern files or the terminal are passed over.
+    /// `-I` lets `#include` read files. File names, and flags that only concern outputs or the terminal, are passed over.
     ///
     /// # Errors
     /// When a flag is unknown or malformed.
     pub fn from_glslang_flags(flags: &[impl AsRef<str>]) -> std::result::Result<Options, Error> {
-        let mut options = glslang::parse(Arguments::from(flags)).map_err(Error::usage)?.common.options;
+        let mut options = glslang::parse(Arguments::from(flags)).map_err(Error::usage)?.common.into_options();
         if !options.settings.client.is_spirv() {
             options.settings.client = Options::default().settings.client;
         }

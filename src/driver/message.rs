@@ -100,6 +100,7 @@ impl fmt::Display for Diagnostic {
 #[derive(Clone)]
 pub struct Error {
     pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) included_files: Vec<String>,
 }
 
 impl Error {
@@ -108,12 +109,17 @@ impl Error {
         &self.diagnostics
     }
 
+    /// As [`Artifact::included_files`](super::Artifact::included_files): a change to one of them may repair the shader.
+    pub fn included_files(&self) -> &[String] {
+        &self.included_files
+    }
+
     /// A fault in the options, not in a shader.
     pub(crate) fn usage(message: String) -> Self {
         let (severity, labels, notes) = (Severity::Error, Vec::new(), Vec::new());
         let code = diag::Code::Usage.name();
         let diagnostic = Diagnostic { severity, code, message, location: None, labels, notes, help: None };
-        Self { diagnostics: vec![diagnostic] }
+        Self { diagnostics: vec![diagnostic], included_files: Vec::new() }
     }
 }
 

@@ -1,19 +1,20 @@
 //! The public API, and the pipeline behind it and the command lines.
 
+mod compiler;
 mod generate;
 pub(crate) mod message;
 mod options;
 pub(crate) mod pipeline;
+mod relay;
 pub(crate) mod stack;
 mod warnings;
 
+pub use compiler::{Compiler, Preprocessed};
 pub use message::{Diagnostic, Error, Label, Location};
 pub use options::{Options, Warnings};
 
-use self::pipeline::{Outcome, Request, Step};
-use self::stack::Stack;
 use crate::reflect::Reflection;
-use crate::target::{Client, Language, Stage};
+use crate::target::{Language, Stage};
 
 /// One shader's name and text.
 #[derive(Clone, Debug)]
@@ -21,6 +22,7 @@ pub struct Source {
     pub(crate) name: String,
     pub(crate) bytes: Vec<u8>,
     pub(crate) stage: Option<Stage>,
+    pub(crate) default_stage: Option<Stage>,
     pub(crate) language: Option<Language>,
 }
 
@@ -28,13 +30,19 @@ impl Source {
     /// `content` is UTF-8, or UTF-16 with a byte-order mark. `name` appears in messages, and its suffixes give the
     /// stage and language where nothing else does: `a.frag`, `a.frag.glsl`, `a.frag.hlsl`.
     pub fn new(name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: content.into(), stage: None, language: None }
+        Self { name: name.into(), bytes: content.into(), stage: None, default_stage: None, language: None }
     }
 
     /// Sets the stage, whatever the name and the options say.
     #[must_use]
     pub fn with_stage(self, stage: Stage) -> Self {
         Self { stage: Some(stage), ..self }
+    }
+
+    /// Sets the stage for the case that neither the options nor a `#pragma shader_stage` give one.
+    #[must_use]
+    pub fn with_default_stage(self, stage: Stage) -> Self {
+        Self { default_stage: Some(stage), ..self }
     }
 
     /// Sets the language, whatever the name and the options say.
@@ -83,6 +91,7 @@ pub struct Artifact {
     modules: Vec<Module>,
     reflection: Reflection,
     warnings: Vec<Diagnostic>,
+    included_files: Vec<String>,
 }
 
 impl Artifact {
@@ -110,6 +119,12 @@ impl Artifact {
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
+
+    /// The name of each file that the include callback gave, once, in the order of first use. With
+    /// [`Options::set_include_folders`] these are paths, for a build to watch.
+    pub fn included_files(&self) -> &[String] {
+        &self.included_files
+    }
 }
 
 /// Compiles one shader to SPIR-V.
@@ -126,20 +141,17 @@ pub fn compile(source: Source, options: &Options) -> Result<Artifact, Error> {
 /// # Errors
 /// When a shader is not valid, or the shaders do not link.
 pub fn compile_program(sources: Vec<Source>, options: &Options) -> Result<Artifact, Error> {
-    let (mut outcome, warnings) = run(sources, options, Step::Generate)?;
-    outcome.modules.iter_mut().for_each(|module| module.words.shrink_to_fit());
-    Ok(Artifact { modules: outcome.modules, reflection: outcome.reflection.unwrap_or_default(), warnings })
+    Compiler::new(options).compile_program(sources)
 }
 
 /// Checks a shader without linking it or making SPIR-V, and returns its warnings. GLSL is checked by OpenGL's rules
-/// for source text, so every version is allowed and the target environment plays no part.
+/// for source text, so every version is allowed and the target environment plays no part. After
+/// [`Options::set_validate_for_target`], the verdict is that of [`compile`] instead.
 ///
 /// # Errors
 /// When the shader is not valid.
 pub fn validate(source: Source, options: &Options) -> Result<Vec<Diagnostic>, Error> {
-    let mut options = options.clone();
-    options.settings.client = Client::None;
-    Ok(run(vec![source], &options, Step::Check)?.1)
+    Compiler::new(options).validate(source)
 }
 
 /// Runs only the preprocessor, and returns the text that it leaves.
@@ -147,8 +159,7 @@ pub fn validate(source: Source, options: &Options) -> Result<Vec<Diagnostic>, Er
 /// # Errors
 /// When a directive or a macro call is wrong.
 pub fn preprocess(source: Source, options: &Options) -> Result<String, Error> {
-    let (outcome, _) = run(vec![source], options, Step::Preprocess)?;
-    Ok(outcome.units.into_iter().map(|unit| unit.text).collect())
+    Ok(Compiler::new(options).preprocess(source)?.text)
 }
 
 /// Writes a module as the text that `spirv-as` reads.
@@ -157,15 +168,4 @@ pub fn preprocess(source: Source, options: &Options) -> Result<String, Error> {
 /// When the words are not a SPIR-V module.
 pub fn disassemble(words: &[u32]) -> Result<String, Error> {
     crate::spv::disassemble(words).map_err(Error::usage)
-}
-
-fn run(sources: Vec<Source>, options: &Options, last_step: Step) -> Result<(Outcome, Vec<Diagnostic>), Error> {
-    if sources.is_empty() {
-        return Err(Error::usage("there is no source to compile".into()));
-    }
-    let request = Request { last_step, reflection: last_step == Step::Generate, ..Request::default() };
-    let stack = if stack::TRUST_CALLER { Stack::Small } else { Stack::Usual };
-    let outcome = Stack::Small.run(stack, || pipeline::run(sources, options, &request, stack));
-    let diagnostics = outcome.diagnostics().map(|record| Diagnostic::resolve(record, &outcome.cx)).collect();
-    if outcome.failed_in.is_some() { Err(Error { diagnostics }) } else { Ok((outcome, diagnostics)) }
 }

@@ -19,6 +19,7 @@ pub struct Options {
     pub(crate) stage: Option<Stage>,
     pub(crate) include: Option<IncludeCallback>,
     pub(crate) warnings: Warnings,
+    pub(crate) validate_for_target: bool,
 }
 
 /// What becomes of warnings.
@@ -38,7 +39,14 @@ impl Default for Options {
     fn default() -> Self {
         let mut settings = Settings { client: TargetEnv::default().client(), ..Settings::default() };
         settings.bindings.per_program = true;
-        Self { settings, language: None, stage: None, include: None, warnings: Warnings::Report }
+        Self {
+            settings,
+            language: None,
+            stage: None,
+            include: None,
+            warnings: Warnings::Report,
+            validate_for_target: false,
+        }
     }
 }
 
@@ -78,6 +86,8 @@ impl Options {
         set_debug_info(DebugInfo) => settings.output.debug;
         /// What becomes of warnings.
         set_warnings(Warnings) => warnings;
+        /// Makes [`validate`](crate::validate) apply the target environment's rules, such as Vulkan's.
+        set_validate_for_target(bool) => validate_for_target;
         /// Text that is read before each source, after its `#version`.
         set_preamble(&str) => settings.preamble;
         /// Gives a binding to each resource that lacks one.
@@ -162,7 +172,8 @@ impl Options {
         Ok(self)
     }
 
-    /// Answers each `#include`, which then needs no `#extension` line. The callback may run on another thread.
+    /// Answers each `#include`, which then needs no `#extension` line. The callback runs on the thread that asked for
+    /// the compilation. For one that borrows, see [`Compiler`](crate::Compiler).
     pub fn set_include_callback(
         &mut self,
         callback: impl Fn(&IncludeRequest) -> Result<Include, String> + Send + Sync + 'static,

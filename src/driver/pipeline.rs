@@ -1,14 +1,14 @@
 //! Runs the compiler's steps in order, for the library and the command lines alike.
 
-use super::stack::Stack;
+use super::stack::{Stack, TRUST_CALLER};
 use super::warnings::Policy;
-use super::{Module, Options, Source};
+use super::{Module, Options, Source, relay};
 use crate::base::{HashSet, limits};
 use crate::diag::{Code, Diagnostic, Severity};
 use crate::hir::{Context, Unit};
 use crate::pp::Preprocessed;
 use crate::reflect::{self, Reflection};
-use crate::source::Span;
+use crate::source::{Includer, Span};
 use crate::target::{Language, Stage};
 use crate::{compat, link, pp};
 
@@ -69,14 +69,32 @@ struct Tokens {
 
 /// `stack` is what the caller has.
 pub fn run(sources: Vec<Source>, options: &Options, request: &Request, stack: Stack) -> Outcome {
+    let include = options.include.as_deref().map(|callback| callback as Includer);
+    run_including(sources, options, include, request, stack)
+}
+
+/// As [`run`], with `include` in place of the options' callback. It is called only on this thread.
+pub fn run_including(
+    sources: Vec<Source>,
+    options: &Options,
+    include: Option<Includer>,
+    request: &Request,
+    stack: Stack,
+) -> Outcome {
     /// How deep the preprocessor may recurse on a small stack. Past that it starts again on a larger one.
     const SMALL_NESTING: usize = 24;
+    let on_usual_stack = |sources| {
+        relay::run(Stack::Usual, include, |include| run_including(sources, options, include, request, Stack::Usual))
+    };
+    if stack == Stack::Small && !TRUST_CALLER {
+        return on_usual_stack(sources);
+    }
     let spare = (stack == Stack::Small).then(|| sources.clone());
     let nesting = if spare.is_some() { SMALL_NESTING } else { limits::NESTING };
     let mut pipeline = Pipeline { options, request, policy: Policy::new(options), outcome: Outcome::default() };
-    let tokens: Vec<Tokens> = sources.into_iter().map(|source| pipeline.preprocess(source, nesting)).collect();
+    let tokens: Vec<Tokens> = sources.into_iter().map(|source| pipeline.preprocess(source, include, nesting)).collect();
     if let Some(sources) = spare.filter(|_| tokens.iter().any(|tokens| tokens.source.abandoned)) {
-        return stack.run(Stack::Usual, || run(sources, options, request, Stack::Usual));
+        return on_usual_stack(sources);
     }
     if request.last_step > Step::Preprocess {
         let needs = tokens.iter().map(|tokens| Stack::needed_for(&tokens.source, &pipeline.outcome.cx.names));
@@ -93,19 +111,19 @@ struct Pipeline<'a> {
 }
 
 impl Pipeline<'_> {
-    fn preprocess(&mut self, source: Source, nesting: usize) -> Tokens {
+    fn preprocess(&mut self, source: Source, include: Option<Includer>, nesting: usize) -> Tokens {
         let (options, cx) = (self.options, &mut self.outcome.cx);
         let (named_stage, named_language) = Source::classify(&source.name);
         let language = source.language.or(options.language).unwrap_or(named_language);
         let given_stage = source.stage.or(options.stage);
-        let named_stage = named_stage.filter(|_| !options.settings.hlsl.library);
+        let named_stage = source.default_stage.or(named_stage).filter(|_| !options.settings.hlsl.library);
         let mut unit = UnitOutcome { name: source.name.clone(), ..UnitOutcome::default() };
         let input = pp::Input {
             file: cx.sources.add_file(source.name, source.bytes),
             language,
             stage: given_stage.or(named_stage),
             settings: &options.settings,
-            include: options.include.as_ref(),
+            include,
             nesting,
         };
         let source = pp::preprocess(input, &mut cx.names, &mut cx.sources, &mut cx.diagnostics);

@@ -12,7 +12,7 @@ use crate::source::{Include, IncludeKind, IncludeRequest};
 
 impl Options {
     /// Lets `#include` read the file system: beside the including file for `"name"`, then in each of `folders`.
-    /// This is the only way in which the library ever opens a file.
+    /// Only this, and flags that name a file or a folder, make the library open a file.
     pub fn set_include_folders(&mut self, folders: &[impl AsRef<Path>]) -> &mut Self {
         let folders: Vec<_> = folders.iter().map(|folder| folder.as_ref().to_owned()).collect();
         self.set_include_callback(move |request| find_include(request, &folders, None))

@@ -22,7 +22,7 @@ use self::lexer::{Kind, Lexeme, Lexer, Lexicon};
 use self::predefined::may_be_predefined;
 use crate::base::{HashMap, Id, Lists, Name, Names, limits};
 use crate::diag::{Code, Diagnostic, Diagnostics};
-use crate::source::{FileId, IncludeCallback, Sources, Span};
+use crate::source::{FileId, Includer, Sources, Span};
 use crate::target::{ExtensionSet, HlslFlavor, Language, Settings, Stage};
 
 /// One unit to preprocess.
@@ -32,7 +32,7 @@ pub struct Input<'a> {
     /// `None` where the source may still name it.
     pub stage: Option<Stage>,
     pub settings: &'a Settings,
-    pub include: Option<&'a IncludeCallback>,
+    pub include: Option<Includer<'a>>,
     /// The limit on nested conditionals, macro calls and operators.
     pub nesting: usize,
 }

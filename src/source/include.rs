@@ -56,5 +56,8 @@ impl Include {
     }
 }
 
-/// Finds an included file, or says why it cannot.
+/// Finds an included file, or says why it cannot. It stays on one thread.
+pub type Includer<'a> = &'a dyn Fn(&IncludeRequest) -> Result<Include, String>;
+
+/// An [`Includer`] that options can keep and share.
 pub type IncludeCallback = Arc<dyn Fn(&IncludeRequest) -> Result<Include, String> + Send + Sync>;

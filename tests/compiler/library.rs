@@ -1,6 +1,8 @@
 //! The public API.
 
-use shaderproof::{Include, IncludeKind, Options, Severity, Source, Stage, TargetEnv, compile, compile_program};
+use shaderproof::{
+    Compiler, Include, IncludeKind, Options, Severity, Source, Stage, TargetEnv, compile, compile_program,
+};
 
 use crate::support::{self, FAULTY, FRAGMENT, Folder, PIXEL, assert_holds};
 
@@ -8,6 +10,12 @@ crate::tests!(
     the_library_and_the_program_agree,
     errors_are_data,
     includes_come_only_from_the_callback,
+    a_callback_may_borrow_and_stays_on_its_thread,
+    a_panic_in_a_callback_reaches_the_caller,
+    included_files_are_listed_once,
+    glslc_flags_become_options,
+    validation_can_use_vulkans_rules,
+    syntax_only_gives_the_verdict_and_no_file,
     linked_stages_share_bindings,
     dxc_flags_become_options,
     validation_takes_every_version,
@@ -55,6 +63,78 @@ fn includes_come_only_from_the_callback() {
     });
     assert_holds(&shaderproof::preprocess(source.clone(), &options).unwrap(), "\n\"memory/x.h\"\n");
     assert_holds(&shaderproof::preprocess(source, options.set_include_folders(&["."])).unwrap(), "from_disk");
+}
+
+fn a_callback_may_borrow_and_stays_on_its_thread() {
+    // The second nests so deeply that even an optimized build moves to another thread.
+    for depth in [0, 60] {
+        let condition = format!("{}1{}", "(".repeat(depth), ")".repeat(depth));
+        let source = Source::new("a.frag", format!("#version 450\n#if {condition}\n#include <main.h>\n#endif"));
+        let (body, mut threads) = (std::rc::Rc::new("void main() {}"), Vec::new());
+        let result = Compiler::new(&Options::new())
+            .with_include_callback(|request| {
+                threads.push(std::thread::current().id());
+                Ok(Include::new(request.name, *body))
+            })
+            .compile(source);
+        assert_eq!(result.unwrap().included_files(), ["main.h"]);
+        threads.dedup();
+        assert_eq!(threads, [std::thread::current().id()]);
+    }
+}
+
+fn a_panic_in_a_callback_reaches_the_caller() {
+    let panic = std::panic::catch_unwind(|| {
+        Compiler::new(&Options::new())
+            .with_include_callback(|_| std::panic::resume_unwind(Box::new(7u8)))
+            .preprocess(Source::new("a.hlsl", "#include <a>\n#include <b>"))
+    });
+    assert_eq!(panic.unwrap_err().downcast_ref(), Some(&7u8));
+}
+
+fn included_files_are_listed_once() {
+    let folder = Folder::with(&[("a.h", "#include <b.h>"), ("b.h", ""), ("unused.h", "")]);
+    let options = Options::from_glslc_flags(&["-I", folder.path("").to_str().unwrap()]).unwrap();
+    let text = "#version 450\n#include <a.h>\n#include <b.h>\n#if 0\n#include <unused.h>\n#endif\nvoid main() {}";
+    let expected = ["a.h", "b.h"].map(|name| folder.path(name).display().to_string());
+    assert_eq!(compile(Source::new("a.frag", text), &options).unwrap().included_files(), expected);
+    folder.write("b.h", "fault");
+    assert_eq!(compile(Source::new("a.frag", text), &options).unwrap_err().included_files(), expected);
+}
+
+fn glslc_flags_become_options() {
+    let folder = Folder::with(&[("glsl", FRAGMENT), ("hlsl", PIXEL)]);
+    for (name, line) in [
+        ("glsl", "--target-spv=spv1.4 --target-env=vulkan1.2 -O -fshader-stage=frag"),
+        ("hlsl", "-x hlsl -fentry-point=Pixel -fshader-stage=fragment -fauto-bind-uniforms -g"),
+    ] {
+        let options = Options::from_glslc_flags(&line.split(' ').collect::<Vec<_>>()).unwrap();
+        let artifact = compile(Source::new(name, folder.read(name)), &options).unwrap();
+        assert_eq!(artifact.to_bytes(), folder.succeed(&format!("glslc {line} {name} -o -")).stdout_bytes, "{line}");
+    }
+    assert_holds(&Options::from_glslc_flags(&["-fbogus"]).unwrap_err().to_string(), "-fbogus");
+}
+
+const FOR_OPENGL: &str = "#version 450\nuniform float size;\nvoid main() { gl_PointSize = size; }";
+const FOR_VULKAN: &str = "#version 450\nvoid main() { gl_PointSize = gl_VertexIndex; }";
+
+fn validation_can_use_vulkans_rules() {
+    let verdicts = |options: &Options| {
+        [FOR_OPENGL, FOR_VULKAN].map(|text| shaderproof::validate(Source::new("a.vert", text), options).is_ok())
+    };
+    assert_eq!(verdicts(&Options::new()), [true, false]);
+    assert_eq!(verdicts(Options::new().set_validate_for_target(true)), [false, true]);
+}
+
+fn syntax_only_gives_the_verdict_and_no_file() {
+    let folder = Folder::with(&[("gl.vert", FOR_OPENGL), ("vk.vert", FOR_VULKAN), ("a.frag", FRAGMENT)]);
+    let output = folder.succeed("glslc -fsyntax-only vk.vert a.frag");
+    assert_eq!(output.stdout + &output.stderr, "");
+    let output = folder.run("glslc -fsyntax-only gl.vert vk.vert");
+    assert_eq!(output.status, 1);
+    assert_holds(&output.stderr, "gl.vert:2: error");
+    assert_holds(&folder.run("glslc -fsyntax-only vk.vert -o a.spv").stderr, "writes nothing");
+    assert_eq!(folder.listing().len(), 3);
 }
 
 fn linked_stages_share_bindings() {
