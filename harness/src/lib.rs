@@ -33,6 +33,8 @@ mod formats;
 mod layout;
 mod module;
 mod problem;
+#[allow(dead_code, unused_imports)]
+mod program;
 mod report;
 mod runner;
 mod session;

@@ -6,6 +6,8 @@ mod language;
 mod layout;
 pub(crate) mod random;
 mod texture;
+#[allow(dead_code)]
+mod variant;
 
 use crate::Case;
 use crate::test::Dialect;

@@ -7,7 +7,7 @@ use std::path::Path;
 const LAYERS: &[&[&str]] = &[
     &["problem"],
     &["test"],
-    &["module", "verify"],
+    &["module", "program", "verify"],
     &["device"],
     &["backend", "formats"],
     &["session"],
