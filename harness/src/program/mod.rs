@@ -10,12 +10,16 @@ mod data;
 mod declarations;
 mod evaluate;
 mod expr;
+pub mod interface;
 mod operation;
 mod operators;
 mod print;
+pub mod sampling;
+mod spelled;
 mod stmt;
 #[cfg(test)]
 mod tests;
+pub mod texture;
 mod types;
 mod variable;
 
@@ -28,6 +32,7 @@ pub(crate) use expr::{Expr, Op};
 pub use operation::{Builtin, Model, Operation, Returns};
 pub use operators::{Binary, Unary};
 pub use print::{Language, Printer};
+pub use spelled::Spelled;
 pub use stmt::{Block, Hint, Label, Loop, Stmt};
 pub use types::{Field, Kind, Opaque, Struct, Type};
 pub use variable::{Declaration, Direction, Storage, Variable};

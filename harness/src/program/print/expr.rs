@@ -55,11 +55,13 @@ impl Printer {
         exprs.iter().map(|expr| self.expr(expr)).collect::<Vec<_>>().join(", ")
     }
 
-    /// Replaces `$0` to `$9` by the operands of `call`, and `$T` by its type.
+    /// Replaces `$0`, `$1` and so on by the operands of `call`, and `$T` by its type.
     pub fn expand(&mut self, pattern: &str, call: &Expr) -> String {
         let mut pieces = pattern.split('$');
         let mut text = pieces.next().unwrap_or_default().to_owned();
-        for (key, rest) in pieces.map(|piece| piece.split_at(1)) {
+        for (key, rest) in
+            pieces.map(|piece| piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count().max(1)))
+        {
             let is_argument = (text.ends_with('(') || text.ends_with(", ")) && rest.starts_with([',', ')']);
             text += &match key.parse::<usize>() {
                 Ok(index) if is_argument => self.expr(&call.operands[index]),

@@ -107,7 +107,7 @@ impl Spec {
         let dialect = crate::suite::dialect_name(self.dialect);
         let stage = if self.stage == Stage::Compute { "comp" } else { "frag" };
         let texels = ["float", "int", "uint", "unorm", "snorm", "depth32", "depth16"][self.texels as usize];
-        let shape = ["1d", "1d-array", "2d", "2d-array", "3d", "cube", "cube-array"][self.shape as usize];
+        let shape = self.shape.name();
         let Offsets { count, constant, far } = self.offsets;
         let offsets = match count {
             0 => "no-offset".to_owned(),

@@ -11,6 +11,8 @@ use ash::vk;
 
 use super::random::Random;
 use crate::Case;
+use crate::program::Language;
+use crate::program::texture::Shape;
 use crate::test::{
     Check, Dialect, Format, Image, Pipeline, Probe, Resource, Rule, Sampler, Scalar, Shader, Stage, Test,
 };
@@ -70,17 +72,6 @@ enum Texels {
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
-enum Shape {
-    Line,
-    LineArray,
-    Flat,
-    FlatArray,
-    Volume,
-    Cube,
-    CubeArray,
-}
-
-#[derive(Clone, Copy, PartialEq, Debug)]
 struct Offsets {
     /// 0, 1 or 4.
     count: usize,
@@ -135,30 +126,6 @@ impl Texels {
     }
 }
 
-impl Shape {
-    /// The sides of one layer or face.
-    fn dimensions(self) -> usize {
-        match self {
-            Shape::Line | Shape::LineArray => 1,
-            Shape::Volume => 3,
-            _ => 2,
-        }
-    }
-
-    fn is_cube(self) -> bool {
-        matches!(self, Shape::Cube | Shape::CubeArray)
-    }
-
-    fn is_array(self) -> bool {
-        matches!(self, Shape::LineArray | Shape::FlatArray | Shape::CubeArray)
-    }
-
-    /// The components of a coordinate, with the layer.
-    fn coordinates(self) -> usize {
-        self.dimensions() + usize::from(self.is_cube()) + usize::from(self.is_array())
-    }
-}
-
 impl Spec {
     fn test(&self) -> Test {
         let mut random = Random::new(&self.name());
@@ -174,7 +141,9 @@ impl Spec {
         let inputs = test.add_resource(Resource::buffer("queries", &words));
         let image = test.add_resource(Resource::image("image", self.texels.format(), texture.image, texture.bytes()));
         let sampler = test.add_sampler(self.sampler(compare));
-        let shader = test.add_shader(Shader::source(self.dialect, self.stage, source::text(self, constants)));
+        let language = if self.dialect == Dialect::Glsl { Language::Glsl } else { Language::Hlsl };
+        let text = source::program(self, constants).text(language);
+        let shader = test.add_shader(Shader::source(self.dialect, self.stage, text));
         let bind = |pipeline: Pipeline| {
             (pipeline.bind(0, 0, vk::DescriptorType::UNIFORM_BUFFER, inputs))
                 .bind(0, 1, vk::DescriptorType::SAMPLED_IMAGE, image)

@@ -59,14 +59,12 @@ struct Slice {
 
 impl Texture {
     pub fn new(spec: &Spec) -> Texture {
-        let (view, layers) = match spec.shape {
-            Shape::Line => (vk::ImageViewType::TYPE_1D, 1),
-            Shape::LineArray => (vk::ImageViewType::TYPE_1D_ARRAY, 3),
-            Shape::Flat => (vk::ImageViewType::TYPE_2D, 1),
-            Shape::FlatArray => (vk::ImageViewType::TYPE_2D_ARRAY, 3),
-            Shape::Volume => (vk::ImageViewType::TYPE_3D, 1),
-            Shape::Cube => (vk::ImageViewType::CUBE, 6),
-            Shape::CubeArray => (vk::ImageViewType::CUBE_ARRAY, 12),
+        let view = spec.shape.view().expect("these families read only images");
+        let layers = match spec.shape {
+            Shape::Cube => 6,
+            Shape::CubeArray => 12,
+            Shape::LineArray | Shape::FlatArray => 3,
+            _ => 1,
         };
         // No power of two, so that an offset of the wrong sign does not wrap to the same texel.
         let one_level = spec.operation.gathers() || spec.operation.compares();
