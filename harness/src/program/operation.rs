@@ -55,8 +55,10 @@ pub enum Model {
     /// Of each component, for numbers of any type.
     Each(fn(&[Value]) -> Option<Value>),
     /// All components of the result, from all those of each operand.
-    Whole(fn(&Expr, &[Vec<Value>]) -> Option<Vec<Value>>),
+    Whole(WholeModel),
 }
+
+type WholeModel = fn(&Expr, &[Vec<Value>]) -> Option<Vec<Value>>;
 
 impl Builtin {
     pub const fn new(glsl: &'static str, hlsl: &'static str, returns: Returns, model: Model) -> Builtin {
