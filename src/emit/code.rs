@@ -5,7 +5,6 @@ use spirv::Op;
 use super::{Emitter, Section, Words};
 use crate::base::HashMap;
 use crate::ir::{Block, Edge, Exit, Function, If, Loop, Module, Node, Operand, Switch, Value};
-use crate::source::Span;
 use crate::target::Optimization;
 
 #[derive(Default)]
@@ -45,7 +44,7 @@ impl Emitter<'_> {
                 self.at(local);
                 self.instruction(Section::Code, local, id);
             }
-            self.span = function.span;
+            (self.span, self.scope) = (function.span, function.scope);
             self.describe_function(value, &function);
             self.block(&body, Targets::default());
         }
@@ -96,7 +95,7 @@ impl Emitter<'_> {
         if self.module.op_of(value) == Op::Phi {
             return self.phi(value);
         }
-        self.mark_line(self.span);
+        self.mark_line();
         let id = if self.module[value].ty.is_some() { self.id(value) } else { 0 };
         self.instruction(Section::Code, value, id);
     }
@@ -113,11 +112,17 @@ impl Emitter<'_> {
 
     fn block(&mut self, block: &Block, targets: Targets) {
         for node in &block.nodes {
+            if node.is_construct() {
+                let (span, scope) = node.origin();
+                self.locate(span, scope);
+                self.mark_line();
+            }
             match node {
                 Node::Inst(value) => self.placed(*value),
-                Node::If(branch) => self.nested(branch.span, |this| this.branch(branch, targets)),
-                Node::Loop(looped) => self.nested(looped.span, |this| this.looped(looped)),
-                Node::Switch(switch) => self.nested(switch.span, |this| this.switch(switch, targets)),
+                Node::Note(note) => self.note(note),
+                Node::If(branch) => self.branch(branch, targets),
+                Node::Loop(looped) => self.looped(looped),
+                Node::Switch(switch) => self.switch(switch, targets),
             }
         }
         if targets.next == 0 && block.exit == Exit::Next {
@@ -137,16 +142,10 @@ impl Emitter<'_> {
         self.edge_labels[index] = self.body.label;
     }
 
-    fn nested(&mut self, span: Span, write: impl FnOnce(&mut Self)) {
-        self.span = if span.is_none() { self.span } else { span };
-        self.mark_line(self.span);
-        write(self);
-    }
-
     fn branch(&mut self, branch: &If, targets: Targets) {
         let (condition, merge) = (self.id(branch.condition), self.new_id());
         let (sides, targets) = ([&branch.accept, &branch.reject], Targets { next: merge, ..targets });
-        let is_bare = |side: &Block, exit| side.nodes.is_empty() && side.exit == exit;
+        let is_bare = Block::only_takes;
         // A loop's test needs no construct of its own.
         if sides.iter().any(|side| is_bare(side, Exit::LeaveLoop)) && sides.iter().any(|side| is_bare(side, Exit::Next))
         {

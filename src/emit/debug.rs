@@ -2,9 +2,10 @@
 
 use spirv::{DebugInfoOp as DebugOp, Op, SourceLanguage};
 
+use super::debug_scopes::ScopeRecords;
 use super::{Emitter, Section, Words};
 use crate::base::HashMap;
-use crate::ir::{Value, string_words};
+use crate::ir::{DebugScope, Value, string_words};
 use crate::source::Span;
 use crate::target::{DebugInfo, Language};
 
@@ -18,7 +19,9 @@ pub(super) struct DebugState {
     /// The line in force in the block being written.
     line: Option<Line>,
     pub unit: Option<Value>,
-    pub function: Option<Value>,
+    /// The scope in force in the block being written.
+    pub scope: Option<DebugScope>,
+    pub scope_records: ScopeRecords,
     pub records: HashMap<Value, Value>,
 }
 
@@ -30,7 +33,7 @@ pub(super) struct Line {
 
 impl DebugState {
     pub fn begin_block(&mut self) {
-        self.line = None;
+        (self.line, self.scope) = (None, None);
     }
 }
 
@@ -106,22 +109,23 @@ impl Emitter<'_> {
         name
     }
 
-    /// Says that the next instructions come from `span`.
-    pub(super) fn mark_line(&mut self, span: Span) {
-        if self.settings.output.debug < DebugInfo::Lines || span.is_none() {
+    /// Says that the next instructions come from the current span and scope.
+    #[inline]
+    pub(super) fn mark_line(&mut self) {
+        if self.settings.output.debug >= DebugInfo::Lines && !self.span.is_none() {
+            self.write_line();
+        }
+    }
+
+    fn write_line(&mut self) {
+        self.scope.into_iter().for_each(|scope| self.mark_scope(scope));
+        let line = self.line_of(self.span);
+        if self.debug.line.replace(line) == Some(line) {
             return;
         }
-        let line = self.line_of(span);
-        let previous = self.debug.line.replace(line);
-        if previous == Some(line) {
-            return;
-        }
-        let Some(function) = self.debug.function else {
+        if !self.has_debug_records() {
             let file = self.id(line.file);
             return self.write(Section::Code, Op::Line as u32, &[file, line.number, 0]);
-        };
-        if previous.is_none() {
-            self.note_in_code(DebugOp::DebugScope, &[function]);
         }
         let (number, column) = (self.module.uint(line.number), self.module.uint(0));
         self.note_in_code(DebugOp::DebugLine, &[line.file, number, number, column, column]);

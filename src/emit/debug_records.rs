@@ -1,18 +1,18 @@
-//! `NonSemantic.Shader.DebugInfo.100`: functions, variables and types for a debugger.
+//! `NonSemantic.Shader.DebugInfo.100`: the unit, its global variables and types.
 
 use spirv::{DebugInfoOp as DebugOp, Op};
 
 use super::{Emitter, Section};
 use crate::base::Name;
-use crate::ir::{EntryPoint, Function, InstFlags, Operands, Value, ids};
+use crate::ir::{EntryPoint, InstFlags, Operands, Value, ids};
 use crate::source::Span;
 use crate::types::Scalar;
 
 const VERSION: u32 = 100;
 const DWARF_VERSION: u32 = 4;
 
-const FLAG_PUBLIC: u32 = 3;
-const FLAG_LOCAL: u32 = 4;
+pub(super) const FLAG_PUBLIC: u32 = 3;
+pub(super) const FLAG_LOCAL: u32 = 4;
 const FLAG_DEFINITION: u32 = 8;
 const TAG_STRUCTURE: u32 = 1;
 
@@ -30,6 +30,14 @@ impl Emitter<'_> {
         self.module.global(Op::ExtInst, Value::VOID, &operands)
     }
 
+    /// A record that differs from all others, though another may have the same line and arguments.
+    pub(super) fn distinct_record(&mut self, op: DebugOp, arguments: &[Value]) -> Value {
+        let operands = self.record_operands(op, arguments);
+        let record = self.module.create(Op::ExtInst.into(), Some(Value::VOID), &operands, InstFlags::GLOBAL);
+        self.id(record);
+        record
+    }
+
     /// A record among the function's instructions.
     pub(super) fn note_in_code(&mut self, op: DebugOp, arguments: &[Value]) {
         let operands = self.record_operands(op, arguments);
@@ -38,7 +46,7 @@ impl Emitter<'_> {
         self.write(Section::Code, Op::ExtInst as u32, &words);
     }
 
-    fn text(&mut self, name: Name) -> Value {
+    pub(super) fn text(&mut self, name: Name) -> Value {
         self.module.string(&self.names[name])
     }
 
@@ -47,9 +55,13 @@ impl Emitter<'_> {
     }
 
     /// The source, line and column that most records hold.
-    fn position(&mut self, span: Span) -> [Value; 3] {
+    pub(super) fn position(&mut self, span: Span) -> [Value; 3] {
         let line = self.line_of(if span.is_none() { self.span } else { span });
         [line.file, self.module.uint(line.number), self.module.uint(0)]
+    }
+
+    pub(super) fn unit(&self) -> Value {
+        self.debug.unit.expect("the unit is described before anything in it")
     }
 
     pub(super) fn describe_unit(&mut self, span: Span) {
@@ -71,7 +83,7 @@ impl Emitter<'_> {
 
     pub(super) fn describe_global_variable(&mut self, variable: Value) {
         let (Some(unit), Some(name)) = (self.debug.unit, self.name_of(variable)) else { return };
-        let (name, ty) = (self.text(name), self.describe_type(self.module.pointee(variable), unit));
+        let (name, ty) = (self.text(name), self.describe_type(self.module.pointee(variable)));
         let ([source, line, column], flags) =
             (self.position(self.module[variable].span), self.module.uint(FLAG_DEFINITION));
         let record =
@@ -79,57 +91,7 @@ impl Emitter<'_> {
         self.id(record);
     }
 
-    /// Describes a function and its variables, at the start of its first block.
-    pub(super) fn describe_function(&mut self, value: Value, function: &Function) {
-        let Some(unit) = self.debug.unit else { return };
-        let flags = self.module.uint(FLAG_PUBLIC);
-        let mut signature = vec![flags, Value::VOID];
-        if function.result != Value::VOID {
-            signature[1] = self.describe_type(function.result, unit);
-        }
-        signature
-            .extend(function.parameters.iter().map(|&parameter| self.describe_type(self.held_type(parameter), unit)));
-        let (name, linkage_name) = (self.text(function.name), self.text(function.linkage_name));
-        let (ty, [source, line, column]) =
-            (self.record(DebugOp::DebugTypeFunction, &signature), self.position(function.span));
-        let record =
-            self.record(DebugOp::DebugFunction, &[name, ty, source, line, column, unit, linkage_name, flags, line]);
-        self.debug.records.insert(value, record);
-        self.debug.function = Some(record);
-        self.mark_line(function.span);
-        self.note_in_code(DebugOp::DebugFunctionDefinition, &[record, value]);
-        let declared_at = |variable: Value| (self.name_of(variable), self.module[variable].span);
-        let parameters: Vec<_> = function.parameters.iter().map(|&parameter| declared_at(parameter)).collect();
-        for &variable in function.parameters.iter().chain(&function.locals) {
-            // A parameter passed by value is described by its local copy.
-            let identity = (self.name_of(variable), self.module[variable].span);
-            let argument = parameters.iter().position(|&parameter| parameter == identity);
-            self.describe_local(variable, argument, record, unit);
-        }
-    }
-
-    /// The type that a variable or parameter has in the source.
-    fn held_type(&self, variable: Value) -> Value {
-        match self.module.storage_class(variable) {
-            None | Some(spirv::StorageClass::PhysicalStorageBuffer) => self.module.type_of(variable),
-            _ => self.module.pointee(variable),
-        }
-    }
-
-    fn describe_local(&mut self, variable: Value, argument: Option<usize>, scope: Value, unit: Value) {
-        let held = self.held_type(variable);
-        let is_named = |name: &Name| *name != Name::EMPTY && held != self.module.type_of(variable);
-        let Some(name) = self.name_of(variable).filter(is_named) else { return };
-        let (name, ty) = (self.text(name), self.describe_type(held, unit));
-        let [source, line, column] = self.position(self.module[variable].span);
-        let mut arguments = vec![name, ty, source, line, column, scope, self.module.uint(FLAG_LOCAL)];
-        arguments.extend(argument.map(|index| self.module.uint(index as u32 + 1)));
-        let local = self.record(DebugOp::DebugLocalVariable, &arguments);
-        let expression = self.record(DebugOp::DebugExpression, &[]);
-        self.note_in_code(DebugOp::DebugDeclare, &[local, variable, expression]);
-    }
-
-    fn describe_type(&mut self, ty: Value, unit: Value) -> Value {
+    pub(super) fn describe_type(&mut self, ty: Value) -> Value {
         if let Some(&known) = self.debug.records.get(&ty) {
             return known;
         }
@@ -142,7 +104,7 @@ impl Emitter<'_> {
             Op::TypePointer if !self.module.has(ty, InstFlags::RESOURCE) => self.describe_scalar(Scalar::U64),
             Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVectorIdEXT => {
                 let is_short = (2..=4).contains(&count);
-                let (part, count) = (self.describe_type(self.module.part_type(ty, 0), unit), self.module.uint(count));
+                let (part, count) = (self.describe_type(self.module.part_type(ty, 0)), self.module.uint(count));
                 let by_columns = self.module.bool(true);
                 match op {
                     Op::TypeVector if is_short => self.record(DebugOp::DebugTypeVector, &[part, count]),
@@ -150,7 +112,7 @@ impl Emitter<'_> {
                     _ => self.record(DebugOp::DebugTypeArray, &[part, count]),
                 }
             }
-            _ => self.describe_composite(ty, unit),
+            _ => self.describe_composite(ty),
         };
         self.debug.records.insert(ty, record);
         record
@@ -170,7 +132,7 @@ impl Emitter<'_> {
     }
 
     /// A structure, or an opaque type as one without members or size.
-    fn describe_composite(&mut self, ty: Value, unit: Value) -> Value {
+    fn describe_composite(&mut self, ty: Value) -> Value {
         let [zero, tag, flags] = [0, TAG_STRUCTURE, FLAG_PUBLIC].map(|number| self.module.uint(number));
         let (name, size) = match self.name_of(ty) {
             Some(name) => (self.text(name), zero),
@@ -179,9 +141,9 @@ impl Emitter<'_> {
             }
         };
         let [source, line, column] = self.position(self.module[ty].span);
-        let mut arguments = vec![name, tag, source, line, column, unit, name, size, flags];
+        let mut arguments = vec![name, tag, source, line, column, self.unit(), name, size, flags];
         for (index, (name, span)) in self.module.member_names.get(&ty).cloned().into_iter().flatten().enumerate() {
-            let (name, member) = (self.text(name), self.describe_type(self.module.part_type(ty, index as u32), unit));
+            let (name, member) = (self.text(name), self.describe_type(self.module.part_type(ty, index as u32)));
             let [source, line, column] = self.position(span);
             arguments
                 .push(self.record(DebugOp::DebugTypeMember, &[name, member, source, line, column, zero, zero, flags]));

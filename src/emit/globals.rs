@@ -4,7 +4,8 @@ use spirv::{Decoration, Op, StorageClass};
 
 use super::{Emitter, Section, Words};
 use crate::base::{Id, Name};
-use crate::ir::{InstFlags, Value, string_words};
+use crate::ir::{DebugScope, InstFlags, Value, string_words};
+use crate::source::Span;
 use crate::spv::opcodes::{self, Traits};
 use crate::target::DebugInfo;
 
@@ -27,14 +28,14 @@ impl Emitter<'_> {
             Op::String => Section::Strings,
             _ => Section::Globals,
         };
-        let outer = self.span;
+        let outer = (self.span, self.scope);
         self.at(value);
         self.write_decoration_operands(value);
         self.instruction(section, value, id);
         if self.module.op_of(value) == Op::Variable {
             self.describe_global_variable(value);
         }
-        self.span = outer;
+        (self.span, self.scope) = outer;
     }
 
     /// What a decoration names must be defined before its target.
@@ -56,8 +57,12 @@ impl Emitter<'_> {
     }
 
     pub(super) fn at(&mut self, value: Value) {
-        if !self.module[value].span.is_none() {
-            self.span = self.module[value].span;
+        self.locate(self.module[value].span, self.module[value].scope);
+    }
+
+    pub(super) fn locate(&mut self, span: Span, scope: Option<DebugScope>) {
+        if !span.is_none() {
+            (self.span, self.scope) = (span, scope.or(self.scope));
         }
     }
 

@@ -3,12 +3,13 @@
 mod code;
 mod debug;
 mod debug_records;
+mod debug_scopes;
 mod globals;
 
 use spirv::{AddressingModel, Capability, MemoryModel, Op};
 
 use crate::base::{Id, Names};
-use crate::ir::{EntryPoint, InstFlags, Module, Operand, Value, string_words};
+use crate::ir::{DebugScope, EntryPoint, InstFlags, Module, Operand, Value, string_words};
 use crate::source::{Sources, Span};
 use crate::target::Settings;
 use crate::valid::Valid;
@@ -34,6 +35,7 @@ pub fn emit(valid: Valid, settings: &Settings, names: &Names, sources: &Sources)
         too_large: None,
         next_id: 1,
         span: Span::NONE,
+        scope: None,
         sections: Default::default(),
         unfinished_pointers: Vec::new(),
         edge_labels: Vec::new(),
@@ -71,6 +73,7 @@ struct Emitter<'a> {
     next_id: u32,
     /// Of the instruction being written.
     span: Span,
+    scope: Option<DebugScope>,
     sections: [Vec<u32>; Section::Code as usize + 1],
     /// Device-address types that were declared ahead of their blocks.
     unfinished_pointers: Vec<Value>,

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use spirv::{GlslStd450Op, Op, StorageClass};
 
-use super::{Block, Exit, If, Inst, InstFlags, Loop, Module, Node, Opcode, Operand, Operands, Value, ids};
+use super::{Block, DebugScope, Exit, If, Inst, InstFlags, Loop, Module, Node, Opcode, Operand, Operands, Value, ids};
 use crate::source::Span;
 use crate::spv::opcodes::{self, Effect, Traits};
 
@@ -16,6 +16,7 @@ pub struct Builder {
     pub locals: Vec<Value>,
     /// Given to each new instruction.
     pub span: Span,
+    pub scope: Option<DebugScope>,
     /// Given to each new instruction that they suit.
     pub flags: InstFlags,
     /// Operations on constants become specialization constants where SPIR-V allows it.
@@ -31,12 +32,17 @@ pub struct OpenBlock {
 
 impl Builder {
     pub fn new(module: Module) -> Self {
-        let (span, flags) = (Span::NONE, InstFlags::empty());
-        Self { module, current: OpenBlock::default(), locals: Vec::new(), span, flags, specializing: false }
+        let (span, scope, flags) = (Span::NONE, None, InstFlags::empty());
+        Self { module, current: OpenBlock::default(), locals: Vec::new(), span, scope, flags, specializing: false }
     }
 
     pub fn finish(self) -> Module {
         self.module
+    }
+
+    /// Gives new instructions the span and the scope of `inst`.
+    pub fn locate_as(&mut self, inst: Value) {
+        (self.span, self.scope) = (self[inst].span, self[inst].scope);
     }
 
     /// Starts a nested block. Hand the result to [`Self::close`].
@@ -82,8 +88,8 @@ impl Builder {
     }
 
     pub fn push_if(&mut self, condition: Value, accept: Block, reject: Block) {
-        let (control, span) = (spirv::SelectionControl::NONE, self.span);
-        self.push(Node::If(Box::new(If { condition, accept, reject, control, span })));
+        let (control, span, scope) = (spirv::SelectionControl::NONE, self.span, self.scope);
+        self.push(Node::If(Box::new(If { condition, accept, reject, control, span, scope })));
     }
 
     /// A loop that never repeats, for a body that leaves early.
@@ -97,6 +103,7 @@ impl Builder {
             control: spirv::LoopControl::NONE,
             control_parameters: Vec::new(),
             span: self.span,
+            scope: self.scope,
         }
     }
 
@@ -151,7 +158,7 @@ impl Builder {
     /// Appends an instruction that ends no block.
     fn place(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand], flags: InstFlags) -> Value {
         let operands = self.module.operand_lists.add(operands.iter().copied());
-        let value = self.module.insts.push(Inst { opcode, flags, ty, operands, span: self.span });
+        let value = self.module.insts.push(Inst { opcode, flags, ty, operands, span: self.span, scope: self.scope });
         if self.is_reachable() {
             self.current.nodes.push(Node::Inst(value));
         }
@@ -182,7 +189,7 @@ impl Builder {
             return self.place(opcode, ty, operands, flags);
         }
         let value = self.create(opcode, ty, operands, flags);
-        self.module[value].span = self.span;
+        (self.module[value].span, self.module[value].scope) = (self.span, self.scope);
         self.exit(Exit::End(value));
         value
     }

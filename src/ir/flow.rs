@@ -1,6 +1,6 @@
 //! Structured control flow.
 
-use super::Value;
+use super::{DebugScope, Note, Value};
 use crate::source::Span;
 
 /// One way into a place where control joins. A phi's operands are pairs of a value and an edge's number.
@@ -19,6 +19,7 @@ pub struct Block {
 #[derive(Clone, Debug)]
 pub enum Node {
     Inst(Value),
+    Note(Box<Note>),
     If(Box<If>),
     Loop(Box<Loop>),
     Switch(Box<Switch>),
@@ -46,6 +47,7 @@ pub struct If {
     pub reject: Block,
     pub control: spirv::SelectionControl,
     pub span: Span,
+    pub scope: Option<DebugScope>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +63,7 @@ pub struct Loop {
     pub control: spirv::LoopControl,
     pub control_parameters: Vec<u32>,
     pub span: Span,
+    pub scope: Option<DebugScope>,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +74,7 @@ pub struct Switch {
     pub cases: Vec<Case>,
     pub control: spirv::SelectionControl,
     pub span: Span,
+    pub scope: Option<DebugScope>,
 }
 
 #[derive(Clone, Debug)]
@@ -106,10 +110,24 @@ impl Loop {
 }
 
 impl Node {
+    pub fn is_construct(&self) -> bool {
+        matches!(self, Node::If(_) | Node::Loop(_) | Node::Switch(_))
+    }
+
+    /// The span and the scope of a construct.
+    pub fn origin(&self) -> (Span, Option<DebugScope>) {
+        match self {
+            Node::Inst(_) | Node::Note(_) => (Span::NONE, None),
+            Node::If(branch) => (branch.span, branch.scope),
+            Node::Loop(looped) => (looped.span, looped.scope),
+            Node::Switch(switch) => (switch.span, switch.scope),
+        }
+    }
+
     /// Whether a block inside takes `exit` to a construct outside this node.
     pub fn takes(&self, exit: Exit) -> bool {
         match self {
-            Node::Inst(_) | Node::Loop(_) => false,
+            Node::Inst(_) | Node::Note(_) | Node::Loop(_) => false,
             Node::Switch(_) if exit == Exit::LeaveSwitch => false,
             _ => self.blocks().any(|block| block.takes(exit)),
         }
@@ -117,7 +135,7 @@ impl Node {
 
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &Block> {
         let (pair, cases) = match self {
-            Node::Inst(_) => (None, &[][..]),
+            Node::Inst(_) | Node::Note(_) => (None, &[][..]),
             Node::If(branch) => (Some([&branch.accept, &branch.reject]), &[][..]),
             Node::Loop(looped) => (Some([&looped.body, &looped.continuing]), &[][..]),
             Node::Switch(switch) => (None, &switch.cases[..]),
@@ -127,7 +145,7 @@ impl Node {
 
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
         let (pair, cases) = match self {
-            Node::Inst(_) => (None, &mut [][..]),
+            Node::Inst(_) | Node::Note(_) => (None, &mut [][..]),
             Node::If(branch) => (Some([&mut branch.accept, &mut branch.reject]), &mut [][..]),
             Node::Loop(looped) => (Some([&mut looped.body, &mut looped.continuing]), &mut [][..]),
             Node::Switch(switch) => (None, &mut switch.cases[..]),
@@ -138,7 +156,7 @@ impl Node {
     /// The value that a construct branches on.
     pub fn condition(&self) -> Option<Value> {
         match self {
-            Node::Inst(_) => None,
+            Node::Inst(_) | Node::Note(_) => None,
             Node::If(branch) => Some(branch.condition),
             Node::Loop(looped) => looped.repeat_if,
             Node::Switch(switch) => Some(switch.selector),
@@ -147,7 +165,7 @@ impl Node {
 
     pub fn condition_mut(&mut self) -> Option<&mut Value> {
         match self {
-            Node::Inst(_) => None,
+            Node::Inst(_) | Node::Note(_) => None,
             Node::If(branch) => Some(&mut branch.condition),
             Node::Loop(looped) => looped.repeat_if.as_mut(),
             Node::Switch(switch) => Some(&mut switch.selector),
@@ -157,7 +175,7 @@ impl Node {
     /// Whether control can reach what follows this node.
     pub fn completes(&self) -> bool {
         match self {
-            Node::Inst(_) => true,
+            Node::Inst(_) | Node::Note(_) => true,
             Node::If(branch) => branch.accept.exit == Exit::Next || branch.reject.exit == Exit::Next,
             Node::Loop(looped) => looped.repeat_if.is_some() || looped.body.takes(Exit::LeaveLoop),
             Node::Switch(switch) => {
@@ -170,6 +188,16 @@ impl Node {
 }
 
 impl Block {
+    /// The instructions and constructs, which are all that a decision about the code may depend on.
+    pub fn code(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(|node| !matches!(node, Node::Note(_)))
+    }
+
+    /// Whether the block does nothing but take `exit`.
+    pub fn only_takes(&self, exit: Exit) -> bool {
+        self.exit == exit && self.code().next().is_none()
+    }
+
     /// Whether this block or one inside takes `exit` to a construct outside it.
     pub fn takes(&self, exit: Exit) -> bool {
         self.exit == exit || self.takes_early(exit)

@@ -8,6 +8,7 @@
 //! [`Value`], and it is computed anew in each block that uses it. So a handle never crosses control flow.
 
 mod builder;
+pub mod debug;
 mod dominators;
 mod effects;
 mod flow;
@@ -23,6 +24,7 @@ mod uses;
 mod verify;
 
 pub use builder::Builder;
+pub use debug::{DebugScope, Note};
 pub use flow::*;
 pub use images::ImageType;
 #[cfg(test)]
@@ -118,6 +120,7 @@ pub struct Inst {
     pub ty: Option<Value>,
     pub operands: List<Operand>,
     pub span: Span,
+    pub scope: Option<DebugScope>,
 }
 
 impl Inst {
@@ -170,6 +173,7 @@ pub struct Function {
     /// The name that tells overloads apart.
     pub linkage_name: Name,
     pub span: Span,
+    pub scope: Option<DebugScope>,
     pub result: Value,
     pub control: spirv::FunctionControl,
     pub parameters: Vec<Value>,
@@ -222,6 +226,7 @@ pub struct Module {
     /// Only a gather may have a texel offset that is computed at run time.
     pub constant_offsets_only: bool,
     pub source: SourceInfo,
+    pub debug: debug::DebugTables,
 }
 
 #[derive(Debug, Default)]
@@ -236,7 +241,7 @@ impl Module {
     #[inline]
     pub fn create(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand], flags: InstFlags) -> Value {
         let operands = self.operand_lists.add(operands.iter().copied());
-        self.insts.push(Inst { opcode, flags, ty, operands, span: Span::NONE })
+        self.insts.push(Inst { opcode, flags, ty, operands, span: Span::NONE, scope: None })
     }
 
     /// Makes room for about this many more instructions.

@@ -80,8 +80,18 @@ impl<'a> Parser<'a> {
         };
         let (parameters, locals) = (take(Op::FunctionParameter), take(Op::Variable));
         let (name, span, control, body) = (Name::EMPTY, Span::NONE, FunctionControl::NONE, Some(body));
-        let function =
-            Function { name, linkage_name: name, span, result, control, parameters, locals, body, must_inline: false };
+        let function = Function {
+            name,
+            linkage_name: name,
+            span,
+            scope: None,
+            result,
+            control,
+            parameters,
+            locals,
+            body,
+            must_inline: false,
+        };
         if self.ir.functions.insert_full(id, function).0 == 0 {
             let (model, modes, interface) = (spirv::ExecutionModel::GLCompute, Vec::new(), Vec::new());
             self.ir.entry_points.push(EntryPoint { model, name, function: id, modes, interface });
@@ -112,24 +122,34 @@ impl<'a> Parser<'a> {
     }
 
     fn node(&mut self) -> Node {
-        let span = Span::NONE;
+        let (span, scope) = (Span::NONE, None);
         if self.eat("if") {
             let (condition, control, accept) =
                 (self.value(), SelectionControl::from_bits_retain(self.control()), self.block());
             self.expect("else");
-            Node::If(Box::new(If { condition, accept, reject: self.block(), control, span }))
+            Node::If(Box::new(If { condition, accept, reject: self.block(), control, span, scope }))
         } else if self.eat("loop") {
             let (entry, control, mut body) = (self.edge(), LoopControl::from_bits_retain(self.control()), self.block());
             let phis = Vec::from_iter(body.nodes.iter().map_while(|node| self.ir.as_phi(node)));
             body.nodes.drain(..phis.len());
             let continuing = if self.eat("continuing") { self.block() } else { self.ir.empty_block(Exit::Unreachable) };
             let (repeat_if, control_parameters) = (self.eat("while").then(|| self.value()), Vec::new());
-            Node::Loop(Box::new(Loop { entry, phis, body, continuing, repeat_if, control, control_parameters, span }))
+            Node::Loop(Box::new(Loop {
+                entry,
+                phis,
+                body,
+                continuing,
+                repeat_if,
+                control,
+                control_parameters,
+                span,
+                scope,
+            }))
         } else if self.eat("switch") {
             let (selector, entry, control) =
                 (self.value(), self.edge(), SelectionControl::from_bits_retain(self.control()));
             let cases = Vec::from_iter(std::iter::from_fn(|| self.case()));
-            Node::Switch(Box::new(Switch { selector, entry, cases, control, span }))
+            Node::Switch(Box::new(Switch { selector, entry, cases, control, span, scope }))
         } else {
             Node::Inst(self.inst())
         }

@@ -47,8 +47,8 @@ impl Builder {
         if flags.contains(InstFlags::RELAXED) && !self.can_relax(ty) {
             flags.remove(InstFlags::RELAXED);
         }
-        let (phi, span) = (self.create(Op::Phi.into(), Some(ty), &[], flags), self.span);
-        self[phi].span = span;
+        let phi = self.create(Op::Phi.into(), Some(ty), &[], flags);
+        (self[phi].span, self[phi].scope) = (self.span, self.scope);
         self.set_phi_inputs(phi, inputs);
         phi
     }

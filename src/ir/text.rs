@@ -88,6 +88,10 @@ impl FunctionText<'_> {
         let control = |bits| if bits == 0 { String::new() } else { format!(" control {bits}") };
         match node {
             Node::Inst(inst) => self.inst(f, *inst),
+            Node::Note(note) => {
+                write!(f, "note ${}{:?}", note.variable.index(), note.path)?;
+                note.value().into_iter().try_for_each(|value| self.value(f, value))
+            }
             Node::If(branch) => {
                 write!(f, "if")?;
                 self.value(f, branch.condition)?;

@@ -82,6 +82,11 @@ impl<'a> Verifier<'a> {
                     self.ordinary_inst(value)?;
                     continue;
                 }
+                Node::Note(ref note) => {
+                    takes_phis = false;
+                    note.value().into_iter().try_for_each(|value| self.used(value, self.here))?;
+                    continue;
+                }
                 Node::If(ref branch) => {
                     self.used(branch.condition, self.here)?;
                     let (header, mut merge) = (self.here, Edges::new());

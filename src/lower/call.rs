@@ -66,9 +66,9 @@ impl Lowerer<'_> {
         }
         self.ir.qualify(value, None, source.result_flags);
         let hir::Function { name, signature: linkage_name, span, control, .. } = source;
-        let (locals, body) = (Vec::new(), None);
+        let (scope, locals, body) = (None, Vec::new(), None);
         let function =
-            ir::Function { name, linkage_name, span, result, control, parameters, locals, body, must_inline };
+            ir::Function { name, linkage_name, span, scope, result, control, parameters, locals, body, must_inline };
         self.ir.functions.insert(value, function);
         self.functions.insert(instance.clone(), value);
         match source.body {
@@ -135,6 +135,7 @@ impl Lowerer<'_> {
         std::mem::take(&mut self.body).locals.into_iter().for_each(|local| self.variables.set(local, None));
         self.body.forms = instance.1;
         self.ir.span = source.span;
+        self.enter_function_scope(value);
         let outer = self.ir.open();
         for (index, &variable) in source.parameters.iter().enumerate() {
             let parameter = self.ir.functions[&value].parameters[index];
@@ -145,11 +146,12 @@ impl Lowerer<'_> {
                 self.bind_local(variable, parameter);
             }
         }
-        prologue.iter().copied().chain(source.body).for_each(|stmt| self.statement(stmt));
+        prologue.iter().copied().chain(source.body).for_each(|stmt| self.unscoped_statement(stmt));
         // Running off the end of a function with a result is allowed, and gives no particular value.
         let result = (source.result != TypeId::VOID && self.ir.is_reachable()).then(|| self.undefined(source.result));
         self.return_with(result);
-        let (body, locals) = (self.ir.close(outer), std::mem::take(&mut self.ir.locals));
+        let (mut body, locals) = (self.ir.close(outer), std::mem::take(&mut self.ir.locals));
+        self.finish_notes(&mut body, &source.parameters);
         let function = &mut self.ir.functions[&value];
         (function.body, function.locals) = (Some(body), locals);
     }

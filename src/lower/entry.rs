@@ -31,12 +31,12 @@ impl Lowerer<'_> {
             modes.push(self.workgroup_size(&entry.modes));
         }
         let function = self.function(id);
+        self.ir.functions[&function].linkage_name = entry.name;
         self.pending_functions.retain(|pending| pending.0 != id);
         let initializer = |item: &Item| if let Item::Initialize(stmt) = *item { Some(stmt) } else { None };
         let prologue: Vec<_> = self.unit.items.iter().filter_map(initializer).collect();
         self.function_body((id, Vec::new()), &prologue);
         self.lower_pending_functions();
-        self.ir.functions[&function].linkage_name = entry.name;
         // A built-in input that nothing reads would only ask for capabilities.
         let is_builtin_input =
             |qualifiers: &Qualifiers| qualifiers.builtin.is_some() && qualifiers.storage == Storage::Input;

@@ -4,6 +4,7 @@ mod builtins;
 mod call;
 mod constants;
 mod convert;
+mod debug;
 mod decorations;
 mod entry;
 mod expr;
@@ -36,6 +37,7 @@ pub fn lower(cx: &mut Context, unit: &Unit, settings: &Settings) -> ir::Module {
         lowerer.entry_point(entry);
     }
     lowerer.keep_declarations();
+    lowerer.note_private_globals();
     lowerer.ir.finish()
 }
 
@@ -72,6 +74,7 @@ struct Lowerer<'a> {
 #[derive(Default)]
 struct BodyState {
     locals: Vec<VariableId>,
+    declared: debug::Declared,
     forms: call::ParameterForms,
     /// The results of `Once` and `OncePlace` nodes in the current statement.
     shared: IndexMap<ExprId, place::Access>,

@@ -11,6 +11,17 @@ use crate::types::{Flags, Scalar, Storage};
 
 impl Lowerer<'_> {
     pub(super) fn statement(&mut self, id: StmtId) {
+        match self.cx.stmts[id].kind {
+            StmtKind::Block(_) | StmtKind::Loop(_) | StmtKind::Switch { .. } if self.ir.is_reachable() => {
+                self.locate(self.cx.stmts[id].span);
+                self.in_block_scope(|this| this.unscoped_statement(id));
+            }
+            _ => self.unscoped_statement(id),
+        }
+    }
+
+    /// A statement whose variables belong to the scope around it.
+    pub(super) fn unscoped_statement(&mut self, id: StmtId) {
         if !self.ir.is_reachable() {
             return;
         }
@@ -38,6 +49,7 @@ impl Lowerer<'_> {
         let qualifiers = &self.cx.variables[variable].qualifiers;
         let (storage, is_zeroed) = (qualifiers.storage, qualifiers.flags.contains(Flags::NULL_INITIALIZED));
         self.locate(span);
+        self.note_declaration(variable);
         let value = match value {
             _ if matches!(storage, Storage::Const | Storage::Uniform) => return,
             Some(value) => self.value(value),
@@ -72,7 +84,7 @@ impl Lowerer<'_> {
         otherwise.into_iter().for_each(|otherwise| self.statement(otherwise));
         for (condition, accept, control, span, outer) in pending.into_iter().rev() {
             let reject = self.ir.close(outer);
-            self.ir.push(Node::If(Box::new(If { condition, accept, reject, control, span })));
+            self.ir.push(Node::If(Box::new(If { condition, accept, reject, control, span, scope: self.ir.scope })));
         }
     }
 
@@ -85,7 +97,7 @@ impl Lowerer<'_> {
 
     fn looped(&mut self, source: hir::Loop) {
         let (span, tests_first) = (self.ir.span, source.form != LoopForm::DoWhile);
-        source.init.into_iter().for_each(|init| self.statement(init));
+        source.init.into_iter().for_each(|init| self.unscoped_statement(init));
         let outer = self.ir.open();
         if let Some(condition) = source.condition.filter(|_| tests_first) {
             let condition = self.condition(condition);
@@ -170,7 +182,7 @@ impl Lowerer<'_> {
         }
         self.body.breaks.pop();
         let entry = self.ir.new_edge();
-        self.ir.push(Node::Switch(Box::new(Switch { selector, entry, cases, control, span })));
+        self.ir.push(Node::Switch(Box::new(Switch { selector, entry, cases, control, span, scope: self.ir.scope })));
     }
 
     fn halt(&mut self, halt: Halt) {

@@ -26,7 +26,7 @@ pub(super) fn run(ir: &mut Builder, version: SpirvVersion) {
 fn reshape(ir: &mut Builder, block: &mut Block, replace: &mut dyn FnMut(&mut Builder, Node, &[Value])) {
     let (outer, mut nodes) = (ir.open(), std::mem::take(&mut block.nodes).into_iter());
     while let Some(mut node) = nodes.next() {
-        if matches!(node, Node::Inst(_)) {
+        if !node.is_construct() {
             ir.append(node);
             continue;
         }
@@ -89,7 +89,7 @@ fn nest(ir: &mut Builder, block: &mut Block, phis: &[Value]) {
     (block.exit, block.edge) = (Exit::Next, ir.new_edge());
     for &phi in phis {
         let (here, mut others): (Vec<_>, Vec<_>) = ir.phi_inputs(phi).partition(|input| edges.contains(&input.0));
-        ir.span = ir[phi].span;
+        ir.locate_as(phi);
         let (ty, flags) = (ir.type_of(phi), ir[phi].flags);
         let inner = ir.create_phi(ty, &here, flags);
         block.nodes.push(Node::Inst(inner));
@@ -104,8 +104,9 @@ fn select(ir: &mut Builder, node: Node, phis: &[Value], version: SpirvVersion) {
         node => return ir.append(node),
     };
     let edges = [branch.accept.edge, branch.reject.edge];
-    branch.accept.nodes.into_iter().chain(branch.reject.nodes).for_each(|node| ir.append(node));
-    ir.span = branch.span;
+    // A note holds only on its own side.
+    branch.accept.code().chain(branch.reject.code()).for_each(|node| ir.append(node.clone()));
+    (ir.span, ir.scope) = (branch.span, branch.scope);
     for &phi in phis {
         let [accept, reject] = edges.map(|edge| ir.phi_input(phi, edge).expect("a phi has an input for each side"));
         let (ty, mut condition) = (ir.type_of(phi), branch.condition);
@@ -113,6 +114,7 @@ fn select(ir: &mut Builder, node: Node, phis: &[Value], version: SpirvVersion) {
             condition = ir.splat(ty, condition);
         }
         ir.reshape(phi, Op::Select, &ids(&[condition, accept, reject]));
+        (ir[phi].span, ir[phi].scope) = (branch.span, branch.scope);
     }
 }
 
@@ -128,8 +130,8 @@ fn is_small(module: &Module, branch: &If, phis: &[Value]) -> bool {
     let can_speculate = |node: &Node| matches!(*node, Node::Inst(inst) if is_cheap_and_safe(module, inst));
     !branch.control.contains(SelectionControl::DONT_FLATTEN)
         && sides.iter().all(|side| side.exit == Exit::Next)
-        && sides.iter().map(|side| side.nodes.len()).sum::<usize>() + phis.len() <= MAX_SPECULATED.max(phis.len())
-        && sides.iter().all(|side| side.nodes.iter().all(can_speculate))
+        && sides.iter().map(|side| side.code().count()).sum::<usize>() + phis.len() <= MAX_SPECULATED.max(phis.len())
+        && sides.iter().all(|side| side.code().all(can_speculate))
         && phis.iter().all(can_select)
 }
 

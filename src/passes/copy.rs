@@ -4,13 +4,16 @@ use spirv::Op;
 
 use super::substitution::{Substitution, rebuild};
 use crate::base::HashMap;
-use crate::ir::{Block, Builder, Case, Edge, Exit, If, Loop, Node, Operand, Operands, Switch, Value};
+use crate::ir::debug::InlinedCallId;
+use crate::ir::{Block, Builder, Case, DebugScope, Edge, Exit, If, Loop, Node, Note, Operand, Operands, Switch, Value};
 
 /// The latest copy of each value and edge.
 #[derive(Default)]
 pub(super) struct Copies {
     pub values: Substitution,
     edges: HashMap<Edge, Edge>,
+    /// The call that the copies are for, where a debugger is to know.
+    pub call: Option<InlinedCallId>,
 }
 
 impl Copies {
@@ -24,10 +27,20 @@ impl Copies {
         self.edges[&old]
     }
 
+    pub fn scope(&self, ir: &mut Builder, old: Option<DebugScope>) -> Option<DebugScope> {
+        self.call.map_or(old, |call| Some(ir.debug.inlined(old?, call)))
+    }
+
+    pub fn append_note(&mut self, ir: &mut Builder, mut note: Note) {
+        note.scope = self.scope(ir, Some(note.scope)).unwrap_or(note.scope);
+        self.values.update_note(ir, &mut note);
+        ir.append(note.into());
+    }
+
     /// Appends a copy of an instruction that ends no block.
     pub fn append(&mut self, ir: &mut Builder, old: Value) {
-        let operands = self.operands(ir, old);
-        let new = rebuild(ir, old, &operands);
+        let (operands, scope) = (self.operands(ir, old), self.scope(ir, ir[old].scope));
+        let new = rebuild(ir, old, &operands, scope);
         self.values.set(old, new);
     }
 
@@ -47,7 +60,7 @@ impl Copies {
     fn create(&mut self, ir: &mut Builder, old: Value, operands: &[Operand]) -> Value {
         let inst = ir[old];
         let new = ir.create(inst.opcode, inst.ty, operands, inst.flags);
-        ir[new].span = inst.span;
+        (ir[new].span, ir[new].scope) = (inst.span, self.scope(ir, inst.scope));
         self.values.set(old, new);
         new
     }
@@ -60,6 +73,16 @@ pub(super) trait Copier {
     fn inst(&mut self, old: Value) {
         let (ir, copies) = self.state();
         copies.append(ir, old);
+    }
+
+    fn note(&mut self, note: Note) {
+        let (ir, copies) = self.state();
+        copies.append_note(ir, note);
+    }
+
+    fn scope(&mut self, old: Option<DebugScope>) -> Option<DebugScope> {
+        let (ir, copies) = self.state();
+        copies.scope(ir, old)
     }
 
     fn continuing(&mut self, block: &Block) -> Block {
@@ -88,9 +111,13 @@ pub(super) trait Copier {
                     self.inst(*value);
                     continue;
                 }
+                Node::Note(note) => {
+                    self.note(Note::clone(note));
+                    continue;
+                }
                 Node::If(branch) => {
                     let (accept, reject) = (self.block(&branch.accept), self.block(&branch.reject));
-                    Node::If(Box::new(If { accept, reject, ..**branch }))
+                    Node::If(Box::new(If { accept, reject, scope: self.scope(branch.scope), ..**branch }))
                 }
                 Node::Loop(looped) => Node::Loop(Box::new(self.looped(looped))),
                 Node::Switch(switch) => {
@@ -98,7 +125,8 @@ pub(super) trait Copier {
                     let entry = copies.new_edge(ir, switch.entry);
                     let copy =
                         |case: &Case| Case { labels: case.labels.clone(), body: self.block(&case.body), ..*case };
-                    Node::Switch(Box::new(Switch { entry, cases: switch.cases.iter().map(copy).collect(), ..**switch }))
+                    let cases = switch.cases.iter().map(copy).collect();
+                    Node::Switch(Box::new(Switch { entry, cases, scope: self.scope(switch.scope), ..**switch }))
                 }
             };
             let (ir, copies) = self.state();
@@ -119,6 +147,7 @@ pub(super) trait Copier {
             let operands = copies.operands(ir, old);
             ir.set_operands(new, &operands);
         }
-        Loop { entry, phis, body, continuing, control_parameters: looped.control_parameters.clone(), ..*looped }
+        let (control_parameters, scope) = (looped.control_parameters.clone(), self.scope(looped.scope));
+        Loop { entry, phis, body, continuing, control_parameters, scope, ..*looped }
     }
 }

@@ -5,10 +5,11 @@
 
 use spirv::{GlslStd450Op, Op, StorageClass};
 
-use super::Scope;
-use super::composites::{component_among, component_count};
+use super::composites::{self, component_among, component_count};
+use super::{Scope, notes};
 use crate::base::{HashMap, Id};
-use crate::ir::{Block, Effect, Exit, InstFlags, Module, Node, Operand, Value};
+use crate::ir::debug::Storage;
+use crate::ir::{Block, Effect, Exit, InstFlags, Module, Node, Note, Operand, Value};
 
 /// A bit for each part of a composite. The last bit also stands for all later parts.
 type Parts = u32;
@@ -72,7 +73,41 @@ pub(super) fn run(module: &mut Module, scope: Scope) {
             .retain(|&local| sweeper.is_live(local) || !scope.has_type(sweeper.module, sweeper.module.pointee(local)));
         function.body.iter_mut().for_each(|body| sweeper.block(body));
     }
+    let values = sweeper.values;
     module.functions = functions;
+    if !module.debug.is_empty() {
+        update_notes(module, |value| values.get(value.index()).map_or(0, |live| live.1));
+    }
+}
+
+/// Takes what is gone out of the notes. A value whose dead parts are now computed from undefined ones counts as gone.
+fn update_notes(module: &mut Module, live_parts: impl Fn(Value) -> Parts) {
+    let is_whole = |module: &Module, value| match module.part_count(module.type_of(value)) {
+        Some(count @ 1..Parts::BITS) => !live_parts(value) & ((1 << count) - 1) == 0,
+        _ => live_parts(value) == ALL,
+    };
+    let mut is_intact = Vec::from_iter(module.values().map(|value| match module.op_of(value) {
+        Op::Undef => false,
+        Op::FunctionParameter => true,
+        _ => module.has(value, InstFlags::GLOBAL) || is_whole(module, value),
+    }));
+    for body in module.functions.values().filter_map(|function| function.body.as_ref()) {
+        body.each_inst(&mut |inst| {
+            is_intact[inst.index()] |=
+                module.op_of(inst) == Op::CompositeExtract || module.id_operands(inst).all(|it| is_intact[it.index()]);
+        });
+    }
+    notes::replace_all(module, |module, note, nodes| match note.storage {
+        Storage::Memory(variable) if live_parts(variable) == 0 && module.op_of(variable) == Op::Variable => {
+            nodes.push(Note { storage: Storage::OptimizedOut, ..note }.into());
+        }
+        Storage::Memory(_) => nodes.push(note.into()),
+        _ => {
+            // The module may have no other use for the type of a constant structure.
+            let is_table = |it| module.is_constant(it) && composites::is_aggregate(module, module.type_of(it));
+            notes::salvage(module, note, &|value| is_intact[value.index()] && !is_table(value), nodes);
+        }
+    });
 }
 
 impl Liveness<'_> {
@@ -85,6 +120,7 @@ impl Liveness<'_> {
                     self.inst(phi, Surroundings { place: joined, ..around })
                 }
                 Node::Inst(inst) => self.inst(inst, around),
+                Node::Note(_) => {}
                 _ => joined = self.construct(node, around),
             }
         }
@@ -265,8 +301,10 @@ impl Sweeper<'_> {
 
     fn block(&mut self, block: &mut Block) {
         block.nodes.retain_mut(|node| {
-            if let Node::Inst(inst) = *node {
-                return self.inst(inst);
+            match *node {
+                Node::Inst(inst) => return self.inst(inst),
+                Node::Note(_) => return true,
+                _ => {}
             }
             let construct = &self.constructs[self.next as usize];
             if !construct.is_live {

@@ -6,10 +6,12 @@
 use spirv::{Op, StorageClass};
 
 use super::composites::{self, LeafCounts};
+use super::notes;
 use super::promote::variables::{Access, Variables};
 use super::substitution::Substitution;
 use crate::base::HashMap;
-use crate::ir::{Block, Builder, Effect, InstFlags, Module, Node, Operand, Value, Values};
+use crate::ir::debug::Storage;
+use crate::ir::{Block, Builder, Effect, InstFlags, Module, Node, Note, Operand, Value, Values};
 
 /// How many extractions and conversions may lie between the load and the copy.
 const MAX_STEPS: usize = 16;
@@ -47,6 +49,10 @@ pub(super) fn run(ir: &mut Builder, variables: &Variables) -> bool {
         function.locals.retain(|local| !sources.contains_key(local));
     }
     ir.functions = functions;
+    notes::replace_all(ir, |_, note, nodes| {
+        let is_gone = note.value().is_some_and(|variable| sources.contains_key(&variable));
+        nodes.push(if is_gone { Note { storage: Storage::OptimizedOut, ..note } } else { note }.into());
+    });
     true
 }
 
@@ -129,7 +135,7 @@ fn forward(ir: &mut Builder, block: &mut Block, sources: &HashMap<Value, Source>
     let outer = ir.open();
     for mut node in std::mem::take(&mut block.nodes) {
         if let Node::Inst(inst) = node {
-            ir.span = ir[inst].span;
+            ir.locate_as(inst);
             let target = ir.id_at(inst, 0).filter(|_| ir.op_of(inst) == Op::Store);
             if let Some((&variable, source)) = target.and_then(|target| sources.get_key_value(&target)) {
                 let index = |index: &Operand| match *index {
@@ -150,7 +156,7 @@ fn forward(ir: &mut Builder, block: &mut Block, sources: &HashMap<Value, Source>
             }
         }
         node.blocks_mut().for_each(|inner| forward(ir, inner, sources, substitution));
-        substitution.update_construct(ir, &mut node);
+        substitution.update_node(ir, &mut node);
         ir.append(node);
     }
     substitution.update_exit(ir, block.exit);

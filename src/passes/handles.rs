@@ -35,7 +35,7 @@ impl Merger<'_> {
             }
             if let Some(phi) = self.ir.as_phi(&node).filter(|&phi| self.ir.holds_resource(phi)) {
                 let (inputs, mut phis) = (Vec::from_iter(self.ir.phi_inputs(phi)), Vec::new());
-                self.ir.span = self.ir[phi].span;
+                self.ir.locate_as(phi);
                 if let Some(merged) = self.merge_handles(&inputs, &mut phis) {
                     self.substitution.set(phi, merged);
                     phis.into_iter().for_each(|phi| self.ir.append(Node::Inst(phi)));
@@ -43,7 +43,7 @@ impl Merger<'_> {
                 }
             }
             node.blocks_mut().for_each(|inner| self.block(inner));
-            self.substitution.update_construct(self.ir, &mut node);
+            self.substitution.update_node(self.ir, &mut node);
             if let Node::Loop(looped) = &mut node {
                 looped.phis.retain(|&phi| !self.drop_if_unchanged(phi, looped.entry));
             }

@@ -9,6 +9,7 @@ use super::legal::Fault;
 use super::returns;
 use crate::base::{HashMap, HashSet, IndexMap, IndexSet, limits};
 use crate::diag::Code;
+use crate::ir::debug::InlinedCall;
 use crate::ir::{Block, Builder, Exit, Function, InstFlags, Module, Node, Value, Values};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -163,7 +164,11 @@ impl Copier for Inliner<'_> {
             let operands = self.copies.values.operands(self.ir, old);
             let arguments: Values = operands.iter().skip(1).filter_map(|argument| argument.id()).collect();
             if self.should_inline(old, callee, &arguments) {
+                let (span, scope) = (self.ir[old].span, self.scope(self.ir[old].scope));
+                let call = scope.map(|scope| self.ir.debug.calls.push(InlinedCall { span, scope }));
+                let outer = std::mem::replace(&mut self.copies.call, call);
                 let result = self.expand(callee, &arguments);
+                self.copies.call = outer;
                 return self.copies.values.set(old, result);
             }
         }
@@ -195,8 +200,7 @@ impl Inliner<'_> {
             return false;
         }
         // A continuing block may not end the invocation, as a callee with branches might.
-        let is_straight =
-            || body.nodes.iter().all(|node| matches!(node, Node::Inst(_))) && returns::is_unified(self.ir, body);
+        let is_straight = || !body.nodes.iter().any(Node::is_construct) && returns::is_unified(self.ir, body);
         self.summaries[&callee].is_wanted == Some(true)
             && (!self.in_continuing || is_straight())
             && self.depth < OPTIONAL_DEPTH

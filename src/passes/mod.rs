@@ -15,6 +15,7 @@ mod indices;
 mod inline;
 mod invariants;
 mod legal;
+mod notes;
 mod promote;
 mod returns;
 mod simplify;

@@ -45,7 +45,7 @@ fn as_return(module: &Module, exit: Exit) -> Option<Value> {
 pub(super) fn unify(ir: &mut Builder, function: &mut Function) {
     let Some(mut body) = function.body.take_if(|body| !is_unified(ir, body)) else { return };
     let (outer_locals, outer) = (std::mem::take(&mut ir.locals), ir.open());
-    ir.span = function.span;
+    (ir.span, ir.scope) = (function.span, function.scope);
     let result = (function.result != Value::VOID).then(|| ir.local(function.result));
     result.into_iter().for_each(|result| ir.allow_aliasing(result));
     let mut unifier = Unifier { ir, result, returning: None };
@@ -87,7 +87,7 @@ impl Unifier<'_> {
             returns |= inside;
         }
         if let Some(end) = as_return(self.ir, block.exit) {
-            self.ir.span = self.ir[end].span;
+            self.ir.locate_as(end);
             if let (Some(result), Some(value)) = (self.result, self.ir.id_at(end, 0)) {
                 self.ir.store(result, value);
             }

@@ -5,10 +5,12 @@ use spirv::{Op, StorageClass};
 
 use super::Scope;
 use super::composites::{self, LeafCounts};
+use super::notes;
 use super::promote::variables::{Access, Variables};
 use super::substitution::Substitution;
 use crate::base::{HashMap, limits};
-use crate::ir::{Block, Builder, InstFlags, Node, Value, Values};
+use crate::ir::debug::Storage;
+use crate::ir::{Block, Builder, InstFlags, Node, Note, Value, Values};
 
 struct Splitter<'a> {
     ir: &'a mut Builder,
@@ -40,8 +42,18 @@ pub(super) fn run(ir: &mut Builder, variables: &Variables, scope: Scope) -> bool
         function.locals.append(&mut splitter.ir.locals);
         function.locals.retain(|local| !splitter.members.contains_key(local));
     }
+    let members = splitter.members;
     ir.functions = functions;
+    notes::replace_all(ir, |_, note, nodes| note_members(note, &members, nodes));
     true
+}
+
+/// Tells a debugger where each member of a split variable is.
+fn note_members(note: Note, members: &HashMap<Value, Option<Values>>, nodes: &mut Vec<Node>) {
+    let Some(own) = note.value().and_then(|variable| members.get(&variable)) else { return nodes.push(note.into()) };
+    for (index, &member) in (0..).zip(own.iter().flatten()) {
+        note_members(note.part(index, Storage::Memory(member)), members, nodes);
+    }
 }
 
 impl Splitter<'_> {
@@ -54,7 +66,7 @@ impl Splitter<'_> {
                 continue;
             }
             node.blocks_mut().for_each(|inner| self.block(inner));
-            self.substitution.update_construct(self.ir, &mut node);
+            self.substitution.update_node(self.ir, &mut node);
             self.ir.append(node);
         }
         self.substitution.update_exit(self.ir, block.exit);
@@ -66,7 +78,7 @@ impl Splitter<'_> {
         let pointer = self.substitution.get(self.ir, self.ir.id_at(old, 0)?);
         self.members.get(&pointer)?;
         let rest: Values = self.substitution.operands(self.ir, old)[1..].iter().filter_map(|it| it.id()).collect();
-        self.ir.span = self.ir[old].span;
+        self.ir.locate_as(old);
         let new = match self.ir.op_of(old) {
             Op::AccessChain => self.access(pointer, &rest),
             Op::Load => self.load(pointer),

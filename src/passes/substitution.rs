@@ -7,7 +7,8 @@ use spirv::Op;
 
 use super::composites;
 use crate::base::IdMap;
-use crate::ir::{Block, Builder, Exit, InstFlags, Node, Operand, Operands, Value, Values};
+use crate::ir::debug::Storage;
+use crate::ir::{Block, Builder, DebugScope, Exit, InstFlags, Module, Node, Note, Operand, Operands, Value, Values};
 
 #[derive(Default)]
 pub(super) struct Substitution {
@@ -23,12 +24,19 @@ impl Substitution {
         self.replacements.get(value).is_some()
     }
 
-    /// What stands for `value`: itself, unless it or something that it floats on was replaced.
+    /// As [`Self::get`], for a value that does not float.
     #[inline]
-    pub fn get(&self, ir: &mut Builder, mut value: Value) -> Value {
+    pub fn resolve(&self, mut value: Value) -> Value {
         while let Some(new) = self.replacements.get(value) {
             value = new;
         }
+        value
+    }
+
+    /// What stands for `value`: itself, unless it or something that it floats on was replaced.
+    #[inline]
+    pub fn get(&self, ir: &mut Builder, value: Value) -> Value {
+        let value = self.resolve(value);
         if ir.has(value, InstFlags::FLOATING) { self.floating(ir, value) } else { value }
     }
 
@@ -42,7 +50,7 @@ impl Substitution {
                 original
             }
             _ if operands[..] == *ir.operands(handle) => handle,
-            _ => rebuild(ir, handle, &operands),
+            _ => rebuild(ir, handle, &operands, None),
         }
     }
 
@@ -73,20 +81,31 @@ impl Substitution {
         }
         if is_stale {
             let operands = Operands::from_slice(ir.operands(inst));
-            let new = rebuild(ir, inst, &operands);
+            let new = rebuild(ir, inst, &operands, original.scope);
             self.set(inst, new);
         }
         !is_stale
     }
 
-    /// Updates what a construct itself uses: its condition, and a loop's phis.
-    pub fn update_construct(&mut self, ir: &mut Builder, node: &mut Node) {
+    /// Updates what a node other than an instruction itself names: a condition, a loop's phis, or a note's value.
+    pub fn update_node(&mut self, ir: &mut Builder, node: &mut Node) {
         if let Some(condition) = node.condition_mut() {
             *condition = self.get(ir, *condition);
         }
-        if let Node::Loop(looped) = node {
-            looped.phis.iter().for_each(|&phi| _ = self.update(ir, phi));
+        match node {
+            Node::Loop(looped) => looped.phis.iter().for_each(|&phi| _ = self.update(ir, phi)),
+            Node::Note(note) => self.update_note(ir, note),
+            _ => {}
         }
+    }
+
+    pub fn update_note(&self, module: &Module, note: &mut Note) {
+        let Some(value) = note.value().map(|value| self.resolve(value)) else { return };
+        note.storage = match (note.storage, module.op_of(value)) {
+            (Storage::Memory(_), Op::Variable | Op::FunctionParameter) => Storage::Memory(value),
+            (Storage::Value(_), _) if !module.has(value, InstFlags::FLOATING) => Storage::Value(value),
+            _ => Storage::OptimizedOut,
+        };
     }
 
     pub fn update_exit(&mut self, ir: &mut Builder, exit: Exit) {
@@ -103,7 +122,7 @@ impl Substitution {
                 continue;
             }
             node.blocks_mut().for_each(|inner| self.apply(ir, inner));
-            self.update_construct(ir, &mut node);
+            self.update_node(ir, &mut node);
             ir.append(node);
         }
         self.update_exit(ir, block.exit);
@@ -112,10 +131,10 @@ impl Substitution {
 }
 
 /// Appends `old` with other operands. A pointer may now lead elsewhere, so types that follow from one are derived anew.
-pub(super) fn rebuild(ir: &mut Builder, old: Value, operands: &[Operand]) -> Value {
+pub(super) fn rebuild(ir: &mut Builder, old: Value, operands: &[Operand], scope: Option<DebugScope>) -> Value {
     let inst = ir[old];
     if !inst.span.is_none() {
-        ir.span = inst.span;
+        (ir.span, ir.scope) = (inst.span, scope);
     }
     ir.flags = inst.flags & (InstFlags::DECORATIONS | InstFlags::VOLATILE);
     let new = match (inst.op(), operands) {

@@ -225,6 +225,7 @@ impl<'a> Survey<'a> {
         for node in &block.nodes {
             match node {
                 Node::Inst(value) => self.instruction(*value),
+                Node::Note(_) => {}
                 _ => self.construct(node, depth + 1),
             }
         }
@@ -234,16 +235,14 @@ impl<'a> Survey<'a> {
     }
 
     fn construct(&mut self, node: &Node, depth: usize) {
+        self.locate(node.origin().0);
         match node {
-            Node::Inst(_) => {}
-            Node::If(branch) => self.locate(branch.span),
+            Node::Inst(_) | Node::Note(_) | Node::If(_) => {}
             Node::Loop(looped) => {
-                self.locate(looped.span);
                 self.needs.mask(Kind::LoopControl, looped.control.bits(), self.span);
                 looped.phis.iter().for_each(|&phi| self.instruction(phi));
             }
             Node::Switch(switch) => {
-                self.locate(switch.span);
                 self.limit(switch.cases.iter().map(|case| case.labels.len()).sum(), MAX_CASES, "cases in a switch");
                 self.needs.compute_with(self.env[self.env.type_of(switch.selector)].flags);
             }

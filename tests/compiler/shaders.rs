@@ -7,6 +7,7 @@ use std::process::Command;
 
 use libtest_mimic::Trial;
 
+use crate::debug_info;
 use crate::support::{self, Output, matches, root};
 
 /// With this variable set, goldens are written and not compared.
@@ -201,23 +202,36 @@ impl Shader {
         Err(faults.iter().map(|(line, fault)| format!("line {line}: {fault}\n")).collect::<String>() + &rest.join("\n"))
     }
 
-    /// Whatever compiles must also give a valid module with more flags.
+    /// Whatever compiles must also give a valid module with more flags, and debug information must not change its code.
     fn test_variant(&self, variant: Variant) -> Result<(), String> {
         for run in self.runs().iter().filter(|run| run.makes_module()) {
-            let flag = match (variant, run.program()) {
-                (Variant::Optimized, "dxc") => "-O3",
-                (Variant::Optimized, _) => "-O",
-                (Variant::Debug, "dxc") => "-fspv-debug=vulkan-with-source",
-                (Variant::Debug, "glslc") => "-g",
-                (Variant::Debug, _) => "-gVS",
+            let (optimize, debug) =
+                if run.program() == "dxc" { ("-O3", "-fspv-debug=vulkan-with-source") } else { ("-O", "-gVS") };
+            let flags = match variant {
+                Variant::Optimized => vec![optimize],
+                Variant::Debug => Vec::new(),
             };
-            match self.execute(run, &[flag]) {
-                (_, Some(module)) => run.validate(&module)?,
-                (output, None) if output.status == self.execute(run, &[]).0.status && output.status != 0 => {}
-                (output, None) => return Err(format!("`{} {flag}` wrote no module:\n{}", run.line, output.stderr)),
+            let Some(plain) = self.module_with(run, &flags)? else { continue };
+            let Some(described) = self.module_with(run, &[&flags[..], &[debug]].concat())? else { continue };
+            if !flags.is_empty() {
+                run.validate(&plain)?;
+            }
+            run.validate(&described)?;
+            let [plain, described] = [plain, described].map(|module| debug_info::executable_code(&module));
+            if let Some((old, new)) = plain.iter().zip(&described).find(|(old, new)| old != new) {
+                return Err(format!("`{}` with {flags:?} has `{old}`, but with {debug} `{new}`", run.line));
             }
         }
         Ok(())
+    }
+
+    /// `None` if the run fails without these flags too.
+    fn module_with(&self, run: &Run, flags: &[&str]) -> Result<Option<Vec<u8>>, String> {
+        match self.execute(run, flags) {
+            (_, Some(module)) => Ok(Some(module)),
+            (output, None) if output.status != 0 && output.status == self.execute(run, &[]).0.status => Ok(None),
+            (output, None) => Err(format!("`{}` with {flags:?} wrote no module:\n{}", run.line, output.stderr)),
+        }
     }
 }
 

@@ -186,7 +186,7 @@ struct FlowBuilder<'a> {
 
 impl FlowBuilder<'_> {
     fn block(&mut self, block: &Block, scope: Scope) {
-        for node in &block.nodes {
+        for node in block.code() {
             if let ir::Node::Inst(value) = *node {
                 self.statement(value, scope);
                 continue;

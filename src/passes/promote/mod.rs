@@ -1,5 +1,6 @@
 //! Keeps variables in SSA values: a load becomes the value last stored, with phis where paths join.
 
+mod debug;
 mod phis;
 mod slots;
 pub(super) mod variables;
@@ -12,7 +13,7 @@ use super::Scope;
 use super::composites::{self, LeafCounts};
 use super::substitution::Substitution;
 use crate::base::{HashMap, Id};
-use crate::ir::{Block, Builder, Edge, Exit, Function, Loop, Node, Switch, Value, Values};
+use crate::ir::{Block, Builder, DebugScope, Edge, Exit, Function, Loop, Node, Switch, Value, Values};
 
 /// A loop or switch that is being walked, with the ways out of it so far.
 struct Target {
@@ -36,6 +37,9 @@ struct Promoter<'a> {
     /// Instructions that a phi needs at the end of a block which has been passed.
     edge_code: HashMap<Edge, Vec<Node>>,
     leaves: LeafCounts,
+    declarations: debug::Declarations,
+    /// Of the construct whose paths are about to join.
+    join_scope: Option<DebugScope>,
 }
 
 /// Says whether it promoted any variable.
@@ -50,7 +54,7 @@ pub(super) fn run(ir: &mut Builder, variables: &Variables, scope: Scope) -> bool
         let (initializer, ty) = (ir.id_at(variable.pointer, 1), ir.pointee(variable.pointer));
         (initializer.unwrap_or_else(|| ir.undefined(ty)), variable.born)
     }));
-    let (substitution, targets, edge_code, leaves) = Default::default();
+    let (substitution, targets, edge_code, leaves, declarations) = Default::default();
     let mut functions = std::mem::take(&mut ir.functions);
     let is_promoted = &is_promoted;
     let mut promoter = Promoter {
@@ -64,6 +68,8 @@ pub(super) fn run(ir: &mut Builder, variables: &Variables, scope: Scope) -> bool
         clock: 1,
         edge_code,
         leaves,
+        declarations,
+        join_scope: None,
     };
     functions.values_mut().for_each(|function| promoter.function(function));
     ir.functions = functions;
@@ -73,7 +79,8 @@ pub(super) fn run(ir: &mut Builder, variables: &Variables, scope: Scope) -> bool
 impl Promoter<'_> {
     fn function(&mut self, function: &mut Function) {
         let Some(body) = &mut function.body else { return };
-        self.ir.span = function.span;
+        (self.ir.span, self.ir.scope) = (function.span, function.scope);
+        self.declarations.clear();
         self.block(body, &[]);
         // Another entry point starts with fresh globals.
         self.slots.roll_back();
@@ -108,6 +115,8 @@ impl Promoter<'_> {
             match node {
                 Node::Inst(inst) if self.access(inst).is_some() || !self.substitution.update(self.ir, inst) => continue,
                 Node::Inst(_) => {}
+                Node::Note(ref note) if self.declare(note).is_some() => continue,
+                Node::Note(_) => self.substitution.update_node(self.ir, &mut node),
                 _ => joining = self.construct(&mut node),
             }
             self.ir.append(node);
@@ -140,8 +149,9 @@ impl Promoter<'_> {
                 self.block(side, &[])
             })),
         };
-        self.substitution.update_construct(self.ir, node);
+        self.substitution.update_node(self.ir, node);
         self.slots.leave(outer);
+        self.join_scope = node.origin().1;
         self.clock += 1;
         ways
     }
@@ -160,6 +170,7 @@ impl Promoter<'_> {
         for case in &mut switch.cases {
             self.slots.roll_back();
             let ways = falling.map_or(Vec::new(), |falling| vec![direct.clone(), falling]);
+            self.join_scope = switch.scope;
             falling = self.block(&mut case.body, &ways);
         }
         let (mut ways, _) = self.pop_target();
@@ -169,7 +180,7 @@ impl Promoter<'_> {
     }
 
     fn looped(&mut self, looped: &mut Loop) -> Vec<Way> {
-        self.ir.span = looped.span;
+        (self.ir.span, self.ir.scope, self.join_scope) = (looped.span, looped.scope, looped.scope);
         self.push_target(Exit::LeaveLoop);
         let (changed, is_promoted) = (&self.variables.carried[&self.clock], self.is_promoted);
         let changed = changed.iter().filter(|slot| looped.repeats() && is_promoted[slot.index()]);
@@ -186,6 +197,7 @@ impl Promoter<'_> {
         }
 
         continuing.extend(onward);
+        self.join_scope = looped.scope;
         self.slots.roll_back();
         let outer = self.ir.open();
         self.nodes(&mut looped.continuing, &continuing);
@@ -205,12 +217,13 @@ impl Promoter<'_> {
         }
         let mut indices = Values::new();
         self.path(pointer, &mut indices);
-        self.ir.span = self.ir[inst].span;
+        self.ir.locate_as(inst);
         let mut whole = self.substitution.get(self.ir, self.slots.get(slot));
         if op == Op::Store {
             let value = self.substitution.get(self.ir, self.ir.id_at(inst, 1)?);
             let new = self.replaced(whole, &indices, value);
             self.slots.set(slot, new);
+            self.note_store(slot, &indices, value, new);
             return Some(());
         }
         if self.ir.op_of(whole) == Op::CompositeInsert && self.ir.holds_resource(whole) {

@@ -19,14 +19,24 @@ pub(super) struct Carried {
 impl Promoter<'_> {
     /// Appends the phis for a place that the given ways lead to.
     pub(super) fn join(&mut self, ways: &[Way]) {
-        let differences = self.slots.differences(ways, |slot| self.variables.all[slot].last >= self.clock);
+        let differences = self.slots.differences(ways, |slot| self.is_live(slot) || self.is_declared(slot));
         let (outer, mut phis) = (self.ir.open(), Vec::new());
         for (slot, inputs) in differences {
-            let merged = self.merge(inputs, self.precision(slot), &mut phis);
-            self.slots.set(slot, merged);
+            let old = self.slots.get(slot);
+            if self.is_live(slot) {
+                let merged = self.merge(inputs, self.precision(slot), &mut phis);
+                self.slots.set(slot, merged);
+                self.note_join(slot, old, Some(merged));
+            } else {
+                self.note_join(slot, old, Some(inputs[0].1).filter(|&first| inputs.iter().all(|it| it.1 == first)));
+            }
         }
         let composites = self.ir.close_nodes(outer);
         phis.into_iter().map(Node::Inst).chain(composites).for_each(|node| self.ir.append(node));
+    }
+
+    fn is_live(&self, slot: Slot) -> bool {
+        self.variables.all[slot].last >= self.clock
     }
 
     fn precision(&self, slot: Slot) -> InstFlags {
@@ -78,9 +88,10 @@ impl Promoter<'_> {
 
     /// At the start of the loop's body, gives the variable the value of its phis.
     pub(super) fn begin_iteration(&mut self, carried: &Carried) {
-        let ty = self.ir.type_of(self.slots.get(carried.slot));
-        let value = self.put_together(ty, &mut carried.phis.iter());
+        let old = self.slots.get(carried.slot);
+        let value = self.put_together(self.ir.type_of(old), &mut carried.phis.iter());
         self.slots.set(carried.slot, value);
+        self.note_join(carried.slot, old, Some(value));
     }
 
     /// At the end of the continuing block, completes the phis, and gives the loop those that it needs.

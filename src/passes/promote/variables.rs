@@ -148,11 +148,12 @@ impl Survey<'_> {
         for node in &block.nodes {
             match node {
                 Node::Inst(inst) => self.inst(*inst, home),
+                Node::Note(_) => {}
                 _ => self.construct(node),
             }
         }
         self.is_open[home] = false;
-        self.constructs.last_mut().into_iter().for_each(|construct| construct.size += block.nodes.len() + 1);
+        self.constructs.last_mut().into_iter().for_each(|construct| construct.size += block.code().count() + 1);
         match block.exit {
             Exit::End(end) => self.inst(end, home),
             Exit::Next | Exit::Unreachable => {}

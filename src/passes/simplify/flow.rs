@@ -31,6 +31,11 @@ impl Simplifier<'_> {
                     self.inst(inst);
                     continue;
                 }
+                Node::Note(mut note) => {
+                    self.substitution.update_note(self.ir, &mut note);
+                    self.ir.append(Node::Note(note));
+                    continue;
+                }
                 Node::If(branch) => self.branch(*branch),
                 Node::Loop(looped) => self.looped(looped),
                 Node::Switch(switch) => self.switch(switch),
@@ -85,7 +90,7 @@ impl Simplifier<'_> {
         if (accept.exit == Exit::Next) != (reject.exit == Exit::Next) {
             self.numbering.assume(condition, if accept.exit == Exit::Next { yes } else { no });
         }
-        self.keep(Node::If(Box::new(If { condition, accept, reject, control: branch.control, span: branch.span })))
+        self.keep(Node::If(Box::new(If { condition, accept, reject, ..branch })))
     }
 
     fn switch(&mut self, mut switch: Box<Switch>) -> Option<Ending> {

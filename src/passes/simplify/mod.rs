@@ -71,7 +71,7 @@ impl Simplifier<'_> {
             return;
         }
         if !self.ir.has(inst, InstFlags::DECORATED) {
-            self.ir.span = self.ir[inst].span;
+            self.ir.locate_as(inst);
             for _ in 0..STEPS {
                 match self.fold(inst) {
                     Some(Folded::To(value)) => return self.substitution.set(inst, value),

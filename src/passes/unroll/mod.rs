@@ -9,7 +9,8 @@ use spirv::{ImageOperands, LoopControl, Op, SelectionControl, StorageClass};
 use self::trips::Trips;
 use super::copy::{Copier, Copies};
 use crate::base::{HashMap, HashSet, limits};
-use crate::ir::{Block, Builder, Case, Edge, Exit, InstFlags, Loop, Module, Node, Switch, Uses, Value};
+use crate::ir::debug::Storage;
+use crate::ir::{Block, Builder, Case, Edge, Exit, InstFlags, Loop, Module, Node, Note, Switch, Uses, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Unrolling {
@@ -44,6 +45,8 @@ struct Unroller<'a> {
     budget: &'a mut usize,
     uses: Uses,
     copies: Copies,
+    /// The values of unrolled loops that no code after them uses, so that a note there cannot either.
+    left_behind: HashSet<Value>,
     has_unrolled: bool,
 }
 
@@ -57,8 +60,8 @@ struct Result {
 /// Unrolls outer loops first, so another run may find more. Says whether it unrolled any.
 pub(super) fn run(ir: &mut Builder, unrolling: Unrolling, budget: &mut usize) -> bool {
     let mut functions = std::mem::take(&mut ir.functions);
-    let mut unroller =
-        Unroller { ir, unrolling, budget, uses: Uses::default(), copies: Copies::default(), has_unrolled: false };
+    let (uses, copies, left_behind) = Default::default();
+    let mut unroller = Unroller { ir, unrolling, budget, uses, copies, left_behind, has_unrolled: false };
     let mut has_unrolled = false;
     for body in functions.values_mut().filter_map(|function| function.body.as_mut()) {
         let mut plans = HashMap::default();
@@ -79,6 +82,13 @@ pub(super) fn run(ir: &mut Builder, unrolling: Unrolling, budget: &mut usize) ->
 impl Copier for Unroller<'_> {
     fn state(&mut self) -> (&mut Builder, &mut Copies) {
         (self.ir, &mut self.copies)
+    }
+
+    fn note(&mut self, mut note: Note) {
+        if note.value().is_some_and(|value| self.left_behind.contains(&value)) {
+            note.storage = Storage::OptimizedOut;
+        }
+        self.copies.append_note(self.ir, note);
     }
 }
 
@@ -119,6 +129,10 @@ impl Unroller<'_> {
     fn block(&mut self, block: &mut Block, plans: &HashMap<Edge, usize>) {
         let (outer, mut nodes) = (self.ir.open(), std::mem::take(&mut block.nodes).into_iter());
         while let Some(mut node) = nodes.next() {
+            if let Node::Note(note) = node {
+                self.note(*note);
+                continue;
+            }
             if let Node::Loop(looped) = &node
                 && let Some(&count) = plans.get(&looped.entry)
             {
@@ -136,7 +150,7 @@ impl Unroller<'_> {
     /// Appends the copies, and updates the `phis` that follow. `None` if a value leaves the loop that no phi can hold.
     fn unroll(&mut self, looped: &Loop, count: usize, phis: &[Value]) -> Option<()> {
         let (escaping, exits) = (self.escaping(looped, phis)?, looped.exits());
-        self.ir.span = looped.span;
+        (self.ir.span, self.ir.scope) = (looped.span, looped.scope);
         let mut results = Vec::from_iter(phis.iter().map(|&phi| (phi, Vec::from_iter(self.ir.phi_inputs(phi)))));
         for &value in &escaping {
             let phi = self.ir.create_phi(self.ir[value].ty?, &[], self.ir[value].flags & InstFlags::RELAXED);
@@ -154,13 +168,17 @@ impl Unroller<'_> {
             }
         }
         let body = Block { nodes: self.ir.close_nodes(outer), ..self.ir.empty_block(Exit::Unreachable) };
-        let once = Loop { span: looped.span, ..self.ir.loop_once(body) };
+        let once = Loop { span: looped.span, scope: looped.scope, ..self.ir.loop_once(body) };
         self.ir.append(Node::Loop(Box::new(once)));
 
         results.iter().for_each(|result| self.ir.set_phi_inputs(result.phi, &result.new));
         for (&value, result) in escaping.iter().zip(&results[phis.len()..]) {
             self.copies.values.set(value, result.phi);
             self.ir.append(Node::Inst(result.phi));
+        }
+        if !self.ir.debug.is_empty() {
+            looped.each_inst(&mut |value| _ = self.left_behind.insert(value));
+            escaping.iter().for_each(|value| _ = self.left_behind.remove(value));
         }
         self.has_unrolled = true;
         Some(())
@@ -194,6 +212,7 @@ impl Unroller<'_> {
             cases,
             control: SelectionControl::NONE,
             span,
+            scope: looped.scope,
         })));
         self.nodes(&looped.continuing.nodes);
 
@@ -222,8 +241,8 @@ fn continues_from_switch(block: &Block) -> bool {
 
 /// Whether the first construct of a loop is a test for leaving it.
 fn tests_first(looped: &Loop) -> bool {
-    let first = looped.body.nodes.iter().find(|node| !matches!(node, Node::Inst(_)));
-    first.is_some_and(|node| node.blocks().any(|side| side.nodes.is_empty() && side.exit == Exit::LeaveLoop))
+    let first = looped.body.nodes.iter().find(|node| node.is_construct());
+    first.is_some_and(|node| node.blocks().any(|side| side.only_takes(Exit::LeaveLoop)))
 }
 
 fn any_inst(looped: &Loop, mut test: impl FnMut(Value) -> bool) -> bool {
