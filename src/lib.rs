@@ -63,7 +63,8 @@ pub use driver::{
 };
 pub use source::{Include, IncludeKind, IncludeRequest};
 pub use target::{
-    DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass, SpirvVersion, Stage, TargetEnv,
+    DebugInfo, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass, SamplerBindings, SpirvVersion, Stage,
+    TargetEnv,
 };
 
 #[cfg(doctest)]

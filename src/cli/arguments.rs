@@ -6,10 +6,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::Result;
+use super::reflection::ReflectionFiles;
 use super::render::Style;
 use crate::driver::Options;
 use crate::files::{Cache, find_include};
-use crate::target::{BindingShift, FlowWarnings, RegisterBinding, ResourceClass, Stage};
+use crate::target::{BindingShift, FlowWarnings, RegisterBinding, ResourceClass, SamplerBindings, Stage};
 
 pub struct Arguments(VecDeque<String>);
 
@@ -110,7 +111,7 @@ pub struct Common {
     pub flag_files: Vec<String>,
     pub output: Option<String>,
     pub style: Option<Style>,
-    pub reflection_file: Option<String>,
+    pub reflection: ReflectionFiles,
     /// Runs `spirv-val` on each module.
     pub validate: bool,
 }
@@ -125,7 +126,19 @@ impl Common {
                 let name = value()?;
                 self.style = Some(Style::from_name(&name).ok_or_else(|| invalid(flag, &name, "rich, short or json"))?);
             }
-            "--reflect-json" => self.reflection_file = Some(value()?),
+            "--reflect-json" => self.reflection.json = Some(value()?),
+            "--rust-structs" => self.reflection.rust = Some(value()?),
+            "--c-structs" => self.reflection.c = Some(value()?),
+            "--struct-prefix" => self.reflection.prefix = Some(value()?),
+            "--split-samplers" => {
+                let bindings = match value()?.as_str() {
+                    "free" => SamplerBindings::Free,
+                    text => {
+                        SamplerBindings::Offset(text.parse().map_err(|_| invalid(flag, text, "free or an offset"))?)
+                    }
+                };
+                self.options.set_split_samplers(bindings);
+            }
             "--spirv-val" if attached.is_none() => self.validate = true,
             "--glsl-gather-offsets" if attached.is_none() => self.options.settings.hlsl.glsl_gather_offsets = true,
             _ if let Some(name) = word.strip_prefix("-W") => {
@@ -145,7 +158,7 @@ impl Common {
 
     /// One of shaderproof's own flags that has nothing to act on unless the shader is compiled.
     pub fn flag_needing_compilation(&self) -> Option<&'static str> {
-        self.reflection_file.as_ref().map(|_| "--reflect-json").or(self.validate.then_some("--spirv-val"))
+        self.reflection.flag().or(self.validate.then_some("--spirv-val"))
     }
 
     /// Reads `NAME` or `NAME=VALUE`.

@@ -61,7 +61,7 @@ fn rows(values: &[u32], digits: usize) -> String {
 
 impl Common {
     pub fn request(&self, last_step: Step) -> Request {
-        Request { last_step, reflection: self.reflection_file.is_some(), ..Request::default() }
+        Request { last_step, reflection: self.reflection.flag().is_some(), ..Request::default() }
     }
 
     /// Validates the modules and writes the reflection, where asked. It comes before any module is written.
@@ -69,10 +69,7 @@ impl Common {
         if self.validate {
             outcome.modules.iter().try_for_each(|module| validate(module, &self.options, transcript))?;
         }
-        if let (Some(path), Some(reflection)) = (&self.reflection_file, &outcome.reflection) {
-            transcript.write(path, reflection.to_json().as_bytes());
-        }
-        Ok(())
+        outcome.reflection.iter().try_for_each(|reflection| self.reflection.write(reflection, transcript))
     }
 }
 

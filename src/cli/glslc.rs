@@ -194,7 +194,7 @@ impl Command {
 
     /// What is wrong with the flags taken together.
     fn conflict(&self) -> Option<&'static str> {
-        let names = [&self.common.output, &self.depfile, &self.dependency_target, &self.common.reflection_file];
+        let names = [&self.common.output, &self.depfile, &self.dependency_target];
         let describes_dependencies = self.depfile.is_some() || self.dependency_target.is_some();
         let asks_for_output = self.common.output.is_some()
             || self.format != Format::Binary
@@ -207,7 +207,10 @@ impl Command {
                 "`-fsyntax-only` writes nothing, so it cannot be used with `-o`, `-S`, `-E`, `-M`, `-MD` or `-mfmt`"
             }
             2.. if !self.separately => "several files need `-c`, which compiles each to a module of its own",
-            2.. if names.iter().any(|name| name.is_some()) => "`-o`, `-MF`, `-MT` and `--reflect-json` need one input",
+            2.. if names.iter().any(|name| name.is_some()) => "`-o`, `-MF` and `-MT` need one input",
+            2.. if self.common.reflection.flag().is_some() => {
+                "`--reflect-json` and the files of structures need one input"
+            }
             _ if self.format != Format::Binary && (self.assembly || self.preprocess_only) => {
                 "`-mfmt` cannot be used with `-S` or `-E`"
             }

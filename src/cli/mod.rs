@@ -14,6 +14,7 @@ mod json;
 mod limits;
 mod links;
 mod outputs;
+mod reflection;
 mod render;
 
 use std::io::Write;

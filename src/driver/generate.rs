@@ -2,12 +2,13 @@
 
 use crate::diag::Code;
 use crate::hir::{Context, Unit};
+use crate::reflect::Uses;
 use crate::target::{Optimization, Settings};
 use crate::valid::{self, Faults, Valid};
 use crate::{emit, lower, passes};
 
-/// `None` once an error has been reported.
-pub fn generate(cx: &mut Context, unit: &Unit, settings: &Settings) -> Option<Vec<u32>> {
+/// `None` once an error has been reported. `uses` is given where reflection is wanted.
+pub fn generate(cx: &mut Context, unit: &Unit, settings: &Settings, uses: Option<&mut Uses>) -> Option<Vec<u32>> {
     let valid = match build(cx, unit, settings)? {
         // HLSL shares functions between stages, and holds only live code to a stage's rules, at every level.
         Err(faults)
@@ -22,6 +23,9 @@ pub fn generate(cx: &mut Context, unit: &Unit, settings: &Settings) -> Option<Ve
         valid => valid,
     };
     let valid = valid.map_err(|faults| faults.report(&mut cx.diagnostics)).ok()?;
+    if let Some(uses) = uses {
+        super::resource_uses::record(valid.module(), unit, uses);
+    }
     emit::emit(valid, settings, &cx.names, &cx.sources)
         .map_err(|it| {
             _ = cx.diagnostics.error(it.span, Code::Limit, format!("this passes SPIR-V's limit of {}", it.limit))

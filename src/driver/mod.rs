@@ -6,6 +6,7 @@ pub(crate) mod message;
 mod options;
 pub(crate) mod pipeline;
 mod relay;
+mod resource_uses;
 pub(crate) mod stack;
 mod warnings;
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::source::{Include, IncludeCallback, IncludeRequest};
 use crate::target::{
-    BindingShift, DebugInfo, FlowWarnings, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass, Settings,
-    SpirvVersion, Stage, TargetEnv, Version,
+    BindingShift, DebugInfo, FlowWarnings, HlslFlavor, HlslLayout, Language, Optimization, ResourceClass,
+    SamplerBindings, Settings, SpirvVersion, Stage, TargetEnv, Version,
 };
 
 /// The options of a compilation. One value can serve many compilations on many threads.
@@ -94,6 +94,8 @@ impl Options {
         set_auto_bind_uniforms(bool) => settings.bindings.auto_bindings;
         /// Gives a location to each input and output that lacks one.
         set_auto_map_locations(bool) => settings.bindings.auto_locations;
+        /// Splits each combined sampler into a texture and a sampler, for wgpu.
+        set_split_samplers(SamplerBindings) => settings.bindings.split_samplers;
         /// Negates the position's y on the way out.
         set_invert_y(bool) => settings.output.invert_y;
         /// Makes `min`, `max` and `clamp` prefer the operand that is not NaN.

@@ -7,7 +7,7 @@ use crate::base::{HashSet, limits};
 use crate::diag::{Code, Diagnostic, Severity};
 use crate::hir::{Context, Unit};
 use crate::pp::Preprocessed;
-use crate::reflect::{self, Reflection};
+use crate::reflect::{self, Reflection, Uses};
 use crate::source::{Includer, Span};
 use crate::target::{Language, Stage};
 use crate::{compat, link, pp};
@@ -160,12 +160,16 @@ impl Pipeline<'_> {
             return;
         }
         let stages = self.link(units);
+        let mut uses = Uses::default();
         if self.request.last_step == Step::Generate {
             for unit in &stages {
                 if self.outcome.failed_in.is_none() {
-                    self.generate(unit);
+                    self.generate(unit, &mut uses);
                 }
             }
+        }
+        if self.request.reflection && self.outcome.failed_in.is_none() {
+            self.outcome.reflection = Some(reflect::reflect(&self.outcome.cx, &stages, &uses));
         }
     }
 
@@ -221,15 +225,14 @@ impl Pipeline<'_> {
             link::assign(cx, &mut stages, settings);
         }
         if cx.diagnostics.error_count() == 0 {
-            self.reflect(&stages);
+            self.reflect_as_text(&stages);
         }
         self.conclude_program(Step::Link);
         stages
     }
 
-    fn reflect(&mut self, stages: &[Unit]) {
+    fn reflect_as_text(&mut self, stages: &[Unit]) {
         let cx = &mut self.outcome.cx;
-        self.outcome.reflection = self.request.reflection.then(|| reflect::reflect(cx, stages));
         if let Some(options) = self.request.reflection_text {
             match compat::reflection::text(cx, stages, &self.options.settings, options) {
                 Ok(text) => self.outcome.reflection_text = text,
@@ -238,10 +241,11 @@ impl Pipeline<'_> {
         }
     }
 
-    fn generate(&mut self, unit: &Unit) {
+    fn generate(&mut self, unit: &Unit, uses: &mut Uses) {
         let (settings, cx) = (&self.options.settings, &mut self.outcome.cx);
         let stage = unit.entry_points.first().map_or(Stage::Compute, |entry| entry.stage);
-        self.outcome.modules.extend(super::generate::generate(cx, unit, settings).map(|words| Module { stage, words }));
+        let words = super::generate::generate(cx, unit, settings, self.request.reflection.then_some(uses));
+        self.outcome.modules.extend(words.map(|words| Module { stage, words }));
         self.conclude_program(Step::Generate);
     }
 

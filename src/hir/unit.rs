@@ -1,7 +1,7 @@
 //! Variables, functions, and the translation unit that lists them.
 
 use super::{ExprId, FunctionId, Modes, StmtId, VariableId};
-use crate::base::Name;
+use crate::base::{IndexMap, Name};
 use crate::source::Span;
 use crate::target::{ExtensionSet, Language, Stage, Version};
 use crate::types::{Flags, Precision, Qualifiers, TypeId};
@@ -96,4 +96,6 @@ pub struct Requirements {
     pub shared_by_reference: bool,
     /// An array of resources takes as many binding numbers as it has elements, in Vulkan too.
     pub binding_per_element: bool,
+    /// The combined samplers that become textures, each with its new sampler if it can be sampled.
+    pub split_samplers: IndexMap<VariableId, Option<VariableId>>,
 }

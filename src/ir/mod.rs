@@ -39,6 +39,7 @@ use smallvec::SmallVec;
 use spirv::Op;
 
 use crate::base::{Arena, HashMap, IdMap, IndexMap, IndexSet, List, Lists, Name, define_id};
+use crate::hir::VariableId;
 use crate::source::Span;
 pub use crate::spv::opcodes::Effect;
 pub use crate::spv::string_words;
@@ -225,6 +226,10 @@ pub struct Module {
     pub has_pointer_values: bool,
     /// Only a gather may have a texel offset that is computed at run time.
     pub constant_offsets_only: bool,
+    /// The variables that are combined samplers and must be split, each with the variable of its sampler.
+    pub split_samplers: Vec<(Value, Option<Value>)>,
+    /// For reflection, the declaration behind each variable that is a resource.
+    pub origins: HashMap<Value, VariableId>,
     pub source: SourceInfo,
     pub debug: debug::DebugTables,
 }

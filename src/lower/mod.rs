@@ -38,6 +38,12 @@ pub fn lower(cx: &mut Context, unit: &Unit, settings: &Settings) -> ir::Module {
     }
     lowerer.keep_declarations();
     lowerer.note_private_globals();
+    for (&combined, &sampler) in &unit.requirements.split_samplers {
+        if let Some(texture) = lowerer.variables.get(combined) {
+            let sampler = sampler.map(|sampler| lowerer.variable(sampler));
+            lowerer.ir.split_samplers.push((texture, sampler));
+        }
+    }
     lowerer.ir.finish()
 }
 

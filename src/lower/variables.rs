@@ -25,6 +25,9 @@ impl Lowerer<'_> {
         } else {
             let pointer = self.global_variable(id);
             self.variables.insert(id, pointer);
+            if self.ir.holds_resource(pointer) {
+                self.ir.origins.insert(pointer, id);
+            }
             pointer
         };
         self.describe_variable(id, pointer);

@@ -18,6 +18,7 @@ mod legal;
 mod notes;
 mod promote;
 mod returns;
+mod samplers;
 mod simplify;
 mod split;
 mod substitution;
@@ -55,7 +56,10 @@ pub fn run(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnosti
     check(module, "lowering");
     guarantees::propagate(module);
     let mut pipeline = Pipeline { ir: Builder::new(std::mem::take(module)), settings };
-    let faults = pipeline.run().unwrap_or_else(|fault| vec![fault]);
+    let mut faults = pipeline.run().unwrap_or_else(|fault| vec![fault]);
+    if faults.is_empty() && settings.bindings.split_samplers.is_some() {
+        faults.extend(pipeline.pass("splitting samplers", samplers::run).err());
+    }
     *module = pipeline.ir.finish();
     faults.into_iter().for_each(|fault| fault.report(diagnostics));
     guarantees::derive(module, settings.spirv);

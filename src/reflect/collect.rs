@@ -2,49 +2,50 @@
 
 use std::collections::BTreeMap;
 
+use super::resources::Use;
 use super::*;
 use crate::base::{HashMap, HashSet, IndexSet, Name};
 use crate::consts::to_bits;
 use crate::hir::{self, Context, Modes, Unit, VariableId};
-use crate::link::{block_of, external_name, is_builtin, live_variables};
+use crate::link::{external_name, is_builtin, live_variables};
 use crate::types::layout::{Layouts, Rules};
-use crate::types::{self, Dim, Flags, ImageKind, MatrixOrder, Storage, StructId, TypeId};
+use crate::types::{self, ArrayLength, Dim, Extent, Flags, MatrixOrder, Storage, StructId, TypeId};
+
+type ResourceKey = (Name, ResourceKind, Option<u32>, Option<u32>);
 
 struct Collector<'a> {
     cx: &'a Context,
     layouts: Layouts,
     /// The structures that types have named so far, by their index in the result.
     structs: IndexSet<(StructId, Option<Rules>)>,
+    /// What [`lengths::constants_in`] has found so far.
+    lengths: HashMap<hir::ExprId, (Option<u32>, Vec<u32>)>,
+    resources: Vec<(Resource, Use)>,
+    /// The index and the type of the resource that has a name, a kind, a set and a binding.
+    listed: HashMap<ResourceKey, (usize, TypeId)>,
 }
 
 /// Call it after sets, bindings and locations are assigned.
-pub(crate) fn reflect(cx: &Context, units: &[Unit]) -> Reflection {
-    let mut collector = Collector { cx, layouts: Layouts::default(), structs: IndexSet::default() };
+pub(crate) fn reflect(cx: &Context, units: &[Unit], uses: &Uses) -> Reflection {
+    let mut collector = Collector {
+        cx,
+        layouts: Layouts::default(),
+        structs: IndexSet::default(),
+        lengths: HashMap::default(),
+        resources: Vec::new(),
+        listed: HashMap::default(),
+    };
     let mut reflection = Reflection::default();
-    let mut listed: HashMap<_, (usize, TypeId)> = HashMap::default();
     for unit in units {
         let live: Vec<_> = unit.entry_points.iter().map(|entry| live_variables(cx, unit, entry.function)).collect();
         for (entry, live) in unit.entry_points.iter().zip(&live) {
             reflection.entry_points.push(collector.entry_point(unit, entry, live));
         }
-        for &id in &unit.globals {
-            let Some(kind) = resource_kind(cx, id) else { continue };
-            let (ty, layout) = (cx.variables[id].ty, cx.variables[id].qualifiers.layout());
-            let key = (collector.name(id), kind, layout.set, layout.binding);
-            let index = match listed.get(&key) {
-                Some(&(index, known)) if collector.alike(known, ty) => index,
-                _ => {
-                    listed.insert(key, (reflection.resources.len(), ty));
-                    reflection.resources.push(collector.resource(id, kind));
-                    reflection.resources.len() - 1
-                }
-            };
-            let users = unit.entry_points.iter().zip(&live).filter(|(_, live)| live.contains(&id));
-            let stages = &mut reflection.resources[index].stages;
-            stages.extend(users.map(|(entry, _)| entry.stage));
-            stages.sort();
-            stages.dedup();
-        }
+        collector.add_resources(unit, &live, uses);
+    }
+    for (mut resource, used) in std::mem::take(&mut collector.resources) {
+        resource.set_use(used);
+        reflection.resources.push(resource);
     }
     reflection.specialization_constants = specialization_constants(cx, units);
     while let Some(&(id, rules)) = collector.structs.get_index(reflection.structs.len()) {
@@ -84,31 +85,6 @@ fn specialization_constants(cx: &Context, units: &[Unit]) -> Vec<SpecializationC
         }
     }
     constants.into_values().collect()
-}
-
-fn resource_kind(cx: &Context, id: VariableId) -> Option<ResourceKind> {
-    let variable = &cx.variables[id];
-    Some(match (variable.qualifiers.storage, cx.types[cx.types.innermost(variable.ty)]) {
-        _ if variable.qualifiers.layout().heap.is_some() => return None,
-        _ if variable.qualifiers.flags.contains(Flags::SHARES_DESCRIPTOR) => return None,
-        (Storage::Buffer, _) => ResourceKind::StorageBuffer,
-        (Storage::PushConstant, _) => ResourceKind::PushConstants,
-        (Storage::ShaderRecord, _) => ResourceKind::ShaderRecord,
-        (Storage::Uniform, types::Type::Image(image)) => match (image.kind, image.dim) {
-            (_, Dim::Subpass) => ResourceKind::InputAttachment,
-            (ImageKind::Storage, Dim::Buffer) => ResourceKind::StorageTexelBuffer,
-            (_, Dim::Buffer) => ResourceKind::UniformTexelBuffer,
-            (ImageKind::Storage, _) => ResourceKind::StorageImage,
-            (ImageKind::Texture, _) => ResourceKind::SampledImage,
-            (ImageKind::Combined, _) => ResourceKind::CombinedImageSampler,
-        },
-        (Storage::Uniform, types::Type::Sampler { .. }) => ResourceKind::Sampler,
-        (Storage::Uniform, types::Type::AccelerationStructure) => ResourceKind::AccelerationStructure,
-        (Storage::Uniform, types::Type::AtomicCounter) => ResourceKind::AtomicCounter,
-        (Storage::Uniform, _) if block_of(cx, id).is_some() => ResourceKind::UniformBuffer,
-        (Storage::Uniform, _) if !is_builtin(cx, id) => ResourceKind::Uniform,
-        _ => return None,
-    })
 }
 
 impl Collector<'_> {
@@ -151,22 +127,53 @@ impl Collector<'_> {
             ty: self.ty(variable.ty, None),
             location: layout.location,
             component: layout.component.unwrap_or(0),
+            semantic: layout.semantic.map(|name| self.cx.names[name].into()),
         }
     }
 
-    fn resource(&mut self, id: VariableId, kind: ResourceKind) -> Resource {
-        let variable = &self.cx.variables[id];
-        let layout = variable.qualifiers.layout();
-        Resource {
-            name: self.cx.names[self.name(id)].into(),
-            kind,
-            ty: self.ty(variable.ty, None),
-            set: layout.set,
-            binding: layout.binding,
-            location: layout.location,
-            input_attachment_index: layout.input_attachment_index,
-            stages: Vec::new(),
+    /// `live` has what each entry point names.
+    fn add_resources(&mut self, unit: &Unit, live: &[HashSet<VariableId>], uses: &Uses) {
+        let cx = self.cx;
+        let slot =
+            |id: VariableId| (cx.variables[id].qualifiers.layout().set, cx.variables[id].qualifiers.layout().binding);
+        // A second view of a descriptor is not listed, so its uses count for the first.
+        let is_view = |&&id: &&VariableId| cx.variables[id].qualifiers.flags.contains(Flags::SHARES_DESCRIPTOR);
+        let mut views: HashMap<_, Vec<VariableId>> = HashMap::default();
+        unit.globals.iter().filter(is_view).for_each(|&id| views.entry(slot(id)).or_default().push(id));
+        let mut indices = HashMap::default();
+        for &id in &unit.globals {
+            let Some(kind) = resources::kind_of(cx, unit, id) else { continue };
+            let index = *indices.entry(id).or_insert(self.resource_index(id, kind));
+            let (resource, used) = &mut self.resources[index];
+            let users = unit.entry_points.iter().zip(live).filter(|(_, live)| live.contains(&id));
+            resource.stages.extend(users.map(|(entry, _)| entry.stage));
+            for own in views.get(&slot(id)).into_iter().flatten().chain([&id]).filter_map(|id| uses.get(id)) {
+                used.stages.extend(&own.stages);
+                used.sampling |= own.sampling;
+            }
         }
+        for (texture, sampler) in &unit.requirements.split_samplers {
+            let Some((&texture, &sampler)) = indices.get(texture).zip(sampler.and_then(|it| indices.get(&it))) else {
+                continue;
+            };
+            self.resources[texture].0.split_sampler = Some(sampler);
+            self.resources[sampler].0.stages = self.resources[texture].0.stages.clone();
+        }
+    }
+
+    /// Lists a resource, unless an earlier stage declares it alike.
+    fn resource_index(&mut self, id: VariableId, kind: ResourceKind) -> usize {
+        let (cx, name) = (self.cx, self.name(id));
+        let (ty, layout) = (cx.variables[id].ty, cx.variables[id].qualifiers.layout());
+        let key = (name, kind, layout.set, layout.binding);
+        if let Some(&(index, _)) = self.listed.get(&key).filter(|&&(_, known)| self.alike(known, ty)) {
+            self.resources[index].0.widen(cx, id);
+            return index;
+        }
+        self.listed.insert(key, (self.resources.len(), ty));
+        let resource = resources::declared(cx, id, cx.names[name].into(), kind, self.ty(ty, None));
+        self.resources.push((resource, Use::default()));
+        self.resources.len() - 1
     }
 
     /// `rules` are those of the buffer that holds the value, if one does.
@@ -186,11 +193,14 @@ impl Collector<'_> {
             types::Type::Matrix { scalar, columns, rows } => {
                 let (count, size) = rules.map_or((columns, rows), |rules| rules.vectors_of_matrix(columns, rows));
                 let element = Box::new(Type::Vector(scalar, size.into()));
-                Type::Array { element, length: Some(count.into()), stride: stride() }
+                let (length, stride) = (Some(count.into()), stride());
+                Type::Array { element, length, length_constant: None, length_depends_on: Vec::new(), stride }
             }
             types::Type::Array { element, length } => {
                 let stride = stride();
-                Type::Array { element: Box::new(self.ty(element, rules)), length: types.length(length), stride }
+                let (length_constant, length_depends_on) = self.length_constants(length);
+                let (element, length) = (Box::new(self.ty(element, rules)), types.length(length));
+                Type::Array { element, length, length_constant, length_depends_on, stride }
             }
             types::Type::Struct(id) => Type::Struct(self.struct_index(id, rules)),
             types::Type::Reference(id) => Type::Address(self.struct_index(id, None)),
@@ -209,6 +219,11 @@ impl Collector<'_> {
             },
             _ => Type::Opaque,
         }
+    }
+
+    fn length_constants(&mut self, length: ArrayLength) -> (Option<u32>, Vec<u32>) {
+        let ArrayLength::Sized(Extent::Specialized { expr, .. }) = length else { return (None, Vec::new()) };
+        self.lengths.entry(expr).or_insert_with(|| lengths::constants_in(self.cx, expr)).clone()
     }
 
     fn struct_index(&mut self, id: StructId, outer: Option<Rules>) -> usize {

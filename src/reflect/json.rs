@@ -5,7 +5,7 @@
 use serde::Serialize;
 
 use crate::consts::{Value, from_bits};
-use crate::reflect::{self, Dimension, Reflection, ResourceKind, Scalar};
+use crate::reflect::{self, Access, Dimension, PipelineLayout, Reflection, ResourceKind, Scalar};
 use crate::target::Stage;
 
 /// Raised only when a field goes or changes its meaning.
@@ -14,12 +14,15 @@ const VERSION: u32 = 1;
 impl Reflection {
     /// The same data as a JSON document, whose `version` field is 1.
     pub fn to_json(&self) -> String {
+        let layout = PipelineLayout::new([self]);
         let document = Document {
             version: VERSION,
             entry_points: self.entry_points.iter().map(entry_point).collect(),
             resources: self.resources.iter().map(resource).collect(),
             specialization_constants: self.specialization_constants.iter().map(constant).collect(),
             structs: self.structs.iter().map(structure).collect(),
+            pipeline_layout: layout.as_ref().ok().map(pipeline_layout),
+            pipeline_layout_error: layout.as_ref().err().map(ToString::to_string),
         };
         serde_json::to_string_pretty(&document).expect("every key is a string") + "\n"
     }
@@ -32,6 +35,10 @@ struct Document<'a> {
     resources: Vec<Resource<'a>>,
     specialization_constants: Vec<Constant<'a>>,
     structs: Vec<Struct<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pipeline_layout: Option<Layout<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pipeline_layout_error: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -60,11 +67,19 @@ struct Varying<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     location: Option<u32>,
     component: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    semantic: Option<&'a str>,
     r#type: Type,
 }
 
 fn varying(varying: &reflect::Varying) -> Varying<'_> {
-    Varying { name: &varying.name, location: varying.location, component: varying.component, r#type: ty(&varying.ty) }
+    Varying {
+        name: &varying.name,
+        location: varying.location,
+        component: varying.component,
+        semantic: varying.semantic.as_deref(),
+        r#type: ty(&varying.ty),
+    }
 }
 
 #[derive(Serialize)]
@@ -80,10 +95,35 @@ struct Resource<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     input_attachment_index: Option<u32>,
     stages: Vec<&'static str>,
+    visibility: Vec<&'static str>,
+    access: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    format: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sampled: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comparison: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    split_sampler: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hlsl_type: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    register: Option<Register>,
     r#type: Type,
 }
 
+#[derive(Serialize)]
+struct Register {
+    letter: char,
+    index: u32,
+    space: u32,
+}
+
 fn resource(resource: &reflect::Resource) -> Resource<'_> {
+    let samples = matches!(
+        resource.kind,
+        ResourceKind::Sampler | ResourceKind::SampledImage | ResourceKind::CombinedImageSampler
+    );
     Resource {
         name: &resource.name,
         kind: kind(resource.kind),
@@ -91,8 +131,65 @@ fn resource(resource: &reflect::Resource) -> Resource<'_> {
         binding: resource.binding,
         location: resource.location,
         input_attachment_index: resource.input_attachment_index,
-        stages: resource.stages.iter().copied().map(stage).collect(),
+        stages: stages(&resource.stages),
+        visibility: stages(&resource.visibility),
+        access: access(resource.access),
+        format: resource.format.map(reflect::Format::name),
+        sampled: samples.then_some(resource.sampled),
+        comparison: samples.then_some(resource.comparison),
+        split_sampler: resource.split_sampler,
+        hlsl_type: resource.hlsl_type.as_deref(),
+        register: resource.register.map(|it| Register { letter: it.letter, index: it.index, space: it.space }),
         r#type: ty(&resource.ty),
+    }
+}
+
+#[derive(Serialize)]
+struct Layout<'a> {
+    sets: Vec<Vec<Binding<'a>>>,
+    push_constant_ranges: Vec<Range>,
+}
+
+#[derive(Serialize)]
+struct Binding<'a> {
+    binding: u32,
+    descriptor_type: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    count: Option<u32>,
+    stages: Vec<&'static str>,
+    access: &'static str,
+    names: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Range {
+    offset: u32,
+    size: u32,
+    stages: Vec<&'static str>,
+}
+
+fn pipeline_layout(layout: &PipelineLayout) -> Layout<'_> {
+    let range =
+        |it: &reflect::PushConstantRange| Range { offset: it.offset, size: it.size, stages: stages(&it.stages) };
+    Layout {
+        sets: layout.sets.iter().map(|set| set.bindings.iter().map(binding).collect()).collect(),
+        push_constant_ranges: layout.push_constant_ranges.iter().map(range).collect(),
+    }
+}
+
+fn binding(binding: &reflect::Binding) -> Binding<'_> {
+    let descriptor_type = match binding.descriptor_type {
+        reflect::DescriptorType::Mutable => "mutable",
+        reflect::DescriptorType::CombinedImageSampler => kind(ResourceKind::CombinedImageSampler),
+        _ => kind(binding.resources[0].kind),
+    };
+    Binding {
+        binding: binding.binding,
+        descriptor_type,
+        count: binding.count,
+        stages: stages(&binding.stages),
+        access: access(binding.access),
+        names: binding.resources.iter().map(|resource| resource.name.as_str()).collect(),
     }
 }
 
@@ -177,6 +274,10 @@ enum Type {
         #[serde(skip_serializing_if = "Option::is_none")]
         length: Option<u32>,
         #[serde(skip_serializing_if = "Option::is_none")]
+        length_constant: Option<u32>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        length_depends_on: Vec<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
         stride: Option<u64>,
         element: Box<Type>,
     },
@@ -203,8 +304,9 @@ fn ty(of: &reflect::Type) -> Type {
         reflect::Type::Matrix { scalar: of, columns, rows, stride, row_major } => {
             Type::Matrix { scalar: scalar(of), columns, rows, stride, row_major }
         }
-        reflect::Type::Array { ref element, length, stride } => {
-            Type::Array { length, stride, element: Box::new(ty(element)) }
+        reflect::Type::Array { ref element, length, length_constant, ref length_depends_on, stride } => {
+            let length_depends_on = length_depends_on.clone();
+            Type::Array { length, length_constant, length_depends_on, stride, element: Box::new(ty(element)) }
         }
         reflect::Type::Struct(index) => Type::Struct { index },
         reflect::Type::Address(index) => Type::Address { index },
@@ -213,6 +315,19 @@ fn ty(of: &reflect::Type) -> Type {
         }
         reflect::Type::Opaque => Type::Opaque,
     }
+}
+
+fn access(access: Access) -> &'static str {
+    match access {
+        Access::None => "none",
+        Access::Read => "read",
+        Access::Write => "write",
+        Access::ReadWrite => "read_write",
+    }
+}
+
+fn stages(stages: &[Stage]) -> Vec<&'static str> {
+    stages.iter().copied().map(stage).collect()
 }
 
 fn stage(stage: Stage) -> &'static str {

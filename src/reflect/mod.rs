@@ -3,10 +3,18 @@
 //! Offsets and strides come from the same code as the module's decorations, so the two always agree.
 
 mod collect;
+mod declarations;
+mod format;
 #[cfg(feature = "json")]
 mod json;
+mod lengths;
+mod pipeline;
+mod resources;
 
 pub(crate) use collect::{reflect, workgroup_size};
+pub use format::Format;
+pub use pipeline::{Binding, DescriptorType, PipelineLayout, PushConstantRange, SetLayout, vulkan_stage_flags};
+pub(crate) use resources::{Sampling, Uses};
 
 pub use crate::types::Scalar;
 
@@ -54,6 +62,8 @@ pub struct Varying {
     pub location: Option<u32>,
     /// The first component within the location.
     pub component: u32,
+    /// HLSL's semantic with its index, as it is written.
+    pub semantic: Option<String>,
 }
 
 /// Something that the application binds or sets.
@@ -76,6 +86,92 @@ pub struct Resource {
     pub input_attachment_index: Option<u32>,
     /// The stages whose reachable code names it.
     pub stages: Vec<Stage>,
+    /// The stages that a layout must give it to. Beside `stages`, those whose module keeps a use that can never run.
+    pub visibility: Vec<Stage>,
+    /// What its declaration allows.
+    pub access: Access,
+    /// The format that the module declares for an image or a texel buffer.
+    pub format: Option<Format>,
+    /// A module samples this texture, or samples with this sampler. A texture that is only fetched from is not sampled.
+    pub sampled: bool,
+    /// A module compares depths with this texture or sampler. If none samples with it, its type says so.
+    pub comparison: bool,
+    /// For the texture of a combined sampler that was split, the sampler's index in [`Reflection::resources`].
+    pub split_sampler: Option<usize>,
+    /// HLSL's type without array dimensions, such as `RWStructuredBuffer<Particle>` or `cbuffer`.
+    pub hlsl_type: Option<String>,
+    /// HLSL's `register`, before any shift.
+    pub register: Option<Register>,
+}
+
+impl Resource {
+    /// The type of one descriptor, without the array dimensions around it.
+    pub fn element_type(&self) -> &Type {
+        let mut ty = &self.ty;
+        while let Type::Array { element, .. } = ty {
+            ty = element;
+        }
+        ty
+    }
+
+    /// The number of descriptors before specialization. `None` for a run-time array.
+    pub fn descriptor_count(&self) -> Option<u32> {
+        let (mut ty, mut count) = (&self.ty, 1u32);
+        while let Type::Array { element, length, .. } = ty {
+            (ty, count) = (element, count.saturating_mul((*length)?));
+        }
+        Some(count)
+    }
+}
+
+/// What a shader may do with a resource.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Access {
+    /// It is both `readonly` and `writeonly`, so only its size can be asked for.
+    None,
+    /// It is only read.
+    Read,
+    /// It is only written.
+    Write,
+    /// It may be read and written.
+    ReadWrite,
+}
+
+impl Access {
+    fn new(reads: bool, writes: bool) -> Self {
+        match (reads, writes) {
+            (false, false) => Access::None,
+            (true, false) => Access::Read,
+            (false, true) => Access::Write,
+            (true, true) => Access::ReadWrite,
+        }
+    }
+
+    fn union(self, other: Access) -> Access {
+        Access::new(self.reads() || other.reads(), self.writes() || other.writes())
+    }
+
+    /// Whether it may be read.
+    pub fn reads(self) -> bool {
+        matches!(self, Access::Read | Access::ReadWrite)
+    }
+
+    /// Whether it may be written.
+    pub fn writes(self) -> bool {
+        matches!(self, Access::Write | Access::ReadWrite)
+    }
+}
+
+/// HLSL's `register(t3, space1)`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
+pub struct Register {
+    /// `b`, `t`, `s` or `u`.
+    pub letter: char,
+    /// The number after the letter.
+    pub index: u32,
+    /// 0 where none is written.
+    pub space: u32,
 }
 
 /// Vulkan's descriptor types, and what is passed without a descriptor.
@@ -110,6 +206,13 @@ pub enum ResourceKind {
     AtomicCounter,
     /// Any other uniform outside a block.
     Uniform,
+}
+
+impl ResourceKind {
+    /// Whether a shader can write such a resource, unless it is declared otherwise.
+    fn is_storage(self) -> bool {
+        matches!(self, Self::StorageBuffer | Self::StorageImage | Self::StorageTexelBuffer | Self::AtomicCounter)
+    }
 }
 
 /// A constant that the application may set when it makes a pipeline.
@@ -155,6 +258,10 @@ pub enum Type {
         element: Box<Type>,
         /// Before specialization; `None` for a run-time array.
         length: Option<u32>,
+        /// The id of the specialization constant whose value is the length.
+        length_constant: Option<u32>,
+        /// The ids of all specialization constants that the length is computed from.
+        length_depends_on: Vec<u32>,
         /// Between elements.
         stride: Option<u64>,
     },
@@ -221,3 +328,15 @@ pub struct Member {
     /// In a block of inputs or outputs.
     pub location: Option<u32>,
 }
+
+/// Why shaders have no common [`PipelineLayout`], or a block cannot be declared on the CPU.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct LayoutError(String);
+
+impl std::fmt::Display for LayoutError {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for LayoutError {}

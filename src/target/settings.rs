@@ -234,6 +234,18 @@ pub struct BindingSettings {
     pub default_sets: Vec<(Option<super::Stage>, u32)>,
     pub uniform_location_base: u32,
     pub uniform_locations: Vec<(String, u32)>,
+    /// Combined samplers are split, and their samplers are bound in this way.
+    pub split_samplers: Option<SamplerBindings>,
+}
+
+/// Where the sampler of a combined sampler goes when it is split. It stays in its set, and the texture keeps its binding.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum SamplerBindings {
+    /// The lowest binding that is free in all shaders of the compilation. Compile a pipeline's stages together.
+    Free,
+    /// The texture's binding plus this, so stages that are compiled apart agree. It is an error if that is taken.
+    Offset(u32),
 }
 
 /// How much the compiler optimizes.

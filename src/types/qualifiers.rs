@@ -223,6 +223,10 @@ pub struct Layout {
     /// The bytes that a descriptor in a heap takes, where the shader says so.
     pub descriptor_size: Option<u32>,
     pub decorations: Vec<Decoration>,
+    /// For reflection: the type of a resource as HLSL spells it.
+    pub hlsl_type: Option<Name>,
+    /// For reflection: HLSL's semantic of an input or output.
+    pub semantic: Option<Name>,
 }
 
 impl Layout {
@@ -249,6 +253,8 @@ impl Layout {
         heap: None,
         descriptor_size: None,
         decorations: Vec::new(),
+        hlsl_type: None,
+        semantic: None,
     };
 }
 

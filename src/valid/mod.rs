@@ -34,6 +34,10 @@ pub struct Valid {
 }
 
 impl Valid {
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
     /// The module, whose entry points now have all their modes and list their whole interfaces, and then the
     /// capabilities and the extensions to declare.
     pub fn into_parts(self) -> (Module, Vec<u32>, Vec<String>) {

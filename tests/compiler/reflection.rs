@@ -37,9 +37,13 @@ fn json_has_every_kind_of_item() {
         "version": 1,
         "entry_points": [{"name": "main", "stage": "compute", "workgroup_size": [1, 4, 1], "inputs": [], "outputs": []}],
         "resources": [
-            {"name": "Push", "kind": "push_constants", "stages": ["compute"], "type": {"kind": "struct", "index": 0}},
+            {
+                "name": "Push", "kind": "push_constants", "stages": ["compute"], "visibility": ["compute"],
+                "access": "read", "type": {"kind": "struct", "index": 0}
+            },
             {
                 "name": "unused", "kind": "combined_image_sampler", "set": 1, "binding": 2, "stages": [],
+                "visibility": [], "access": "read", "sampled": false, "comparison": false,
                 "type": {"kind": "array", "length": 3, "element": image}
             },
         ],
@@ -57,6 +61,7 @@ fn json_has_every_kind_of_item() {
                 {"name": "next", "offset": 8, "type": {"kind": "address", "index": 1}},
             ]},
         ],
+        "pipeline_layout": {"sets": [], "push_constant_ranges": [{"offset": 0, "size": 32, "stages": ["compute"]}]},
     });
     assert_eq!(document, expected);
 }

@@ -42,7 +42,7 @@ enum Command {
     Conformance(Filtered),
     /// Compare the offsets of a shader's blocks in reflection, in the module, on the device and in OpenGL
     Layout {
-        /// The compiler's flags (glslang's, or with -T DXC's), then the shader
+        /// The compiler's flags (glslang's, or with -T DXC's), then the shader; or a SPIR-V module alone
         #[arg(required = true, value_name = "FLAGS_AND_SHADER", allow_hyphen_values = true, trailing_var_arg = true)]
         arguments: Vec<String>,
         #[command(flatten)]

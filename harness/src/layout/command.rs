@@ -11,7 +11,7 @@ use super::{Binding, Block, Table, module_blocks, opengl, probe, reflected_block
 use crate::module::{Instruction, Module};
 use crate::{Problem, Session, SessionOptions};
 
-/// Prints a table for each block of the shader that `arguments` end with, after glslang's flags or DXC's.
+/// Prints a table for each block of the shader that `arguments` end with, after glslang's flags or DXC's, or of a module.
 ///
 /// The status is 1 if any sources disagree, and otherwise 2 if the shader or the device could not be used.
 pub fn command(device: &SessionOptions, arguments: &[String]) -> ExitCode {
@@ -26,23 +26,50 @@ pub fn command(device: &SessionOptions, arguments: &[String]) -> ExitCode {
     }
 }
 
+/// What is known of a shader without a device.
+struct Subject {
+    /// `None` for a module, which comes without reflection.
+    reflected: Option<Vec<Block>>,
+    in_module: Vec<Block>,
+    /// The GLSL for OpenGL, or why there is none.
+    text: Result<String, String>,
+}
+
+impl Subject {
+    fn read(path: &Path, flags: &[String]) -> Result<Subject, String> {
+        let content = crate::formats::read_file(path)?;
+        let magic = [spirv::MAGIC_NUMBER.to_le_bytes(), spirv::MAGIC_NUMBER.to_be_bytes()];
+        let has_suffix = path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("spv"));
+        if !has_suffix && !magic.iter().any(|start| content.starts_with(start)) {
+            return Subject::compile(Source::new(path.to_string_lossy(), content), flags);
+        } else if let Some(flag) = flags.first() {
+            return Err(format!("{} is already compiled, so `{flag}` cannot act on it", path.display()));
+        }
+        let blocks = crate::formats::words(&content).and_then(|words| module_blocks(&words));
+        let in_module = blocks.map_err(|cause| format!("cannot read the module {}: {cause}", path.display()))?;
+        Ok(Subject { reflected: None, in_module, text: Err("it needs the GLSL source".to_owned()) })
+    }
+
+    fn compile(source: Source, flags: &[String]) -> Result<Subject, String> {
+        let options = options(flags).map_err(|error| error.to_string())?;
+        let artifact = shaderproof::compile(source.clone(), &options).map_err(|error| error.to_string())?;
+        let text = match is_glsl(artifact.words()) {
+            true => shaderproof::preprocess(source, &options).map_err(|error| error.to_string()),
+            false => Err("it takes only GLSL".to_owned()),
+        };
+        let reflected = Some(reflected_blocks(artifact.reflection())?);
+        Ok(Subject { reflected, in_module: module_blocks(artifact.words())?, text })
+    }
+}
+
 /// Gives the number of disagreements.
 fn report(mut session: Result<Session, String>, path: &Path, flags: &[String]) -> Result<usize, String> {
-    let content = crate::formats::read_file(path)?;
-    let source = Source::new(path.to_string_lossy(), content);
-    let options = options(flags).map_err(|error| error.to_string())?;
-    let artifact = shaderproof::compile(source.clone(), &options).map_err(|error| error.to_string())?;
-    let in_module = module_blocks(artifact.words())?;
-    let text = match is_glsl(artifact.words()) {
-        true => shaderproof::preprocess(source, &options).map_err(|error| error.to_string()),
-        false => Err("it takes only GLSL".to_owned()),
-    };
-
-    let blocks = reflected_blocks(artifact.reflection())?;
+    let Subject { reflected, in_module, text } = Subject::read(path, flags)?;
+    let blocks = reflected.as_ref().unwrap_or(&in_module);
     let (mut disagreements, mut device_fault) = (0, session.as_ref().err().cloned());
-    for block in &blocks {
-        let mut sources = vec![("reflection", Ok(block.shape.measures()))];
-        match block.counterpart(&in_module) {
+    for block in blocks {
+        let mut sources = Vec::from_iter(reflected.is_some().then(|| ("reflection", Ok(block.shape.measures()))));
+        match if reflected.is_some() { block.counterpart(&in_module) } else { Some(block) } {
             Some(compiled) => {
                 let probed = match session.as_mut().map(|session| probe::measure(session, compiled)) {
                     Ok(Ok(measures)) => Ok(measures),
@@ -100,5 +127,6 @@ fn heading(block: &Block) -> String {
     };
     let slot = block.slot.map_or(String::new(), |(set, binding)| format!(", set {set}, binding {binding}"));
     let open = if block.shape.size(0) == block.shape.size(1) { "" } else { " and a run-time array" };
-    format!("{}: {kind}{slot}, {} bytes{open}", block.name, block.shape.size(0))
+    let name = if block.name.is_empty() { "(no name)" } else { &block.name };
+    format!("{name}: {kind}{slot}, {} bytes{open}", block.shape.size(0))
 }

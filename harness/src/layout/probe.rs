@@ -19,7 +19,7 @@ const SLOT: usize = 8;
 const MAX_BYTES: u64 = 1 << 24;
 
 pub fn measure(session: &mut Session, block: &Block) -> Result<Measures, Problem> {
-    let size = block.shape.size(2).next_multiple_of(4);
+    let size = block.shape.size(2).min(2 * MAX_BYTES).next_multiple_of(4);
     let limit = match block.binding {
         Binding::Uniform => "maxUniformBufferRange",
         Binding::Storage => "maxStorageBufferRange",

@@ -96,7 +96,7 @@ impl Shape {
         while let Some((part, listed)) = pending.pop() {
             let inner = |step: usize, offset, shape| Part {
                 steps: extended(&part.steps, &[step as u32]),
-                offset: part.offset + offset,
+                offset: part.offset.saturating_add(offset),
                 shape,
             };
             match part.shape {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::support::Folder;
+use crate::support::{Folder, tool};
 
 fn read(name: &str) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap().replace("\r\n", "\n")
@@ -44,10 +44,6 @@ fn the_first_test_passes_and_then_fails_as_its_page_says() {
         text.split_whitespace().filter(|word| !is_id(word)).collect::<Vec<_>>().join(" ")
     };
     instructions.lines().for_each(|line| assert!(plain(&module.text).contains(&plain(line)), "{}", module.text));
-}
-
-fn tool(name: &str) -> std::path::PathBuf {
-    Path::new(&std::env::var_os("SPIRV_TOOLS").unwrap_or_default()).join(name)
 }
 
 #[test]

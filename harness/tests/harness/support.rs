@@ -118,3 +118,8 @@ pub fn finish(command: &mut Command) -> Outcome {
         text: String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
     }
 }
+
+/// A program of SPIRV-Tools.
+pub fn tool(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("SPIRV_TOOLS").unwrap_or_default()).join(name)
+}

@@ -57,7 +57,7 @@ impl Command {
         let last_step = match () {
             () if self.preprocess_only => Step::Preprocess,
             () if settings.client.is_spirv() => Step::Generate,
-            () if self.link || self.common.reflection_file.is_some() => Step::Link,
+            () if self.link || self.common.reflection.flag().is_some() => Step::Link,
             () => Step::Check,
         };
         let idle = (self.common.flag_needing_compilation())
@@ -82,8 +82,10 @@ impl Command {
             "the flags that write, print or validate a module need `-V`, `-G` or `--target-env`, and no `-E`"
         } else if settings.glsl.relaxed_vulkan && !settings.client.is_vulkan() {
             "`-R` needs `-V`"
+        } else if settings.bindings.split_samplers.is_some() && !settings.client.is_vulkan() {
+            "`--split-samplers` needs `-V`"
         } else {
-            let reflection = self.common.reflection_file.is_some();
+            let reflection = self.common.reflection.flag().is_some();
             let reflection_text = self.reflection_text.then_some(self.reflection_options);
             return Ok(Request { last_step, reflection, reflection_text, ..self.request.clone() });
         };

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod locations;
+mod samplers;
 mod slots;
 
 pub use slots::Slots;
@@ -18,5 +19,8 @@ pub fn assign(cx: &mut Context, stages: &mut [Unit], settings: &Settings) {
         if settings.bindings.auto_locations {
             locations::assign(cx, units, settings);
         }
+    }
+    if let Some(placement) = settings.bindings.split_samplers {
+        samplers::split(cx, stages, placement, settings);
     }
 }

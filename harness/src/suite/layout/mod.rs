@@ -6,6 +6,8 @@
 mod generate;
 mod model;
 mod source;
+#[cfg(test)]
+mod struct_tests;
 
 use ash::vk;
 

@@ -422,8 +422,9 @@ impl<'a> EntryPoints<'_, 'a> {
             layout.component = literals.first().copied();
         }
         let spelled = own.semantic.as_ref().map(|semantic| &semantic.text);
-        if let Some(spelled) = spelled.filter(|_| self.checker.tree.settings.hlsl.reflect_decorations) {
-            let operands = DecorationOperands::Strings(vec![self.checker.tree.cx.names.intern(spelled)]);
+        layout.semantic = spelled.map(|spelled| self.checker.tree.cx.names.intern(spelled));
+        if let Some(semantic) = layout.semantic.filter(|_| self.checker.tree.settings.hlsl.reflect_decorations) {
+            let operands = DecorationOperands::Strings(vec![semantic]);
             layout.decorations.push(Decoration { number: spirv::Decoration::UserSemantic as u32, operands });
         }
         let name = match spelled.filter(|_| self.checker.tree.is_dxc()) {

@@ -1,6 +1,6 @@
 //! The bindings that attributes and `register` give.
 
-use super::{Globals, Object, ObjectKind};
+use super::{Globals, ObjectKind};
 use crate::diag::Code;
 use crate::hlsl::check::{Checked, Declaration, Ty};
 use crate::hlsl::syntax::ast::{self, Modifiers};
@@ -65,26 +65,20 @@ impl<'a> Globals<'_, 'a> {
         tree.fail(declaration.ident.span, Code::MissingLayout, message)
     }
 
-    /// With `-fspv-reflect`, a resource names its HLSL type, which the module's types do not always tell.
+    /// Records a resource's HLSL type, which the module's types do not always tell. With `-fspv-reflect` the module names
+    /// it too, as in `rwtexture2d:<float4>`, unless it is a sampler.
     pub(super) fn record_user_type(&mut self, name: &str, qualifiers: &mut Qualifiers) {
-        if self.checker.tree.settings.hlsl.reflect_decorations && self.checker.tree.is_dxc() {
-            let operands = DecorationOperands::Strings(vec![self.checker.tree.cx.names.intern(name)]);
+        let tree = &mut self.checker.tree;
+        qualifiers.layout_mut().hlsl_type = Some(tree.cx.names.intern(name));
+        if tree.settings.hlsl.reflect_decorations && tree.is_dxc() && !name.starts_with("Sampler") {
+            let name = match name.split_once('<') {
+                Some((kind, arguments)) => format!("{}:<{}", kind.to_ascii_lowercase(), arguments.replace(", ", ",")),
+                None => name.to_ascii_lowercase(),
+            };
+            let operands = DecorationOperands::Strings(vec![tree.cx.names.intern(&name)]);
             let number = spirv::Decoration::UserTypeGOOGLE as u32;
             qualifiers.layout_mut().decorations.push(Decoration { number, operands });
         }
-    }
-
-    /// The form is `rwtexture2d:<float4>`. Samplers have none.
-    pub(super) fn record_resource_type(&mut self, object: Object, qualifiers: &mut Qualifiers) {
-        if !self.checker.tree.settings.hlsl.reflect_decorations || matches!(object.kind, ObjectKind::Sampler { .. }) {
-            return;
-        }
-        let name = self.checker.tree.object_name(object);
-        let name = match name.split_once('<') {
-            Some((kind, arguments)) => format!("{}:<{}", kind.to_ascii_lowercase(), arguments.replace(", ", ",")),
-            None => name.to_ascii_lowercase(),
-        };
-        self.record_user_type(&name, qualifiers);
     }
 
     /// Fills in the binding and the memory qualifiers of a resource.

@@ -301,7 +301,7 @@ impl<'a> Globals<'_, 'a> {
         if let Some(format) = qualifiers.layout().format {
             self.check_format(format, object.element, ident.span)?;
         }
-        self.record_resource_type(object, &mut qualifiers);
+        self.record_user_type(&self.checker.tree.object_name(object), &mut qualifiers);
         let layout = qualifiers.layout_mut();
         if matches!(object.kind, ObjectKind::Texture(shape) if shape.dim == Dim::Subpass) {
             layout.input_attachment_index.get_or_insert(0);
