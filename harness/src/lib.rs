@@ -30,6 +30,7 @@ mod cli;
 mod device;
 mod diff;
 mod formats;
+mod fuzz;
 mod layout;
 mod module;
 mod problem;

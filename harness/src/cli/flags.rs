@@ -7,12 +7,11 @@ use std::time::Duration;
 
 use clap::Args;
 
-use crate::diff;
 use crate::report::{Outputs, Shard};
 use crate::runner::{ConsoleFlags, DeqpFlags, RunOptions, Selection};
 use crate::session::compilers::{Choice, Compiler};
 use crate::test::TargetEnv;
-use crate::{Api, SessionOptions};
+use crate::{Api, SessionOptions, diff, fuzz};
 
 /// The flags that choose and set up a device.
 #[derive(Args)]
@@ -126,6 +125,23 @@ struct ScheduleFlags {
 }
 
 #[derive(Args)]
+pub struct FuzzFlags {
+    /// Run only the tests whose names hold this text, or the one test of this name
+    filter: Option<String>,
+    /// How long to look for faults [default: 60, unless --programs is given]
+    #[arg(long, value_name = "N", value_parser = seconds)]
+    seconds: Option<Duration>,
+    /// Stop after this many programs, counted over all shards
+    #[arg(long, value_name = "N")]
+    programs: Option<u64>,
+    /// Chooses other programs
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+#[derive(Args)]
 pub struct DiffFlags {
     /// Two shaders or .spv files; with --against, shaders and folders; with `--device all`, one shader
     #[arg(required = true, value_name = "PATH")]
@@ -180,14 +196,22 @@ impl RunFlags {
             list,
             workers: self.running.test_threads,
             retries: self.running.retries,
+            outputs: Outputs { json: self.outputs.json.or(self.running.resume.clone()), ..self.outputs },
             resume: self.running.resume,
             baselines: self.running.baseline,
             default_baselines: !self.running.no_default_baselines,
-            outputs: self.outputs,
             save_failures: self.save_failures,
             deqp: self.deqp,
             may_be_empty: false,
         }
+    }
+}
+
+impl FuzzFlags {
+    pub fn job(self) -> fuzz::Job {
+        let FuzzFlags { filter, seconds, programs, seed, flags } = self;
+        let time = seconds.or(programs.is_none().then_some(Duration::from_secs(60)));
+        fuzz::Job { compilers: flags.compiling.compiler.clone(), run: flags.options(filter), seed, time, programs }
     }
 }
 

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anstream::{eprintln, println};
 use clap::{Parser, Subcommand};
-use flags::{DeviceFlags, DiffFlags, RunFlags};
+use flags::{DeviceFlags, DiffFlags, FuzzFlags, RunFlags};
 
 use crate::device::REFERENCE;
 use crate::report::{self, Outputs};
@@ -40,6 +40,8 @@ enum Command {
     },
     /// Run the generated tests against their reference models
     Conformance(Filtered),
+    /// Run random programs against an evaluator, and reduce those that fail
+    Fuzz(FuzzFlags),
     /// Compare the offsets of a shader's blocks in reflection, in the module, on the device and in OpenGL
     Layout {
         /// The compiler's flags (glslang's, or with -T DXC's), then the shader; or a SPIR-V module alone
@@ -117,6 +119,7 @@ pub fn main() -> ExitCode {
                 .and_then(|cases| runner::run(&cases, options))
         }
         Command::Conformance(Filtered { filter, flags }) => runner::run(&suite::cases(), flags.options(filter)),
+        Command::Fuzz(flags) => flags.job().run(),
         Command::Layout { arguments, device } => return crate::layout::command(&device.options(), &arguments),
         Command::Diff(flags) => return flags.job().run(),
         Command::Devices { verbose } => list_devices(verbose),

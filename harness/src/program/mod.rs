@@ -15,6 +15,7 @@ mod operation;
 mod operators;
 mod print;
 pub mod sampling;
+pub mod shrink;
 mod spelled;
 mod stmt;
 #[cfg(test)]
@@ -22,6 +23,7 @@ mod tests;
 pub mod texture;
 mod types;
 mod variable;
+mod walk;
 
 use std::rc::Rc;
 
@@ -119,5 +121,11 @@ impl Program {
             }
         };
         shader.with_flags(printed.flags).with_target(printed.target)
+    }
+}
+
+impl Expr {
+    pub fn text(&self, language: Language) -> String {
+        Printer::new(language, Stage::Compute).expr(self)
     }
 }

@@ -3,22 +3,27 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
 use crate::formats::{Script, ScriptFormat, is_litter};
 use crate::report::resolve;
+use crate::session::compilers::Compiler;
 use crate::test::Command;
 use crate::{Problem, Session};
 
 type Body = dyn Fn(&mut Session) -> Result<(), Problem> + Send + Sync;
 
 /// A named piece of work for a [`Session`], as [`run_tests`](crate::run_tests) takes it.
+#[derive(Clone)]
 pub struct Case {
     name: String,
     /// Of a script.
     path: Option<PathBuf>,
-    body: Box<Body>,
+    /// In place of the run's: those of the test, and those of triage.
+    compilers: Option<(Vec<Compiler>, Option<Vec<Compiler>>)>,
+    body: Arc<Body>,
 }
 
 impl Case {
@@ -26,7 +31,16 @@ impl Case {
         name: impl Into<String>,
         body: impl Fn(&mut Session) -> Result<(), Problem> + Send + Sync + 'static,
     ) -> Case {
-        Case { name: name.into(), path: None, body: Box::new(body) }
+        Case { name: name.into(), path: None, compilers: None, body: Arc::new(body) }
+    }
+
+    pub(crate) fn compiled_by(self, first: Vec<Compiler>, second: Option<Vec<Compiler>>) -> Case {
+        Case { compilers: Some((first, second)), ..self }
+    }
+
+    /// Gives the session the case's own compilers, if it has any.
+    pub(crate) fn prepare(&self, session: &mut Session) {
+        self.compilers.clone().into_iter().for_each(|(first, second)| session.set_compilers(first, second));
     }
 
     /// The script in a file, named by its path.

@@ -138,6 +138,18 @@ impl Console {
         self.progress.set_length(tests as u64);
     }
 
+    /// For a run whose length is not known.
+    pub fn begin_open(&mut self, devices: usize) {
+        self.has_many_devices = devices > 1;
+        if self.format == Format::Json {
+            self.print(&format!("{}\n", json!({ "type": "suite", "event": "started" })));
+        }
+        if self.format == Format::Short && self.is_terminal {
+            let style = ProgressStyle::with_template("{spinner} {pos} tests in {elapsed}");
+            self.progress = ProgressBar::no_length().with_style(style.expect("the template is valid"));
+        }
+    }
+
     pub fn result(&mut self, outcome: &Outcome) {
         let (title, verdict) = (self.title(outcome), outcome.verdict());
         self.failed += usize::from(verdict.is_failure());
@@ -162,8 +174,9 @@ impl Console {
             }
             Format::Short if !self.is_terminal && Instant::now() > self.next_heartbeat => {
                 self.next_heartbeat = Instant::now() + HEARTBEAT;
-                let (done, all) = (self.progress.position(), self.progress.length().unwrap_or(0));
-                self.print(&format!("{done} of {all} done, {} failed\n", self.failed));
+                let all = self.progress.length().map_or(String::new(), |all| format!(" of {all}"));
+                let done = self.progress.position();
+                self.print(&format!("{done}{all} done, {} failed\n", self.failed));
             }
             Format::Short => {}
         }

@@ -4,13 +4,14 @@ mod baseline;
 mod case;
 mod console;
 mod deqp;
+mod open;
 mod pool;
 mod resume;
 mod schedule;
 mod target;
 mod worker;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -19,8 +20,9 @@ pub use case::Case;
 use console::Console;
 pub use console::{ConsoleFlags, Format};
 pub use deqp::DeqpFlags;
+pub use open::OpenRun;
 use schedule::Schedule;
-use target::Target;
+pub use target::Target;
 pub use worker::assigned_device;
 
 use crate::SessionOptions;
@@ -59,13 +61,22 @@ pub struct Selection {
 
 impl Selection {
     /// Whether any shard runs a test.
-    fn includes(&self, name: &str) -> bool {
+    pub fn includes(&self, name: &str) -> bool {
         let matches = |text: &String| if self.exact { name == text } else { name.contains(text) };
         !self.only_ignored && self.filter.as_ref().is_none_or(matches) && !self.skip.iter().any(matches)
     }
 }
 
 impl RunOptions {
+    fn worker_count(&self) -> usize {
+        self.workers.or(std::thread::available_parallelism().ok()).map_or(1, Into::into)
+    }
+
+    /// With no reader and no file, the rest of the run would be for nobody.
+    fn needs_reader(&self) -> bool {
+        self.outputs.named(Content::Results).is_empty() && self.save_failures.is_none()
+    }
+
     fn check_files(&self, cases: &[Case]) -> Result<(), String> {
         let mut outputs = self.outputs.named(Content::Results);
         let others = [("--logfile", &self.console.logfile), ("--deqp-log-filename", &self.deqp.log)];
@@ -105,17 +116,25 @@ impl RunOptions {
     }
 }
 
+/// In a worker, runs the cases that are asked for by name, and never returns.
+pub fn serve_if_worker(options: &RunOptions, find: &dyn Fn(&str) -> Option<Case>) {
+    if let Some(device) = assigned_device() {
+        let session = SessionOptions { device: Some(device), ..options.session.clone() };
+        worker::serve(find, &session, options.save_failures.as_deref());
+    }
+}
+
+pub fn list(options: &RunOptions, names: &[impl AsRef<str>]) -> Result<bool, String> {
+    Console::open(&options.console)?.list(&names.iter().map(AsRef::as_ref).collect::<Vec<_>>()).map(|()| true)
+}
+
 /// Runs, lists or serves `cases`. The value says whether the run was a success.
 pub fn run(cases: &[Case], mut options: RunOptions) -> Result<bool, String> {
-    if let Some(device) = assigned_device() {
-        options.session.device = Some(device);
-        worker::serve(cases, &options.session, options.save_failures.as_deref());
-    }
-    let mut names = HashSet::new();
-    if let Some(twin) = cases.iter().find(|case| !names.insert(case.name())) {
+    let mut by_name = HashMap::new();
+    if let Some(twin) = cases.iter().find_map(|case| by_name.insert(case.name(), case)) {
         return Err(format!("two tests are called '{}'", twin.name()));
     }
-    options.outputs.json = options.outputs.json.or(options.resume.clone());
+    serve_if_worker(&options, &|name| by_name.get(name).copied().cloned());
     options.check_files(cases)?;
     if options.deqp.is_in_use() {
         options.session.device = options.deqp.device().or(options.session.device);
@@ -125,7 +144,7 @@ pub fn run(cases: &[Case], mut options: RunOptions) -> Result<bool, String> {
     let Shard { index, count } = options.selection.shard;
     let tests: Vec<_> = selected.iter().copied().skip(index - 1).step_by(count).collect();
     if options.list {
-        return Console::open(&options.console)?.list(&tests).map(|()| true);
+        return list(&options, &tests);
     }
     if options.selection.only_ignored {
         let mut console = Console::open(&options.console)?;
@@ -151,10 +170,8 @@ fn execute(options: &RunOptions, targets: &[Target], report: Report, filtered_ou
     let mut reporter = Reporter::new(options.outputs.clone(), report)?;
     let mut console = Console::open(&options.console)?;
     console.begin(jobs.len(), targets.len());
-    let workers = options.workers.or(std::thread::available_parallelism().ok()).map_or(1, Into::into);
-    // With no reader and no file, the rest of the run would be for nobody.
-    let needs_reader = options.outputs.named(Content::Results).is_empty() && options.save_failures.is_none();
-    if !Schedule::new(&mut reporter, &mut console, options.retries, needs_reader).run(jobs, workers) {
+    let schedule = Schedule::new(&mut reporter, &mut console, options.retries, options.needs_reader());
+    if !schedule.run(jobs, options.worker_count()) {
         return Ok(false);
     }
     targets.iter().for_each(Target::close);

@@ -36,11 +36,25 @@ impl Target {
 
     /// Runs a test once.
     pub fn attempt(&self, name: &str) -> Record {
+        self.attempt_as(name, name)
+    }
+
+    /// Runs a test once, and records and saves it under another name.
+    pub fn attempt_as(&self, name: &str, title: &str) -> Record {
         let device = self.has_peers.then(|| folder_name(&self.record.id) + "/");
-        let mut record = self.pool.run(name, &(device.unwrap_or_default() + &folder_name(name)));
+        let mut record = self.pool.run(name, &(device.unwrap_or_default() + &folder_name(title)));
         if record.triage.as_ref().is_some_and(|it| it.blame == Blame::Unknown) {
             record.triage = Some(self.pool.triage(name));
         }
+        self.judged(Record { name: title.to_owned(), ..record })
+    }
+
+    /// Runs a test once, without triage and without saving it.
+    pub fn probe(&self, name: &str) -> Record {
+        self.judged(self.pool.run(name, ""))
+    }
+
+    fn judged(&self, mut record: Record) -> Record {
         record.device.clone_from(&self.record.id);
         self.baseline.judge(&mut record);
         record

@@ -1,7 +1,6 @@
 //! The worker's side. A worker is this same program with the same arguments, and a variable that names its device.
 //! It reads a request on each line, and answers with lines of JSON.
 
-use std::collections::HashMap;
 use std::io::{BufRead, Write};
 use std::path::Path;
 use std::sync::mpsc;
@@ -21,7 +20,7 @@ pub const MARK: &str = "\u{1e}shaderproof ";
 pub struct Request {
     /// Of the case to run.
     pub name: String,
-    /// Where to save it if it fails, within the folder of saved failures.
+    /// Where to save it if it fails, within the folder of saved failures. Empty for nowhere.
     pub folder: String,
     /// Fail, with no message, instead of going to the device for this time, from 1.
     pub stop_at: Option<usize>,
@@ -60,7 +59,7 @@ fn leave() -> ! {
     _exit(0)
 }
 
-pub fn serve(cases: &[Case], options: &SessionOptions, save_failures: Option<&Path>) -> ! {
+pub fn serve(find: &dyn Fn(&str) -> Option<Case>, options: &SessionOptions, save_failures: Option<&Path>) -> ! {
     // The input closes however the runner ends. Watching it from a thread ends a worker that hangs as well.
     let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
@@ -72,9 +71,10 @@ pub fn serve(cases: &[Case], options: &SessionOptions, save_failures: Option<&Pa
     answer(&Answer::Started(opened.as_ref().map(drop).map_err(String::clone)));
     let Ok(mut session) = opened else { leave() };
 
-    let cases: HashMap<_, _> = cases.iter().map(|case| (case.name(), case)).collect();
     for Request { name, folder, stop_at, is_triage } in requests {
-        if let Some(case) = cases.get(&*name).filter(|_| is_triage) {
+        let case = find(&name).inspect(|case| case.prepare(&mut session));
+        let save_failures = save_failures.filter(|_| !folder.is_empty());
+        if let Some(case) = case.as_ref().filter(|_| is_triage) {
             let triage = Some(session.triage(&|twin| case.run(twin)));
             answer(&Answer::Finished(Box::new(Record { triage, ..Record::new(&name, &Ok(())) })));
             continue;
@@ -85,7 +85,7 @@ pub fn serve(cases: &[Case], options: &SessionOptions, save_failures: Option<&Pa
             if times.next() == stop_at { Err(Problem::fail("")) } else { Ok(()) }
         });
         let unknown = || Err(Problem::Mistake("there is no test of this name".to_owned()));
-        let outcome = cases.get(&*name).map_or_else(unknown, |case| case.run(&mut session));
+        let outcome = case.map_or_else(unknown, |case| case.run(&mut session));
         let mut record = Record::new(&name, &outcome);
         record.branches = session.take_branches();
         record.triage = session

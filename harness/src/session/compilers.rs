@@ -71,6 +71,10 @@ impl FromStr for Choice {
 }
 
 impl Choice {
+    pub fn other(&self) -> Option<&Compiler> {
+        if let Choice::Other(compiler) = self { Some(compiler) } else { None }
+    }
+
     /// The compilers of the tests, and those of triage's second opinion. An empty list is shaderproof.
     pub fn split(choices: Vec<Choice>) -> (Vec<Compiler>, Option<Vec<Compiler>>) {
         let (mut first, mut second, mut is_closed) = (Vec::<Compiler>::new(), Vec::new(), false);

@@ -208,6 +208,11 @@ impl Session {
         self.gate = Some(Box::new(gate));
     }
 
+    /// Changes the compilers, and those of triage's second opinion.
+    pub(crate) fn set_compilers(&mut self, first: Vec<Compiler>, second: Option<Vec<Compiler>>) {
+        (self.options.compilers, self.options.second_compilers) = (first, second);
+    }
+
     /// Compiles or assembles a shader, as running a test would.
     pub(crate) fn compile(&self, shader: &Shader) -> Result<Compiled, Problem> {
         compile::compile(shader, &self.options, Extras::default())

@@ -14,7 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["layout", "report"],
     &["runner"],
     &["suite"],
-    &["api", "diff"],
+    &["api", "diff", "fuzz"],
     &["cli"],
 ];
 
