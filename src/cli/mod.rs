@@ -5,6 +5,7 @@ mod atomic;
 mod batch;
 mod depfile;
 mod dxc;
+pub mod embedded;
 mod files;
 mod format;
 mod glslang;

@@ -152,7 +152,7 @@ impl<'a> Excerpt<'a> {
     }
 }
 
-fn short(diagnostic: &driver::Diagnostic, format: LineFormat, text: &mut String) {
+pub fn short(diagnostic: &driver::Diagnostic, format: LineFormat, text: &mut String) {
     if let Some(driver::Location { file, line, column, .. }) = &diagnostic.location {
         let _ = match format {
             LineFormat::Glslc => write!(text, "{file}:{line}: "),

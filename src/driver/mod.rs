@@ -24,6 +24,7 @@ pub struct Source {
     pub(crate) bytes: Vec<u8>,
     pub(crate) stage: Option<Stage>,
     pub(crate) default_stage: Option<Stage>,
+    pub(crate) suffix_gives_stage: bool,
     pub(crate) language: Option<Language>,
 }
 
@@ -31,7 +32,14 @@ impl Source {
     /// `content` is UTF-8, or UTF-16 with a byte-order mark. `name` appears in messages, and its suffixes give the
     /// stage and language where nothing else does: `a.frag`, `a.frag.glsl`, `a.frag.hlsl`.
     pub fn new(name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: content.into(), stage: None, default_stage: None, language: None }
+        Self {
+            name: name.into(),
+            bytes: content.into(),
+            stage: None,
+            default_stage: None,
+            suffix_gives_stage: true,
+            language: None,
+        }
     }
 
     /// Sets the stage, whatever the name and the options say.
@@ -44,6 +52,12 @@ impl Source {
     #[must_use]
     pub fn with_default_stage(self, stage: Stage) -> Self {
         Self { default_stage: Some(stage), ..self }
+    }
+
+    /// Keeps the name's suffix from giving the stage, for a name that is only a label.
+    #[must_use]
+    pub fn without_stage_from_name(self) -> Self {
+        Self { suffix_gives_stage: false, ..self }
     }
 
     /// Sets the language, whatever the name and the options say.

@@ -116,12 +116,14 @@ impl Pipeline<'_> {
         let (named_stage, named_language) = Source::classify(&source.name);
         let language = source.language.or(options.language).unwrap_or(named_language);
         let given_stage = source.stage.or(options.stage);
+        let named_stage = named_stage.filter(|_| source.suffix_gives_stage);
         let named_stage = source.default_stage.or(named_stage).filter(|_| !options.settings.hlsl.library);
         let mut unit = UnitOutcome { name: source.name.clone(), ..UnitOutcome::default() };
         let input = pp::Input {
             file: cx.sources.add_file(source.name, source.bytes),
             language,
             stage: given_stage.or(named_stage),
+            heeds_pragma: given_stage.is_none() && (named_stage.is_none() || source.default_stage.is_some()),
             settings: &options.settings,
             include,
             nesting,

@@ -15,13 +15,19 @@ pub fn run<T: Send>(needed: Stack, include: Option<Includer>, work: impl FnOnce(
         let (ask, questions) = mpsc::channel();
         let (answer, answers) = mpsc::channel();
         let relayed = move |request: &IncludeRequest| {
-            let asked = ask.send((request.name.to_owned(), request.kind, request.includers.to_vec()));
+            let names = [request.name, request.written_name].map(String::from);
+            let asked = ask.send((names, request.kind, request.includers.to_vec()));
             asked.ok().and_then(|()| answers.recv().ok()).unwrap_or_else(|| Err("the callback panicked".into()))
         };
         let builder = std::thread::Builder::new().stack_size(needed.bytes());
         let thread = builder.spawn_scoped(scope, move || pending.take().map(|work| work(Some(&relayed)))).ok()?;
-        for (name, kind, includers) in questions {
-            _ = answer.send(include(&IncludeRequest { name: &name, kind, includers: &includers }));
+        for ([name, written_name], kind, includers) in questions {
+            _ = answer.send(include(&IncludeRequest {
+                name: &name,
+                written_name: &written_name,
+                kind,
+                includers: &includers,
+            }));
         }
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });

@@ -339,7 +339,7 @@ impl Preprocessor<'_> {
                     self.error(span, Code::ShaderStage, "an earlier `#pragma shader_stage` names another stage");
                 }
                 (Some(stage), _) => self.output.pragma_stage = Some(stage),
-                (None, _) if self.input.stage.is_none() => {
+                (None, _) if self.input.heeds_pragma => {
                     self.error(span, Code::ShaderStage, "expected a stage, as in `#pragma shader_stage(fragment)`");
                 }
                 (None, _) => {}

@@ -204,13 +204,13 @@ impl Preprocessor<'_> {
         }
     }
 
-    pub(super) fn resolve(&mut self, name: &str, kind: IncludeKind) -> Result<FileId, String> {
-        let name: &str = if name.contains('\\') { &name.replace('\\', "/") } else { name };
+    pub(super) fn resolve(&mut self, written_name: &str, kind: IncludeKind) -> Result<FileId, String> {
+        let name: &str = if written_name.contains('\\') { &written_name.replace('\\', "/") } else { written_name };
         let key = (self.includes.current(self.input.file), self.lexicon.names.intern(name), kind);
         if let Some(&file) = self.includes.answers.get(&key) {
             return Ok(file);
         }
-        let request = IncludeRequest { name, kind, includers: &self.includes.names };
+        let request = IncludeRequest { name, written_name, kind, includers: &self.includes.names };
         let answer = self.input.include.ok_or("the options have no include callback".to_owned());
         let answer = answer.and_then(|callback| callback(&request));
         let answer = answer.or_else(|reason| headers::find(name).filter(|_| self.lexicon.hlsl).ok_or(reason))?;

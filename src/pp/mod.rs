@@ -31,6 +31,8 @@ pub struct Input<'a> {
     pub language: Language,
     /// `None` where the source may still name it.
     pub stage: Option<Stage>,
+    /// Whether `#pragma shader_stage` overrides `stage`, and so has to be right.
+    pub heeds_pragma: bool,
     pub settings: &'a Settings,
     pub include: Option<Includer<'a>>,
     /// The limit on nested conditionals, macro calls and operators.

@@ -140,7 +140,7 @@ impl Preprocessor<'_> {
 
     /// Checks a stage that only `#pragma shader_stage` named.
     pub(super) fn check_stage(&mut self) {
-        if let (None, Some(stage), false) = (self.input.stage, self.output.pragma_stage, self.lexicon.hlsl) {
+        if let (true, Some(stage), false) = (self.input.heeds_pragma, self.output.pragma_stage, self.lexicon.hlsl) {
             self.require_for_stage(stage);
         }
     }

@@ -17,6 +17,8 @@ pub enum IncludeKind {
 pub struct IncludeRequest<'a> {
     /// The name between the quotes or brackets, with each `\` turned into `/`.
     pub name: &'a str,
+    /// The name as the line has it.
+    pub written_name: &'a str,
     /// Which spelling the line used.
     pub kind: IncludeKind,
     /// The names of the files being read, from the shader itself to the one that holds the line.

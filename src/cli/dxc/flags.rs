@@ -214,7 +214,9 @@ impl Command {
         let Some(flag) = FLAGS.into_iter().find(|flag| word.starts_with(flag)) else {
             return self.flag_with_equals(word, arguments);
         };
-        let (value, settings) = (arguments.attached(word, flag)?, &mut self.common.options.settings);
+        // Programs often pass a flag and its value as one word, with the space: `-T ps_6_0`.
+        let value = if word == flag { arguments.value(flag)? } else { word[flag.len()..].trim_start().into() };
+        let settings = &mut self.common.options.settings;
         match flag {
             "-T" => self.profile(&value).ok_or_else(|| invalid(flag, &value, "a profile such as ps_6_0 or lib_6_3"))?,
             "-E" => settings.entry_point = Some(value),

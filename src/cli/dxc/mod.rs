@@ -1,10 +1,12 @@
 //! DXC's command line, for `-spirv`.
 
+mod call;
 mod conflicts;
 mod flags;
 
 use std::path::Path;
 
+pub use call::{DxcCall, DxcOutput};
 pub use flags::parse;
 
 use self::flags::{Command, with_response_files};
@@ -24,10 +26,8 @@ pub fn main(arguments: Arguments) -> Result<u8> {
     let compiles = !command.preprocess_only && !command.dependencies_only;
     if command.inputs.len() != 1 {
         return Err(format!("exactly one input file is needed, not {} (see --help)", command.inputs.len()));
-    } else if compiles && !command.spirv {
-        return Err("only SPIR-V can be written, not DXIL: add `-spirv`".into());
-    } else if compiles && command.common.options.settings.hlsl.shader_model.is_none() {
-        return Err("a profile is needed, such as `-T ps_6_0`".into());
+    } else if compiles {
+        command.check_target()?;
     }
     command.check_idle_flags()?;
     command.common.include_folders.push(".".into());
@@ -57,6 +57,16 @@ impl Command {
             self.write(&outcome, transcript)?;
         }
         Ok(outcome)
+    }
+
+    fn check_target(&self) -> Result<()> {
+        if !self.spirv {
+            Err("only SPIR-V can be written, not DXIL: add `-spirv`".into())
+        } else if self.common.options.settings.hlsl.shader_model.is_none() {
+            Err("a profile is needed, such as `-T ps_6_0`".into())
+        } else {
+            Ok(())
+        }
     }
 
     /// Refuses flags that ask for a file which would not be written.

@@ -1,0 +1,8 @@
+# shaderproof's C interfaces only grow, so this version serves whoever asks for an earlier one.
+set(PACKAGE_VERSION "@VERSION@")
+if(NOT PACKAGE_VERSION VERSION_LESS PACKAGE_FIND_VERSION)
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
+if(PACKAGE_VERSION VERSION_EQUAL PACKAGE_FIND_VERSION)
+  set(PACKAGE_VERSION_EXACT TRUE)
+endif()
