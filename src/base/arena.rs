@@ -57,6 +57,11 @@ impl<I: Id, T> Arena<I, T> {
         id
     }
 
+    /// Takes back the newest item, whose handle the next one gets.
+    pub fn pop(&mut self) {
+        self.items.pop();
+    }
+
     pub fn reserve(&mut self, more: usize) {
         self.items.reserve(more);
     }
@@ -197,6 +202,14 @@ impl<T> Lists<T> {
         let start = self.items.len();
         self.items.extend(items);
         List::new(start, self.items.len() - start)
+    }
+
+    #[inline]
+    pub fn add_slice(&mut self, items: &[T]) -> List<T>
+    where
+        T: Copy,
+    {
+        self.add(items.iter().copied())
     }
 
     /// Appends an item to the list that was added last.

@@ -159,8 +159,13 @@ pub fn from_bits(bits: u64, scalar: Scalar) -> Value {
 }
 
 /// The value as a `scalar`: integers wrap, floats round to nearest, and a float becomes an integer toward zero.
+#[inline]
 pub fn convert(value: Value, scalar: Scalar) -> Value {
-    from_bits(to_bits(value, scalar), scalar)
+    match (value, scalar) {
+        (Value::Float(_), Scalar::F64) | (Value::Int(_), Scalar::I64) => value,
+        (Value::Float(number), Scalar::F32) if !number.is_nan() => Value::Float((number as f32).into()),
+        _ => from_bits(to_bits(value, scalar), scalar),
+    }
 }
 
 /// A result of arithmetic on `scalar`s. As [`convert`], except that a 32-bit float keeps its further digits.

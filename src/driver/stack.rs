@@ -1,6 +1,6 @@
 //! Gives recursion over deep trees enough stack, without starting a thread for the usual small shader.
 
-use crate::base::Names;
+use crate::base::{Id, Names};
 use crate::pp::{Preprocessed, Punct, TokenKind};
 
 /// How much stack some work has, or needs.
@@ -16,6 +16,25 @@ pub enum Stack {
 
 /// Frames are about ten times as large without optimization, so then only threads of our own are trusted.
 pub const TRUST_CALLER: bool = cfg!(optimized);
+
+/// What a keyword adds to the depth of a tree.
+#[derive(Clone, Copy)]
+enum Role {
+    Branch,
+    Definition,
+    /// Each instantiation, and each function with a deduced result, is checked inside the expression that asks for it.
+    Unbounded,
+}
+
+const KEYWORDS: [(&str, Role); 7] = [
+    ("if", Role::Branch),
+    ("for", Role::Branch),
+    ("while", Role::Branch),
+    ("do", Role::Branch),
+    ("typedef", Role::Definition),
+    ("template", Role::Unbounded),
+    ("auto", Role::Unbounded),
+];
 
 impl Stack {
     /// The size of a new thread. Only the pages that are touched take memory.
@@ -44,8 +63,12 @@ impl Stack {
         // A level takes up to 2.5 KiB when optimized, on top of 50 KiB for any shader.
         const SMALL_DEPTH: usize = 24;
         const USUAL_DEPTH: usize = 2048;
-        let [template, auto, typedef, keywords @ ..] =
-            ["template", "auto", "typedef", "if", "for", "while", "do"].map(|word| names.find(word));
+        let mut roles = vec![None; names.len()];
+        for (word, role) in KEYWORDS {
+            if let Some(name) = names.find(word) {
+                roles[name.index()] = Some(role);
+            }
+        }
         // Within the statement, within the outermost braces, and in the whole unit.
         let (mut operators, mut branches, mut definitions) = (0, 0, 0);
         let (mut braces, mut deepest) = (0usize, 0);
@@ -62,11 +85,13 @@ impl Stack {
                 }
                 TokenKind::Punct(Punct::RightParen | Punct::RightBracket) => {}
                 TokenKind::Punct(_) => operators += 1,
-                // Each instantiation, and each function with a deduced result, is checked inside the expression that asks for it.
-                TokenKind::Word(name) if Some(name) == template || Some(name) == auto => return Stack::Large,
-                TokenKind::Word(name) if Some(name) == typedef => definitions += 1,
-                TokenKind::Word(name) => branches += usize::from(keywords.contains(&Some(name))),
-                _ => {}
+                TokenKind::Word(name) => match roles[name.index()] {
+                    None => continue,
+                    Some(Role::Branch) => branches += 1,
+                    Some(Role::Definition) => definitions += 1,
+                    Some(Role::Unbounded) => return Stack::Large,
+                },
+                _ => continue,
             }
             deepest = deepest.max(operators + branches + braces);
         }

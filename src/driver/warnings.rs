@@ -73,9 +73,15 @@ impl Policy {
             TokenKind::Word(name) | TokenKind::String(name) => &names[name],
             _ => "",
         };
-        for token in source.tokens.iter().take_while(|_| !source.directives.is_empty()) {
+        let is_ours = |directive: &Directive| matches!(directive, Directive::Pragma { tokens, .. } if tokens.get(1).map(text) == Some("diagnostic"));
+        if !source.directives.iter().any(is_ours) {
+            return;
+        }
+        for token in &source.tokens {
             let TokenKind::Directive(index) = token.kind else {
-                self.at_tokens.extend((current != self.everywhere).then_some((token.span.start, current)));
+                if current != self.everywhere {
+                    self.at_tokens.insert(token.span.start, current);
+                }
                 continue;
             };
             let Directive::Pragma { tokens, .. } = &source.directives[index as usize] else { continue };

@@ -21,7 +21,7 @@ impl Context {
 
     /// Adds a node, which is poisoned if an operand is. One that is too tall is reported and replaced.
     pub fn add_expr(&mut self, mut expr: Expr) -> ExprId {
-        self.each_operand(expr.kind, &mut |operand| {
+        self.each_operand(expr.kind, |operand| {
             let operand = &self.exprs[operand];
             expr.height = expr.height.max(operand.height + 1);
             expr.flags |= operand.flags & ExprFlags::POISONED;
@@ -56,6 +56,7 @@ impl Context {
     }
 
     /// A constant of type `ty`, from values that already have its scalars.
+    #[inline]
     pub fn constant_expr(&mut self, values: impl IntoIterator<Item = Value>, ty: TypeId, span: Span) -> ExprId {
         let constant = self.constants.add(values);
         self.exprs.push(Expr::new(ExprKind::Constant(constant), ty, span))
@@ -97,7 +98,9 @@ impl Context {
         expr.flags.set(ExprFlags::SPECIALIZED, specialized);
         let default = initializer.filter(|_| specialized).and_then(|value| self.default_value(value));
         let node = self.exprs.push(expr);
-        self.defaults.extend(default.map(|default| (node, default)));
+        if let Some(default) = default {
+            self.defaults.insert(node, default);
+        }
         node
     }
 
@@ -146,23 +149,28 @@ impl Context {
         self.stmts.push(Stmt { kind, span })
     }
 
+    #[inline]
     pub fn ty(&self, expr: ExprId) -> TypeId {
         self.exprs[expr].ty
     }
 
+    #[inline]
     pub fn type_of(&self, expr: ExprId) -> Type {
         self.types[self.ty(expr)]
     }
 
+    #[inline]
     pub fn scalar_of(&self, expr: ExprId) -> Option<Scalar> {
         self.types.scalar_of(self.ty(expr))
     }
 
     /// The value of a `Constant` node.
+    #[inline]
     pub fn constant(&self, expr: ExprId) -> Option<Constant> {
         if let ExprKind::Constant(constant) = self.exprs[expr].kind { Some(constant) } else { None }
     }
 
+    #[inline]
     pub fn constant_values(&self, expr: ExprId) -> Option<&[Value]> {
         self.constant(expr).map(|constant| &self.constants[constant])
     }
@@ -181,11 +189,13 @@ impl Context {
         self.constant(expr).or_else(|| self.defaults.get(&expr).copied())
     }
 
+    #[inline]
     pub fn is_specialized(&self, expr: ExprId) -> bool {
         self.exprs[expr].flags.contains(ExprFlags::SPECIALIZED)
     }
 
     /// Whether it is a constant or a specialization expression.
+    #[inline]
     pub fn is_constant_expression(&self, expr: ExprId) -> bool {
         self.constant(expr).is_some() || self.is_specialized(expr)
     }

@@ -16,6 +16,7 @@ impl Context {
         use ExprKind::*;
         match kind {
             Constant(_) | Variable(_) => {}
+            Member { base: operand, .. } | Swizzle { base: operand, .. } | Convert(operand) => visit(operand),
             Binary { left, right, .. } | Assign { target: left, value: right, .. } => {
                 visit(left);
                 visit(right);
@@ -89,21 +90,27 @@ impl Context {
         }
     }
 
-    /// Calls `visit` on `root` and everything below it, parents first and in source order, without recursion.
+    /// Calls `visit` on `root` and everything below it, parents first and in source order.
     /// A `Once` or `OncePlace` node and its operand are visited only where the node is first reached.
     pub fn walk(&self, root: Node, visit: &mut (impl FnMut(Node) + ?Sized)) {
-        let (mut pending, mut shared) = (vec![root], HashSet::default());
-        while let Some(node) = pending.pop() {
-            let first_child = pending.len();
-            match node {
-                Node::Expr(expr) => match self.exprs[expr].kind {
-                    ExprKind::Once(_) | ExprKind::OncePlace(_) if !shared.insert(expr) => continue,
-                    kind => self.each_operand(kind, |operand| pending.push(Node::Expr(operand))),
-                },
-                Node::Stmt(_) => self.each_child(node, &mut |child| pending.push(child)),
+        self.walk_from(root, &mut HashSet::default(), visit);
+    }
+
+    fn walk_from(&self, node: Node, shared: &mut HashSet<ExprId>, visit: &mut (impl FnMut(Node) + ?Sized)) {
+        match node {
+            Node::Expr(expr) => self.walk_expr(expr, shared, visit),
+            Node::Stmt(_) => {
+                visit(node);
+                self.each_child(node, &mut |child| self.walk_from(child, shared, visit));
             }
-            visit(node);
-            pending[first_child..].reverse();
+        }
+    }
+
+    fn walk_expr(&self, expr: ExprId, shared: &mut HashSet<ExprId>, visit: &mut (impl FnMut(Node) + ?Sized)) {
+        let kind = self.exprs[expr].kind;
+        if !matches!(kind, ExprKind::Once(_) | ExprKind::OncePlace(_)) || shared.insert(expr) {
+            visit(Node::Expr(expr));
+            self.each_operand(kind, |operand| self.walk_expr(operand, shared, visit));
         }
     }
 

@@ -33,9 +33,9 @@ pub fn check(cx: &mut Context, source: Preprocessed, stage: Option<Stage>, setti
         },
     };
     let tokens = source.tokens.len();
-    let file = syntax::parse(cx, source, settings.hlsl.flavor, check::is_object_name);
+    let tree = syntax::parse(cx, source, settings.hlsl.flavor, check::is_object_name);
     cx.reserve(tokens);
-    let unit = check::check(cx, &file, unit, stage, settings);
+    let unit = check::check(cx, &tree, unit, stage, settings);
     // Under DXC's conventions the checker has reported a missing result.
     let mut wanted = settings.flow_warnings;
     if settings.hlsl.flavor == HlslFlavor::Dxc {

@@ -1,6 +1,6 @@
 //! Scalars, vectors and matrices, and how their names are spelled.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use crate::types::Scalar;
 
@@ -49,6 +49,8 @@ pub struct Numeric {
 }
 
 impl Base {
+    pub const COUNT: usize = Base::F64 as usize + 1;
+
     pub fn scalar(self) -> Scalar {
         match self {
             Base::Bool => Scalar::Bool,
@@ -154,6 +156,17 @@ impl Base {
 }
 
 impl Shape {
+    pub const COUNT: usize = 21;
+
+    /// Below [`Self::COUNT`].
+    pub fn index(self) -> usize {
+        usize::from(match self {
+            Shape::Scalar => 0,
+            Shape::Vector(size) => size,
+            Shape::Matrix { rows, columns } => rows * 4 + columns,
+        })
+    }
+
     /// The number of components.
     pub fn count(self) -> u8 {
         match self {
@@ -185,11 +198,12 @@ impl Numeric {
 
 impl fmt::Display for Numeric {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let base = self.base.name();
+        let digit = |size| char::from(b'0' + size);
+        out.write_str(self.base.name())?;
         match self.shape {
-            Shape::Scalar => write!(out, "{base}"),
-            Shape::Vector(size) => write!(out, "{base}{size}"),
-            Shape::Matrix { rows, columns } => write!(out, "{base}{rows}x{columns}"),
+            Shape::Scalar => Ok(()),
+            Shape::Vector(size) => out.write_char(digit(size)),
+            Shape::Matrix { rows, columns } => write!(out, "{rows}x{columns}"),
         }
     }
 }

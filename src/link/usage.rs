@@ -22,7 +22,11 @@ fn callee(kind: ExprKind) -> Option<FunctionId> {
 
 pub fn calls(cx: &Context, item: Item) -> Vec<(FunctionId, Span)> {
     let mut calls = Vec::new();
-    walk_item(cx, item, &mut |_, expr| calls.extend(callee(expr.kind).map(|function| (function, expr.span))));
+    walk_item(cx, item, &mut |_, expr| {
+        if let Some(function) = callee(expr.kind) {
+            calls.push((function, expr.span));
+        }
+    });
     calls
 }
 

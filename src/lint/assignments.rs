@@ -70,6 +70,12 @@ impl Assignments {
         self.variables.insert(variable, Tracked { state: State::Unset, loops: self.loops.len() });
     }
 
+    /// Stops following a variable that is set for the rest of its life.
+    pub fn forget(&mut self, variable: VariableId) {
+        self.variables.remove(&variable);
+    }
+
+    #[inline]
     pub fn read(&mut self, variable: VariableId, span: Span) {
         let Some(&Tracked { state, loops }) = self.variables.get(&variable) else { return };
         let read = UnsetRead { variable, span, is_certain: state == State::Unset };

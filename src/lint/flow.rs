@@ -66,7 +66,7 @@ impl Flow<'_> {
                     self.assignments.declare(declarator.variable);
                     if let Some(value) = declarator.value {
                         self.value(value);
-                        self.assignments.write(declarator.variable);
+                        self.assignments.forget(declarator.variable);
                     }
                 }
             }

@@ -1,6 +1,6 @@
 //! Variables and their parts. The caller has checked that the part exists.
 
-use super::fold::{finish, store};
+use super::fold::{Values, finish, store};
 use crate::hir::{Context, Expr, ExprFlags, ExprId, ExprKind, Swizzle, VariableId};
 use crate::source::Span;
 use crate::types::{Flags, Storage, Type, TypeId};
@@ -53,6 +53,6 @@ pub fn swizzle(cx: &mut Context, base: ExprId, components: Swizzle, span: Span) 
     finish(cx, expr, matches!(cx.type_of(base), Type::Scalar(_) | Type::Vector(..)), &|cx, values| {
         let source = &cx.constants[values[0]];
         let picked = components.as_slice().iter().map(|&at| source.get(usize::from(at)).copied());
-        store(cx, picked.collect::<Option<_>>()?, span)
+        store(cx, &picked.collect::<Option<Values>>()?, span)
     })
 }

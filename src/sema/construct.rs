@@ -1,6 +1,6 @@
 //! Conversions and constructors.
 
-use super::fold::{finish, has_flat_values, has_room, highest_precision, store};
+use super::fold::{Values, finish, has_flat_values, has_room, highest_precision, store};
 use crate::consts::{self, Constant, Value};
 use crate::hir::{Context, Expr, ExprId, ExprKind};
 use crate::source::Span;
@@ -17,8 +17,11 @@ pub fn convert(cx: &mut Context, value: ExprId, to: Scalar, span: Span) -> ExprI
     let expr = Expr { precision: highest_precision(cx, ty, &[value]), ..Expr::new(ExprKind::Convert(value), ty, span) };
     let specializable = matches!(cx.types[ty], Type::Scalar(_) | Type::Vector(..)) && from.is_float() == to.is_float();
     finish(cx, expr, specializable, &|cx, values| {
-        let converted = cx.constants[values[0]].iter().map(|&value| consts::convert(consts::convert(value, from), to));
-        store(cx, converted.collect(), span)
+        let mut converted = Values::new();
+        for &value in &cx.constants[values[0]] {
+            converted.push(consts::convert(consts::convert(value, from), to));
+        }
+        store(cx, &converted, span)
     })
 }
 

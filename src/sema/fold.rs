@@ -50,7 +50,9 @@ fn finish_constant(
     // Constants that do not fold, as those of a type with a specialized size, can still be built before run time.
     expr.flags.set(ExprFlags::SPECIALIZED, specializable);
     let id = cx.add_expr(expr);
-    cx.defaults.extend(value.map(|value| (id, value)));
+    if let Some(value) = value {
+        cx.defaults.insert(id, value);
+    }
     id
 }
 
@@ -69,8 +71,11 @@ pub(super) fn has_room(cx: &mut Context, count: usize, span: Span) -> bool {
     false
 }
 
-pub(super) fn store(cx: &mut Context, values: Vec<Value>, span: Span) -> Option<Constant> {
-    has_room(cx, values.len(), span).then(|| cx.constants.add(values))
+/// The scalars of a result, on their way to the pool.
+pub(super) type Values = SmallVec<[Value; 4]>;
+
+pub(super) fn store(cx: &mut Context, values: &[Value], span: Span) -> Option<Constant> {
+    has_room(cx, values.len(), span).then(|| cx.constants.add_slice(values))
 }
 
 /// Whether a flat list of scalars can hold a value of this type, whatever is specialized.
@@ -124,7 +129,7 @@ pub fn fold_operation(
     if values.len() != cx.types.component_count(ty) {
         return None;
     }
-    let mut expr = Expr::new(ExprKind::Constant(store(cx, values, span)?), ty, span);
+    let mut expr = Expr::new(ExprKind::Constant(store(cx, &values, span)?), ty, span);
     expr.precision = highest_precision(cx, ty, arguments);
     expr.flags.set(ExprFlags::POISONED, arguments.iter().any(|&argument| cx.is_poisoned(argument)));
     Some(cx.exprs.push(expr))

@@ -1,6 +1,6 @@
 //! Operators. The caller has checked and converted the operands; the result's type follows from theirs.
 
-use super::fold::{finish, highest_precision, store};
+use super::fold::{Values, finish, highest_precision, store};
 use crate::consts::{self, Value};
 use crate::hir::{BinaryOp, Context, Expr, ExprId, ExprKind, UnaryOp};
 use crate::source::Span;
@@ -17,7 +17,7 @@ pub fn unary(cx: &mut Context, op: UnaryOp, operand: ExprId, span: Span) -> Expr
     finish(cx, expr, is_specializable(cx.types[ty]) && !op.writes(), &|cx, values| {
         let scalar = cx.types.scalar_of(ty)?;
         let results = cx.constants[values[0]].iter().map(|&value| consts::unary(op, scalar, value));
-        store(cx, results.collect::<Option<_>>()?, span)
+        store(cx, &results.collect::<Option<Values>>()?, span)
     })
 }
 
@@ -32,18 +32,18 @@ pub fn binary(cx: &mut Context, op: BinaryOp, left: ExprId, right: ExprId, span:
         let scalar = cx.scalar_of(left);
         let results = match op {
             BinaryOp::AllEqual | BinaryOp::AnyNotEqual => {
-                vec![Value::Bool(all_equal(scalar, first, second) == (op == BinaryOp::AllEqual))]
+                Values::from_elem(Value::Bool(all_equal(scalar, first, second) == (op == BinaryOp::AllEqual)), 1)
             }
             BinaryOp::MatrixProduct => {
                 let inner = if let Type::Matrix { columns, .. } = operands { columns.into() } else { first.len() };
-                consts::matrix_product(scalar?, first, second, inner)?
+                consts::matrix_product(scalar?, first, second, inner)?.into()
             }
             _ => {
                 let pairs = first.iter().cycle().zip(second.iter().cycle()).take(first.len().max(second.len()));
                 pairs.map(|(&a, &b)| consts::binary(op, scalar?, a, b)).collect::<Option<_>>()?
             }
         };
-        store(cx, results, span)
+        store(cx, &results, span)
     })
 }
 

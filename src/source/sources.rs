@@ -108,7 +108,7 @@ pub struct Sources {
 
 impl Sources {
     pub fn add_file(&mut self, name: String, bytes: Vec<u8>) -> FileId {
-        self.files.push(Arc::new(File { name, text: super::decode::decode(&bytes), line_starts: OnceLock::new() }))
+        self.files.push(Arc::new(File { name, text: super::decode::decode_owned(bytes), line_starts: OnceLock::new() }))
     }
 
     pub fn bytes_read(&self) -> usize {

@@ -7,7 +7,7 @@ use crate::sema;
 use crate::types::ArrayLength;
 
 impl<'a> Checker<'a> {
-    pub(super) fn member_access(&mut self, base: Value, path: &'a ast::Path) -> Checked<Value> {
+    pub(super) fn member_access(&mut self, base: Value, path: &ast::Path) -> Checked<Value> {
         let (base, ident) = (self.tree.views().object_contents(base).unwrap_or(base), path.last.ident);
         match self.tree.kind(base.ty) {
             TyKind::Record(id) => match self.find_member(id, path)?[0] {
@@ -30,7 +30,7 @@ impl<'a> Checker<'a> {
     }
 
     /// What `path` names after a `.`; never empty.
-    pub(super) fn find_member(&mut self, record: RecordId, path: &'a ast::Path) -> Checked<super::scope::Found> {
+    pub(super) fn find_member(&mut self, record: RecordId, path: &ast::Path) -> Checked<super::scope::Found> {
         let ty = self.tree.intern(TyKind::Record(record));
         self.open_builtin_record(ty);
         let (ident, own) = (path.last.ident, self.tree.records[record].scope);
@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn no_member<T>(&mut self, ty: Ty, ident: Ident, nearest: Option<String>) -> Checked<T> {
         let message = format!("`{}` has no member named `{}`", self.tree.type_name(ty), self.tree.text(ident.name));
-        let follows = self.skipped_names.contains(&ident.name);
+        let follows = self.syntax.skipped_names.contains(&ident.name);
         let error = self.tree.error(ident.span, Code::UnknownMember, message).follow_on(follows);
         if let Some(nearest) = nearest {
             error.help(format!("did you mean `{nearest}`?"));

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::intrinsics::Values;
 use super::overloads::SetId;
 use super::scope::{Found, Moment, ScopeId, ScopeKind, Symbol};
 use super::templates::INSTANCE_STEPS;
@@ -21,43 +22,53 @@ const DEFAULT_DEPTH: usize = 64;
 type Sets = SmallVec<[SetId; 1]>;
 
 fn sets_of(found: &[Symbol]) -> Sets {
-    found.iter().filter_map(|&symbol| if let Symbol::Functions(set) = symbol { Some(set) } else { None }).collect()
+    let mut sets = Sets::new();
+    for symbol in found {
+        if let &Symbol::Functions(set) = symbol {
+            sets.push(set);
+        }
+    }
+    sets
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, callee: &'a ast::Expr, arguments: &'a [ast::Expr]) -> Checked<Value> {
-        let span = callee.span;
-        let (found, name, segment) = match &callee.kind {
-            &ast::ExprKind::Name(name) => (self.callable_named(name), name, None),
-            ast::ExprKind::Path(path) => (self.find_path(path, Symbol::is_any)?, self.joined(path), Some(&path.last)),
-            ast::ExprKind::Member(object, path) => return self.method_call(object, path, arguments),
+        let (syntax, span) = (self.syntax, callee.span);
+        let (found, name, path) = match callee.kind {
+            ast::ExprKind::Name(name) => (self.callable_named(name), name, None),
+            ast::ExprKind::Path(path) => {
+                let path = &syntax[path];
+                (self.find_path(path, Symbol::is_any)?, self.joined(path), Some(path))
+            }
+            ast::ExprKind::Member(object, member) => {
+                return self.method_call(&syntax[object], &syntax.path(member, span), arguments);
+            }
             _ => {
                 let callee = self.expr(callee)?;
                 return self.call_value(callee, arguments, span);
             }
         };
-        match (found.first(), segment) {
-            (None | Some(Symbol::Functions(_)), _) => {}
-            (Some(&Symbol::Type(ty)), _) => {
+        match found.first() {
+            None | Some(Symbol::Functions(_)) => {}
+            Some(&Symbol::Type(ty)) => {
                 self.templates().define_instance(ty, span)?;
                 return self.constructor(ty, arguments, span);
             }
-            (Some(&symbol), _) => {
+            Some(&symbol) => {
                 let callee = self.symbol_value(symbol, Ident { name, span })?;
                 return self.call_value(callee, arguments, span);
             }
         }
         let template_arguments =
-            self.templates().defined_arguments(segment.and_then(|segment| segment.arguments.as_deref()))?;
+            self.templates().defined_arguments(path.and_then(|path| syntax.arguments_of(&path.last)))?;
         let sets = sets_of(&found);
         let arguments = self.call_arguments(&sets, arguments)?;
         let call = Call { name, template_arguments: &template_arguments, arguments: &arguments, span };
-        let is_qualified = matches!(&callee.kind, ast::ExprKind::Path(path) if path.is_qualified());
-        self.call_by_name(sets, &call, is_qualified)
+        self.call_by_name(sets, &call, path.is_some_and(ast::Path::is_qualified))
     }
 
     /// glslang takes a list in braces as an argument. It needs a function without overloads to give it a type.
-    fn call_arguments(&mut self, sets: &[SetId], arguments: &'a [ast::Expr]) -> Checked<Vec<Value>> {
+    fn call_arguments(&mut self, sets: &[SetId], arguments: &'a [ast::Expr]) -> Checked<Values> {
         let is_list = |argument: &ast::Expr| matches!(argument.kind, ast::ExprKind::List(_));
         let function = match sets.first().map(|&set| &self.overloads.sets[set].functions[..]) {
             Some(&[only]) if !self.tree.is_dxc() && arguments.iter().any(is_list) => only,
@@ -150,12 +161,7 @@ impl<'a> Checker<'a> {
         self.call_function(function, this, call.arguments, call.span)
     }
 
-    fn method_call(
-        &mut self,
-        object: &'a ast::Expr,
-        path: &'a ast::Path,
-        arguments: &'a [ast::Expr],
-    ) -> Checked<Value> {
+    fn method_call(&mut self, object: &'a ast::Expr, path: &ast::Path, arguments: &'a [ast::Expr]) -> Checked<Value> {
         let (ident, object) = (path.last.ident, self.expr(object)?);
         let object = self.tree.views().object_contents(object).unwrap_or(object);
         let sets = match self.tree.kind(object.ty) {
@@ -167,8 +173,8 @@ impl<'a> Checker<'a> {
             let callee = self.member_access(object, path)?;
             return self.call_value(callee, arguments, ident.span);
         }
-        let (template_arguments, arguments) =
-            (self.templates().defined_arguments(path.last.arguments.as_deref())?, self.exprs(arguments)?);
+        let given = self.syntax.arguments_of(&path.last);
+        let (template_arguments, arguments) = (self.templates().defined_arguments(given)?, self.exprs(arguments)?);
         let call =
             Call { name: ident.name, template_arguments: &template_arguments, arguments: &arguments, span: ident.span };
         match sets {
@@ -184,6 +190,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `None` unless an operand is a structure for which the operator is declared.
+    #[inline]
     pub(super) fn overloaded_operator(
         &mut self,
         symbol: &str,
@@ -191,11 +198,15 @@ impl<'a> Checker<'a> {
         rest: &[Value],
         span: Span,
     ) -> Option<Checked<Value>> {
-        if self.tree.record_of(first.ty).is_none()
-            && rest.iter().all(|operand| self.tree.record_of(operand.ty).is_none())
-        {
-            return None;
+        let is_record = |operand: &Value| self.tree.record_of(operand.ty).is_some();
+        if is_record(&first) || rest.iter().any(is_record) {
+            self.declared_operator(symbol, first, rest, span)
+        } else {
+            None
         }
+    }
+
+    fn declared_operator(&mut self, symbol: &str, first: Value, rest: &[Value], span: Span) -> Option<Checked<Value>> {
         let name = self.tree.cx.names.find(&format!("operator{symbol}"))?;
         let call = Call { name, template_arguments: &[], arguments: rest, span };
         let members = self
@@ -224,7 +235,7 @@ impl<'a> Checker<'a> {
         if !self.body.is_unevaluated {
             self.want_body(function, Some(span));
         }
-        let mut loans = Vec::new();
+        let mut loans = SmallVec::<[_; 4]>::new();
         if let (Some((record, _)), Some(object)) = (self.functions[function].this, this) {
             let Some(object) = self.tree.as_base(object, record, span) else {
                 return self.tree.fail(
@@ -235,7 +246,8 @@ impl<'a> Checker<'a> {
             };
             loans.push((self.tree.pass_object(object, self.functions[function].writes_this, span)?, true));
         }
-        for (index, parameter) in self.functions[function].parameters.clone().into_iter().enumerate() {
+        for index in 0..self.functions[function].parameters.len() {
+            let parameter = self.functions[function].parameters[index];
             let argument = match arguments.get(index) {
                 Some(&argument) => argument,
                 None => self.default_argument(function, parameter, span)?,
@@ -243,7 +255,7 @@ impl<'a> Checker<'a> {
             let storage = self.tree.cx.variables[parameter.variable].qualifiers.storage;
             loans.push((self.pass(argument, parameter, storage, span)?, storage != Storage::ParamIn));
         }
-        let (mut before, mut passed, mut after) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut before, mut passed, mut after) = (Vec::new(), Values::new(), Vec::new());
         let has_setup = loans.iter().any(|(loan, _)| !loan.before.is_empty());
         for (mut loan, is_place) in loans {
             before.append(&mut loan.before);

@@ -25,24 +25,27 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn item(&mut self, item: &'a ast::Item) -> Checked<()> {
-        match item {
-            ast::Item::Variables(variables) => self.variables(variables),
+        let syntax = self.syntax;
+        match *item {
+            ast::Item::Variables(variables) => self.variables(&syntax[variables]),
             ast::Item::Typedef(names) => {
+                let names = &syntax[names];
                 let ty = self.mentioned_type(&names.specifier);
                 self.each_declaration(names, ty, &mut Self::declare_alias)
             }
-            ast::Item::Function(function) => self.declare_function(function)?,
-            ast::Item::Buffer(buffer) => self.buffer(buffer)?,
-            ast::Item::Namespace(ident, items) => self.namespace(*ident, items)?,
-            ast::Item::NamespaceAlias(ident, path) => match self.find_namespace(path)? {
-                Some(scope) => self.declare(*ident, Symbol::Namespace(scope)),
-                None => return self.undeclared(path.last.ident, "namespace"),
+            ast::Item::Function(function) => self.declare_function(&syntax[function])?,
+            ast::Item::Buffer(ref buffer) => self.buffer(buffer)?,
+            ast::Item::Namespace(ident, ref items) => self.namespace(ident, items)?,
+            ast::Item::NamespaceAlias(ident, path) => match self.find_namespace(&syntax[path])? {
+                Some(scope) => self.declare(ident, Symbol::Namespace(scope)),
+                None => return self.undeclared(syntax[path].last.ident, "namespace"),
             },
-            ast::Item::UsingNamespace(path) => self.use_namespace(path)?,
-            ast::Item::Group(items) => self.items(items),
-            ast::Item::Using(path) => self.use_name(path)?,
-            ast::Item::Template(template) => self.templates().declare_template(template)?,
+            ast::Item::UsingNamespace(path) => self.use_namespace(&syntax[path])?,
+            ast::Item::Group(ref items) => self.items(items),
+            ast::Item::Using(path) => self.use_name(&syntax[path])?,
+            ast::Item::Template(ref template) => self.templates().declare_template(template)?,
             ast::Item::StaticAssert { condition, message } => {
+                let condition = &syntax[condition];
                 if self.constant_integer(condition)? == 0 {
                     let reason = message.map(|text| format!(": {}", self.tree.text(text))).unwrap_or_default();
                     return self.tree.fail(
@@ -63,9 +66,9 @@ impl<'a> Checker<'a> {
         ty: Checked<Ty>,
         declare: &mut dyn FnMut(&mut Self, Declaration<'a>, &'a ast::Declarator) -> Checked<()>,
     ) {
-        for declarator in &variables.declarators {
+        for declarator in &self.syntax[variables.declarators] {
             let declaration =
-                ty.and_then(|ty| self.declaration(&variables.attributes, &variables.specifier, ty, declarator));
+                ty.and_then(|ty| self.declaration(variables.attributes, &variables.specifier, ty, declarator));
             if declaration.and_then(|declaration| declare(self, declaration, declarator)).is_err() {
                 self.declare_broken(declarator.ident);
             }
@@ -79,7 +82,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn is_auto(&self, specifier: &ast::TypeSpecifier) -> bool {
-        matches!(&specifier.kind, ast::TypeKind::Named(path) if self.tree.text(path.last.ident.name) == "auto")
+        self.syntax.type_path(specifier).is_some_and(|path| self.tree.cx.names.bytes(path.last.ident.name) == b"auto")
     }
 
     pub(super) fn variables(&mut self, variables: &'a ast::Variables) {
@@ -96,10 +99,10 @@ impl<'a> Checker<'a> {
                 checker.declare_variable(declaration, declarator)
             });
         }
-        for declarator in &variables.declarators {
+        for declarator in &self.syntax[variables.declarators] {
             let declaration = self
                 .deduced_type(declarator)
-                .and_then(|ty| self.declaration(&variables.attributes, &variables.specifier, ty, declarator));
+                .and_then(|ty| self.declaration(variables.attributes, &variables.specifier, ty, declarator));
             if declaration.and_then(|declaration| self.declare_variable(declaration, declarator)).is_err() {
                 self.declare_broken(declarator.ident);
             }
@@ -108,14 +111,14 @@ impl<'a> Checker<'a> {
 
     /// The type of an `auto` variable.
     fn deduced_type(&mut self, declarator: &'a ast::Declarator) -> Checked<Ty> {
-        let Some(initializer) = &declarator.initializer else {
+        let Some(initializer) = declarator.initializer else {
             return self.tree.fail(
                 declarator.ident.span,
                 Code::MissingInitializer,
                 "an `auto` variable needs an initializer",
             );
         };
-        self.previewed(initializer).map(|value| self.tree.concrete_type(value))
+        self.previewed(&self.syntax[initializer]).map(|value| self.tree.concrete_type(value))
     }
 
     /// The value of an initializer that the declaration will check again, and give its warnings then.
@@ -158,9 +161,10 @@ impl<'a> Checker<'a> {
         }
         let mut block = self.globals().open_buffer(buffer);
         for item in &buffer.members {
-            match item {
+            match *item {
                 ast::Item::Variables(variables)
-                    if !variables.specifier.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED) =>
+                    if let variables = &self.syntax[variables]
+                        && !variables.specifier.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED) =>
                 {
                     let ty = self.specified_type(&variables.specifier);
                     self.each_declaration(variables, ty, &mut |checker, declaration, declarator| {
@@ -195,12 +199,12 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn find_namespace(&mut self, path: &'a ast::Path) -> Checked<Option<ScopeId>> {
+    fn find_namespace(&mut self, path: &ast::Path) -> Checked<Option<ScopeId>> {
         let found = self.find_path(path, |symbol| matches!(symbol, Symbol::Namespace(_)))?;
         Ok(if let Some(&Symbol::Namespace(scope)) = found.first() { Some(scope) } else { None })
     }
 
-    fn use_namespace(&mut self, path: &'a ast::Path) -> Checked<()> {
+    fn use_namespace(&mut self, path: &ast::Path) -> Checked<()> {
         match self.find_namespace(path)? {
             Some(scope) => self.scopes.use_namespace(scope),
             _ if self.tree.text(path.last.ident.name) == "dx" => self.tree.uses_dx = true,
@@ -210,7 +214,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn use_name(&mut self, path: &'a ast::Path) -> Checked<()> {
+    fn use_name(&mut self, path: &ast::Path) -> Checked<()> {
         match self.find_path(path, Symbol::is_any)?.first() {
             Some(&Symbol::Functions(set)) => self.overloads().import_overloads(path.last.ident, set),
             Some(&symbol) => self.declare(path.last.ident, symbol),

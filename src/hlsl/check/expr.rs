@@ -1,6 +1,7 @@
 //! Expressions.
 
-use super::{Access, Base, Checked, Checker, Ident, Ty, Value, ast};
+use super::intrinsics::Values;
+use super::{Access, Base, Checked, Checker, Ident, Reported, Ty, Value, ast};
 use crate::consts::{BinaryOp, UnaryOp};
 use crate::diag::Code;
 use crate::hir::ExprKind;
@@ -11,55 +12,64 @@ use crate::types::{MatrixOrder, Packing};
 
 impl<'a> Checker<'a> {
     pub(super) fn expr(&mut self, expr: &'a ast::Expr) -> Checked<Value> {
-        let span = expr.span;
-        match &expr.kind {
-            &ast::ExprKind::Number(text) => self.number_literal(text, span),
-            &ast::ExprKind::Bool(value) => Ok(self.tree.boolean(value, span)),
-            &ast::ExprKind::Character(code) => Ok(self.tree.uint(code, span)),
-            &ast::ExprKind::String(text) => Ok(self.tree.node(ExprKind::String(text), Ty::STRING, span)),
-            &ast::ExprKind::Name(name) => self.name_value(Ident { name, span }),
-            ast::ExprKind::Path(path) => self.path_value(path),
-            ast::ExprKind::Unary(op, operand) => self.unary_expr(*op, operand, span),
-            ast::ExprKind::Chain(first, operations) => self.chain(first, operations),
-            ast::ExprKind::Assign { op, target, value } => self.assignment(*op, target, value, span),
+        let (syntax, span) = (self.syntax, expr.span);
+        match expr.kind {
+            ast::ExprKind::Number(text) => self.number_literal(text, span),
+            ast::ExprKind::Bool(value) => Ok(self.tree.boolean(value, span)),
+            ast::ExprKind::Character(code) => Ok(self.tree.uint(code, span)),
+            ast::ExprKind::String(text) => Ok(self.tree.node(ExprKind::String(text), Ty::STRING, span)),
+            ast::ExprKind::Name(name) => self.name_value(Ident { name, span }),
+            ast::ExprKind::Path(path) => self.path_value(&syntax[path]),
+            ast::ExprKind::Unary(op, operand) => self.unary_expr(op, &syntax[operand], span),
+            ast::ExprKind::Chain(first, operations) => self.chain(&syntax[first], &syntax[operations]),
+            ast::ExprKind::Assign { op, target, value } => self.assignment(op, &syntax[target], &syntax[value], span),
             ast::ExprKind::Conditional(parts) => {
-                let values = self.exprs(&parts[..])?;
-                self.tree.ternary(values[0], values[1], values[2], span)
+                let [condition, accept, reject] = parts.map(|part| self.expr(&syntax[part]));
+                self.tree.ternary(condition?, accept?, reject?, span)
             }
-            ast::ExprKind::Comma(parts) => {
-                let steps: Vec<Value> = self.exprs(parts)?.into_iter().map(|step| self.tree.concrete(step)).collect();
-                Ok(Value { access: steps[steps.len() - 1].access, ..self.tree.sequence(&steps, span) })
-            }
-            ast::ExprKind::Cast(name, operand) => self.cast_expr(name, operand, span),
+            ast::ExprKind::Comma(parts) => self.comma_expr(&syntax[parts], span),
+            ast::ExprKind::Cast(name, operand) => self.cast_expr(&syntax[name], &syntax[operand], span),
             ast::ExprKind::Construct(specifier, arguments) => {
-                let ty = self.specified_type(specifier)?;
-                Ok(Value { access: Access::Computed, ..self.constructor(ty, arguments, span)? })
+                let ty = self.specified_type(&syntax[specifier])?;
+                Ok(Value { access: Access::Computed, ..self.constructor(ty, &syntax[arguments], span)? })
             }
-            ast::ExprKind::Call(callee, arguments) => self.call(callee, arguments),
+            ast::ExprKind::Call(callee, arguments) => self.call(&syntax[callee], &syntax[arguments]),
             ast::ExprKind::Index(base, index) => {
-                let (base, index) = (self.expr(base), self.expr(index));
-                self.overloaded_operator("[]", base?, &[index?], span).unwrap_or_else(|| {
-                    match self.tree.object(base?.ty) {
-                        Some(_) => self.intrinsics().index_object(base?, index?, span),
-                        None => self.tree.index(base?, index?, span),
-                    }
-                })
+                let (base, index) = (self.expr(&syntax[base]), self.expr(&syntax[index]));
+                self.index_expr(base?, index?, span)
             }
-            ast::ExprKind::Member(base, path) => {
-                let base = self.expr(base)?;
-                self.member_access(base, path)
+            ast::ExprKind::Member(base, member) => {
+                let base = self.expr(&syntax[base])?;
+                self.member_access(base, &syntax.path(member, span))
             }
-            ast::ExprKind::SizeOf(operand) => self.size_of(operand, span),
+            ast::ExprKind::SizeOf(operand) => self.size_of(&syntax[operand], span),
             ast::ExprKind::List(_) => {
                 self.tree.fail(span, Code::MisplacedList, "a list in braces can only initialize something")
             }
         }
     }
 
+    fn comma_expr(&mut self, parts: &'a [ast::Expr], span: Span) -> Checked<Value> {
+        let steps: Values = self.exprs(parts)?.into_iter().map(|step| self.tree.concrete(step)).collect();
+        Ok(Value { access: steps[steps.len() - 1].access, ..self.tree.sequence(&steps, span) })
+    }
+
+    fn index_expr(&mut self, base: Value, index: Value, span: Span) -> Checked<Value> {
+        self.overloaded_operator("[]", base, &[index], span).unwrap_or_else(|| match self.tree.object(base.ty) {
+            Some(_) => self.intrinsics().index_object(base, index, span),
+            None => self.tree.index(base, index, span),
+        })
+    }
+
     /// Checks every one, even after one has failed.
-    pub(super) fn exprs(&mut self, exprs: &'a [ast::Expr]) -> Checked<Vec<Value>> {
-        let checked: Vec<Checked<Value>> = exprs.iter().map(|expr| self.expr(expr)).collect();
-        checked.into_iter().collect()
+    pub(super) fn exprs(&mut self, exprs: &'a [ast::Expr]) -> Checked<Values> {
+        let mut values = Values::new();
+        for expr in exprs {
+            if let Ok(value) = self.expr(expr) {
+                values.push(value);
+            }
+        }
+        if values.len() == exprs.len() { Ok(values) } else { Err(Reported) }
     }
 
     pub(super) fn this(&mut self, span: Span) -> Checked<Value> {

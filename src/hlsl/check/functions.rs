@@ -87,8 +87,8 @@ impl<'a> Checker<'a> {
                 "a function cannot be defined inside another",
             );
         }
-        let (home, origin) = match &syntax.declarator.owner {
-            Some(owner) => (self.owner_scope(owner)?, self.member_origin()),
+        let (home, origin) = match syntax.declarator.owner {
+            Some(owner) => (self.owner_scope(&self.syntax[owner])?, self.member_origin()),
             None if is_local => (self.scopes.namespace_around(self.scopes.current), MemberOrigin::Plain),
             None => (self.scopes.current, MemberOrigin::Plain),
         };
@@ -142,7 +142,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The scope that the `S` of `S::name` stands for.
-    pub(super) fn owner_scope(&mut self, owner: &'a ast::Path) -> Checked<ScopeId> {
+    pub(super) fn owner_scope(&mut self, owner: &ast::Path) -> Checked<ScopeId> {
         let wanted =
             if owner.last.arguments.is_some() { super::names::is_template } else { Symbol::is_type_or_namespace };
         match self.find_path(owner, wanted)?.first() {
@@ -154,25 +154,24 @@ impl<'a> Checker<'a> {
     /// The parameters are looked up in `scope`.
     pub(super) fn signature(&mut self, syntax: &'a ast::Function, scope: ScopeId) -> Checked<Signature<'a>> {
         let result = if self.is_auto(&syntax.result) { Ok(Ty::VOID) } else { self.specified_type(&syntax.result) };
-        let result = result.and_then(|ty| self.declaration(&syntax.attributes, &syntax.result, ty, &syntax.declarator));
-        let parameters: Vec<_> =
-            self.within(scope, |checker| syntax.parameters.iter().map(|syntax| checker.parameter(syntax)).collect());
+        let result = result.and_then(|ty| self.declaration(syntax.attributes, &syntax.result, ty, &syntax.declarator));
+        let written = &self.syntax[syntax.parameters];
+        let mut parameters = Vec::with_capacity(written.len());
+        self.within(scope, |checker| parameters.extend(written.iter().filter_map(|one| checker.parameter(one).ok())));
         if let Ok(result) = &result {
             self.tree.check_placement(Place::Result, result);
         }
         let has_default = |parameter: &&ast::Parameter| parameter.declarator.initializer.is_some();
-        if let Some(late) =
-            syntax.parameters.iter().skip_while(|first| !has_default(first)).find(|late| !has_default(late))
-        {
+        if let Some(late) = written.iter().skip_while(|first| !has_default(first)).find(|late| !has_default(late)) {
             let message = "this parameter needs a default, since an earlier one has one";
             return self.tree.fail(late.declarator.ident.span, Code::MissingDefault, message);
         }
-        Ok(Signature { result: result?, parameters: parameters.into_iter().collect::<Checked<_>>()? })
+        if parameters.len() == written.len() { Ok(Signature { result: result?, parameters }) } else { Err(Reported) }
     }
 
     fn parameter(&mut self, syntax: &'a ast::Parameter) -> Checked<Declaration<'a>> {
         let ty = self.specified_type(&syntax.specifier)?;
-        let declaration = self.declaration(&syntax.attributes, &syntax.specifier, ty, &syntax.declarator)?;
+        let declaration = self.declaration(syntax.attributes, &syntax.specifier, ty, &syntax.declarator)?;
         self.tree.check_placement(Place::Parameter, &declaration);
         if !matches!(self.tree.kind(declaration.ty), TyKind::Record(_) | TyKind::String)
             && self.tree.object(self.tree.innermost(ty)).is_none()
@@ -230,9 +229,8 @@ impl<'a> Checker<'a> {
         let variables =
             this.map(|this| this.1).into_iter().chain(parameters.iter().map(|parameter| parameter.variable));
         let ident = Ident { name: self.qualified(name), span: result.ident.span };
-        let types: String =
-            parameters.iter().map(|parameter| self.tree.type_name(parameter.declaration.ty) + ";").collect();
-        let id = self.tree.new_shared_function(ident, &types, result.ty, variables.collect());
+        let types = parameters.iter().map(|parameter| parameter.declaration.ty);
+        let id = self.tree.new_shared_function(ident, types, result.ty, variables.collect());
         self.tree.cx.functions[id].result_flags = self.tree.qualifiers(&result, Storage::Local).flags;
         let scope = self.scopes.current;
         let is_instance = self.scopes.outward(scope).any(|scope| self.scopes.all[scope].kind == ScopeKind::Auxiliary);
@@ -320,7 +318,8 @@ impl<'a> Checker<'a> {
         let flags = self.tree.qualifiers(&signature.result, Storage::Local).flags;
         let entry = &mut self.functions[function];
         self.tree.cx.functions[entry.id].result_flags |= flags;
-        let attributes = if syntax.attributes.is_empty() { entry.result.attributes } else { &syntax.attributes };
+        let attributes =
+            if syntax.attributes.is_empty() { entry.result.attributes } else { &self.syntax[syntax.attributes] };
         entry.result = Declaration { attributes, ..signature.result };
         (entry.syntax, entry.scope) = (syntax, self.scopes.current);
         self.tree.cx.functions[entry.id].span = entry.result.ident.span;
@@ -418,7 +417,8 @@ impl<'a> Checker<'a> {
         self.body.deduces_result = declared.is_none();
 
         self.inline_spirv().require_from_attributes(result.attributes).ok();
-        for Parameter { declaration, variable } in self.functions[function].parameters.clone() {
+        for at in 0..self.functions[function].parameters.len() {
+            let Parameter { declaration, variable } = self.functions[function].parameters[at];
             if matches!(self.tree.kind(declaration.ty), TyKind::Record(_) | TyKind::String) {
                 self.require_complete(declaration.ty, declaration.ident.span).ok();
             }
@@ -431,7 +431,8 @@ impl<'a> Checker<'a> {
             };
             self.declare(declaration.ident, Symbol::Variable(variable, declaration.ty, access));
         }
-        let statements = self.statements().check_all(&block.statements);
+        let statements = &self.syntax[block.statements];
+        let statements = self.statements().check_all(statements);
         let Frame { writes_this, stray_indices, .. } = std::mem::replace(&mut self.tree.frame, outer_frame);
         let Body { has_return, exhaustive, result: returned, .. } = std::mem::replace(&mut self.body, outer);
         if let (None, Some(ty)) = (declared, returned) {
@@ -441,7 +442,7 @@ impl<'a> Checker<'a> {
         }
         self.functions[function].writes_this = writes_this;
         self.note_conversion(function);
-        let is_flawed = self.tree.cx.diagnostics.error_count() > errors || !self.skipped_names.is_empty();
+        let is_flawed = self.tree.cx.diagnostics.error_count() > errors || !self.syntax.skipped_names.is_empty();
         let body = self.tree.statement(StmtKind::Block(statements), result.ident.span);
         let may_lack_result = match self.tree.is_dxc() {
             true => self.follow_control(body, &exhaustive, stray_indices) && !(is_flawed && has_return),

@@ -1,5 +1,6 @@
 //! Initializer lists and constructors.
 
+use super::intrinsics::Values;
 use super::{Checked, Checker, Ty, TyKind, Value, ast};
 use crate::diag::Code;
 use crate::source::Span;
@@ -33,13 +34,14 @@ impl<'a> Checker<'a> {
             TyKind::Array { element, length: ArrayLength::Runtime } => Some(self.tree.plain(element)),
             _ => None,
         };
-        let ast::ExprKind::List(items) = &expr.kind else {
+        let ast::ExprKind::List(items) = expr.kind else {
             let value = self.expr(expr)?;
             return match self.tree.kind(value.ty) {
                 TyKind::Array { element, .. } if Some(element) == unsized_element => Ok(value),
                 _ => self.tree.convert(value, ty),
             };
         };
+        let items = &self.syntax[items];
         let values = self.list_values(items)?;
         let given = self.tree.total_leaves(&values);
         if let Some(element) = unsized_element {
@@ -52,16 +54,16 @@ impl<'a> Checker<'a> {
         if given < self.tree.leaf_count(ty) && !self.tree.is_dxc() {
             return self.padded(ty, items, &mut values.into_iter(), expr.span);
         }
-        let values = self.tree.without_excess(ty, values, expr.span);
+        let values = self.tree.without_excess(ty, values.into_vec(), expr.span);
         self.tree.assemble(ty, &values, expr.span)
     }
 
     /// The values of a list. Inner braces mean nothing.
-    fn list_values(&mut self, items: &'a [ast::Expr]) -> Checked<Vec<Value>> {
-        let mut values = Vec::with_capacity(items.len());
+    fn list_values(&mut self, items: &'a [ast::Expr]) -> Checked<Values> {
+        let mut values = Values::with_capacity(items.len());
         for item in items {
-            if let ast::ExprKind::List(inner) = &item.kind {
-                values.append(&mut self.list_values(inner)?);
+            if let ast::ExprKind::List(inner) = item.kind {
+                values.append(&mut self.list_values(&self.syntax[inner])?);
                 continue;
             }
             let value = self.expr(item)?;
@@ -95,8 +97,10 @@ impl<'a> Checker<'a> {
         // Each item starts a part of its own, until one is too large for that.
         let (mut given, mut is_flat) = (Vec::new(), false);
         for (position, item) in items.iter().enumerate() {
-            match (&item.kind, part_types.get(position)) {
-                (ast::ExprKind::List(inner), Some(&part)) => given.push(self.padded(part, inner, values, item.span)?),
+            match (item.kind, part_types.get(position)) {
+                (ast::ExprKind::List(inner), Some(&part)) => {
+                    given.push(self.padded(part, &self.syntax[inner], values, item.span)?)
+                }
                 (ast::ExprKind::List(_), None) => {
                     return self.tree.fail(item.span, Code::BadConstructor, "this list is one too many");
                 }

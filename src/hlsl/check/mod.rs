@@ -6,6 +6,7 @@
 
 mod access;
 mod attributes;
+mod bindings;
 mod calls;
 mod declarations;
 mod entry;
@@ -35,10 +36,10 @@ use tree::{Proxy, Tree, types};
 use types::{EnumId, Field, Normalization, RecordId, Ty, TyKind, TypeQualifiers};
 
 use super::numeric::{Base, Numeric, Shape};
-use super::syntax::File;
+
 use super::syntax::ast::{self, Ident, Modifiers};
 use super::{Checked, Reported};
-use crate::base::{Arena, HashMap, HashSet, Name};
+use crate::base::{Arena, HashMap, IdMap, Name};
 use crate::hir::{self, Context, ExprId};
 use crate::source::Span;
 use crate::target::{Settings, Stage};
@@ -115,13 +116,14 @@ pub struct Call<'c> {
 /// Walks the syntax: declarations, names, calls and expressions. All else is left to a component.
 pub struct Checker<'a> {
     tree: Tree<'a>,
-    /// The names in text that the parser skipped, which are not reported as undeclared.
-    skipped_names: &'a HashSet<Name>,
+    syntax: &'a ast::Tree,
     /// Inside [`Checker::quietly`], where no time goes into the help for errors.
     is_quiet: bool,
     scopes: scope::Scopes,
     functions: Arena<FunctionRef, Function<'a>>,
     bodies: functions::Bodies,
+    /// What the names of scalars, vectors and matrices have been read as.
+    numeric_names: IdMap<Name, Ty>,
     /// The one node that stands for each specialization constant in the length of an array.
     lengths: HashMap<hir::VariableId, ExprId>,
     implicit_lengths: implicit_lengths::ImplicitLengths,
@@ -135,13 +137,19 @@ pub struct Checker<'a> {
     stage_io: entry::State,
 }
 
-pub fn check(cx: &mut Context, file: &File, unit: hir::Unit, stage: Option<Stage>, settings: &Settings) -> hir::Unit {
-    check_with(cx, file, unit, stage, settings, Default::default())
+pub fn check(
+    cx: &mut Context,
+    syntax: &ast::Tree,
+    unit: hir::Unit,
+    stage: Option<Stage>,
+    settings: &Settings,
+) -> hir::Unit {
+    check_with(cx, syntax, unit, stage, settings, Default::default())
 }
 
 fn check_with(
     cx: &mut Context,
-    file: &File,
+    syntax: &ast::Tree,
     unit: hir::Unit,
     stage: Option<Stage>,
     settings: &Settings,
@@ -150,7 +158,7 @@ fn check_with(
     let (blank, earlier) = (unit.clone(), cx.diagnostics.clone());
     let mut checker = Checker {
         tree: Tree::new(cx, settings, stage, unit),
-        skipped_names: &file.skipped_names,
+        syntax,
         is_quiet: false,
         functions: Default::default(),
         overloads: Default::default(),
@@ -158,6 +166,7 @@ fn check_with(
         scopes: Default::default(),
         body: Default::default(),
         bodies: Default::default(),
+        numeric_names: Default::default(),
 
         lengths: Default::default(),
 
@@ -168,12 +177,12 @@ fn check_with(
         implicit_lengths,
     };
 
-    checker.global_items(&file.items);
+    checker.global_items(&syntax.top_level);
     if let Some(lengths) = checker.found_lengths() {
         cx.diagnostics = earlier;
-        return check_with(cx, file, blank, stage, settings, lengths);
+        return check_with(cx, syntax, blank, stage, settings, lengths);
     }
-    if file.skipped_names.is_empty() {
+    if syntax.skipped_names.is_empty() {
         entry::declare_entry_points(&mut checker);
         checker.check_pending_bodies();
         checker.inline_spirv().finish_inline_spirv();

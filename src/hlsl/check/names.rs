@@ -1,5 +1,7 @@
 //! Declares names and looks them up.
 
+use smallvec::SmallVec;
+
 use super::scope::{Found, ScopeId, ScopeKind, Symbol};
 use super::templates::TemplateName;
 use super::types::Completion;
@@ -18,12 +20,9 @@ impl<'a> Checker<'a> {
     /// Makes a structure, or a member of a buffer, that is declared in a namespace or structure visible outside it too.
     /// Any other declaration of the name takes precedence.
     pub(super) fn leak(&mut self, ident: Ident, symbol: Symbol) {
-        let is_inside_function = self
-            .scopes
-            .outward(self.scopes.current)
-            .any(|scope| matches!(self.scopes.all[scope].kind, ScopeKind::Block | ScopeKind::Auxiliary));
+        let is_function = |scope| matches!(self.scopes.all[scope].kind, ScopeKind::Block | ScopeKind::Auxiliary);
         if !self.tree.is_dxc()
-            && !is_inside_function
+            && !self.scopes.outward(self.scopes.current).any(is_function)
             && self.scopes.find_in(ScopeId::GLOBAL, ident.name, Symbol::is_any).is_empty()
         {
             self.scopes.bind(ScopeId::GLOBAL, ident.name, symbol, Span::NONE);
@@ -39,7 +38,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn in_block<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> T {
         let scope = self.scopes.add(self.scopes.current, ScopeKind::Block, Name::EMPTY);
-        self.within(scope, action)
+        let result = self.within(scope, action);
+        self.scopes.release(scope);
+        result
     }
 
     /// Declares a name in the current scope, where it must be new.
@@ -87,13 +88,15 @@ impl<'a> Checker<'a> {
     /// The name with those of the namespaces and structures around the current scope.
     pub(super) fn qualified(&mut self, name: Name) -> Name {
         let outward = self.scopes.outward(self.scopes.current).map(|scope| self.scopes.all[scope].name);
-        let mut parts: Vec<&str> =
+        let mut parts: SmallVec<[&str; 4]> =
             outward.filter(|&part| part != Name::EMPTY).map(|part| self.tree.text(part)).collect();
         if parts.is_empty() || name == Name::EMPTY {
             return name;
         }
         parts.reverse();
-        let text = format!("{}::{}", parts.join("::"), self.tree.text(name));
+        parts.push(self.tree.text(name));
+        let text = parts.join("::");
+        drop(parts);
         self.tree.cx.names.intern(&text)
     }
 
@@ -102,19 +105,19 @@ impl<'a> Checker<'a> {
         if path.qualifiers.is_empty() {
             return path.last.ident.name;
         }
-        self.joined_segments(path.qualifiers.iter().chain([&path.last]))
+        self.joined_segments(self.syntax[path.qualifiers].iter().chain([&path.last]))
     }
 
     fn joined_segments<'s>(&mut self, segments: impl IntoIterator<Item = &'s ast::Segment>) -> Name {
         let parts = segments.into_iter().map(|segment| self.tree.text(segment.ident.name));
-        let text = parts.skip_while(|&part| part == "hlsl").collect::<Vec<_>>().join("::");
+        let text = parts.skip_while(|&part| part == "hlsl").collect::<SmallVec<[_; 4]>>().join("::");
         self.tree.cx.names.intern(&text)
     }
 
     /// The scope that the qualifiers of a path name; `None` without any, or for a namespace of built-in names.
-    pub(super) fn qualifier_scope(&mut self, path: &'a ast::Path) -> Checked<Option<ScopeId>> {
-        let mut scope = path.absolute.then_some(ScopeId::GLOBAL);
-        let mut segments = &path.qualifiers[..];
+    pub(super) fn qualifier_scope(&mut self, path: &ast::Path) -> Checked<Option<ScopeId>> {
+        let (mut scope, qualifiers) = (path.absolute.then_some(ScopeId::GLOBAL), &self.syntax[path.qualifiers]);
+        let mut segments = qualifiers;
         if let [namespace, template, rest @ ..] = segments
             && self.tree.text(namespace.ident.name) == "vk"
             && let name = self.joined_segments([namespace, template])
@@ -125,8 +128,7 @@ impl<'a> Checker<'a> {
         for segment in segments {
             let wanted = if segment.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
             let Some(&symbol) = self.find_from(scope, segment.ident.name, wanted).first() else {
-                let is_builtin =
-                    matches!(self.tree.text(path.qualifiers[0].ident.name), "vk" | "dx" | "hlsl" | "HitObject");
+                let is_builtin = matches!(self.tree.text(qualifiers[0].ident.name), "vk" | "dx" | "hlsl" | "HitObject");
                 return if is_builtin { Ok(None) } else { self.undeclared(segment.ident, "namespace or type") };
             };
             scope = Some(self.scope_of(symbol, segment)?);
@@ -134,7 +136,7 @@ impl<'a> Checker<'a> {
         Ok(scope)
     }
 
-    pub(super) fn scope_of(&mut self, symbol: Symbol, segment: &'a ast::Segment) -> Checked<ScopeId> {
+    pub(super) fn scope_of(&mut self, symbol: Symbol, segment: &ast::Segment) -> Checked<ScopeId> {
         if let Symbol::Namespace(scope) = symbol {
             return Ok(scope);
         }
@@ -162,16 +164,17 @@ impl<'a> Checker<'a> {
     }
 
     /// Empty if the shader declares no such name.
-    pub(super) fn find_path(&mut self, path: &'a ast::Path, wanted: fn(Symbol) -> bool) -> Checked<Found> {
-        Ok(match self.qualifier_scope(path)? {
-            None if path.is_qualified() => Found::new(),
-            scope => self.find_from(scope, path.last.ident.name, wanted),
-        })
+    pub(super) fn find_path(&mut self, path: &ast::Path, wanted: fn(Symbol) -> bool) -> Checked<Found> {
+        if !path.is_qualified() {
+            return Ok(self.find_from(None, path.last.ident.name, wanted));
+        }
+        let scope = self.qualifier_scope(path)?;
+        Ok(scope.map_or_else(Found::new, |scope| self.scopes.find_in(scope, path.last.ident.name, wanted)))
     }
 
     pub(super) fn undeclared<T>(&mut self, ident: Ident, what: &str) -> Checked<T> {
         let broken = self.scopes.find(ident.name, |symbol| matches!(symbol, Symbol::Broken)).is_some();
-        let follows = broken || self.skipped_names.contains(&ident.name);
+        let follows = broken || self.syntax.skipped_names.contains(&ident.name);
         let suggests = !follows && !self.is_quiet && self.tree.cx.diagnostics.error_count() < SUGGESTED_ERRORS;
         let (text, visible) = (self.tree.text(ident.name), if suggests { self.scopes.visible() } else { Vec::new() });
         let others = visible.into_iter().filter(|&name| name != ident.name).map(|name| self.tree.text(name));
@@ -204,7 +207,7 @@ impl<'a> Checker<'a> {
         self.symbol_value(found[0], ident)
     }
 
-    pub(super) fn path_value(&mut self, path: &'a ast::Path) -> Checked<Value> {
+    pub(super) fn path_value(&mut self, path: &ast::Path) -> Checked<Value> {
         let ident = path.last.ident;
         match self.find_path(path, Symbol::is_any)?.first() {
             Some(&Symbol::Template(template)) if path.last.arguments.is_some() => {

@@ -143,22 +143,21 @@ impl Overloads<'_, '_> {
                 return Choice { best: SmallVec::from_slice(&[function]), cost: 0 };
             }
         }
-        let (mut best, mut lowest) = (Vec::new(), None);
+        let (mut best, mut lowest) = (SmallVec::<[_; 2]>::new(), None);
         for &set in sets {
-            let OverloadSet { functions, templates, .. } = self.checker.overloads.sets[set].clone();
-            let mut candidates: Vec<_> =
-                functions.into_iter().filter(|_| is_plain).map(|function| (function, None)).collect();
-            candidates.extend(
-                templates
-                    .into_iter()
-                    .filter_map(|id| Some((self.checker.templates().deduce_function(id, call)?, Some(id)))),
-            );
+            let OverloadSet { functions, templates, .. } = &self.checker.overloads.sets[set];
+            let functions = if is_plain { &functions[..] } else { &[] };
+            let mut candidates: SmallVec<[_; 8]> = functions.iter().map(|&function| (function, None)).collect();
+            for id in templates.clone() {
+                candidates
+                    .extend(self.checker.templates().deduce_function(id, call).map(|function| (function, Some(id))));
+            }
             for candidate @ (function, template) in candidates {
                 let Some(cost) = self.call_cost(function, call.arguments) else { continue };
                 let rank =
                     Some((cost, template.is_some(), self.checker.functions[function].syntax.is_const != is_const));
                 if lowest.is_none() || rank < lowest {
-                    (lowest, best) = (rank, Vec::new());
+                    (lowest, best) = (rank, SmallVec::new());
                 }
                 if rank == lowest && !best.contains(&candidate) {
                     best.push(candidate);
@@ -199,7 +198,7 @@ impl Overloads<'_, '_> {
         labels.extend(templates.iter().map(|&template| {
             (self.checker.templates().template_ident(template).span, "this template does not fit".to_owned())
         }));
-        let follows = self.checker.skipped_names.contains(&call.name);
+        let follows = self.checker.syntax.skipped_names.contains(&call.name);
         self.checker.tree.error(call.span, code, message).follow_on(follows).labels = labels;
         Err(Reported)
     }

@@ -23,9 +23,11 @@ pub const INTERPOLATING: Modifiers = Modifiers::LINEAR
     .union(Modifiers::SAMPLE)
     .union(Modifiers::CENTER);
 
-/// The words that DXC does not take as the name of a variable or function.
-const RESERVED: &str = "bool centroid double export float int line lineadj linear point shared snorm triangle \
-    triangleadj unorm void";
+/// Whether DXC does not take the word as the name of a variable or function.
+fn is_reserved(word: &[u8]) -> bool {
+    matches!(word, b"bool" | b"double" | b"float" | b"int" | b"void" | b"snorm" | b"unorm" | b"export" | b"shared")
+        || matches!(word, b"centroid" | b"linear" | b"point" | b"line" | b"lineadj" | b"triangle" | b"triangleadj")
+}
 
 impl Place {
     fn noun(self) -> &'static str {
@@ -63,6 +65,9 @@ impl Place {
 /// Two of the modifiers that exclude each other.
 fn conflict(modifiers: Modifiers) -> Option<(Modifiers, Modifiers)> {
     use Modifiers as M;
+    if modifiers.bits().is_power_of_two() {
+        return None;
+    }
     let primitives = M::POINT | M::LINE | M::TRIANGLE | M::LINEADJ | M::TRIANGLEADJ;
     let mesh = M::VERTICES | M::INDICES | M::PRIMITIVES | M::PAYLOAD;
     let pairs = [
@@ -88,7 +93,9 @@ impl Tree<'_> {
     pub fn check_placement(&mut self, place: Place, declaration: &Declaration) {
         if self.is_dxc() {
             self.check_name(place, declaration).ok();
-            self.check_modifiers(place, declaration).ok();
+            if !declaration.modifiers.is_empty() {
+                self.check_modifiers(place, declaration).ok();
+            }
             self.check_annotations(place, declaration).ok();
             for attribute in declaration.attributes {
                 self.check_target(place, declaration, attribute).ok();
@@ -115,8 +122,8 @@ impl Tree<'_> {
 
     fn check_name(&mut self, place: Place, declaration: &Declaration) -> Checked<()> {
         let Ident { name, span } = declaration.ident;
-        let text = self.text(name);
-        if place != Place::Result && RESERVED.split(' ').any(|word| word == text) {
+        if place != Place::Result && is_reserved(self.cx.names.bytes(name)) {
+            let text = self.text(name);
             return self.fail(span, Code::ReservedWord, format!("`{text}` is a keyword, so it cannot be a name"));
         }
         Ok(())
@@ -173,6 +180,8 @@ impl Tree<'_> {
             );
         } else if let (Some(semantic), Place::Local | Place::Alias) = (annotations.semantic, place) {
             return self.fail(semantic.span, Code::MisplacedLayout, format!("{} cannot have a semantic", place.noun()));
+        } else if annotations.registers.is_empty() {
+            return Ok(());
         }
         let element = self.innermost(declaration.ty);
         let letters = match self.object(element).map(|object| object.kind) {

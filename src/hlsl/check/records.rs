@@ -38,8 +38,8 @@ impl<'a> Checker<'a> {
                 "a specialization needs `template<>` before it",
             );
         }
-        if let Some(owner) = &syntax.owner {
-            return self.define_outside_record(owner, syntax);
+        if let Some(owner) = syntax.owner {
+            return self.define_outside_record(&self.syntax[owner], syntax);
         }
         let earlier = match self.scopes.own(self.scopes.current, syntax.ident.name, true) {
             Some((Symbol::Type(ty), span)) if !span.is_none() => self.tree.record_of(ty).map(|id| (id, ty)),
@@ -56,7 +56,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `struct Outer::Inner { ... }`
-    fn define_outside_record(&mut self, owner: &'a ast::Path, syntax: &'a ast::Record) -> Checked<Ty> {
+    fn define_outside_record(&mut self, owner: &ast::Path, syntax: &'a ast::Record) -> Checked<Ty> {
         let home = self.owner_scope(owner)?;
         let declared = match self.scopes.own(home, syntax.ident.name, true) {
             Some((Symbol::Type(ty), _)) => self.tree.record_of(ty).filter(|&id| self.is_only_declared(id)),

@@ -1,9 +1,8 @@
 //! Scopes. They outlive their braces, since a namespace is reopened and a template is checked again later.
 
-use std::collections::hash_map::Entry;
-
 use smallvec::SmallVec;
 
+use super::bindings::{Binding, Bindings};
 use super::overloads::SetId;
 use super::templates::{PatternId, TemplateName};
 use super::{Access, RecordId, Ty, Value};
@@ -86,8 +85,7 @@ impl Scope {
 pub struct Scopes {
     pub all: Arena<ScopeId, Scope>,
     pub current: ScopeId,
-    /// By scope, name, and whether it is a type or namespace.
-    symbols: HashMap<(ScopeId, Name, bool), (Symbol, Span, Moment)>,
+    bindings: Bindings,
     now: Moment,
     /// The namespaces that declare each name, apart from the file's own.
     namespaces_with: HashMap<Name, SmallVec<[ScopeId; 1]>>,
@@ -103,7 +101,7 @@ impl Default for Scopes {
         Self {
             all,
             current,
-            symbols: HashMap::default(),
+            bindings: Bindings::default(),
             now: 0,
             namespaces_with: HashMap::default(),
             uses: HashSet::default(),
@@ -114,6 +112,16 @@ impl Default for Scopes {
 impl Scopes {
     pub fn add(&mut self, parent: ScopeId, kind: ScopeKind, name: Name) -> ScopeId {
         self.all.push(Scope::new(Some(parent), kind, name, self.all[parent].horizon))
+    }
+
+    /// Gives up a block that has ended, if nothing can refer to it.
+    pub fn release(&mut self, block: ScopeId) {
+        if block == ScopeId::at(self.all.len() - 1)
+            && self.bindings.is_empty(block)
+            && self.all[block].imports.is_empty()
+        {
+            self.all.pop();
+        }
     }
 
     pub fn set_parent(&mut self, scope: ScopeId, parent: ScopeId) {
@@ -147,31 +155,28 @@ impl Scopes {
     /// Gives what the name stood for in that scope until now.
     pub fn bind(&mut self, scope: ScopeId, name: Name, symbol: Symbol, span: Span) -> Option<(Symbol, Span)> {
         let since = if self.all[scope].kind == ScopeKind::Namespace { self.tick() } else { 0 };
-        match self.symbols.entry((scope, name, symbol.is_type_or_namespace())) {
-            Entry::Occupied(known) => {
-                let known = known.into_mut();
-                Some((std::mem::replace(&mut known.0, symbol), std::mem::replace(&mut known.1, span)))
-            }
-            Entry::Vacant(new) => {
-                new.insert((symbol, span, since));
-                if since > 0 && scope != ScopeId::GLOBAL {
-                    let namespaces = self.namespaces_with.entry(name).or_default();
-                    namespaces.extend((namespaces.last() != Some(&scope)).then_some(scope));
-                }
-                None
-            }
+        if let Some(known) = self.bindings.get_mut((scope, name, symbol.is_type_or_namespace())) {
+            return Some((std::mem::replace(&mut known.symbol, symbol), std::mem::replace(&mut known.span, span)));
         }
+        self.bindings.add(Binding { scope, name, symbol, span, since });
+        if since > 0 && scope != ScopeId::GLOBAL {
+            let namespaces = self.namespaces_with.entry(name).or_default();
+            namespaces.extend((namespaces.last() != Some(&scope)).then_some(scope));
+        }
+        None
     }
 
     pub fn own(&self, scope: ScopeId, name: Name, is_type: bool) -> Option<(Symbol, Span)> {
-        self.symbols.get(&(scope, name, is_type)).map(|&(symbol, span, _)| (symbol, span))
+        self.bindings.get((scope, name, is_type)).map(|binding| (binding.symbol, binding.span))
     }
 
+    #[inline]
     fn own_wanted(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool) -> Option<Symbol> {
-        [false, true].into_iter().find_map(|is_type| {
-            let &(symbol, _, since) = self.symbols.get(&(scope, name, is_type))?;
+        let visible = |is_type| {
+            let &Binding { symbol, since, .. } = self.bindings.get((scope, name, is_type))?;
             (wanted(symbol) && since <= self.horizon()).then_some(symbol)
-        })
+        };
+        visible(false).or_else(|| visible(true))
     }
 
     /// In a scope and what it imports. There are several only where namespaces or bases share the name.
@@ -180,10 +185,15 @@ impl Scopes {
     }
 
     /// As [`Self::find_in`], without the `skipped` imports.
+    #[inline]
     fn find_through(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool, skipped: &[ScopeId]) -> Found {
-        if self.all[scope].imports.len() == skipped.len() {
-            return Found::from_iter(self.own_wanted(scope, name, wanted));
+        if self.all[scope].imports.len() != skipped.len() {
+            return self.find_in_imports(scope, name, wanted, skipped);
         }
+        self.own_wanted(scope, name, wanted).map_or_else(Found::new, |symbol| Found::from_buf([symbol]))
+    }
+
+    fn find_in_imports(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool, skipped: &[ScopeId]) -> Found {
         // A file may use many namespaces, of which few have the name.
         let having = self.namespaces_with.get(&name).map_or(&[][..], |having| having);
         if scope == ScopeId::GLOBAL
@@ -210,10 +220,24 @@ impl Scopes {
     }
 
     /// In the innermost scope that has the name, which is also given.
+    #[inline]
     pub fn find(&self, name: Name, wanted: fn(Symbol) -> bool) -> Option<(Found, ScopeId)> {
-        self.outward(self.current)
-            .map(|scope| (self.find_through(scope, name, wanted, &self.all[scope].dependent_bases), scope))
-            .find(|found| !found.0.is_empty())
+        // The language's own names are in no scope.
+        if self.bindings.has_name(name) { self.find_outward(name, wanted) } else { None }
+    }
+
+    fn find_outward(&self, name: Name, wanted: fn(Symbol) -> bool) -> Option<(Found, ScopeId)> {
+        let mut id = self.current;
+        loop {
+            let scope = &self.all[id];
+            if self.bindings.may_have(id, name) || !scope.imports.is_empty() {
+                let found = self.find_through(id, name, wanted, &scope.dependent_bases);
+                if !found.is_empty() {
+                    return Some((found, id));
+                }
+            }
+            id = scope.parent?;
+        }
     }
 
     /// The innermost scope that is not a template's own.
@@ -229,7 +253,8 @@ impl Scopes {
     /// The names that can be written without a qualifier, for suggestions.
     pub fn visible(&self) -> Vec<Name> {
         let open: HashSet<ScopeId> = self.outward(self.current).collect();
-        let mut names: Vec<Name> = self.symbols.keys().filter(|key| open.contains(&key.0)).map(|key| key.1).collect();
+        let mut names: Vec<Name> =
+            self.bindings.iter().filter(|it| open.contains(&it.scope)).map(|it| it.name).collect();
         names.sort();
         names
     }

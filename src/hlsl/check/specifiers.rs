@@ -6,7 +6,7 @@ use super::{
     Access, Base, Checked, Checker, Declaration, Ident, Modifiers, NO_ANNOTATIONS, Normalization, Numeric, Shape,
     TemplateArgument, Ty, TypeQualifiers, Value, ast, inline_spirv, is_object_name,
 };
-use crate::base::Name;
+use crate::base::{List, Name};
 use crate::diag::Code;
 use crate::hir::ExprKind;
 use crate::source::Span;
@@ -22,11 +22,12 @@ impl<'a> Checker<'a> {
 
     /// As [`Self::specified_type`], where an instance of a template needs no members yet.
     pub(super) fn mentioned_type(&mut self, specifier: &'a ast::TypeSpecifier) -> Checked<Ty> {
-        let ty = match &specifier.kind {
-            ast::TypeKind::Named(path) => self.path_type(path)?,
-            ast::TypeKind::Of(expr) => self.declared_type(expr)?,
-            ast::TypeKind::Record(record) => self.record(record)?,
-            ast::TypeKind::Enum(definition) => self.enumeration(definition)?,
+        let syntax = self.syntax;
+        let ty = match specifier.kind {
+            ast::TypeKind::Named(name) => self.path_type(&syntax.path(name, specifier.span))?,
+            ast::TypeKind::Of(expr) => self.declared_type(&syntax[expr])?,
+            ast::TypeKind::Record(record) => self.record(&syntax[record])?,
+            ast::TypeKind::Enum(definition) => self.enumeration(&syntax[definition])?,
         };
         self.modified(ty, specifier)
     }
@@ -52,9 +53,9 @@ impl<'a> Checker<'a> {
     }
 
     fn named_symbol(&mut self, expr: &'a ast::Expr) -> Checked<Option<Symbol>> {
-        Ok(match &expr.kind {
-            &ast::ExprKind::Name(name) => self.scopes.find(name, Symbol::is_any).map(|found| found.0[0]),
-            ast::ExprKind::Path(path) => self.find_path(path, Symbol::is_any)?.first().copied(),
+        Ok(match expr.kind {
+            ast::ExprKind::Name(name) => self.scopes.find(name, Symbol::is_any).map(|found| found.0[0]),
+            ast::ExprKind::Path(path) => self.find_path(&self.syntax[path], Symbol::is_any)?.first().copied(),
             _ => None,
         })
     }
@@ -76,11 +77,14 @@ impl<'a> Checker<'a> {
 
     pub(super) fn named_type(&mut self, name: &'a ast::TypeName) -> Checked<Ty> {
         let ty = self.specified_type(&name.specifier)?;
-        self.with_dimensions(ty, &name.dimensions)
+        self.with_dimensions(ty, name.dimensions)
     }
 
     fn modified(&mut self, mut ty: Ty, specifier: &ast::TypeSpecifier) -> Checked<Ty> {
         let &ast::TypeSpecifier { modifiers, pack_matrix, span, .. } = specifier;
+        if modifiers.is_empty() && pack_matrix.is_none() {
+            return Ok(ty);
+        }
         let (numeric, mut qualifiers) = (self.tree.numeric(self.tree.innermost(ty)), self.tree.type_qualifiers(ty));
         if modifiers.contains(Modifiers::UNSIGNED) {
             let Some((base, shape)) =
@@ -136,7 +140,7 @@ impl<'a> Checker<'a> {
         self.tree.fail(span, Code::MisplacedQualifier, fault)
     }
 
-    pub(super) fn path_type(&mut self, path: &'a ast::Path) -> Checked<Ty> {
+    pub(super) fn path_type(&mut self, path: &ast::Path) -> Checked<Ty> {
         let wanted = if path.last.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
         if let Some(&symbol) = self.find_path(path, wanted)?.first() {
             return self.symbol_type(symbol, &path.last);
@@ -157,8 +161,12 @@ impl<'a> Checker<'a> {
                     .is_none()
     }
 
-    pub(super) fn builtin_type(&mut self, ident: Ident, segment: &'a ast::Segment) -> Checked<Ty> {
-        let mut arguments = self.templates().defined_arguments(segment.arguments.as_deref())?;
+    pub(super) fn builtin_type(&mut self, ident: Ident, segment: &ast::Segment) -> Checked<Ty> {
+        if let Some(ty) = self.numeric_names.get(ident.name).filter(|_| segment.arguments.is_none()) {
+            return Ok(ty);
+        }
+        let given = self.syntax.arguments_of(segment);
+        let mut arguments = self.templates().defined_arguments(given)?;
         for argument in &mut arguments {
             if let TemplateArgument::Type(ty) = argument {
                 *ty = self.tree.with_qualifiers(
@@ -176,7 +184,9 @@ impl<'a> Checker<'a> {
         let (ty, takes_arguments) = match (self.tree.text(ident.name), Numeric::from_name(self.tree.text(ident.name))) {
             (_, Some(Numeric { base, shape })) => {
                 let base = self.available_base(base, ident)?;
-                (self.tree.numeric_type(base, shape), false)
+                let ty = self.tree.numeric_type(base, shape);
+                self.numeric_names.insert(ident.name, ty);
+                (ty, false)
             }
             ("void", _) => (Ty::VOID, false),
             ("string", _) => (Ty::STRING, false),
@@ -252,7 +262,7 @@ impl<'a> Checker<'a> {
         Ok(self.tree.with_qualifiers(ty, self.tree.type_qualifiers(element)))
     }
 
-    pub(super) fn symbol_type(&mut self, symbol: Symbol, segment: &'a ast::Segment) -> Checked<Ty> {
+    pub(super) fn symbol_type(&mut self, symbol: Symbol, segment: &ast::Segment) -> Checked<Ty> {
         let symbol =
             if let Symbol::Template(id) = symbol { self.templates().instantiate_segment(id, segment)? } else { symbol };
         match symbol {
@@ -266,8 +276,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn with_dimensions(&mut self, mut ty: Ty, dimensions: &'a [ast::Dimension]) -> Checked<Ty> {
-        for dimension in dimensions.iter().rev() {
+    pub(super) fn with_dimensions(&mut self, mut ty: Ty, dimensions: List<ast::Dimension>) -> Checked<Ty> {
+        for dimension in self.syntax[dimensions].iter().rev() {
             if self.tree.type_qualifiers(ty).reference && self.tree.is_dxc() {
                 let message = "the `decltype` of an element is a reference, and there are no arrays of those";
                 return self.tree.fail(dimension.span, Code::ElementType, message);
@@ -314,13 +324,12 @@ impl<'a> Checker<'a> {
     /// `ty` is the specifier's.
     pub(super) fn declaration(
         &mut self,
-        attributes: &'a [ast::Attribute],
+        attributes: List<ast::Attribute>,
         specifier: &ast::TypeSpecifier,
         ty: Ty,
         declarator: &'a ast::Declarator,
     ) -> Checked<Declaration<'a>> {
-        let ast::Declarator { ident, annotations, initializer, .. } = declarator;
-        let (annotations, mut modifiers) = (annotations.as_deref().unwrap_or(&NO_ANNOTATIONS), specifier.modifiers);
+        let (syntax, mut modifiers) = (self.syntax, specifier.modifiers);
         if self.tree.type_qualifiers(ty).constant {
             modifiers |= Modifiers::CONST;
         }
@@ -330,11 +339,26 @@ impl<'a> Checker<'a> {
         if self.tree.type_qualifiers(ty).coherent {
             modifiers |= Modifiers::GLOBALLYCOHERENT;
         }
-        // What follows the name of a member that is defined outside its structure sees the other members.
-        let owner = declarator.owner.as_deref().filter(|_| !declarator.dimensions.is_empty());
-        let home = owner.and_then(|owner| self.quietly(|checker| checker.owner_scope(owner)));
-        let scope = home.map_or(self.scopes.current, |home| self.member_scope(home));
-        let ty = self.within(scope, |checker| checker.with_dimensions(ty, &declarator.dimensions))?;
-        Ok(Declaration { ident: *ident, ty, modifiers, attributes, annotations, initializer: initializer.as_ref() })
+        let ty = match declarator.owner {
+            _ if declarator.dimensions.is_empty() => ty,
+            // What follows the name of a member that is defined outside its structure sees the other members.
+            Some(owner) if let Some(home) = self.quietly(|checker| checker.owner_scope(&syntax[owner])) => {
+                let scope = self.member_scope(home);
+                self.within(scope, |checker| checker.with_dimensions(ty, declarator.dimensions))?
+            }
+            _ => self.with_dimensions(ty, declarator.dimensions)?,
+        };
+        Ok(Declaration {
+            ident: declarator.ident,
+            ty,
+            modifiers,
+            attributes: &syntax[attributes],
+            annotations: self.annotations(declarator.annotations),
+            initializer: declarator.initializer.map(|initializer| &syntax[initializer]),
+        })
+    }
+
+    pub(super) fn annotations(&self, annotations: Option<ast::AnnotationsId>) -> &'a ast::Annotations {
+        annotations.map_or(&NO_ANNOTATIONS, |annotations| &self.syntax[annotations])
     }
 }

@@ -33,9 +33,9 @@ pub struct Body {
 }
 
 /// Whether it is a label, or has one with only braces around it.
-fn has_label(statement: &ast::Stmt) -> bool {
-    match &statement.kind {
-        ast::StmtKind::Block(block) => block.statements.iter().any(has_label),
+fn has_label(syntax: &ast::Tree, statement: &ast::Stmt) -> bool {
+    match statement.kind {
+        ast::StmtKind::Block(block) => syntax[block.statements].iter().any(|inner| has_label(syntax, inner)),
         kind => matches!(kind, ast::StmtKind::Case(_)),
     }
 }
@@ -84,44 +84,40 @@ impl<'a> Statements<'_, 'a> {
     }
 
     fn stmt(&mut self, statement: &'a ast::Stmt) -> Checked<()> {
-        let ast::Stmt { attributes, kind, span } = statement;
+        let (syntax, &ast::Stmt { attributes, kind, span }) = (self.checker.syntax, statement);
         if self.checker.tree.cx.diagnostics.error_count() >= limits::ERRORS {
             return Ok(());
         }
 
         let kind = match kind {
             ast::StmtKind::Empty => return Ok(()),
-            ast::StmtKind::Item(item) => return self.checker.item(item),
-            ast::StmtKind::Block(block) => {
-                StmtKind::Block(self.checker.in_block(|checker| checker.statements().check_all(&block.statements)))
-            }
-            ast::StmtKind::Expr(expr) => StmtKind::Expr(self.effect(expr)?),
+            ast::StmtKind::Item(item) => return self.checker.item(&syntax[item]),
+            ast::StmtKind::Block(block) => StmtKind::Block(
+                self.checker.in_block(|checker| checker.statements().check_all(&syntax[block.statements])),
+            ),
+            ast::StmtKind::Expr(expr) => StmtKind::Expr(self.effect(&syntax[expr])?),
             ast::StmtKind::If { arms, otherwise } => self
                 .checker
-                .in_block(|checker| checker.statements().if_statement(attributes, arms, otherwise.as_deref())),
-            ast::StmtKind::Loop(syntax) => self.loop_statement(attributes, syntax, *span),
-            ast::StmtKind::Switch { selector, body } => {
-                self.checker.in_block(|checker| checker.statements().switch(attributes, selector, body))?
-            }
+                .in_block(|checker| checker.statements().if_statement(&syntax[attributes], &syntax[arms], otherwise)),
+            ast::StmtKind::Loop(parts) => self.loop_statement(&syntax[attributes], &syntax[parts], span),
+            ast::StmtKind::Switch { selector, body } => self
+                .checker
+                .in_block(|checker| checker.statements().switch(&syntax[attributes], selector, &syntax[body]))?,
             ast::StmtKind::Case(_) => {
-                return self.checker.tree.fail(
-                    *span,
-                    Code::MisplacedLabel,
-                    "a label must stand directly in a `switch`",
-                );
+                return self.checker.tree.fail(span, Code::MisplacedLabel, "a label must stand directly in a `switch`");
             }
             ast::StmtKind::Break if self.checker.body.in_loop || self.checker.body.in_switch => StmtKind::Break,
             ast::StmtKind::Break => {
-                return self.checker.tree.fail(*span, Code::MisplacedJump, "`break` must be in a loop or a `switch`");
+                return self.checker.tree.fail(span, Code::MisplacedJump, "`break` must be in a loop or a `switch`");
             }
             ast::StmtKind::Continue if self.checker.body.in_loop => StmtKind::Continue,
             ast::StmtKind::Continue => {
-                return self.checker.tree.fail(*span, Code::MisplacedJump, "`continue` must be in a loop");
+                return self.checker.tree.fail(span, Code::MisplacedJump, "`continue` must be in a loop");
             }
             ast::StmtKind::Discard => StmtKind::Halt(Halt::Discard),
-            ast::StmtKind::Return(value) => self.return_statement(value.as_ref(), *span)?,
+            ast::StmtKind::Return(value) => self.return_statement(value.map(|value| &syntax[value]), span)?,
         };
-        self.emit(kind, *span);
+        self.emit(kind, span);
         Ok(())
     }
 
@@ -184,13 +180,14 @@ impl<'a> Statements<'_, 'a> {
     }
 
     /// A declaration becomes an assignment, so that it runs each time that the condition does.
-    fn tested_value(&mut self, condition: &'a ast::Condition) -> Checked<Value> {
+    fn tested_value(&mut self, condition: ast::Condition) -> Checked<Value> {
+        let syntax = self.checker.syntax;
         let variables = match condition {
-            ast::Condition::Expr(expr) => return self.checker.expr(expr),
-            ast::Condition::Declaration(variables) => variables,
+            ast::Condition::Expr(expr) => return self.checker.expr(&syntax[expr]),
+            ast::Condition::Declaration(variables) => &syntax[variables],
         };
         let declared = self.gather(|this| this.checker.variables(variables));
-        let place = self.checker.name_value(variables.declarators[0].ident)?;
+        let place = self.checker.name_value(syntax[variables.declarators][0].ident)?;
         Ok(match declared.first().map(|&statement| &self.checker.tree.cx.stmts[statement].kind) {
             Some(StmtKind::Declare(declarators)) if let Some(expr) = declarators[0].value => {
                 self.checker.tree.store(place, Value { expr, ..place }, declarators[0].span)
@@ -200,7 +197,7 @@ impl<'a> Statements<'_, 'a> {
     }
 
     /// After an error, a stand-in, so that the statement's other parts are checked too.
-    fn condition(&mut self, condition: &'a ast::Condition) -> hir::ExprId {
+    fn condition(&mut self, condition: ast::Condition) -> hir::ExprId {
         let value = self.tested_value(condition).and_then(|value| self.checker.tree.truth(value));
         value.unwrap_or_else(|_| self.checker.tree.boolean(false, Span::NONE)).expr
     }
@@ -223,15 +220,19 @@ impl<'a> Statements<'_, 'a> {
         &mut self,
         attributes: &[ast::Attribute],
         arms: &'a [ast::IfArm],
-        otherwise: Option<&'a ast::Stmt>,
+        otherwise: Option<ast::StmtId>,
     ) -> StmtKind {
+        let syntax = self.checker.syntax;
         let arms = arms.iter().enumerate().map(|(index, arm)| hir::IfArm {
-            condition: self.condition(&arm.condition),
+            condition: self.condition(arm.condition),
             body: self.substatement(&arm.body),
-            control: self.selection_control(if index == 0 { attributes } else { &arm.attributes }),
+            control: self.selection_control(if index == 0 { attributes } else { &syntax[arm.attributes] }),
             span: arm.span,
         });
-        StmtKind::If { arms: arms.collect(), otherwise: otherwise.and_then(|statement| self.substatement(statement)) }
+        StmtKind::If {
+            arms: arms.collect(),
+            otherwise: otherwise.and_then(|statement| self.substatement(&syntax[statement])),
+        }
     }
 
     fn loop_statement(&mut self, attributes: &[ast::Attribute], syntax: &'a ast::Loop, span: Span) -> StmtKind {
@@ -252,9 +253,8 @@ impl<'a> Statements<'_, 'a> {
         self.checker.in_block(|checker| {
             let init = checker.statements().check_all(syntax.init.as_slice());
             let init = checker.statements().one_statement(init, span);
-            let head = |checker: &mut Checker<'a>| {
-                syntax.condition.as_ref().map(|condition| checker.statements().condition(condition))
-            };
+            let head =
+                |checker: &mut Checker<'a>| syntax.condition.map(|condition| checker.statements().condition(condition));
             let first = (syntax.form != LoopForm::DoWhile).then(|| head(checker));
             let step = syntax.step.as_ref().and_then(|step| checker.statements().effect(step).ok());
             let in_loop = std::mem::replace(&mut checker.body.in_loop, true);
@@ -269,13 +269,15 @@ impl<'a> Statements<'_, 'a> {
 
     /// Before HLSL 2021, the variables of a `for` belong to the scope around it.
     fn leak_loop_variables(&mut self, syntax: &ast::Loop, outer: ScopeId) {
-        let Some(ast::StmtKind::Item(item)) = syntax.init.as_ref().map(|init| &init.kind) else { return };
-        let (ast::Item::Variables(variables), true) =
-            (&**item, self.checker.tree.is_dxc() && !self.checker.tree.is_2021())
+        let (nodes, Some(ast::StmtKind::Item(item))) = (self.checker.syntax, syntax.init.map(|init| init.kind)) else {
+            return;
+        };
+        let (&ast::Item::Variables(variables), true) =
+            (&nodes[item], self.checker.tree.is_dxc() && !self.checker.tree.is_2021())
         else {
             return;
         };
-        for name in variables.declarators.iter().map(|declarator| declarator.ident.name) {
+        for name in nodes[nodes[variables].declarators].iter().map(|declarator| declarator.ident.name) {
             if let Some((symbol @ Symbol::Variable(..), _)) =
                 self.checker.scopes.own(self.checker.scopes.current, name, false)
             {
@@ -287,7 +289,7 @@ impl<'a> Statements<'_, 'a> {
     fn switch(
         &mut self,
         attributes: &[ast::Attribute],
-        selector: &'a ast::Condition,
+        selector: ast::Condition,
         body: &'a [ast::Stmt],
     ) -> Checked<StmtKind> {
         let value = self.tested_value(selector);
@@ -316,13 +318,14 @@ impl<'a> Statements<'_, 'a> {
 
     /// `labels` are the values so far, with `None` for `default`.
     fn cases(&mut self, statements: &'a [ast::Stmt], ty: Ty, labels: &mut HashMap<Option<i64>, Span>) {
+        let syntax = self.checker.syntax;
         for statement in statements {
-            match &statement.kind {
+            match statement.kind {
                 ast::StmtKind::Case(value) => {
-                    self.case_label(value.as_ref(), ty, labels, statement.span).unwrap_or_default()
+                    self.case_label(value.map(|value| &syntax[value]), ty, labels, statement.span).unwrap_or_default()
                 }
-                ast::StmtKind::Block(block) if has_label(statement) => {
-                    self.checker.in_block(|checker| checker.statements().cases(&block.statements, ty, labels));
+                ast::StmtKind::Block(block) if has_label(syntax, statement) => {
+                    self.checker.in_block(|checker| checker.statements().cases(&syntax[block.statements], ty, labels));
                 }
                 _ => self.stmt(statement).unwrap_or_default(),
             }

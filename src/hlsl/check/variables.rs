@@ -22,8 +22,8 @@ impl<'a> Checker<'a> {
             _ => Place::Global,
         };
         self.tree.check_placement(place, &declaration);
-        if let Some(owner) = &declarator.owner {
-            return self.define_static_member(declaration, owner);
+        if let Some(owner) = declarator.owner {
+            return self.define_static_member(declaration, &self.syntax[owner]);
         }
         if modifiers.intersects(Modifiers::INOUT) && place == Place::Global && !self.tree.is_dxc() {
             return self.tree.fail(ident.span, Code::MisplacedQualifier, "only a parameter can be `in` or `out`");
@@ -34,8 +34,8 @@ impl<'a> Checker<'a> {
             let message = "SPIR-V cannot copy a hit object, so one can only be a local variable or a parameter";
             return self.tree.fail(ident.span, Code::NotExpressible, message);
         }
-        match (self.scopes.all[self.scopes.home()].kind, &declarator.bit_width) {
-            (ScopeKind::Record(id), width) if !is_static => self.declare_field(id, declaration, width.as_deref()),
+        match (self.scopes.all[self.scopes.home()].kind, declarator.bit_width.map(|width| &self.syntax[width])) {
+            (ScopeKind::Record(id), width) if !is_static => self.declare_field(id, declaration, width),
             (_, Some(width)) => {
                 self.tree.fail(width.span, Code::BitField, "only a member of a structure can be a bit-field")
             }
@@ -198,7 +198,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `const int S::member = 1;`
-    fn define_static_member(&mut self, declaration: Declaration<'a>, owner: &'a ast::Path) -> Checked<()> {
+    fn define_static_member(&mut self, declaration: Declaration<'a>, owner: &ast::Path) -> Checked<()> {
         let (ident, scope) = (declaration.ident, self.owner_scope(owner)?);
         let (origin, key) = (self.member_origin(), (scope, ident.name));
         let Some(initializer) = declaration.initializer.filter(|_| !self.templates.specialized_members.contains(&key))

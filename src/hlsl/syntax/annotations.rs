@@ -2,7 +2,7 @@
 
 use super::ast::*;
 use super::{Checked, Parser};
-use crate::base::Name;
+use crate::base::{List, Name};
 use crate::pp::{Punct, TokenKind};
 use crate::target::HlslFlavor;
 
@@ -10,17 +10,28 @@ use crate::target::HlslFlavor;
 const PROFILES: [&str; 6] = ["vs", "hs", "ds", "gs", "ps", "cs"];
 
 impl Parser<'_> {
+    #[inline]
     pub(super) fn attributes(&mut self) -> Checked<Vec<Attribute>> {
+        if self.sees(Punct::LeftBracket) { self.bracketed_attributes() } else { Ok(Vec::new()) }
+    }
+
+    /// Moves the attributes of a declaration or statement, which may have stood in several places, into the tree.
+    #[inline]
+    pub(super) fn keep_attributes(&mut self, attributes: Vec<Attribute>) -> List<Attribute> {
+        if attributes.is_empty() { List::EMPTY } else { self.tree.attributes.add(attributes) }
+    }
+
+    fn bracketed_attributes(&mut self) -> Checked<Vec<Attribute>> {
         let mut attributes = Vec::new();
         while self.eat(Punct::LeftBracket) {
             let doubled = self.eat(Punct::LeftBracket);
-            let mut listed = self.separated(Punct::RightBracket, "`]`", Self::attribute)?;
+            let listed = self.separated(Punct::RightBracket, "`]`", Self::attribute)?;
             let needs_two = listed.get(1).or(listed.first().filter(|first| first.namespace.is_some()));
             if let Some(attribute) = needs_two.filter(|_| !doubled && self.flavor == HlslFlavor::Dxc) {
                 return self
                     .fail(attribute.span, "single brackets hold one attribute without a namespace; write `[[...]]`");
             }
-            attributes.append(&mut listed);
+            attributes.extend(listed);
             if doubled {
                 self.expect(Punct::RightBracket, "`]]`")?;
             }
@@ -34,7 +45,7 @@ impl Parser<'_> {
             namespace = Some(ident.name);
             ident = self.any_word("an attribute's name")?;
         }
-        let arguments = if self.eat(Punct::LeftParen) { self.arguments()? } else { Vec::new() };
+        let arguments = if self.eat(Punct::LeftParen) { self.argument_values()?.into_vec() } else { Vec::new() };
         let attribute = Attribute { namespace, name: self.lower_case(ident.name), arguments, span: ident.span };
         self.report_if_unknown(&attribute);
         self.check_arguments(&attribute);
@@ -46,13 +57,13 @@ impl Parser<'_> {
         self.cx.names.intern(&text)
     }
 
-    pub(super) fn sees_layout(&mut self) -> bool {
+    pub(super) fn sees_layout(&self) -> bool {
         self.is_punct_at(self.at + 1, Punct::LeftParen) && self.sees_word("layout")
     }
 
     pub(super) fn layout(&mut self, attributes: &mut Vec<Attribute>) -> Checked<()> {
         self.at += 2;
-        attributes.append(&mut self.separated(Punct::RightParen, "`,` or `)`", |parser| {
+        attributes.extend(self.separated(Punct::RightParen, "`,` or `)`", |parser| {
             let Ident { name, span } = parser.any_word("a layout qualifier")?;
             let value = parser.eat(Punct::Equal).then(|| parser.conditional()).transpose()?;
             let namespace = Some(parser.cx.names.intern("layout"));
@@ -63,6 +74,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn annotations(&mut self, declarator: &mut Declarator) -> Checked<()> {
         loop {
             if self.sees(Punct::Less) {
@@ -76,7 +88,8 @@ impl Parser<'_> {
     }
 
     fn annotation(&mut self, declarator: &mut Declarator) -> Checked<()> {
-        let annotations = declarator.annotations.get_or_insert_default();
+        let id = *declarator.annotations.get_or_insert_with(|| self.tree.annotations.push(Annotations::default()));
+        let mut annotations = std::mem::take(&mut self.tree.annotations[id]);
         let takes_arguments = self.is_punct_at(self.at + 1, Punct::LeftParen);
         if self.sees_word("register") {
             let register = self.register(&mut annotations.subscripts)?;
@@ -90,10 +103,11 @@ impl Parser<'_> {
             self.at += 1;
             self.skip_balanced(Punct::LeftParen, Punct::RightParen)?;
         } else if self.sees_bit_width() {
-            declarator.bit_width = Some(Box::new(self.conditional()?));
+            declarator.bit_width = Some(self.node(Self::conditional)?);
         } else {
             annotations.semantic = Some(self.any_word("a semantic, register or packoffset")?);
         }
+        self.tree.annotations[id] = annotations;
         Ok(())
     }
 

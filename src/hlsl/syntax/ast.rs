@@ -1,9 +1,26 @@
-//! The syntax tree. Nothing in it is resolved, so that a template can be checked again for each instance.
+//! The nodes of the syntax tree. Nothing in it is resolved, so that a template can be checked again for each instance.
+//!
+//! Nodes refer to each other by handles into a [`Tree`]. Only the few that declare types and scopes own their parts.
 
-use crate::base::Name;
+pub use super::tree::Tree;
+use crate::base::{List, Name, define_id};
 use crate::consts::{BinaryOp, UnaryOp};
 use crate::source::Span;
 use crate::types::MatrixOrder;
+
+define_id!(ExprId);
+define_id!(StmtId);
+define_id!(LoopId);
+define_id!(ItemId);
+define_id!(VariablesId);
+define_id!(FunctionId);
+define_id!(RecordId);
+define_id!(EnumId);
+define_id!(AnnotationsId);
+define_id!(PathId);
+define_id!(SpecifierId);
+define_id!(TypeNameId);
+define_id!(ArgumentId);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ident {
@@ -12,21 +29,29 @@ pub struct Ident {
 }
 
 /// `a::b<c>::d`.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Path {
     /// Begins with `::`.
     pub absolute: bool,
-    pub qualifiers: Vec<Segment>,
+    pub qualifiers: List<Segment>,
     pub last: Segment,
 }
 
-#[derive(Debug)]
-pub struct Segment {
-    pub ident: Ident,
-    pub arguments: Option<Vec<TemplateArgument>>,
+/// A [`Path`] in the room of a handle. [`Tree::path`] spells it out.
+#[derive(Clone, Copy, Debug)]
+pub enum Reference {
+    /// A lone name, at the span of the node that holds this.
+    Name(Name),
+    Path(PathId),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
+pub struct Segment {
+    pub ident: Ident,
+    pub arguments: Option<List<TemplateArgument>>,
+}
+
+#[derive(Clone, Copy, Debug)]
 pub enum TemplateArgument {
     Type(TypeName),
     Value(Expr),
@@ -115,7 +140,7 @@ pub struct PackOffset {
     pub bytes: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct TypeSpecifier {
     pub modifiers: Modifiers,
     pub kind: TypeKind,
@@ -124,23 +149,23 @@ pub struct TypeSpecifier {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum TypeKind {
-    Named(Path),
-    Record(Box<Record>),
-    Enum(Box<Enum>),
+    Named(Reference),
+    Record(RecordId),
+    Enum(EnumId),
     /// `decltype(value)`.
-    Of(Box<Expr>),
+    Of(ExprId),
 }
 
 /// A type without a declared name, as in a cast.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct TypeName {
     pub specifier: TypeSpecifier,
-    pub dimensions: Vec<Dimension>,
+    pub dimensions: List<Dimension>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Dimension {
     pub length: Option<Expr>,
     pub span: Span,
@@ -152,16 +177,16 @@ pub struct Record {
     /// Empty for an anonymous one.
     pub ident: Ident,
     /// The `N` of `struct N::name`.
-    pub owner: Option<Box<Path>>,
+    pub owner: Option<PathId>,
     /// The arguments that this definition specializes a template for.
-    pub specialization: Option<Vec<TemplateArgument>>,
+    pub specialization: Option<List<TemplateArgument>>,
     pub is_interface: bool,
     pub bases: Vec<Base>,
     /// `None` for a forward declaration.
     pub members: Option<Vec<Item>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Base {
     pub path: Path,
     /// It names a template's parameter, so its members need a qualifier or `this`.
@@ -180,63 +205,62 @@ pub struct Enum {
 /// A declaration in a file, namespace, structure, buffer or block.
 #[derive(Debug)]
 pub enum Item {
-    Variables(Variables),
+    Variables(VariablesId),
     /// `typedef`, or `using name = type`.
-    Typedef(Variables),
-    Function(Box<Function>),
+    Typedef(VariablesId),
+    Function(FunctionId),
     Buffer(Box<Buffer>),
     Namespace(Ident, Vec<Item>),
     /// `namespace name = path;`
-    NamespaceAlias(Ident, Path),
-    UsingNamespace(Path),
-    Using(Path),
+    NamespaceAlias(Ident, PathId),
+    UsingNamespace(PathId),
+    Using(PathId),
     Template(Box<Template>),
     StaticAssert {
-        condition: Expr,
+        condition: ExprId,
         message: Option<Name>,
     },
     /// One declaration of both functions and variables. It is empty for text that declares nothing.
     Group(Vec<Item>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Variables {
-    pub attributes: Vec<Attribute>,
+    pub attributes: List<Attribute>,
     pub specifier: TypeSpecifier,
-    pub declarators: Vec<Declarator>,
+    pub declarators: List<Declarator>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Declarator {
     /// Empty for an unnamed parameter or bit-field.
     pub ident: Ident,
     /// The `S` of `S::name`, where a member is defined outside its structure.
-    pub owner: Option<Box<Path>>,
+    pub owner: Option<PathId>,
     /// The arguments that this definition specializes a template for.
-    pub specialization: Option<Vec<TemplateArgument>>,
-    pub dimensions: Vec<Dimension>,
-    /// Boxed, since most declarators have none.
-    pub annotations: Option<Box<Annotations>>,
-    pub bit_width: Option<Box<Expr>>,
-    pub initializer: Option<Expr>,
+    pub specialization: Option<List<TemplateArgument>>,
+    pub dimensions: List<Dimension>,
+    pub annotations: Option<AnnotationsId>,
+    pub bit_width: Option<ExprId>,
+    pub initializer: Option<ExprId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Function {
-    pub attributes: Vec<Attribute>,
+    pub attributes: List<Attribute>,
     pub result: TypeSpecifier,
     /// The name (`operator+` for an operator), the result's array dimensions and its semantic.
     pub declarator: Declarator,
     /// `operator T()`, where `result` is the `T`.
     pub is_conversion: bool,
     pub is_const: bool,
-    pub parameters: Vec<Parameter>,
+    pub parameters: List<Parameter>,
     pub body: Option<Block>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Parameter {
-    pub attributes: Vec<Attribute>,
+    pub attributes: List<Attribute>,
     pub specifier: TypeSpecifier,
     pub declarator: Declarator,
 }
@@ -244,12 +268,12 @@ pub struct Parameter {
 /// A `cbuffer` or `tbuffer`.
 #[derive(Debug)]
 pub struct Buffer {
-    pub attributes: Vec<Attribute>,
+    pub attributes: List<Attribute>,
     pub modifiers: Modifiers,
     pub is_texture_buffer: bool,
     /// Empty for an anonymous one.
     pub ident: Ident,
-    pub annotations: Annotations,
+    pub annotations: Option<AnnotationsId>,
     pub members: Vec<Item>,
 }
 
@@ -274,61 +298,61 @@ pub enum ParameterKind {
     Template,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Block {
-    pub statements: Vec<Stmt>,
+    pub statements: List<Stmt>,
     /// The closing brace.
     pub end: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Stmt {
-    pub attributes: Vec<Attribute>,
+    pub attributes: List<Attribute>,
     pub kind: StmtKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum StmtKind {
     Empty,
     Block(Block),
-    Expr(Expr),
-    Item(Box<Item>),
+    Expr(ExprId),
+    Item(ItemId),
     /// `if`, then each `else if`.
     If {
-        arms: Vec<IfArm>,
-        otherwise: Option<Box<Stmt>>,
+        arms: List<IfArm>,
+        otherwise: Option<StmtId>,
     },
-    Loop(Box<Loop>),
+    Loop(LoopId),
     Switch {
-        selector: Box<Condition>,
-        body: Vec<Stmt>,
+        selector: Condition,
+        body: List<Stmt>,
     },
     /// `None` for `default`.
-    Case(Option<Expr>),
+    Case(Option<ExprId>),
     Break,
     Continue,
     Discard,
-    Return(Option<Expr>),
+    Return(Option<ExprId>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum Condition {
-    Expr(Expr),
+    Expr(ExprId),
     /// One initialized variable, whose value is tested.
-    Declaration(Box<Variables>),
+    Declaration(VariablesId),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct IfArm {
     /// Those after `else`; the first arm's are the statement's.
-    pub attributes: Vec<Attribute>,
+    pub attributes: List<Attribute>,
     pub condition: Condition,
     pub body: Stmt,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Loop {
     pub form: LoopForm,
     pub init: Option<Stmt>,
@@ -339,14 +363,14 @@ pub struct Loop {
 
 pub use crate::hir::LoopForm;
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     /// For an operator, the operator's own token.
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum ExprKind {
     /// As spelled.
     Number(Name),
@@ -355,33 +379,59 @@ pub enum ExprKind {
     String(Name),
     /// A name without qualifiers or template arguments.
     Name(Name),
-    Path(Box<Path>),
+    Path(PathId),
     /// `None` is unary plus.
-    Unary(Option<UnaryOp>, Box<Expr>),
+    Unary(Option<UnaryOp>, ExprId),
     /// Operators applied from left to right: flat, so that a long sum is no deep tree.
-    Chain(Box<Expr>, Vec<Operation>),
+    Chain(ExprId, List<Operation>),
     Assign {
         op: Option<BinaryOp>,
-        target: Box<Expr>,
-        value: Box<Expr>,
+        target: ExprId,
+        value: ExprId,
     },
     /// The condition and the two sides.
-    Conditional(Box<[Expr; 3]>),
-    Comma(Vec<Expr>),
-    Cast(Box<TypeName>, Box<Expr>),
+    Conditional([ExprId; 3]),
+    Comma(List<Expr>),
+    Cast(TypeNameId, ExprId),
     /// `type(arguments)`.
-    Construct(Box<TypeSpecifier>, Vec<Expr>),
-    Call(Box<Expr>, Vec<Expr>),
-    Index(Box<Expr>, Box<Expr>),
-    Member(Box<Expr>, Box<Path>),
-    SizeOf(Box<TemplateArgument>),
+    Construct(SpecifierId, List<Expr>),
+    Call(ExprId, List<Expr>),
+    Index(ExprId, ExprId),
+    Member(ExprId, Reference),
+    SizeOf(ArgumentId),
     /// `{ a, b }`.
-    List(Vec<Expr>),
+    List(List<Expr>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Operation {
     pub op: BinaryOp,
     pub span: Span,
     pub right: Expr,
+}
+
+impl TemplateArgument {
+    pub fn span(&self) -> Span {
+        match self {
+            TemplateArgument::Type(name) => name.specifier.span,
+            TemplateArgument::Value(value) => value.span,
+        }
+    }
+}
+
+impl Path {
+    pub fn of(ident: Ident) -> Path {
+        Path { absolute: false, qualifiers: List::EMPTY, last: Segment { ident, arguments: None } }
+    }
+
+    pub fn is_qualified(&self) -> bool {
+        self.absolute || !self.qualifiers.is_empty()
+    }
+}
+
+impl Declarator {
+    pub fn of(ident: Ident) -> Self {
+        let (owner, specialization, annotations, bit_width, initializer) = Default::default();
+        Self { ident, owner, specialization, dimensions: List::EMPTY, annotations, bit_width, initializer }
+    }
 }

@@ -4,6 +4,7 @@
 
 use super::Parser;
 use super::ast::{Attribute, ExprKind, Item, Stmt, StmtKind};
+use crate::base::List;
 use crate::diag::Code;
 use crate::sema;
 use crate::target::HlslFlavor;
@@ -96,13 +97,17 @@ const ARGUMENTS: &[(&str, Arguments)] = &[
     ),
 ];
 
+fn words(list: &str) -> impl Iterator<Item = &str> {
+    list.split_ascii_whitespace()
+}
+
 impl Parser<'_> {
     pub(super) fn check_arguments(&mut self, attribute: &Attribute) {
         if self.flavor != HlslFlavor::Dxc || self.places_of(attribute).is_none() {
             return;
         }
         let (name, given) = (&self.cx.names[attribute.name], &attribute.arguments[..]);
-        let Some(&(_, arguments)) = ARGUMENTS.iter().find(|row| row.0.split(' ').any(|own| own == name)) else {
+        let Some(&(_, arguments)) = ARGUMENTS.iter().find(|row| words(row.0).any(|own| own == name)) else {
             return;
         };
         let text = given
@@ -129,7 +134,7 @@ impl Parser<'_> {
     fn attributes_beside(&self, attribute: &Attribute) -> impl Iterator<Item = (&'static str, Places)> {
         let namespace = attribute.namespace.map_or("", |namespace| &self.cx.names[namespace]);
         let rows = ATTRIBUTES.iter().filter(move |row| row.0 == namespace);
-        rows.flat_map(|&(_, names, places)| names.split(' ').map(move |name| (name, places)))
+        rows.flat_map(|&(_, names, places)| words(names).map(move |name| (name, places)))
     }
 
     fn places_of(&self, attribute: &Attribute) -> Option<Places> {
@@ -152,9 +157,18 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn report_misplaced<'a>(&mut self, attributes: impl IntoIterator<Item = &'a Attribute>, place: Places) {
-        for attribute in attributes {
-            let Some(places) = self.places_of(attribute).filter(|places| !places.intersects(place)) else { continue };
+    #[inline]
+    pub(super) fn report_misplaced(&mut self, attributes: List<Attribute>, place: Places) {
+        if !attributes.is_empty() {
+            self.report_misplaced_among(attributes, Places::empty(), place);
+        }
+    }
+
+    /// Only those that suit all of `among`.
+    fn report_misplaced_among(&mut self, attributes: List<Attribute>, among: Places, place: Places) {
+        for attribute in &self.tree[attributes] {
+            let is_misplaced = |places: &Places| places.contains(among) && !places.intersects(place);
+            let Some(places) = self.places_of(attribute).filter(is_misplaced) else { continue };
             let is_hint =
                 places.intersects(Places::LOOP | Places::BRANCH) || self.cx.names[attribute.name].starts_with("ext_");
             if self.flavor == HlslFlavor::Dxc && !is_hint {
@@ -167,17 +181,15 @@ impl Parser<'_> {
     }
 
     pub(super) fn report_misplaced_on(&mut self, statement: &Stmt) {
-        let place = match &statement.kind {
+        let place = match statement.kind {
             StmtKind::Loop(_) => Places::LOOP,
             StmtKind::If { .. } | StmtKind::Switch { .. } => Places::BRANCH,
-            StmtKind::Item(item) if let Item::Variables(variables) = &**item => {
+            StmtKind::Item(item) if let Item::Variables(variables) = self.tree[item] => {
                 // Those that suit no variable at all have been reported.
-                let suits = |it: &&Attribute| self.places_of(it).is_some_and(|at| at.contains(Places::VARIABLE));
-                let remaining = Vec::from_iter(variables.attributes.iter().filter(suits));
-                return self.report_misplaced(remaining, Places::LOCAL);
+                return self.report_misplaced_among(self.tree[variables].attributes, Places::VARIABLE, Places::LOCAL);
             }
             _ => Places::empty(),
         };
-        self.report_misplaced(&statement.attributes, place);
+        self.report_misplaced(statement.attributes, place);
     }
 }

@@ -2,8 +2,8 @@
 
 use super::ast::*;
 use super::attributes::Places;
-use super::{Checked, Keyword, Meaning, Parser, ScopeKind, Within};
-use crate::base::Name;
+use super::{Checked, Gathered, Keyword, Meaning, Parser, ScopeKind, Within};
+use crate::base::{List, Name};
 use crate::diag::Code;
 use crate::pp::{Punct, TokenKind};
 use crate::target::HlslFlavor;
@@ -46,7 +46,6 @@ impl Parser<'_> {
             Some(Keyword::StaticAssert) => return self.static_assertion(),
             _ => {}
         }
-        let start = self.at;
         let mut modifiers = self.modifiers(&mut attributes)?;
         match self.keyword() {
             Some(Keyword::Cbuffer | Keyword::Tbuffer) => self.buffer(attributes, modifiers),
@@ -60,7 +59,7 @@ impl Parser<'_> {
             _ => {
                 self.refuse_special_member()?;
                 let specifier = self.type_after(modifiers)?;
-                self.functions_or_variables(start, attributes, specifier)
+                self.functions_or_variables(attributes, specifier)
             }
         }
     }
@@ -78,27 +77,19 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// After a specifier that began at `start`. Prototypes and variables may share it, so it is read again for each.
-    fn functions_or_variables(
-        &mut self,
-        start: usize,
-        attributes: Vec<Attribute>,
-        specifier: TypeSpecifier,
-    ) -> Checked<Item> {
+    /// After a specifier, which prototypes and variables may share.
+    fn functions_or_variables(&mut self, attributes: Vec<Attribute>, specifier: TypeSpecifier) -> Checked<Item> {
         let first = self.function_or_variables(attributes, specifier)?;
         if !self.is_punct_at(self.at - 1, Punct::Comma) {
             return Ok(first);
         }
         let mut items = vec![first];
         while self.is_punct_at(self.at - 1, Punct::Comma) {
-            if matches!(&items[0], Item::Variables(Variables { specifier, .. }) if !matches!(specifier.kind, TypeKind::Named(_)))
-            {
+            if matches!(items[0], Item::Variables(_)) && !matches!(specifier.kind, TypeKind::Named(_)) {
                 return self.fail(self.span(), "a function needs a declaration of its own here");
             }
-            let resume = std::mem::replace(&mut self.at, start);
-            let specifier = self.type_specifier();
-            self.at = resume;
-            items.push(self.function_or_variables(Vec::new(), specifier?)?);
+
+            items.push(self.function_or_variables(Vec::new(), specifier)?);
         }
         Ok(Item::Group(items))
     }
@@ -106,7 +97,8 @@ impl Parser<'_> {
     /// Stops after a comma, where a prototype stands on either side of it.
     fn function_or_variables(&mut self, attributes: Vec<Attribute>, specifier: TypeSpecifier) -> Checked<Item> {
         if self.eat(Punct::Semicolon) {
-            return Ok(Item::Variables(Variables { attributes, specifier, declarators: Vec::new() }));
+            let (attributes, declarators) = (self.keep_attributes(attributes), List::EMPTY);
+            return Ok(Item::Variables(self.tree.variables.push(Variables { attributes, specifier, declarators })));
         }
         let declarator = self.declared_name()?;
         let is_template = std::mem::take(&mut self.after_template_header);
@@ -116,9 +108,9 @@ impl Parser<'_> {
         if declarator.owner.is_none() && (is_template || is_function && self.hides_type(declarator.ident)) {
             self.declare(declarator.ident, meaning);
         }
-        let owner = declarator.owner.as_ref().map(|owner| self.scopes.members_at(owner));
+        let owner = declarator.owner.map(|owner| self.scopes.members_at(&self.tree, &self.tree[owner]));
         self.in_owner(owner, |parser| match is_function {
-            true => parser.function(attributes, specifier, declarator),
+            true => parser.function(attributes, specifier, declarator).map(Item::Function),
             false => parser.variables(attributes, specifier, Some(declarator), meaning).map(Item::Variables),
         })
     }
@@ -128,7 +120,7 @@ impl Parser<'_> {
     }
 
     fn declared_name(&mut self) -> Checked<Declarator> {
-        if self.sees(Punct::Colon) {
+        if self.lone_name_at(self.at).is_some() || self.sees(Punct::Colon) {
             return Ok(Declarator::of(self.optional_ident()));
         } else if self.sees(Punct::Amp) || self.sees(Punct::Star) {
             return self.fail(self.span(), NO_POINTERS);
@@ -141,7 +133,8 @@ impl Parser<'_> {
         if !is_path {
             return self.ident("a name").map(Declarator::of);
         }
-        let (owner, last) = self.path(false)?.into_owner_and_last();
+        let path = self.path(false)?;
+        let (owner, last) = (self.tree.owner_of(&path), path.last);
         Ok(Declarator { owner, specialization: last.arguments, ..Declarator::of(last.ident) })
     }
 
@@ -151,8 +144,8 @@ impl Parser<'_> {
         specifier: TypeSpecifier,
         mut first: Option<Declarator>,
         meaning: Meaning,
-    ) -> Checked<Variables> {
-        let mut declarators = Vec::with_capacity(1);
+    ) -> Checked<VariablesId> {
+        let mut declarators = Gathered::new();
         loop {
             let mut declarator = first.take().map_or_else(|| self.declared_name(), Ok)?;
             if self.sees(Punct::LeftBracket) && self.is_punct_at(self.at + 1, Punct::LeftBracket) {
@@ -171,8 +164,10 @@ impl Parser<'_> {
             } else if !has_state || self.flavor == HlslFlavor::Dxc {
                 self.expect_semicolon()?;
             }
-            self.report_misplaced(&attributes, Places::VARIABLE);
-            return Ok(Variables { attributes, specifier, declarators });
+            let (attributes, declarators) =
+                (self.keep_attributes(attributes), self.tree.declarators.add_slice(&declarators));
+            self.report_misplaced(attributes, Places::VARIABLE);
+            return Ok(self.tree.variables.push(Variables { attributes, specifier, declarators }));
         }
     }
 
@@ -182,7 +177,7 @@ impl Parser<'_> {
         self.annotations(declarator)?;
         if self.eat(Punct::Equal) {
             if !self.sees_word("sampler_state") {
-                declarator.initializer = Some(self.initializer()?);
+                declarator.initializer = Some(self.node(Self::initializer)?);
                 return Ok(false);
             }
             self.at += 1;
@@ -190,7 +185,7 @@ impl Parser<'_> {
         let has_state = self.sees(Punct::LeftBrace);
         if has_state {
             self.skip_state_block()?;
-            declarator.initializer = self.eat(Punct::Equal).then(|| self.initializer()).transpose()?;
+            declarator.initializer = self.eat(Punct::Equal).then(|| self.node(Self::initializer)).transpose()?;
         }
         Ok(has_state)
     }
@@ -198,11 +193,9 @@ impl Parser<'_> {
     fn conversion_operator(&mut self, attributes: Vec<Attribute>) -> Checked<Item> {
         let ident = Ident { name: self.cx.names.intern("operator"), span: self.advance() };
         let result = self.type_specifier()?;
-        let mut item = self.function(attributes, result, Declarator::of(ident))?;
-        if let Item::Function(function) = &mut item {
-            function.is_conversion = true;
-        }
-        Ok(item)
+        let function = self.function(attributes, result, Declarator::of(ident))?;
+        self.tree.functions[function].is_conversion = true;
+        Ok(Item::Function(function))
     }
 
     fn function(
@@ -210,14 +203,16 @@ impl Parser<'_> {
         attributes: Vec<Attribute>,
         result: TypeSpecifier,
         mut declarator: Declarator,
-    ) -> Checked<Item> {
-        self.report_misplaced(&attributes, Places::FUNCTION);
+    ) -> Checked<FunctionId> {
+        let attributes = self.keep_attributes(attributes);
+        self.report_misplaced(attributes, Places::FUNCTION);
         self.scoped(|parser| {
             parser.expect(Punct::LeftParen, "`(`")?;
             if parser.sees_word("void") && parser.is_punct_at(parser.at + 1, Punct::RightParen) {
                 parser.at += 1;
             }
             let parameters = parser.separated(Punct::RightParen, "`,` or `)`", Self::parameter)?;
+            let parameters = parser.tree.parameters.add_slice(&parameters);
             declarator.dimensions = parser.dimensions()?;
             let is_const = parser.sees_word("const");
             parser.at += usize::from(is_const);
@@ -227,7 +222,7 @@ impl Parser<'_> {
             let is_conversion = false;
             Ok(Function { attributes, result, declarator, is_conversion, is_const, parameters, body })
         })
-        .map(|function| Item::Function(Box::new(function)))
+        .map(|function| self.tree.functions.push(function))
     }
 
     fn parameter(&mut self) -> Checked<Parameter> {
@@ -242,17 +237,19 @@ impl Parser<'_> {
         let mut declarator = Declarator::of(self.optional_ident());
         self.declarator_tail(&mut declarator)?;
         self.declare(declarator.ident, Meaning::Value);
-        self.report_misplaced(&attributes, Places::PARAMETER);
+        let attributes = self.keep_attributes(attributes);
+        self.report_misplaced(attributes, Places::PARAMETER);
         Ok(Parameter { attributes, specifier, declarator })
     }
 
     fn buffer(&mut self, attributes: Vec<Attribute>, modifiers: Modifiers) -> Checked<Item> {
-        self.report_misplaced(&attributes, Places::VARIABLE);
+        let attributes = self.keep_attributes(attributes);
+        self.report_misplaced(attributes, Places::VARIABLE);
         let is_texture_buffer = self.keyword() == Some(Keyword::Tbuffer);
         self.at += 1;
         let mut declarator = Declarator::of(self.optional_ident());
         self.annotations(&mut declarator)?;
-        let (ident, annotations) = (declarator.ident, *declarator.annotations.unwrap_or_default());
+        let Declarator { ident, annotations, .. } = declarator;
         let members = self.braced_items()?;
         Ok(Item::Buffer(Box::new(Buffer { attributes, modifiers, is_texture_buffer, ident, annotations, members })))
     }
@@ -262,9 +259,9 @@ impl Parser<'_> {
         let ident = self.optional_ident();
         if self.eat(Punct::Equal) {
             let path = self.path(true)?;
-            self.scopes.declare_qualifier(ident.name, self.scopes.members_at(&path));
+            self.scopes.declare_qualifier(ident.name, self.scopes.members_at(&self.tree, &path));
             self.expect_semicolon()?;
-            return Ok(Item::NamespaceAlias(ident, path));
+            return Ok(Item::NamespaceAlias(ident, self.tree.paths.push(path)));
         } else if ident.name == Name::EMPTY {
             return Ok(Item::Namespace(ident, self.braced_items()?));
         }
@@ -286,12 +283,13 @@ impl Parser<'_> {
             self.expect(Punct::Equal, "`=`")?;
             let TypeName { specifier, dimensions } = self.type_name()?;
             self.declare_alias(ident, &specifier);
-            let declarators = vec![Declarator { dimensions, ..Declarator::of(ident) }];
-            Item::Typedef(Variables { attributes, specifier, declarators })
+            let declarators = self.tree.declarators.add([Declarator { dimensions, ..Declarator::of(ident) }]);
+            let attributes = self.keep_attributes(attributes);
+            Item::Typedef(self.tree.variables.push(Variables { attributes, specifier, declarators }))
         } else if self.eat_keyword(Keyword::Namespace) {
             let path = self.path(true)?;
-            self.scopes.import(self.scopes.members_at(&path));
-            Item::UsingNamespace(path)
+            self.scopes.import(self.scopes.members_at(&self.tree, &path));
+            Item::UsingNamespace(self.tree.paths.push(path))
         } else {
             Item::Using(self.using_declaration()?)
         };
@@ -300,23 +298,21 @@ impl Parser<'_> {
     }
 
     /// The `a::b` of `using a::b`.
-    fn using_declaration(&mut self) -> Checked<Path> {
+    fn using_declaration(&mut self) -> Checked<PathId> {
         let is_type = self.eat_keyword(Keyword::Typename);
         let path = self.path(is_type)?;
-        let qualifier = path.qualifiers.last().map(|segment| segment.ident.name);
-        let meaning = self.meaning_at(self.at - 1, self.scopes.home_of(&path), qualifier);
+        let qualifier = self.tree[path.qualifiers].last().map(|segment| segment.ident.name);
+        let meaning = self.meaning_at(self.at - 1, self.scopes.home_of(&self.tree, &path), qualifier);
         if is_type || meaning.is_type() {
-            self.scopes.declare_qualifier(path.last.ident.name, self.scopes.members_at(&path));
+            self.scopes.declare_qualifier(path.last.ident.name, self.scopes.members_at(&self.tree, &path));
         }
         self.declare(path.last.ident, if is_type { Meaning::Type } else { meaning });
-        Ok(path)
+        Ok(self.tree.paths.push(path))
     }
 
     fn declare_alias(&mut self, ident: Ident, specifier: &TypeSpecifier) {
-        let members = match &specifier.kind {
-            TypeKind::Named(path) => self.scopes.members_at(path),
-            _ => Within::Unknown,
-        };
+        let members =
+            self.tree.type_path(specifier).map_or(Within::Unknown, |path| self.scopes.members_at(&self.tree, &path));
         self.declare(ident, Meaning::Type);
         self.scopes.declare_qualifier(ident.name, members);
     }
@@ -324,7 +320,7 @@ impl Parser<'_> {
     fn static_assertion(&mut self) -> Checked<Item> {
         self.at += 1;
         self.expect(Punct::LeftParen, "`(`")?;
-        let condition = self.conditional()?;
+        let condition = self.node(Self::conditional)?;
         let mut message = None;
         if self.eat(Punct::Comma) {
             let TokenKind::String(_) = self.peek() else { return self.expected("a message") };
@@ -342,7 +338,7 @@ impl Parser<'_> {
             return self.scoped(|parser| parser.item(attributes)).map(|_| Item::Group(Vec::new()));
         }
         self.in_scope(ScopeKind::Parameters, |parser| {
-            let parameters = parser.angled(Self::template_parameter)?;
+            let parameters = parser.angled(Self::template_parameter)?.into_vec();
             attributes.append(&mut parser.attributes()?);
             let names_type = matches!(parser.keyword(), Some(Keyword::Struct | Keyword::Using));
             let is_new = !matches!(parser.ahead(2), TokenKind::Punct(Punct::ColonColon | Punct::Less));
@@ -393,20 +389,5 @@ impl Parser<'_> {
         let Some(spelling) = spelling else { return self.fail(self.span(), "HLSL cannot overload this operator") };
         self.at += tokens;
         Ok(Ident { name: self.cx.names.intern(&format!("operator{spelling}")), span })
-    }
-}
-
-impl Declarator {
-    pub(super) fn of(ident: Ident) -> Self {
-        let annotations = None;
-        Self {
-            ident,
-            owner: None,
-            specialization: None,
-            dimensions: Vec::new(),
-            annotations,
-            bit_width: None,
-            initializer: None,
-        }
     }
 }

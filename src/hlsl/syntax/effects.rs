@@ -1,24 +1,18 @@
 //! The syntax of the effect framework, which has no bearing on a shader and is skipped.
 
-use super::{Checked, Meaning, Parser, Within};
+use super::{Checked, Meaning, Parser, Within, Word};
 use crate::base::Name;
 use crate::diag::Code;
 use crate::pp::{Punct, TokenKind};
 use crate::target::HlslFlavor;
 
-/// The words that begin a declaration of an effect.
-const EFFECT_WORDS: &str = "technique Technique technique10 technique11 BlendState DepthStencilState \
-    RasterizerState VertexShader vertexshader PixelShader pixelshader GeometryShader HullShader DomainShader \
-    ComputeShader RenderTargetView DepthStencilView";
+/// The words that begin a declaration of an effect for glslang alone.
 const GLSLANG_EFFECT_WORDS: [&str; 2] = ["fxgroup", "stateblock"];
 
 impl Parser<'_> {
-    pub(super) fn sees_effect(&mut self) -> bool {
-        let TokenKind::Word(name) = self.peek() else { return false };
-        let text = &self.cx.names[name];
-        let is_word = EFFECT_WORDS.split(' ').any(|word| word == text)
-            || self.flavor == HlslFlavor::Glslang && GLSLANG_EFFECT_WORDS.contains(&text);
-        is_word
+    pub(super) fn sees_effect(&self) -> bool {
+        self.word_at(self.at) == Some(Word::Effect)
+            && (self.flavor == HlslFlavor::Glslang || !GLSLANG_EFFECT_WORDS.iter().any(|word| self.sees_word(word)))
             && !self.is_punct_at(self.at + 1, Punct::ColonColon)
             && self.meaning_at(self.at, Within::Outward, None) == Meaning::Value
     }

@@ -1,13 +1,14 @@
 //! Expressions.
 
 use super::ast::*;
-use super::{Checked, Keyword, Parser, Word};
-use crate::base::Name;
+use super::{Checked, Gathered, Keyword, Parser, Within, Word};
+use crate::base::{List, Name};
 use crate::consts::{BinaryOp, UnaryOp};
 use crate::pp::{Punct, TokenKind};
 use crate::target::HlslFlavor;
 
 /// The operator and how tightly it binds.
+#[inline]
 pub(super) fn binary_operator(punct: Punct) -> Option<(BinaryOp, u8)> {
     Some(match punct {
         Punct::PipePipe => (BinaryOp::LogicalOr, 1),
@@ -56,6 +57,7 @@ pub fn spelling(op: BinaryOp) -> &'static str {
     }
 }
 
+#[inline]
 fn assignment_operator(punct: Punct) -> Option<Option<BinaryOp>> {
     Some(Some(match punct {
         Punct::Equal => return Some(None),
@@ -74,6 +76,14 @@ fn assignment_operator(punct: Punct) -> Option<Option<BinaryOp>> {
 }
 
 impl Parser<'_> {
+    /// Parses an expression into a node of its own.
+    #[inline]
+    pub(super) fn node(&mut self, parse: impl FnOnce(&mut Self) -> Checked<Expr>) -> Checked<ExprId> {
+        let expr = parse(self)?;
+        Ok(self.tree.exprs.push(expr))
+    }
+
+    #[inline]
     fn punct(&self) -> Option<Punct> {
         if let TokenKind::Punct(punct) = self.peek() { Some(punct) } else { None }
     }
@@ -87,74 +97,72 @@ impl Parser<'_> {
         while self.eat(Punct::Comma) {
             all.push(self.assignment()?);
         }
-        Ok(Expr { kind: ExprKind::Comma(all), span })
+        Ok(Expr { kind: ExprKind::Comma(self.tree.expr_lists.add(all)), span })
     }
 
+    #[inline]
     pub(super) fn initializer(&mut self) -> Checked<Expr> {
-        if !self.sees(Punct::LeftBrace) {
-            return self.assignment();
-        }
+        if self.sees(Punct::LeftBrace) { self.list() } else { self.assignment() }
+    }
+
+    fn list(&mut self) -> Checked<Expr> {
         let span = self.advance();
         let items = self.nested(|parser| parser.separated(Punct::RightBrace, "`,` or `}`", Self::initializer))?;
-        Ok(Expr { kind: ExprKind::List(items), span })
+        Ok(Expr { kind: ExprKind::List(self.tree.expr_lists.add_slice(&items)), span })
     }
 
     fn assignment(&mut self) -> Checked<Expr> {
-        // A lone number, as tables have many, needs no descent through the operators.
-        if let (TokenKind::Number(text), TokenKind::Punct(Punct::Comma | Punct::RightParen)) =
-            (self.peek(), self.token_at(self.at + 1).kind)
-        {
-            return Ok(Expr { kind: ExprKind::Number(text), span: self.advance() });
-        }
         let target = self.conditional()?;
         let Some(op) = self.punct().and_then(assignment_operator) else { return Ok(target) };
-        let span = self.advance();
-        let value = Box::new(self.nested(Self::initializer)?);
-        Ok(Expr { kind: ExprKind::Assign { op, target: Box::new(target), value }, span })
+        let (span, target) = (self.advance(), self.tree.exprs.push(target));
+        let value = self.node(|parser| parser.nested(Self::initializer))?;
+        Ok(Expr { kind: ExprKind::Assign { op, target, value }, span })
     }
 
+    #[inline]
     pub(super) fn conditional(&mut self) -> Checked<Expr> {
         let condition = self.chain(1)?;
-        if !self.sees(Punct::Question) {
-            return Ok(condition);
-        }
-        let span = self.advance();
+        if self.sees(Punct::Question) { self.choice(condition) } else { Ok(condition) }
+    }
+
+    /// At the `?`.
+    fn choice(&mut self, condition: Expr) -> Checked<Expr> {
+        let (span, condition) = (self.advance(), self.tree.exprs.push(condition));
         self.nested(|parser| {
-            let accept = parser.expression()?;
+            let accept = parser.node(Self::expression)?;
             parser.expect(Punct::Colon, "`:`")?;
-            Ok(Expr { kind: ExprKind::Conditional(Box::new([condition, accept, parser.assignment()?])), span })
+            Ok(Expr { kind: ExprKind::Conditional([condition, accept, parser.node(Self::assignment)?]), span })
         })
     }
 
-    fn operator_ahead(&self) -> Option<(BinaryOp, u8)> {
-        match self.punct()? {
+    /// The next operator, if it binds at least as tightly as `weakest`.
+    #[inline]
+    fn operator_ahead(&self, weakest: u8) -> Option<(BinaryOp, u8)> {
+        let operator = match self.punct()? {
             Punct::Caret if self.is_punct_at(self.at + 1, Punct::Caret) && self.flavor == HlslFlavor::Glslang => {
-                Some((BinaryOp::LogicalXor, 2))
+                (BinaryOp::LogicalXor, 2)
             }
-            punct => binary_operator(punct),
-        }
+            Punct::Greater | Punct::ShiftRight if self.in_template_arguments => return None,
+            punct => binary_operator(punct)?,
+        };
+        (operator.1 >= weakest).then_some(operator)
     }
 
+    #[inline]
     fn chain(&mut self, weakest: u8) -> Checked<Expr> {
         let first = self.unary()?;
-        let mut operations = Vec::new();
-        while let Some((op, strength)) = self.operator_ahead() {
-            let closes = self.in_template_arguments && matches!(op, BinaryOp::Greater | BinaryOp::ShiftRight);
-            if strength < weakest || closes {
-                break;
-            }
-            let span = self.advance();
+        if self.operator_ahead(weakest).is_some() { self.operations(first, weakest) } else { Ok(first) }
+    }
+
+    fn operations(&mut self, first: Expr, weakest: u8) -> Checked<Expr> {
+        let (mut operations, mut span) = (Gathered::new(), first.span);
+        while let Some((op, strength)) = self.operator_ahead(weakest) {
+            span = self.advance();
             self.at += usize::from(op == BinaryOp::LogicalXor);
-            if operations.is_empty() {
-                operations.reserve_exact(1);
-            }
             operations.push(Operation { op, span, right: self.chain(strength + 1)? });
         }
-        operations.shrink_to_fit();
-        Ok(match operations.last() {
-            Some(last) => Expr { span: last.span, kind: ExprKind::Chain(Box::new(first), operations) },
-            None => first,
-        })
+        let kind = ExprKind::Chain(self.tree.exprs.push(first), self.tree.operations.add_slice(&operations));
+        Ok(Expr { kind, span })
     }
 
     fn unary(&mut self) -> Checked<Expr> {
@@ -169,10 +177,10 @@ impl Parser<'_> {
             _ => return self.postfix(),
         };
         let span = self.advance();
-        Ok(Expr { kind: ExprKind::Unary(op, Box::new(self.nested(Self::unary)?)), span })
+        Ok(Expr { kind: ExprKind::Unary(op, self.node(|parser| parser.nested(Self::unary))?), span })
     }
 
-    fn sees_cast(&mut self) -> bool {
+    fn sees_cast(&self) -> bool {
         if self.is_type_at(self.at + 1) {
             return true;
         }
@@ -191,31 +199,42 @@ impl Parser<'_> {
         let ty = self.type_name()?;
         self.expect(Punct::RightParen, "`)`")?;
         let operand = if self.sees(Punct::LeftBrace) { self.initializer()? } else { self.unary()? };
-        Ok(Expr { kind: ExprKind::Cast(Box::new(ty), Box::new(operand)), span })
+        Ok(Expr { kind: ExprKind::Cast(self.tree.type_names.push(ty), self.tree.exprs.push(operand)), span })
     }
 
+    #[inline]
     fn postfix(&mut self) -> Checked<Expr> {
+        let primary = self.primary()?;
+        if self.suffix_ahead().is_none() {
+            return Ok(primary);
+        }
         let depth = self.depth;
-        let expr = self.primary().and_then(|primary| self.suffixes(primary));
+        let expr = self.suffixes(primary);
         self.depth = depth;
         expr
     }
 
-    fn suffixes(&mut self, mut expr: Expr) -> Checked<Expr> {
+    #[inline]
+    fn suffix_ahead(&self) -> Option<Punct> {
         use Punct::{Dot, LeftBracket, LeftParen, MinusMinus, PlusPlus};
-        while let Some(punct @ (Dot | LeftBracket | LeftParen | PlusPlus | MinusMinus)) = self.punct() {
+        self.punct().filter(|punct| matches!(punct, Dot | LeftBracket | LeftParen | PlusPlus | MinusMinus))
+    }
+
+    fn suffixes(&mut self, mut expr: Expr) -> Checked<Expr> {
+        use Punct::{Dot, LeftBracket, LeftParen, PlusPlus};
+        while let Some(punct) = self.suffix_ahead() {
             self.deepen()?;
             let (base_span, span) = (expr.span, self.advance());
-            let base = Box::new(expr);
+            let base = self.tree.exprs.push(expr);
             let (kind, span) = match punct {
                 Dot => {
-                    let span = self.span();
-                    (ExprKind::Member(base, Box::new(self.path(false)?)), span)
+                    let (span, path) = (self.span(), self.path(false)?);
+                    (ExprKind::Member(base, self.tree.reference(path, span)), span)
                 }
                 LeftBracket => {
-                    let index = self.bracketed(Self::expression)?;
+                    let index = self.node(|parser| parser.bracketed(Self::expression))?;
                     self.expect(Punct::RightBracket, "`]`")?;
-                    (ExprKind::Index(base, Box::new(index)), span)
+                    (ExprKind::Index(base, index), span)
                 }
                 LeftParen => (ExprKind::Call(base, self.arguments()?), base_span),
                 PlusPlus => (ExprKind::Unary(Some(UnaryOp::PostIncrement), base), span),
@@ -227,14 +246,34 @@ impl Parser<'_> {
     }
 
     /// After the `(`.
-    pub(super) fn arguments(&mut self) -> Checked<Vec<Expr>> {
+    fn arguments(&mut self) -> Checked<List<Expr>> {
+        let arguments = self.argument_values()?;
+        Ok(self.tree.expr_lists.add_slice(&arguments))
+    }
+
+    #[inline]
+    pub(super) fn argument_values(&mut self) -> Checked<Gathered<Expr>> {
         self.nested(|parser| parser.separated(Punct::RightParen, "`,` or `)`", Self::initializer))
     }
 
+    /// Most operands are a number, or a name that the next token shows to be nothing more.
+    #[inline]
     fn primary(&mut self) -> Checked<Expr> {
+        let constructs = |parser: &Self| {
+            parser.is_punct_at(parser.at + 1, Punct::LeftParen)
+                && parser.meaning_at(parser.at, Within::Outward, None).is_type()
+        };
+        let kind = match (self.peek(), self.lone_name_at(self.at)) {
+            (TokenKind::Number(text), _) => ExprKind::Number(text),
+            (_, Some(name)) if !constructs(self) => ExprKind::Name(name),
+            _ => return self.other_primary(),
+        };
+        Ok(Expr { kind, span: self.advance() })
+    }
+
+    fn other_primary(&mut self) -> Checked<Expr> {
         let span = self.span();
         let kind = match (self.peek(), self.keyword()) {
-            (TokenKind::Number(text), _) => ExprKind::Number(text),
             (TokenKind::Character(code), _) => ExprKind::Character(code),
             (TokenKind::String(_), _) => return Ok(Expr { kind: ExprKind::String(self.string()), span }),
             (_, Some(Keyword::True)) => ExprKind::Bool(true),
@@ -269,12 +308,13 @@ impl Parser<'_> {
     fn size_of(&mut self) -> Checked<ExprKind> {
         self.at += 1;
         if !(self.sees(Punct::LeftParen) && self.is_type_at(self.at + 1)) {
-            return Ok(ExprKind::SizeOf(Box::new(TemplateArgument::Value(self.unary()?))));
+            let operand = TemplateArgument::Value(self.unary()?);
+            return Ok(ExprKind::SizeOf(self.tree.arguments.push(operand)));
         }
         self.at += 1;
         let ty = self.type_name()?;
         self.expect(Punct::RightParen, "`)`")?;
-        Ok(ExprKind::SizeOf(Box::new(TemplateArgument::Type(ty))))
+        Ok(ExprKind::SizeOf(self.tree.arguments.push(TemplateArgument::Type(ty))))
     }
 
     /// A name, or a constructor.
@@ -289,10 +329,10 @@ impl Parser<'_> {
         if constructs {
             let specifier = self.nested(Self::type_specifier)?;
             self.expect(Punct::LeftParen, "`(`")?;
-            return Ok(ExprKind::Construct(Box::new(specifier), self.arguments()?));
+            return Ok(ExprKind::Construct(self.tree.specifiers.push(specifier), self.arguments()?));
         }
         let path = self.path(false)?;
         let is_simple = !path.is_qualified() && path.last.arguments.is_none();
-        Ok(if is_simple { ExprKind::Name(path.last.ident.name) } else { ExprKind::Path(Box::new(path)) })
+        Ok(if is_simple { ExprKind::Name(path.last.ident.name) } else { ExprKind::Path(self.tree.paths.push(path)) })
     }
 }

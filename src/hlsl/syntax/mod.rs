@@ -8,16 +8,19 @@ mod effects;
 mod expr;
 mod scopes;
 mod stmt;
+mod tree;
 mod types;
 mod words;
 
-use ast::{Ident, Item};
+use smallvec::SmallVec;
+
+use ast::{Ident, Tree};
 pub use expr::spelling;
 use scopes::{Meaning, ScopeKind, Scopes, Within};
 use words::{Keyword, Vocabulary, Word};
 
 use super::{Checked, Reported};
-use crate::base::{HashSet, Name, limits};
+use crate::base::{Name, limits};
 use crate::diag::{Code, Diagnostics};
 use crate::hir::Context;
 use crate::pp::{Directive, Preprocessed, Punct, Token, TokenKind};
@@ -25,15 +28,12 @@ use crate::source::Span;
 use crate::target::HlslFlavor;
 use crate::types::MatrixOrder;
 
-#[derive(Debug)]
-pub struct File {
-    pub items: Vec<Item>,
-    /// The names in text that was skipped after a syntax error. It may have declared them.
-    pub skipped_names: HashSet<Name>,
-}
+/// A list that is being read. Its items may hold lists of their own kind, so it goes to its arena only once it ends.
+type Gathered<T> = SmallVec<[T; 4]>;
 
 struct Parser<'p> {
     cx: &'p mut Context,
+    tree: Tree,
     tokens: Vec<Token>,
     at: usize,
     vocabulary: Vocabulary,
@@ -47,34 +47,39 @@ struct Parser<'p> {
     in_template_arguments: bool,
     /// Between `template<...>` and the name of the function or constant that it declares.
     after_template_header: bool,
-    skipped_names: HashSet<Name>,
     flavor: HlslFlavor,
 }
 
 /// `is_object_name` tells the built-in types that are not scalars, vectors or matrices.
-pub fn parse(cx: &mut Context, source: Preprocessed, flavor: HlslFlavor, is_object_name: fn(&str) -> bool) -> File {
+pub fn parse(cx: &mut Context, source: Preprocessed, flavor: HlslFlavor, is_object_name: fn(&str) -> bool) -> Tree {
     let Preprocessed { mut tokens, directives, .. } = source;
     let (mut matrix_pragmas, mut kept) = (Vec::new(), 0);
-    tokens.retain(|token| {
-        let TokenKind::Directive(index) = token.kind else {
-            kept += 1;
-            return true;
-        };
-        matrix_pragmas.extend(pack_matrix(cx, &directives[index as usize], flavor).map(|order| (kept, order)));
-        false
-    });
+    if !directives.is_empty() {
+        tokens.retain(|token| {
+            let TokenKind::Directive(index) = token.kind else {
+                kept += 1;
+                return true;
+            };
+            matrix_pragmas.extend(pack_matrix(cx, &directives[index as usize], flavor).map(|order| (kept, order)));
+            false
+        });
+    }
+    let mut tree = Tree::default();
+    tree.reserve(tokens.len());
     let mut parser = Parser {
+        vocabulary: Vocabulary::new(&cx.names, is_object_name),
         cx,
+        tree,
         tokens,
         at: 0,
-        vocabulary: Vocabulary::new(is_object_name),
+
         scopes: Scopes::new(flavor == HlslFlavor::Glslang),
         owner: Name::EMPTY,
         matrix_pragmas,
         depth: 0,
         in_template_arguments: false,
         after_template_header: false,
-        skipped_names: HashSet::default(),
+
         flavor,
     };
     let mut items = parser.items();
@@ -83,7 +88,7 @@ pub fn parse(cx: &mut Context, source: Preprocessed, flavor: HlslFlavor, is_obje
         parser.at += 1;
         items.append(&mut parser.items());
     }
-    File { items, skipped_names: parser.skipped_names }
+    Tree { top_level: items, ..parser.tree }
 }
 
 fn pack_matrix(cx: &mut Context, directive: &Directive, flavor: HlslFlavor) -> Option<MatrixOrder> {
@@ -111,60 +116,84 @@ fn pack_matrix(cx: &mut Context, directive: &Directive, flavor: HlslFlavor) -> O
 }
 
 impl Parser<'_> {
+    #[inline]
     fn token_at(&self, position: usize) -> Token {
-        self.tokens[position.min(self.tokens.len() - 1)]
+        self.tokens.get(position).copied().unwrap_or_else(|| self.end_token())
     }
 
+    #[cold]
+    fn end_token(&self) -> Token {
+        self.tokens[self.tokens.len() - 1]
+    }
+
+    #[inline]
+    fn kind_at(&self, position: usize) -> TokenKind {
+        self.tokens.get(position).map_or(TokenKind::End, |token| token.kind)
+    }
+
+    #[inline]
     fn peek(&self) -> TokenKind {
         self.ahead(0)
     }
 
+    #[inline]
     fn ahead(&self, distance: usize) -> TokenKind {
-        self.token_at(self.at + distance).kind
+        self.kind_at(self.at + distance)
     }
 
+    #[inline]
     fn span(&self) -> Span {
         self.token_at(self.at).span
     }
 
+    #[inline]
     fn previous_span(&self) -> Span {
         self.token_at(self.at.saturating_sub(1)).span
     }
 
     /// The end of the file, or of what is worth reading after too many errors.
+    #[inline]
     fn at_end(&self) -> bool {
-        self.peek() == TokenKind::End || self.cx.diagnostics.error_count() >= limits::ERRORS
+        matches!(self.peek(), TokenKind::End) || self.cx.diagnostics.error_count() >= limits::ERRORS
     }
 
+    #[inline]
     fn advance(&mut self) -> Span {
         self.at += 1;
-        self.previous_span()
+        self.token_at(self.at - 1).span
     }
 
+    #[inline]
     fn sees(&self, punct: Punct) -> bool {
-        self.peek() == TokenKind::Punct(punct)
+        self.is_punct_at(self.at, punct)
     }
 
+    #[inline]
     fn is_punct_at(&self, position: usize, punct: Punct) -> bool {
-        self.token_at(position).kind == TokenKind::Punct(punct)
+        matches!(self.kind_at(position), TokenKind::Punct(own) if own == punct)
     }
 
+    #[inline]
     fn eat(&mut self, punct: Punct) -> bool {
         let found = self.sees(punct);
         self.at += usize::from(found);
         found
     }
 
+    #[inline]
     fn expect(&mut self, punct: Punct, what: &str) -> Checked<Span> {
         if self.sees(punct) { Ok(self.advance()) } else { self.expected(what) }
     }
 
     /// A missing `;` is reported where it belongs, after the previous token, and parsing goes on if a new
     /// line's first word follows.
+    #[inline]
     fn expect_semicolon(&mut self) -> Checked<()> {
-        if self.eat(Punct::Semicolon) {
-            return Ok(());
-        }
+        if self.eat(Punct::Semicolon) { Ok(()) } else { self.missing_semicolon() }
+    }
+
+    #[cold]
+    fn missing_semicolon(&mut self) -> Checked<()> {
         let line = |span| self.cx.sources.locate(span).map(|place| place.line);
         let resumable = matches!(self.peek(), TokenKind::Word(_) | TokenKind::Punct(Punct::RightBrace));
         if !resumable || line(self.previous_span()) == line(self.span()) {
@@ -184,6 +213,7 @@ impl Parser<'_> {
         Err(Reported)
     }
 
+    #[cold]
     fn expected<T>(&mut self, what: &str) -> Checked<T> {
         match self.peek() {
             TokenKind::End => {
@@ -198,26 +228,33 @@ impl Parser<'_> {
         }
     }
 
-    fn word_at(&mut self, position: usize) -> Option<Word> {
-        let TokenKind::Word(name) = self.token_at(position).kind else { return None };
-        // glslang has none of these keywords, so each is one only before what it takes.
-        Some(match (self.vocabulary.word(&self.cx.names, name), position + 1) {
-            (Word::Keyword(Keyword::Decltype | Keyword::StaticAssert), next)
-                if !self.is_punct_at(next, Punct::LeftParen) =>
-            {
-                Word::Plain
+    #[inline]
+    fn word_at(&self, position: usize) -> Option<Word> {
+        let TokenKind::Word(name) = self.kind_at(position) else { return None };
+        Some(match self.vocabulary.word(name) {
+            Word::Keyword(keyword @ (Keyword::Decltype | Keyword::StaticAssert | Keyword::Interface)) => {
+                self.contextual_keyword(keyword, position + 1)
             }
-            (Word::Keyword(Keyword::Interface), next) if !matches!(self.token_at(next).kind, TokenKind::Word(_)) => {
-                Word::Plain
-            }
-            (word, _) => word,
+            word => word,
         })
     }
 
-    fn keyword(&mut self) -> Option<Keyword> {
+    /// glslang has none of these keywords, so each is one only before what it takes.
+    #[cold]
+    fn contextual_keyword(&self, keyword: Keyword, next: usize) -> Word {
+        let is_keyword = match keyword {
+            Keyword::Interface => matches!(self.kind_at(next), TokenKind::Word(_)),
+            _ => self.is_punct_at(next, Punct::LeftParen),
+        };
+        if is_keyword { Word::Keyword(keyword) } else { Word::Plain }
+    }
+
+    #[inline]
+    fn keyword(&self) -> Option<Keyword> {
         if let Word::Keyword(keyword) = self.word_at(self.at)? { Some(keyword) } else { None }
     }
 
+    #[inline]
     fn eat_keyword(&mut self, keyword: Keyword) -> bool {
         let found = self.keyword() == Some(keyword);
         self.at += usize::from(found);
@@ -225,24 +262,38 @@ impl Parser<'_> {
     }
 
     /// Whether the next token is this word, which is a keyword only in this place.
+    #[inline]
     fn sees_word(&self, text: &str) -> bool {
-        matches!(self.peek(), TokenKind::Word(name) if &self.cx.names[name] == text)
+        matches!(self.peek(), TokenKind::Word(name) if self.cx.names.bytes(name) == text.as_bytes())
     }
 
-    fn is_ident_at(&mut self, position: usize) -> bool {
+    #[inline]
+    fn is_ident_at(&self, position: usize) -> bool {
         self.word_at(position).is_some_and(Word::can_be_name)
     }
 
+    #[inline]
     fn ident(&mut self, what: &str) -> Checked<Ident> {
         match self.peek() {
             TokenKind::Word(name) if self.is_ident_at(self.at) => Ok(Ident { name, span: self.advance() }),
-            TokenKind::Word(name) => {
-                let word = &self.cx.names[name];
-                let missing = words::missing_feature(word).filter(|_| what != "a name").map(str::to_owned);
-                self.fail(self.span(), missing.unwrap_or_else(|| format!("expected {what}, but `{word}` is a keyword")))
-            }
-            _ => self.expected(what),
+            _ => self.missing_name(what),
         }
+    }
+
+    #[cold]
+    fn missing_name(&mut self, what: &str) -> Checked<Ident> {
+        let TokenKind::Word(name) = self.peek() else { return self.expected(what) };
+        let word = &self.cx.names[name];
+        let missing = words::missing_feature(word).filter(|_| what != "a name").map(str::to_owned);
+        self.fail(self.span(), missing.unwrap_or_else(|| format!("expected {what}, but `{word}` is a keyword")))
+    }
+
+    /// The name that stands here, if no `::` or `<` after it could make it part of a longer path.
+    #[inline]
+    fn lone_name_at(&self, position: usize) -> Option<Name> {
+        let TokenKind::Word(name) = self.kind_at(position) else { return None };
+        let goes_on = matches!(self.kind_at(position + 1), TokenKind::Punct(Punct::ColonColon | Punct::Less));
+        (self.is_ident_at(position) && !goes_on).then_some(name)
     }
 
     /// Empty where no name stands.
@@ -259,6 +310,7 @@ impl Parser<'_> {
         Ok(Ident { name, span: self.advance() })
     }
 
+    #[inline]
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         self.deepen()?;
         let parsed = parse(self);
@@ -266,20 +318,22 @@ impl Parser<'_> {
         parsed
     }
 
-    /// Past the limit, the rest of the file is given up.
+    #[inline]
     fn deepen(&mut self) -> Checked<()> {
         if self.depth >= limits::NESTING {
-            let span = self.span();
-            self.diagnostics().error(
-                span,
-                Code::Limit,
-                format!("nesting is deeper than the limit of {}", limits::NESTING),
-            );
-            self.at = self.tokens.len() - 1;
-            return Err(Reported);
+            return self.too_deep();
         }
         self.depth += 1;
         Ok(())
+    }
+
+    /// Past the limit, the rest of the file is given up.
+    #[cold]
+    fn too_deep(&mut self) -> Checked<()> {
+        let (span, message) = (self.span(), format!("nesting is deeper than the limit of {}", limits::NESTING));
+        self.diagnostics().error(span, Code::Limit, message);
+        self.at = self.tokens.len() - 1;
+        Err(Reported)
     }
 
     /// Names that `parse` declares are forgotten after it.
@@ -288,16 +342,21 @@ impl Parser<'_> {
     }
 
     fn in_scope<T>(&mut self, kind: ScopeKind, parse: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.scopes.enter(kind);
+        let entered = self.scopes.enter(kind);
         let parsed = parse(self);
-        self.scopes.switch_to(outer);
+        self.scopes.leave(entered);
         parsed
     }
 
     /// Items up to `close`, with commas between them and perhaps after the last.
-    fn separated<T>(&mut self, close: Punct, what: &str, item: fn(&mut Self) -> Checked<T>) -> Checked<Vec<T>> {
+    fn separated<T>(
+        &mut self,
+        close: Punct,
+        what: &str,
+        item: impl Fn(&mut Self) -> Checked<T>,
+    ) -> Checked<Gathered<T>> {
         self.bracketed(|parser| {
-            let mut items = Vec::new();
+            let mut items = Gathered::new();
             while !parser.eat(close) {
                 items.push(item(parser)?);
                 if !parser.eat(Punct::Comma) {
@@ -308,7 +367,7 @@ impl Parser<'_> {
                     return parser.expected("something after the `,`");
                 }
             }
-            items.shrink_to_fit();
+
             Ok(items)
         })
     }
@@ -357,19 +416,21 @@ impl Parser<'_> {
         }
         for token in &self.tokens[start..self.at] {
             if let TokenKind::Word(name) = token.kind {
-                self.skipped_names.insert(name);
+                self.tree.skipped_names.insert(name);
             }
         }
     }
 
     /// What the last `#pragma pack_matrix` before the next token said.
+    #[inline]
     fn matrix_order(&self) -> Option<MatrixOrder> {
         let passed = self.matrix_pragmas.partition_point(|&(position, _)| position <= self.at);
         self.matrix_pragmas[..passed].last().map(|&(_, order)| order)
     }
 
-    fn is_builtin_type(&mut self, name: Name) -> bool {
-        self.vocabulary.word(&self.cx.names, name) == Word::BuiltinType
+    #[inline]
+    fn is_builtin_type(&self, name: Name) -> bool {
+        self.vocabulary.word(name) == Word::BuiltinType
     }
 
     fn declare(&mut self, ident: Ident, meaning: Meaning) {

@@ -1,7 +1,7 @@
 //! Which names are types and templates, by scope. The parser needs that to tell a cast from a value in parentheses,
 //! and template arguments from a comparison. The checker looks every name up again.
 
-use super::ast::Path;
+use super::ast::{Path, Tree};
 use crate::base::{Arena, HashMap, HashSet, Id, Name, define_id};
 
 define_id!(ScopeId);
@@ -76,6 +76,12 @@ struct History {
     hides_builtin: bool,
 }
 
+/// What leaving a scope goes back to.
+pub struct Entered {
+    outer: ScopeId,
+    entries: usize,
+}
+
 pub struct Scopes {
     all: Arena<ScopeId, Scope>,
     current: ScopeId,
@@ -100,10 +106,22 @@ impl Scopes {
         self.all.push(Scope { parent, kind, imports: Vec::new(), is_open: false })
     }
 
-    /// Opens a new scope, and gives the one to go back to.
-    pub fn enter(&mut self, kind: ScopeKind) -> ScopeId {
+    /// Opens a new scope, until [`Self::leave`].
+    pub fn enter(&mut self, kind: ScopeKind) -> Entered {
         let scope = self.add(Some(self.current), kind);
-        self.switch_to(scope)
+        Entered { outer: self.switch_to(scope), entries: self.entries() }
+    }
+
+    /// Most blocks declare nothing that matters here, and their room is used again.
+    pub fn leave(&mut self, Entered { outer, entries }: Entered) {
+        if self.entries() == entries {
+            self.all.pop();
+        }
+        self.current = outer;
+    }
+
+    fn entries(&self) -> usize {
+        self.all.len() + self.meanings.len() + self.qualifiers.len()
     }
 
     /// Gives the scope that was current.
@@ -126,6 +144,7 @@ impl Scopes {
         self.all[self.homes()[0]].kind != ScopeKind::Block
     }
 
+    #[inline]
     fn history(&self, name: Name) -> History {
         self.histories.get(name.index()).copied().unwrap_or_default()
     }
@@ -148,7 +167,7 @@ impl Scopes {
         if self.all[home].kind == ScopeKind::Block && !self.needs_lookup(name) {
             return;
         }
-        for scope in [home, shared] {
+        for &scope in &[home, shared][usize::from(home == shared)..] {
             let known = self.meanings.entry((scope, name)).or_insert(meaning);
             // An overload or a specialization leaves a template what it is.
             if !known.is_template() || known.is_type() != meaning.is_type() {
@@ -222,6 +241,8 @@ impl Scopes {
     fn find_in<T: Copy>(&self, table: &HashMap<(ScopeId, Name), T>, scope: ScopeId, name: Name) -> Result<T, bool> {
         if let Some(&found) = table.get(&(scope, name)) {
             return Ok(found);
+        } else if self.all[scope].imports.is_empty() {
+            return Err(self.all[scope].is_open);
         }
         let (mut reached, mut is_open) = (self.all[scope].imports.clone(), self.all[scope].is_open);
         for next in 0..IMPORTS {
@@ -250,6 +271,7 @@ impl Scopes {
         }
     }
 
+    #[inline]
     fn needs_lookup(&self, name: Name) -> bool {
         let history = self.history(name);
         history.meaning != Meaning::Value || history.hides_builtin
@@ -257,10 +279,12 @@ impl Scopes {
 
     /// `None` if the shader declares no such name there. Where the parser cannot know, it goes by what the name has
     /// been elsewhere.
+    #[inline]
     pub fn meaning(&self, within: Within, name: Name) -> Option<Meaning> {
-        if !self.needs_lookup(name) {
-            return None;
-        }
+        if self.needs_lookup(name) { self.look_up(within, name) } else { None }
+    }
+
+    fn look_up(&self, within: Within, name: Name) -> Option<Meaning> {
         match (self.find(&self.meanings, within, name), self.history(name)) {
             (Ok(meaning), _) => Some(meaning),
             (Err(true), History { is_value_template: true, .. }) => Some(Meaning::ValueTemplate),
@@ -275,13 +299,13 @@ impl Scopes {
     }
 
     /// Where the last name of a path is looked up.
-    pub fn home_of(&self, path: &Path) -> Within {
+    pub fn home_of(&self, tree: &Tree, path: &Path) -> Within {
         let start = if path.absolute { Within::GLOBAL } else { Within::Outward };
-        path.qualifiers.iter().fold(start, |within, segment| self.qualifier(within, segment.ident.name))
+        tree[path.qualifiers].iter().fold(start, |within, segment| self.qualifier(within, segment.ident.name))
     }
 
     /// Where the members of what a path names are.
-    pub fn members_at(&self, path: &Path) -> Within {
-        self.qualifier(self.home_of(path), path.last.ident.name)
+    pub fn members_at(&self, tree: &Tree, path: &Path) -> Within {
+        self.qualifier(self.home_of(tree, path), path.last.ident.name)
     }
 }

@@ -3,7 +3,8 @@
 use super::ast::*;
 use super::attributes::Places;
 use super::declarations::NO_POINTERS;
-use super::{Checked, Keyword, Meaning, Parser};
+use super::{Checked, Gathered, Keyword, Meaning, Parser};
+use crate::base::List;
 use crate::pp::{Punct, TokenKind};
 
 impl Parser<'_> {
@@ -13,8 +14,8 @@ impl Parser<'_> {
         Ok(Block { statements, end: self.expect(Punct::RightBrace, "`}`")? })
     }
 
-    fn statements(&mut self) -> Vec<Stmt> {
-        let mut statements = Vec::new();
+    fn statements(&mut self) -> List<Stmt> {
+        let mut statements = Gathered::new();
         while !self.at_end() && !self.sees(Punct::RightBrace) {
             let start = self.at;
             match self.statement() {
@@ -22,8 +23,7 @@ impl Parser<'_> {
                 Err(_) => self.recover(start),
             }
         }
-        statements.shrink_to_fit();
-        statements
+        self.tree.stmt_lists.add_slice(&statements)
     }
 
     fn statement(&mut self) -> Checked<Stmt> {
@@ -37,7 +37,7 @@ impl Parser<'_> {
             Some(Keyword::Switch) => self.scoped(Self::switch)?,
             Some(keyword @ (Keyword::Case | Keyword::Default)) => {
                 self.at += 1;
-                let value = (keyword == Keyword::Case).then(|| self.conditional()).transpose()?;
+                let value = (keyword == Keyword::Case).then(|| self.node(Self::conditional)).transpose()?;
                 self.expect(Punct::Colon, "`:`")?;
                 StmtKind::Case(value)
             }
@@ -48,8 +48,8 @@ impl Parser<'_> {
                 self.at += 1;
                 let value = match () {
                     _ if self.sees(Punct::Semicolon) => None,
-                    _ if self.sees(Punct::LeftBrace) => Some(self.initializer()?),
-                    _ => Some(self.expression()?),
+                    _ if self.sees(Punct::LeftBrace) => Some(self.node(Self::initializer)?),
+                    _ => Some(self.node(Self::expression)?),
                 };
                 self.expect_semicolon()?;
                 StmtKind::Return(value)
@@ -57,20 +57,23 @@ impl Parser<'_> {
             Some(Keyword::Else) => return self.fail(span, "this `else` belongs to no `if`"),
             _ if self.sees(Punct::LeftBrace) => StmtKind::Block(self.block()?),
             _ if self.eat(Punct::Semicolon) => StmtKind::Empty,
-            _ if self.sees_declaration() => StmtKind::Item(Box::new(self.item(std::mem::take(&mut attributes))?)),
+            _ if self.sees_declaration() => {
+                let item = self.item(std::mem::take(&mut attributes))?;
+                StmtKind::Item(self.tree.items.push(item))
+            }
             _ => {
                 self.refuse_pointer()?;
-                let expr = self.expression()?;
+                let expr = self.node(Self::expression)?;
                 self.expect_semicolon()?;
                 StmtKind::Expr(expr)
             }
         };
-        let statement = Stmt { attributes, kind, span };
+        let statement = Stmt { attributes: self.keep_attributes(attributes), kind, span };
         self.report_misplaced_on(&statement);
         Ok(statement)
     }
 
-    fn sees_declaration(&mut self) -> bool {
+    fn sees_declaration(&self) -> bool {
         matches!(self.keyword(), Some(Keyword::Typedef | Keyword::Using | Keyword::StaticAssert | Keyword::Namespace))
             || matches!(self.keyword(), Some(Keyword::Cbuffer | Keyword::Tbuffer))
             || self.is_type_keyword_at(self.at)
@@ -99,15 +102,16 @@ impl Parser<'_> {
 
     fn condition(&mut self) -> Checked<Condition> {
         if !self.sees_declaration() {
-            return self.expression().map(Condition::Expr);
+            return self.node(Self::expression).map(Condition::Expr);
         }
         let specifier = self.type_specifier()?;
         let mut declarator = Declarator::of(self.ident("a name")?);
         self.declare(declarator.ident, Meaning::Value);
         self.expect(Punct::Equal, "`=`")?;
-        declarator.initializer = Some(self.initializer()?);
-        let variables = Variables { attributes: Vec::new(), specifier, declarators: vec![declarator] };
-        Ok(Condition::Declaration(Box::new(variables)))
+        declarator.initializer = Some(self.node(Self::initializer)?);
+        let variables =
+            Variables { attributes: List::EMPTY, specifier, declarators: self.tree.declarators.add([declarator]) };
+        Ok(Condition::Declaration(self.tree.variables.push(variables)))
     }
 
     /// A keyword and the condition in parentheses after it.
@@ -120,21 +124,22 @@ impl Parser<'_> {
     }
 
     fn if_statement(&mut self) -> Checked<StmtKind> {
-        let (mut arms, mut attributes) = (Vec::new(), Vec::new());
-        loop {
+        let (mut arms, mut attributes) = (Gathered::new(), List::EMPTY);
+        let otherwise = loop {
             let span = self.span();
             arms.push(IfArm { attributes, condition: self.head()?, body: self.statement()?, span });
             if !self.eat_keyword(Keyword::Else) {
-                return Ok(StmtKind::If { arms, otherwise: None });
+                break None;
             }
-            attributes = self.attributes()?;
+            attributes = self.attributes().map(|attributes| self.keep_attributes(attributes))?;
             if self.keyword() != Some(Keyword::If) {
                 let otherwise = Stmt { attributes, ..self.statement()? };
                 self.report_misplaced_on(&otherwise);
-                return Ok(StmtKind::If { arms, otherwise: Some(Box::new(otherwise)) });
+                break Some(self.tree.stmts.push(otherwise));
             }
-            self.report_misplaced(&attributes, Places::BRANCH);
-        }
+            self.report_misplaced(attributes, Places::BRANCH);
+        };
+        Ok(StmtKind::If { arms: self.tree.arms.add_slice(&arms), otherwise })
     }
 
     fn for_loop(&mut self) -> Checked<StmtKind> {
@@ -149,13 +154,19 @@ impl Parser<'_> {
         let step = (!self.sees(Punct::RightParen)).then(|| self.expression()).transpose()?;
         self.expect(Punct::RightParen, "`)`")?;
         let body = self.statement()?;
-        Ok(StmtKind::Loop(Box::new(Loop { form: LoopForm::For, init: Some(init), condition, step, body })))
+        Ok(StmtKind::Loop(self.tree.loops.push(Loop { form: LoopForm::For, init: Some(init), condition, step, body })))
     }
 
     fn while_loop(&mut self) -> Checked<StmtKind> {
         let condition = Some(self.head()?);
         let body = self.statement()?;
-        Ok(StmtKind::Loop(Box::new(Loop { form: LoopForm::While, init: None, condition, step: None, body })))
+        Ok(StmtKind::Loop(self.tree.loops.push(Loop {
+            form: LoopForm::While,
+            init: None,
+            condition,
+            step: None,
+            body,
+        })))
     }
 
     fn do_loop(&mut self) -> Checked<StmtKind> {
@@ -166,20 +177,25 @@ impl Parser<'_> {
         }
         let condition = Some(self.head()?);
         self.expect_semicolon()?;
-        Ok(StmtKind::Loop(Box::new(Loop { form: LoopForm::DoWhile, init: None, condition, step: None, body })))
+        Ok(StmtKind::Loop(self.tree.loops.push(Loop {
+            form: LoopForm::DoWhile,
+            init: None,
+            condition,
+            step: None,
+            body,
+        })))
     }
 
     fn switch(&mut self) -> Checked<StmtKind> {
-        let selector = Box::new(self.head()?);
-        let mut body = Vec::new();
+        let selector = self.head()?;
         if self.sees(Punct::LeftBrace) {
-            body = self.block()?.statements;
-        } else {
-            // Without braces, the body is one statement with its labels.
-            while body.last().is_none_or(|last: &Stmt| matches!(last.kind, StmtKind::Case(_))) {
-                body.push(self.statement()?);
-            }
+            return Ok(StmtKind::Switch { selector, body: self.block()?.statements });
         }
-        Ok(StmtKind::Switch { selector, body })
+        // Without braces, the body is one statement with its labels.
+        let mut body = Vec::new();
+        while body.last().is_none_or(|last: &Stmt| matches!(last.kind, StmtKind::Case(_))) {
+            body.push(self.statement()?);
+        }
+        Ok(StmtKind::Switch { selector, body: self.tree.stmt_lists.add(body) })
     }
 }

@@ -1,10 +1,10 @@
 //! Type specifiers, qualified names and template arguments.
 
 use super::ast::*;
-use super::{Checked, Keyword, Meaning, Parser, ScopeKind, Within, Word};
-use crate::base::{Name, limits};
+use super::{Checked, Gathered, Keyword, Meaning, Parser, ScopeKind, Within, Word, words};
+use crate::base::{List, Name, limits};
 use crate::pp::{Punct, Token, TokenKind};
-use crate::source::Span;
+
 use crate::target::HlslFlavor;
 use crate::types::MatrixOrder;
 
@@ -18,28 +18,36 @@ pub(super) struct PathAhead {
 
 impl Parser<'_> {
     /// `qualifier` is the name before the `::` in front of it, if there is one.
-    pub(super) fn meaning_at(&mut self, position: usize, within: Within, qualifier: Option<Name>) -> Meaning {
-        let TokenKind::Word(name) = self.token_at(position).kind else { return Meaning::Value };
+    #[inline]
+    pub(super) fn meaning_at(&self, position: usize, within: Within, qualifier: Option<Name>) -> Meaning {
+        let TokenKind::Word(name) = self.kind_at(position) else { return Meaning::Value };
         let is_builtin_space = || qualifier.is_some_and(|name| matches!(&self.cx.names[name], "vk" | "dx" | "hlsl"));
         let declared = self.scopes.meaning(within, name).filter(|_| within != Within::Unknown || !is_builtin_space());
         declared.unwrap_or_else(|| self.vocabulary.meaning(&self.cx.names, qualifier, name))
     }
 
-    fn modifier_at(&mut self, position: usize) -> Option<Modifiers> {
-        match self.word_at(position)? {
-            Word::Modifier(modifier) => Some(modifier),
-            Word::ContextualModifier(modifier)
-                if self.meaning_at(position, Within::Outward, None) == Meaning::Value =>
-            {
-                self.word_at(position + 1).map(|_| modifier)
+    #[inline]
+    fn is_modifier_at(&self, position: usize) -> bool {
+        match self.word_at(position) {
+            Some(Word::Modifier) => true,
+            Some(Word::ContextualModifier) => {
+                self.word_at(position + 1).is_some()
+                    && self.meaning_at(position, Within::Outward, None) == Meaning::Value
             }
-            _ => None,
+            _ => false,
         }
     }
 
+    /// Takes the next word, which is a modifier.
+    fn modifier(&mut self) -> Checked<Modifiers> {
+        let word = self.any_word("a modifier")?;
+        Ok(words::modifier(&self.cx.names[word.name]).unwrap_or_default())
+    }
+
     /// Whether a word stands here that can only begin a type.
-    pub(super) fn is_type_keyword_at(&mut self, position: usize) -> bool {
-        self.modifier_at(position).is_some()
+    #[inline]
+    pub(super) fn is_type_keyword_at(&self, position: usize) -> bool {
+        self.is_modifier_at(position)
             || matches!(
                 self.word_at(position),
                 Some(Word::Keyword(
@@ -48,14 +56,24 @@ impl Parser<'_> {
             )
     }
 
-    pub(super) fn path_ahead(&mut self, start: usize) -> Option<PathAhead> {
+    #[inline]
+    pub(super) fn path_ahead(&self, start: usize) -> Option<PathAhead> {
+        match self.lone_name_at(start) {
+            Some(_) => {
+                Some(PathAhead { end: start + 1, is_type: self.meaning_at(start, Within::Outward, None).is_type() })
+            }
+            None => self.longer_path_ahead(start),
+        }
+    }
+
+    fn longer_path_ahead(&self, start: usize) -> Option<PathAhead> {
         let absolute = self.is_punct_at(start, Punct::ColonColon);
         let (mut at, mut qualifier) = (start + usize::from(absolute), None);
         let mut within = if absolute { Within::GLOBAL } else { Within::Outward };
         loop {
             let is_marked = at > start && self.word_at(at) == Some(Word::Keyword(Keyword::Template));
             at += usize::from(is_marked);
-            let (true, TokenKind::Word(name)) = (self.is_ident_at(at), self.token_at(at).kind) else { return None };
+            let (true, TokenKind::Word(name)) = (self.is_ident_at(at), self.kind_at(at)) else { return None };
             let meaning = self.meaning_at(at, within, qualifier.replace(name));
             at += 1;
             if self.is_punct_at(at, Punct::Less) && (is_marked || meaning.is_template()) {
@@ -73,7 +91,7 @@ impl Parser<'_> {
         self.is_punct_at(at, Punct::Less).then_some(())?;
         let (mut angles, mut parentheses) = (0_usize, 0_usize);
         loop {
-            match self.token_at(at).kind {
+            match self.kind_at(at) {
                 TokenKind::End | TokenKind::Punct(Punct::Semicolon | Punct::LeftBrace) => return None,
                 TokenKind::Punct(Punct::LeftParen) => parentheses += 1,
                 TokenKind::Punct(Punct::RightParen) => parentheses = parentheses.checked_sub(1)?,
@@ -94,7 +112,7 @@ impl Parser<'_> {
     }
 
     /// Whether a type stands here, and not a value that a type begins, such as `float(1)`.
-    pub(super) fn is_type_at(&mut self, position: usize) -> bool {
+    pub(super) fn is_type_at(&self, position: usize) -> bool {
         self.is_type_keyword_at(position)
             || self
                 .path_ahead(position)
@@ -102,7 +120,15 @@ impl Parser<'_> {
     }
 
     /// In a type, every `<` opens template arguments.
+    #[inline]
     pub(super) fn path(&mut self, in_type: bool) -> Checked<Path> {
+        match self.lone_name_at(self.at) {
+            Some(name) => Ok(Path::of(Ident { name, span: self.advance() })),
+            None => self.longer_path(in_type),
+        }
+    }
+
+    fn longer_path(&mut self, in_type: bool) -> Checked<Path> {
         let is_member = self.is_punct_at(self.at.saturating_sub(1), Punct::Dot);
         let absolute = self.eat(Punct::ColonColon);
         let mut within = match () {
@@ -114,13 +140,13 @@ impl Parser<'_> {
             || self.sees_word("vk")
                 && self.after_angles(self.at + 3).is_some()
                 && self.is_punct_at(self.at + 1, Punct::ColonColon);
-        let mut qualifiers: Vec<Segment> = Vec::new();
+        let mut qualifiers = Gathered::<Segment>::new();
         loop {
             always_template |= self.eat_keyword(Keyword::Template);
             let meaning = self.meaning_at(self.at, within, qualifiers.last().map(|segment| segment.ident.name));
             let last = self.segment(meaning, always_template, if in_type { "a type" } else { "a name" })?;
             if !self.eat(Punct::ColonColon) {
-                return Ok(Path { absolute, qualifiers, last });
+                return Ok(Path { absolute, qualifiers: self.tree.segments.add_slice(&qualifiers), last });
             }
             within = self.scopes.qualifier(within, last.ident.name);
             qualifiers.push(last);
@@ -160,7 +186,7 @@ impl Parser<'_> {
 
     /// Tells `f<1>(x)` from `a.f < 1 && b > c`, where a member shares a template's name.
     fn may_follow(&self, template: Meaning, is_member: bool, position: usize) -> bool {
-        match self.token_at(position).kind {
+        match self.kind_at(position) {
             TokenKind::Punct(Punct::ColonColon) => true,
             TokenKind::Punct(Punct::LeftParen) => !is_member || template == Meaning::ValueTemplate,
             TokenKind::Word(_) | TokenKind::Number(_) => false,
@@ -168,16 +194,17 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn template_arguments(&mut self) -> Checked<Vec<TemplateArgument>> {
-        self.angled(Self::template_argument)
+    fn template_arguments(&mut self) -> Checked<List<TemplateArgument>> {
+        let arguments = self.angled(Self::template_argument)?;
+        Ok(self.tree.argument_lists.add_slice(&arguments))
     }
 
     /// `<item, item>`.
-    pub(super) fn angled<T>(&mut self, item: fn(&mut Self) -> Checked<T>) -> Checked<Vec<T>> {
+    pub(super) fn angled<T>(&mut self, item: fn(&mut Self) -> Checked<T>) -> Checked<Gathered<T>> {
         self.expect(Punct::Less, "`<`")?;
         let outer = std::mem::replace(&mut self.in_template_arguments, true);
         let items = self.nested(|parser| {
-            let mut items = Vec::new();
+            let mut items = Gathered::new();
             while !parser.eat_closing_angle() {
                 if parser.sees(Punct::Dot) || parser.sees(Punct::Ellipsis) {
                     return parser.fail(parser.span(), "HLSL has no variadic templates");
@@ -215,24 +242,28 @@ impl Parser<'_> {
         Ok(TypeName { specifier: self.type_specifier()?, dimensions: self.dimensions()? })
     }
 
-    pub(super) fn dimensions(&mut self) -> Checked<Vec<Dimension>> {
-        let mut dimensions = Vec::new();
+    #[inline]
+    pub(super) fn dimensions(&mut self) -> Checked<List<Dimension>> {
+        if self.sees(Punct::LeftBracket) { self.bracketed_dimensions() } else { Ok(List::EMPTY) }
+    }
+
+    fn bracketed_dimensions(&mut self) -> Checked<List<Dimension>> {
+        let mut dimensions = Gathered::new();
         while self.sees(Punct::LeftBracket) && !self.is_punct_at(self.at + 1, Punct::LeftBracket) {
             let span = self.advance();
             let length = (!self.sees(Punct::RightBracket)).then(|| self.bracketed(Self::conditional)).transpose()?;
             self.expect(Punct::RightBracket, "`]`")?;
             dimensions.push(Dimension { length, span });
         }
-        Ok(dimensions)
+        Ok(self.tree.dimensions.add_slice(&dimensions))
     }
 
     /// Modifiers, among which attributes and glslang's `layout(...)` may stand.
     pub(super) fn modifiers(&mut self, attributes: &mut Vec<Attribute>) -> Checked<Modifiers> {
         let mut modifiers = Modifiers::empty();
         loop {
-            if let Some(modifier) = self.modifier_at(self.at) {
-                modifiers |= modifier;
-                self.at += 1;
+            if self.is_modifier_at(self.at) {
+                modifiers |= self.modifier()?;
             } else if self.sees_layout() {
                 self.layout(attributes)?;
             } else if self.sees(Punct::LeftBracket) {
@@ -257,22 +288,22 @@ impl Parser<'_> {
             Some(Keyword::Decltype) => {
                 self.at += 1;
                 self.expect(Punct::LeftParen, "`(`")?;
-                let value = self.nested(|parser| parser.bracketed(Self::expression))?;
+                let value = self.nested(|parser| parser.bracketed(|parser| parser.node(Self::expression)))?;
                 self.expect(Punct::RightParen, "`)`")?;
-                TypeKind::Of(Box::new(value))
+                TypeKind::Of(value)
             }
             _ if modifiers.intersects(Modifiers::SIGNED | Modifiers::UNSIGNED) && !self.names_type() => {
                 let ident = Ident { name: self.cx.names.intern("int"), span: self.previous_span() };
-                TypeKind::Named(Path::of(ident))
+                TypeKind::Named(self.tree.reference(Path::of(ident), span))
             }
             _ => {
                 self.eat_keyword(Keyword::Typename);
-                TypeKind::Named(self.path(true)?)
+                let path = self.path(true)?;
+                TypeKind::Named(self.tree.reference(path, span))
             }
         };
-        while let Some(Word::Modifier(modifier)) = self.word_at(self.at) {
-            modifiers |= modifier;
-            self.at += 1;
+        while self.word_at(self.at) == Some(Word::Modifier) {
+            modifiers |= self.modifier()?;
         }
         // DXC applies the pragma as it reads the type, so not to one that waits for a template's arguments.
         let takes_order = |_: &MatrixOrder| {
@@ -288,8 +319,14 @@ impl Parser<'_> {
         self.tokens.get(start..self.at).is_some_and(|tokens| tokens.iter().any(is_parameter))
     }
 
-    fn names_type(&mut self) -> bool {
+    fn names_type(&self) -> bool {
         self.path_ahead(self.at).is_some_and(|path| path.is_type)
+    }
+
+    /// The name after `struct` or `enum`, where that only refers to a type.
+    fn elaborated_name(&mut self) -> Checked<TypeKind> {
+        let path = self.path(true)?;
+        Ok(TypeKind::Named(Reference::Path(self.tree.paths.push(path))))
     }
 
     fn record(&mut self) -> Checked<TypeKind> {
@@ -298,16 +335,17 @@ impl Parser<'_> {
         // Only hints can stand here, such as `[raypayload]`.
         self.attributes()?;
         let only_named = self.path_ahead(self.at).is_some_and(|path| {
-            let after = self.token_at(path.end).kind;
+            let after = self.kind_at(path.end);
             path.is_type
                 && !matches!(after, TokenKind::Punct(Punct::LeftBrace | Punct::Colon | Punct::Semicolon | Punct::Less))
         });
         if only_named {
-            return self.path(true).map(TypeKind::Named);
+            return self.elaborated_name();
         }
         let is_named = self.is_ident_at(self.at) || self.sees(Punct::ColonColon);
         let path = if is_named { self.path(true)? } else { Path::of(self.optional_ident()) };
-        let earlier = (path.is_qualified() || path.last.arguments.is_some()).then(|| self.scopes.members_at(&path));
+        let earlier =
+            (path.is_qualified() || path.last.arguments.is_some()).then(|| self.scopes.members_at(&self.tree, &path));
         let shared = match earlier {
             Some(Within::Scope(scope)) => scope,
             Some(_) => self.scopes.members_of(Name::EMPTY),
@@ -316,12 +354,19 @@ impl Parser<'_> {
                 self.scopes.members_of(path.last.ident.name)
             }
         };
-        let home = path.is_qualified().then(|| self.scopes.home_of(&path));
-        let (owner, Segment { ident, arguments: specialization }) = path.into_owner_and_last();
+        let home = path.is_qualified().then(|| self.scopes.home_of(&self.tree, &path));
+        let (owner, Segment { ident, arguments: specialization }) = (self.tree.owner_of(&path), path.last);
         let (bases, members) = self.in_owner(home, |parser| {
             parser.in_scope(ScopeKind::Members(shared), |parser| parser.bases_and_members(ident))
         })?;
-        Ok(TypeKind::Record(Box::new(Record { ident, owner, specialization, is_interface, bases, members })))
+        Ok(TypeKind::Record(self.tree.records.push(Record {
+            ident,
+            owner,
+            specialization,
+            is_interface,
+            bases,
+            members,
+        })))
     }
 
     fn bases_and_members(&mut self, ident: Ident) -> Checked<(Vec<Base>, Option<Vec<Item>>)> {
@@ -332,7 +377,7 @@ impl Parser<'_> {
             bases.push(Base { path: self.path(true)?, is_dependent: self.names_parameter(start) });
         }
         for base in &bases {
-            self.scopes.inherit(self.scopes.members_at(&base.path), base.is_dependent);
+            self.scopes.inherit(self.scopes.members_at(&self.tree, &base.path), base.is_dependent);
         }
         let outer = std::mem::replace(&mut self.owner, ident.name);
         let members = (self.sees(Punct::LeftBrace) || !bases.is_empty()).then(|| self.braced_items()).transpose();
@@ -353,13 +398,10 @@ impl Parser<'_> {
         self.at += 1;
         let scoped = self.eat_keyword(Keyword::Struct);
         let only_named = self.path_ahead(self.at).is_some_and(|path| {
-            !matches!(
-                self.token_at(path.end).kind,
-                TokenKind::Punct(Punct::LeftBrace | Punct::Colon | Punct::Semicolon)
-            )
+            !matches!(self.kind_at(path.end), TokenKind::Punct(Punct::LeftBrace | Punct::Colon | Punct::Semicolon))
         });
         if only_named {
-            return self.path(true).map(TypeKind::Named);
+            return self.elaborated_name();
         }
         let ident = self.optional_ident();
         self.declare(ident, Meaning::Type);
@@ -368,46 +410,16 @@ impl Parser<'_> {
         let mut enumerators = Vec::new();
         if !self.sees(Punct::Semicolon) {
             self.expect(Punct::LeftBrace, "`{`")?;
-            enumerators = self.separated(Punct::RightBrace, "`,` or `}`", |parser| {
-                let ident = parser.ident("an enumerator")?;
-                Ok((ident, parser.eat(Punct::Equal).then(|| parser.conditional()).transpose()?))
-            })?;
+            enumerators = self
+                .separated(Punct::RightBrace, "`,` or `}`", |parser| {
+                    let ident = parser.ident("an enumerator")?;
+                    Ok((ident, parser.eat(Punct::Equal).then(|| parser.conditional()).transpose()?))
+                })?
+                .into_vec();
         }
         for (enumerator, _) in enumerators.iter().filter(|_| !scoped) {
             self.declare(*enumerator, Meaning::Value);
         }
-        Ok(TypeKind::Enum(Box::new(Enum { ident, scoped, underlying, enumerators })))
-    }
-}
-
-impl TemplateArgument {
-    pub fn span(&self) -> Span {
-        match self {
-            TemplateArgument::Type(name) => name.specifier.span,
-            TemplateArgument::Value(value) => value.span,
-        }
-    }
-}
-
-impl TypeName {
-    /// The path, if it stands without modifiers and dimensions.
-    pub fn bare_path(&self) -> Option<&Path> {
-        let is_bare = self.specifier.modifiers.is_empty() && self.dimensions.is_empty();
-        if let (TypeKind::Named(path), true) = (&self.specifier.kind, is_bare) { Some(path) } else { None }
-    }
-}
-
-impl Path {
-    pub fn of(ident: Ident) -> Path {
-        Path { absolute: false, qualifiers: Vec::new(), last: Segment { ident, arguments: None } }
-    }
-
-    pub(super) fn into_owner_and_last(self) -> (Option<Box<Path>>, Segment) {
-        let Path { absolute, mut qualifiers, last } = self;
-        (qualifiers.pop().map(|last| Box::new(Path { absolute, qualifiers, last })), last)
-    }
-
-    pub fn is_qualified(&self) -> bool {
-        self.absolute || !self.qualifiers.is_empty()
+        Ok(TypeKind::Enum(self.tree.enums.push(Enum { ident, scoped, underlying, enumerators })))
     }
 }

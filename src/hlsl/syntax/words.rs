@@ -44,54 +44,60 @@ pub enum Keyword {
 pub enum Word {
     Plain,
     Keyword(Keyword),
-    Modifier(Modifiers),
+    Modifier,
     /// A modifier only where a type follows, such as `sample`.
-    ContextualModifier(Modifiers),
+    ContextualModifier,
     BuiltinType,
+    /// It begins a declaration of the effect framework, unless the shader has given it a meaning.
+    Effect,
 }
 
 impl Word {
     pub fn can_be_name(self) -> bool {
-        !matches!(self, Word::Keyword(_) | Word::Modifier(_))
+        !matches!(self, Word::Keyword(_) | Word::Modifier)
     }
 }
+
+const PLAIN: (Word, Meaning) = (Word::Plain, Meaning::Value);
 
 pub struct Vocabulary {
     is_object_name: fn(&str) -> bool,
-    /// By name, filled in on first sight.
-    entries: Vec<Option<(Word, Meaning)>>,
+    /// By name, for all that the preprocessor has met.
+    entries: Vec<(Word, Meaning)>,
 }
 
 impl Vocabulary {
-    pub fn new(is_object_name: fn(&str) -> bool) -> Self {
-        Self { is_object_name, entries: Vec::new() }
-    }
-
-    fn entry(&mut self, names: &Names, name: Name) -> (Word, Meaning) {
-        if name.index() >= self.entries.len() {
-            self.entries.resize(name.index() + 1, None);
-        }
-        *self.entries[name.index()].get_or_insert_with(|| match &names[name] {
+    pub fn new(names: &Names, is_object_name: fn(&str) -> bool) -> Self {
+        let entry = |index| match &names[Name::new(index)] {
+            text if !text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') => PLAIN,
             "vector" | "matrix" => (Word::BuiltinType, Meaning::TypeTemplate),
             "void" | "string" | "auto" => (Word::BuiltinType, Meaning::Type),
             text if Numeric::from_name(text).is_some() => (Word::BuiltinType, Meaning::Type),
-            text if (self.is_object_name)(text) => (Word::BuiltinType, Meaning::TypeTemplate),
+            text if is_object_name(text) => (Word::BuiltinType, Meaning::TypeTemplate),
             text => (classify(text), Meaning::Value),
-        })
+        };
+        Self { is_object_name, entries: (0..names.len()).map(entry).collect() }
     }
 
-    pub fn word(&mut self, names: &Names, name: Name) -> Word {
-        self.entry(names, name).0
+    #[inline]
+    fn entry(&self, name: Name) -> (Word, Meaning) {
+        self.entries.get(name.index()).copied().unwrap_or(PLAIN)
+    }
+
+    #[inline]
+    pub fn word(&self, name: Name) -> Word {
+        self.entry(name).0
     }
 
     /// What `qualifier::name`, or `name` alone, is if the shader does not declare it.
-    pub fn meaning(&mut self, names: &Names, qualifier: Option<Name>, name: Name) -> Meaning {
+    #[inline]
+    pub fn meaning(&self, names: &Names, qualifier: Option<Name>, name: Name) -> Meaning {
         match qualifier.map(|qualifier| &names[qualifier]) {
-            None | Some("hlsl") => self.entry(names, name).1,
+            None | Some("hlsl") => self.entry(name).1,
             Some(space @ ("vk" | "dx")) if (self.is_object_name)(&format!("{space}::{}", &names[name])) => {
                 Meaning::TypeTemplate
             }
-            Some("vk" | "dx") => self.entry(names, name).1,
+            Some("vk" | "dx") => self.entry(name).1,
             Some(_) => Meaning::Value,
         }
     }
@@ -113,9 +119,21 @@ pub fn missing_feature(word: &str) -> Option<&'static str> {
 fn classify(text: &str) -> Word {
     keyword(text)
         .map(Word::Keyword)
-        .or_else(|| modifier(text).map(Word::Modifier))
-        .or_else(|| contextual_modifier(text).map(Word::ContextualModifier))
-        .unwrap_or(Word::Plain)
+        .or_else(|| reserved_modifier(text).map(|_| Word::Modifier))
+        .or_else(|| contextual_modifier(text).map(|_| Word::ContextualModifier))
+        .unwrap_or(if begins_effect(text) { Word::Effect } else { Word::Plain })
+}
+
+fn begins_effect(text: &str) -> bool {
+    matches!(text, "technique" | "Technique" | "technique10" | "technique11" | "fxgroup" | "stateblock")
+        || matches!(text, "BlendState" | "DepthStencilState" | "RasterizerState")
+        || matches!(text, "VertexShader" | "vertexshader" | "PixelShader" | "pixelshader" | "GeometryShader")
+        || matches!(text, "HullShader" | "DomainShader" | "ComputeShader" | "RenderTargetView" | "DepthStencilView")
+}
+
+/// What a word of either kind of modifier says.
+pub fn modifier(text: &str) -> Option<Modifiers> {
+    reserved_modifier(text).or_else(|| contextual_modifier(text))
 }
 
 fn keyword(text: &str) -> Option<Keyword> {
@@ -155,7 +173,7 @@ fn keyword(text: &str) -> Option<Keyword> {
     })
 }
 
-fn modifier(text: &str) -> Option<Modifiers> {
+fn reserved_modifier(text: &str) -> Option<Modifiers> {
     Some(match text {
         "static" => Modifiers::STATIC,
         "const" => Modifiers::CONST,

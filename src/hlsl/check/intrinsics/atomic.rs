@@ -239,7 +239,7 @@ impl Intrinsics<'_, '_> {
         }
         let mut passed = HashMap::<_, Vec<_>>::default();
         let cx = &*self.tree.cx;
-        self.tree.unit_exprs().into_iter().for_each(|expr| {
+        self.tree.unit_exprs_where(|expr| matches!(expr.kind, ExprKind::Call { .. })).into_iter().for_each(|expr| {
             let ExprKind::Call { function, arguments } = cx.exprs[expr].kind else { return };
             for (&parameter, &argument) in cx.functions[function].parameters.iter().zip(&cx.expr_lists[arguments]) {
                 if let Some(Root::Variable(root)) = sema::place_root(cx, argument) {

@@ -97,8 +97,8 @@ impl<'a> Globals<'_, 'a> {
     pub fn open_buffer(&mut self, buffer: &'a ast::Buffer) -> Checked<OpenBlock> {
         let declaration = Declaration {
             modifiers: buffer.modifiers,
-            attributes: &buffer.attributes,
-            annotations: &buffer.annotations,
+            attributes: &self.checker.syntax[buffer.attributes],
+            annotations: self.checker.annotations(buffer.annotations),
             ..Declaration::bare(buffer.ident, Ty::VOID)
         };
         let kind = if buffer.is_texture_buffer { ObjectKind::TextureBuffer } else { ObjectKind::ConstantBuffer };

@@ -50,6 +50,11 @@ pub(super) struct Extras {
     pub is_combined: bool,
 }
 
+/// Whether it has the form of a view, contents or bundle.
+fn may_stand_for_whole(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::AddressOf(_) | ExprKind::Convert(_) | ExprKind::Construct(_))
+}
+
 impl Views<'_, '_> {
     /// The type that a variable needs to be one `resource`, and that of any second variable.
     fn bound_type(&mut self, resource: TypeId) -> (TypeId, Option<TypeId>) {
@@ -406,8 +411,18 @@ impl Views<'_, '_> {
 
     pub(super) fn finish_views(&mut self) {
         if self.tree.views.pending {
-            self.tree.unit_exprs().into_iter().for_each(|expr| self.resolve(expr));
-            self.tree.unit_exprs().into_iter().for_each(|expr| self.expand(expr));
+            let is_whole = |cx: &hir::Context, ty| matches!(cx.types[ty], Type::Struct(_) | Type::Array { .. });
+            // A base that is older than its part has already been resolved.
+            for expr in self.tree.made_exprs() {
+                if let ExprKind::Member { base, .. } | ExprKind::Index { base, .. } = self.tree.cx.exprs[expr].kind
+                    && (base > expr || may_stand_for_whole(&self.tree.cx.exprs[base]))
+                {
+                    self.resolve(expr);
+                }
+            }
+            let wholes =
+                self.tree.unit_exprs_where(|expr| may_stand_for_whole(expr) && is_whole(self.tree.cx, expr.ty));
+            wholes.into_iter().for_each(|expr| self.expand(expr));
         }
         let [resources, samplers, counters] = std::mem::take(&mut self.tree.views.heap_variables);
         self.pair_combined_samplers();
@@ -472,7 +487,7 @@ impl Views<'_, '_> {
             .sort_by_cached_key(|global| late.contains(global).then(|| views.used_counters.get_index_of(global)));
         if !dropped.is_empty() {
             let tree = &mut *self.tree;
-            tree.unit_exprs().into_iter().for_each(|expr| {
+            tree.made_exprs().for_each(|expr| {
                 let Expr { kind: ExprKind::AddressOf(place), ty, span, .. } = tree.cx.exprs[expr] else {
                     return;
                 };

@@ -8,19 +8,17 @@ use crate::hlsl::check::functions::Progress;
 use crate::hlsl::check::overloads::SetId;
 use crate::hlsl::check::{Call, Checked, FunctionRef, Reported, TemplateArgument, Ty, ast};
 
-fn function_of(template: &ast::Template) -> Option<&ast::Function> {
-    if let ast::Item::Function(function) = &template.item { Some(function) } else { None }
-}
-
 impl<'a> Templates<'_, 'a> {
     /// Those of the parameters, then that of the result.
     fn signature_patterns(&mut self, definition: Definition<'a>) -> Rc<[PatternId]> {
         self.patterns_of(definition, |checker| {
-            let Some(function) = function_of(definition.syntax) else { return Vec::new() };
-            let parameters = function.parameters.iter().map(|parameter| (&parameter.specifier, &parameter.declarator));
+            let Some(function) = definition.function else { return Vec::new() };
+            let parameters = checker.syntax[function.parameters]
+                .iter()
+                .map(|parameter| (&parameter.specifier, &parameter.declarator));
             (parameters.chain([(&function.result, &function.declarator)]))
                 .map(|(specifier, declarator)| {
-                    let pattern = checker.templates().type_pattern(specifier, &declarator.dimensions);
+                    let pattern = checker.templates().type_pattern(specifier, declarator.dimensions);
                     checker.templates().unqualified(pattern)
                 })
                 .collect()
@@ -55,12 +53,12 @@ impl<'a> Templates<'_, 'a> {
 
     /// The first template without a body that has the same signature.
     fn prototype_of(&mut self, set: SetId, definition: Definition<'a>) -> Option<TemplateId> {
-        let is_const = |syntax| function_of(syntax).map(|function| function.is_const);
+        let is_const = |definition: Definition| definition.function.map(|function| function.is_const);
         self.checker.overloads.sets[set].templates.clone().into_iter().find(|&id| {
             let earlier = self.checker.templates.all[id].definition;
-            function_of(earlier.syntax).is_some_and(|function| function.body.is_none())
+            earlier.function.is_some_and(|function| function.body.is_none())
                 && earlier.syntax.parameters.len() == definition.syntax.parameters.len()
-                && is_const(earlier.syntax) == is_const(definition.syntax)
+                && is_const(earlier) == is_const(definition)
                 && self.signature_patterns(earlier) == self.signature_patterns(definition)
         })
     }
@@ -93,7 +91,7 @@ impl<'a> Templates<'_, 'a> {
         }
         // The first declaration says whether a method is `static`, and has the default arguments.
         let Template { first, definition, .. } = self.checker.templates.all[instance.template];
-        let syntax = function_of(first.syntax).ok_or(Reported)?;
+        let syntax = first.function.ok_or(Reported)?;
         let (scope, name) = (self.bind_parameters(first, &instance.arguments)?, self.instance_name(instance));
         let function = self.checker.deeper(scope, syntax.declarator.ident.span, |checker| {
             let signature = checker.signature(syntax, scope)?;
@@ -110,7 +108,7 @@ impl<'a> Templates<'_, 'a> {
     /// Gives an instance of a prototype the body of the template's definition.
     fn define_function_instance(&mut self, function: FunctionRef, instance: &Instance) -> Checked<()> {
         let definition = self.checker.templates.all[instance.template].definition;
-        let syntax = function_of(definition.syntax).ok_or(Reported)?;
+        let syntax = definition.function.ok_or(Reported)?;
         let scope = self.bind_parameters(definition, &instance.arguments)?;
         self.checker.deeper(scope, syntax.declarator.ident.span, |checker| {
             let signature = checker.signature(syntax, scope)?;
@@ -145,7 +143,7 @@ impl<'a> Templates<'_, 'a> {
 
     /// `template<> int f<int>(int x) {}`
     fn specialize_function(&mut self, set: SetId, syntax: &'a ast::Function) -> Checked<()> {
-        let given = self.defined_arguments(syntax.declarator.specialization.as_deref())?;
+        let given = self.defined_arguments(syntax.declarator.specialization.map(|list| &self.checker.syntax[list]))?;
         let signature = self.checker.signature(syntax, self.checker.scopes.current)?;
         let declarations = signature.parameters.iter().chain([&signature.result]);
         let types: Vec<_> =

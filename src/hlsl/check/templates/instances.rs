@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::patterns::{Findings, Pattern, PatternId};
-use super::{Definition, INSTANCE_STEPS, Instance, TemplateId, TemplateName, Templates, record_of, specialization_of};
+use super::{Definition, INSTANCE_STEPS, Instance, TemplateId, TemplateName, Templates};
 use crate::base::Name;
 use crate::diag::Code;
 use crate::hlsl::check::scope::{ScopeKind, Symbol};
@@ -22,7 +22,7 @@ pub(super) struct OutsideMember<'a> {
 impl<'a> Templates<'_, 'a> {
     /// The structure, alias or constant that a template gives for the segment's arguments. A structure has no members
     /// until [`Self::define_instance`], since one that is only named may be endless, or wrong.
-    pub fn instantiate_segment(&mut self, template: TemplateName, segment: &'a ast::Segment) -> Checked<Symbol> {
+    pub fn instantiate_segment(&mut self, template: TemplateName, segment: &ast::Segment) -> Checked<Symbol> {
         let span = segment.ident.span;
         let template = match template {
             TemplateName::Declared(id) => id,
@@ -30,15 +30,16 @@ impl<'a> Templates<'_, 'a> {
                 return self.checker.builtin_type(Ident { name, span }, segment).map(Symbol::Type);
             }
         };
-        let given = segment.arguments.iter().flatten().map(|argument| self.template_argument(argument).map(Some));
+        let given = self.checker.syntax.arguments_of(segment).unwrap_or_default();
+        let given = given.iter().map(|argument| self.template_argument(argument).map(Some));
         let given = given.collect::<Checked<Vec<_>>>()?;
         let instance = self.complete_instance(template, &given, span)?;
         if let Some(&symbol) = self.checker.templates.symbols.get(&instance) {
             return Ok(symbol);
         }
         self.checker.tree.spend(INSTANCE_STEPS, span)?;
-        let Definition { syntax, scope } = self.checker.templates.all[template].definition;
-        let symbol = match record_of(syntax) {
+        let Definition { record, scope, .. } = self.checker.templates.all[template].definition;
+        let symbol = match record {
             Some(record) => {
                 let ident = Ident { name: self.instance_name(&instance), span: record.ident.span };
                 let (id, ty) = self.checker.within(scope, |checker| checker.new_record(ident));
@@ -88,7 +89,7 @@ impl<'a> Templates<'_, 'a> {
 
     fn define_members(&mut self, id: RecordId, instance: &Instance, span: Span) -> Checked<()> {
         let (definition, arguments) = self.choose_specialization(instance, span)?;
-        let Some(record) = record_of(definition.syntax).filter(|record| record.members.is_some()) else {
+        let Some(record) = definition.record.filter(|record| record.members.is_some()) else {
             self.checker.tree.records[id].completion = Completion::Deferred;
             return Ok(());
         };
@@ -146,7 +147,7 @@ impl<'a> Templates<'_, 'a> {
 
     /// The arguments that a template or one of its specializations is for.
     pub(super) fn definition_patterns(&mut self, definition: Definition<'a>) -> Rc<[PatternId]> {
-        match specialization_of(definition.syntax) {
+        match definition.specialization {
             Some(arguments) => self.argument_patterns(definition, arguments),
             None => {
                 (0..definition.syntax.parameters.len()).map(|index| self.pattern(Pattern::Parameter(index))).collect()
@@ -254,7 +255,7 @@ impl<'a> Templates<'_, 'a> {
         arguments: &[TemplateArgument],
     ) -> Checked<Instance> {
         let (scope, span) = (self.bind_parameters(definition, arguments)?, definition.syntax.span);
-        let patterns = specialization_of(definition.syntax).unwrap_or_default();
+        let patterns = definition.specialization.unwrap_or_default();
         let spelled = self.checker.deeper(scope, span, |checker| {
             patterns
                 .iter()

@@ -39,6 +39,11 @@ pub struct Instance {
 struct Definition<'a> {
     syntax: &'a ast::Template,
     scope: ScopeId,
+    /// What it declares, if that is a structure or a function.
+    record: Option<&'a ast::Record>,
+    function: Option<&'a ast::Function>,
+    /// The patterns after the name, if the template specializes another.
+    specialization: Option<&'a [ast::TemplateArgument]>,
 }
 
 /// Declares templates, and makes their instances.
@@ -54,7 +59,7 @@ impl<'a> Checker<'a> {
 
 impl Definition<'_> {
     fn is_forward(self) -> bool {
-        record_of(self.syntax).is_some_and(|record| record.members.is_none())
+        self.record.is_some_and(|record| record.members.is_none())
     }
 }
 
@@ -100,45 +105,30 @@ pub struct State<'a> {
     too_deep: bool,
 }
 
-fn record_of(template: &ast::Template) -> Option<&ast::Record> {
-    match &template.item {
-        ast::Item::Variables(ast::Variables {
-            specifier: ast::TypeSpecifier { kind: ast::TypeKind::Record(record), .. },
-            ..
-        }) => Some(record),
+fn record_of<'a>(tree: &'a ast::Tree, template: &ast::Template) -> Option<&'a ast::Record> {
+    let ast::Item::Variables(variables) = template.item else { return None };
+    if let ast::TypeKind::Record(record) = tree[variables].specifier.kind { Some(&tree[record]) } else { None }
+}
+
+/// The declared name, with the path before it and the patterns after it.
+fn name_of(tree: &ast::Tree, template: &ast::Template) -> Option<ast::Declarator> {
+    match (&template.item, record_of(tree, template)) {
+        (ast::Item::Template(inner), _) => name_of(tree, inner),
+        (_, Some(&ast::Record { ident, owner, specialization, .. })) => {
+            Some(ast::Declarator { owner, specialization, ..ast::Declarator::of(ident) })
+        }
+        (&ast::Item::Function(function), _) => Some(tree[function].declarator),
+        (&(ast::Item::Variables(names) | ast::Item::Typedef(names)), _) => {
+            tree[tree[names].declarators].first().copied()
+        }
         _ => None,
-    }
-}
-
-fn declarator_of(item: &ast::Item) -> Option<&ast::Declarator> {
-    match item {
-        ast::Item::Function(function) => Some(&function.declarator),
-        ast::Item::Variables(variables) | ast::Item::Typedef(variables) => variables.declarators.first(),
-        _ => None,
-    }
-}
-
-/// The patterns after the name, if the template specializes another.
-fn specialization_of(template: &ast::Template) -> Option<&[ast::TemplateArgument]> {
-    match record_of(template) {
-        Some(record) => record.specialization.as_deref(),
-        None => declarator_of(&template.item)?.specialization.as_deref(),
-    }
-}
-
-/// The declared name, and the path before it.
-fn name_of(template: &ast::Template) -> Option<(Ident, Option<&ast::Path>)> {
-    match (&template.item, record_of(template)) {
-        (ast::Item::Template(inner), _) => name_of(inner),
-        (_, Some(record)) => Some((record.ident, record.owner.as_deref())),
-        (item, None) => declarator_of(item).map(|declarator| (declarator.ident, declarator.owner.as_deref())),
     }
 }
 
 impl<'a> Templates<'_, 'a> {
     pub fn template_ident(&self, id: TemplateId) -> Ident {
-        let name = name_of(self.checker.templates.all[id].definition.syntax);
-        name.map_or(Ident { name: Name::EMPTY, span: Span::NONE }, |name| name.0)
+        let name = name_of(self.checker.syntax, self.checker.templates.all[id].definition.syntax);
+        name.map_or(Ident { name: Name::EMPTY, span: Span::NONE }, |name| name.ident)
     }
 
     pub fn declare_template(&mut self, syntax: &'a ast::Template) -> Checked<()> {
@@ -148,17 +138,26 @@ impl<'a> Templates<'_, 'a> {
     }
 
     fn definition(&mut self, syntax: &'a ast::Template, scope: ScopeId) -> Definition<'a> {
-        Definition { syntax, scope: self.checker.scopes.add_for_template(scope) }
+        let tree = self.checker.syntax;
+        Definition {
+            syntax,
+            scope: self.checker.scopes.add_for_template(scope),
+            record: record_of(tree, syntax),
+            function: if let ast::Item::Function(function) = syntax.item { Some(&tree[function]) } else { None },
+            specialization: name_of(tree, syntax).and_then(|name| Some(&tree[name.specialization?])),
+        }
     }
 
     fn declare_any_template(&mut self, syntax: &'a ast::Template) -> Checked<()> {
-        let Some((ident, owner)) = name_of(syntax) else {
+        let tree = self.checker.syntax;
+        let Some(ast::Declarator { ident, owner, .. }) = name_of(tree, syntax) else {
             return self.checker.tree.fail(
                 syntax.span,
                 Code::InvalidTemplate,
                 "a template must declare a structure, function, alias or constant",
             );
         };
+        let owner = owner.map(|owner| &tree[owner]);
         // Under a second header, the first has already been given its arguments.
         if let Some(owner) = owner.filter(|_| self.checker.member_origin() == MemberOrigin::Plain)
             && let Some((template, arguments)) = self.owner_template(owner)?
@@ -174,10 +173,11 @@ impl<'a> Templates<'_, 'a> {
         let home = owner.map_or(Ok(self.checker.scopes.current), |owner| self.checker.owner_scope(owner))?;
         let scope = if owner.is_some() { self.checker.member_scope(home) } else { home };
         match &syntax.item {
-            ast::Item::Function(function) => {
+            &ast::Item::Function(function) => {
                 let set = self.checker.within(home, |checker| checker.overloads().overload_set(ident));
-                self.checker
-                    .within(scope, |checker| checker.templates().declare_function_template(set, syntax, function))
+                self.checker.within(scope, |checker| {
+                    checker.templates().declare_function_template(set, syntax, &tree[function])
+                })
             }
             ast::Item::Template(inner) => {
                 self.checker.tree.fail(inner.span, Code::InvalidTemplate, "this `template` is one too many")
@@ -190,13 +190,13 @@ impl<'a> Templates<'_, 'a> {
     }
 
     /// The first template in the path before a member's name, with the arguments after it.
-    fn owner_template(&mut self, owner: &'a ast::Path) -> Checked<Option<(TemplateId, &'a [ast::TemplateArgument])>> {
+    fn owner_template(&mut self, owner: &ast::Path) -> Checked<Option<(TemplateId, &'a [ast::TemplateArgument])>> {
         let mut scope = owner.absolute.then_some(ScopeId::GLOBAL);
-        for segment in owner.qualifiers.iter().chain([&owner.last]) {
+        for segment in self.checker.syntax[owner.qualifiers].iter().chain([&owner.last]) {
             let wanted = if segment.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
-            match (self.checker.find_from(scope, segment.ident.name, wanted).first(), &segment.arguments) {
+            match (self.checker.find_from(scope, segment.ident.name, wanted).first(), segment.arguments) {
                 (Some(&Symbol::Template(TemplateName::Declared(id))), Some(arguments)) => {
-                    return Ok(Some((id, arguments)));
+                    return Ok(Some((id, &self.checker.syntax[arguments])));
                 }
                 (Some(&symbol), _) => scope = Some(self.checker.scope_of(symbol, segment)?),
                 (None, _) => return self.checker.undeclared(segment.ident, "namespace or type"),
@@ -223,14 +223,14 @@ impl<'a> Templates<'_, 'a> {
             Some((Symbol::Template(TemplateName::Declared(id)), _)) => Some(id),
             _ => None,
         };
-        match (id.map(|id| &mut self.checker.templates.all[id]), specialization_of(definition.syntax).is_some()) {
+        match (id.map(|id| &mut self.checker.templates.all[id]), definition.specialization.is_some()) {
             (Some(_), true) if let (Some(id), []) = (id, &definition.syntax.parameters[..]) => {
                 return self.declare_full_specialization(id, definition, ident);
             }
             (Some(template), true) => template.specializations.push(definition),
             (None, true) => return self.checker.undeclared(ident, "template"),
-            (Some(template), _) if record_of(template.definition.syntax).is_some() && definition.is_forward() => {}
-            (Some(template), _) if template.definition.is_forward() && record_of(definition.syntax).is_some() => {
+            (Some(template), _) if template.definition.record.is_some() && definition.is_forward() => {}
+            (Some(template), _) if template.definition.is_forward() && definition.record.is_some() => {
                 template.definition = definition
             }
             _ => {
@@ -259,11 +259,13 @@ impl<'a> Templates<'_, 'a> {
     fn template_argument(&mut self, argument: &'a ast::TemplateArgument) -> Checked<TemplateArgument> {
         // The parser cannot tell whether a member of a parameter is a type or a value.
         let path = match argument {
-            ast::TemplateArgument::Type(name) => name.bare_path(),
-            ast::TemplateArgument::Value(ast::Expr { kind: ast::ExprKind::Path(path), .. }) => Some(&**path),
+            ast::TemplateArgument::Type(name) => self.checker.syntax.bare_path(name),
+            ast::TemplateArgument::Value(ast::Expr { kind: ast::ExprKind::Path(path), .. }) => {
+                Some(self.checker.syntax[*path])
+            }
             ast::TemplateArgument::Value(_) => None,
         };
-        let path = path.filter(|path| path.last.arguments.is_none());
+        let path = path.as_ref().filter(|path| path.last.arguments.is_none());
         let (is_type, span) = (matches!(argument, ast::TemplateArgument::Type(_)), argument.span());
         if let Some(path) = path {
             let wanted = if is_type && !path.is_qualified() { Symbol::is_type_or_namespace } else { Symbol::is_any };
@@ -286,7 +288,7 @@ impl<'a> Templates<'_, 'a> {
             ast::TemplateArgument::Value(expr) => self.checker.constant_integer(expr).map(TemplateArgument::Integer),
             ast::TemplateArgument::Type(ast::TypeName { specifier, dimensions }) => {
                 let ty = self.checker.mentioned_type(specifier)?;
-                let (ty, has) = (self.checker.with_dimensions(ty, dimensions)?, self.checker.tree.type_qualifiers(ty));
+                let (ty, has) = (self.checker.with_dimensions(ty, *dimensions)?, self.checker.tree.type_qualifiers(ty));
                 let constant = has.constant || specifier.modifiers.contains(Modifiers::CONST);
                 let volatile = has.volatile || specifier.modifiers.contains(Modifiers::VOLATILE);
                 Ok(TemplateArgument::Type(

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::{Definition, TemplateName, Templates};
-use crate::base::{HashMap, HashSet, Id, IndexSet, Name, define_id};
+use crate::base::{HashMap, HashSet, Id, IndexSet, List, Name, define_id};
 use crate::hlsl::check::names::is_template;
 use crate::hlsl::check::resources::ObjectKind;
 use crate::hlsl::check::scope::{ScopeId, ScopeKind, Symbol};
@@ -65,7 +65,7 @@ impl<'a> Templates<'_, 'a> {
     /// The patterns that `read` finds while the definition's parameters are open. They are read once.
     pub(super) fn patterns_of(
         &mut self,
-        Definition { syntax, scope }: Definition<'a>,
+        Definition { syntax, scope, .. }: Definition<'a>,
         read: impl FnOnce(&mut Checker<'a>) -> Vec<PatternId>,
     ) -> Rc<[PatternId]> {
         let key = (std::ptr::from_ref(syntax).addr(), scope);
@@ -87,7 +87,7 @@ impl<'a> Templates<'_, 'a> {
     pub(super) fn argument_pattern(&mut self, argument: &'a ast::TemplateArgument) -> PatternId {
         match (self.checker.quietly(|checker| checker.templates().template_argument(argument)), argument) {
             (Some(known), _) => self.fixed(known),
-            (None, ast::TemplateArgument::Type(name)) => self.qualified_pattern(&name.specifier, &name.dimensions),
+            (None, ast::TemplateArgument::Type(name)) => self.qualified_pattern(&name.specifier, name.dimensions),
             (None, ast::TemplateArgument::Value(value)) => self.value_pattern(value),
         }
     }
@@ -104,7 +104,7 @@ impl<'a> Templates<'_, 'a> {
     }
 
     /// With the `const` and `volatile` that only a template's argument keeps.
-    fn qualified_pattern(&mut self, specifier: &'a ast::TypeSpecifier, dimensions: &'a [ast::Dimension]) -> PatternId {
+    fn qualified_pattern(&mut self, specifier: &'a ast::TypeSpecifier, dimensions: List<ast::Dimension>) -> PatternId {
         let mut pattern = self.type_pattern(specifier, dimensions);
         for (modifier, form) in [(Modifiers::VOLATILE, Form::Volatile), (Modifiers::CONST, Form::Const)] {
             if specifier.modifiers.contains(modifier) {
@@ -125,14 +125,15 @@ impl<'a> Templates<'_, 'a> {
     pub(super) fn type_pattern(
         &mut self,
         specifier: &'a ast::TypeSpecifier,
-        dimensions: &'a [ast::Dimension],
+        dimensions: List<ast::Dimension>,
     ) -> PatternId {
-        let mut pattern = match (self.checker.quietly(|checker| checker.mentioned_type(specifier)), &specifier.kind) {
+        let path = self.checker.syntax.type_path(specifier);
+        let mut pattern = match (self.checker.quietly(|checker| checker.mentioned_type(specifier)), path) {
             (Some(ty), _) => self.fixed(TemplateArgument::Type(self.checker.tree.plain(ty))),
-            (None, ast::TypeKind::Named(path)) if let Some(pattern) = self.path_pattern(path) => pattern,
+            (None, Some(path)) if let Some(pattern) = self.path_pattern(&path) => pattern,
             _ => self.pattern(Pattern::Opaque),
         };
-        for dimension in dimensions.iter().rev() {
+        for dimension in self.checker.syntax[dimensions].iter().rev() {
             let length = dimension.length.as_ref().map(|length| self.value_pattern(length));
             let parts = [pattern].into_iter().chain(length).collect();
             pattern = self.pattern(Pattern::Compound(Form::Array { sized: length.is_some() }, parts));
@@ -140,7 +141,7 @@ impl<'a> Templates<'_, 'a> {
         pattern
     }
 
-    fn path_pattern(&mut self, path: &'a ast::Path) -> Option<PatternId> {
+    fn path_pattern(&mut self, path: &ast::Path) -> Option<PatternId> {
         let wanted = if path.last.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
         let found = self.checker.quietly(|checker| checker.find_path(path, wanted))?.first().copied();
         let template = match found {
@@ -154,12 +155,14 @@ impl<'a> Templates<'_, 'a> {
             }
         };
         let mut parts = vec![template];
-        parts.extend(path.last.arguments.as_ref()?.iter().map(|argument| self.argument_pattern(argument)));
+        parts.extend(
+            self.checker.syntax.arguments_of(&path.last)?.iter().map(|argument| self.argument_pattern(argument)),
+        );
         if let Some(TemplateArgument::Template(TemplateName::Declared(id))) = self.fixed_argument(template)
             && let definition = self.checker.templates.all[id].definition
-            && let ast::Item::Typedef(alias) = &definition.syntax.item
+            && let ast::Item::Typedef(alias) = definition.syntax.item
         {
-            return self.alias_pattern(definition, alias, &parts[1..]);
+            return self.alias_pattern(definition, &self.checker.syntax[alias], &parts[1..]);
         }
         Some(self.pattern(Pattern::Compound(Form::Instance, parts)))
     }
@@ -184,7 +187,8 @@ impl<'a> Templates<'_, 'a> {
                     };
                     checker.scopes.bind(scope, parameter.ident.name, Symbol::Pattern(pattern), parameter.ident.span);
                 }
-                Ok(checker.templates().qualified_pattern(&alias.specifier, &alias.declarators[0].dimensions))
+                let dimensions = checker.syntax[alias.declarators][0].dimensions;
+                Ok(checker.templates().qualified_pattern(&alias.specifier, dimensions))
             })
         })
     }

@@ -11,8 +11,13 @@ use crate::source::Span;
 use crate::types::{ArrayLength, Extent};
 type Components = SmallVec<[u8; 4]>;
 
-fn vector_components(text: &str, sets: &[&str]) -> Option<Components> {
-    sets.iter().find_map(|set| text.chars().map(|letter| set.find(letter).map(|at| at as u8)).collect())
+fn vector_components(text: &[u8], sets: &[&[u8; 4]]) -> Option<Components> {
+    let set = sets.iter().find(|set| text.first().is_some_and(|first| set.iter().any(|letter| letter == first)))?;
+    let mut components = Components::new();
+    for letter in text {
+        components.push(set.iter().position(|own| own == letter)? as u8);
+    }
+    Some(components)
 }
 
 /// The rows and columns of `_m00_m11` or `_11_22`, from 0. With `mixes`, one swizzle may have both forms.
@@ -36,7 +41,10 @@ impl Tree<'_> {
                     |(row, column)| if row < rows && column < columns { row * columns + column } else { u8::MAX };
                 cells.into_iter().map(position).collect()
             }),
-            _ => vector_components(text, if self.is_dxc() { &["xyzw", "rgba"] } else { &["xyzw", "rgba", "stpq"] }),
+            _ => vector_components(
+                text.as_bytes(),
+                if self.is_dxc() { &[b"xyzw", b"rgba"] } else { &[b"xyzw", b"rgba", b"stpq"] },
+            ),
         };
         let fault = match components {
             None if matches!(numeric.shape, Shape::Matrix { .. }) => {

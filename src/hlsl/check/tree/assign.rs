@@ -153,7 +153,9 @@ impl Tree<'_> {
 
     /// Runs `action` between `before` and `after`, and gives its value.
     pub fn between(&mut self, mut before: Vec<Value>, action: Value, after: Vec<Value>, span: Span) -> Value {
-        if after.is_empty() {
+        if before.is_empty() && after.is_empty() {
+            return action;
+        } else if after.is_empty() {
             before.push(action);
         } else {
             let gives = action.ty != Ty::VOID;

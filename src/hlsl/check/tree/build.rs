@@ -15,13 +15,16 @@ use crate::source::Span;
 use crate::types::{Flags, Qualifiers, Scalar, Storage, TypeId};
 
 fn exprs(values: &[Value]) -> SmallVec<[ExprId; 4]> {
-    values.iter().map(|value| value.expr).collect()
+    let mut exprs = SmallVec::new();
+    values.iter().for_each(|value| exprs.push(value.expr));
+    exprs
 }
 
 impl<'a> Tree<'a> {
     /// Gives a new node its HLSL type.
+    #[inline]
     pub(super) fn made(&mut self, expr: ExprId, ty: Ty) -> Value {
-        let expr = self.rounded(expr, ty);
+        let expr = if self.cx.constant(expr).is_some() { self.rounded(expr, ty) } else { expr };
         self.cx.exprs[expr].precision = self.precision(ty);
         Value { expr, ty: self.plain(ty), access: Access::Computed }
     }
@@ -59,8 +62,9 @@ impl<'a> Tree<'a> {
     /// A constant of a numeric type with this value in each component.
     pub fn filled(&mut self, ty: Ty, value: consts::Value, span: Span) -> Value {
         let Some(numeric) = self.numeric(ty) else { return self.zero(ty, span) };
-        let values = [consts::convert(value, numeric.base.scalar()); 16];
-        self.constant(ty, &values[..numeric.shape.count().into()], span)
+        let values = std::iter::repeat_n(consts::convert(value, numeric.base.scalar()), numeric.shape.count().into());
+        let expr = self.cx.constant_expr(values, self.shared(ty), span);
+        self.made(expr, ty)
     }
 
     pub fn number(&mut self, ty: Ty, value: f64, span: Span) -> Value {
@@ -112,7 +116,9 @@ impl<'a> Tree<'a> {
         qualifiers.precision = self.precision(ty);
         let (Ident { name, span }, ty) = (ident, self.shared(ty));
         let id = self.cx.variables.push(hir::Variable { name, span, ty, qualifiers, initializer: None });
-        self.unit.globals.extend(is_global.then_some(id));
+        if is_global {
+            self.unit.globals.push(id);
+        }
         id
     }
 
@@ -285,11 +291,16 @@ impl<'a> Tree<'a> {
     pub fn new_shared_function(
         &mut self,
         ident: Ident,
-        types: &str,
+        types: impl Iterator<Item = Ty>,
         result: Ty,
         parameters: Vec<VariableId>,
     ) -> FunctionId {
-        let text = format!("{}({types}", self.text(ident.name));
+        let mut text = String::with_capacity(128);
+        text.extend([self.text(ident.name), "("]);
+        for ty in types {
+            self.spell_type(ty, &mut text);
+            text.push(';');
+        }
         let mut signature = self.cx.names.intern(&text);
         // Types in different scopes can have one name.
         if !self.signatures.insert(signature) {
@@ -319,7 +330,7 @@ impl<'a> Tree<'a> {
         span: Span,
     ) -> FunctionId {
         let ident = Ident { name: self.cx.names.intern(name), span };
-        let id = self.new_shared_function(ident, "", result, parameters);
+        let id = self.new_shared_function(ident, std::iter::empty(), result, parameters);
         self.cx.functions[id].body = body;
         self.unit.items.push(hir::Item::Function(id));
         id
@@ -366,8 +377,17 @@ impl<'a> Tree<'a> {
         Ident { name: self.cx.names.intern(name), span }
     }
 
+    /// Each node that has been made for the unit, also those that no statement uses. This is much quicker than a walk.
+    pub fn made_exprs(&self) -> impl Iterator<Item = ExprId> + use<> {
+        (self.first_expr..self.cx.exprs.len()).map(ExprId::at)
+    }
+
     /// Each expression in the unit's functions and initializers.
     pub fn unit_exprs(&self) -> Vec<ExprId> {
+        self.unit_exprs_where(|_| true)
+    }
+
+    pub fn unit_exprs_where(&self, test: impl Fn(&hir::Expr) -> bool) -> Vec<ExprId> {
         let mut exprs = Vec::new();
         for &item in &self.unit.items {
             let root = match item {
@@ -375,7 +395,11 @@ impl<'a> Tree<'a> {
                 Item::Initialize(statement) => Some(statement),
             };
             if let Some(root) = root {
-                self.cx.walk_exprs(Node::Stmt(root), &mut |expr, _| exprs.push(expr));
+                self.cx.walk_exprs(Node::Stmt(root), &mut |id, expr| {
+                    if test(expr) {
+                        exprs.push(id);
+                    }
+                });
             }
         }
         exprs

@@ -13,11 +13,14 @@ use crate::types::{Flags, Qualifiers};
 
 impl Tree<'_> {
     /// The implicit conversion.
+    #[inline]
     pub fn convert(&mut self, value: Value, to: Ty) -> Checked<Value> {
-        let (to, span) = (self.plain(to), self.span_of(value));
-        if value.ty == to {
-            return Ok(value);
-        }
+        let to = self.plain(to);
+        if value.ty == to { Ok(value) } else { self.convert_to_other(value, to) }
+    }
+
+    fn convert_to_other(&mut self, value: Value, to: Ty) -> Checked<Value> {
+        let span = self.span_of(value);
         let Some(cost) = self.conversion_cost(value, to) else {
             let castable = self.numeric(value.ty).is_some() && self.leaf_count(value.ty) >= self.leaf_count(to);
             let (from, to) = (self.type_name(value.ty), self.type_name(to));
@@ -95,6 +98,9 @@ impl Tree<'_> {
 
     /// Splats, truncates or reshapes, and changes the base. The shapes are known to allow it.
     pub fn convert_numeric(&mut self, value: Value, to: Numeric, span: Span) -> Value {
+        if self.numeric(value.ty).is_some_and(|from| from.shape == to.shape) {
+            return self.with_base(value, to.base);
+        }
         let splats = self.leaf_count(value.ty) == 1;
         let value = if splats { self.with_base(value, to.base) } else { value };
         let value = self.reshape(value, to.shape, span);
@@ -135,6 +141,7 @@ impl Tree<'_> {
         Err(Reported)
     }
 
+    #[inline]
     pub fn common_base(&self, left: Base, right: Base) -> Base {
         let (lower, higher) = (left.min(right), left.max(right));
         match higher {
@@ -199,6 +206,7 @@ impl Tree<'_> {
     }
 }
 
+#[inline]
 pub fn common_shape(left: Shape, right: Shape) -> Option<Shape> {
     match (left, right) {
         (Shape::Scalar, _) => Some(right),

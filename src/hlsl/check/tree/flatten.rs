@@ -2,12 +2,13 @@
 
 use crate::base::limits;
 use crate::diag::Code;
+use crate::hlsl::check::intrinsics::Values;
 use crate::hlsl::check::{Checked, Numeric, RecordId, Shape, Tree, Ty, TyKind, Value};
 use crate::source::Span;
 
 struct Supply {
     /// Those that are still to be used, the next one last. Each is taken apart only as far as needed.
-    values: Vec<Value>,
+    values: Values,
     bit_fields: BitFields,
 }
 
@@ -99,7 +100,8 @@ impl Tree<'_> {
 
     fn take(&mut self, ty: Ty, supply: &mut Supply, span: Span) -> Checked<Value> {
         let ty = self.plain(ty);
-        if let Some(whole) = supply.values.pop_if(|next| next.ty == ty) {
+        if let Some(&whole) = supply.values.last().filter(|next| next.ty == ty) {
+            supply.values.pop();
             return Ok(whole);
         }
         match self.kind(ty) {
@@ -142,7 +144,7 @@ impl Tree<'_> {
     }
 
     fn take_numeric(&mut self, ty: Ty, numeric: Numeric, supply: &mut Supply, span: Span) -> Checked<Value> {
-        let (mut pieces, mut missing) = (Vec::new(), numeric.shape.count());
+        let (mut pieces, mut missing) = (Values::new(), numeric.shape.count());
         while missing > 0 {
             let piece = self.take_piece(supply, missing, span)?;
             let Some(Numeric { shape, .. }) = self.numeric(piece.ty) else {
@@ -195,7 +197,7 @@ impl Tree<'_> {
         }
         self.require_flat(value.ty, span)?;
         let value = self.concrete_unless_constant(value);
-        let values = if splats { vec![self.once(value); needed] } else { vec![value] };
+        let values = if splats { Values::from_elem(self.once(value), needed) } else { Values::from_elem(value, 1) };
         self.take(to, &mut Supply { values, bit_fields: BitFields::Words }, span)
     }
 }

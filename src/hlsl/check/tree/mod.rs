@@ -55,6 +55,9 @@ pub struct Tree<'a> {
     /// The work so far that the length of the source does not bound; see [`Tree::spend`].
     expansion: usize,
 
+    /// Nodes before this one belong to other units.
+    pub first_expr: usize,
+
     pub object_types: resources::TypeState,
     pub views: resources::ViewState,
 }
@@ -72,6 +75,7 @@ pub struct Frame {
 impl<'a> Tree<'a> {
     pub fn new(cx: &'a mut Context, settings: &'a Settings, stage: Option<Stage>, unit: hir::Unit) -> Self {
         let mut tree = Tree {
+            first_expr: cx.exprs.len(),
             cx,
             settings,
             stage,
@@ -140,15 +144,18 @@ impl Tree<'_> {
         Err(Reported)
     }
 
+    #[inline]
     pub fn text(&self, name: Name) -> &str {
         &self.cx.names[name]
     }
 
+    #[inline]
     pub fn span_of(&self, value: Value) -> Span {
         self.cx.exprs[value.expr].span
     }
 
     /// Whether DXC's conventions hold, and not glslang's.
+    #[inline]
     pub fn is_dxc(&self) -> bool {
         self.settings.hlsl.flavor == HlslFlavor::Dxc
     }
@@ -171,6 +178,7 @@ impl Tree<'_> {
     }
 
     /// The attribute of this lower-case name. `namespace` is empty for a plain `[name]`.
+    #[inline]
     pub fn attribute<'t>(
         &self,
         among: &'t [ast::Attribute],

@@ -67,8 +67,10 @@ impl Tree<'_> {
     }
 
     fn numeric_binary(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Checked<Value> {
-        let [left, right] =
-            [left, right].map(|side| if is_bitwise(op) { self.bitwise_operand(side, span) } else { side });
+        let (left, right) = match is_bitwise(op) {
+            true => (self.bitwise_operand(left, span), self.bitwise_operand(right, span)),
+            false => (left, right),
+        };
         if op == BinaryOp::Multiply
             && let Some(product) = self.glsl_product(left, right, span)
         {

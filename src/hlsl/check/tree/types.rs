@@ -3,7 +3,9 @@
 //! One-element vectors become scalars and matrices of one row or column become vectors. A row of any other matrix
 //! becomes a SPIR-V column, so that `m[i]` keeps its meaning.
 
-use crate::base::{Arena, HashMap, Name, define_id, limits};
+use std::fmt::Write;
+
+use crate::base::{Arena, HashMap, IdMap, Name, define_id, limits};
 use crate::diag::Code;
 use crate::hir::FunctionId;
 use crate::hlsl::check::inline_spirv::SpelledId;
@@ -153,12 +155,18 @@ struct Entry {
     qualifiers: TypeQualifiers,
     plain: Ty,
     shared: TypeId,
+    /// Asked for at nearly every node, so worked out once.
+    numeric: Option<Numeric>,
+    precision: Precision,
 }
 
 #[derive(Debug, Default)]
 pub struct TypeTable {
     entries: Arena<Ty, Entry>,
     interned: HashMap<(TyKind, TypeQualifiers), Ty>,
+    /// Those without qualifiers that have been made, to spare a hash.
+    numerics: [[Option<Ty>; Shape::COUNT]; Base::COUNT],
+    records: IdMap<RecordId, Ty>,
 }
 
 impl Tree<'_> {
@@ -242,6 +250,7 @@ impl Tree<'_> {
 
     pub fn intern(&mut self, kind: TyKind) -> Ty {
         let qualifiers = match kind {
+            TyKind::Record(id) if let Some(ty) = self.types.records.get(id) => return ty,
             TyKind::Array { element, .. } => self.type_qualifiers(element),
             _ => TypeQualifiers::default(),
         };
@@ -258,7 +267,24 @@ impl Tree<'_> {
         });
         let shared = self.shared_type_of(kind);
         let plain = plain.unwrap_or(Ty::at(self.types.entries.len()));
-        let ty = self.types.entries.push(Entry { kind, qualifiers, plain, shared });
+        let numeric = match kind {
+            TyKind::Numeric(numeric) => Some(numeric),
+            TyKind::Enum(id) => Some(Numeric { base: self.enums[id].underlying, shape: Shape::Scalar }),
+            _ => None,
+        };
+        let precision = match kind {
+            TyKind::Numeric(Numeric { base, .. }) | TyKind::LongVector { base, .. } if base.is_minimum_precision() => {
+                Precision::Medium
+            }
+            TyKind::Array { element, .. } => self.precision(element),
+            _ => Precision::None,
+        };
+        let ty = self.types.entries.push(Entry { kind, qualifiers, plain, shared, numeric, precision });
+        match kind {
+            TyKind::Numeric(Numeric { base, shape }) => self.types.numerics[base as usize][shape.index()] = Some(plain),
+            TyKind::Record(id) => self.types.records.insert(id, plain),
+            _ => {}
+        }
         self.types.interned.insert((kind, qualifiers), ty);
         ty
     }
@@ -296,27 +322,34 @@ impl Tree<'_> {
         }
     }
 
+    #[inline]
     pub fn kind(&self, ty: Ty) -> TyKind {
         self.types.entries[ty].kind
     }
 
+    #[inline]
     pub fn shared(&self, ty: Ty) -> TypeId {
         self.types.entries[ty].shared
     }
 
+    #[inline]
     pub fn type_qualifiers(&self, ty: Ty) -> TypeQualifiers {
         self.types.entries[ty].qualifiers
     }
 
     /// The type without its qualifiers.
+    #[inline]
     pub fn plain(&self, ty: Ty) -> Ty {
         self.types.entries[ty].plain
     }
 
+    #[inline]
     pub fn numeric_type(&mut self, base: Base, shape: Shape) -> Ty {
-        self.intern(TyKind::Numeric(Numeric { base, shape }))
+        let known = self.types.numerics[base as usize][shape.index()];
+        known.unwrap_or_else(|| self.intern(TyKind::Numeric(Numeric { base, shape })))
     }
 
+    #[inline]
     pub fn scalar(&mut self, base: Base) -> Ty {
         self.numeric_type(base, Shape::Scalar)
     }
@@ -335,23 +368,23 @@ impl Tree<'_> {
     }
 
     /// A scalar, vector or matrix. An enumeration counts as its integer.
+    #[inline]
     pub fn numeric(&self, ty: Ty) -> Option<Numeric> {
-        match self.kind(ty) {
-            TyKind::Numeric(numeric) => Some(numeric),
-            TyKind::Enum(id) => Some(Numeric { base: self.enums[id].underlying, shape: Shape::Scalar }),
-            _ => None,
-        }
+        self.types.entries[ty].numeric
     }
 
+    #[inline]
     pub fn object(&self, ty: Ty) -> Option<Object> {
         if let TyKind::Object(object) = self.kind(ty) { Some(object) } else { None }
     }
 
+    #[inline]
     pub fn record_of(&self, ty: Ty) -> Option<RecordId> {
         if let TyKind::Record(id) = self.kind(ty) { Some(id) } else { None }
     }
 
     /// The type with every array dimension taken off.
+    #[inline]
     pub fn innermost(&self, mut ty: Ty) -> Ty {
         while let TyKind::Array { element, .. } = self.kind(ty) {
             ty = element;
@@ -367,7 +400,12 @@ impl Tree<'_> {
     }
 
     /// The scalars and objects in a value, which is how many an initializer list must give. Saturates.
+    #[inline]
     pub fn leaf_count(&self, ty: Ty) -> usize {
+        self.numeric(ty).map_or_else(|| self.count_leaves(ty), |numeric| numeric.shape.count().into())
+    }
+
+    fn count_leaves(&self, ty: Ty) -> usize {
         match self.kind(ty) {
             TyKind::Void => 0,
             TyKind::Numeric(numeric) => numeric.shape.count().into(),
@@ -403,37 +441,36 @@ impl Tree<'_> {
         }
     }
 
+    #[inline]
     pub fn precision(&self, ty: Ty) -> Precision {
-        match self.kind(self.innermost(ty)) {
-            TyKind::Numeric(Numeric { base, .. }) | TyKind::LongVector { base, .. } if base.is_minimum_precision() => {
-                Precision::Medium
-            }
-            _ => Precision::None,
-        }
+        self.types.entries[ty].precision
     }
 
     /// The type as a message spells it.
     pub fn type_name(&self, ty: Ty) -> String {
-        let named = |name: Name, anonymous: &str| match &self.cx.names[name] {
-            "" => anonymous.to_owned(),
-            text => text.to_owned(),
-        };
+        let mut text = String::new();
+        self.spell_type(ty, &mut text);
+        text
+    }
+
+    pub fn spell_type(&self, ty: Ty, text: &mut String) {
+        let named = |name, anonymous| if name == Name::EMPTY { anonymous } else { self.text(name) };
         match self.kind(ty) {
-            TyKind::Void => "void".to_owned(),
-            TyKind::String => "string".to_owned(),
-            TyKind::Numeric(numeric) => numeric.to_string(),
-            TyKind::LongVector { base, length } => format!("vector<{}, {length}>", base.name()),
-            TyKind::Enum(id) => named(self.enums[id].name, "anonymous enum"),
-            TyKind::Record(id) => named(self.records[id].name, "anonymous struct"),
-            TyKind::Object(object) => self.object_name(object),
-            TyKind::Spelled(id) => self.text(self.spelled[id].name).to_owned(),
+            TyKind::Void => *text += "void",
+            TyKind::String => *text += "string",
+            TyKind::Numeric(numeric) => _ = write!(text, "{numeric}"),
+            TyKind::LongVector { base, length } => _ = write!(text, "vector<{}, {length}>", base.name()),
+            TyKind::Enum(id) => *text += named(self.enums[id].name, "anonymous enum"),
+            TyKind::Record(id) => *text += named(self.records[id].name, "anonymous struct"),
+            TyKind::Object(object) => *text += &self.object_name(object),
+            TyKind::Spelled(id) => *text += self.text(self.spelled[id].name),
             TyKind::Array { .. } => {
-                let (mut text, mut inner) = (self.type_name(self.innermost(ty)), ty);
+                self.spell_type(self.innermost(ty), text);
+                let mut inner = ty;
                 while let TyKind::Array { element, length } = self.kind(inner) {
-                    text += &self.cx.types.length(length).map_or("[]".to_owned(), |length| format!("[{length}]"));
+                    *text += &self.cx.types.length(length).map_or("[]".to_owned(), |length| format!("[{length}]"));
                     inner = element;
                 }
-                text
             }
         }
     }

@@ -1,0 +1,87 @@
+//! What each name stands for in each scope.
+
+use super::scope::{Moment, ScopeId, Symbol};
+use crate::base::{Arena, HashMap, Id, Name, define_id};
+use crate::source::Span;
+
+define_id!(BindingId);
+
+#[derive(Debug)]
+pub struct Binding {
+    pub scope: ScopeId,
+    pub name: Name,
+    pub symbol: Symbol,
+    pub span: Span,
+    pub since: Moment,
+}
+
+/// A scope, a name, and whether that is a type or namespace.
+type Key = (ScopeId, Name, bool);
+
+/// Nearly every use of a name means its newest binding, so only the others need a hash.
+#[derive(Debug, Default)]
+pub struct Bindings {
+    all: Arena<BindingId, Binding>,
+    /// By name: as a value, and as a type or namespace.
+    newest: Vec<[Option<BindingId>; 2]>,
+    older: HashMap<Key, BindingId>,
+    /// By scope, a [`bit`] for each of its names, which rules out most searches among the older bindings.
+    filters: Vec<u64>,
+}
+
+fn bit(name: Name) -> u64 {
+    1 << (name.index() % 64)
+}
+
+impl Bindings {
+    /// Whether any scope has the name.
+    #[inline]
+    pub fn has_name(&self, name: Name) -> bool {
+        self.newest.get(name.index()).is_some_and(|newest| newest.iter().any(Option::is_some))
+    }
+
+    #[inline]
+    fn filter(&self, scope: ScopeId) -> u64 {
+        self.filters.get(scope.index()).copied().unwrap_or(0)
+    }
+
+    pub fn is_empty(&self, scope: ScopeId) -> bool {
+        self.filter(scope) == 0
+    }
+
+    /// False only if the scope lacks the name.
+    #[inline]
+    pub fn may_have(&self, scope: ScopeId, name: Name) -> bool {
+        self.filter(scope) & bit(name) != 0
+    }
+
+    #[inline]
+    fn find(&self, key @ (scope, name, is_type): Key) -> Option<BindingId> {
+        let newest = self.newest.get(name.index())?[usize::from(is_type)].filter(|_| self.may_have(scope, name))?;
+        if self.all[newest].scope == scope { Some(newest) } else { self.older.get(&key).copied() }
+    }
+
+    #[inline]
+    pub fn get(&self, key: Key) -> Option<&Binding> {
+        self.find(key).map(|id| &self.all[id])
+    }
+
+    pub fn get_mut(&mut self, key: Key) -> Option<&mut Binding> {
+        self.find(key).map(|id| &mut self.all[id])
+    }
+
+    /// The scope must not have the name yet.
+    pub fn add(&mut self, binding: Binding) {
+        let (scope, name, is_type) = (binding.scope, binding.name, binding.symbol.is_type_or_namespace());
+        self.newest.resize(self.newest.len().max(name.index() + 1), [None; 2]);
+        self.filters.resize(self.filters.len().max(scope.index() + 1), 0);
+        self.filters[scope.index()] |= bit(name);
+        if let Some(older) = self.newest[name.index()][usize::from(is_type)].replace(self.all.push(binding)) {
+            self.older.insert((self.all[older].scope, name, is_type), older);
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Binding> {
+        self.all.iter().map(|(_, binding)| binding)
+    }
+}
