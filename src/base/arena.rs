@@ -58,8 +58,8 @@ impl<I: Id, T> Arena<I, T> {
     }
 
     /// Takes back the newest item, whose handle the next one gets.
-    pub fn pop(&mut self) {
-        self.items.pop();
+    pub fn pop(&mut self) -> Option<T> {
+        self.items.pop()
     }
 
     pub fn reserve(&mut self, more: usize) {

@@ -112,7 +112,7 @@ fn run(
     let (include, names) = (include.map(RefCell::new), RefCell::new(IndexSet::default()));
     let noting = include.as_ref().map(|callback| {
         |request: &IncludeRequest| {
-            callback.borrow_mut()(request).inspect(|file| _ = names.borrow_mut().insert(file.name.clone()))
+            callback.borrow_mut()(request).inspect(|found| _ = names.borrow_mut().insert(found.file.name.clone()))
         }
     });
     let include = noting.as_ref().map(|callback| callback as Includer);

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use super::{identity, read_file};
 use crate::base::HashMap;
 use crate::driver::Options;
-use crate::source::{Include, IncludeKind, IncludeRequest};
+use crate::source::{File, Include, IncludeKind, IncludeRequest};
 
 impl Options {
     /// Lets `#include` read the file system: beside the including file for `"name"`, then in each of `folders`.
@@ -39,8 +39,8 @@ pub fn find_include(request: &IncludeRequest, folders: &[PathBuf], cache: Option
         }
         match read_file(&path) {
             Ok((bytes, metadata)) => {
-                let include =
-                    Include { name: path.to_string_lossy().into(), bytes, identity: identity(&path, &metadata) };
+                let file = File::new(path.to_string_lossy().into(), &bytes);
+                let include = Include { file, identity: identity(&path, &metadata) };
                 // What a shader includes itself is seldom asked for again, unlike what its headers include.
                 if let Some(mut cache) = cached().filter(|_| request.includers.len() > 1) {
                     cache.insert(path.into(), include.clone());

@@ -16,6 +16,7 @@ impl Context {
             self.constants.reserve(tokens / 2);
             self.stmts.reserve(tokens / 6);
             self.variables.reserve(tokens / 8);
+            self.instructions.reserve(tokens / 32);
         }
     }
 
@@ -185,6 +186,7 @@ impl Context {
     }
 
     /// The value of a constant, or of a specialization expression before any specialization.
+    #[inline]
     pub fn default_value(&self, expr: ExprId) -> Option<Constant> {
         self.constant(expr).or_else(|| self.defaults.get(&expr).copied())
     }

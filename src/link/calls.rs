@@ -17,6 +17,7 @@ pub fn resolve(cx: &mut Context, unit: &mut Unit, settings: &Settings) {
         cx.diagnostics.error(Span::NONE, Code::MissingEntryPoint, message);
     }
     let (mut graph, has_calls) = (HashMap::default(), usage::has_calls(cx));
+    graph.reserve(unit.items.len());
     let calls = |item| if has_calls { usage::calls(cx, item) } else { Calls::new() };
     let mut roots: Calls = unit.entry_points.iter().filter_map(|entry| Some((entry.function?, Span::NONE))).collect();
     for &item in &unit.items {
@@ -60,6 +61,7 @@ fn reach(
 /// Depth first without recursion, since a chain of calls may be as long as the source.
 fn find_recursion(cx: &mut Context, unit: &Unit, graph: &HashMap<FunctionId, Calls>) {
     let mut on_path = HashMap::default();
+    on_path.reserve(graph.len());
     let mut path = Vec::new();
     for &item in &unit.items {
         let Item::Function(start) = item else { continue };

@@ -70,6 +70,11 @@ impl Assignments {
         self.variables.insert(variable, Tracked { state: State::Unset, loops: self.loops.len() });
     }
 
+    /// Whether no variable is being followed, so that reads and writes do not matter.
+    pub fn is_idle(&self) -> bool {
+        self.variables.is_empty()
+    }
+
     /// Stops following a variable that is set for the rest of its life.
     pub fn forget(&mut self, variable: VariableId) {
         self.variables.remove(&variable);

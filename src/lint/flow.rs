@@ -60,6 +60,7 @@ impl Flow<'_> {
         }
         match &self.cx.stmts[id].kind {
             StmtKind::Block(body) => body.iter().for_each(|&statement| self.statement(statement)),
+            StmtKind::Expr(_) if self.assignments.is_idle() => {}
             StmtKind::Expr(expr) => _ = self.place(*expr),
             StmtKind::Declare(declarators) => {
                 for declarator in declarators {
@@ -176,6 +177,9 @@ impl Flow<'_> {
     }
 
     fn value(&mut self, expr: ExprId) {
+        if self.assignments.is_idle() || self.cx.constant(expr).is_some() {
+            return;
+        }
         let Some(variable) = self.place(expr) else { return };
         // A whole structure or array is often passed on to be filled, as a ray's payload is.
         if matches!(self.cx.type_of(expr), Type::Scalar(_) | Type::Vector(..) | Type::Matrix { .. }) {

@@ -115,6 +115,7 @@ impl Preprocessor<'_> {
     fn open(&mut self, file: FileId, at: Span, name: String) {
         if let Some(lexer) = self.lexer_for(file, at) {
             let guard = lexer.next_token_address(&mut self.lexicon).map_or(Guard::Absent, Guard::Awaited);
+            self.reserve_for(file);
             let outer = std::mem::replace(&mut self.lexer, lexer);
             self.includes.frames.push(Frame { file, outer, outer_conditionals: self.conditionals.len(), guard });
             self.includes.names.push(name);
@@ -214,11 +215,11 @@ impl Preprocessor<'_> {
         let answer = self.input.include.ok_or("the options have no include callback".to_owned());
         let answer = answer.and_then(|callback| callback(&request));
         let answer = answer.or_else(|reason| headers::find(name).filter(|_| self.lexicon.hlsl).ok_or(reason))?;
-        let file = if answer.name == self.includes.names[0] {
+        let file = if answer.file.name == self.includes.names[0] {
             self.input.file
         } else {
             let known = self.includes.known.entry(answer.identity);
-            *known.or_insert_with(|| self.sources.add_file(answer.name, answer.bytes))
+            *known.or_insert_with(|| self.sources.add_shared_file(answer.file))
         };
         self.includes.answers.insert(key, file);
         Ok(file)

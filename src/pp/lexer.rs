@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Punct, Token, TokenKind};
+use super::{Punct, SHORT_NUMBER, Token, TokenKind};
 use crate::base::{Name, Names};
 use crate::diag::{Code, Diagnostics};
 use crate::source::{File, Span};
@@ -379,7 +379,7 @@ impl Lexer {
         let mut in_string = false;
         while self.file.text.as_bytes().get(self.at) != Some(&b'\n') {
             let rest = &self.file.text[self.at..];
-            let plain = rest.bytes().take_while(|byte| !matches!(byte, b'\n' | b'/' | b'\\' | b'"')).count();
+            let plain = rest.bytes().position(matters_when_skipped).unwrap_or(rest.len());
             let length = match rest.as_bytes()[plain..] {
                 _ if plain > 0 => plain,
                 [] | [b'\n', ..] => return,
@@ -437,6 +437,19 @@ fn ends_undecoded(text: &str) -> bool {
     text.chars().rev().take_while(|character| !character.is_ascii()).any(|it| it == char::REPLACEMENT_CHARACTER)
 }
 
+/// Whether the byte may end a line, or begin a comment, a string or an escape.
+fn matters_when_skipped(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = matches!(byte, b'\n' | b'/' | b'\\' | b'"');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
 fn is_word_byte(byte: u8) -> bool {
     const TABLE: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0u8);
@@ -468,7 +481,11 @@ fn plain_token(text: &str, start: usize, lexicon: &mut Lexicon) -> Option<(Kind,
         return None;
     }
     let spelling = text.get(start..start + length)?;
-    let name = if is_number && length > 4 { lexicon.names.append(spelling) } else { lexicon.names.intern(spelling) };
+    let name = if is_number && length > SHORT_NUMBER {
+        lexicon.names.append(spelling)
+    } else {
+        lexicon.names.intern(spelling)
+    };
     Some((if is_number { Kind::Number(name) } else { Kind::Word(name) }, start + length))
 }
 

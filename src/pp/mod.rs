@@ -98,12 +98,17 @@ struct Preprocessor<'a> {
 }
 
 impl Preprocessor<'_> {
-    fn run(&mut self) {
-        let bytes = self.sources.file(self.input.file).text.len().min(limits::SOURCE_BYTES / 8);
+    /// Makes room for what a file of this size usually gives, since growing would copy it.
+    fn reserve_for(&mut self, file: FileId) {
+        let bytes = self.sources.file(file).text.len().min(limits::SOURCE_BYTES / 8);
         self.output.tokens.reserve(bytes / 4);
-        if bytes / 4 > limits::LONG_INPUT {
+        if bytes > limits::LONG_INPUT {
             self.lexicon.names.reserve(bytes);
         }
+    }
+
+    fn run(&mut self) {
+        self.reserve_for(self.input.file);
         if self.open_main_file() {
             self.decide_version();
             self.open_preamble();

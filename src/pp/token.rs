@@ -4,6 +4,9 @@ use crate::base::Name;
 use crate::source::Span;
 use crate::target::{Stage, Version};
 
+/// Numbers of up to this many characters repeat often, so equal ones share a name.
+pub const SHORT_NUMBER: usize = 4;
+
 /// One unit after preprocessing.
 #[derive(Debug, Default)]
 pub struct Preprocessed {

@@ -1,6 +1,6 @@
 //! Variables and their parts. The caller has checked that the part exists.
 
-use super::fold::{Values, finish, store};
+use super::fold::{finish, store_each};
 use crate::hir::{Context, Expr, ExprFlags, ExprId, ExprKind, Swizzle, VariableId};
 use crate::source::Span;
 use crate::types::{Flags, Storage, Type, TypeId};
@@ -26,7 +26,7 @@ pub fn index(cx: &mut Context, base: ExprId, index: ExprId, span: Span) -> ExprI
     let ty = cx.types.element(cx.ty(base)).unwrap_or(TypeId::ERROR);
     let expr = Expr { precision: cx.exprs[base].precision, ..Expr::new(ExprKind::Index { base, index }, ty, span) };
     let position = cx.constant_integer(index).and_then(|position| usize::try_from(position).ok());
-    finish(cx, expr, position.is_some() && cx.is_specialized(base), &|cx, values| {
+    finish(cx, expr, [base, index], position.is_some() && cx.is_specialized(base), |cx, values| {
         let size = cx.types.component_count(ty);
         Some(values[0].slice(position?.checked_mul(size)?, size)).filter(|part| part.len() == size)
     })
@@ -38,7 +38,7 @@ pub fn member(cx: &mut Context, base: ExprId, index: u32, span: Span) -> ExprId 
     let mut expr = Expr::new(ExprKind::Member { base, index }, member.ty, span);
     expr.precision = member.qualifiers.precision;
     expr.flags.set(ExprFlags::NONUNIFORM, member.qualifiers.flags.contains(Flags::NONUNIFORM));
-    finish(cx, expr, true, &|cx, values| {
+    finish(cx, expr, [base], true, |cx, values| {
         let before = &cx.types[id].members[..index as usize];
         let offset = before.iter().map(|member| cx.types.component_count(member.ty)).sum();
         Some(values[0].slice(offset, cx.types.component_count(expr.ty)))
@@ -50,9 +50,8 @@ pub fn swizzle(cx: &mut Context, base: ExprId, components: Swizzle, span: Span) 
     let ty = cx.types.vector(scalar, components.as_slice().len() as u8);
     let precision = cx.exprs[base].precision;
     let expr = Expr { precision, ..Expr::new(ExprKind::Swizzle { base, components }, ty, span) };
-    finish(cx, expr, matches!(cx.type_of(base), Type::Scalar(_) | Type::Vector(..)), &|cx, values| {
-        let source = &cx.constants[values[0]];
-        let picked = components.as_slice().iter().map(|&at| source.get(usize::from(at)).copied());
-        store(cx, &picked.collect::<Option<Values>>()?, span)
+    finish(cx, expr, [base], matches!(cx.type_of(base), Type::Scalar(_) | Type::Vector(..)), |cx, values| {
+        let picked = components.as_slice();
+        store_each(cx, picked.len(), span, |cx, at| cx.constants[values[0]].get(usize::from(picked[at])).copied())
     })
 }

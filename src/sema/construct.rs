@@ -1,6 +1,6 @@
 //! Conversions and constructors.
 
-use super::fold::{Values, finish, has_flat_values, has_room, highest_precision, store};
+use super::fold::{finish, finish_constant, has_flat_values, has_room, highest_precision, inherit, store_each};
 use crate::consts::{self, Constant, Value};
 use crate::hir::{Context, Expr, ExprId, ExprKind};
 use crate::source::Span;
@@ -16,24 +16,24 @@ pub fn convert(cx: &mut Context, value: ExprId, to: Scalar, span: Span) -> ExprI
     let Some(from) = cx.types.scalar_of(cx.types.innermost(source)).filter(|_| ty != source) else { return value };
     let expr = Expr { precision: highest_precision(cx, ty, &[value]), ..Expr::new(ExprKind::Convert(value), ty, span) };
     let specializable = matches!(cx.types[ty], Type::Scalar(_) | Type::Vector(..)) && from.is_float() == to.is_float();
-    finish(cx, expr, specializable, &|cx, values| {
-        let mut converted = Values::new();
-        for &value in &cx.constants[values[0]] {
-            converted.push(consts::convert(consts::convert(value, from), to));
-        }
-        store(cx, &converted, span)
+    finish(cx, expr, [value], specializable, |cx, values| {
+        store_each(cx, values[0].len(), span, |cx, at| {
+            Some(consts::convert(consts::convert(cx.constants[values[0]][at], from), to))
+        })
     })
 }
 
 /// See [`ExprKind::Construct`] for what the arguments must be.
 pub fn construct(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span: Span) -> ExprId {
     let kind = ExprKind::Construct(cx.expr_lists.add(arguments.iter().copied()));
-    let expr = Expr { precision: highest_precision(cx, ty, arguments), ..Expr::new(kind, ty, span) };
+    let mut expr = Expr { precision: highest_precision(cx, ty, arguments), ..Expr::new(kind, ty, span) };
+    if !inherit(cx, &mut expr, arguments) {
+        return cx.add_measured(expr);
+    }
     let source = if let [only] = *arguments { Some(cx.type_of(only)) } else { None };
-    let all_constant = arguments.iter().all(|&argument| cx.is_constant_expression(argument));
     let is_data =
         !cx.types[ty].is_opaque() && !matches!(cx.types[ty], Type::Reference(_) | Type::Spirv(_) | Type::Error);
-    finish(cx, expr, all_constant && is_data, &|cx, values| {
+    finish_constant(cx, expr, arguments, is_data, |cx, values| {
         let count = cx.types.component_count(ty);
         if !has_flat_values(cx, ty) || !has_room(cx, count, span) {
             return None;
@@ -41,6 +41,9 @@ pub fn construct(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span: Span)
         // Literals in a row already stand in the pool as the whole does.
         if let Some(whole) = Constant::joined(values).filter(|whole| whole.len() == count && source.is_none()) {
             return Some(whole);
+        }
+        if values.len() == count && values.iter().all(|value| value.len() == 1) {
+            return store_each(cx, count, span, |cx, at| Some(cx.constants[values[at]][0]));
         }
         let components = components(cx, cx.types[ty], count, source, values)?;
         Some(cx.constants.add(components))

@@ -9,47 +9,59 @@ use crate::hir::{Context, Expr, ExprFlags, ExprId, ExprKind, Opcode};
 use crate::source::Span;
 use crate::types::{Extent, Precision, Scalar, Type, TypeId};
 
-/// Computes a node's value from the values of its operands.
-pub(super) type Evaluate<'a> = &'a dyn Fn(&mut Context, &[Constant]) -> Option<Constant>;
-
-/// Adds `expr`, or the constant that it comes to. `specializable` says that `OpSpecConstantOp` can compute it.
+/// Adds `expr`, or the constant that `evaluate` computes from the values of its operands. `specializable` says that
+/// `OpSpecConstantOp` can compute it.
 #[inline]
-pub(super) fn finish(cx: &mut Context, mut expr: Expr, specializable: bool, evaluate: Evaluate) -> ExprId {
-    let (mut inherited, mut height, mut constant) = (ExprFlags::empty(), 0, true);
-    cx.each_operand(expr.kind, |operand| {
-        let operand = &cx.exprs[operand];
-        inherited |= operand.flags;
-        height = height.max(operand.height + 1);
-        constant &= matches!(operand.kind, ExprKind::Constant(_)) || operand.flags.contains(ExprFlags::SPECIALIZED);
-    });
-    expr.flags |= inherited & (ExprFlags::POISONED | ExprFlags::NONUNIFORM);
-    if constant {
-        return finish_constant(cx, expr, specializable, inherited.contains(ExprFlags::SPECIALIZED), evaluate);
-    }
-    cx.add_measured(Expr { height, ..expr })
-}
-
-/// For a node whose operands are all constants, some of them perhaps `specialized`.
-fn finish_constant(
+pub(super) fn finish<const N: usize>(
     cx: &mut Context,
     mut expr: Expr,
+    operands: [ExprId; N],
     specializable: bool,
-    specialized: bool,
-    evaluate: Evaluate,
+    evaluate: impl FnOnce(&mut Context, &[Constant]) -> Option<Constant>,
 ) -> ExprId {
-    let (mut values, mut known) = (SmallVec::<[Constant; 4]>::new(), true);
-    cx.each_operand(expr.kind, |operand| match cx.default_value(operand) {
-        Some(value) => values.push(value),
-        None => known = false,
-    });
+    if !inherit(cx, &mut expr, &operands) {
+        return cx.add_measured(expr);
+    }
+    finish_constant(cx, expr, &operands, specializable, evaluate)
+}
+
+/// Gives a node the height and flags that follow from its operands, and tells whether they are all constant expressions.
+#[inline]
+pub(super) fn inherit(cx: &Context, expr: &mut Expr, operands: &[ExprId]) -> bool {
+    let mut constant = true;
+    for &operand in operands {
+        let operand = &cx.exprs[operand];
+        expr.flags |= operand.flags & (ExprFlags::POISONED | ExprFlags::NONUNIFORM);
+        expr.height = expr.height.max(operand.height + 1);
+        constant &= matches!(operand.kind, ExprKind::Constant(_)) || operand.flags.contains(ExprFlags::SPECIALIZED);
+    }
+    constant
+}
+
+/// For a node whose operands are all constants, some of them perhaps specialized.
+pub(super) fn finish_constant(
+    cx: &mut Context,
+    mut expr: Expr,
+    operands: &[ExprId],
+    specializable: bool,
+    evaluate: impl FnOnce(&mut Context, &[Constant]) -> Option<Constant>,
+) -> ExprId {
+    let (mut values, mut specialized) = (SmallVec::<[Constant; 4]>::new(), false);
+    for &operand in operands {
+        specialized |= cx.is_specialized(operand);
+        if let Some(value) = cx.default_value(operand) {
+            values.push(value);
+        }
+    }
+    let known = values.len() == operands.len();
     let value = if known && (specializable || !specialized) { evaluate(cx, &values) } else { None };
     if let (Some(value), false) = (value, specialized) {
         expr.flags.remove(ExprFlags::NONUNIFORM);
-        return cx.exprs.push(Expr { kind: ExprKind::Constant(value), ..expr });
+        return cx.exprs.push(Expr { kind: ExprKind::Constant(value), height: 0, ..expr });
     }
     // Constants that do not fold, as those of a type with a specialized size, can still be built before run time.
     expr.flags.set(ExprFlags::SPECIALIZED, specializable);
-    let id = cx.add_expr(expr);
+    let id = cx.add_measured(expr);
     if let Some(value) = value {
         cx.defaults.insert(id, value);
     }
@@ -57,22 +69,42 @@ fn finish_constant(
 }
 
 /// Whether `count` more scalars fit in the pool. If not, the first time, that is reported.
+#[inline]
 pub(super) fn has_room(cx: &mut Context, count: usize, span: Span) -> bool {
+    let fits = count <= limits::CONSTANT_COMPONENTS && cx.constants.total() + count <= limits::CONSTANT_POOL;
+    if !fits {
+        report_no_room(cx, count, span);
+    }
+    fits
+}
+
+#[cold]
+fn report_no_room(cx: &mut Context, count: usize, span: Span) {
     let message = if count > limits::CONSTANT_COMPONENTS {
         format!("this constant is larger than the limit of {} components", limits::CONSTANT_COMPONENTS)
-    } else if cx.constants.total() + count > limits::CONSTANT_POOL {
-        format!("the shader's constants together pass the limit of {} components", limits::CONSTANT_POOL)
     } else {
-        return true;
+        format!("the shader's constants together pass the limit of {} components", limits::CONSTANT_POOL)
     };
     if cx.diagnostics.error_count() == 0 {
         cx.diagnostics.error(span, Code::Limit, message).help("keep large tables in a buffer");
     }
-    false
 }
 
-/// The scalars of a result, on their way to the pool.
-pub(super) type Values = SmallVec<[Value; 4]>;
+/// Stores the scalar that `compute` gives for each position, unless it fails for one.
+#[inline]
+pub(super) fn store_each(
+    cx: &mut Context,
+    count: usize,
+    span: Span,
+    compute: impl Fn(&Context, usize) -> Option<Value>,
+) -> Option<Constant> {
+    let mut result = has_room(cx, count, span).then(|| cx.constants.add([]))?;
+    for at in 0..count {
+        let value = compute(cx, at)?;
+        cx.constants.lengthen(&mut result, value);
+    }
+    Some(result)
+}
 
 pub(super) fn store(cx: &mut Context, values: &[Value], span: Span) -> Option<Constant> {
     has_room(cx, values.len(), span).then(|| cx.constants.add_slice(values))
@@ -111,6 +143,9 @@ pub fn fold_operation(
     ty: TypeId,
     span: Span,
 ) -> Option<ExprId> {
+    if !arguments.iter().all(|&id| cx.constant(id).is_some()) {
+        return None;
+    }
     let argument = |&id: &ExprId| Some(Argument { scalar: cx.scalar_of(id)?, values: cx.constant_values(id)? });
     let inputs = arguments.iter().map(argument).collect::<Option<SmallVec<[_; 4]>>>()?;
     let result = cx.types.scalar_of(ty)?;

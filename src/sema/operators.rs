@@ -1,6 +1,6 @@
 //! Operators. The caller has checked and converted the operands; the result's type follows from theirs.
 
-use super::fold::{Values, finish, highest_precision, store};
+use super::fold::{finish, highest_precision, store, store_each};
 use crate::consts::{self, Value};
 use crate::hir::{BinaryOp, Context, Expr, ExprId, ExprKind, UnaryOp};
 use crate::source::Span;
@@ -14,10 +14,9 @@ fn is_specializable(ty: Type) -> bool {
 pub fn unary(cx: &mut Context, op: UnaryOp, operand: ExprId, span: Span) -> ExprId {
     let Expr { ty, precision, .. } = cx.exprs[operand];
     let expr = Expr { precision, ..Expr::new(ExprKind::Unary { op, operand }, ty, span) };
-    finish(cx, expr, is_specializable(cx.types[ty]) && !op.writes(), &|cx, values| {
+    finish(cx, expr, [operand], is_specializable(cx.types[ty]) && !op.writes(), |cx, values| {
         let scalar = cx.types.scalar_of(ty)?;
-        let results = cx.constants[values[0]].iter().map(|&value| consts::unary(op, scalar, value));
-        store(cx, &results.collect::<Option<Values>>()?, span)
+        store_each(cx, values[0].len(), span, |cx, at| consts::unary(op, scalar, cx.constants[values[0]][at]))
     })
 }
 
@@ -27,23 +26,23 @@ pub fn binary(cx: &mut Context, op: BinaryOp, left: ExprId, right: ExprId, span:
     let expr = Expr { precision, ..Expr::new(ExprKind::Binary { op, left, right }, ty, span) };
     let operands = cx.type_of(left);
     let specializable = is_specializable(operands) && is_specializable(cx.type_of(right));
-    finish(cx, expr, specializable, &|cx, values| {
+    finish(cx, expr, [left, right], specializable, |cx, values| {
         let (first, second) = (&cx.constants[values[0]], &cx.constants[values[1]]);
         let scalar = cx.scalar_of(left);
-        let results = match op {
+        match op {
             BinaryOp::AllEqual | BinaryOp::AnyNotEqual => {
-                Values::from_elem(Value::Bool(all_equal(scalar, first, second) == (op == BinaryOp::AllEqual)), 1)
+                store(cx, &[Value::Bool(all_equal(scalar, first, second) == (op == BinaryOp::AllEqual))], span)
             }
             BinaryOp::MatrixProduct => {
                 let inner = if let Type::Matrix { columns, .. } = operands { columns.into() } else { first.len() };
-                consts::matrix_product(scalar?, first, second, inner)?.into()
+                store(cx, &consts::matrix_product(scalar?, first, second, inner)?, span)
             }
-            _ => {
-                let pairs = first.iter().cycle().zip(second.iter().cycle()).take(first.len().max(second.len()));
-                pairs.map(|(&a, &b)| consts::binary(op, scalar?, a, b)).collect::<Option<_>>()?
-            }
-        };
-        store(cx, &results, span)
+            // A scalar goes with each component of the other operand.
+            _ => store_each(cx, first.len().max(second.len()), span, |cx, at| {
+                let component = |side: &[Value]| side.get(at).or(side.first()).copied();
+                consts::binary(op, scalar?, component(&cx.constants[values[0]])?, component(&cx.constants[values[1]])?)
+            }),
+        }
     })
 }
 
@@ -79,7 +78,7 @@ pub fn conditional(cx: &mut Context, condition: ExprId, accept: ExprId, reject: 
     let precision = highest_precision(cx, ty, &[accept, reject]);
     let expr = Expr { precision, ..Expr::new(ExprKind::Conditional { condition, accept, reject }, ty, span) };
     let specializable = matches!(cx.types[ty], Type::Scalar(_) | Type::Vector(..));
-    finish(cx, expr, specializable, &|cx, values| {
+    finish(cx, expr, [condition, accept, reject], specializable, |cx, values| {
         Some(if cx.constants[values[0]].first()?.as_bool() { values[1] } else { values[2] })
     })
 }

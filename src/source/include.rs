@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::File;
+
 /// The two spellings of `#include`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum IncludeKind {
@@ -35,8 +37,8 @@ impl IncludeRequest<'_> {
 /// An include callback's answer.
 #[derive(Clone, Debug)]
 pub struct Include {
-    pub(crate) name: String,
-    pub(crate) bytes: Vec<u8>,
+    /// Shared, so that a cache of answers copies no text.
+    pub(crate) file: Arc<File>,
     pub(crate) identity: Identity,
 }
 
@@ -54,7 +56,7 @@ impl Include {
     /// `content` is UTF-8, or UTF-16 with a byte-order mark.
     pub fn new(name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
         let name = name.into();
-        Self { identity: Identity::Name(name.clone()), name, bytes: content.into() }
+        Self { identity: Identity::Name(name.clone()), file: File::new(name, &content.into()) }
     }
 }
 

@@ -20,6 +20,10 @@ pub struct File {
 }
 
 impl File {
+    pub fn new(name: String, bytes: &[u8]) -> Arc<Self> {
+        Arc::new(Self { name, text: super::decode(bytes), line_starts: OnceLock::new() })
+    }
+
     /// The zero-based line that holds `offset`, and the offset at which that line starts.
     pub fn line_at(&self, offset: usize) -> (usize, usize) {
         let starts = self.line_starts.get_or_init(|| {
@@ -108,7 +112,11 @@ pub struct Sources {
 
 impl Sources {
     pub fn add_file(&mut self, name: String, bytes: Vec<u8>) -> FileId {
-        self.files.push(Arc::new(File { name, text: super::decode::decode_owned(bytes), line_starts: OnceLock::new() }))
+        self.add_shared_file(File::new(name, &bytes))
+    }
+
+    pub fn add_shared_file(&mut self, file: Arc<File>) -> FileId {
+        self.files.push(file)
     }
 
     pub fn bytes_read(&self) -> usize {

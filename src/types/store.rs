@@ -174,7 +174,7 @@ impl Types {
 
     /// Whether `ty` or anything nested in it passes `test`. Each structure is visited once.
     pub fn contains(&self, ty: TypeId, test: &dyn Fn(Type) -> bool) -> bool {
-        let (mut pending, mut seen) = (Vec::new(), crate::base::HashSet::default());
+        let (mut pending, mut seen) = (smallvec::SmallVec::<[_; 16]>::new(), crate::base::HashSet::default());
         let mut next = Some(ty);
         while let Some(ty) = next {
             match self[ty] {

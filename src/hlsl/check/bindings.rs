@@ -22,6 +22,8 @@ type Key = (ScopeId, Name, bool);
 #[derive(Debug, Default)]
 pub struct Bindings {
     all: Arena<BindingId, Binding>,
+    /// For each binding, the one of its name that was the newest before it.
+    shadowed: Vec<Option<BindingId>>,
     /// By name: as a value, and as a type or namespace.
     newest: Vec<[Option<BindingId>; 2]>,
     older: HashMap<Key, BindingId>,
@@ -45,8 +47,8 @@ impl Bindings {
         self.filters.get(scope.index()).copied().unwrap_or(0)
     }
 
-    pub fn is_empty(&self, scope: ScopeId) -> bool {
-        self.filter(scope) == 0
+    pub fn len(&self) -> usize {
+        self.all.len()
     }
 
     /// False only if the scope lacks the name.
@@ -73,12 +75,33 @@ impl Bindings {
     /// The scope must not have the name yet.
     pub fn add(&mut self, binding: Binding) {
         let (scope, name, is_type) = (binding.scope, binding.name, binding.symbol.is_type_or_namespace());
-        self.newest.resize(self.newest.len().max(name.index() + 1), [None; 2]);
+        if self.newest.len() <= name.index() {
+            self.newest.resize(name.index() + 1, [None; 2]);
+        }
         self.filters.resize(self.filters.len().max(scope.index() + 1), 0);
         self.filters[scope.index()] |= bit(name);
-        if let Some(older) = self.newest[name.index()][usize::from(is_type)].replace(self.all.push(binding)) {
+        let shadowed = self.newest[name.index()][usize::from(is_type)].replace(self.all.push(binding));
+        self.shadowed.push(shadowed);
+        if let Some(older) = shadowed {
             self.older.insert((self.all[older].scope, name, is_type), older);
         }
+    }
+
+    /// Forgets a scope that was opened when there were `first` bindings. Refuses if another has gained one since.
+    pub fn release(&mut self, scope: ScopeId, first: usize) -> bool {
+        if (first..self.len()).any(|index| self.all[BindingId::at(index)].scope != scope) {
+            return false;
+        }
+        for shadowed in self.shadowed.drain(first..).rev() {
+            let Some(Binding { name, symbol, .. }) = self.all.pop() else { break };
+            let is_type = symbol.is_type_or_namespace();
+            self.newest[name.index()][usize::from(is_type)] = shadowed;
+            if let Some(older) = shadowed {
+                self.older.remove(&(self.all[older].scope, name, is_type));
+            }
+        }
+        self.filters.truncate(scope.index());
+        true
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Binding> {

@@ -111,6 +111,9 @@ impl<'a> Checker<'a> {
     /// Adds the functions that are declared beside the types of the arguments. A template sees all of those, and of
     /// the others only what came before it.
     fn add_associated(&mut self, sets: &mut Sets, call: &Call) {
+        if !self.scopes.has_name(call.name) && sets.is_empty() {
+            return;
+        }
         let in_template = self.scopes.horizon() != Moment::MAX;
         let home_of = |argument: &Value| match self.tree.kind(argument.ty) {
             TyKind::Record(id) => Some(self.scopes.namespace_around(self.tree.records[id].scope)),

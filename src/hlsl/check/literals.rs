@@ -1,15 +1,32 @@
 //! Literals and constant expressions.
 
-use super::{Base, Checked, Checker, Value, ast};
-use crate::base::Name;
+use super::{Base, Checked, Checker, Ty, Value, ast};
+use crate::base::{HashMap, Name};
 use crate::consts;
 use crate::diag::Code;
+use crate::hir::Expr;
 use crate::pp::{self, NumberValue, Suffix};
 use crate::source::Span;
 use crate::target::Language;
 
+/// What each short number has been read as. A few of them make up most literals, and none is worth a warning.
+pub type Literals = HashMap<Name, (Expr, Ty)>;
+
 impl<'a> Checker<'a> {
     pub(super) fn number_literal(&mut self, text: Name, span: Span) -> Checked<Value> {
+        if self.tree.cx.names.bytes(text).len() > pp::SHORT_NUMBER {
+            return self.read_number(text, span);
+        } else if let Some(&(node, ty)) = self.literals.get(&text) {
+            return Ok(Value::computed(self.tree.cx.exprs.push(Expr { span, ..node }), ty));
+        }
+        let value = self.read_number(text, span)?;
+        if self.tree.constant_of(value).is_some() {
+            self.literals.insert(text, (self.tree.cx.exprs[value.expr], value.ty));
+        }
+        Ok(value)
+    }
+
+    fn read_number(&mut self, text: Name, span: Span) -> Checked<Value> {
         let number = match pp::number(self.tree.text(text), Language::Hlsl) {
             Ok(number) => number,
             Err(message) => return self.tree.fail(span, Code::BadLiteral, message),

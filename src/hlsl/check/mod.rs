@@ -124,6 +124,7 @@ pub struct Checker<'a> {
     bodies: functions::Bodies,
     /// What the names of scalars, vectors and matrices have been read as.
     numeric_names: IdMap<Name, Ty>,
+    literals: literals::Literals,
     /// The one node that stands for each specialization constant in the length of an array.
     lengths: HashMap<hir::VariableId, ExprId>,
     implicit_lengths: implicit_lengths::ImplicitLengths,
@@ -167,9 +168,8 @@ fn check_with(
         body: Default::default(),
         bodies: Default::default(),
         numeric_names: Default::default(),
-
+        literals: Default::default(),
         lengths: Default::default(),
-
         globals: Default::default(),
         intrinsics: Default::default(),
         stage_io: Default::default(),
@@ -177,6 +177,8 @@ fn check_with(
         implicit_lengths,
     };
 
+    checker.functions.reserve(syntax.function_count());
+    checker.tree.cx.functions.reserve(syntax.function_count());
     checker.global_items(&syntax.top_level);
     if let Some(lengths) = checker.found_lengths() {
         cx.diagnostics = earlier;

@@ -37,9 +37,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn in_block<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> T {
-        let scope = self.scopes.add(self.scopes.current, ScopeKind::Block, Name::EMPTY);
-        let result = self.within(scope, action);
-        self.scopes.release(scope);
+        let block = self.scopes.open_block();
+        let result = self.within(block.scope, action);
+        self.scopes.close_block(block);
         result
     }
 

@@ -20,8 +20,8 @@ struct Walk<'w> {
     cx: &'w Context,
     /// The selectors of the switches that have a case for each enumerator.
     exhaustive: &'w HashSet<ExprId>,
-    /// The expressions of the statements that can run.
-    roots: Vec<ExprId>,
+    /// The expressions of the statements that can run, if they are wanted.
+    roots: Option<Vec<ExprId>>,
     breaks: bool,
     continues: bool,
 }
@@ -38,17 +38,23 @@ fn known(cx: &Context, condition: ExprId) -> Option<bool> {
 }
 
 impl Walk<'_> {
+    fn evaluates(&mut self, exprs: impl IntoIterator<Item = ExprId>) {
+        if let Some(roots) = &mut self.roots {
+            roots.extend(exprs);
+        }
+    }
+
     /// Whether control can come out at the statement's end.
     fn completes(&mut self, statement: Option<StmtId>) -> bool {
         let Some(statement) = statement else { return true };
         match &self.cx.stmts[statement].kind {
             StmtKind::Block(body) => body.iter().all(|&statement| self.completes(Some(statement))),
             &StmtKind::Expr(expr) => {
-                self.roots.push(expr);
+                self.evaluates([expr]);
                 !self.never_returns(expr)
             }
             StmtKind::Declare(declarators) => {
-                self.roots.extend(declarators.iter().filter_map(|declarator| declarator.value));
+                self.evaluates(declarators.iter().filter_map(|declarator| declarator.value));
                 true
             }
             StmtKind::If { arms, otherwise } => self.branches(arms, *otherwise),
@@ -57,7 +63,7 @@ impl Walk<'_> {
             // What follows `discard` runs on as a helper.
             StmtKind::Case(_) | StmtKind::Halt(Halt::Discard) => true,
             kind @ (StmtKind::Break | StmtKind::Continue | StmtKind::Return(_) | StmtKind::Halt(_)) => {
-                self.roots.extend(if let StmtKind::Return(value) = kind { *value } else { None });
+                self.evaluates(if let StmtKind::Return(value) = kind { *value } else { None });
                 self.breaks |= matches!(kind, StmtKind::Break);
                 self.continues |= matches!(kind, StmtKind::Continue);
                 false
@@ -73,7 +79,7 @@ impl Walk<'_> {
     fn branches(&mut self, arms: &[IfArm], otherwise: Option<StmtId>) -> bool {
         let mut completes = false;
         for arm in arms {
-            self.roots.push(arm.condition);
+            self.evaluates([arm.condition]);
             match known(self.cx, arm.condition) {
                 Some(true) => return self.completes(arm.body) || completes,
                 Some(false) => {}
@@ -92,7 +98,7 @@ impl Walk<'_> {
         }
         let outer = (std::mem::take(&mut self.breaks), std::mem::take(&mut self.continues));
         let comes_round = self.completes(parts.body) || self.continues;
-        self.roots.extend(parts.condition.into_iter().chain(parts.step));
+        self.evaluates(parts.condition.into_iter().chain(parts.step));
         let completes = self.breaks || holds != Some(true) && (tests_first || comes_round);
         (self.breaks, self.continues) = outer;
         completes
@@ -107,7 +113,7 @@ impl Walk<'_> {
         let has_chosen = body.iter().filter_map(label).flatten().any(is_chosen);
         let has_default = body.iter().filter_map(label).any(|label| label.is_none());
         let (outer, mut runs) = (std::mem::take(&mut self.breaks), false);
-        self.roots.push(selector);
+        self.evaluates([selector]);
         for statement in body {
             runs = match label(statement) {
                 Some(label) => runs || label.map_or(!has_chosen, |label| chosen.is_none() || is_chosen(label)),
@@ -120,7 +126,7 @@ impl Walk<'_> {
 
     /// What the roots can evaluate as a whole. DXC does not look at an element of which only a part is used.
     fn into_evaluated(self) -> HashSet<ExprId> {
-        let (cx, mut pending, mut seen) = (self.cx, self.roots, HashSet::default());
+        let (cx, mut pending, mut seen) = (self.cx, self.roots.unwrap_or_default(), HashSet::default());
         let mut bases = Vec::new();
         while let Some(expr) = pending.pop() {
             match cx.exprs[expr].kind {
@@ -159,9 +165,10 @@ impl Checker<'_> {
         exhaustive: &HashSet<ExprId>,
         strays: Vec<StrayIndex>,
     ) -> bool {
-        let mut walk = Walk { cx: self.tree.cx, exhaustive, roots: Vec::new(), breaks: false, continues: false };
+        let roots = (!strays.is_empty()).then(Vec::new);
+        let mut walk = Walk { cx: self.tree.cx, exhaustive, roots, breaks: false, continues: false };
         let reaches_end = walk.completes(Some(body));
-        let evaluated = if strays.is_empty() { HashSet::default() } else { walk.into_evaluated() };
+        let evaluated = walk.into_evaluated();
         for stray in strays {
             self.tree.report_stray_index(evaluated.contains(&stray.element), stray);
         }

@@ -78,7 +78,13 @@ impl<'a> Checker<'a> {
 
     pub(super) fn define_record(&mut self, id: RecordId, syntax: &'a ast::Record) {
         let Some(members) = &syntax.members else { return };
-        self.tree.records[id].is_interface = syntax.is_interface;
+        let (record, fields) = (
+            &mut self.tree.records[id],
+            members.iter().filter(|member| matches!(member, ast::Item::Variables(_))).count(),
+        );
+        record.is_interface = syntax.is_interface;
+        record.fields.reserve_exact(fields);
+        self.tree.cx.types[record.shared].members.reserve_exact(fields);
         self.within(self.tree.records[id].scope, |checker| {
             let ty = checker.tree.intern(TyKind::Record(id));
             checker.declare(syntax.ident, Symbol::Type(ty));

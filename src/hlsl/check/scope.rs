@@ -72,6 +72,11 @@ pub struct Scope {
     pub horizon: Moment,
 }
 
+pub struct OpenBlock {
+    pub scope: ScopeId,
+    first_binding: usize,
+}
+
 /// Counts the declarations in namespaces.
 pub type Moment = u32;
 
@@ -114,12 +119,14 @@ impl Scopes {
         self.all.push(Scope::new(Some(parent), kind, name, self.all[parent].horizon))
     }
 
-    /// Gives up a block that has ended, if nothing can refer to it.
-    pub fn release(&mut self, block: ScopeId) {
-        if block == ScopeId::at(self.all.len() - 1)
-            && self.bindings.is_empty(block)
-            && self.all[block].imports.is_empty()
-        {
+    pub fn open_block(&mut self) -> OpenBlock {
+        OpenBlock { scope: self.add(self.current, ScopeKind::Block, Name::EMPTY), first_binding: self.bindings.len() }
+    }
+
+    /// Gives up a block with its names, unless a structure or a template that was declared in it may still need them.
+    pub fn close_block(&mut self, OpenBlock { scope, first_binding }: OpenBlock) {
+        let is_alone = scope == ScopeId::at(self.all.len() - 1) && self.all[scope].imports.is_empty();
+        if is_alone && self.bindings.release(scope, first_binding) {
             self.all.pop();
         }
     }
@@ -166,12 +173,18 @@ impl Scopes {
         None
     }
 
+    /// Whether any scope has the name.
+    pub fn has_name(&self, name: Name) -> bool {
+        self.bindings.has_name(name)
+    }
+
+    #[inline]
     pub fn own(&self, scope: ScopeId, name: Name, is_type: bool) -> Option<(Symbol, Span)> {
         self.bindings.get((scope, name, is_type)).map(|binding| (binding.symbol, binding.span))
     }
 
     #[inline]
-    fn own_wanted(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool) -> Option<Symbol> {
+    fn own_wanted(&self, scope: ScopeId, name: Name, wanted: impl Fn(Symbol) -> bool) -> Option<Symbol> {
         let visible = |is_type| {
             let &Binding { symbol, since, .. } = self.bindings.get((scope, name, is_type))?;
             (wanted(symbol) && since <= self.horizon()).then_some(symbol)
@@ -181,18 +194,13 @@ impl Scopes {
 
     /// In a scope and what it imports. There are several only where namespaces or bases share the name.
     pub fn find_in(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool) -> Found {
-        self.find_through(scope, name, wanted, &[])
-    }
-
-    /// As [`Self::find_in`], without the `skipped` imports.
-    #[inline]
-    fn find_through(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool, skipped: &[ScopeId]) -> Found {
-        if self.all[scope].imports.len() != skipped.len() {
-            return self.find_in_imports(scope, name, wanted, skipped);
+        if !self.all[scope].imports.is_empty() {
+            return self.find_in_imports(scope, name, wanted, &[]);
         }
         self.own_wanted(scope, name, wanted).map_or_else(Found::new, |symbol| Found::from_buf([symbol]))
     }
 
+    /// As [`Self::find_in`], without the `skipped` imports.
     fn find_in_imports(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool, skipped: &[ScopeId]) -> Found {
         // A file may use many namespaces, of which few have the name.
         let having = self.namespaces_with.get(&name).map_or(&[][..], |having| having);
@@ -223,18 +231,18 @@ impl Scopes {
     #[inline]
     pub fn find(&self, name: Name, wanted: fn(Symbol) -> bool) -> Option<(Found, ScopeId)> {
         // The language's own names are in no scope.
-        if self.bindings.has_name(name) { self.find_outward(name, wanted) } else { None }
-    }
-
-    fn find_outward(&self, name: Name, wanted: fn(Symbol) -> bool) -> Option<(Found, ScopeId)> {
-        let mut id = self.current;
+        let mut id = self.bindings.has_name(name).then_some(self.current)?;
         loop {
             let scope = &self.all[id];
-            if self.bindings.may_have(id, name) || !scope.imports.is_empty() {
-                let found = self.find_through(id, name, wanted, &scope.dependent_bases);
+            if scope.imports.len() != scope.dependent_bases.len() {
+                let found = self.find_in_imports(id, name, wanted, &scope.dependent_bases);
                 if !found.is_empty() {
                     return Some((found, id));
                 }
+            } else if self.bindings.may_have(id, name)
+                && let Some(symbol) = self.own_wanted(id, name, wanted)
+            {
+                return Some((Found::from_buf([symbol]), id));
             }
             id = scope.parent?;
         }

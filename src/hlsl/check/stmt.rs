@@ -66,7 +66,12 @@ impl<'a> Statements<'_, 'a> {
 
     /// In the current scope.
     pub(super) fn check_all(&mut self, statements: &'a [ast::Stmt]) -> Vec<StmtId> {
-        self.gather(|this| statements.iter().for_each(|statement| this.stmt(statement).unwrap_or_default()))
+        self.gather(|this| {
+            this.checker.body.statements.reserve_exact(statements.len());
+            for statement in statements {
+                this.stmt(statement).ok();
+            }
+        })
     }
 
     fn one_statement(&mut self, statements: Vec<StmtId>, span: Span) -> Option<StmtId> {

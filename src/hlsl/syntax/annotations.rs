@@ -47,7 +47,7 @@ impl Parser<'_> {
         }
         let arguments = if self.eat(Punct::LeftParen) { self.argument_values()?.into_vec() } else { Vec::new() };
         let attribute = Attribute { namespace, name: self.lower_case(ident.name), arguments, span: ident.span };
-        self.report_if_unknown(&attribute);
+        self.look_up_attribute(&attribute);
         self.check_arguments(&attribute);
         Ok(attribute)
     }
@@ -68,7 +68,7 @@ impl Parser<'_> {
             let value = parser.eat(Punct::Equal).then(|| parser.conditional()).transpose()?;
             let namespace = Some(parser.cx.names.intern("layout"));
             let entry = Attribute { namespace, name: parser.lower_case(name), arguments: Vec::from_iter(value), span };
-            parser.report_if_unknown(&entry);
+            parser.look_up_attribute(&entry);
             Ok(entry)
         })?);
         Ok(())

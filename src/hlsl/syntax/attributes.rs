@@ -4,7 +4,7 @@
 
 use super::Parser;
 use super::ast::{Attribute, ExprKind, Item, Stmt, StmtKind};
-use crate::base::List;
+use crate::base::{HashMap, List, Name};
 use crate::diag::Code;
 use crate::sema;
 use crate::target::HlslFlavor;
@@ -101,15 +101,21 @@ fn words(list: &str) -> impl Iterator<Item = &str> {
     list.split_ascii_whitespace()
 }
 
+/// What the tables say of one attribute.
+#[derive(Clone, Copy)]
+pub(super) struct Rule {
+    places: Places,
+    arguments: Option<Arguments>,
+}
+
+/// By namespace and name, for the known attributes that have been read.
+pub(super) type Rules = HashMap<(Option<Name>, Name), Rule>;
+
 impl Parser<'_> {
     pub(super) fn check_arguments(&mut self, attribute: &Attribute) {
-        if self.flavor != HlslFlavor::Dxc || self.places_of(attribute).is_none() {
-            return;
-        }
+        let rule = self.rule_of(attribute).filter(|_| self.flavor == HlslFlavor::Dxc);
+        let Some(arguments) = rule.and_then(|rule| rule.arguments) else { return };
         let (name, given) = (&self.cx.names[attribute.name], &attribute.arguments[..]);
-        let Some(&(_, arguments)) = ARGUMENTS.iter().find(|row| words(row.0).any(|own| own == name)) else {
-            return;
-        };
         let text = given
             .iter()
             .find_map(|it| if let ExprKind::String(text) = it.kind { Some(&self.cx.names[text]) } else { None });
@@ -137,6 +143,10 @@ impl Parser<'_> {
         rows.flat_map(|&(_, names, places)| words(names).map(move |name| (name, places)))
     }
 
+    fn rule_of(&self, attribute: &Attribute) -> Option<Rule> {
+        self.attribute_rules.get(&(attribute.namespace, attribute.name)).copied()
+    }
+
     fn places_of(&self, attribute: &Attribute) -> Option<Places> {
         let name = &self.cx.names[attribute.name];
         if attribute.namespace.is_some_and(|namespace| &self.cx.names[namespace] == "spv")
@@ -147,14 +157,21 @@ impl Parser<'_> {
         self.attributes_beside(attribute).find(|known| known.0 == name).map(|known| known.1)
     }
 
-    pub(super) fn report_if_unknown(&mut self, attribute: &Attribute) {
-        if self.places_of(attribute).is_none() {
-            let known = Vec::from_iter(self.attributes_beside(attribute).map(|known| known.0));
-            let nearest = sema::nearest(&self.cx.names[attribute.name], known);
-            let help = nearest.map(|nearest| format!("did you mean `{nearest}`?"));
-            let message = "this attribute is unknown, and is ignored";
-            self.cx.diagnostics.warning(attribute.span, Code::UnknownAttribute, message).help = help;
+    /// Finds the rule of an attribute that has just been read, or reports that there is none.
+    pub(super) fn look_up_attribute(&mut self, attribute: &Attribute) {
+        if self.rule_of(attribute).is_some() {
+            return;
         }
+        let name = &self.cx.names[attribute.name];
+        if let Some(places) = self.places_of(attribute) {
+            let arguments = ARGUMENTS.iter().find(|row| words(row.0).any(|own| own == name)).map(|row| row.1);
+            self.attribute_rules.insert((attribute.namespace, attribute.name), Rule { places, arguments });
+            return;
+        }
+        let nearest = sema::nearest(name, Vec::from_iter(self.attributes_beside(attribute).map(|known| known.0)));
+        let help = nearest.map(|nearest| format!("did you mean `{nearest}`?"));
+        let message = "this attribute is unknown, and is ignored";
+        self.cx.diagnostics.warning(attribute.span, Code::UnknownAttribute, message).help = help;
     }
 
     #[inline]
@@ -168,7 +185,7 @@ impl Parser<'_> {
     fn report_misplaced_among(&mut self, attributes: List<Attribute>, among: Places, place: Places) {
         for attribute in &self.tree[attributes] {
             let is_misplaced = |places: &Places| places.contains(among) && !places.intersects(place);
-            let Some(places) = self.places_of(attribute).filter(is_misplaced) else { continue };
+            let Some(places) = self.rule_of(attribute).map(|rule| rule.places).filter(is_misplaced) else { continue };
             let is_hint =
                 places.intersects(Places::LOOP | Places::BRANCH) || self.cx.names[attribute.name].starts_with("ext_");
             if self.flavor == HlslFlavor::Dxc && !is_hint {

@@ -37,6 +37,7 @@ struct Parser<'p> {
     tokens: Vec<Token>,
     at: usize,
     vocabulary: Vocabulary,
+    attribute_rules: attributes::Rules,
     scopes: Scopes,
     /// The structure whose members are being read.
     owner: Name,
@@ -53,17 +54,7 @@ struct Parser<'p> {
 /// `is_object_name` tells the built-in types that are not scalars, vectors or matrices.
 pub fn parse(cx: &mut Context, source: Preprocessed, flavor: HlslFlavor, is_object_name: fn(&str) -> bool) -> Tree {
     let Preprocessed { mut tokens, directives, .. } = source;
-    let (mut matrix_pragmas, mut kept) = (Vec::new(), 0);
-    if !directives.is_empty() {
-        tokens.retain(|token| {
-            let TokenKind::Directive(index) = token.kind else {
-                kept += 1;
-                return true;
-            };
-            matrix_pragmas.extend(pack_matrix(cx, &directives[index as usize], flavor).map(|order| (kept, order)));
-            false
-        });
-    }
+    let matrix_pragmas = take_pragmas(cx, &mut tokens, &directives, flavor);
     let mut tree = Tree::default();
     tree.reserve(tokens.len());
     let mut parser = Parser {
@@ -72,14 +63,13 @@ pub fn parse(cx: &mut Context, source: Preprocessed, flavor: HlslFlavor, is_obje
         tree,
         tokens,
         at: 0,
-
+        attribute_rules: Default::default(),
         scopes: Scopes::new(flavor == HlslFlavor::Glslang),
         owner: Name::EMPTY,
         matrix_pragmas,
         depth: 0,
         in_template_arguments: false,
         after_template_header: false,
-
         flavor,
     };
     let mut items = parser.items();
@@ -89,6 +79,26 @@ pub fn parse(cx: &mut Context, source: Preprocessed, flavor: HlslFlavor, is_obje
         items.append(&mut parser.items());
     }
     Tree { top_level: items, ..parser.tree }
+}
+
+/// Takes the directives out of the tokens, and gives [`Parser::matrix_pragmas`].
+fn take_pragmas(
+    cx: &mut Context,
+    tokens: &mut Vec<Token>,
+    directives: &[Directive],
+    flavor: HlslFlavor,
+) -> Vec<(usize, MatrixOrder)> {
+    let (mut pragmas, mut kept, mut start) = (Vec::new(), 0, 0);
+    // Each has one token, and they come in order.
+    for directive in directives {
+        let is_directive = |token: &Token| matches!(token.kind, TokenKind::Directive(_));
+        let Some(length) = tokens[start..].iter().position(is_directive) else { break };
+        tokens.copy_within(start..start + length, kept);
+        (kept, start) = (kept + length, start + length + 1);
+        pragmas.extend(pack_matrix(cx, directive, flavor).map(|order| (kept, order)));
+    }
+    tokens.drain(kept..start);
+    pragmas
 }
 
 fn pack_matrix(cx: &mut Context, directive: &Directive, flavor: HlslFlavor) -> Option<MatrixOrder> {

@@ -163,10 +163,10 @@ impl Scopes {
     /// `is_builtin` tells whether a built-in type has the name.
     pub fn declare(&mut self, name: Name, meaning: Meaning, is_builtin: bool) {
         self.record(name, meaning, is_builtin);
-        let [home, shared] = self.homes();
-        if self.all[home].kind == ScopeKind::Block && !self.needs_lookup(name) {
+        if !self.needs_lookup(name) && self.all[self.current].kind == ScopeKind::Block {
             return;
         }
+        let [home, shared] = self.homes();
         for &scope in &[home, shared][usize::from(home == shared)..] {
             let known = self.meanings.entry((scope, name)).or_insert(meaning);
             // An overload or a specialization leaves a template what it is.
@@ -182,6 +182,10 @@ impl Scopes {
         if meaning.is_type() {
             self.qualifiers.insert((self.current, name), Within::Parameter);
         }
+    }
+
+    pub fn is_in_template(&self) -> bool {
+        self.outward().any(|scope| self.all[scope].kind == ScopeKind::Parameters)
     }
 
     pub fn is_parameter(&self, name: Name) -> bool {

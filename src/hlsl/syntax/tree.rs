@@ -80,7 +80,15 @@ impl Tree {
             self.declarators.reserve(tokens / 10);
             self.parameters.reserve(tokens / 20);
             self.functions.reserve(tokens / 32);
+            self.specifiers.reserve(tokens / 16);
+            self.segments.reserve(tokens / 16);
+            self.paths.reserve(tokens / 32);
+            self.arms.reserve(tokens / 64);
         }
+    }
+
+    pub fn function_count(&self) -> usize {
+        self.functions.len()
     }
 
     /// `span` is that of the node which holds the reference.

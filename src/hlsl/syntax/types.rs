@@ -316,7 +316,8 @@ impl Parser<'_> {
     fn names_parameter(&self, start: usize) -> bool {
         let is_parameter =
             |token: &Token| matches!(token.kind, TokenKind::Word(name) if self.scopes.is_parameter(name));
-        self.tokens.get(start..self.at).is_some_and(|tokens| tokens.iter().any(is_parameter))
+        self.scopes.is_in_template()
+            && self.tokens.get(start..self.at).is_some_and(|tokens| tokens.iter().any(is_parameter))
     }
 
     fn names_type(&self) -> bool {

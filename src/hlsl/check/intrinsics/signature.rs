@@ -25,7 +25,8 @@ fn misfit<T>(argument: Value, wanted: impl Into<String>) -> Result<T, Misfit> {
 
 /// With `keeps_literals`, arguments that are all literals make the generic scalar a literal's.
 pub fn fit(tree: &mut Tree, row: &Intrinsic, arguments: &[Value], keeps_literals: bool) -> Result<Signature, Misfit> {
-    let mut numbers = SmallVec::<[(Slot, Value, Numeric); 4]>::new();
+    // The arguments that decide the generic scalar, and those that decide the generic shape.
+    let (mut scalars, mut shapes) = (SmallVec::<[_; 4]>::new(), SmallVec::<[_; 4]>::new());
     for (slot, &argument) in row.slots().zip(arguments) {
         match (slot, tree.numeric(argument.ty)) {
             (Slot::Other | Slot::Out(Slot::Other), _) => {}
@@ -33,16 +34,18 @@ pub fn fit(tree: &mut Tree, row: &Intrinsic, arguments: &[Value], keeps_literals
             (_, None) => return misfit(argument, "numbers"),
             (_, Some(numeric)) => {
                 fit_size(tree, slot, argument, numeric.shape)?;
-                numbers.push((slot, argument, numeric));
+                if matches!(slot, Slot::Generic | Slot::Elements(_)) {
+                    scalars.push((argument, numeric));
+                }
+                if matches!(slot, Slot::Generic | Slot::Shaped(_)) {
+                    shapes.push((argument, numeric));
+                }
             }
         }
     }
-    let among = |test: fn(&Slot) -> bool| -> SmallVec<[_; 4]> {
-        numbers.iter().filter(|number| test(&number.0)).map(|number| (number.1, number.2)).collect()
-    };
-    let base = generic_base(tree, row.domain, &among(|slot| matches!(slot, Slot::Generic | Slot::Elements(_))))?;
+    let base = generic_base(tree, row.domain, &scalars)?;
     let base = if keeps_literals { base } else { base.concrete() };
-    let shape = generic_shape(tree, row.form, &among(|slot| matches!(slot, Slot::Generic | Slot::Shaped(_))))?;
+    let shape = generic_shape(tree, row.form, &shapes)?;
     let mut resolve = |slot| match slot {
         Slot::Generic => Some(tree.numeric_type(base, shape)),
         Slot::Shaped(base) => Some(tree.numeric_type(base, shape)),

@@ -189,8 +189,11 @@ impl Intrinsic {
 
 /// The forms of the intrinsic of this name; none if there is no such.
 pub fn find(name: &str) -> &'static [Intrinsic] {
-    let mut groups = FAMILIES.iter().flat_map(|family| family.chunk_by(|one, next| one.name == next.name));
-    groups.find(|forms| forms[0].name == name).unwrap_or_default()
+    let forms_in = |family: &&'static [Intrinsic]| {
+        let rows = &family[family.iter().position(|row| row.name == name)?..];
+        Some(&rows[..rows.iter().take_while(|row| row.name == name).count()])
+    };
+    FAMILIES.iter().find_map(forms_in).unwrap_or_default()
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {

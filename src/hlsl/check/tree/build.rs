@@ -25,11 +25,18 @@ impl<'a> Tree<'a> {
     #[inline]
     pub(super) fn made(&mut self, expr: ExprId, ty: Ty) -> Value {
         let expr = if self.cx.constant(expr).is_some() { self.rounded(expr, ty) } else { expr };
+        self.typed(expr, ty)
+    }
+
+    /// As [`Self::made`], for a node that does no arithmetic.
+    #[inline]
+    fn typed(&mut self, expr: ExprId, ty: Ty) -> Value {
         self.cx.exprs[expr].precision = self.precision(ty);
         Value { expr, ty: self.plain(ty), access: Access::Computed }
     }
 
     /// The evaluator carries a `float` in 64 bits, as GLSL allows. HLSL rounds after each step.
+    #[inline(never)]
     fn rounded(&mut self, expr: ExprId, ty: Ty) -> ExprId {
         let round = |&value: &consts::Value| consts::convert(value, Scalar::F32);
         match self.cx.constant_values(expr) {
@@ -64,7 +71,7 @@ impl<'a> Tree<'a> {
         let Some(numeric) = self.numeric(ty) else { return self.zero(ty, span) };
         let values = std::iter::repeat_n(consts::convert(value, numeric.base.scalar()), numeric.shape.count().into());
         let expr = self.cx.constant_expr(values, self.shared(ty), span);
-        self.made(expr, ty)
+        self.typed(expr, ty)
     }
 
     pub fn number(&mut self, ty: Ty, value: f64, span: Span) -> Value {
@@ -266,7 +273,7 @@ impl<'a> Tree<'a> {
             _ if from.base.scalar() == base.scalar() => return self.retyped(value, ty),
             _ => sema::convert(self.cx, value.expr, base.scalar(), span),
         };
-        self.made(expr, ty)
+        self.typed(expr, ty)
     }
 
     pub fn statement(&mut self, kind: StmtKind, span: Span) -> StmtId {
