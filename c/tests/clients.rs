@@ -102,7 +102,9 @@ fn a_program_built_for_libshaderc_runs_unchanged() {
 fn the_same_program_builds_on_our_headers() {
     let shell = Shell::new();
     let flags = "$(pkg-config --cflags --libs 'shaderc >= 2023.1')";
-    shell.run(&format!("eval c++ -std=c++11 {WARNINGS} -DRECENT_HEADERS -MD -pthread '\"$CLIENTS/shaderc.cpp\"' {flags} -o client"));
+    shell.run(&format!(
+        "eval c++ -std=c++11 {WARNINGS} -DRECENT_HEADERS -MD -pthread '\"$CLIENTS/shaderc.cpp\"' {flags} -o client"
+    ));
     assert!(!shell.text("cat *.d").contains("/usr/include/shaderc"));
     shell.check_shaderc_client("./client");
 }

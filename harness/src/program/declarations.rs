@@ -1,5 +1,6 @@
 //! The variables of a pipeline that most programs need. A binding is in set 0.
 
+use super::ordering::{SCOPES, Scope};
 use super::{Declaration, Expr, Printer, Type, Variable};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -8,6 +9,27 @@ pub enum Access {
     ReadWrite,
     /// Writes are visible to other workgroups.
     Coherent,
+    /// Coherent within a scope. Only GLSL has this and the next two.
+    Scoped(Scope),
+    /// Barriers order its accesses, and must also make them available and visible.
+    NonPrivate,
+    Volatile,
+}
+
+impl Access {
+    /// With a space after it, unless it is empty.
+    pub(super) fn qualifier(self, printer: &mut Printer) -> String {
+        if matches!(self, Access::Scoped(_) | Access::NonPrivate) {
+            printer.extension(SCOPES);
+        }
+        match self {
+            Access::Read => printer.pick("readonly ", "").to_owned(),
+            Access::ReadWrite => String::new(),
+            Access::Coherent => printer.pick("coherent ", "globallycoherent ").to_owned(),
+            Access::Scoped(scope) => format!("{scope:?}coherent ").to_lowercase(),
+            Access::NonPrivate | Access::Volatile => format!("{self:?} ").to_lowercase(),
+        }
+    }
 }
 
 /// A storage buffer. The variable is a run-time array.
@@ -40,14 +62,14 @@ pub struct StageBuiltin {
 impl Declaration for Buffer {
     fn declare(&self, variable: &Variable, printer: &mut Printer) {
         let (Buffer { binding, access }, name) = (self, &variable.name);
+        let qualifier = access.qualifier(printer);
         let text = if printer.is_glsl() {
-            let qualifier = ["readonly ", "", "coherent "][*access as usize];
             let member = printer.declarator(&variable.ty, name);
             format!("layout(binding = {binding}) {qualifier}buffer {} {{ {member}; }};", block_name(name))
         } else {
-            let (prefix, register) = [("", 't'), ("RW", 'u'), ("globallycoherent RW", 'u')][*access as usize];
+            let (prefix, register) = if *access == Access::Read { ("", 't') } else { ("RW", 'u') };
             let element = printer.type_name(&variable.ty.part(0));
-            format!("{prefix}StructuredBuffer<{element}> {name} : register({register}{binding});")
+            format!("{qualifier}{prefix}StructuredBuffer<{element}> {name} : register({register}{binding});")
         };
         printer.global(text);
     }
@@ -94,7 +116,7 @@ impl Declaration for StageBuiltin {
 }
 
 /// The name of the block around a variable.
-fn block_name(variable: &str) -> String {
+pub(super) fn block_name(variable: &str) -> String {
     let (first, rest) = variable.split_at(1);
     format!("{}{rest}Block", first.to_uppercase())
 }

@@ -5,25 +5,34 @@
 //! places: an [`Operation`] is any built-in function or method, and a [`Declaration`] is any variable that the pipeline
 //! provides.
 
+pub mod address;
+pub mod atomic;
+pub mod buffer;
 pub mod builtins;
 mod data;
 mod declarations;
 mod evaluate;
 mod expr;
+pub mod indexing;
 pub mod interface;
 mod operation;
 mod operators;
+pub mod ordering;
 mod print;
+pub mod ray;
+mod reduction;
 pub mod sampling;
 pub mod shrink;
 mod spelled;
 mod stmt;
+pub mod subgroup;
 #[cfg(test)]
 mod tests;
 pub mod texture;
 mod types;
 mod variable;
 mod walk;
+pub mod workgroup;
 
 use std::rc::Rc;
 
@@ -34,12 +43,13 @@ pub(crate) use expr::{Expr, Op};
 pub use operation::{Builtin, Model, Operation, Returns};
 pub use operators::{Binary, Unary};
 pub use print::{Language, Printer};
+pub use reduction::Reduction;
 pub use spelled::Spelled;
 pub use stmt::{Block, Hint, Label, Loop, Stmt};
 pub use types::{Field, Kind, Opaque, Struct, Type};
 pub use variable::{Declaration, Direction, Storage, Variable};
 
-use crate::test::{Shader, Stage};
+use crate::test::{Shader, Stage, TargetEnv};
 
 /// One shader, whose entry point is `main`.
 #[derive(Clone)]
@@ -54,10 +64,15 @@ pub struct Program {
 /// A fact about the whole stage: a line of its own in GLSL, and an attribute of `main` in HLSL. Either may be empty.
 #[derive(Clone, Default)]
 pub struct Mode {
+    /// One that begins with `[[` is an attribute of `main` too.
     pub glsl: String,
     pub hlsl: String,
     /// GLSL's.
     pub extensions: &'static [&'static str],
+    /// HLSL's.
+    pub flags: &'static [&'static str],
+    /// The oldest that has it.
+    pub target: TargetEnv,
 }
 
 #[derive(Clone)]
@@ -120,7 +135,7 @@ impl Program {
                 Shader::hlsl(self.stage, printed.text).with_flags([if optimized { "-O3" } else { "-Od" }])
             }
         };
-        shader.with_flags(printed.flags).with_target(printed.target)
+        shader.with_flags(printed.flags.iter().flat_map(|flag| flag.split(' '))).with_target(printed.target)
     }
 }
 

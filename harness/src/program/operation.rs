@@ -1,7 +1,7 @@
 //! Built-in functions and methods.
 
 use super::data::componentwise;
-use super::{Data, Expr, Kind, Printer, Type, Undefined};
+use super::{Data, Expr, Kind, Language, Printer, Type, Undefined};
 use crate::test::{Scalar, Value};
 
 /// A built-in function or method, or a whole group of them. See [`Expr::apply`].
@@ -71,6 +71,16 @@ impl Builtin {
 
     pub fn of(self, operands: impl IntoIterator<Item = impl Into<Expr>>) -> Expr {
         Expr::apply(self, operands)
+    }
+
+    /// Of one without operands.
+    pub fn value(self) -> Expr {
+        self.of([0u32; 0])
+    }
+
+    /// For messages.
+    pub fn name(self, language: Language) -> &'static str {
+        language.pick(self.glsl, self.hlsl).split('(').next().unwrap_or_default()
     }
 }
 

@@ -224,13 +224,12 @@ impl Declaration for Descriptor {
             printer.extension("GL_EXT_shader_image_load_formatted");
         }
         let name = format.map(|format| format_name(format, printer.is_glsl()));
+        let qualifier = access.qualifier(printer);
         printer.global(if printer.is_glsl() {
             let format = name.map_or(String::new(), |name| format!(", {name}"));
-            let qualifier = ["readonly ", "", "coherent "][access as usize];
             format!("layout(binding = {binding}{format}) {qualifier}uniform {declarator};")
         } else {
             let format = name.as_deref().unwrap_or("unknown");
-            let qualifier = if access == Access::Coherent { "globallycoherent " } else { "" };
             format!("[[vk::image_format(\"{format}\")]] {qualifier}{declarator} : register(u{binding});")
         });
     }
@@ -336,6 +335,9 @@ impl Texture {
     pub fn measure(&self, level: Option<Expr>, place: &Expr) -> Expr {
         assert_eq!(place.ty, Type::vector(Scalar::U32, self.measure_count(level.is_some())));
         let (mut call, texture) = self.start(Type::Void);
+        if (self.ty.usage, self.ty.shape) == (Usage::Sampled, Shape::Buffer) {
+            call.extensions.push("GL_EXT_samplerless_texture_functions");
+        }
         let prefix = if self.ty.is_storage() { "image" } else { "texture" };
         let level = level.map(|level| call.operand(&level));
         let numbers = match &level {

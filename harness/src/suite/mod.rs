@@ -1,10 +1,19 @@
 //! The generated conformance tests. Each family has a folder, and a reference model that uses nothing of the compiler.
 
+mod atomic;
+mod cells;
+mod descriptor;
 #[cfg(test)]
 pub(crate) mod faults;
 mod language;
 mod layout;
+mod memory;
+mod operands;
 pub(crate) mod random;
+mod ray;
+mod sheet;
+mod subgroup;
+mod table;
 mod texture;
 #[allow(dead_code)]
 mod variant;
@@ -14,7 +23,8 @@ use crate::test::Dialect;
 
 /// Every conformance test, by its stable name. A test is generated only when it runs.
 pub fn cases() -> Vec<Case> {
-    texture::cases().chain(layout::cases()).chain(language::cases()).collect()
+    let parallel = subgroup::cases().chain(atomic::cases()).chain(memory::cases()).chain(descriptor::cases());
+    texture::cases().chain(layout::cases()).chain(language::cases()).chain(parallel).chain(ray::cases()).collect()
 }
 
 /// How a test's name spells it.

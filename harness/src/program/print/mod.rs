@@ -107,7 +107,7 @@ impl Printer {
         add_once(&mut self.attributes, text.into());
     }
 
-    /// Adds an argument to the compiler's command line.
+    /// Adds a flag to the compiler's command line. Spaces part it from its arguments.
     pub fn flag(&mut self, flag: impl Into<String>) {
         add_once(&mut self.flags, flag.into());
     }
@@ -120,7 +120,10 @@ impl Printer {
     pub(super) fn program(mut self, program: &Program) -> Printed {
         for mode in &program.modes {
             mode.extensions.iter().for_each(|name| self.extension(name));
-            if self.is_glsl() { self.global(&mode.glsl) } else { self.attribute(&mode.hlsl) }
+            self.pick(&[][..], mode.flags).iter().for_each(|&flag| self.flag(flag));
+            self.require_target(mode.target);
+            let text = self.pick(&mode.glsl, &mode.hlsl);
+            if self.is_glsl() && !text.starts_with("[[") { self.global(text) } else { self.attribute(text) }
         }
         program.functions.iter().for_each(|function| self.function(function));
         let others = std::mem::take(&mut self.functions);
