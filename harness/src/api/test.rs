@@ -46,8 +46,8 @@ impl Test {
         Resource(self.inner.add_resource(inner::Resource::buffer(name, &T::bytes(numbers))))
     }
 
-    /// Adds a 2D image in one of Vulkan's uncompressed formats, such as `R8G8B8A8_UNORM`. `numbers` are its bytes, row
-    /// by row from the top, or none for an image of zeros.
+    /// Adds a 2D image in one of Vulkan's formats, such as `R8G8B8A8_UNORM`. `numbers` are its bytes, row by row
+    /// from the top, or none for an image of zeros.
     pub fn image<T: Number>(&mut self, name: &str, format: &str, [width, height]: [u32; 2], numbers: &[T]) -> Resource {
         let (known, image) = (Format::parse(format), Some(Image::flat(width, height)));
         let mut resource = inner::Resource { name: name.to_owned(), data: Vec::new(), format: known, image };

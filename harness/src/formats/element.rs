@@ -52,10 +52,11 @@ impl Element {
         }
     }
 
-    /// A texel: one number for each component, or one for all of a packed format.
+    /// A texel: one number for each component, or one for all of a packed format. A compressed block is words.
     pub fn texel(format: Format) -> Element {
         let first = format.components()[0];
         let element = match format.texel_size() {
+            size if format.is_compressed() => Element::vector(Scalar::U32, size / 4),
             _ if !format.is_color() && !format.is_packed() => Element::vector(first.scalar(), 1),
             _ if !format.is_packed() => Element::vector(first.scalar(), format.components().len()),
             1 => Element::vector(Scalar::U8, 1),

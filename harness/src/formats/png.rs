@@ -7,6 +7,9 @@ use crate::test::{Format, MAX_RESOURCE_BYTES};
 
 /// The size of a picture, and its pixels as texels of `format`. An integer format takes the numbers as they are stored.
 pub fn read(bytes: &[u8], format: Format) -> Result<([u32; 3], Vec<u8>), String> {
+    if format.is_compressed() {
+        return Err(format!("a picture cannot be converted to the compressed format {format}"));
+    }
     let mut decoder = png::Decoder::new_with_limits(Cursor::new(bytes), png::Limits { bytes: MAX_RESOURCE_BYTES });
     let wide = format.components()[0].bits > 8;
     let depth = if wide { png::Transformations::EXPAND } else { png::Transformations::normalize_to_color8() };

@@ -40,6 +40,12 @@ fn a_mistake_in_amberscript_gets_its_line_and_cause() {
             ("\nSHADER compute s GLSL\nvoid main() {}\n", 2, "has no END"),
             ("DEVICE_FEATURE shaderInt61", 1, "did you mean 'shaderInt16'?"),
             ("IMAGE i FORMAT R8_UNORM WIDTH 2 HEIGHT 2 DATA 1 2 3 END", 1, "has 4 texels, but the data has 3"),
+            ("IMAGE i FORMAT BC4_UNORM_BLOCK WIDTH 5 HEIGHT 4 DATA 1 2 END", 1, "has 2 blocks, but the data has 1"),
+            (
+                "IMAGE i FORMAT BC4_UNORM_BLOCK WIDTH 4 HEIGHT 4\nEXPECT i IDX 0 EQ 0",
+                2,
+                "only a shader can read its texels",
+            ),
             ("IMAGE i FORMAT R8_UNORM WIDTH 2 HEIGHT 2 RESIDENT 1 0 SIZE 2 2", 1, "do not fit into it"),
             ("PIPELINE graphics p\nVIEWPORT INDEX 1 0 0 SIZE 1 1", 2, "the viewport 0 must come before"),
             (&changed("AS storage", "AS input_attachment INDEX 0"), 13, "only a graphics pipeline"),

@@ -13,11 +13,13 @@ mod data;
 mod declarations;
 mod evaluate;
 mod expr;
+pub mod fragment;
 pub mod indexing;
 pub mod interface;
 mod operation;
 mod operators;
 pub mod ordering;
+pub mod primitives;
 mod print;
 pub mod ray;
 mod reduction;
@@ -59,6 +61,8 @@ pub struct Program {
     /// Each calls only earlier ones.
     pub functions: Vec<Function>,
     pub main: Block,
+    /// What a tessellation control shader does once for each patch, after `main` has run for all its points.
+    pub per_patch: Block,
 }
 
 /// A fact about the whole stage: a line of its own in GLSL, and an attribute of `main` in HLSL. Either may be empty.
@@ -100,7 +104,7 @@ impl Mode {
 
 impl Program {
     pub fn new(stage: Stage) -> Program {
-        Program { stage, modes: Vec::new(), functions: Vec::new(), main: Block::default() }
+        Program { stage, modes: Vec::new(), functions: Vec::new(), main: Block::default(), per_patch: Block::default() }
     }
 
     pub fn compute(workgroup: [u32; 3]) -> Program {

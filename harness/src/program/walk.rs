@@ -13,9 +13,9 @@ pub enum Role {
 }
 
 impl Program {
-    /// The bodies of the functions, then `main`.
+    /// The bodies of the functions, then `main`, then what it does for each patch.
     pub fn bodies(&mut self) -> impl Iterator<Item = &mut Block> {
-        self.functions.iter_mut().map(|function| &mut function.body).chain([&mut self.main])
+        self.functions.iter_mut().map(|function| &mut function.body).chain([&mut self.main, &mut self.per_patch])
     }
 
     /// A statement comes before those inside it.

@@ -2,16 +2,20 @@
 
 mod atomic;
 mod cells;
+mod derivative;
 mod descriptor;
 #[cfg(test)]
 pub(crate) mod faults;
+mod image;
 mod language;
 mod layout;
 mod memory;
 mod operands;
 pub(crate) mod random;
 mod ray;
+mod scene;
 mod sheet;
+mod stage;
 mod subgroup;
 mod table;
 mod texture;
@@ -24,7 +28,14 @@ use crate::test::Dialect;
 /// Every conformance test, by its stable name. A test is generated only when it runs.
 pub fn cases() -> Vec<Case> {
     let parallel = subgroup::cases().chain(atomic::cases()).chain(memory::cases()).chain(descriptor::cases());
-    texture::cases().chain(layout::cases()).chain(language::cases()).chain(parallel).chain(ray::cases()).collect()
+    let graphics = image::cases().chain(derivative::cases()).chain(stage::cases());
+    texture::cases()
+        .chain(layout::cases())
+        .chain(language::cases())
+        .chain(parallel)
+        .chain(ray::cases())
+        .chain(graphics)
+        .collect()
 }
 
 /// How a test's name spells it.

@@ -1,4 +1,4 @@
-//! Vulkan's uncompressed formats. Everything about one is read off its name.
+//! Vulkan's formats. Everything about one is read off its name.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -9,7 +9,7 @@ use half::f16;
 
 use super::Scalar;
 
-/// An uncompressed format of texels or vertices.
+/// A format of texels or vertices. The harness does not decode a compressed one: it sees a block as a texel of words.
 #[derive(Clone, Copy)]
 pub struct Format(&'static Description);
 
@@ -19,6 +19,8 @@ struct Description {
     components: Vec<Component>,
     size: usize,
     packed: bool,
+    /// The texels across and down that one compressed block holds.
+    block: Option<[u32; 2]>,
 }
 
 /// One field of a texel.
@@ -62,6 +64,8 @@ static FORMATS: LazyLock<HashMap<String, Description>> = LazyLock::new(|| {
     let core = vk::Format::R4G4_UNORM_PACK8.as_raw()..=vk::Format::D32_SFLOAT_S8_UINT.as_raw();
     let later = [vk::Format::A4R4G4B4_UNORM_PACK16, vk::Format::A4B4G4R4_UNORM_PACK16];
     let described = core.map(vk::Format::from_raw).chain(later).filter_map(describe);
+    let compressed = vk::Format::BC1_RGB_UNORM_BLOCK.as_raw()..=vk::Format::ASTC_12X12_SRGB_BLOCK.as_raw();
+    let described = described.chain(compressed.map(vk::Format::from_raw).filter_map(describe_compressed));
     described.map(|description| (description.name.clone(), description)).collect()
 });
 
@@ -87,7 +91,21 @@ fn describe(raw: vk::Format) -> Option<Description> {
         // A packed format is named from its highest bits down.
         components.iter_mut().for_each(|component| component.shift = shift - component.shift - component.bits);
     }
-    Some(Description { name, raw, components, size: shift as usize / 8, packed })
+    Some(Description { name, raw, components, size: shift as usize / 8, packed, block: None })
+}
+
+fn describe_compressed(raw: vk::Format) -> Option<Description> {
+    let name = format!("{raw:?}").replace('X', "x");
+    let parts: Vec<_> = name.split('_').collect();
+    let block = match parts[1].split_once('x') {
+        Some((across, down)) => [across.parse().ok()?, down.parse().ok()?],
+        None => [4, 4],
+    };
+    let is_short = matches!(parts[..2], ["BC1" | "BC4", _] | ["ETC2", "R8G8B8" | "R8G8B8A1"] | ["EAC", "R11"]);
+    let (numeric, words) = (Numeric::parse(parts[parts.len() - 2])?, if is_short { 2u32 } else { 4 });
+    let word = |index| Component { channel: Channel::Unused, numeric, shift: 32 * index, bits: 32 };
+    let (components, size) = ((0..words).map(word).collect(), 4 * words as usize);
+    Some(Description { name, raw, components, size, packed: false, block: Some(block) })
 }
 
 /// Splits `R5G6B5` into its channels and widths.
@@ -210,7 +228,7 @@ impl Format {
     /// # Panics
     /// If there is no such format.
     pub fn named(name: &str) -> Format {
-        Format::parse(name).unwrap_or_else(|| panic!("{name} is not an uncompressed Vulkan format"))
+        Format::parse(name).unwrap_or_else(|| panic!("{name} is no format that the harness knows"))
     }
 
     /// The format of one to four red, green, blue and alpha numbers of one type.
@@ -224,9 +242,23 @@ impl Format {
         Format::parse(&format!("{channels}_{numeric}"))
     }
 
-    /// Every format, in no order.
+    /// Every uncompressed format, in no order.
     pub fn all() -> impl Iterator<Item = Format> {
-        FORMATS.values().map(Format)
+        FORMATS.values().map(Format).filter(|format| !format.is_compressed())
+    }
+
+    /// The formats of BC, ETC2, EAC and ASTC, in no order.
+    pub fn compressed() -> impl Iterator<Item = Format> {
+        FORMATS.values().map(Format).filter(|format| format.is_compressed())
+    }
+
+    pub fn is_compressed(self) -> bool {
+        self.0.block.is_some()
+    }
+
+    /// The texels across and down that take [`Format::texel_size`] bytes together.
+    pub fn block_size(self) -> [u32; 2] {
+        self.0.block.unwrap_or([1, 1])
     }
 
     pub fn name(self) -> &'static str {
@@ -347,6 +379,15 @@ mod tests {
         assert_eq!(Format::named("B10G11R11_UFLOAT_PACK32").decode(&0x3c0u32.to_le_bytes()), [1.0, 0.0, 0.0, 1.0]);
         assert_eq!(Format::named("R8_SNORM").decode(&[0x80])[0], -1.0);
         assert_eq!(Format::named("D24_UNORM_S8_UINT").decode(&[255, 255, 255, 7])[0], 1.0);
+    }
+
+    #[test]
+    fn compressed_formats_know_their_blocks() {
+        assert_eq!(Format::compressed().count(), 54);
+        let block = |name| (Format::named(name).block_size(), Format::named(name).texel_size());
+        assert_eq!(block("BC4_SNORM_BLOCK"), ([4, 4], 8));
+        assert_eq!(block("ETC2_R8G8B8A8_SRGB_BLOCK"), ([4, 4], 16));
+        assert_eq!(block("ASTC_10x6_UNORM_BLOCK"), ([10, 6], 16));
     }
 
     #[test]

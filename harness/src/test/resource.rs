@@ -52,7 +52,7 @@ impl Resource {
     pub fn texel_bytes(&self) -> usize {
         self.as_image().map_or(0, |(format, image)| {
             let stencil = usize::from(format.has_depth() && format.has_stencil());
-            image.texels_before(image.mip_levels).saturating_mul(format.texel_size() + stencil)
+            image.blocks_before(format, image.mip_levels).saturating_mul(format.texel_size() + stencil)
         })
     }
 
@@ -102,11 +102,21 @@ impl Image {
 
     /// The number of texels in the mip levels below `level`, saturating at `usize::MAX`.
     pub fn texels_before(self, level: u32) -> usize {
-        let texels = |level| {
-            let sides = self.level_size(level);
+        self.count_before([1, 1], level)
+    }
+
+    /// As [`Image::texels_before`], except that a compressed format counts its blocks.
+    pub fn blocks_before(self, format: Format, level: u32) -> usize {
+        self.count_before(format.block_size(), level)
+    }
+
+    fn count_before(self, [across, down]: [u32; 2], level: u32) -> usize {
+        let blocks = |level| {
+            let [width, height, depth] = self.level_size(level);
+            let sides = [width.div_ceil(across), height.div_ceil(down), depth];
             sides.iter().fold(self.layers as usize, |count, &side| count.saturating_mul(side as usize))
         };
-        (0..level.min(u32::BITS)).map(texels).fold(0, usize::saturating_add)
+        (0..level.min(u32::BITS)).map(blocks).fold(0, usize::saturating_add)
     }
 }
 

@@ -229,6 +229,13 @@ impl Test {
         })
     }
 
+    fn check_comparable(&self, id: ResourceId) -> Verdict {
+        self.check_readable(id)?;
+        ensure(!self[id].format.is_some_and(Format::is_compressed), || {
+            format!("'{}' is compressed, so only a shader can read its texels", self[id].name)
+        })
+    }
+
     fn check_command(&self, command: &Command) -> Verdict {
         let has = |pipeline: &Pipeline, stage| pipeline.stages.iter().any(|attached| attached.stage == stage);
         match command {
@@ -279,8 +286,8 @@ impl Test {
                 })
             }
             Command::Expect(expectation) => {
-                self.check_readable(expectation.resource)?;
-                expectation.check.other().map_or(Ok(()), |other| self.check_readable(other))?;
+                self.check_comparable(expectation.resource)?;
+                expectation.check.other().map_or(Ok(()), |other| self.check_comparable(other))?;
                 match expectation.check {
                     Check::Pixels { .. } => self.image(expectation.resource).map(drop),
                     Check::LooksLike { other, .. } => {

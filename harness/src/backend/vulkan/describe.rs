@@ -64,7 +64,8 @@ impl Physical<'_> {
         info.features = self.features(&info);
         chain::add_limits(&basics.limits, &mut info);
         self.add_properties(&mut info);
-        info.formats = Format::all().filter_map(|format| Some((format.raw(), self.format(&info, format)?))).collect();
+        let formats = Format::all().chain(Format::compressed());
+        info.formats = formats.filter_map(|format| Some((format.raw(), self.format(&info, format)?))).collect();
         if info.has_feature("cooperativeMatrix") {
             info.matrices = self.matrices();
         }

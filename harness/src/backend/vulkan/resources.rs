@@ -113,8 +113,8 @@ impl DeviceImage {
             let texel = if aspect == vk::ImageAspectFlags::STENCIL { 1 } else { self.format.texel_size() };
             regions.extend((0..self.shape.mip_levels).map(|level| {
                 let layers = vk::ImageSubresourceLayers::default().aspect_mask(aspect).mip_level(level);
-                let [begin, end] =
-                    [level, level + 1].map(|level| (start + self.shape.texels_before(level) * texel) as u64);
+                let [begin, end] = [level, level + 1]
+                    .map(|level| (start + self.shape.blocks_before(self.format, level) * texel) as u64);
                 let region = vk::BufferImageCopy::default()
                     .buffer_offset(begin)
                     .image_subresource(layers.layer_count(self.shape.layers))

@@ -48,6 +48,13 @@ impl Declaration {
         self.image.get_or_insert(Image::flat(1, 1))
     }
 
+    /// How many elements fill the first mip level of an image, and all of them.
+    fn texel_counts(&self) -> Option<[usize; 2]> {
+        let (image, format) = (self.settled_image()?, self.element.as_ref().and_then(|element| element.format));
+        let count = |levels| format.map_or(image.texels_before(levels), |format| image.blocks_before(format, levels));
+        Some([1, image.mip_levels].map(count))
+    }
+
     fn settled_image(&self) -> Option<Image> {
         use vk::ImageViewType as View;
         let image = self.image?;
@@ -176,9 +183,10 @@ impl Reader<'_> {
         let data = element.read(&mut self.tokens, |tokens| tokens.in_block(start))?;
         self.tokens.here(self.budget.data(data.len()))?;
         let count = data.len() / element.stride().max(1);
-        match declared.settled_image().map(|image| [1, image.mip_levels].map(|levels| image.texels_before(levels))) {
+        match declared.texel_counts() {
             Some([first, all]) if count != first && count != all => {
-                Err(self.tokens.error(format!("the image has {all} texels, but the data has {count}")))
+                let unit = if element.format.is_some_and(Format::is_compressed) { "blocks" } else { "texels" };
+                Err(self.tokens.error(format!("the image has {all} {unit}, but the data has {count}")))
             }
             _ => Ok(data),
         }
@@ -186,7 +194,7 @@ impl Reader<'_> {
 
     fn series(&mut self, increasing: bool, declared: &Declaration) -> Result<Vec<u8>> {
         let element = self.declared_element(declared)?;
-        let texels = declared.settled_image().map(|image| image.texels_before(image.mip_levels));
+        let texels = declared.texel_counts().map(|[_, all]| all);
         let count = declared.count.map(|count| count as usize).or(texels);
         let count = count.ok_or_else(|| self.tokens.error("SIZE must come before the way to fill the buffer"))?;
         let scalar = element.fields[0].1;

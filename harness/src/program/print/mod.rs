@@ -1,5 +1,6 @@
 //! Writes a program as GLSL or as HLSL 2021.
 
+mod entry;
 mod expr;
 mod stmt;
 mod types;
@@ -44,6 +45,8 @@ pub struct Printer {
     /// Of HLSL's `main`.
     parameters: Vec<String>,
     attributes: Vec<String>,
+    /// The type and the name of what it returns.
+    returned: Option<(String, String)>,
     flags: Vec<String>,
     target: TargetEnv,
     /// The names of the globals and structures that have been met.
@@ -69,6 +72,7 @@ impl Printer {
             globals,
             parameters,
             attributes,
+            returned: None,
             flags,
             target,
             declared,
@@ -127,13 +131,11 @@ impl Printer {
         }
         program.functions.iter().for_each(|function| self.function(function));
         let others = std::mem::take(&mut self.functions);
-        self.indented(&program.main);
+        let entry_points = self.entry_points(program);
         let version = self.is_glsl().then(|| "#version 460".to_owned());
         let lines = |list: &[String]| list.iter().map(|line| format!("{line}\n")).collect::<String>();
         let head = lines(version.as_slice()) + &lines(&self.extensions) + &lines(&self.globals);
-        let (attributes, parameters, body) = (lines(&self.attributes), self.parameters.join(", "), self.functions);
-        let text = format!("{head}{others}{attributes}void main({parameters}) {{\n{body}}}\n");
-        Printed { text, flags: self.flags, target: self.target }
+        Printed { text: head + &others + &entry_points, flags: self.flags, target: self.target }
     }
 
     fn function(&mut self, Function { signature, body }: &Function) {

@@ -1,6 +1,6 @@
 //! Access chains, loads and stores.
 
-use spirv::{Decoration, MemoryAccess, Op as Opcode, StorageClass};
+use spirv::{BuiltIn, Decoration, MemoryAccess, Op as Opcode, StorageClass};
 
 use super::layout::{Elements, Layout};
 use super::{Decoded, Decoder, unsupported};
@@ -171,10 +171,18 @@ impl Decoder<'_> {
         let pointer = self.pointer(id)?;
         let slots = self.allocate_for(pointer.ty)?;
         match (Decoder::fixed_register(&pointer), slots.first()) {
+            (_, Some(&to)) if self.follows_demotion(id, operands) => self.push(Op::IsHelper(to)),
             (Some(from), Some(&to)) => self.push(Op::Read { to, from, count: slots.len() as u32 }),
             _ => self.access(id, slots.as_slice().into(), operands).map(|access| self.push(Op::Load(access)))?,
         }
         Ok(slots)
+    }
+
+    /// Whether a load is a volatile one of `HelperInvocation`. Any other gives its value at the start.
+    fn follows_demotion(&self, id: Id, operands: &[u32]) -> bool {
+        let is_volatile = operands.first().is_some_and(|mask| mask & MemoryAccess::VOLATILE.bits() != 0);
+        self.module.decoration((id, None), Decoration::BuiltIn) == Some(BuiltIn::HelperInvocation as u32)
+            && (is_volatile || self.module.has((id, None), Decoration::Volatile))
     }
 
     pub(super) fn store(&mut self, id: Id, value: Slots, operands: &[u32]) -> Decoded<()> {

@@ -112,7 +112,8 @@ fn shape(image: Image) -> String {
 /// The texels of an image, a row in each line, if numbers can give them exactly.
 fn listed(data: &[u8], format: Format, image: Image) -> Option<String> {
     let (scalar, texel) = (Declared::Texels(format).scalar(), format.texel_size());
-    let is_whole = [1, image.mip_levels].iter().any(|&levels| image.texels_before(levels) * texel == data.len());
+    let is_whole =
+        [1, image.mip_levels].iter().any(|&levels| image.blocks_before(format, levels) * texel == data.len());
     if !is_whole || data.len() > MAX_LISTED_BYTES || Declared::Texels(format).element().stride() != texel {
         return None;
     }
