@@ -1,11 +1,19 @@
 //! Bounds on input, far above real use. Past one, the compiler reports an error that names it.
 
+/// WebAssembly has no thread to give a larger stack, so there recursion must fit in 1 MiB. `tests/wasm` checks that.
+const fn depth(usual: usize, in_webassembly: usize) -> usize {
+    if cfg!(target_family = "wasm") { in_webassembly } else { usual }
+}
+
 /// Bytes of source text in one compilation, includes counted.
 pub const SOURCE_BYTES: usize = 256 << 20;
 /// Nesting of brackets, blocks and unary operators in a parser, and of `#if` and macro arguments.
-pub const NESTING: usize = 256;
-/// Height of one expression. `a + b + c + ...` grows tall without nesting.
-pub const EXPRESSION_HEIGHT: usize = 10_000;
+pub const NESTING: usize = depth(256, 64);
+/// Height of one expression. `a + b + c + ...` grows tall without nesting. A constant that does not fold counts with
+/// its initializer.
+pub const EXPRESSION_HEIGHT: usize = depth(10_000, 256);
+/// Nesting of control flow before any pass, each `else if` counted. SPIR-V's own limit applies to the result.
+pub const CONTROL_NESTING: usize = depth(65_536, 128);
 /// Nesting of `#include`.
 pub const INCLUDE_DEPTH: usize = 200;
 /// Tokens that macro expansion may add to one unit.
@@ -18,9 +26,11 @@ pub const CONSTANT_COMPONENTS: usize = 1 << 20;
 /// Scalars in all the constants of one compilation.
 pub const CONSTANT_POOL: usize = 16 << 20;
 /// Nesting of structures and arrays in one type.
-pub const TYPE_DEPTH: usize = 255;
+pub const TYPE_DEPTH: usize = depth(255, 63);
 /// Nesting of HLSL template instantiations.
-pub const TEMPLATE_DEPTH: usize = 256;
+pub const TEMPLATE_DEPTH: usize = depth(256, 32);
+/// Nesting of HLSL's syntax, added up through template instances and default arguments.
+pub const TOTAL_NESTING: usize = depth(65_536, 192);
 /// Instructions that inlining, unrolling and member-wise copies may add to a module.
 pub const EXPANDED_INSTRUCTIONS: usize = 2 << 20;
 /// Iterations of a loop that must be unrolled.

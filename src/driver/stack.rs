@@ -22,16 +22,24 @@ pub const TRUST_CALLER: bool = cfg!(optimized);
 enum Role {
     Branch,
     Definition,
+    Constant,
+    /// Constants that depend on a specialization constant do not fold, so their heights add up.
+    Specialization,
     /// Each instantiation, and each function with a deduced result, is checked inside the expression that asks for it.
     Unbounded,
 }
 
-const KEYWORDS: [(&str, Role); 7] = [
+const KEYWORDS: [(&str, Role); 12] = [
     ("if", Role::Branch),
     ("for", Role::Branch),
     ("while", Role::Branch),
     ("do", Role::Branch),
     ("typedef", Role::Definition),
+    ("const", Role::Constant),
+    ("constant_id", Role::Specialization),
+    ("local_size_x_id", Role::Specialization),
+    ("local_size_y_id", Role::Specialization),
+    ("local_size_z_id", Role::Specialization),
     ("template", Role::Unbounded),
     ("auto", Role::Unbounded),
 ];
@@ -53,7 +61,7 @@ impl Stack {
             let thread = std::thread::Builder::new().stack_size(needed.bytes()).spawn_scoped(scope, &mut run).ok()?;
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         });
-        // Where there are no threads, as in WebAssembly, the caller's stack has to do.
+        // Where there are no threads, as in WebAssembly, the caller's stack has to do. `limits` are lower there.
         result.or_else(run).expect("the work runs exactly once")
     }
 
@@ -72,9 +80,13 @@ impl Stack {
         // Within the statement, within the outermost braces, and in the whole unit.
         let (mut operators, mut branches, mut definitions) = (0, 0, 0);
         let (mut braces, mut deepest) = (0usize, 0);
+        let (mut in_constant, mut constant_operators, mut is_specialized) = (false, 0, false);
         for token in &source.tokens {
             match token.kind {
-                TokenKind::Punct(Punct::Semicolon) => operators = 0,
+                TokenKind::Punct(Punct::Semicolon) => {
+                    constant_operators += if std::mem::take(&mut in_constant) { operators } else { 0 };
+                    operators = 0;
+                }
                 TokenKind::Punct(Punct::LeftBrace) => {
                     definitions += usize::from(braces == 0);
                     braces += 1;
@@ -89,13 +101,15 @@ impl Stack {
                     None => continue,
                     Some(Role::Branch) => branches += 1,
                     Some(Role::Definition) => definitions += 1,
+                    Some(Role::Constant) => in_constant = true,
+                    Some(Role::Specialization) => is_specialized = true,
                     Some(Role::Unbounded) => return Stack::Large,
                 },
                 _ => continue,
             }
             deepest = deepest.max(operators + branches + braces);
         }
-        match deepest + definitions {
+        match deepest + definitions + if is_specialized { constant_operators } else { 0 } {
             ..=SMALL_DEPTH => Stack::Small,
             depth if depth <= USUAL_DEPTH => Stack::Usual,
             _ => Stack::Large,

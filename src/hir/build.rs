@@ -98,7 +98,9 @@ impl Context {
             qualifiers.layout().constant_id.is_some() || initializer.is_some_and(|value| self.is_specialized(value));
         expr.flags.set(ExprFlags::SPECIALIZED, specialized);
         let default = initializer.filter(|_| specialized).and_then(|value| self.default_value(value));
-        let node = self.exprs.push(expr);
+        // Lowering goes on into the initializer.
+        expr.height = initializer.map_or(expr.height, |value| self.exprs[value].height + 1);
+        let node = self.add_measured(expr);
         if let Some(default) = default {
             self.defaults.insert(node, default);
         }

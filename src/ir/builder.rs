@@ -28,6 +28,7 @@ pub struct Builder {
 pub struct OpenBlock {
     nodes: Vec<Node>,
     exit: Option<Exit>,
+    depth: usize,
 }
 
 impl Builder {
@@ -47,11 +48,17 @@ impl Builder {
 
     /// Starts a nested block. Hand the result to [`Self::close`].
     pub fn open(&mut self) -> OpenBlock {
-        std::mem::take(&mut self.current)
+        let inner = OpenBlock { depth: self.depth() + 1, ..OpenBlock::default() };
+        std::mem::replace(&mut self.current, inner)
+    }
+
+    /// How many blocks are open.
+    pub fn depth(&self) -> usize {
+        self.current.depth
     }
 
     pub fn close(&mut self, outer: OpenBlock) -> Block {
-        let OpenBlock { nodes, exit } = std::mem::replace(&mut self.current, outer);
+        let OpenBlock { nodes, exit, .. } = std::mem::replace(&mut self.current, outer);
         Block { nodes, exit: exit.unwrap_or(Exit::Next), edge: self.module.new_edge() }
     }
 

@@ -216,6 +216,9 @@ impl Lowerer<'_> {
 
     /// A block that evaluates `expr` into `result`.
     fn side(&mut self, expr: ExprId, result: Option<Value>) -> Block {
+        if !self.may_nest(1) {
+            return self.ir.empty_block(Exit::Next);
+        }
         let (outer, shared) = (self.ir.open(), self.body.shared.len());
         match result {
             Some(result) => {

@@ -176,6 +176,19 @@ impl<'a> Lowerer<'a> {
         within
     }
 
+    /// Whether `levels` more blocks may be opened. Every pass recurses over them.
+    fn may_nest(&mut self, levels: usize) -> bool {
+        let limit = limits::CONTROL_NESTING;
+        let within = self.ir.depth() + levels <= limit;
+        if !within && self.cx.diagnostics.error_count() == 0 {
+            let message = format!(
+                "control flow nests deeper than the limit of {limit} levels, where each `else if` counts as one"
+            );
+            self.cx.diagnostics.error(self.ir.span, Code::Limit, message);
+        }
+        within
+    }
+
     fn locate(&mut self, span: Span) {
         if !span.is_none() {
             self.ir.span = span;

@@ -75,6 +75,9 @@ impl Lowerer<'_> {
     }
 
     fn if_chain(&mut self, arms: &[IfArm], otherwise: Option<StmtId>) {
+        if !self.may_nest(arms.len()) {
+            return;
+        }
         let mut pending = Vec::with_capacity(arms.len());
         for arm in arms {
             self.locate(arm.span);

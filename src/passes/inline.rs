@@ -189,6 +189,9 @@ impl Inliner<'_> {
         if function.must_inline || self.everything_required || !fits {
             let limit = match () {
                 () if self.depth >= limits::NESTING => format!("{} nested calls", limits::NESTING),
+                () if self.ir.depth() > limits::CONTROL_NESTING => {
+                    format!("{} levels of control flow", limits::CONTROL_NESTING)
+                }
                 () if self.copied > limits::EXPANDED_INSTRUCTIONS => {
                     format!("{} instructions", limits::EXPANDED_INSTRUCTIONS)
                 }
@@ -204,6 +207,7 @@ impl Inliner<'_> {
         self.summaries[&callee].is_wanted == Some(true)
             && (!self.in_continuing || is_straight())
             && self.depth < OPTIONAL_DEPTH
+            && self.ir.depth() < limits::NESTING
             && self.copied < OPTIONAL_INSTRUCTIONS
     }
 

@@ -20,6 +20,7 @@ crate::tests!(
     dxc_flags_become_options,
     validation_takes_every_version,
     threads_with_small_stacks_get_the_same_words,
+    a_chain_of_specialized_constants_fits_a_small_stack,
     damaged_modules_do_not_crash_the_disassembler,
 );
 
@@ -178,6 +179,19 @@ fn threads_with_small_stacks_get_the_same_words() {
             assert!(thread.join().unwrap() == expected);
         }
     });
+}
+
+fn a_chain_of_specialized_constants_fits_a_small_stack() {
+    let chain = |links: usize| {
+        let constants: String = (1..=links).map(|n| format!("const int c{n} = c{} + 1;\n", n - 1)).collect();
+        let text = format!(
+            "#version 450\nlayout(constant_id = 0) const int c0 = 1;\n{constants}void main() {{ gl_PointSize = c{links}; }}"
+        );
+        let thread = std::thread::Builder::new().stack_size(128 << 10);
+        thread.spawn(|| compile(Source::new("a.vert", text), &Options::new())).unwrap().join().unwrap()
+    };
+    assert_holds(&shaderproof::disassemble(chain(3000).unwrap().words()).unwrap(), "%c3000 = OpSpecConstantOp");
+    assert_holds(&chain(6000).unwrap_err().to_string(), "deeper than the limit of 10000");
 }
 
 fn damaged_modules_do_not_crash_the_disassembler() {

@@ -12,6 +12,10 @@ use crate::types::{MatrixOrder, Packing};
 
 impl<'a> Checker<'a> {
     pub(super) fn expr(&mut self, expr: &'a ast::Expr) -> Checked<Value> {
+        self.nested(expr.span, |checker| checker.expr_node(expr))
+    }
+
+    fn expr_node(&mut self, expr: &'a ast::Expr) -> Checked<Value> {
         let (syntax, span) = (self.syntax, expr.span);
         match expr.kind {
             ast::ExprKind::Number(text) => self.number_literal(text, span),

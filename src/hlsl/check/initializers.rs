@@ -63,7 +63,7 @@ impl<'a> Checker<'a> {
         let mut values = Values::with_capacity(items.len());
         for item in items {
             if let ast::ExprKind::List(inner) = item.kind {
-                values.append(&mut self.list_values(&self.syntax[inner])?);
+                values.append(&mut self.nested(item.span, |checker| checker.list_values(&checker.syntax[inner]))?);
                 continue;
             }
             let value = self.expr(item)?;

@@ -19,6 +19,7 @@ mod interfaces;
 mod intrinsics;
 mod literals;
 mod names;
+mod nesting;
 mod overloads;
 mod placement;
 mod reachability;
@@ -119,6 +120,7 @@ pub struct Checker<'a> {
     syntax: &'a ast::Tree,
     /// Inside [`Checker::quietly`], where no time goes into the help for errors.
     is_quiet: bool,
+    nesting: nesting::Nesting,
     scopes: scope::Scopes,
     functions: Arena<FunctionRef, Function<'a>>,
     bodies: functions::Bodies,
@@ -161,6 +163,7 @@ fn check_with(
         tree: Tree::new(cx, settings, stage, unit),
         syntax,
         is_quiet: false,
+        nesting: Default::default(),
         functions: Default::default(),
         overloads: Default::default(),
         templates: Default::default(),
@@ -191,6 +194,7 @@ fn check_with(
     }
     // Past the limit a quiet attempt fails, and another overload or specialization may have been chosen.
     checker.tree.spend(0, Span::NONE).ok();
+    checker.nested(Span::NONE, |_| Ok(())).ok();
     checker.tree.unit
 }
 
@@ -199,9 +203,14 @@ impl Checker<'_> {
     fn quietly<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Checked<T>) -> Option<T> {
         let diagnostics = std::mem::take(&mut self.tree.cx.diagnostics);
         let was_quiet = std::mem::replace(&mut self.is_quiet, true);
+        let was_too_deep = self.templates.too_deep.is_some();
         let result = attempt(self);
         self.is_quiet = was_quiet;
         let failed = std::mem::replace(&mut self.tree.cx.diagnostics, diagnostics).error_count() > 0;
+        // A limit is no reason to try something else.
+        if let Some(span) = self.templates.too_deep.take_if(|_| !was_too_deep) {
+            self.require_template_depth(usize::MAX, span).ok();
+        }
         result.ok().filter(|_| !failed)
     }
 

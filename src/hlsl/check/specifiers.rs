@@ -23,12 +23,12 @@ impl<'a> Checker<'a> {
     /// As [`Self::specified_type`], where an instance of a template needs no members yet.
     pub(super) fn mentioned_type(&mut self, specifier: &'a ast::TypeSpecifier) -> Checked<Ty> {
         let syntax = self.syntax;
-        let ty = match specifier.kind {
-            ast::TypeKind::Named(name) => self.path_type(&syntax.path(name, specifier.span))?,
-            ast::TypeKind::Of(expr) => self.declared_type(&syntax[expr])?,
-            ast::TypeKind::Record(record) => self.record(&syntax[record])?,
-            ast::TypeKind::Enum(definition) => self.enumeration(&syntax[definition])?,
-        };
+        let ty = self.nested(specifier.span, |checker| match specifier.kind {
+            ast::TypeKind::Named(name) => checker.path_type(&syntax.path(name, specifier.span)),
+            ast::TypeKind::Of(expr) => checker.declared_type(&syntax[expr]),
+            ast::TypeKind::Record(record) => checker.record(&syntax[record]),
+            ast::TypeKind::Enum(definition) => checker.enumeration(&syntax[definition]),
+        })?;
         self.modified(ty, specifier)
     }
 

@@ -89,6 +89,10 @@ impl<'a> Statements<'_, 'a> {
     }
 
     fn stmt(&mut self, statement: &'a ast::Stmt) -> Checked<()> {
+        self.checker.nested(statement.span, |checker| checker.statements().stmt_node(statement))
+    }
+
+    fn stmt_node(&mut self, statement: &'a ast::Stmt) -> Checked<()> {
         let (syntax, &ast::Stmt { attributes, kind, span }) = (self.checker.syntax, statement);
         if self.checker.tree.cx.diagnostics.error_count() >= limits::ERRORS {
             return Ok(());

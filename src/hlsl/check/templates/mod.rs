@@ -101,8 +101,8 @@ pub struct State<'a> {
     /// How many instances are being made inside one another.
     pub depth: usize,
 
-    /// The limit on depth has been reported.
-    too_deep: bool,
+    /// Where the limit on depth was last reported.
+    pub too_deep: Option<Span>,
 }
 
 fn record_of<'a>(tree: &'a ast::Tree, template: &ast::Template) -> Option<&'a ast::Record> {
@@ -454,7 +454,7 @@ impl Checker<'_> {
         if depth <= limits::TEMPLATE_DEPTH {
             return Ok(());
         }
-        if !std::mem::replace(&mut self.templates.too_deep, true) || self.tree.cx.diagnostics.error_count() == 0 {
+        if self.templates.too_deep.replace(span).is_none() || self.tree.cx.diagnostics.error_count() == 0 {
             let message = format!("templates are instantiated deeper than the limit of {}", limits::TEMPLATE_DEPTH);
             self.tree.error(span, Code::Limit, message);
         }
