@@ -67,6 +67,25 @@ pub fn parse_common(arguments: Arguments) -> Result<Common> {
     Ok(command.common)
 }
 
+/// As [`parse_common`], and one of the words that ask for more than a module, if any does.
+pub fn parse_for_module(flags: &[String]) -> Result<(Common, Option<String>)> {
+    let command = parse(flags.into())?;
+    let outputs = [
+        ("-o", command.common.output.is_some()),
+        ("-S", command.assembly),
+        ("-E", command.preprocess_only),
+        ("-M", command.dependencies_only),
+        ("-MD", command.dependencies_too),
+        ("-MF", command.depfile.is_some()),
+        ("-MT", command.dependency_target.is_some()),
+        ("-mfmt", command.format != Format::Binary),
+        ("-fsyntax-only", command.check_only),
+        ("--help`, `--version` or `--show-limits", command.answer.is_some()),
+    ];
+    let output = outputs.into_iter().find_map(|(flag, given)| given.then(|| flag.into()));
+    Ok((parse_common(flags.into())?, command.inputs.into_iter().next().map(|input| input.path).or(output)))
+}
+
 pub fn main(arguments: Arguments) -> Result<u8> {
     let mut command = parse(arguments)?;
     if let Some(answer) = &command.answer {

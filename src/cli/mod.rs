@@ -15,6 +15,7 @@ mod json;
 mod limits;
 mod links;
 mod outputs;
+pub mod package;
 mod reflection;
 mod render;
 

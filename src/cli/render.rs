@@ -51,6 +51,8 @@ pub struct Presenter {
 }
 
 impl Presenter {
+    pub const RICH_TEXT: Self = Self { style: Style::Rich, color: false };
+
     pub fn new(asked: Option<Style>, stream: &dyn IsTerminal) -> Self {
         let terminal = stream.is_terminal();
         let color = terminal

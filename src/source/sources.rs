@@ -24,6 +24,10 @@ impl File {
         Arc::new(Self { name, text: super::decode(bytes), line_starts: OnceLock::new() })
     }
 
+    pub fn renamed(&self, name: String) -> Arc<Self> {
+        Arc::new(Self { name, text: self.text.clone(), line_starts: OnceLock::new() })
+    }
+
     /// The zero-based line that holds `offset`, and the offset at which that line starts.
     pub fn line_at(&self, offset: usize) -> (usize, usize) {
         let starts = self.line_starts.get_or_init(|| {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::flags::{Command, parse};
-use crate::cli::arguments::Arguments;
+use crate::cli::arguments::{Arguments, Common};
 use crate::cli::render::{self, LineFormat};
 use crate::cli::{Result, depfile};
 use crate::driver::{Diagnostic, Options};
@@ -45,6 +45,18 @@ impl Command {
         ];
         flags.into_iter().find_map(|(flag, given)| given.then_some(flag)).or(self.common.flag_needing_compilation())
     }
+}
+
+/// What the flags say about a compilation, and one of the words that ask for more than a module, if any does.
+pub fn parse_for_module(flags: &[String]) -> Result<(Common, Option<String>)> {
+    let mut command = parse(flags.into())?;
+    command.common.include_folders.push("".into());
+    let is_output = |flag: &&str| ["-Fo", "-Fi", "-Fe"].iter().any(|start| flag.starts_with(start));
+    let mut given = command.given.iter().map(String::as_str);
+    let output = given.find(|flag| is_output(flag) || matches!(*flag, "-P" | "-M" | "-H" | "-Vi"));
+    let idle = command.inputs.first().map(String::as_str).or(output).or(command.flag_needing_a_program());
+    let idle = idle.map(String::from);
+    Ok((command.common, idle))
 }
 
 impl DxcCall {

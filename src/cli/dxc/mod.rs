@@ -6,7 +6,7 @@ mod flags;
 
 use std::path::Path;
 
-pub use call::{DxcCall, DxcOutput};
+pub use call::{DxcCall, DxcOutput, parse_for_module};
 pub use flags::parse;
 
 use self::flags::{Command, with_response_files};
