@@ -2,7 +2,7 @@
 //!
 //! It runs on a legal module, where every handle leads straight back to a global variable or to a parameter.
 
-use spirv::Op;
+use spirv::{Decoration, Op};
 
 use super::legal::Fault;
 use super::substitution::{Substitution, rebuild};
@@ -49,7 +49,24 @@ impl Splitter<'_> {
         if self.ir.op_of(held) == Op::TypeSampledImage {
             let image = self.ir.part_type(held, 0);
             self.ir[texture].ty = Some(self.with_element(self.ir.type_of(texture), image));
-            self.halves.insert(texture, Halves { texture, sampler });
+            self.add_halves(texture, Halves { texture, sampler });
+        }
+    }
+
+    /// Each half keeps the marks of Qualcomm's image processing that concern it.
+    fn add_halves(&mut self, whole: Value, halves: Halves) {
+        use Decoration::{BlockMatchSamplerQCOM, BlockMatchTextureQCOM, WeightTextureQCOM};
+        self.halves.insert(whole, halves);
+        let Halves { texture, sampler: Some(sampler) } = halves else { return };
+        if self.ir.is_decorated(whole, BlockMatchSamplerQCOM) && !self.ir.is_decorated(sampler, BlockMatchSamplerQCOM) {
+            self.ir.decorate(sampler, BlockMatchSamplerQCOM, &[]);
+        }
+        for (half, mark) in
+            [(texture, BlockMatchSamplerQCOM), (sampler, BlockMatchTextureQCOM), (sampler, WeightTextureQCOM)]
+        {
+            if let Some(decorations) = self.ir.decorations.get_mut(&half) {
+                decorations.retain(|decoration| decoration.number != mark as u32);
+            }
         }
     }
 
@@ -91,7 +108,7 @@ impl Splitter<'_> {
                     rebuild(self.ir, handle, &operands, None)
                 };
                 let halves = Halves { texture: follow(texture), sampler: sampler.map(follow) };
-                self.halves.insert(handle, halves);
+                self.add_halves(handle, halves);
                 let ty = self.ir.type_of(handle);
                 if let Some(sampler) = halves.sampler.filter(|_| self.ir.op_of(ty) == Op::TypeSampledImage) {
                     let (operands, flags) = ([halves.texture.into(), sampler.into()], self.ir[handle].flags);

@@ -17,6 +17,7 @@ crate::tests!(
     push_constants_merge_where_they_overlap,
     split_samplers_get_free_or_offset_bindings,
     split_samplers_are_valid_in_every_position,
+    split_samplers_take_their_marks_for_block_matching,
     structures_are_written_by_all_command_lines,
 );
 
@@ -293,6 +294,23 @@ fn split_samplers_are_valid_in_every_position() {
     let reflection = self::hlsl("-T ps_6_0 --split-samplers 16", hlsl);
     let sampler = &reflection.resources[reflection.resources[0].split_sampler.unwrap()];
     assert_eq!((sampler.kind, sampler.binding, sampler.sampled), (ResourceKind::Sampler, Some(16), true));
+}
+
+fn split_samplers_take_their_marks_for_block_matching() {
+    let text = "#version 450
+        #extension GL_QCOM_image_processing : require
+        #extension GL_QCOM_image_processing2 : require
+        layout(binding = 0) uniform sampler2D target; layout(binding = 1) uniform sampler2D references[2];
+        layout(location = 0) out vec4 color;
+        void main() { color = textureBlockMatchWindowSADQCOM(target, uvec2(0), references[1], uvec2(0), uvec2(4)); }";
+    let folder = Folder::with(&[("a.frag", text)]);
+    folder.succeed("-V --target-env vulkan1.2 a.frag --split-samplers free -o a.spv");
+    support::validate(&folder.read("a.spv"), &["--target-env", "vulkan1.2"]).unwrap();
+    let assembly = folder.assembly("a.spv");
+    for (name, is_sampler) in [("target", false), ("target_sampler", true), ("references_sampler", true)] {
+        let has = |mark| assembly.contains(&format!("OpDecorate %{name} BlockMatch{mark}QCOM"));
+        assert_eq!([has("Sampler"), has("Texture")], [is_sampler, !is_sampler], "{assembly}");
+    }
 }
 
 fn structures_are_written_by_all_command_lines() {
