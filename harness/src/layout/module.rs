@@ -20,6 +20,10 @@ const MAX_DEPTH: u32 = 512;
 
 pub fn module_blocks(words: &[u32]) -> Result<Vec<Block>, String> {
     let module = &Module::read(words)?;
+    // Every block is declared before the first function.
+    if module.declarations().count() == module.instructions().len() {
+        return Err("it has no function, so it may have been cut short".into());
+    }
     let mut reader = Reader { module, constants: Constants::new(module, &[]), members: 0, depth: 0 };
     module.variables.iter().filter_map(|variable| reader.block(variable)).collect()
 }

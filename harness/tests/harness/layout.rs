@@ -61,6 +61,8 @@ fn a_module_that_cannot_be_measured_gets_one_message() {
     let folder = assembled(&ASSEMBLY.replace("OpMemberDecorate %block 1 Offset 200", ""));
     folder.run("layout a.spv").expect(false, &["cannot read the module a.spv", "lacks a decoration Offset"]);
     folder.run("layout -DA=1 a.spv").expect(false, &["`-DA=1` cannot act"]);
+    let cut = assembled(ASSEMBLY.split("%variable = ").next().unwrap());
+    cut.run("layout a.spv").expect(false, &["cut short"]);
     folder.write("text.spv", "void main() {}\n\n");
     folder.run("layout text.spv").expect(false, &["does not begin with a SPIR-V header"]);
 }
