@@ -62,6 +62,7 @@ impl Preprocessor<'_> {
         self.meanings.get(name.index()).copied().unwrap_or_else(|| self.first_meaning(name))
     }
 
+    #[inline(never)]
     fn first_meaning(&mut self, name: Name) -> Meaning {
         while self.meanings.len() <= name.index() {
             let (names, next) = (&self.lexicon.names, Name::new(self.meanings.len()));

@@ -16,6 +16,8 @@ pub struct State {
     /// Read, from the back, before the file is.
     pub pending: Vec<Lexeme>,
     spare_buffers: Vec<Vec<Lexeme>>,
+    /// Room for the text that `##` makes.
+    pasted: String,
     /// How many arguments are being expanded, one inside another.
     depth: usize,
     tokens_made: usize,
@@ -25,10 +27,12 @@ pub struct State {
 }
 
 impl State {
+    #[inline]
     pub fn buffer(&mut self) -> Vec<Lexeme> {
         self.spare_buffers.pop().unwrap_or_default()
     }
 
+    #[inline]
     pub fn recycle(&mut self, mut buffer: Vec<Lexeme>) {
         buffer.clear();
         self.spare_buffers.push(buffer);
@@ -54,6 +58,7 @@ struct Call {
 
 impl Preprocessor<'_> {
     /// The next token, with directives obeyed but macros left alone.
+    #[inline]
     pub(super) fn next_raw(&mut self) -> Lexeme {
         while let Some(&lexeme) = self.expansion.pending.last() {
             if matches!(lexeme.kind, Kind::End) {
@@ -65,6 +70,11 @@ impl Preprocessor<'_> {
                 _ => return lexeme,
             }
         }
+        self.next_from_file()
+    }
+
+    #[inline(never)]
+    fn next_from_file(&mut self) -> Lexeme {
         while !self.output.abandoned {
             let lexeme = self.lexer.next(&mut self.lexicon);
             match lexeme.kind {
@@ -80,8 +90,13 @@ impl Preprocessor<'_> {
     /// As [`Self::next_raw`], and quicker where this parenthesis is the file's very next byte.
     #[inline]
     pub(super) fn next_expecting(&mut self, parenthesis: Punct) -> Lexeme {
-        let reads_file = self.expansion.pending.is_empty() && !self.output.abandoned;
-        reads_file.then(|| self.lexer.take(parenthesis)).flatten().unwrap_or_else(|| self.next_raw())
+        if self.expansion.pending.is_empty()
+            && !self.output.abandoned
+            && let Some(lexeme) = self.lexer.take(parenthesis)
+        {
+            return lexeme;
+        }
+        self.next_raw()
     }
 
     pub(super) fn put_back(&mut self, lexeme: Lexeme) {
@@ -101,9 +116,17 @@ impl Preprocessor<'_> {
 
     /// What a token that was just read stands for, or `None` where its replacement now waits to be read.
     #[inline]
-    pub(super) fn unless_replaced(&mut self, mut lexeme: Lexeme) -> Option<Lexeme> {
+    pub(super) fn unless_replaced(&mut self, lexeme: Lexeme) -> Option<Lexeme> {
         let Kind::Word(name) = lexeme.kind else { return Some(lexeme) };
         match self.meaning(name) {
+            Meaning::None => Some(lexeme),
+            meaning => self.apply_meaning(lexeme, meaning),
+        }
+    }
+
+    #[inline(never)]
+    fn apply_meaning(&mut self, mut lexeme: Lexeme, meaning: Meaning) -> Option<Lexeme> {
+        match meaning {
             Meaning::None => Some(lexeme),
             Meaning::Macro(index) => {
                 lexeme.frozen |= self.macros[index as usize].active;
@@ -221,12 +244,14 @@ impl Preprocessor<'_> {
 
     /// Expands the arguments that the body names, in its order, and gives the length of the replacement.
     fn expand_arguments(&mut self, call: &mut Call) -> usize {
-        let body = call.body;
-        let mut length = body.len();
-        for at in 0..if call.arguments.is_empty() { 0 } else { body.len() } {
-            if let Kind::Parameter(index) = self.bodies[body][at].kind {
-                length = length - 1 + self.expanded_argument(call, index as usize).len();
-            }
+        let (mut rest, mut length) = (if call.arguments.is_empty() { List::EMPTY } else { call.body }, call.body.len());
+        let parameter = |(at, lexeme): (usize, &Lexeme)| match lexeme.kind {
+            Kind::Parameter(index) => Some((at, index as usize)),
+            _ => None,
+        };
+        while let Some((at, index)) = self.bodies[rest].iter().enumerate().find_map(parameter) {
+            length = length - 1 + self.expanded_argument(call, index).len();
+            rest = rest.slice(at + 1, rest.len());
         }
         length
     }
@@ -240,7 +265,7 @@ impl Preprocessor<'_> {
                 continue;
             };
             let argument = &call.lexemes[call.arguments[index as usize].expanded.clone().unwrap_or_default()];
-            pending.extend(argument.iter().rev());
+            pending.extend(argument.iter().rev().copied());
             if let Some(first) = pending.last_mut().filter(|_| !argument.is_empty()) {
                 first.space_before = lexeme.space_before;
             }
@@ -248,19 +273,25 @@ impl Preprocessor<'_> {
     }
 
     /// Counts work against the limits, and says whether to go on.
+    #[inline]
     fn spend(&mut self, tokens: usize, span: Span) -> bool {
         self.expansion.tokens_made += tokens;
         if self.expansion.tokens_made > limits::MACRO_TOKENS {
-            let bytes = self.sources.bytes_read();
-            let held = self.output.tokens.len() + self.expansion.pending.len() + tokens;
-            let work = limits::MACRO_TOKENS.saturating_add(bytes.saturating_mul(limits::MACRO_WORK_PER_BYTE));
-            if held > limits::MACRO_TOKENS + bytes {
-                self.abandon(span, format!("macros expand to more than the limit of {} tokens", limits::MACRO_TOKENS));
-            } else if self.expansion.tokens_made > work {
-                self.abandon(span, format!("macros expand to more than the limit of {work} tokens for this source"));
-            }
+            self.check_limits(tokens, span);
         }
         !self.output.abandoned
+    }
+
+    #[cold]
+    fn check_limits(&mut self, tokens: usize, span: Span) {
+        let bytes = self.sources.bytes_read();
+        let held = self.output.tokens.len() + self.expansion.pending.len() + tokens;
+        let work = limits::MACRO_TOKENS.saturating_add(bytes.saturating_mul(limits::MACRO_WORK_PER_BYTE));
+        if held > limits::MACRO_TOKENS + bytes {
+            self.abandon(span, format!("macros expand to more than the limit of {} tokens", limits::MACRO_TOKENS));
+        } else if self.expansion.tokens_made > work {
+            self.abandon(span, format!("macros expand to more than the limit of {work} tokens for this source"));
+        }
     }
 
     /// Reads up to and including the call's `)`.
@@ -330,22 +361,31 @@ impl Preprocessor<'_> {
     }
 
     /// The argument with its own macros replaced.
+    #[inline]
     fn expanded_argument(&mut self, call: &mut Call, index: usize) -> Range<usize> {
-        let Argument { written, expanded } = call.arguments[index].clone();
-        if let Some(expanded) = expanded {
-            return expanded;
-        }
-        let is_plain = call.lexemes[written.clone()].iter().all(|lexeme| match lexeme.kind {
-            Kind::Word(name) => self.meaning(name) == Meaning::None,
-            _ => true,
+        call.arguments[index].expanded.clone().unwrap_or_else(|| self.expand_argument(call, index))
+    }
+
+    fn expand_argument(&mut self, call: &mut Call, index: usize) -> Range<usize> {
+        let written = call.arguments[index].written.clone();
+        let has_macros = call.lexemes[written.clone()].iter().any(|lexeme| match lexeme.kind {
+            Kind::Word(name) => !matches!(self.meaning(name), Meaning::None),
+            _ => false,
         });
         let mut expanded = written.clone();
-        if !is_plain && self.check_nesting(self.expansion.depth, call.span, "macro calls") {
+        if has_macros && self.check_nesting(self.expansion.depth, call.span, "macro calls") {
             self.expansion.depth += 1;
             self.expansion.pending.push(Lexeme::new(Kind::End, call.span));
             self.expansion.pending.extend(call.lexemes[written].iter().rev());
             expanded.start = call.lexemes.len();
-            call.lexemes.extend(std::iter::from_fn(|| Some(self.next_expanded())).take_while(|l| l.kind != Kind::End));
+            loop {
+                let lexeme = self.next_raw();
+                match self.unless_replaced(lexeme) {
+                    Some(Lexeme { kind: Kind::End, .. }) => break,
+                    Some(lexeme) => call.lexemes.push(lexeme),
+                    None => {}
+                }
+            }
             expanded.end = call.lexemes.len();
             self.expansion.pending.pop();
             self.expansion.depth -= 1;
@@ -453,9 +493,16 @@ impl Preprocessor<'_> {
             return;
         }
         let Some(right) = replacement.get(seam) else { return };
-        let mut text = String::new();
+        let mut text = std::mem::take(&mut self.expansion.pasted);
+        text.clear();
         self.spell(&replacement[seam - 1], &mut text);
         self.spell(right, &mut text);
+        self.join(&text, replacement, seam, span);
+        self.expansion.pasted = text;
+    }
+
+    /// Puts the token that `text` spells in the place of the two that meet at `seam`.
+    fn join(&mut self, text: &str, replacement: &mut Vec<Lexeme>, seam: usize, span: Span) {
         if !self.spend(text.len() / 8, span) {
             return;
         }
@@ -464,7 +511,7 @@ impl Preprocessor<'_> {
             replacement.remove(seam);
             return;
         }
-        match scan(&text, self.lexicon.hlsl, self.lexicon.names) {
+        match scan(text, self.lexicon.hlsl, self.lexicon.names) {
             (kind, length) if length == text.len() => {
                 replacement[seam - 1] = Lexeme { kind, frozen: false, span, ..replacement[seam - 1] };
             }

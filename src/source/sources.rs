@@ -95,10 +95,15 @@ struct Reading {
 pub struct Expansion {
     start: u32,
     body: u32,
-    /// The outermost call, which is in a file.
-    root: Span,
     pub call: Span,
     pub name: Name,
+}
+
+/// The outermost call, which is in a file, of the expansions from this address up to the next root's.
+#[derive(Clone, Copy, Debug)]
+struct Root {
+    start: u32,
+    call: Span,
 }
 
 /// Files lie below this address, and expansions from it on.
@@ -110,6 +115,7 @@ pub struct Sources {
     files: Arena<FileId, Arc<File>>,
     readings: Vec<Reading>,
     expansions: Vec<Expansion>,
+    roots: Vec<Root>,
     bytes_read: u32,
     bytes_expanded: u32,
 }
@@ -167,7 +173,10 @@ impl Sources {
         let Some(end) = start.checked_add(body.end - body.start + 1) else { return 0 };
         self.bytes_expanded = end - EXPANSIONS;
         let root = self.in_file(call);
-        self.expansions.push(Expansion { start, body: body.start, root, call, name });
+        if self.roots.last().is_none_or(|last| last.call != root) {
+            self.roots.push(Root { start, call: root });
+        }
+        self.expansions.push(Expansion { start, body: body.start, call, name });
         start - body.start
     }
 
@@ -176,7 +185,7 @@ impl Sources {
         if span.start < EXPANSIONS {
             return None;
         }
-        let index = self.expansion_index(span.start);
+        let index = self.expansions.partition_point(|expansion| expansion.start <= span.start) - 1;
         let expansion = &self.expansions[index];
         let limit = self.expansions.get(index + 1).map_or(EXPANSIONS + self.bytes_expanded, |next| next.start);
         let unmirror = |address: u32| address - expansion.start + expansion.body;
@@ -184,10 +193,10 @@ impl Sources {
     }
 
     /// `span`, with each end that lies in a macro moved to the outermost call.
+    #[inline]
     pub fn in_file(&self, span: Span) -> Span {
-        let root = |address: u32| self.expansions[self.expansion_index(address)].root;
-        let first = if span.start < EXPANSIONS { span } else { root(span.start) };
-        let end = if span.end < EXPANSIONS { span.end } else { root(span.end).end };
+        let first = if span.start < EXPANSIONS { span } else { self.root(span.start) };
+        let end = if span.end < EXPANSIONS { span.end } else { self.root(span.end).end };
         Span { start: first.start, end: end.max(first.start) }
     }
 
@@ -284,11 +293,34 @@ impl Sources {
         self.readings.partition_point(|reading| reading.start <= address) - 1
     }
 
-    fn expansion_index(&self, address: u32) -> usize {
-        // While preprocessing, the answer is nearly always one of the newest.
-        match self.expansions.iter().rev().take(8).position(|expansion| expansion.start <= address) {
-            Some(age) => self.expansions.len() - 1 - age,
-            None => self.expansions.partition_point(|expansion| expansion.start <= address) - 1,
+    #[inline]
+    fn root(&self, address: u32) -> Span {
+        // While preprocessing, the answer is nearly always the newest.
+        match self.roots.last() {
+            Some(newest) if newest.start <= address => newest.call,
+            _ => self.roots[self.roots.partition_point(|root| root.start <= address) - 1].call,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_from_a_macro_is_placed_at_its_outermost_call() {
+        let (mut sources, body) = (Sources::default(), Span { start: 1, end: 5 });
+        let mut expand = |call| {
+            let shift = sources.start_expansion(Name::EMPTY, body, call);
+            Span { start: body.start + shift, end: body.end + shift }
+        };
+        let calls = [Span { start: 10, end: 12 }, Span { start: 20, end: 22 }];
+        let first = expand(calls[0]);
+        let inner = expand(first);
+        let second = expand(calls[1]);
+        let late = expand(inner);
+        let placed = [first, inner, second, late].map(|span| sources.in_file(span));
+        assert_eq!(placed, [calls[0], calls[0], calls[1], calls[0]]);
+        assert_eq!(sources.expansion(late).map(|(expansion, text)| (expansion.call, text)), Some((inner, body)));
     }
 }

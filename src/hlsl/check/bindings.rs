@@ -108,3 +108,39 @@ impl Bindings {
         self.all.iter().map(|(_, binding)| binding)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NAME: Name = Name::at(7);
+
+    fn bind(bindings: &mut Bindings, scope: usize, name: Name) {
+        bindings.add(Binding { scope: ScopeId::at(scope), name, symbol: Symbol::Broken, span: Span::NONE, since: 0 });
+    }
+
+    fn scopes_with(bindings: &Bindings, name: Name) -> Vec<usize> {
+        (0..4).filter(|&scope| bindings.get((ScopeId::at(scope), name, false)).is_some()).collect()
+    }
+
+    #[test]
+    fn a_released_block_uncovers_what_it_hid() {
+        let mut bindings = Bindings::default();
+        [0, 2, 3].into_iter().for_each(|scope| bind(&mut bindings, scope, NAME));
+        assert_eq!(scopes_with(&bindings, NAME), [0, 2, 3]);
+        assert!(bindings.release(ScopeId::at(3), 2));
+        assert_eq!(scopes_with(&bindings, NAME), [0, 2]);
+        assert!(bindings.release(ScopeId::at(2), 1));
+        // The next block has the same handle, and a name that passes its filter as the old one did.
+        bind(&mut bindings, 2, Name::at(7 + 64));
+        assert_eq!(scopes_with(&bindings, NAME), [0]);
+    }
+
+    #[test]
+    fn a_block_stays_if_another_scope_gained_a_name_meanwhile() {
+        let mut bindings = Bindings::default();
+        [2, 0].into_iter().for_each(|scope| bind(&mut bindings, scope, NAME));
+        assert!(!bindings.release(ScopeId::at(2), 0));
+        assert_eq!(scopes_with(&bindings, NAME), [0, 2]);
+    }
+}
