@@ -152,10 +152,16 @@ pub struct DiffFlags {
     /// Chooses other inputs
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// The share of the larger value, or of 1, by which floats may differ
-    #[arg(long, default_value_t = 1e-4)]
+    /// The share of the larger value by which floats may differ, beyond their rounding
+    #[arg(long, default_value_t = 1e-4, value_parser = not_negative)]
     tolerance: f64,
-    /// The workgroups to dispatch for a compute shader
+    /// How long to search for a difference, as a multiple of the usual
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = not_negative)]
+    effort: f64,
+    /// With --against, give status 0 although some shaders are inconclusive
+    #[arg(long, requires = "against")]
+    allow_inconclusive: bool,
+    /// The least number of workgroups to dispatch for a compute shader
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=65535))]
     groups: u32,
     /// Compiler flags: glslang's, or with -T DXC's
@@ -168,6 +174,11 @@ pub struct DiffFlags {
 fn seconds(text: &str) -> Result<Duration, String> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or_else(|| "expected a positive number of seconds".to_owned())
+}
+
+fn not_negative(text: &str) -> Result<f64, String> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    number.ok_or_else(|| "expected a number that is not negative".to_owned())
 }
 
 fn compiler_or_program(text: &str) -> Result<Compiler, Infallible> {
@@ -217,8 +228,9 @@ impl FuzzFlags {
 
 impl DiffFlags {
     pub fn job(self) -> diff::command::Job {
-        let DiffFlags { paths, against, seed, tolerance, groups, device, flags } = self;
-        let settings = diff::Settings { seed, tolerance, groups };
-        diff::command::Job { paths, against, flags, settings, session: device.options() }
+        let DiffFlags { paths, against, seed, tolerance, effort, allow_inconclusive, groups, device, flags } = self;
+        let session = device.options();
+        let settings = diff::Settings { seed, tolerance, groups, effort, ..diff::Settings::for_session(&session) };
+        diff::command::Job { paths, against, flags, allow_inconclusive, settings, session }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anstream::{eprintln, println};
-use shaderproof::{Source, Stage};
+use shaderproof::{DebugInfo, Source, Stage};
 use walkdir::WalkDir;
 
 use super::{Settings, Side, Verdict, compare};
@@ -25,8 +25,23 @@ pub struct Job {
     pub against: Vec<Compiler>,
     /// For the compilers.
     pub flags: Vec<String>,
+    pub allow_inconclusive: bool,
     pub settings: Settings,
     pub session: SessionOptions,
+}
+
+/// A module to compare.
+struct Loaded {
+    name: String,
+    words: Vec<u32>,
+    /// The same with line numbers, if shaderproof compiled it.
+    lined: Option<Vec<u32>>,
+}
+
+impl Loaded {
+    fn side(&self, session: usize) -> Side<'_> {
+        Side { name: &self.name, words: &self.words, lined: self.lined.as_deref(), session }
+    }
 }
 
 /// The stage that a suffix of a file's name stands for, if shaders of that stage can be compared.
@@ -61,7 +76,7 @@ impl Job {
         self.session.device.as_deref() == Some("all")
     }
 
-    /// Compares every shader under the paths. Inconclusive ones decide the status only if all are.
+    /// Compares every shader under the paths.
     fn survey(&self) -> Result<usize, String> {
         let mut shaders = Vec::new();
         for entry in self.paths.iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name()) {
@@ -92,7 +107,7 @@ impl Job {
         println!("diff: {equal} equal, {different} different, {inconclusive} inconclusive");
         Ok(if different > 0 {
             1
-        } else if equal > 0 {
+        } else if equal > 0 && (inconclusive == 0 || self.allow_inconclusive) {
             0
         } else {
             2
@@ -144,21 +159,19 @@ impl Job {
             (false, _) => {
                 let theirs = self.compile_elsewhere(first)?;
                 match self.load(first) {
-                    Ok(ours) => [("shaderproof".to_owned(), ours), theirs],
-                    Err(cause) => return Ok(Verdict::Different(format!("only {} compiles it\n{cause}", theirs.0))),
+                    Ok(ours) => [Loaded { name: "shaderproof".to_owned(), ..ours }, theirs],
+                    Err(cause) => return Ok(Verdict::Different(format!("only {} compiles it\n{cause}", theirs.name))),
                 }
             }
-            (true, Some(second)) => {
-                [(first.display().to_string(), self.load(first)?), (second.display().to_string(), self.load(second)?)]
-            }
+            (true, Some(second)) => [self.load(first)?, self.load(second)?],
             (true, None) => return self.across_devices(&self.load(first)?, sessions),
         };
         sessions.push(Session::new(&self.session)?);
-        Ok(compare(sessions, modules.each_ref().map(|(name, words)| Side { name, words, session: 0 }), self.settings))
+        Ok(compare(sessions, modules.each_ref().map(|module| module.side(0)), self.settings))
     }
 
     /// Compares each other device with the first. A difference outweighs an inconclusive run.
-    fn across_devices(&self, words: &[u32], sessions: &mut Vec<Session>) -> Result<Verdict, String> {
+    fn across_devices(&self, module: &Loaded, sessions: &mut Vec<Session>) -> Result<Verdict, String> {
         let mut names = Vec::new();
         for device in Session::devices()? {
             sessions.push(Session::new(&SessionOptions {
@@ -167,7 +180,7 @@ impl Job {
             })?);
             names.push(format!("device {} ({})", device.index, device.driver_label()));
         }
-        let side = |session: usize| Side { name: &names[session], words, session };
+        let side = |session: usize| Side { name: &names[session], ..module.side(session) };
         let verdicts = (1..names.len()).map(|other| compare(sessions, [side(0), side(other)], self.settings));
         let weight = |verdict: &Verdict| match verdict {
             Verdict::Different(_) => 0,
@@ -199,21 +212,22 @@ impl Job {
         (dialect, defaults.split(' ').map(str::to_owned).chain(self.flags.iter().cloned()).collect())
     }
 
-    fn load(&self, path: &Path) -> Result<Vec<u32>, String> {
-        let bytes = formats::read_file(path)?;
+    fn load(&self, path: &Path) -> Result<Loaded, String> {
+        let (name, bytes) = (path.display().to_string(), formats::read_file(path)?);
         if path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("spv")) {
-            return formats::words(&bytes);
+            return Ok(Loaded { name, words: formats::words(&bytes)?, lined: None });
         }
-        let options = layout::compiler_options(&self.flags_for(path).1);
-        let artifact =
-            options.and_then(|options| shaderproof::compile(Source::new(path.to_string_lossy(), bytes), &options));
-        artifact
-            .map(|artifact| artifact.words().to_vec())
-            .map_err(|error| format!("{} does not compile:\n{error}", path.display()))
+        let compile = |debug_info: Option<DebugInfo>| {
+            let mut options = layout::compiler_options(&self.flags_for(path).1)?;
+            debug_info.into_iter().for_each(|level| _ = options.set_debug_info(level));
+            shaderproof::compile(Source::new(&name, bytes.clone()), &options).map(|artifact| artifact.words().to_vec())
+        };
+        let words = compile(None).map_err(|error| format!("{name} does not compile:\n{error}"))?;
+        Ok(Loaded { lined: compile(Some(DebugInfo::Lines)).ok(), name, words })
     }
 
-    /// The name of the other compiler that takes a shader, and its module.
-    fn compile_elsewhere(&self, shader: &Path) -> Result<(String, Vec<u32>), String> {
+    /// The module of the other compiler that takes a shader.
+    fn compile_elsewhere(&self, shader: &Path) -> Result<Loaded, String> {
         let (dialect, flags) = self.flags_for(shader);
         let compiler = Compiler::choose(&self.against, dialect)?;
         let words = compiler.compile_file(shader, &flags, self.session.timeout).map_err(|refusal| match refusal {
@@ -222,7 +236,7 @@ impl Job {
         })?;
         match tools::validate(&words, &[]) {
             Err(ToolError::Refused(cause)) => Err(format!("{compiler}'s module is invalid:\n{cause}")),
-            Ok(()) | Err(ToolError::Missing(_)) => Ok((compiler.to_string(), words)),
+            Ok(()) | Err(ToolError::Missing(_)) => Ok(Loaded { name: compiler.to_string(), words, lined: None }),
         }
     }
 }

@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use spirv::{BuiltIn, Capability, Decoration, Dim, StorageClass};
+use spirv::{BuiltIn, Decoration, Dim, Op, StorageClass};
 
-use crate::module::{self, Constants, Id, Module, Program, Target, Type};
+use crate::module::{self, Constants, Id, ImageAccess, Module, Program, Target, Type};
 use crate::test::{Scalar, Stage};
 
-/// The elements given to a run-time array of data, and of descriptors.
-const RUNTIME_ELEMENTS: u32 = 256;
-const RUNTIME_DESCRIPTORS: u32 = 8;
+/// A run-time array, or a long one, is followed for as many elements as hold this many numbers, within these bounds.
+const ARRAY_LEAVES: usize = 8192;
+const ARRAY_ELEMENTS: [usize; 2] = [8, 4096];
+const RUNTIME_DESCRIPTORS: u32 = 64;
 const MAX_LEAVES: usize = 1 << 18;
 const MAX_DEPTH: usize = 64;
 
@@ -18,10 +19,14 @@ pub(super) struct Interface {
     pub stage: Stage,
     pub entry: String,
     pub variables: Vec<Variable>,
+    /// With no specialization.
+    pub constants: Constants,
 }
 
 pub(super) struct Variable {
-    pub id: u32,
+    pub id: Id,
+    /// What it holds, or each of its descriptors.
+    pub ty: Id,
     pub name: String,
     pub class: StorageClass,
     pub slot: (u32, u32),
@@ -30,6 +35,8 @@ pub(super) struct Variable {
     pub content: Content,
     /// An image or sampler that depths are compared with.
     pub compares: bool,
+    /// An image of integers, or a sampler for one.
+    pub is_unfiltered: bool,
 }
 
 pub(super) enum Content {
@@ -43,6 +50,7 @@ pub(super) struct ImageType {
     pub scalar: Scalar,
     pub dim: Dim,
     pub arrayed: bool,
+    pub multisampled: bool,
     pub storage: bool,
     pub combined: bool,
     /// The number of its `ImageFormat`.
@@ -62,6 +70,10 @@ pub(super) struct Leaf {
     pub location: u32,
     pub component: u32,
     pub builtin: Option<BuiltIn>,
+    /// Of a device address, the type that it points to.
+    pub pointee: Option<Id>,
+    /// In a matrix, whether it is on the diagonal.
+    pub is_diagonal: Option<bool>,
 }
 
 impl Interface {
@@ -72,15 +84,29 @@ impl Interface {
             let kind = first.stage.map_or("another".to_owned(), |stage| format!("a {}", stage.name()));
             return Err(format!("only vertex, fragment and compute shaders can be compared, and this is {kind} one"));
         };
-        if module.has_capability(Capability::PhysicalStorageBufferAddresses) {
-            return Err("it uses device addresses, which cannot be seeded".to_owned());
-        }
         let (entry, program) = (first.name.clone(), Program::new(&module, first, &[]));
-        let accesses = program.image_accesses().into_iter().filter(|access| access.compares);
-        let comparing = accesses.flat_map(|it| [it.images, it.samplers].concat()).map(|it| it.variable.id).collect();
-        let read = |variable| read_variable(&program, variable, &comparing).transpose();
-        let variables = program.variables.iter().filter_map(read).collect::<Result<_, _>>()?;
-        Ok(Interface { module, stage, entry, variables })
+        let accesses = program.image_accesses();
+        let taking_part = |is_wanted: &dyn Fn(&ImageAccess) -> bool| {
+            let origins =
+                accesses.iter().filter(|it| is_wanted(it)).flat_map(|it| it.images.iter().chain(&it.samplers));
+            origins.map(|origin| origin.variable.id).collect::<HashSet<_>>()
+        };
+        let has_integers =
+            |ty| module.image(ty).is_some_and(|it| matches!(module.ty(it.sampled_type), Type::Int { .. }));
+        let comparing = taking_part(&|access| access.compares);
+        let unfiltered = taking_part(&|access| access.images.iter().any(|image| has_integers(image.variable.ty)));
+        let read =
+            |variable: &module::Variable| read_variable(&program, variable, [&comparing, &unfiltered]).transpose();
+        let variables = with_stage_variables(&program).iter().filter_map(read).collect::<Result<_, _>>()?;
+        let constants = program.constants;
+        Ok(Interface { module, stage, entry, variables, constants })
+    }
+
+    /// The scalars behind a device address.
+    pub fn leaves_of(&self, ty: Id) -> Result<Vec<Leaf>, String> {
+        let mut flattener =
+            Flattener { module: &self.module, constants: &self.constants, leaves: Vec::new(), location: 0 };
+        flattener.flatten(ty, &Leaf::default(), (ty, None)).map(|()| flattener.leaves)
     }
 
     /// The scalars of the stage's inputs or outputs, each with its variable.
@@ -94,12 +120,44 @@ impl Variable {
     pub fn leaves(&self) -> &[Leaf] {
         if let Content::Data(leaves) = &self.content { leaves } else { &[] }
     }
+
+    pub fn is_buffer(&self) -> bool {
+        matches!(self.class, StorageClass::PushConstant | StorageClass::StorageBuffer | StorageClass::Uniform)
+    }
+
+    /// Whether both stand for the same image or sampler.
+    pub fn is_alias_of(&self, other: &Variable) -> bool {
+        self.slot == other.slot
+            && match (&self.content, &other.content) {
+                (Content::Image(a), Content::Image(b)) => a.kind() == b.kind() && a.scalar == b.scalar,
+                (Content::Sampler, Content::Sampler) => true,
+                _ => false,
+            }
+    }
+}
+
+impl ImageType {
+    /// All that an image must have to fit it, apart from the format.
+    pub fn kind(self) -> String {
+        format!("{:?} {} {} {}", self.dim, self.arrayed, self.multisampled, self.storage)
+    }
+}
+
+/// The variables that the code uses, and the inputs and outputs that the entry point only lists.
+fn with_stage_variables(program: &Program) -> Vec<module::Variable> {
+    let entry = program.module.declarations().find(|it| it.op() == Op::EntryPoint);
+    let listed = entry.and_then(|it| it.operands.get(3 + program.entry.name.len() / 4..)).unwrap_or_default();
+    let used: HashSet<_> = program.variables.iter().map(|it| it.id).collect();
+    let is_listed = |it: &module::Variable| {
+        matches!(it.class, StorageClass::Input | StorageClass::Output) && listed.contains(&it.id)
+    };
+    program.module.variables.iter().copied().filter(|it| used.contains(&it.id) || is_listed(it)).collect()
 }
 
 fn read_variable(
     program: &Program,
     variable: &module::Variable,
-    comparing: &HashSet<Id>,
+    [comparing, unfiltered]: [&HashSet<Id>; 2],
 ) -> Result<Option<Variable>, String> {
     use StorageClass::{Input, Output, PushConstant, StorageBuffer, Uniform, UniformConstant};
     let (module, &module::Variable { id, class, mut ty, .. }) = (program.module, variable);
@@ -115,7 +173,9 @@ fn read_variable(
     let content = match module.ty(ty) {
         Type::Sampler => Content::Sampler,
         _ if class == UniformConstant => {
-            Content::Image(image_type(module, ty, &mut compares).ok_or_else(|| format!("{name} cannot be seeded"))?)
+            let kind = module.definition(ty).map_or("Type", |it| it.name());
+            let refusal = || format!("{name} is an Op{kind}, which cannot be seeded");
+            Content::Image(image_type(module, ty, &mut compares).ok_or_else(refusal)?)
         }
         _ => {
             let mut flattener = Flattener { module, constants: &program.constants, leaves: Vec::new(), location: 0 };
@@ -124,7 +184,8 @@ fn read_variable(
             Content::Data(flattener.leaves)
         }
     };
-    Ok(Some(Variable { id, name, class, slot: module.slot(id).unwrap_or_default(), count, content, compares }))
+    let (slot, is_unfiltered) = (module.slot(id).unwrap_or_default(), unfiltered.contains(&id));
+    Ok(Some(Variable { id, ty, name, class, slot, count, content, compares, is_unfiltered }))
 }
 
 /// `None` for a run-time array.
@@ -138,14 +199,8 @@ fn image_type(module: &Module, ty: Id, compares: &mut bool) -> Option<ImageType>
     let module::ImageType { sampled_type, dim, depth, arrayed, multisampled, storage, format } = module.image(ty)?;
     *compares |= combined && depth;
     let scalar = module.ty(sampled_type).scalar()?;
-    (dim != Dim::DimSubpassData && !multisampled).then_some(ImageType {
-        scalar,
-        dim,
-        arrayed,
-        storage,
-        combined,
-        format,
-    })
+    let storage = storage && dim != Dim::DimSubpassData;
+    Some(ImageType { scalar, dim, arrayed, multisampled, storage, combined, format })
 }
 
 struct Flattener<'a> {
@@ -186,16 +241,27 @@ impl Flattener<'_> {
             }),
             Type::Array { element, length: given } => {
                 let stride = module.decoration((ty, None), Decoration::ArrayStride).unwrap_or(0) as usize;
-                let length = length(self.constants, given)?.unwrap_or(RUNTIME_ELEMENTS).min(MAX_LEAVES as u32 + 2);
-                (0..length).try_for_each(|at| self.flatten(element, &leaf.step(at, &format!("[{at}]"), stride), member))
+                let (length, before) = (length(self.constants, given)?.unwrap_or(u32::MAX), self.leaves.len());
+                self.flatten(element, &leaf.step(0, "[0]", stride), member)?;
+                let [least, most] = ARRAY_ELEMENTS;
+                let length = length.min((ARRAY_LEAVES / (self.leaves.len() - before).max(1)).clamp(least, most) as u32);
+                (1..length).try_for_each(|at| self.flatten(element, &leaf.step(at, &format!("[{at}]"), stride), member))
             }
             Type::Matrix { column, count } => {
                 let stride = module.decoration(member, Decoration::MatrixStride).unwrap_or(0) as usize;
                 let size = module.component(column).scalar().map_or(0, Scalar::size);
                 let (across, down) =
                     if module.has(member, Decoration::RowMajor) { (size, stride) } else { (stride, size) };
-                (0..count.min(4))
-                    .try_for_each(|at| self.vector(column, &leaf.step(at, &format!("[{at}]"), across), Some(down)))
+                (0..count.min(4)).try_for_each(|at| {
+                    let first = self.leaves.len();
+                    self.vector(column, &leaf.step(at, &format!("[{at}]"), across), Some(down))?;
+                    self.leaves[first..].iter_mut().zip(0..).for_each(|(it, row)| it.is_diagonal = Some(row == at));
+                    Ok(())
+                })
+            }
+            Type::Pointer { pointee: pointee @ Some(_), .. } => {
+                self.leaves.push(Leaf { scalar: Some(Scalar::U64), type_id: ty, pointee, ..leaf.clone() });
+                Ok(())
             }
             _ => self.vector(ty, leaf, None),
         }

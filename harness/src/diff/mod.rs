@@ -1,39 +1,72 @@
-//! Runs two modules on the same seeded inputs, and compares all that they write.
+//! Runs two modules on the same inputs, and compares all that they write.
+//!
+//! A [`pair`] of modules shares one [`plan`] of resources. The [`search`] fills them, and the [`judge`] runs both modules
+//! on the reference device. What they ask there becomes [`goals`] for later inputs. Some of those then go to a [`device`].
 
 mod bindings;
 mod capture;
 pub mod command;
+mod constants;
+mod coverage;
+mod device;
+mod feeder;
+mod goals;
+mod guess;
 mod inputs;
 mod interface;
+mod judge;
+mod launch;
+mod outputs;
+mod pair;
+mod plan;
+mod search;
+mod solve;
 mod stages;
+mod style;
+mod summary;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, HashMap};
 use std::fmt;
+use std::time::Duration;
 
-use self::inputs::{Inputs, Round};
+use self::device::Devices;
 use self::interface::Interface;
-use crate::test::{Format, ResourceId, Scalar, Test, Value};
-use crate::{Problem, Session};
-
-/// Small whole numbers keep indices and loop bounds in range; the last round adds negative ones.
-const ROUNDS: [Round; 3] =
-    [Round { number: 0, signed: false }, Round { number: 1, signed: false }, Round { number: 2, signed: true }];
-const SHOWN_DIFFERENCES: usize = 5;
+use self::judge::Judge;
+use self::pair::Pair;
+use self::search::{End, Search};
+use self::summary::Summary;
+use crate::backend::reference;
+use crate::{Session, SessionOptions};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub seed: u64,
-    /// The share of the larger value, or of 1, by which floats may differ.
+    /// The share of the larger value by which floats may differ.
     pub tolerance: f64,
+    /// The least number of workgroups.
     pub groups: u32,
+    /// How long to search, where 1 is the usual.
+    pub effort: f64,
+    /// When the search ends in any case.
+    pub time: Duration,
+    /// Of the reference device.
+    pub subgroup_size: u32,
+    pub budget: u64,
+}
+
+impl Settings {
+    /// The usual ones. The search gets half of the session's time.
+    pub fn for_session(options: &SessionOptions) -> Settings {
+        let reference::Settings { subgroup_size, budget, .. } = options.reference_settings();
+        Settings { seed: 0, tolerance: 1e-4, groups: 1, effort: 1.0, time: options.timeout / 2, subgroup_size, budget }
+    }
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Verdict {
-    /// With the count of written numbers that were compared.
-    Equal(usize),
+    /// With the evidence.
+    Equal(String),
     Different(String),
     Inconclusive(String),
 }
@@ -42,150 +75,56 @@ pub enum Verdict {
 pub struct Side<'a> {
     pub name: &'a str,
     pub words: &'a [u32],
+    /// The same code with line numbers, for messages.
+    pub lined: Option<&'a [u32]>,
     pub session: usize,
 }
 
-/// One number that a shader may write.
-struct Output {
-    /// Finds the same number on the other side.
-    key: String,
-    name: String,
-    resource: ResourceId,
-    offset: usize,
-    encoding: Encoding,
-}
-
-#[derive(Clone, Copy)]
-enum Encoding {
-    Plain(Scalar),
-    Channel(Format, usize),
-}
-
-/// A test, with what to look at afterwards.
-#[derive(Default)]
-struct Experiment {
-    test: Test,
-    outputs: Vec<Output>,
-}
-
-/// What a run wrote, by [`Output::key`], with names. Numbers that kept their first value are left out.
-type Written = BTreeMap<String, (String, Value)>;
-
 pub fn compare(sessions: &mut [Session], sides: [Side; 2], settings: Settings) -> Verdict {
-    investigate(sessions, &sides, settings).unwrap_or_else(Verdict::Inconclusive)
+    let (Ok(verdict) | Err(verdict)) = investigate(sessions, &sides, settings);
+    verdict
 }
 
-fn investigate(sessions: &mut [Session], sides: &[Side; 2], settings: Settings) -> Result<Verdict, String> {
-    let read = |side: &Side| Interface::read(side.words).map_err(|cause| format!("{}: {cause}", side.name));
+fn investigate(sessions: &mut [Session], sides: &[Side; 2], settings: Settings) -> Result<Verdict, Verdict> {
+    let read = |side: &Side| {
+        Interface::read(side.words).map_err(|cause| Verdict::Inconclusive(format!("{}: {cause}", side.name)))
+    };
     let interfaces = [read(&sides[0])?, read(&sides[1])?];
-    if interfaces[0].stage != interfaces[1].stage {
-        return Ok(Verdict::Different(format!(
-            "a {} and a {} shader",
-            interfaces[0].stage.name(),
-            interfaces[1].stage.name()
-        )));
+    let [first, second] = interfaces.each_ref().map(|it| it.stage);
+    if first != second {
+        return Ok(Verdict::Different(format!("a {} and a {} shader", first.name(), second.name())));
     }
-    let mut compared = 0;
-    for round in ROUNDS {
-        let mut inputs = Inputs::new(settings.seed, round, &interfaces);
-        let mut prepare = |index: usize| {
-            stages::experiment(&interfaces[index], &mut inputs, settings.groups)
-                .map_err(|cause| format!("{}: {cause}", sides[index].name))
-        };
-        let experiments = [prepare(0)?, prepare(1)?];
-        let mut run = |index: usize| run(&mut sessions[sides[index].session], &experiments[index], sides[index].name);
-        let results = [run(0)?, run(1)?];
-        let found = differences(&results, &experiments, settings.tolerance);
-        if found.is_empty() {
-            compared += results[0].len();
-            continue;
+    let mut pair = Pair::new(interfaces, sides, settings).map_err(Verdict::Inconclusive)?;
+    let has_device = !sessions[sides[0].session].is_reference();
+    let mut devices = Devices { sessions, sides, settings };
+    let searched = Judge::new(&mut pair, sides, settings, settings.subgroup_size, |_| {}).map(|mut judge| {
+        let mut search = Search::new(&mut judge, settings);
+        (search.run(), search.findings)
+    });
+    let findings = match searched {
+        Ok((End::Different(text), _)) => return Ok(Verdict::Different(text)),
+        Ok((End::Exhausted, findings)) => findings,
+        Err(problem) | Ok((End::Unsupported(problem), _)) if has_device => {
+            return devices.compare_blindly(&mut pair, &problem);
         }
-        for (index, first) in results.iter().enumerate() {
-            let same = |key: &String, again: &Written| {
-                first.get(key).zip(again.get(key)).is_some_and(|(a, b)| agree(a.1, b.1, 0.0))
-            };
-            let again = run(index)?;
-            if let Some(key) = first.keys().chain(again.keys()).find(|key| !same(key, &again)) {
-                let name = &first.get(key).unwrap_or_else(|| &again[key]).0;
-                return Err(format!("{} is not repeatable: two runs disagree on {name}", sides[index].name));
-            }
-        }
-        return Ok(Verdict::Different(describe(&found, sides, round)));
-    }
-    if compared == 0 { Err("neither shader wrote anything".to_owned()) } else { Ok(Verdict::Equal(compared)) }
-}
-
-fn run(session: &mut Session, experiment: &Experiment, name: &str) -> Result<Written, String> {
-    let bytes = session.play_and_read(&experiment.test).map_err(|problem| match problem {
-        Problem::Timeout(_) => format!("{name} timed out"),
-        _ => format!("{name} did not run: {problem}"),
-    })?;
-    let written = |output: &Output| {
-        let value = output.read(&bytes[output.resource])?;
-        let is_unchanged =
-            output.read(&experiment.test[output.resource].data).is_some_and(|first| agree(first, value, 0.0));
-        (!is_unchanged).then(|| (output.key.clone(), (output.name.clone(), value)))
+        Err(problem) | Ok((End::Unsupported(problem), _)) => return Ok(Verdict::Inconclusive(problem.to_string())),
     };
-    Ok(experiment.outputs.iter().filter_map(written).collect())
-}
-
-impl Output {
-    fn read(&self, bytes: &[u8]) -> Option<Value> {
-        match self.encoding {
-            Encoding::Plain(scalar) => scalar.read(bytes, self.offset),
-            Encoding::Channel(format, channel) => {
-                let value = format.decode(bytes.get(self.offset..)?.get(..format.texel_size())?)[channel];
-                Some(if format.is_integer() { Value::Int(value as i128) } else { Value::Float(value) })
-            }
-        }
+    if findings.numbers == 0 {
+        return Ok(Verdict::Inconclusive(Summary { pair: &mut pair, sides, settings, findings }.why_nothing()));
     }
-}
-
-fn agree(a: Value, b: Value, tolerance: f64) -> bool {
-    match (a, b) {
-        (Value::Float(a), Value::Float(b)) if a.is_finite() && b.is_finite() => {
-            (a - b).abs() <= tolerance * a.abs().max(b.abs()).max(1.0)
-        }
-        (Value::Float(a), Value::Float(b)) => a == b || (a.is_nan() && b.is_nan()),
-        _ => a == b,
-    }
-}
-
-/// A number's name, and its value on each side that wrote it.
-type Difference = (String, [Option<Value>; 2]);
-
-fn differences(results: &[Written; 2], experiments: &[Experiment; 2], tolerance: f64) -> Vec<Difference> {
-    let mut outputs = HashMap::new();
-    let mut found = Vec::new();
-    for (experiment, output) in experiments.iter().flat_map(|it| it.outputs.iter().map(move |output| (it, output))) {
-        let values = results.each_ref().map(|written| written.get(&output.key).map(|entry| entry.1));
-        // Writing nearly what was there already is no difference from leaving it.
-        let first = output.read(&experiment.test[output.resource].data);
-        let is_same = values[0].or(first).zip(values[1].or(first)).is_none_or(|(a, b)| agree(a, b, tolerance));
-        if outputs.insert(&output.key, ()).is_none() && !is_same {
-            found.push((output.name.clone(), values));
-        }
-    }
-    found
-}
-
-fn describe(found: &[Difference], sides: &[Side; 2], round: Round) -> String {
-    let show = |value: Option<Value>| match value {
-        Some(Value::Float(number)) if f64::from(number as f32) == number => format!("{:?}", number as f32),
-        _ => value.map_or("unwritten".to_owned(), |value| value.to_string()),
+    let on_device = match has_device.then(|| devices.confirm(&mut pair, &findings.corpus)).transpose()? {
+        Some(Err(cause)) if sides[0].session != sides[1].session => return Ok(Verdict::Inconclusive(cause)),
+        Some(Err(cause)) => format!("\n  only the reference device ran them, since {cause}"),
+        Some(Ok(count)) => format!("\n  the device agrees on the {count} of them that it ran"),
+        None => String::new(),
     };
-    let line = |(name, [a, b]): &Difference| {
-        format!("\n  {name}: {} from {}, {} from {}", show(*a), sides[0].name, show(*b), sides[1].name)
-    };
-    let lines: String = found.iter().take(SHOWN_DIFFERENCES).map(line).collect();
-    let inputs = if round.signed { "with negative integers" } else { "with small integers" };
-    format!("{} of the numbers, in round {} ({inputs}){lines}", found.len(), round.number + 1)
+    Ok(Verdict::Equal(Summary { pair: &mut pair, sides, settings, findings }.evidence(&on_device)))
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Verdict::Equal(count) => write!(out, "equal: {count} numbers compared"),
+            Verdict::Equal(text) => write!(out, "equal: {text}"),
             Verdict::Different(text) => write!(out, "different: {text}"),
             Verdict::Inconclusive(text) => write!(out, "inconclusive: {text}"),
         }

@@ -1,59 +1,71 @@
-//! Builds the test that feeds one shader and collects its outputs.
+//! Builds the pipeline that feeds one shader and collects its outputs.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
+use std::rc::Rc;
 
 use ash::vk::{CompareOp, DescriptorType, PrimitiveTopology};
 use spirv::{BuiltIn, Capability, StorageClass};
 
-use super::capture::{self, StageOutput, blank, captured};
-use super::inputs::Inputs;
+use super::capture::{self, Capture, StageOutput, captured};
 use super::interface::{Interface, Leaf};
-use super::{Encoding, Experiment, Output, bindings};
+use super::plan::{Layout, Plan, Shape};
+use super::{bindings, feeder};
 use crate::module::Editor;
 use crate::test::{
-    Attachment, Code, Draw, Format, Graphics, Image, Pipeline, PipelineKind, PipelineStage, Resource, ResourceId,
-    Scalar, Shader, Stage, VertexInput,
+    Attachment, Code, Format, Graphics, Pipeline, PipelineKind, PipelineStage, ResourceId, Scalar, Shader, ShaderId,
+    Stage, VertexInput,
 };
+use crate::{Session, SessionOptions};
 
-const SIDE: u32 = 4;
-const PIXELS: usize = (SIDE * SIDE) as usize;
 const MAX_LOCATIONS: u32 = 128;
 
-pub(super) fn experiment(interface: &Interface, inputs: &mut Inputs, groups: u32) -> Result<Experiment, String> {
-    let mut experiment = Experiment::default();
+/// The shader that is compared. A fragment shader's feeder follows it.
+pub(super) const SUBJECT: ShaderId = ShaderId(0);
+
+/// What stays the same in every run of one module.
+pub(super) struct Rig {
+    pub shaders: Vec<Shader>,
+    /// Its last stage is the subject.
+    pub pipeline: Pipeline,
+}
+
+pub(super) fn rig(interfaces: &[Interface; 2], side: usize, plan: &mut Plan) -> Result<Rig, String> {
+    let interface = &interfaces[side];
     let (mut module, mut pipeline) = (Editor::new(&interface.module), Pipeline::new(PipelineKind::Compute));
-    bindings::bind(interface, &mut module, &mut pipeline, &mut experiment, inputs)?;
-    let outputs = stage_outputs(interface)?;
+    bindings::bind((interfaces, side), plan, &mut module, &mut pipeline)?;
+    let (outputs, binding, mut feeder) = (stage_outputs(interface)?, pipeline.bindings.len() as u32, None);
+    if located_inputs(interface).any(|(_, leaf, _)| leaf.location >= MAX_LOCATIONS) {
+        return Err(format!("an input lies past location {MAX_LOCATIONS}"));
+    }
     match interface.stage {
         Stage::Vertex => {
-            let binding = pipeline.bindings.len() as u32;
-            capture::wrap(&interface.module, &mut module, &outputs, Some(binding));
-            pipeline =
-                pipeline.bind(0, binding, DescriptorType::STORAGE_BUFFER, capture_buffer(&outputs, &mut experiment));
-            pipeline.kind = PipelineKind::Graphics(Box::new(vertex_state(interface, inputs, &mut experiment)?));
+            let (buffer, offsets) = capture_buffer(interfaces, &outputs, plan)?;
+            capture::wrap(&interface.module, &mut module, &outputs, Some(Capture { binding, offsets }));
+            pipeline = pipeline.bind(0, binding, DescriptorType::STORAGE_BUFFER, buffer);
+            pipeline.kind = PipelineKind::Graphics(Box::new(vertex_state(interfaces, side, plan)?));
         }
         Stage::Fragment => {
             capture::wrap(&interface.module, &mut module, &outputs, None);
-            let feeder = experiment.test.add_shader(Shader::glsl(Stage::Vertex, feeder(interface, inputs)?));
-            pipeline.stages.push(PipelineStage::new(feeder, Stage::Vertex));
-            pipeline.kind = PipelineKind::Graphics(Box::new(fragment_state(&outputs, &mut experiment)?));
+            let layout = input_layout(interfaces, |leaf, scalar| (feeder::offset_of(leaf), captured(scalar)));
+            feeder = Some(compile_vertex_shader(feeder::source(interface, binding, layout.size().max(32))?)?);
+            let corners = plan.store("corners", "", false, || Shape::Corners(layout));
+            pipeline = pipeline.bind(0, binding, DescriptorType::UNIFORM_BUFFER, corners);
+            pipeline.stages.push(PipelineStage::new(ShaderId(1), Stage::Vertex));
+            pipeline.kind = PipelineKind::Graphics(Box::new(fragment_state(&outputs, plan)?));
         }
         _ => {}
     }
-    let test = &mut experiment.test;
-    // Seeded indices may be out of range, where only this makes the results the same each time.
-    test.requirements.features.push("robustBufferAccess".to_owned());
-    let shader = test.add_shader(Shader::new(&interface.entry, Code::Words(module.words())));
-    pipeline
-        .stages
-        .push(PipelineStage { entry: interface.entry.clone(), ..PipelineStage::new(shader, interface.stage) });
-    match interface.stage {
-        Stage::Compute => test.dispatch(pipeline, [groups, 1, 1]),
-        Stage::Vertex => test.draw(pipeline, Draw { first: 3, ..Draw::vertices(1) }),
-        _ => test.draw(pipeline, Draw::vertices(3)),
-    }
-    Ok(experiment)
+    let entry = interface.entry.clone();
+    let subject = Shader::new(&entry, Code::Words(module.words()));
+    pipeline.stages.push(PipelineStage { entry, ..PipelineStage::new(SUBJECT, interface.stage) });
+    Ok(Rig { shaders: [subject].into_iter().chain(feeder).collect(), pipeline })
+}
+
+fn compile_vertex_shader(text: String) -> Result<Shader, String> {
+    let session = Session::new(&SessionOptions::new().with_device(crate::device::REFERENCE))?;
+    let compiled = session.compile(&Shader::glsl(Stage::Vertex, text));
+    let words = compiled.map_err(|problem| format!("no vertex shader can feed it: {problem}"))?.words;
+    Ok(Shader::new("feeder", Code::Words(words)))
 }
 
 fn stage_outputs(interface: &Interface) -> Result<Vec<StageOutput<'_>>, String> {
@@ -62,7 +74,7 @@ fn stage_outputs(interface: &Interface) -> Result<Vec<StageOutput<'_>>, String> 
         Some(BuiltIn::ClipDistance) => interface.module.has_capability(Capability::ClipDistance),
         Some(BuiltIn::CullDistance) => interface.module.has_capability(Capability::CullDistance),
         Some(BuiltIn::SampleMask | BuiltIn::FragStencilRefEXT) => false,
-        _ => true,
+        _ => leaf.pointee.is_none(),
     };
     let leaves = interface.leaves(StorageClass::Output).filter(|(_, leaf)| is_usable(leaf));
     let outputs: Vec<StageOutput> =
@@ -75,101 +87,79 @@ fn stage_outputs(interface: &Interface) -> Result<Vec<StageOutput<'_>>, String> 
         .ok_or_else(|| format!("an output lies past location {MAX_LOCATIONS}"))
 }
 
-fn capture_buffer(outputs: &[StageOutput], experiment: &mut Experiment) -> ResourceId {
-    let mut data = vec![0; 4];
-    let resource = ResourceId(experiment.test.resources.len());
-    for (&(variable, leaf, scalar), offset) in outputs.iter().zip((0..).step_by(4)) {
-        captured(scalar).write(&mut data, offset, blank(scalar).into());
-        let (key, name) = (leaf.stage_key(), format!("{}{}", variable.name, leaf.name));
-        experiment.outputs.push(Output { key, name, resource, offset, encoding: Encoding::Plain(captured(scalar)) });
+/// A buffer with a word for each output of either module, and where `outputs` are in it.
+fn capture_buffer(
+    interfaces: &[Interface; 2],
+    outputs: &[StageOutput],
+    plan: &mut Plan,
+) -> Result<(ResourceId, Vec<usize>), String> {
+    let (mut layout, mut offsets) = (Layout::default(), BTreeMap::new());
+    let key = |&(_, leaf, scalar): &StageOutput| (leaf.stage_key(), scalar.is_float());
+    for output @ (variable, leaf, scalar) in [stage_outputs(&interfaces[0])?, stage_outputs(&interfaces[1])?].concat() {
+        let next = 4 * offsets.len();
+        let offset = *offsets.entry(key(&output)).or_insert(next);
+        layout.add(offset, captured(scalar), format!("{}{}", variable.name, leaf.name), None);
     }
-    experiment.test.add_resource(Resource::buffer("captured outputs", &data))
+    let buffer = plan.store("captured", "", true, || Shape::Captured(Rc::new(layout)));
+    Ok((buffer, outputs.iter().map(|output| offsets[&key(output)]).collect()))
 }
 
-/// The scalar at each location and component of the stage's inputs.
-fn located_inputs(interface: &Interface) -> BTreeMap<u32, BTreeMap<u32, Scalar>> {
-    let mut locations = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for (_, leaf) in interface.leaves(StorageClass::Input).filter(|(_, leaf)| leaf.builtin.is_none()) {
-        locations.entry(leaf.location).or_default().extend(leaf.scalar.map(|scalar| (leaf.component, scalar)));
-    }
-    locations
+/// The inputs of the stage that have locations.
+fn located_inputs(interface: &Interface) -> impl Iterator<Item = StageOutput<'_>> {
+    let leaves = interface.leaves(StorageClass::Input).filter(|(_, leaf)| leaf.builtin.is_none());
+    leaves.filter_map(|(variable, leaf)| Some((variable, leaf, leaf.scalar?)))
 }
 
-fn vertex_state(interface: &Interface, inputs: &Inputs, experiment: &mut Experiment) -> Result<Graphics, String> {
-    let mut graphics =
-        Graphics { topology: PrimitiveTopology::POINT_LIST, rasterizer_discard: true, ..Graphics::new([1, 1]) };
-    for (location, components) in located_inputs(interface) {
-        let Some(&scalar) = components.values().next() else { continue };
-        let format =
-            Format::of(scalar, if scalar.size() == 8 { 2 } else { 4 }).ok_or("a vertex input has no format")?;
-        let (mut source, mut data) = (inputs.source(&format!("location {location}")), Vec::new());
-        (0..4).for_each(|index| scalar.write(&mut data, index * scalar.size(), source.number(scalar)));
-        let resource = experiment.test.add_resource(Resource::buffer(format!("location {location}"), &data));
-        graphics.vertex_inputs.push(VertexInput { stride: 0, ..VertexInput::new(location, resource, format) });
+/// `place` gives the offset and the type with which an input is stored.
+fn input_layout(interfaces: &[Interface; 2], place: impl Fn(&Leaf, Scalar) -> (usize, Scalar)) -> Rc<Layout> {
+    let mut layout = Layout::default();
+    let inputs = interfaces.iter().flat_map(located_inputs);
+    for (variable, leaf, scalar) in inputs.filter(|(_, leaf, _)| leaf.location < MAX_LOCATIONS) {
+        let (offset, stored) = place(leaf, scalar);
+        layout.add(offset, stored, format!("{}{}", variable.name, leaf.name), leaf.is_diagonal);
     }
-    Ok(graphics)
+    Rc::new(layout)
 }
 
-/// A vertex shader that covers the target, and gives each input of the fragment shader seeded values.
-fn feeder(interface: &Interface, inputs: &Inputs) -> Result<String, String> {
-    let (mut declarations, mut body) = (String::new(), String::new());
-    for (location, components) in located_inputs(interface) {
-        for (component, scalar) in components {
-            let mut source = inputs.source(&format!("location {location} component {component}"));
-            let [a, b, c] = [(); 3].map(|()| source.number(scalar));
-            let kind = if scalar.is_float() {
-                "float"
-            } else if scalar.is_signed() {
-                "int"
-            } else {
-                "uint"
-            };
-            let (ty, name) = (format!("{kind}{}_t", scalar.size() * 8), format!("v{location}_{component}"));
-            _ = writeln!(declarations, "layout(location = {location}, component = {component}) out {ty} {name};");
-            _ = writeln!(body, "    {name} = {ty}(vec3({a}, {b}, {c})[gl_VertexIndex]);");
+fn vertex_state(interfaces: &[Interface; 2], side: usize, plan: &mut Plan) -> Result<Graphics, String> {
+    let offset =
+        |leaf: &Leaf, scalar: Scalar| 16 * leaf.location as usize + leaf.component as usize * scalar.size().min(4);
+    let layout = input_layout(interfaces, |leaf, scalar| (offset(leaf, scalar), scalar));
+    let resource = plan.store("attributes", "", false, || Shape::Buffer(layout));
+    let mut inputs = BTreeMap::new();
+    for (_, leaf, scalar) in located_inputs(&interfaces[side]) {
+        // Three or four 64-bit components are one attribute that takes two locations.
+        let spills = scalar.size() == 8 && leaf.name.ends_with(['z', 'w']);
+        let format = Format::of(scalar, if scalar.size() == 8 && !spills { 2 } else { 4 });
+        let location = leaf.location.saturating_sub(spills.into());
+        let input = VertexInput::new(location, resource, format.ok_or("a vertex input has no format")?);
+        inputs.insert(location, VertexInput { stride: 0, offset: 16 * location, ..input });
+    }
+    let (topology, vertex_inputs) = (PrimitiveTopology::POINT_LIST, inputs.into_values().collect());
+    Ok(Graphics { topology, vertex_inputs, rasterizer_discard: true, ..Graphics::new([1, 1]) })
+}
+
+/// Depth is always written, so that it shows which fragments were discarded.
+fn fragment_state(outputs: &[StageOutput], plan: &mut Plan) -> Result<Graphics, String> {
+    let depth = || Shape::Attachment(Format::named("D32_SFLOAT"), [Some("the depth".to_owned()), None, None, None]);
+    let mut graphics = Graphics {
+        topology: PrimitiveTopology::TRIANGLE_LIST,
+        depth_stencil: Some(plan.store("depth", "depth", true, depth)),
+        depth_test: true,
+        depth_write: true,
+        depth_compare: CompareOp::ALWAYS,
+        ..Graphics::new([1, 1])
+    };
+    for &(variable, leaf, scalar) in outputs.iter().filter(|output| output.1.builtin.is_none()) {
+        let format = Format::of(captured(scalar), 4).ok_or("an output has no format")?;
+        let key = format!("location {} {}", leaf.location, format.name());
+        let id = plan.store(&key, &variable.name, true, || Shape::Attachment(format, Default::default()));
+        if let Shape::Attachment(_, names) = &mut plan.stores[id.0].shape {
+            names[leaf.component as usize % 4].get_or_insert(format!("{}{}", variable.name, leaf.name));
         }
-    }
-    if declarations.lines().count() > 4 * MAX_LOCATIONS as usize {
-        return Err(format!("its inputs take over {MAX_LOCATIONS} locations"));
-    }
-    Ok(format!(
-        "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n{declarations}void main() {{\n{body}    \
-         gl_Position = vec4(gl_VertexIndex == 1 ? 3 : -1, gl_VertexIndex == 2 ? 3 : -1, 0.25, 1);\n}}\n"
-    ))
-}
-
-fn fragment_state(outputs: &[StageOutput], experiment: &mut Experiment) -> Result<Graphics, String> {
-    let mut graphics = Graphics { topology: PrimitiveTopology::TRIANGLE_LIST, ..Graphics::new([SIDE; 2]) };
-    for &(variable, leaf, scalar) in outputs {
-        let is_depth = leaf.builtin == Some(BuiltIn::FragDepth);
-        let format = if is_depth { Format::parse("D32_SFLOAT") } else { Format::of(captured(scalar), 4) }
-            .ok_or("an output has no format")?;
-        let image = || {
-            Resource::image(
-                &variable.name,
-                format,
-                Image::flat(SIDE, SIDE),
-                format.encode([blank(scalar); 4]).repeat(PIXELS),
-            )
-        };
-        let resource = if is_depth {
-            (graphics.depth_test, graphics.depth_write, graphics.depth_compare) = (true, true, CompareOp::ALWAYS);
-            *graphics.depth_stencil.get_or_insert_with(|| experiment.test.add_resource(image()))
-        } else {
-            let location = leaf.location as usize;
-            graphics.colors.resize(graphics.colors.len().max(location + 1), None);
-            graphics.colors[location]
-                .get_or_insert_with(|| Attachment::new(experiment.test.add_resource(image())))
-                .resource
-        };
-        for pixel in 0..PIXELS {
-            let (x, y) = (pixel as u32 % SIDE, pixel as u32 / SIDE);
-            let (key, name) =
-                (format!("{} {pixel}", leaf.stage_key()), format!("{}{} at ({x}, {y})", variable.name, leaf.name));
-            let (offset, encoding) =
-                (pixel * format.texel_size(), Encoding::Channel(format, leaf.component as usize % 4));
-            experiment.outputs.push(Output { key, name, resource, offset, encoding });
-        }
+        let location = leaf.location as usize;
+        graphics.colors.resize(graphics.colors.len().max(location + 1), None);
+        graphics.colors[location] = Some(Attachment::new(id));
     }
     Ok(graphics)
 }

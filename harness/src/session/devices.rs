@@ -25,9 +25,9 @@ impl SessionOptions {
         })
     }
 
-    pub(super) fn reference_settings(&self) -> reference::Settings {
+    pub(crate) fn reference_settings(&self) -> reference::Settings {
         let subgroup_size = self.subgroup_size.unwrap_or(reference::Settings::default().subgroup_size);
-        reference::Settings { subgroup_size, budget: self.budget }
+        reference::Settings { subgroup_size, budget: self.budget, tracing: None }
     }
 
     /// The devices that they select.

@@ -5,6 +5,7 @@ pub(crate) mod compilers;
 mod devices;
 mod observe;
 pub(crate) mod tools;
+mod tracer;
 mod triage;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use compile::Extras;
 pub use compile::{Compiled, profile};
 use compilers::Compiler;
 pub(crate) use observe::BranchRecord;
+pub(crate) use tracer::Tracer;
 use triage::LastTest;
 pub(crate) use triage::{Blame, Triage};
 
@@ -184,7 +186,7 @@ impl Session {
         Session { backend, info, options: options.clone(), hook, gate, evidence, last, observations, branches }
     }
 
-    fn is_reference(&self) -> bool {
+    pub(crate) fn is_reference(&self) -> bool {
         self.options.wants_reference()
     }
 
@@ -321,12 +323,7 @@ impl Session {
         let mut player = Player { test, execution, seen: BTreeMap::new() };
         player.play(&test.commands).inspect_err(|_| progress.outputs = std::mem::take(&mut player.seen))?;
         player.execution.finish()?;
-        let mut all = Vec::new();
-        for (index, resource) in test.resources.iter().enumerate().filter(|_| read_back) {
-            let readable = resource.image.is_none_or(|image| image.samples == 1);
-            all.push(if readable { player.execution.read(ResourceId(index))? } else { Vec::new() });
-        }
-        Ok(ReadBacks(all))
+        player.read_back(|_| read_back)
     }
 }
 
@@ -341,6 +338,15 @@ struct Player<'a> {
 impl Player<'_> {
     fn play(&mut self, commands: &[Command]) -> Result<(), Problem> {
         commands.iter().try_for_each(|command| self.step(command))
+    }
+
+    fn read_back(&mut self, is_wanted: impl Fn(ResourceId) -> bool) -> Result<ReadBacks, Problem> {
+        let mut all = Vec::new();
+        for (id, resource) in (0..).map(ResourceId).zip(&self.test.resources) {
+            let is_read = is_wanted(id) && resource.image.is_none_or(|image| image.samples == 1);
+            all.push(if is_read { self.execution.read(id)? } else { Vec::new() });
+        }
+        Ok(ReadBacks(all))
     }
 
     fn read(&mut self, resources: impl Iterator<Item = ResourceId>) -> Result<(), Problem> {

@@ -340,6 +340,13 @@ impl Format {
         texel
     }
 
+    /// Replaces one channel of a texel. The format has no shared exponent.
+    pub(crate) fn set_channel(self, texel: &mut [u8], channel: usize, value: f64) {
+        if let Some((component, _)) = self.visible().find(|&(_, index)| index == channel) {
+            component.store(texel, component.encode(value));
+        }
+    }
+
     /// The components that a shader sees, with their places in its vector.
     pub(crate) fn visible(self) -> impl Iterator<Item = (Component, usize)> {
         let alone = self.components().len() == 1;

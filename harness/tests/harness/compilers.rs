@@ -111,7 +111,8 @@ fn diff_takes_the_same_compilers_and_shows_their_messages() {
     folder.run("diff other.comp --against glslc=./cc").expect(false, &["8 from shaderproof, 7 from glslc"]);
     folder
         .run("diff same.comp same.comp.hlsl --against dxc=./cc")
-        .expect(true, &["no named compiler takes GLSL", "1 equal"]);
+        .expect(false, &["no named compiler takes GLSL", "1 equal, 0 different, 1 inconclusive"]);
+    folder.run("diff same.comp same.comp.hlsl --against dxc=./cc --allow-inconclusive").expect(true, &["1 equal"]);
     assert!(folder.read("log").contains("-spirv -T cs_6_6 same.comp.hlsl -Fo "));
     folder.write_program("refuses", "echo 'line 3: no such thing' >&2; exit 1");
     folder

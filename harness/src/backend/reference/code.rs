@@ -11,6 +11,7 @@ use super::kernels::{Combine, Kernel};
 use super::memory::ordering::{Scope, Semantics};
 use super::memory::regions::Region;
 use super::number::Width;
+use super::trace::Watch;
 use super::value::{Site, Slot, Value};
 use crate::module::Id;
 
@@ -55,6 +56,7 @@ pub enum Op {
     /// Begins a block of this many SPIR-V instructions.
     Block(u32),
     Arithmetic(Arithmetic),
+    Watch(Box<Watch>),
     /// To consecutive registers.
     Copy {
         to: Slot,

@@ -52,12 +52,16 @@ impl<'a> Run<'a> {
         self.memories[PUSH_CONSTANTS] = Memory::new("the push constants", constants);
         self.memories[SHARED] = Memory::shadowed(decoded.codes()[0].regions[regions::SHARED].size);
         let mut world = World::new(&mut self.memories, self.settings.budget, timeout);
+        world.trace = self.observations.trace.as_mut();
         let outcome = work(decoded, &mut world);
         self.observations.instructions += world.instructions;
         match outcome {
             Ok(()) => Ok(()),
             Err(Stop::Problem(problem)) => Err(*problem),
             Err(Stop::Fault(fault)) => {
+                if let Some(trace) = &mut world.trace {
+                    trace.culprit = trace.cause_of(fault.origin, &world.events);
+                }
                 let listings = test[id].stages.iter().map(|it| Listing::new(test, modules, it.shader)).collect();
                 let undefined = Explainer { listings, events: &world.events }.explain(&fault);
                 Err(Problem::fail(self.observations.undefined.insert(undefined).to_string()))
@@ -79,7 +83,9 @@ impl Drop for Run<'_> {
     fn drop(&mut self) {
         for (decoded, pipeline) in self.pipelines.iter().zip(&self.job.test.pipelines) {
             for code in decoded.codes() {
-                self.observations.coverage.add(pipeline.stages[code.stage].shader, code);
+                let shader = pipeline.stages[code.stage].shader;
+                self.observations.coverage.add(shader, code);
+                self.observations.trace.iter_mut().for_each(|trace| trace.add_decisions(shader, code));
             }
         }
     }
@@ -100,7 +106,8 @@ fn prepare<'a>(job: Job<'a>, pipeline: &'a Pipeline, settings: Settings) -> Resu
     let stage = |wanted: Stage| {
         let stage = pipeline.stages.iter().position(|it| it.stage == wanted)?;
         let program = interface::program(&pipeline.stages[stage], job.modules)?;
-        let setting = Setting { job, pipeline, stage, subgroup_size: settings.subgroup_size };
+        let setting =
+            Setting { job, pipeline, stage, subgroup_size: settings.subgroup_size, tracing: settings.tracing };
         Some(decode(&program, setting).map(|code| (code, program)))
     };
     let missing = || unsupported("pipelines without a compute or a vertex shader");

@@ -21,12 +21,14 @@ mod machine;
 mod memory;
 mod number;
 mod texture;
+pub mod trace;
 mod value;
 
 pub use coverage::Coverage;
-pub use diagnosis::{Listing, Place, Undefined};
+pub use diagnosis::{Kind, Listing, Place, Undefined};
 pub use info::{SUBGROUP_SIZES, describe};
 
+use self::trace::{Trace, Tracing};
 use super::{Backend, Execution, Job};
 use crate::Problem;
 
@@ -38,11 +40,12 @@ pub struct Settings {
     /// The instructions after which a loop counts as endless: those of one workgroup's subgroups, or of one subgroup of
     /// vertices or fragments.
     pub budget: u64,
+    pub tracing: Option<Tracing>,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { subgroup_size: 32, budget: 100_000_000 }
+        Settings { subgroup_size: 32, budget: 100_000_000, tracing: None }
     }
 }
 
@@ -53,6 +56,7 @@ pub struct Observations {
     pub instructions: u64,
     pub coverage: Coverage,
     pub undefined: Option<Undefined>,
+    pub trace: Option<Trace>,
 }
 
 pub struct Reference {
@@ -68,7 +72,8 @@ impl Reference {
 
 impl Backend for Reference {
     fn begin<'a>(&'a mut self, job: Job<'a>) -> Result<Box<dyn Execution + 'a>, Problem> {
-        Ok(Box::new(execution::Run::new(job, self.settings, self.observations.insert(Observations::default()))?))
+        let observations = Observations { trace: self.settings.tracing.map(Trace::new), ..Observations::default() };
+        Ok(Box::new(execution::Run::new(job, self.settings, self.observations.insert(observations))?))
     }
 
     fn take_errors(&mut self) -> Vec<String> {

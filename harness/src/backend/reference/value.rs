@@ -33,7 +33,7 @@ impl Value {
 
     #[inline]
     pub fn is_defined(self) -> bool {
-        self.origin == Origin::DEFINED
+        self.origin.is_defined()
     }
 
     /// What a load at `site` gets from memory that holds this. Unset memory is blamed on the first load.
@@ -77,7 +77,7 @@ pub enum Source {
     Result(Site),
 }
 
-/// A [`Source`] in one word, or nothing for a defined value.
+/// A [`Source`] in one word. A defined value has none, and in a traced run it may have an input's label instead.
 #[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
 pub struct Origin(u32);
 
@@ -91,8 +91,24 @@ impl Origin {
     pub const DEFINED: Origin = Origin(0);
 
     #[inline]
+    pub fn is_defined(self) -> bool {
+        self.0 >> TAG_SHIFT == 0
+    }
+
+    /// The first that is undefined, or else the greater label.
+    #[inline]
     pub fn or(self, other: Origin) -> Origin {
-        if self == Origin::DEFINED { other } else { self }
+        if self.is_defined() && other.0 > self.0 { other } else { self }
+    }
+
+    /// Keeps the low bits of `label`.
+    pub fn labelled(label: u32) -> Origin {
+        Origin(label & ((1 << TAG_SHIFT) - 1))
+    }
+
+    #[inline]
+    pub fn label(self) -> Option<u32> {
+        (self.is_defined() && self.0 != 0).then_some(self.0)
     }
 
     pub fn source(self) -> Option<Source> {

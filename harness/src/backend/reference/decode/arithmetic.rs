@@ -12,12 +12,18 @@ impl Decoder<'_> {
         use Opcode::*;
         let rounding =
             self.module.decoration((self.id, None), Decoration::FPRoundingMode).and_then(FPRoundingMode::from_u32);
+        self.watch_operation(op)?;
         match (op, rounding) {
             (FConvert, Some(mode)) => self.componentwise(float::rounded(mode)),
-            (Bitcast, _) => self.bitcast(),
+            (Bitcast, _) => self.bitcast().inspect(|result| self.watch_address(result)),
+            (ConvertUToPtr, _) => self.componentwise(integer::ZERO_EXTEND).inspect(|result| self.watch_address(result)),
             (Any | All, _) => {
                 let [vector] = self.operands()?;
-                Ok(vec![self.fold(if op == Any { integer::OR } else { integer::AND }, &vector)])
+                let combine = |total, &next| {
+                    self.watch_both(total, next);
+                    self.apply(if op == Any { integer::OR } else { integer::AND }, [total, next])
+                };
+                Ok(vec![vector[1..].iter().fold(vector[0], combine)])
             }
             (IAddCarry | ISubBorrow | UMulExtended | SMulExtended, _) => self.extended_precision(op),
             (SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat, _) => self.integer_dot(op),
@@ -33,6 +39,7 @@ impl Decoder<'_> {
         use Extended::*;
         let op = Extended::from_u32(self.word(1)?).ok_or_else(|| self.invalid())?;
         self.words = &self.words[2..];
+        self.watch_extended(op)?;
         match op {
             Modf | ModfStruct | Frexp | FrexpStruct => self.split(op),
             InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => self.interpolate(op),

@@ -60,6 +60,7 @@ impl Decoder<'_> {
 
     /// For each component of a vector, whether `index` selects it.
     fn hits(&mut self, index: Slot, length: usize) -> Vec<Slot> {
+        self.watch_index(index, length as u64);
         let limit = self.constant(length as u64, self.width(index));
         let index = self.apply(CHECK_INDEX, [index, limit]);
         let mut hit = |at| {

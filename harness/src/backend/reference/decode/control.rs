@@ -188,7 +188,9 @@ impl<'a> Decoder<'a> {
         }
         let mut cases: Vec<_> = targets.into_iter().map(|(value, label)| (value, places[&label])).collect();
         cases.sort_unstable();
-        Ok(Op::Branch(Box::new(Branch { selector: self.scalar(0)?, cases, arms })))
+        let selector = self.scalar(0)?;
+        self.watch_cases(selector, cases.iter().map(|case| case.0));
+        Ok(Op::Branch(Box::new(Branch { selector, cases, arms })))
     }
 
     fn edge(&mut self, from: Id, to: Id, body: &Body<'a>) -> Decoded<Edge> {

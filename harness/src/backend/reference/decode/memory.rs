@@ -133,7 +133,13 @@ impl Decoder<'_> {
                 (Bound::Length(length), Some(index)) if index < length => {
                     offset = offset.wrapping_add(index.wrapping_mul(stride))
                 }
-                (bound, _) => indices.push(Index { slot: self.scalar(at)?, stride, bound }),
+                (bound, _) => {
+                    let slot = self.scalar(at)?;
+                    if let (Bound::Length(length), Space::Registers | Space::Descriptors) = (bound, pointer.space) {
+                        self.watch_index(slot, length);
+                    }
+                    indices.push(Index { slot, stride, bound });
+                }
             }
             pointer.ty = ty;
         }
@@ -155,7 +161,8 @@ impl Decoder<'_> {
                     .or(pointer.descriptors)
                     .ok_or_else(|| unsupported("run-time arrays of descriptors as parameters"))?,
             ),
-            _ if is_buffer && self.code.has_robust_buffers => Bound::Buffer,
+            // Robustness gives an index past an array any value of the buffer, which a trace must not rely on.
+            _ if is_buffer && self.code.has_robust_buffers && self.setting.tracing.is_none() => Bound::Buffer,
             Some(count) => Bound::Length(count),
             None if pointer.space == Space::Physical => Bound::None,
             None => Bound::Buffer,

@@ -15,6 +15,7 @@ mod packing;
 mod sync;
 mod values;
 mod variables;
+mod watches;
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -28,6 +29,7 @@ use self::sync::MemoryModel;
 use super::code::{Arithmetic, Code, Op, Slots, Step};
 use super::kernels::Kernel;
 use super::number::Width;
+use super::trace::Tracing;
 use super::value::{Site, Slot};
 use crate::Problem;
 use crate::backend::Job;
@@ -47,6 +49,7 @@ pub struct Setting<'a> {
     /// An index into the pipeline's stages.
     pub stage: usize,
     pub subgroup_size: u32,
+    pub tracing: Option<Tracing>,
 }
 
 impl Setting<'_> {

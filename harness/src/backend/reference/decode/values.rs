@@ -91,6 +91,11 @@ impl Decoder<'_> {
         // So that a composite which holds itself is only invalid.
         self.values.insert(id, Rc::default());
         let slots: Vec<Slot> = match (definition.parts(), self.program.constants.unsigned(id), &widths[..]) {
+            (_, Some(bits), &[width]) if self.constant_label(id).label().is_some() => {
+                let slot = self.register(width);
+                self.code.constants.push((slot, Value::derived(bits, self.constant_label(id))));
+                vec![slot]
+            }
             (_, Some(bits), &[width]) => vec![self.constant(bits, width)],
             ((Opcode::ConstantNull, _), ..) => widths.iter().map(|&width| self.constant(0, width)).collect(),
             ((Opcode::Undef, _), ..) => {

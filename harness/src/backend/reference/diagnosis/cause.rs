@@ -81,23 +81,27 @@ impl fmt::Display for Cause {
 
 /// The operations of a command that gave undefined results.
 #[derive(Default)]
-pub struct Events(Vec<(Site, Cause)>);
+pub struct Events(Vec<(Site, Cause, Origin)>);
 
 impl Events {
-    /// The result of the operation at `site`.
+    /// The result of the operation at `site`. `operand` is the origin of its operands, which are defined.
     #[cold]
-    pub fn undefined(&mut self, site: Site, cause: Cause) -> Value {
-        if self.0.last() != Some(&(site, cause)) {
+    pub fn undefined(&mut self, site: Site, cause: Cause, operand: Origin) -> Value {
+        if self.0.last() != Some(&(site, cause, operand)) {
             if self.0.len() == MAX_EVENTS {
                 return Value::undefined(Source::Result(site).into());
             }
-            self.0.push((site, cause));
+            self.0.push((site, cause, operand));
         }
         Value::undefined(Origin::from(Source::Event(self.0.len() - 1)))
     }
 
     pub fn get(&self, index: usize) -> (Site, Cause) {
-        self.0[index]
+        (self.0[index].0, self.0[index].1)
+    }
+
+    pub fn operand(&self, index: usize) -> Origin {
+        self.0[index].2
     }
 
     pub fn count(&self) -> usize {

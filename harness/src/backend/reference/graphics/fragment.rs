@@ -3,7 +3,7 @@
 
 use spirv::BuiltIn;
 
-use super::framebuffer::{Framebuffer, Sample};
+use super::framebuffer::{ColorTarget, Framebuffer, Sample};
 use super::interpolation::Interpolator;
 use super::raster::Quad;
 use super::vertex::Vertices;
@@ -165,7 +165,8 @@ impl Outputs<'_> {
                 let what = format!("the output at location {} has {given}, and its attachment {held}", target.location);
                 return Err(Fault::new(Kind::UndefinedValue, what, port.site, self.lane).into());
             }
-            let (color, declared) = self.color(first, target.used_channels, target.codec().is_signed())?;
+            let used = target.used_channels & !self.spoil(first, target, world, quad);
+            let (color, declared) = self.color(first, used, target.codec().is_signed())?;
             let second = if target.has_second_source { self.color(second, 0xf, false)?.0 } else { color };
             for index in (0..framebuffer.sample_positions().len()).filter(|&it| has_lane(coverage.into(), it)) {
                 let sample = Sample { pixel: quad.pixel(corner), layer: quad.primitive.layer, index };
@@ -173,6 +174,19 @@ impl Outputs<'_> {
             }
         }
         Ok(())
+    }
+
+    /// In a traced run, marks the undefined channels of a colour in its attachment, and gives their mask.
+    fn spoil(&self, ports: &Color, target: &ColorTarget, world: &mut World, quad: &Quad) -> u32 {
+        let Some(trace) = &mut world.trace else { return 0 };
+        let sample = Sample { pixel: quad.pixel(self.lane % 4), layer: quad.primitive.layer, index: 0 };
+        let Some((memory, offset)) = target.place(sample) else { return 0 };
+        let values =
+            ports.iter().zip(0..).filter_map(|(port, at)| Some((self.registers.get((*port)?.slot, self.lane), at)));
+        values.filter(|(value, _)| !value.is_defined()).fold(0, |mask, (value, channel)| {
+            trace.spoil(memory, offset, 1 << channel, trace.cause_of(value.origin, &world.events));
+            mask | 1 << channel
+        })
     }
 
     /// Those of the `used` channels that the shader declares, with their mask.

@@ -42,18 +42,24 @@ impl ColorTarget {
     pub fn codec(&self) -> &Codec {
         &self.surface.view.codec
     }
+
+    /// The memory and the offset of a sample.
+    pub fn place(&self, sample: Sample) -> Option<(usize, usize)> {
+        Some((self.surface.memory, self.surface.offset(sample)?))
+    }
 }
 
 impl Surface {
     /// `None` outside the attachment.
     #[inline]
-    fn bytes<'m>(
-        &self,
-        memories: &'m mut [Memory],
-        Sample { pixel: [x, y], layer, index }: Sample,
-    ) -> Option<&'m mut [u8]> {
+    fn offset(&self, Sample { pixel: [x, y], layer, index }: Sample) -> Option<usize> {
         let address = Address { texel: [x.into(), y.into(), 0], layer: layer.into(), level: 0, sample: index as i64 };
-        Some(&mut memories[self.memory].bytes[self.view.offset(address).ok()?..][..self.view.codec.size])
+        self.view.offset(address).ok()
+    }
+
+    #[inline]
+    fn bytes<'m>(&self, memories: &'m mut [Memory], sample: Sample) -> Option<&'m mut [u8]> {
+        Some(&mut memories[self.memory].bytes[self.offset(sample)?..][..self.view.codec.size])
     }
 
     fn read(&self, memories: &mut [Memory], sample: Sample) -> Texel {

@@ -11,6 +11,7 @@ use crate::backend::reference::machine::{Subgroup, World};
 use crate::backend::reference::memory::{FIRST_RESOURCE, Memory};
 use crate::backend::reference::number::{float_bits, ones};
 use crate::backend::reference::texture::Codec;
+use crate::backend::reference::trace::Input;
 use crate::backend::reference::value::{Source, Value, first_lanes};
 use crate::test::{Draw, Graphics, VertexInput};
 
@@ -59,7 +60,11 @@ impl<'a> Vertices<'a> {
             let mut run = || {
                 for lane in 0..lanes {
                     for (port, attribute) in code.inputs.iter().zip(&attributes) {
-                        let value = vertices.input(port, attribute.as_ref(), first + lane, world.memories)?;
+                        let mut value = vertices.input(port, attribute.as_ref(), first + lane, world.memories)?;
+                        if let (Some(trace), Some(Attribute { input, channel, .. })) = (&mut world.trace, attribute) {
+                            let offset = input.offset as usize + channel * usize::from(port.width / 8);
+                            value.origin = trace.read(Input::Resource(input.resource, offset), true);
+                        }
                         subgroup.registers.set(port.slot, lane, value);
                     }
                 }

@@ -79,7 +79,7 @@ pub fn core(op: Op, has_negative_remainders: bool) -> Option<Kernel> {
         Op::BitwiseXor | Op::LogicalNotEqual => |alu| alu.bitwise(2, |[a, b]| a ^ b),
         Op::Not | Op::LogicalNot => |alu| alu.bitwise(1, |[a]: [u64; 1]| !a),
         Op::Select => SELECT,
-        Op::UConvert | Op::ConvertPtrToU | Op::ConvertUToPtr => ZERO_EXTEND,
+        Op::UConvert | Op::ConvertPtrToU => ZERO_EXTEND,
         Op::SConvert => SIGN_EXTEND,
         Op::BitCount => |alu| alu.map(|[a]: [u64; 1]| u64::from(a.count_ones())),
         Op::BitReverse => |alu| {

@@ -7,6 +7,7 @@ pub mod integer;
 use super::code::Arithmetic;
 use super::diagnosis::{Cause, Events};
 use super::number::{self, Width};
+use super::trace::Rounding;
 use super::value::{Mask, Origin, Registers, Site, Value};
 
 pub type Kernel = fn(&mut Alu);
@@ -21,6 +22,8 @@ pub struct Alu<'a> {
     pub mask: Mask,
     pub registers: &'a mut Registers,
     pub events: &'a mut Events,
+    /// Of a traced run.
+    pub rounding: Option<&'a mut Rounding>,
 }
 
 /// How a kernel sees an operand.
@@ -29,8 +32,13 @@ pub trait Input: Copy {
 }
 
 /// What a kernel may give.
-pub trait Output {
+pub trait Output: Sized {
     fn encode(self, width: Width) -> Result<u64, Cause>;
+
+    #[inline]
+    fn disturb(self, _: &mut Rounding, _: Width) -> Self {
+        self
+    }
 }
 
 impl Alu<'_> {
@@ -40,9 +48,13 @@ impl Alu<'_> {
         let (&Arithmetic { result, width, operands, widths, .. }, site) = (self.op, self.site);
         self.registers.map(result, std::array::from_fn(|at| operands[at]), self.mask, |values: [Value; N]| {
             let origin = values.iter().fold(Origin::DEFINED, |origin, value| origin.or(value.origin));
-            match function(std::array::from_fn(|at| I::decode(values[at].bits, widths[at]))).encode(width) {
+            let mut result = function(std::array::from_fn(|at| I::decode(values[at].bits, widths[at])));
+            if let Some(rounding) = &mut self.rounding {
+                result = result.disturb(rounding, width);
+            }
+            match result.encode(width) {
                 Ok(bits) => Value::derived(bits, origin),
-                Err(cause) if origin == Origin::DEFINED => self.events.undefined(site, cause),
+                Err(cause) if origin.is_defined() => self.events.undefined(site, cause, origin),
                 Err(_) => Value::undefined(origin),
             }
         });
@@ -54,9 +66,12 @@ impl Alu<'_> {
     pub fn bitwise<const N: usize, O: Output>(&mut self, data: usize, function: impl Fn([u64; N]) -> O) {
         let (op, site) = (self.op, self.site);
         self.registers.map(op.result, std::array::from_fn(|at| op.operands[at]), self.mask, |values: [Value; N]| {
-            if values.iter().all(|value| value.is_defined()) {
-                let result = function(values.map(|value| value.bits)).encode(op.width);
-                return result.map_or_else(|cause| self.events.undefined(site, cause), Value::new);
+            let origin = values.iter().fold(Origin::DEFINED, |origin, value| origin.or(value.origin));
+            if origin.is_defined() {
+                return match function(values.map(|value| value.bits)).encode(op.width) {
+                    Ok(bits) => Value::derived(bits, origin),
+                    Err(cause) => self.events.undefined(site, cause, origin),
+                };
             }
             let evaluate = |bits: &[u64; 4]| function(std::array::from_fn(|at| bits[at])).encode(op.width).ok();
             partly_defined(op, &values, data, &evaluate)
@@ -79,7 +94,7 @@ fn partly_defined(
         (low[at], high[at]) = (value.bits & !unknown, value.bits | unknown);
     }
     let control = first_of(&values[data..]);
-    let Some(bits) = evaluate(&low).filter(|_| control == Origin::DEFINED) else {
+    let Some(bits) = evaluate(&low).filter(|_| control.is_defined()) else {
         return Value::undefined(control.or(first_of(values)));
     };
     let difference = |operands: &[u64; 4]| evaluate(operands).map_or(u64::MAX, |other| other ^ bits);
@@ -145,11 +160,21 @@ impl Output for f64 {
     fn encode(self, width: Width) -> Result<u64, Cause> {
         Ok(number::float_bits(self, width))
     }
+
+    #[inline]
+    fn disturb(self, rounding: &mut Rounding, width: Width) -> f64 {
+        rounding.result(self, width)
+    }
 }
 
 impl<T: Output> Output for Result<T, Cause> {
     #[inline]
     fn encode(self, width: Width) -> Result<u64, Cause> {
         self?.encode(width)
+    }
+
+    #[inline]
+    fn disturb(self, rounding: &mut Rounding, width: Width) -> Self {
+        self.map(|result| result.disturb(rounding, width))
     }
 }

@@ -69,6 +69,7 @@ impl Machine<'_, '_> {
         let mut rest = self.subgroup.mask;
         while let Some(first) = lanes(rest).next() {
             let (selector, mut same) = (self.get(branch.selector, first).bits, 0);
+            self.suspect(self.get(branch.selector, first).origin);
             for lane in lanes(rest) {
                 let value = self.get(branch.selector, lane);
                 if !value.is_defined() {

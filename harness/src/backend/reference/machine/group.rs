@@ -61,7 +61,7 @@ impl Machine<'_, '_> {
             GroupAction::BallotCount(GroupOperation::InclusiveScan) => count(lane + 1),
             GroupAction::BallotCount(GroupOperation::ExclusiveScan) => count(lane),
             GroupAction::BallotCount(_) => count(size),
-            _ if ballot == 0 && origin == Origin::DEFINED => return self.undefined(Cause::EmptyBallot),
+            _ if ballot == 0 && origin.is_defined() => return self.undefined(Cause::EmptyBallot),
             GroupAction::BallotLowest => ballot.trailing_zeros().into(),
             _ => ballot.checked_ilog2().unwrap_or(0).into(),
         };
@@ -158,7 +158,7 @@ impl Machine<'_, '_> {
             };
             for (offset, &result) in (0..).zip(results) {
                 let value = match origin {
-                    Origin::DEFINED => {
+                    origin if origin.is_defined() => {
                         fragments.interpolate(lane, self.register(pointer, Leaf { offset, width: 0 })?, at)
                     }
                     origin => Value::undefined(origin),

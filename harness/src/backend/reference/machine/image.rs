@@ -29,6 +29,7 @@ struct Bound<'a> {
 
 impl<'a> Machine<'a, '_> {
     pub(super) fn image(&mut self, op: &ImageOp) -> Result<(), Stop> {
+        self.suspect(self.get(op.image.slot, self.subgroup.mask.trailing_zeros() as usize).origin);
         self.check_descriptor(op.image, image_region)?;
         self.check_descriptor(op.image, sampler_region)?;
         let writes = op.action == ImageAction::Write;
@@ -38,11 +39,12 @@ impl<'a> Machine<'a, '_> {
                 op.coordinates.iter().chain(&op.gradients).chain(&op.offsets).chain(optional.iter().flatten());
             let handle = self.get(op.image.slot, lane);
             let origin = operands.fold(handle.origin, |origin, &slot| origin.or(self.get(slot, lane).origin));
+            self.suspect(origin);
             let result = match self.bound(handle.bits) {
-                _ if origin != Origin::DEFINED && writes => {
+                _ if !origin.is_defined() && writes => {
                     return Err(Fault::value(origin, "is used in the address of a texel", self.site, lane).into());
                 }
-                _ if origin != Origin::DEFINED => Err(Value::undefined(origin)),
+                _ if !origin.is_defined() => Err(Value::undefined(origin)),
                 None => Err(self.unbound(lane)?),
                 Some(bound) if writes => {
                     self.write_texel(op, bound, lane)?;
@@ -54,10 +56,28 @@ impl<'a> Machine<'a, '_> {
                 let width = self.width(slot);
                 let narrow =
                     |bits| if op.is_float { float_bits(f64::from_bits(bits), width) } else { bits & ones(width) };
-                self.set(slot, lane, result.map_or_else(|value| value, |texel| Value::new(narrow(texel[at]))));
+                let value = result.map(|texel| Value::derived(narrow(texel[at]), self.texel_label(op, at, lane)));
+                self.set(slot, lane, value.unwrap_or_else(|value| value));
             }
         }
         Ok(())
+    }
+
+    /// The origin of one component of a result.
+    #[inline]
+    fn texel_label(&mut self, op: &ImageOp, component: usize, lane: usize) -> Origin {
+        let Some(bound) = self.world.trace.as_ref().and_then(|_| self.bound(self.get(op.image.slot, lane).bits)) else {
+            return Origin::DEFINED;
+        };
+        let (channel, offset) = match op.action {
+            ImageAction::Gather(channel) => (channel, None),
+            ImageAction::Sample => (component, None),
+            ImageAction::Read | ImageAction::ReadInput => {
+                (component, bound.view.offset(self.address(op, bound.view, lane)).ok())
+            }
+            _ => return Origin::DEFINED,
+        };
+        self.label(bound.memory, offset, channel, lane)
     }
 
     fn bound(&self, handle: u64) -> Option<Bound<'a>> {
@@ -105,8 +125,13 @@ impl<'a> Machine<'a, '_> {
                 else {
                     return self.unbound(lane).map(Err);
                 };
+                let mut lookup = self.lookup(op, lane);
+                if let Some(trace) = &mut self.world.trace {
+                    // GPUs filter with few bits, and only approximate the level.
+                    lookup.coordinates.iter_mut().for_each(|it| *it += trace.rounding.error(1e-3));
+                    lookup.bias += trace.rounding.error(if op.level.is_some() { 0.02 } else { 0.6 });
+                }
                 let sampling = Sampling { view, sampler, bytes: &self.world.memories[bound.memory].bytes };
-                let lookup = self.lookup(op, lane);
                 Ok(match op.action {
                     ImageAction::Gather(component) => sampling.gather(&lookup, component),
                     ImageAction::Lod => sampling.query_level(&lookup),
@@ -131,7 +156,8 @@ impl<'a> Machine<'a, '_> {
         for (at, &slot) in op.texel.iter().enumerate().take(codec.channels) {
             let (value, width) = (self.get(slot, lane), self.width(slot));
             if !value.is_defined() {
-                return Err(Fault::value(value.origin, "is stored in an image", self.site, lane).into());
+                let fault = Fault::value(value.origin, "is stored in an image", self.site, lane);
+                self.spoil(location(bound, offset), 1 << at, fault)?;
             }
             texel[at] = match op.is_float {
                 true => float(value.bits, width).to_bits(),

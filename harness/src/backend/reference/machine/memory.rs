@@ -1,6 +1,7 @@
 //! Pointers, loads, stores and atomic operations, with the checks of bounds, alignment and races.
 
 use super::Machine;
+use super::tracing::ALL_CHANNELS;
 use crate::Problem;
 use crate::backend::reference::code::{Access, Atomic, Bound, Chain, Handle, Leaf, Space};
 use crate::backend::reference::diagnosis::{Cause, Fault, Kind, Other, Stop};
@@ -34,7 +35,7 @@ impl Machine<'_, '_> {
                 match step.bound {
                     Bound::Length(length) if index.cast_unsigned() >= length => {
                         return if pointer.is_defined() {
-                            it.undefined(Cause::Index { index, length })
+                            it.world.events.undefined(it.site, Cause::Index { index, length }, value.origin)
                         } else {
                             pointer
                         };
@@ -50,7 +51,7 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn load(&mut self, access: &Access) -> Result<(), Stop> {
-        self.check_pointer(access.pointer, access.space, access.alignment)?;
+        self.check_pointer(access.pointer, access.space, access.alignment, true)?;
         let (mask, leader) = (self.subgroup.mask, self.leader(access));
         for lane in lanes(leader.map_or(mask, |lane| 1 << lane)) {
             let pointer = self.get(access.pointer.slot, lane);
@@ -60,7 +61,7 @@ impl Machine<'_, '_> {
                     Space::Registers => self.get(self.register(pointer, leaf)?, lane),
                     Space::Descriptors => {
                         let region = regions::split(pointer.bits.wrapping_add(leaf.offset)).0 as u64;
-                        Value::new(region << SAMPLER_SHIFT | region)
+                        Value::derived(region << SAMPLER_SHIFT | region, pointer.origin)
                     }
                     Space::Memory | Space::Physical => match self.locate(pointer, leaf, access.space, lane)? {
                         Ok(location) => self.read(location, Action::Read, access.coherence, lane)?,
@@ -86,7 +87,7 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn store(&mut self, access: &Access) -> Result<(), Stop> {
-        self.check_pointer(access.pointer, access.space, access.alignment)?;
+        self.check_pointer(access.pointer, access.space, access.alignment, false)?;
         for lane in lanes(if access.space == Space::Registers { self.subgroup.mask } else { self.real_lanes() }) {
             let pointer = self.get(access.pointer.slot, lane);
             for (&leaf, &slot) in access.leaves.iter().zip(access.slots.iter()).filter(|_| pointer.is_defined()) {
@@ -102,7 +103,7 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn atomic(&mut self, atomic: &Atomic) -> Result<(), Stop> {
-        self.check_pointer(atomic.pointer, atomic.space, 1)?;
+        self.check_pointer(atomic.pointer, atomic.space, 1, false)?;
         self.subgroup.clock.release(self.subgroup.mask, atomic.semantics);
         for lane in lanes(self.subgroup.mask) {
             let old = if self.is_helper(lane) && atomic.update.is_some() {
@@ -123,7 +124,8 @@ impl Machine<'_, '_> {
     /// One lane's atomic operation. It gives the old value.
     fn update(&mut self, atomic: &Atomic, location: Location, lane: usize) -> Result<Value, Stop> {
         let (scope, key) = (atomic.semantics.scope, (location.memory, location.offset));
-        let old = self.world.memories[location.memory].read(location.offset, location.size).loaded_at(self.site);
+        let mut old = self.world.memories[location.memory].read(location.offset, location.size).loaded_at(self.site);
+        old.origin = old.origin.or(self.label(location.memory, Some(location.offset), location.offset, lane));
         let comparator = atomic.comparator.map(|slot| self.get(slot, lane));
         if let Some(value) = comparator.into_iter().flat_map(|it| [it, old]).find(|it| !it.is_defined()) {
             return Err(Fault::value(value.origin, "decides an atomic exchange", self.site, lane).into());
@@ -150,7 +152,7 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn array_length(&mut self, result: Slot, pointer: Handle, offset: u64, stride: u64) -> Result<(), Stop> {
-        self.check_pointer(pointer, Space::Memory, 1)?;
+        self.check_pointer(pointer, Space::Memory, 1, false)?;
         self.each(result, |it, lane| {
             let pointer = it.get(pointer.slot, lane);
             let (region, start) = regions::split(pointer.bits);
@@ -167,10 +169,11 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn check_pointer(&self, handle: Handle, space: Space, alignment: u64) -> Result<(), Stop> {
+    fn check_pointer(&mut self, handle: Handle, space: Space, alignment: u64, is_load: bool) -> Result<(), Stop> {
         for lane in lanes(self.real_lanes()) {
             let pointer = self.get(handle.slot, lane);
-            if !pointer.is_defined() {
+            self.suspect(pointer.origin);
+            if !pointer.is_defined() && !(is_load && self.note_stray(pointer.origin)) {
                 let fault = Fault::value(pointer.origin, "is used in an address", self.site, lane);
                 return Err(Fault { kind: Kind::OutOfBounds, ..fault }.into());
             }
@@ -216,6 +219,9 @@ impl Machine<'_, '_> {
             if offset + size as u64 <= region.size as u64 {
                 return Ok(Ok(Location { memory, offset: region.start + offset as usize, size, class: region.class }));
             } else if region.is_robust {
+                if !self.is_helper(lane) {
+                    self.note_stray(pointer.origin);
+                }
                 return Ok(Err(Value::new(0)));
             }
         }
@@ -246,7 +252,9 @@ impl Machine<'_, '_> {
     #[inline]
     fn read(&mut self, location: Location, action: Action, coherence: Scope, lane: usize) -> Result<Value, Stop> {
         self.note(location, action, coherence, false, lane)?;
-        Ok(self.world.memories[location.memory].read(location.offset, location.size))
+        let value = self.world.memories[location.memory].read(location.offset, location.size);
+        let label = self.label(location.memory, Some(location.offset), location.offset, lane);
+        Ok(Value { origin: value.origin.or(label), ..value })
     }
 
     #[inline]
@@ -259,10 +267,11 @@ impl Machine<'_, '_> {
         lane: usize,
     ) -> Result<(), Stop> {
         if !value.is_defined() && location.class != Class::Shared {
-            return Err(Fault::value(value.origin, "is stored in a buffer", self.site, lane).into());
+            self.spoil(location, ALL_CHANNELS, Fault::value(value.origin, "is stored in a buffer", self.site, lane))?;
         }
         let old = self.world.memories[location.memory].read(location.offset, location.size);
-        self.note(location, action, coherence, old.bits == value.bits && old.origin == value.origin, lane)?;
+        let is_silent = old.bits == value.bits && old.origin.source() == value.origin.source();
+        self.note(location, action, coherence, is_silent, lane)?;
         self.world.memories[location.memory].write(location.offset, location.size, value);
         Ok(())
     }
@@ -286,16 +295,16 @@ impl Machine<'_, '_> {
         let record = Record { action, site, subgroup, lane: lane as u8, first_lane: lane as u8, epoch, coherence };
         let (acquired, workgroup) = (&clock.acquired[at.class as usize], self.world.workgroup.clone());
         let observer = Observer { record, class: at.class, acquired, workgroup, is_silent };
-        history.record(at.offset, at.size, &observer).map_err(|conflict| self.race(conflict, at, action, lane))
+        history.record(at.offset, at.size, &observer).or_else(|conflict| self.race(conflict, at, action, lane))
     }
 
     #[cold]
-    fn race(&self, conflict: Conflict, at: Location, action: Action, lane: usize) -> Stop {
+    fn race(&mut self, conflict: Conflict, at: Location, action: Action, lane: usize) -> Result<(), Stop> {
         let (old, cause) = match conflict {
             Conflict::Unordered(old) => (old, "no barrier on that memory orders the two"),
             Conflict::Incoherent(old) => (old, "the two are in order, but not both coherent"),
             Conflict::NarrowScope(old) => (old, "the scope of one does not hold both invocations"),
-            Conflict::OutOfMemory => return Problem::out_of_memory().into(),
+            Conflict::OutOfMemory => return Err(Problem::out_of_memory().into()),
         };
         let verb = |action, past| match (action, past) {
             (Action::Write, false) => "a write",
@@ -313,6 +322,7 @@ impl Machine<'_, '_> {
             format!("a data race: {} of {place} meets another invocation's access, and {cause}", verb(action, false));
         let (id, invocation) = ((old.subgroup, old.lane.into()), String::new());
         let other = Other { what: verb(old.action, true).to_owned(), site: Some(old.site), id, invocation };
-        Fault { other: Some(other), ..self.fault(Kind::DataRace, what, lane) }.into()
+        let fault = Fault { other: Some(other), ..self.fault(Kind::DataRace, what, lane) };
+        if [action, old.action] == [Action::Write; 2] { self.spoil(at, ALL_CHANNELS, fault) } else { Err(fault.into()) }
     }
 }

@@ -4,6 +4,7 @@ mod control;
 mod group;
 mod image;
 mod memory;
+mod tracing;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -14,7 +15,8 @@ use super::kernels::Alu;
 use super::memory::Memory;
 use super::memory::history::History;
 use super::memory::ordering::{Clock, Message, Scope, Semantics};
-use super::value::{Mask, Registers, Site, Slot, Source, Value, first_lanes, has_lane, lanes};
+use super::trace::Trace;
+use super::value::{Mask, Origin, Registers, Site, Slot, Source, Value, first_lanes, has_lane, lanes};
 use crate::Problem;
 
 /// The most values that the registers of a workgroup may hold, which is a gigabyte.
@@ -24,6 +26,7 @@ const MAX_VALUES: usize = 1 << 26;
 pub struct World<'a> {
     pub memories: &'a mut [Memory],
     pub events: Events,
+    pub trace: Option<&'a mut Trace>,
     /// What release sequences have left at atomic locations, by memory and offset.
     pub messages: HashMap<(usize, usize), Message>,
     /// The subgroups that are running. Outside compute shaders, there is one at a time.
@@ -45,6 +48,7 @@ impl<'a> World<'a> {
         World {
             memories,
             events,
+            trace: None,
             messages,
             workgroup: 0..0,
             steps: 0,
@@ -192,6 +196,9 @@ struct Machine<'a, 'w> {
 
 impl Machine<'_, '_> {
     fn run(&mut self) -> Result<Pause, Stop> {
+        if self.subgroup.next == 0 {
+            self.label_built_ins();
+        }
         loop {
             let step = &self.code.steps[self.subgroup.next];
             self.subgroup.next += 1;
@@ -199,8 +206,10 @@ impl Machine<'_, '_> {
             let (site, mask, registers) = (step.site, self.subgroup.mask, &mut self.subgroup.registers);
             match &step.op {
                 Op::Arithmetic(op) => {
-                    (op.kernel)(&mut Alu { op, site, mask, registers, events: &mut self.world.events })
+                    let rounding = self.world.trace.as_mut().map(|trace| &mut trace.rounding);
+                    (op.kernel)(&mut Alu { op, site, mask, registers, events: &mut self.world.events, rounding })
                 }
+                Op::Watch(watch) => self.watch(watch),
                 &Op::Block(instructions) => {
                     self.world.steps += u64::from(instructions);
                     self.world.instructions += u64::from(instructions) * u64::from(mask.count_ones());
@@ -275,7 +284,7 @@ impl Machine<'_, '_> {
     }
 
     fn undefined(&mut self, cause: Cause) -> Value {
-        self.world.events.undefined(self.site, cause)
+        self.world.events.undefined(self.site, cause, Origin::DEFINED)
     }
 
     #[inline]

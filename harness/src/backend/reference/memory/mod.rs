@@ -52,7 +52,7 @@ impl Memory {
             ref bytes => bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte)),
         });
         if let Some(shadows) = self.shadows.get(offset..offset + size) {
-            let known = |shadow: &Shadow| if shadow.origin == Origin::DEFINED { u8::MAX } else { shadow.known };
+            let known = |shadow: &Shadow| if shadow.origin.is_defined() { u8::MAX } else { shadow.known };
             value.origin = shadows.iter().fold(Origin::DEFINED, |origin, shadow| origin.or(shadow.origin));
             if !value.is_defined() {
                 value.known = shadows.iter().rev().fold(0, |high, shadow| high << 8 | u32::from(known(shadow)));
