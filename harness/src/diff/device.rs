@@ -107,6 +107,9 @@ impl Devices<'_> {
         pair: &Pair,
         experiment: &mut Experiment,
     ) -> Result<Result<[ReadBacks; 2], String>, Verdict> {
+        if experiment.test.resources.iter().any(|it| it.image.is_some_and(|image| image.samples > 1)) {
+            return Ok(Err("the harness cannot fill a multisampled image on a device".to_owned()));
+        }
         let mut run = |side: usize| {
             let (Side { name, session, .. }, test) = (&self.sides[side], pair.select(experiment, side));
             self.sessions[*session].play_and_read(test).map_err(|problem| (*name, problem))

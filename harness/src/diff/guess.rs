@@ -24,8 +24,14 @@ impl Memory {
         }
     }
 
+    /// One of them, or a number close by, which may lie between two thresholds.
     pub fn recall(&self, input: Input, random: &mut Random) -> Option<Value> {
-        self.0.get(&input).map(|values| random.pick(values))
+        Some(match random.pick(self.0.get(&input)?) {
+            Value::Float(number) if random.one_in(2) => {
+                (number * (1.0 + sign(random) * 0.5f64.powi(random.pick(&[8, 15, 18])))).into()
+            }
+            value => value,
+        })
     }
 }
 

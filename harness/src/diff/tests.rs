@@ -257,6 +257,16 @@ fn every_kind_of_image_shows_its_changes() {
 }
 
 #[test]
+fn each_sample_has_a_value_of_its_own() {
+    for (declarations, color) in [
+        ("layout(binding = 0) uniform sampler2DMS map;", "texelFetch(map, ivec2(1), «1|2»)"),
+        ("layout(binding = 0, input_attachment_index = 0) uniform subpassInputMS last;", "subpassLoad(last, «0|3»)"),
+    ] {
+        assert_different(Stage::Fragment, &fragment(declarations, color), "color.");
+    }
+}
+
+#[test]
 fn built_in_inputs_and_interpolation_are_varied() {
     for color in ["gl_FragCoord.x > 1000 ? «1|2» : 0", "gl_FrontFacing ? 0 : «1|2»", "gl_FragCoord.«z|w»"] {
         assert_different(Stage::Fragment, &fragment("", color), "color.");
@@ -280,5 +290,5 @@ fn inputs_of_any_type_get_a_valid_pipeline() {
     let color = "light.place[1].y + block.turn[1][2] * block.cell.y, wide.z, second.xy = at.«xy|yx»";
     let [source, _] = versions(&fragment(declarations, color));
     assert_equal(Stage::Fragment, [&source; 2]);
-    assert_different(Stage::Fragment, &fragment(declarations, "at, second.x = at.«x|y»"), "second.x");
+    assert_different(Stage::Fragment, &fragment(declarations, "at, (second.x = at.«x|y», 0)"), "second.x");
 }

@@ -36,7 +36,8 @@ impl<'a> Run<'a> {
     pub fn new(job: Job<'a>, settings: Settings, observations: &'a mut Observations) -> Result<Run<'a>, Problem> {
         let pipelines = job.test.pipelines.iter().map(|it| prepare(job, it, settings)).collect::<Result<_, _>>()?;
         let fixed = (0..FIRST_RESOURCE).map(|_| Ok(Memory::default()));
-        let memories = fixed.chain(job.test.resources.iter().map(allocate)).collect::<Result<_, _>>()?;
+        let own = job.test.resources.iter().map(|resource| allocate(resource, settings));
+        let memories = fixed.chain(own).collect::<Result<_, _>>()?;
         Ok(Run { job, settings, observations, memories, pipelines })
     }
 
@@ -91,13 +92,13 @@ impl Drop for Run<'_> {
     }
 }
 
-/// A multisampled image begins as zeros, as it does on a Vulkan device.
-fn allocate(resource: &Resource) -> Result<Memory, Problem> {
+/// A multisampled image begins as zeros, as it does on a Vulkan device. Only a traced run gives each sample a value.
+fn allocate(resource: &Resource, settings: Settings) -> Result<Memory, Problem> {
     let samples = resource.image.map_or(1, |image| image.samples);
     if !info::SAMPLE_COUNTS.contains(&samples) {
         return Err(unsupported(format_args!("images with {samples} samples")));
     }
-    let mut bytes = if samples == 1 { resource.data.clone() } else { Vec::new() };
+    let mut bytes = if samples == 1 || settings.tracing.is_some() { resource.data.clone() } else { Vec::new() };
     bytes.resize(resource.device_size(), 0);
     Ok(Memory::new(&resource.name, bytes))
 }

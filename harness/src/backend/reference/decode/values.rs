@@ -92,6 +92,7 @@ impl Decoder<'_> {
         self.values.insert(id, Rc::default());
         let slots: Vec<Slot> = match (definition.parts(), self.program.constants.unsigned(id), &widths[..]) {
             (_, Some(bits), &[width]) if self.constant_label(id).label().is_some() => {
+                self.watch_constant(definition.parts())?;
                 let slot = self.register(width);
                 self.code.constants.push((slot, Value::derived(bits, self.constant_label(id))));
                 vec![slot]

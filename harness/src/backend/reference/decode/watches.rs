@@ -99,6 +99,21 @@ impl Decoder<'_> {
         }
     }
 
+    /// Specialization has answered the comparisons within a constant, so they are asked where it is first used.
+    pub(super) fn watch_constant(&mut self, definition: (Opcode, &[u32])) -> Decoded<()> {
+        let (Opcode::SpecConstantOp, &[op, a, b]) = definition else { return Ok(()) };
+        let question = match Opcode::from_u32(op) {
+            Some(Opcode::LogicalAnd | Opcode::LogicalOr) => Some(Question::Both),
+            op => op.and_then(comparison),
+        };
+        if let Some(question) = question
+            && let (&[a], &[b]) = (&self.value(a)?[..], &self.value(b)?[..])
+        {
+            self.ask(&question, [a, b]);
+        }
+        Ok(())
+    }
+
     /// The label of a constant that specialization can change.
     pub(super) fn constant_label(&self, id: Id) -> Origin {
         self.label_within(id, MAX_DEPTH)

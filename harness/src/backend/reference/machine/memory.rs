@@ -173,7 +173,7 @@ impl Machine<'_, '_> {
         for lane in lanes(self.real_lanes()) {
             let pointer = self.get(handle.slot, lane);
             self.suspect(pointer.origin);
-            if !pointer.is_defined() && !(is_load && self.note_stray(pointer.origin)) {
+            if !(pointer.is_defined() || (is_load && self.note_stray(pointer.origin))) {
                 let fault = Fault::value(pointer.origin, "is used in an address", self.site, lane);
                 return Err(Fault { kind: Kind::OutOfBounds, ..fault }.into());
             }
