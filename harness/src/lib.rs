@@ -36,6 +36,7 @@ mod module;
 mod problem;
 #[allow(dead_code, unused_imports)]
 mod program;
+mod reduce;
 mod report;
 mod runner;
 mod session;

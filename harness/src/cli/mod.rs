@@ -1,6 +1,7 @@
 //! The command line.
 
 mod flags;
+mod reduce;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -9,6 +10,7 @@ use anstream::{eprintln, println};
 use clap::{Parser, Subcommand};
 use flags::{DeviceFlags, DiffFlags, FuzzFlags, RunFlags};
 
+use self::reduce::ReduceFlags;
 use crate::device::REFERENCE;
 use crate::report::{self, Outputs};
 use crate::runner::{self, Format};
@@ -52,6 +54,8 @@ enum Command {
     },
     /// Run two shaders on the same seeded inputs and compare their outputs
     Diff(DiffFlags),
+    /// Make saved failures as small as they can be while they still fail in the same way
+    Reduce(ReduceFlags),
     /// List the Vulkan devices, and the reference device
     Devices {
         /// Also list the features and extensions of each
@@ -122,6 +126,7 @@ pub fn main() -> ExitCode {
         Command::Fuzz(flags) => flags.job().run(),
         Command::Layout { arguments, device } => return crate::layout::command(&device.options(), &arguments),
         Command::Diff(flags) => return flags.job().run(),
+        Command::Reduce(flags) => flags.job().run(),
         Command::Devices { verbose } => list_devices(verbose),
         Command::Report { inputs, allow_missing_shards, outputs } => {
             report::merge(&inputs, &outputs, allow_missing_shards)

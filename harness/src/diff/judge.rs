@@ -167,7 +167,7 @@ impl<'a> Judge<'a> {
             };
             open.retain_mut(|(place, excess, spreads)| {
                 let [moved, unmoved] = [results, plain].map(|it| place.read(&self.pair.plan, it));
-                spreads[side] = spreads[side].max(outputs::distance(moved, unmoved));
+                spreads[side] = spreads[side].max(moved.distance(unmoved));
                 *excess > SPREADS * (spreads[0] + spreads[1]) && !place.is_spoiled(&noisy.trace)
             });
         }

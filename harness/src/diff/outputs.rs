@@ -102,20 +102,10 @@ impl Place {
     }
 }
 
-/// Infinite between a finite number and another kind. All NaNs are the same.
-pub(super) fn distance(a: Value, b: Value) -> f64 {
-    match (a, b) {
-        (Value::Int(a), Value::Int(b)) => a.abs_diff(b) as f64,
-        (Value::Float(a), Value::Float(b)) if a == b || (a.is_nan() && b.is_nan()) => 0.0,
-        (Value::Float(a), Value::Float(b)) if a.is_finite() && b.is_finite() => (a - b).abs(),
-        _ => f64::INFINITY,
-    }
-}
-
 /// By how much two numbers differ beyond what the tolerance allows. It is a share of the larger float, and a device may
 /// flush what is below the least normal one.
 pub(super) fn excess(a: Value, b: Value, tolerance: f64) -> f64 {
-    match (a, b, distance(a, b)) {
+    match (a, b, a.distance(b)) {
         (Value::Float(a), Value::Float(b), gap) if gap.is_finite() && gap > 0.0 => {
             gap - (tolerance * a.abs().max(b.abs())).max(f32::MIN_POSITIVE.into())
         }

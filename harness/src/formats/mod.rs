@@ -18,7 +18,7 @@ use std::fmt;
 use std::io::Read;
 use std::path::Path;
 
-pub(crate) use amber::write::{Saved, save};
+pub(crate) use amber::write::{Saved, preprocessed_name, save, write_script};
 
 use crate::DeviceInfo;
 use crate::device::features;

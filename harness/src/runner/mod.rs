@@ -21,9 +21,10 @@ use console::Console;
 pub use console::{ConsoleFlags, Format};
 pub use deqp::DeqpFlags;
 pub use open::OpenRun;
+pub use pool::Pool;
 use schedule::Schedule;
 pub use target::Target;
-pub use worker::assigned_device;
+pub use worker::{assigned_device, serve};
 
 use crate::SessionOptions;
 use crate::report::{self, Content, Outputs, Plan, Report, Reporter, Settings, Shard};

@@ -1,6 +1,7 @@
 //! The runner's side of the workers: starting them, waiting for them, and replacing those that die or hang.
 
 use std::collections::VecDeque;
+use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -27,6 +28,8 @@ pub struct Pool {
     /// Its selector.
     device: String,
     timeout: Duration,
+    /// For the environment of its workers.
+    variables: Vec<(&'static str, OsString)>,
     idle: Mutex<Vec<Worker>>,
     /// How many tests have crashed or timed out. Each may have cost all workers their device.
     losses: AtomicUsize,
@@ -50,7 +53,13 @@ struct Worker {
 
 impl Pool {
     pub fn new(device: String, timeout: Duration) -> Pool {
-        Pool { device, timeout, idle: Mutex::default(), losses: AtomicUsize::new(0) }
+        Pool { device, timeout, variables: Vec::new(), idle: Mutex::default(), losses: AtomicUsize::new(0) }
+    }
+
+    /// Ends the workers that lack it.
+    pub fn set_variable(&mut self, name: &'static str, value: impl Into<OsString>) {
+        self.variables.push((name, value.into()));
+        self.close();
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
@@ -81,7 +90,7 @@ impl Pool {
         let generation = self.losses.load(Ordering::SeqCst);
         let mut fresh = std::iter::from_fn(|| self.idle().pop()).filter(|worker| worker.generation == generation);
         let living = fresh.find_map(Worker::if_alive);
-        let mut worker = match living.map_or_else(|| Worker::start(&self.device, generation), Ok) {
+        let mut worker = match living.map_or_else(|| Worker::start(self, generation), Ok) {
             Ok(worker) => worker,
             Err(problem) => return Record::new(&request.name, &Err(problem)),
         };
@@ -124,10 +133,10 @@ fn forward(stream: Option<impl Read + Send + 'static>, lines: Sender<Line>) {
 }
 
 impl Worker {
-    fn start(device: &str, generation: usize) -> Result<Worker, Problem> {
+    fn start(pool: &Pool, generation: usize) -> Result<Worker, Problem> {
         let spawn = |program| {
             let mut command = Command::new(program);
-            command.args(std::env::args_os().skip(1)).env(DEVICE_VARIABLE, device);
+            command.args(std::env::args_os().skip(1)).env(DEVICE_VARIABLE, &pool.device).envs(pool.variables.clone());
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
         };
         let spawned = std::env::current_exe().and_then(spawn);

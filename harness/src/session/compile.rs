@@ -6,7 +6,7 @@ use shaderproof::{Artifact, DebugInfo, Include, IncludeRequest, Optimization, Op
 
 use super::compilers::{Compiler, Refusal};
 use super::tools::ToolError;
-use super::{SessionOptions, tools};
+use super::{SessionOptions, command_line, tools};
 use crate::Problem;
 use crate::test::{Code, Dialect, Shader, ShaderId, Source, Stage, TargetEnv, Test};
 
@@ -143,10 +143,15 @@ fn compile_elsewhere(
 fn flags(source: &Source, target: TargetEnv, optimize: bool) -> Vec<String> {
     let mut flags = source.command_line(target);
     if optimize {
-        flags.retain(|flag| !matches!(&**flag, "-Od" | "-Os" | "-O" | "-O0" | "-O1" | "-O2" | "-O3"));
+        flags.retain(|flag| !is_level(flag));
         flags.push(if source.dialect == Dialect::Hlsl { "-O3" } else { "-O" }.to_owned());
     }
     flags
+}
+
+/// Whether a flag chooses a level of optimization.
+pub fn is_level(flag: &str) -> bool {
+    matches!(flag, "-Od" | "-Os" | "-O" | "-O0" | "-O1" | "-O2" | "-O3")
 }
 
 fn names_a_level(flags: &[String]) -> bool {
@@ -166,10 +171,18 @@ pub fn command(shader: &Shader, options: &SessionOptions, mirror_y: bool) -> Opt
     }
     let is_dxc = source.dialect == Dialect::Hlsl;
     flags.extend((is_dxc && !names_a_level(&flags)).then(|| "-Od".to_owned()));
-    if mirror_y && source.stage == Stage::Vertex && flags.extract_if(.., |flag| inverts_y(flag)).count() == 0 {
-        flags.push(if is_dxc { "-fvk-invert-y" } else { "--invert-y" }.to_owned());
+    let mut source = Source { flags, ..source.clone() };
+    if mirror_y {
+        source.mirror_y();
     }
-    Some(format!("shaderproof {}{}", if is_dxc { "dxc " } else { "" }, flags.join(" ")))
+    Some(format!("shaderproof {}{}", if is_dxc { "dxc " } else { "" }, command_line::join(&source.flags)))
+}
+
+/// A source with its included files and without its macros. `target` is for one that names none.
+pub fn preprocessed(shader: &Shader, target: TargetEnv) -> Option<String> {
+    let Code::Source(source) = &shader.code else { return None };
+    let options = compiler_options(source, shader.target.unwrap_or(target), false, Extras::default()).ok()?;
+    shaderproof::preprocess(shaderproof::Source::new(&shader.name, source.text.as_str()), &options).ok()
 }
 
 fn compile_source(
@@ -177,8 +190,18 @@ fn compile_source(
     source: &Source,
     target: TargetEnv,
     optimize: bool,
-    Extras { mirror_y, lines }: Extras,
+    extras: Extras,
 ) -> Result<Artifact, shaderproof::Error> {
+    let options = compiler_options(source, target, optimize, extras)?;
+    shaderproof::compile(shaderproof::Source::new(name, source.text.as_str()), &options)
+}
+
+fn compiler_options(
+    source: &Source,
+    target: TargetEnv,
+    optimize: bool,
+    Extras { mirror_y, lines }: Extras,
+) -> Result<Options, shaderproof::Error> {
     let flags = source.command_line(target);
     let mut options = match source.dialect {
         Dialect::Hlsl => Options::from_dxc_flags(&flags)?,
@@ -207,10 +230,17 @@ fn compile_source(
         let found = names.iter().find_map(|name| Some(Include::new(name, content(name)?)));
         found.ok_or_else(|| "it is neither among the test's files nor beside the script".to_owned())
     });
-    shaderproof::compile(shaderproof::Source::new(name, source.text.as_str()), &options)
+    Ok(options)
 }
 
 impl Source {
+    /// Turns over the positions of a vertex shader, by adding or removing the flag for that.
+    pub(crate) fn mirror_y(&mut self) {
+        if self.stage == Stage::Vertex && self.flags.extract_if(.., |flag| inverts_y(flag)).count() == 0 {
+            self.flags.push(if self.dialect == Dialect::Hlsl { "-fvk-invert-y" } else { "--invert-y" }.to_owned());
+        }
+    }
+
     /// All the flags that compile it, for the command line of its dialect.
     pub(crate) fn command_line(&self, target: TargetEnv) -> Vec<String> {
         let target = target.for_stage(self.stage);

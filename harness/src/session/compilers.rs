@@ -164,7 +164,7 @@ impl Compiler {
     /// Its name and the flags that it gets for `flags`, if it takes them.
     pub fn spell(&self, flags: &[String]) -> Option<String> {
         let command = self.command(flags).ok()?;
-        Some(command.get_args().fold(self.to_string(), |line, flag| format!("{line} {}", flag.display())))
+        Some(format!("{self} {}", super::command_line::join(command.get_args().map(|flag| flag.to_string_lossy()))))
     }
 
     /// `flags` are DXC's for DXC, and otherwise glslang's as shaderproof takes them.
@@ -244,4 +244,33 @@ fn glslc_flags(flags: &[String]) -> Result<Vec<String>, String> {
         });
     }
     Ok(translated)
+}
+
+/// Undoes [`glslc_flags`].
+pub fn glslang_flags(flags: &[String]) -> Vec<String> {
+    let switches = [
+        "-D",
+        "-Od",
+        "--amb",
+        "--aml",
+        "--invert-y",
+        "--hlsl-enable-16bit-types",
+        "--hlsl-iomap",
+        "--hlsl-offsets",
+        "--nan-clamp",
+    ];
+    let mut translated = vec!["-V".to_owned()];
+    for flag in flags {
+        let is_source =
+            |switch: &String| glslc_flags(std::slice::from_ref(switch)).is_ok_and(|it| it == [flag.as_str()]);
+        match flag.split_once('=') {
+            Some(("-fshader-stage", stage)) => translated.extend(["-S", stage].map(str::to_owned)),
+            Some(("-fentry-point", name)) => translated.extend(["-e", name].map(str::to_owned)),
+            Some(("--target-env" | "--target-spv", name)) => {
+                translated.extend(["--target-env".to_owned(), name.replace("spv", "spirv")]);
+            }
+            _ => translated.push(switches.map(str::to_owned).into_iter().find(is_source).unwrap_or(flag.clone())),
+        }
+    }
+    translated
 }

@@ -1,11 +1,12 @@
 //! Which devices a session's options select.
 
+use super::compilers::Compiler;
 use super::{Api, Session, SessionOptions};
 use crate::backend::reference;
 use crate::{DeviceInfo, device};
 
 impl SessionOptions {
-    pub(super) fn wants_reference(&self) -> bool {
+    pub(crate) fn wants_reference(&self) -> bool {
         self.device.as_ref().is_some_and(|selector| selector.eq_ignore_ascii_case(device::REFERENCE))
     }
 
@@ -28,6 +29,20 @@ impl SessionOptions {
     pub(crate) fn reference_settings(&self) -> reference::Settings {
         let subgroup_size = self.subgroup_size.unwrap_or(reference::Settings::default().subgroup_size);
         reference::Settings { subgroup_size, budget: self.budget, tracing: None }
+    }
+
+    /// For the reference device, with subgroups like those of `device`.
+    pub(crate) fn twin(&self, device: &DeviceInfo, compilers: Vec<Compiler>) -> SessionOptions {
+        let [least, greatest] = reference::SUBGROUP_SIZES;
+        SessionOptions {
+            api: Api::Vulkan,
+            device: Some(device::REFERENCE.to_owned()),
+            validate: false,
+            subgroup_size: Some(device.subgroup_size.next_power_of_two().clamp(least, greatest)),
+            compilers,
+            triages: false,
+            ..self.clone()
+        }
     }
 
     /// The devices that they select.

@@ -1,5 +1,6 @@
 //! Runs tests on one device, in this process.
 
+pub(crate) mod command_line;
 mod compile;
 pub(crate) mod compilers;
 mod devices;
@@ -13,7 +14,7 @@ use std::ops::Index;
 use std::time::Duration;
 
 use compile::Extras;
-pub use compile::{Compiled, profile};
+pub use compile::{Compiled, is_level, preprocessed, profile};
 use compilers::Compiler;
 pub(crate) use observe::BranchRecord;
 pub(crate) use tracer::Tracer;
@@ -137,7 +138,11 @@ impl Evidence {
         let (Progress { modules, needed, outputs, .. }, api) = (progress, api.name());
         let command = |shader| compile::command(shader, &session.options, session.backend.mirrors_y());
         let (commands, device) = (&test.shaders.iter().map(command).collect::<Vec<_>>(), &session.info);
-        let saved = Saved { test, modules, commands, needed, target: *target, device, api, problem, outputs };
+        let includes = |shader: &Shader| matches!(&shader.code, Code::Source(it) if it.text.contains("include"));
+        let whole = |shader| includes(shader).then(|| preprocessed(shader, *target)).flatten();
+        let preprocessed = &test.shaders.iter().map(whole).collect::<Vec<_>>();
+        let saved =
+            Saved { test, modules, commands, preprocessed, needed, target: *target, device, api, problem, outputs };
         crate::formats::save(&saved, folder)
     }
 }

@@ -4,11 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Session;
 use super::tools::{self, ToolError};
-use super::{Session, SessionOptions};
 use crate::Problem;
-use crate::backend::reference::SUBGROUP_SIZES;
-use crate::device::REFERENCE;
 use crate::session::compilers::Compiler;
 
 /// The party that is at fault.
@@ -101,18 +99,8 @@ impl Session {
         }
     }
 
-    /// A session on the reference device, with subgroups like this one's.
     fn twin(&self, compilers: Vec<Compiler>) -> Session {
-        let [least, greatest] = SUBGROUP_SIZES;
-        let subgroup_size = Some(self.info.subgroup_size.next_power_of_two().clamp(least, greatest));
-        let device = Some(REFERENCE.to_owned());
-        Session::on_reference(&SessionOptions {
-            device,
-            subgroup_size,
-            compilers,
-            triages: false,
-            ..self.options.clone()
-        })
+        Session::on_reference(&self.options.twin(&self.info, compilers))
     }
 
     /// The reference device forgives much that a driver need not, so a verdict against a driver asks `spirv-val` too.

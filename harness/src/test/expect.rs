@@ -62,6 +62,17 @@ impl Check {
         }
     }
 
+    pub(crate) fn other_mut(&mut self) -> Option<&mut ResourceId> {
+        match self {
+            Check::SameBytes(other)
+            | Check::SameRecords { other, .. }
+            | Check::RootMeanSquare { other, .. }
+            | Check::Histogram { other, .. }
+            | Check::LooksLike { other, .. } => Some(other),
+            Check::Values(_) | Check::Pixels { .. } => None,
+        }
+    }
+
     /// Consecutive numbers from byte 0 equal `values` exactly.
     pub fn equal<T: Into<Value>>(scalar: Scalar, values: impl IntoIterator<Item = T>) -> Check {
         let probe = |(index, value): (usize, T)| Probe::new(index * scalar.size(), scalar, Rule::equal(value));

@@ -128,6 +128,16 @@ impl Value {
         }
     }
 
+    /// Infinite between a finite number and another kind. All NaNs are the same.
+    pub fn distance(self, other: Value) -> f64 {
+        match (self, other) {
+            (Value::Int(a), Value::Int(b)) => a.abs_diff(b) as f64,
+            (Value::Float(a), Value::Float(b)) if a == b || (a.is_nan() && b.is_nan()) => 0.0,
+            (Value::Float(a), Value::Float(b)) if a.is_finite() && b.is_finite() => (a - b).abs(),
+            _ => f64::INFINITY,
+        }
+    }
+
     /// The value without its fraction.
     pub fn to_int(self) -> i128 {
         match self {

@@ -14,7 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["layout", "report"],
     &["runner"],
     &["suite"],
-    &["api", "diff", "fuzz"],
+    &["api", "diff", "fuzz", "reduce"],
     &["cli"],
 ];
 

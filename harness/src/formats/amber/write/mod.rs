@@ -51,6 +51,8 @@ pub struct Saved<'a> {
     pub modules: &'a [Vec<u32>],
     /// For each shader that has a source, the program and flags that compiled it.
     pub commands: &'a [Option<String>],
+    /// For each shader that includes files, its text with them.
+    pub preprocessed: &'a [Option<String>],
     /// What the modules and pipelines need of a device, beside the test's own requirements.
     pub needed: &'a Enabled,
     /// For shaders that name none of their own.
@@ -75,12 +77,32 @@ struct Writer<'a> {
 /// Writes `test.amber` and its files into `folder`.
 pub fn save(saved: &Saved, folder: &Path) -> Verdict {
     std::fs::create_dir_all(folder).map_err(|error| format!("cannot make {}: {error}", folder.display()))?;
-    let test = &with_first_writes_as_data(saved.test);
+    write(saved.test, saved.modules, folder, |writer| {
+        writer.failure(saved)?;
+        writer.requirements(saved.needed);
+        writer.shaders(saved.commands, saved.preprocessed, saved.target)
+    })
+}
+
+/// Writes a test that has not run, with its sources in place of modules.
+pub fn write_script(test: &Test, folder: &Path) -> Verdict {
+    write(test, &[], folder, |writer| {
+        writer.requirements(&Enabled::new());
+        writer.shaders(&[], &[], TargetEnv::default())
+    })
+}
+
+/// Where a source's text is kept with the files that it includes.
+pub fn preprocessed_name(source: &str) -> String {
+    source.replacen('.', ".preprocessed.", 1)
+}
+
+/// `begin` writes all that comes before the resources.
+fn write(test: &Test, modules: &[Vec<u32>], folder: &Path, begin: impl FnOnce(&mut Writer) -> Verdict) -> Verdict {
+    let test = &with_first_writes_as_data(test);
     let types = resources::declared_types(test);
-    let mut writer = Writer { test, modules: saved.modules, folder, types, script: "#!amber\n".to_owned() };
-    writer.failure(saved)?;
-    writer.requirements(saved.needed);
-    writer.shaders(saved.commands, saved.target)?;
+    let mut writer = Writer { test, modules, folder, types, script: "#!amber\n".to_owned() };
+    begin(&mut writer)?;
     line!(writer, "");
     (0..test.resources.len()).try_for_each(|index| writer.resource(ResourceId(index)))?;
     test.samplers.iter().enumerate().for_each(|(index, sampler)| writer.sampler(index, sampler));

@@ -4,12 +4,17 @@ use std::collections::BTreeMap;
 
 use ash::vk::PipelineShaderStageCreateFlags as Flags;
 
-use super::{Verdict, Writer, name_in};
+use super::{Verdict, Writer, name_in, preprocessed_name};
 use crate::formats::amber::shaders::STAGES;
 use crate::test::{Code, Dialect, PipelineStage, ShaderId, Source, Stage, TargetEnv};
 
 impl Writer<'_> {
-    pub(super) fn shaders(&mut self, commands: &[Option<String>], target: TargetEnv) -> Verdict {
+    pub(super) fn shaders(
+        &mut self,
+        commands: &[Option<String>],
+        preprocessed: &[Option<String>],
+        target: TargetEnv,
+    ) -> Verdict {
         let mut included = BTreeMap::new();
         for shader in self.test.shaders.iter().skip(self.modules.len()) {
             if let Code::Source(source) = &shader.code {
@@ -17,11 +22,20 @@ impl Writer<'_> {
             }
         }
         included.into_iter().for_each(|(name, text)| line!(self, "VIRTUAL_FILE {name}\n{}\nEND", text.trim_end()));
-        (0..).zip(commands).try_for_each(|(index, command)| self.shader(ShaderId(index), command.as_deref(), target))
+        (0..self.test.shaders.len()).try_for_each(|index| {
+            let [command, preprocessed] = [commands, preprocessed].map(|all| all.get(index)?.as_deref());
+            self.shader(ShaderId(index), command, preprocessed, target)
+        })
     }
 
     /// A shader that did not become a module is given as it was written.
-    fn shader(&mut self, id: ShaderId, command: Option<&str>, target: TargetEnv) -> Verdict {
+    fn shader(
+        &mut self,
+        id: ShaderId,
+        command: Option<&str>,
+        preprocessed: Option<&str>,
+        target: TargetEnv,
+    ) -> Verdict {
         let (shader, name) = (&self.test[id], self.shader_name(id));
         let (target, mut module) = (shader.target.unwrap_or(target), self.modules.get(id.0));
         line!(self, "");
@@ -36,11 +50,15 @@ impl Writer<'_> {
                 Default::default()
             }
         };
+        preprocessed.map(|text| self.file(&preprocessed_name(&file), text.as_bytes())).transpose()?;
         let stage = name_in(&STAGES, self.only_stage(id));
         let Some(words) = module else {
             line!(self, "SHADER {stage} {name} {form} TARGET_ENV {target} FILE {file}");
             return Ok(());
         };
+        if !shader.passes.is_empty() && id.0 < self.modules.len() {
+            self.comment(&format!("spirv-opt {} {name}.spv", shader.passes.join(" ")));
+        }
         line!(self, "SHADER {stage} {name} SPIRV-BIN FILE {name}.spv");
         self.file(&format!("{name}.spv"), bytemuck::cast_slice(words))
     }
