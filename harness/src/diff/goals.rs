@@ -19,6 +19,8 @@ pub(super) struct Goal {
     pub site: Site,
     pub question: Question,
     pub answer: usize,
+    /// It leads to new code, and has not been attempted before.
+    pub is_first_for_branch: bool,
     pub inputs: Rc<Inputs>,
     /// Its operands depend on some input.
     pub sighting: Sighting,
@@ -74,7 +76,7 @@ impl Goals {
                 best = Some(best.map_or(candidate, |best| candidate.min(best)));
             }
         }
-        let (_, _, site, answer) = best?;
+        let (rank, _, site, answer) = best?;
         let progress = self.0.get_mut(&site)?;
         progress.attempts[answer] += 1;
         let mut examples: Vec<_> = progress.examples.iter().enumerate().filter(|it| it.1.is_some()).collect();
@@ -83,7 +85,14 @@ impl Goals {
             examples.retain(|(seen, _)| Some((seen ^ answer).count_ones()) == nearest);
         }
         let (inputs, sighting) = random.pick(&examples).1.clone()?;
-        Some(Goal { site, question: progress.question.clone(), answer, inputs, sighting })
+        Some(Goal {
+            site,
+            question: progress.question.clone(),
+            answer,
+            is_first_for_branch: rank == 0,
+            inputs,
+            sighting,
+        })
     }
 }
 

@@ -66,6 +66,6 @@ pub(super) fn any(scalar: Scalar, constants: &ConstantPool, random: &mut Random)
 pub(super) fn mild(scalar: Scalar, random: &mut Random) -> Value {
     match scalar.is_float() {
         true => (fraction(random) * random.pick(&[1.0, 1.0, 0.0, 0.01, 16.0])).into(),
-        false => random.pick(&[0, 0, 1, 1, 2, 4, 16]).into(),
+        false => random.pick(&[0, 0, 0, 1, 1, 1, 2, 4, 16, 1024]).into(),
     }
 }

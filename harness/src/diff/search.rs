@@ -95,6 +95,8 @@ impl<'a, 'b> Search<'a, 'b> {
                 let inputs = self.fresh(round);
                 self.attempt_and_repair(inputs, None)?;
             } else if let Some(goal) = self.random.one_in(2).then(|| self.goals.next(&mut self.random)).flatten() {
+                // While there are branches to aim for, the search is not idle.
+                self.idle = if goal.is_first_for_branch { self.idle / 2 } else { self.idle };
                 self.steer(&goal)?;
             } else {
                 let inputs = self.mutation();
@@ -106,7 +108,9 @@ impl<'a, 'b> Search<'a, 'b> {
     fn is_exhausted(&mut self) -> bool {
         let (effort, tried) = (self.settings.effort, self.findings.tried);
         self.findings.is_out_of_time = self.start.elapsed() > self.settings.time;
-        let shares = [self.judge.work as f64 / MAX_WORK, tried as f64 / MAX_INPUTS, self.idle as f64 / MAX_IDLE_INPUTS];
+        // A search that has compared nothing has no reason to be content.
+        let idle = if self.findings.numbers == 0 { 0 } else { self.idle };
+        let shares = [self.judge.work as f64 / MAX_WORK, tried as f64 / MAX_INPUTS, idle as f64 / MAX_IDLE_INPUTS];
         self.findings.is_out_of_time || (tried >= STYLES.len() && shares.iter().any(|&share| share >= effort))
     }
 

@@ -29,6 +29,8 @@ enum Images {
     Plain,
     /// Neighbouring texels are alike, so filters that stop at edges go on.
     Smooth,
+    /// Smooth, and so large that the neighbours of a workgroup's pixels are inside.
+    Large,
     /// Long, for the most mip levels that every device has.
     Deep,
     /// Each has a size of its own.
@@ -44,7 +46,7 @@ pub(super) struct Style {
 }
 
 /// Small integers keep indices and loop bounds in range, and larger ones let invocations pass a test against a size.
-pub(super) const STYLES: [Style; 10] = [
+pub(super) const STYLES: [Style; 11] = [
     Style { floats: Floats::Unit, integers: 0..=3, images: Images::Plain, has_mild_matrices: false },
     Style { floats: Floats::Signed, integers: 1..=8, images: Images::Deep, has_mild_matrices: false },
     Style { floats: Floats::Unit, integers: 8..=31, images: Images::Smooth, has_mild_matrices: true },
@@ -53,8 +55,9 @@ pub(super) const STYLES: [Style; 10] = [
     Style { floats: Floats::Wide, integers: 0..=9, images: Images::Mixed, has_mild_matrices: false },
     Style { floats: Floats::Unit, integers: 0..=1, images: Images::Smooth, has_mild_matrices: false },
     Style { floats: Floats::Signed, integers: 0..=3, images: Images::Plain, has_mild_matrices: true },
-    Style { floats: Floats::Unit, integers: 1..=5, images: Images::Smooth, has_mild_matrices: true },
+    Style { floats: Floats::Unit, integers: 1..=5, images: Images::Large, has_mild_matrices: true },
     Style { floats: Floats::Wide, integers: -300..=300, images: Images::Plain, has_mild_matrices: false },
+    Style { floats: Floats::Unit, integers: 256..=300, images: Images::Smooth, has_mild_matrices: true },
 ];
 
 /// Above 0 and below 1, with 12 bits.
@@ -95,7 +98,7 @@ impl Style {
     /// `centre` is a number of this style that is the same for a whole channel.
     pub fn texel(&self, scalar: Scalar, centre: f64, random: &mut Random) -> f64 {
         match self.images {
-            Images::Smooth if scalar.is_float() => centre * (1.0 - fraction(random) / 64.0),
+            Images::Smooth | Images::Large if scalar.is_float() => centre * (1.0 - fraction(random) / 64.0),
             _ => self.number(scalar, random).to_f64(),
         }
     }
@@ -105,6 +108,7 @@ impl Style {
         let has_levels = !ty.storage && !ty.multisampled;
         let [width, height] = match self.images {
             Images::Deep if has_levels => [4096, 2],
+            Images::Large if has_levels => [64, 48],
             Images::Mixed => [(); 2].map(|()| random.within(9..=24) as u32),
             _ => [32, 16],
         };

@@ -187,6 +187,7 @@ fn the_tolerance_follows_the_values_and_rounding_is_no_difference() {
     for body in [
         "result = «(x * 1000.1 + y * 0.001) - x * 1000.1|y * 0.001»;",
         "result = floor(«x / 10|x * 0.1» * 80);",
+        "result = 0; for (int i = 0; i < 100; ++i) result += «1 - exp(-x / 3000)|1 - exp(-x / 6000) * exp(-x / 6000)»;",
         "result = «sqrt(x * x + y * y) > 0.7|x * x + y * y > 0.7 * 0.7» ? 1 : 2;",
     ] {
         assert_same(Stage::Compute, &compute(body));
@@ -206,6 +207,13 @@ fn inputs_with_undefined_behaviour_are_left_out() {
     let source = compute("float unset; result = unset;");
     let found = verdict(Stage::Compute, [&source; 2], None);
     assert!(matches!(&found, Verdict::Inconclusive(text) if text.contains("`unset`")), "{found}");
+}
+
+#[test]
+fn a_size_is_found_at_which_every_invocation_reaches_a_barrier() {
+    let body = "if (gl_LocalInvocationIndex >= key) return; barrier(); if (gl_LocalInvocationIndex == 0) y = «1|2»;";
+    let source = format!("layout(local_size_x = 128) in; {}", compute(body).replace("result = x;", ""));
+    assert_different(Stage::Compute, &source, "y: ");
 }
 
 #[test]

@@ -14,14 +14,14 @@ pub struct Noise {
 
 #[derive(Clone, Debug, Default)]
 pub struct Rounding {
-    /// Its seed advances.
     noise: Option<Noise>,
+    draws: u64,
     pub has_non_finite: bool,
 }
 
 impl Rounding {
     pub fn new(noise: Option<Noise>) -> Rounding {
-        Rounding { noise, has_non_finite: false }
+        Rounding { noise, draws: 0, has_non_finite: false }
     }
 
     /// The result of an operation, before it is rounded to `width`.
@@ -29,31 +29,38 @@ impl Rounding {
     pub fn result(&mut self, number: f64, width: Width) -> f64 {
         let rounded = float(float_bits(number, width), width);
         self.has_non_finite |= !rounded.is_finite();
-        let Some(noise) = &mut self.noise else { return number };
+        let Some(noise) = self.noise else { return number };
         // Doubles are computed as themselves, so only their last digits tell that they were rounded.
         let (is_exact, ulp) = match width {
             16 => (rounded == number, 2f64.powi(-10)),
             32 => (rounded == number, f64::from(f32::EPSILON)),
             _ => (number.to_bits().trailing_zeros() >= 16, f64::EPSILON),
         };
+        // Real rounding treats equal results alike, and a folded constant errs one way, so errors add up in a long sum.
+        let error = noise.of(number.abs().to_bits()) + noise.of(1) / 2.0;
         match (rounded.is_finite(), noise.roughness) {
-            (false, _) if noise.doubts_non_finite => 2.0 * noise.next(),
-            (true, Some(error)) => number * (1.0 + error.max(2.0 * ulp) * noise.next()),
-            (true, None) if !is_exact => number * (1.0 + 2.0 * ulp * noise.next()),
+            (false, _) if noise.doubts_non_finite => self.next(2.0),
+            (true, Some(roughness)) => number * (1.0 + self.next(roughness) + 2.0 * ulp * error),
+            (true, None) if !is_exact => number * (1.0 + 2.0 * ulp * error),
             _ => number,
         }
     }
 
     /// At most `greatest` either way in a rough run, and otherwise 0.
     pub fn error(&mut self, greatest: f64) -> f64 {
-        self.noise.as_mut().filter(|noise| noise.roughness.is_some()).map_or(0.0, |noise| greatest * noise.next())
+        if self.noise.is_some_and(|noise| noise.roughness.is_some()) { self.next(greatest) } else { 0.0 }
+    }
+
+    fn next(&mut self, greatest: f64) -> f64 {
+        self.draws += 1;
+        self.noise.map_or(0.0, |noise| greatest * noise.of(!self.draws))
     }
 }
 
 impl Noise {
     /// From -1 to 1.
-    fn next(&mut self) -> f64 {
-        self.seed = self.seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        f64::from((self.seed >> 32) as i32) / f64::from(i32::MAX)
+    fn of(self, key: u64) -> f64 {
+        let mix = |bits: u64| (bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        f64::from((mix(mix(mix(self.seed + 1) ^ key)) >> 32) as i32) / f64::from(i32::MAX)
     }
 }
