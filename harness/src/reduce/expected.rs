@@ -133,7 +133,10 @@ impl Expected {
                 Check::Values(vec![Probe::new(offset, scalar, rule)])
             }
             Place::Pixel { x, y, channel } => {
-                let color = std::array::from_fn(|it| (it == channel).then_some(number));
+                // Standard AmberScript can only check all the channels of a pixel, and only bytes.
+                let has_bytes = resource.format?.components().iter().all(|it| it.unit() == Some(255.0));
+                let read = |channel| Some(Place::Pixel { x, y, channel }.read(resource, right)?.to_f64());
+                let color = std::array::from_fn(|it| read(it).filter(|_| has_bytes || it == channel));
                 Check::Pixels { rect: Rect { x, y, width: 1, height: 1 }, color, tolerance: [tolerance; 4] }
             }
         })

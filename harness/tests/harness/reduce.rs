@@ -104,6 +104,7 @@ EXPECT frame IDX 0 0 SIZE 2 2 EQ_RGBA 0 191 0 255
     folder.run(&format!("run a.amber --device reference {flags} --save-failures saved")).expect(false, &[]);
     folder.run(&format!("reduce saved {flags}")).expect(true, &["1 of 1 pixels differ", "the compiler's fault"]);
     let source = reduced(&folder, "paint_1.hlsl");
+    assert!(folder.read("saved-reduced/a.amber/test.amber").contains("SIZE 1 1 EQ_RGBA"));
     assert!(source.contains("return max(") && !source.contains("grey") && !source.contains("struct"), "{source}");
 }
 
@@ -163,7 +164,8 @@ fn a_failure_of_the_first_release_is_reduced_from_its_source() {
         std::fs::write(folder.path("old").join(path.file_name().unwrap()), bytes).unwrap();
     }
     folder.run("reduce old").expect(true, &["byte 4  10        9", "and 2 commands"]);
-    assert!(folder.read("old-reduced/square_0.comp").contains("numbers[1] *= numbers[1];"));
+    assert!(folder.read("old-reduced/square_0.comp").contains("*= numbers["));
+    assert!(folder.read("old-reduced/test.amber").contains("RUN pipeline0 2 1 1"));
     // It names a module for a shader that did not compile, too.
     std::fs::remove_file(folder.path("old/square_0.spv")).unwrap();
     folder.write("old/square_0.comp", "#version 450\nvoid main() { int a = 1; a += missing; }\n");

@@ -98,6 +98,10 @@ pub fn simplifications(text: &Text) -> Vec<Edit> {
         edits.extend(new.into_iter().map(|new| vec![(range.clone(), new)]));
         pending.extend(operands.into_iter().rev().filter(|operand| !operand.is_empty()));
     }
+    let assignments = text.statement_lists().flatten().filter_map(|statement| {
+        text.outer(statement.clone()).find(|&at| is_assignment(&text[at])).map(|at| statement.start..at + 1)
+    });
+    edits.extend(assignments.map(removal));
     let compound = text.all().filter(|&at| is_assignment(&text[at]) && &text[at] != "=");
     edits.extend(compound.map(|at| vec![(at..at + 1, tokens("="))]));
     edits
