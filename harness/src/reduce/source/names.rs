@@ -91,12 +91,13 @@ pub fn inlined_functions(text: &Text) -> Vec<Edit> {
     text.functions().into_iter().filter_map(edit).collect()
 }
 
-/// A variable's first value takes the place of its uses.
+/// The value that a variable is given takes the place of its later uses.
 pub fn inlined_variables(text: &Text) -> Vec<Edit> {
     let edit = |statement: &Range<usize>, scope_end: usize| {
         let equals = text.outer(statement.clone()).find(|&at| &text[at] == "=")?;
         let (name, value) = (equals.checked_sub(1)?, text.expression_from(equals + 1));
-        let is_plain = is_name(&text[name]) && is_name(text.before(name)) && value.end + 1 == statement.end;
+        let is_variable = is_name(&text[name]) && (name == statement.start || is_name(text.before(name)));
+        let is_plain = is_variable && value.end + 1 == statement.end;
         let uses = text.uses(name, statement.end..scope_end).map(|at| (at..at + 1, text.operand(value.clone())));
         is_plain.then(|| uses.chain(removal(statement.clone())).collect())
     };
