@@ -139,7 +139,9 @@ impl Campaign<'_> {
         record.message += &format!("\nThe program, reduced:\n{}", program.text(language).trim_end());
         let is_drivers = record.triage.as_ref().is_some_and(|triage| triage.blame == Blame::Driver);
         let compiler = (!is_drivers).then(|| trial.subject.label.clone());
-        let (name, device, ingredients) = (trial.name(), record.device.clone(), ingredients(&program, language));
+        // A reduction adds a few operations of its own, which are no cause.
+        let ingredients = &ingredients(&program, language) & &ingredients(&trial.program().0, language);
+        let (name, device) = (trial.name(), record.device.clone());
         self.findings.push(Finding { name, device, compiler, symptom, ingredients });
         vec![record]
     }

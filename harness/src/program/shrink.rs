@@ -15,6 +15,8 @@ use super::{Block, Expr, Hint, Loop, Op, Program, Signature, Stmt, Type, Unary};
 pub enum Edit {
     /// Removes the locals, functions and parameters that nothing uses.
     Sweep,
+    /// Removes one function if nothing calls it, or else its unused parameters.
+    Trim(usize),
     /// Removes these statements, but for declarations that are still used.
     Remove(Range<usize>),
     /// Replaces a statement by the nth of its simpler forms.
@@ -40,7 +42,7 @@ pub trait Surroundings {
 const FORMS: usize = 8;
 
 /// Ways to list edits, of which the earlier ones remove more.
-pub const PASSES: [fn(&mut Program) -> Vec<Edit>; 12] = [
+pub const PASSES: [fn(&mut Program) -> Vec<Edit>; 13] = [
     |_| vec![Edit::Sweep],
     |program| removals(program, 32),
     |program| removals(program, 16),
@@ -50,6 +52,7 @@ pub const PASSES: [fn(&mut Program) -> Vec<Edit>; 12] = [
     |program| removals(program, 1),
     |program| with_forms(count_stmts(program), Edit::Unwrap),
     |_| vec![Edit::Sweep],
+    |program| (0..program.functions.len()).map(Edit::Trim).collect(),
     |program| (0..count_exprs(program)).map(Edit::Isolate).collect(),
     |program| with_forms(count_exprs(program), Edit::Simplify),
     |program| (0..count_stmts(program)).map(Edit::Inline).collect(),
@@ -82,6 +85,7 @@ impl Edit {
         let mut program = program.clone();
         match *self {
             Edit::Sweep => sweep(&mut program),
+            Edit::Trim(index) => (index < program.functions.len()).then(|| trim(&mut program, index))?,
             Edit::Remove(ref range) => remove(&mut program, range),
             Edit::Unwrap(at, form) => change_stmt(&mut program, at, |stmt| simpler_stmts(stmt).into_iter().nth(form))?,
             Edit::Inline(at) => inline(&mut program, at)?,
@@ -186,23 +190,24 @@ fn remove_unused_locals(program: &mut Program, may_go: &dyn Fn(&str) -> bool) {
 
 fn sweep(program: &mut Program) {
     remove_unused_locals(program, &|_| true);
-    for index in (0..program.functions.len()).rev() {
-        let (uses, old) = (uses(program), program.functions[index].signature.clone());
-        if !uses.contains_key(&old.name) {
-            program.functions.remove(index);
-            continue;
-        }
-        let kept: Vec<_> =
-            (0..old.parameters.len()).filter(|&at| uses.contains_key(&old.parameters[at].name)).collect();
-        let parameters = kept.iter().map(|&at| old.parameters[at].clone()).collect();
-        let new = Rc::new(Signature { name: old.name.clone(), result: old.result.clone(), parameters });
-        program.visit_exprs(&mut |expr, _| {
-            if matches!(&expr.op, Op::Call(called) if called.name == new.name) {
-                *expr = Expr::call(&new, kept.iter().map(|&at| &expr.operands[at]));
-            }
-        });
-        program.functions[index].signature = new;
+    (0..program.functions.len()).rev().for_each(|index| trim(program, index));
+}
+
+fn trim(program: &mut Program, index: usize) {
+    let (uses, old) = (uses(program), program.functions[index].signature.clone());
+    if !uses.contains_key(&old.name) {
+        program.functions.remove(index);
+        return;
     }
+    let kept: Vec<_> = (0..old.parameters.len()).filter(|&at| uses.contains_key(&old.parameters[at].name)).collect();
+    let parameters = kept.iter().map(|&at| old.parameters[at].clone()).collect();
+    let new = Rc::new(Signature { name: old.name.clone(), result: old.result.clone(), parameters });
+    program.visit_exprs(&mut |expr, _| {
+        if matches!(&expr.op, Op::Call(called) if called.name == new.name) {
+            *expr = Expr::call(&new, kept.iter().map(|&at| &expr.operands[at]));
+        }
+    });
+    program.functions[index].signature = new;
 }
 
 fn has_effects(expr: &Expr) -> bool {
