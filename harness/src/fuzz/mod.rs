@@ -140,7 +140,7 @@ impl Campaign<'_> {
         let is_drivers = record.triage.as_ref().is_some_and(|triage| triage.blame == Blame::Driver);
         let compiler = (!is_drivers).then(|| trial.subject.label.clone());
         // A reduction adds a few operations of its own, which are no cause.
-        let ingredients = &ingredients(&program, language) & &ingredients(&trial.program().0, language);
+        let ingredients = &ingredients(&program) & &ingredients(&trial.program().0);
         let (name, device) = (trial.name(), record.device.clone());
         self.findings.push(Finding { name, device, compiler, symptom, ingredients });
         vec![record]
@@ -148,7 +148,7 @@ impl Campaign<'_> {
 
     /// The name of an earlier finding that probably has the same cause.
     fn explanation(&self, target: &Target, trial: &Trial, symptom: &Symptom) -> Option<&str> {
-        let present = ingredients(&trial.program().0, trial.subject.language);
+        let present = ingredients(&trial.program().0);
         let explains = |finding: &&Finding| {
             let is_same_party =
                 finding.compiler.as_ref().map_or(finding.device == target.record.id, |it| *it == trial.subject.label);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::program::{Direction, Expr, Language, Loop, Op, Program, Stmt};
+use crate::program::{Direction, Expr, Kind, Language, Loop, Op, Program, Stmt};
 use crate::report::{Record, Status};
 
 /// How a test fails. A reduction keeps it.
@@ -32,12 +32,12 @@ impl Symptom {
 }
 
 /// The kinds of statement and operation in a program. One that has all those of a reduced finding probably has its fault.
-pub fn ingredients(program: &Program, language: Language) -> BTreeSet<String> {
+pub fn ingredients(program: &Program) -> BTreeSet<String> {
     let (mut program, mut found) = (program.clone(), BTreeSet::new());
-    program.visit_exprs(&mut |expr, _| found.extend(operation(expr, language)));
+    program.visit_exprs(&mut |expr, _| found.extend(operation(expr)));
     program.visit_stmts(&mut |stmt| {
         found.extend(match stmt {
-            Stmt::Assign(place, Some(operator), value) => operation(&place.binary(*operator, &*value), language),
+            Stmt::Assign(place, Some(operator), value) => operation(&place.binary(*operator, &*value)),
             Stmt::If(..) => Some("if".to_owned()),
             Stmt::Loop(_, Loop::DoWhile, ..) => Some("do".to_owned()),
             Stmt::Loop(..) => Some("loop".to_owned()),
@@ -51,7 +51,7 @@ pub fn ingredients(program: &Program, language: Language) -> BTreeSet<String> {
     found
 }
 
-fn operation(expr: &Expr, language: Language) -> Option<String> {
+fn operation(expr: &Expr) -> Option<String> {
     let kind = |expr: &Expr| expr.ty.try_kind().map_or("other".to_owned(), |kind| kind.name());
     let from = expr.operands.first().map(kind);
     Some(match &expr.op {
@@ -67,7 +67,9 @@ fn operation(expr: &Expr, language: Language) -> Option<String> {
         Op::Operation(_) => {
             let blank = |it: &Expr| Expr::private("x", Expr { ty: it.ty.clone(), ..0u32.into() });
             let call = Expr { operands: expr.operands.iter().map(blank).collect(), ..expr.clone() };
-            format!("{} {}", call.text(language), from?)
+            // A fault of a function seldom depends on the language, or on the width of a float.
+            let is_float = expr.operands.first()?.ty.try_kind().is_some_and(Kind::is_float);
+            format!("{} {}", call.text(Language::Glsl), if is_float { "float".to_owned() } else { from? })
         }
         _ => return None,
     })

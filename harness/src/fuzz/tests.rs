@@ -79,6 +79,6 @@ fn a_wrong_shift_is_found_and_reduced_to_one_statement() {
         let program = Trial::parse(&reduced.full_name(), std::slice::from_ref(&subject)).unwrap().program().0;
         let text = program.text(subject.language);
         assert!(text.len() < 600, "{text}");
-        assert!(ingredients(&program, subject.language).iter().any(|it| it.starts_with("ShiftRight i")), "{text}");
+        assert!(ingredients(&program).iter().any(|it| it.starts_with("ShiftRight i")), "{text}");
     }
 }
