@@ -121,7 +121,7 @@ impl<I: Id, T: Id> IdMap<I, T> {
     #[inline]
     pub fn set(&mut self, id: I, item: Option<T>) {
         if self.slots.len() <= id.index() {
-            self.slots.resize(id.index() + 1, 0);
+            self.slots.resize((id.index() + 1).next_multiple_of(64), 0);
         }
         self.slots[id.index()] = item.map_or(0, |item| item.index() as u32 + 1);
     }
@@ -210,6 +210,17 @@ impl<T> Lists<T> {
         T: Copy,
     {
         self.add(items.iter().copied())
+    }
+
+    /// A new list with the same items.
+    #[inline]
+    pub fn duplicate(&mut self, list: List<T>) -> List<T>
+    where
+        T: Copy,
+    {
+        let start = self.items.len();
+        self.items.extend_from_within(list.range());
+        List::new(start, list.len())
     }
 
     /// Appends an item to the list that was added last.

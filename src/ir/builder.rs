@@ -42,6 +42,7 @@ impl Builder {
     }
 
     /// Gives new instructions the span and the scope of `inst`.
+    #[inline]
     pub fn locate_as(&mut self, inst: Value) {
         (self.span, self.scope) = (self[inst].span, self[inst].scope);
     }
@@ -57,6 +58,16 @@ impl Builder {
         self.current.depth
     }
 
+    /// Takes a block's nodes, for a pass that appends about as many.
+    pub fn take_nodes(&mut self, block: &mut Block) -> Vec<Node> {
+        self.expect_nodes(block.nodes.len());
+        std::mem::take(&mut block.nodes)
+    }
+
+    pub fn expect_nodes(&mut self, count: usize) {
+        self.current.nodes.reserve(count);
+    }
+
     pub fn close(&mut self, outer: OpenBlock) -> Block {
         let OpenBlock { nodes, exit, .. } = std::mem::replace(&mut self.current, outer);
         Block { nodes, exit: exit.unwrap_or(Exit::Next), edge: self.module.new_edge() }
@@ -68,6 +79,7 @@ impl Builder {
     }
 
     /// As [`Self::push`], for a pass that knows itself where control can get.
+    #[inline]
     pub fn append(&mut self, node: Node) {
         self.current.nodes.push(node);
     }

@@ -8,6 +8,7 @@ use crate::spv::opcodes;
 use crate::types::Flags;
 
 impl Module {
+    #[inline]
     pub fn effect(&self, value: Value) -> Effect {
         match self.op_of(value) {
             Op::Load => self.load_effect(value),
@@ -23,6 +24,13 @@ impl Module {
     pub fn is_interpolation(op: GlslStd450Op) -> bool {
         use GlslStd450Op::*;
         matches!(op, InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset)
+    }
+
+    /// Whether a value is a variable that no other invocation sees.
+    #[inline]
+    pub fn is_own_variable(&self, value: Value) -> bool {
+        self.op_of(value) == Op::Variable
+            && matches!(self.storage_class(value), Some(StorageClass::Function | StorageClass::Private))
     }
 
     /// Whether a variable is a storage buffer that the shader cannot write, and that it does not expect others to.

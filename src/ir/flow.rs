@@ -110,6 +110,7 @@ impl Loop {
 }
 
 impl Node {
+    #[inline]
     pub fn is_construct(&self) -> bool {
         matches!(self, Node::If(_) | Node::Loop(_) | Node::Switch(_))
     }
@@ -133,24 +134,26 @@ impl Node {
         }
     }
 
-    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &Block> {
-        let (pair, cases) = match self {
-            Node::Inst(_) | Node::Note(_) => (None, &[][..]),
-            Node::If(branch) => (Some([&branch.accept, &branch.reject]), &[][..]),
-            Node::Loop(looped) => (Some([&looped.body, &looped.continuing]), &[][..]),
-            Node::Switch(switch) => (None, &switch.cases[..]),
+    #[inline]
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let (mut first, mut second, mut cases) = match self {
+            Node::Inst(_) | Node::Note(_) => (None, None, [].iter()),
+            Node::If(branch) => (Some(&branch.accept), Some(&branch.reject), [].iter()),
+            Node::Loop(looped) => (Some(&looped.body), Some(&looped.continuing), [].iter()),
+            Node::Switch(switch) => (None, None, switch.cases.iter()),
         };
-        pair.into_iter().flatten().chain(cases.iter().map(|case| &case.body))
+        std::iter::from_fn(move || first.take().or_else(|| second.take()).or_else(|| Some(&cases.next()?.body)))
     }
 
+    #[inline]
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
-        let (pair, cases) = match self {
-            Node::Inst(_) | Node::Note(_) => (None, &mut [][..]),
-            Node::If(branch) => (Some([&mut branch.accept, &mut branch.reject]), &mut [][..]),
-            Node::Loop(looped) => (Some([&mut looped.body, &mut looped.continuing]), &mut [][..]),
-            Node::Switch(switch) => (None, &mut switch.cases[..]),
+        let (mut first, mut second, mut cases) = match self {
+            Node::Inst(_) | Node::Note(_) => (None, None, [].iter_mut()),
+            Node::If(branch) => (Some(&mut branch.accept), Some(&mut branch.reject), [].iter_mut()),
+            Node::Loop(looped) => (Some(&mut looped.body), Some(&mut looped.continuing), [].iter_mut()),
+            Node::Switch(switch) => (None, None, switch.cases.iter_mut()),
         };
-        pair.into_iter().flatten().chain(cases.iter_mut().map(|case| &mut case.body))
+        std::iter::from_fn(move || first.take().or_else(|| second.take()).or_else(|| Some(&mut cases.next()?.body)))
     }
 
     /// The value that a construct branches on.
@@ -163,6 +166,7 @@ impl Node {
         }
     }
 
+    #[inline]
     pub fn condition_mut(&mut self) -> Option<&mut Value> {
         match self {
             Node::Inst(_) | Node::Note(_) => None,
@@ -193,6 +197,10 @@ impl Block {
         self.nodes.iter().filter(|node| !matches!(node, Node::Note(_)))
     }
 
+    pub fn constructs(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(|node| node.is_construct())
+    }
+
     /// Whether the block does nothing but take `exit`.
     pub fn only_takes(&self, exit: Exit) -> bool {
         self.exit == exit && self.code().next().is_none()
@@ -205,12 +213,12 @@ impl Block {
 
     /// As [`Self::takes`], before the block's end.
     pub fn takes_early(&self, exit: Exit) -> bool {
-        self.nodes.iter().any(|node| node.takes(exit))
+        self.constructs().any(|node| node.takes(exit))
     }
 
     /// Visits the exit of this block and of each one inside.
     pub fn each_exit(&self, visit: &mut dyn FnMut(Exit)) {
-        self.nodes.iter().flat_map(Node::blocks).for_each(|inner| inner.each_exit(visit));
+        self.constructs().flat_map(Node::blocks).for_each(|inner| inner.each_exit(visit));
         visit(self.exit);
     }
 
@@ -219,10 +227,9 @@ impl Block {
         for node in &self.nodes {
             match node {
                 Node::Inst(value) => visit(*value),
-                Node::Loop(looped) => looped.phis.iter().for_each(|&phi| visit(phi)),
-                _ => {}
+                Node::Loop(looped) => looped.each_inst(visit),
+                _ => node.blocks().for_each(|block| block.each_inst(visit)),
             }
-            node.blocks().for_each(|block| block.each_inst(visit));
         }
         if let Exit::End(value) = self.exit {
             visit(value);

@@ -50,12 +50,7 @@ impl Module {
     pub fn intern(&mut self, opcode: Opcode, ty: Option<Value>, operands: &[Operand], flags: InstFlags) -> Value {
         let mut hasher = FxHasher::default();
         hasher.write_usize(usize::from(opcode.number) ^ ty.map_or(0, |ty| ty.index() << 16));
-        for &operand in operands {
-            hasher.write_u32(match operand {
-                Operand::Id(value) => value.index() as u32,
-                Operand::Literal(literal) => literal,
-            });
-        }
+        operands.iter().for_each(|operand| hasher.write_u32(operand.bits()));
         let hash = hasher.finish() as u32;
         let same = |&(found, other): &(Value, u32)| {
             other == hash && {
@@ -159,6 +154,7 @@ impl Module {
     }
 
     /// The storage class and pointee of a pointer *value*.
+    #[inline]
     pub fn pointer_parts(&self, pointer: Value) -> Option<(u32, Value)> {
         let ty = self[pointer].ty.filter(|&ty| self.op_of(ty) == Op::TypePointer)?;
         if let [Operand::Literal(class), Operand::Id(pointee), ..] = *self.operands(ty) {
@@ -168,6 +164,7 @@ impl Module {
         }
     }
 
+    #[inline]
     pub fn storage_class(&self, pointer: Value) -> Option<StorageClass> {
         let ty =
             self[pointer].ty.filter(|&ty| matches!(self.op_of(ty), Op::TypePointer | Op::TypeUntypedPointerKHR))?;
@@ -181,16 +178,19 @@ impl Module {
             && self.id_at(ty, 1).is_some_and(|pointee| self.has(pointee, InstFlags::BLOCK))
     }
 
+    #[inline]
     pub fn pointee(&self, pointer: Value) -> Value {
         self.pointer_parts(pointer).map_or(Value::VOID, |(_, pointee)| pointee)
     }
 
     /// The type of a composite's part. `index` matters only for a structure.
+    #[inline]
     pub fn part_type(&self, ty: Value, index: u32) -> Value {
         self.id_at(ty, if self.op_of(ty) == Op::TypeStruct { index as usize } else { 0 }).unwrap_or(Value::VOID)
     }
 
     /// The parts of a composite type, where their number is fixed.
+    #[inline]
     pub fn part_count(&self, ty: Value) -> Option<u32> {
         match self.op_of(ty) {
             Op::TypeVector | Op::TypeMatrix => self.literal_at(ty, 1),
@@ -201,6 +201,7 @@ impl Module {
     }
 
     /// The type with every array dimension taken off.
+    #[inline]
     pub fn innermost(&self, mut ty: Value) -> Value {
         while matches!(self.op_of(ty), Op::TypeArray | Op::TypeRuntimeArray) {
             ty = self.part_type(ty, 0);
@@ -211,7 +212,10 @@ impl Module {
     /// The scalar that a numeric type or an array of one is made of.
     #[inline]
     pub fn scalar_of(&self, ty: Value) -> Option<Scalar> {
-        match ty {
+        match if self.op_of(ty) == Op::TypeVector { self.id_at(ty, 0)? } else { ty } {
+            Value::BOOL => Some(Scalar::Bool),
+            Value::U32 => Some(Scalar::U32),
+            Value::I32 => Some(Scalar::I32),
             Value::F32 => Some(Scalar::F32),
             _ => self.scalar_of_any(ty),
         }
@@ -243,6 +247,7 @@ impl Module {
         })
     }
 
+    #[inline]
     pub fn holds_resource(&self, value: Value) -> bool {
         self[value].ty.is_some_and(|ty| self.has(ty, InstFlags::RESOURCE))
     }
@@ -333,9 +338,11 @@ impl Module {
     }
 
     /// The `GLSL.std.450` instruction that a value is.
+    #[inline]
     pub fn glsl_op(&self, value: Value) -> Option<spirv::GlslStd450Op> {
-        let set = self.id_at(value, 0).filter(|_| self.op_of(value) == Op::ExtInst)?;
-        spirv::GlslStd450Op::from_u32(self.literal_at(value, 1).filter(|_| Some(set) == self.glsl_set)?)
+        (self.op_of(value) == Op::ExtInst).then_some(())?;
+        let &[Operand::Id(set), Operand::Literal(number), ..] = self.operands(value) else { return None };
+        spirv::GlslStd450Op::from_u32(number).filter(|_| Some(set) == self.glsl_set)
     }
 
     pub fn global_variable(&mut self, class: u32, pointee: Value, initializer: Option<Value>) -> Value {
@@ -345,6 +352,7 @@ impl Module {
     }
 
     /// Whether a value is known now, whatever the specialization.
+    #[inline]
     pub fn is_constant(&self, value: Value) -> bool {
         use Op::*;
         matches!(self.op_of(value), Constant | ConstantTrue | ConstantFalse | ConstantComposite | ConstantNull)
@@ -367,6 +375,7 @@ impl Module {
     }
 
     /// The bits of a scalar constant.
+    #[inline]
     pub fn constant_bits(&self, value: Value) -> Option<u64> {
         match self.op_of(value) {
             Op::ConstantTrue => Some(1),
@@ -378,6 +387,7 @@ impl Module {
         }
     }
 
+    #[inline]
     pub fn constant_u32(&self, value: Value) -> Option<u32> {
         self.constant_bits(value)?.try_into().ok()
     }

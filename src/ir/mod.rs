@@ -29,6 +29,7 @@ pub use flow::*;
 pub use images::ImageType;
 #[cfg(test)]
 pub use parse::{Parsed, parse};
+pub use phis::PhiInputs;
 pub use uses::Uses;
 pub use verify::{Verifier, verify};
 
@@ -38,7 +39,7 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 use spirv::Op;
 
-use crate::base::{Arena, HashMap, IdMap, IndexMap, IndexSet, List, Lists, Name, define_id};
+use crate::base::{Arena, HashMap, Id, IdMap, IndexMap, IndexSet, List, Lists, Name, define_id};
 use crate::hir::VariableId;
 use crate::source::Span;
 pub use crate::spv::opcodes::Effect;
@@ -77,13 +78,23 @@ impl Operand {
         if let Operand::Id(value) = self { Some(value) } else { None }
     }
 
+    /// For a hash.
+    pub fn bits(self) -> u32 {
+        match self {
+            Operand::Id(value) => value.index() as u32,
+            Operand::Literal(literal) => literal,
+        }
+    }
+
     pub fn literal(self) -> Option<u32> {
         if let Operand::Literal(literal) = self { Some(literal) } else { None }
     }
 }
 
 pub fn ids(values: &[Value]) -> Operands {
-    values.iter().copied().map(Operand::Id).collect()
+    let mut operands = Operands::with_capacity(values.len());
+    values.iter().for_each(|&value| operands.push(Operand::Id(value)));
+    operands
 }
 
 /// A SPIR-V opcode, which may be newer than the grammar if it comes from inline SPIR-V.
@@ -108,6 +119,10 @@ impl From<u32> for Opcode {
 }
 
 impl Opcode {
+    pub fn op(self) -> Op {
+        self.known
+    }
+
     pub fn number(self) -> u32 {
         self.number.into()
     }
@@ -249,6 +264,17 @@ impl Module {
         self.insts.push(Inst { opcode, flags, ty, operands, span: Span::NONE, scope: None })
     }
 
+    /// A new instruction like `old`, which stands nowhere yet.
+    #[inline]
+    pub fn duplicate(&mut self, old: Value) -> Value {
+        let inst = self[old];
+        let new = self.insts.push(Inst { operands: self.operand_lists.duplicate(inst.operands), ..inst });
+        if inst.flags.contains(InstFlags::DECORATED) {
+            self.copy_decorations(old, new);
+        }
+        new
+    }
+
     /// Makes room for about this many more instructions.
     pub fn reserve(&mut self, instructions: usize) {
         self.insts.reserve(instructions);
@@ -278,6 +304,11 @@ impl Module {
         self.operand_lists[inst.operands][index]
     }
 
+    #[inline]
+    pub fn operands_mut(&mut self, value: Value) -> &mut [Operand] {
+        &mut self.operand_lists[self.insts[value].operands]
+    }
+
     pub fn set_operands(&mut self, value: Value, operands: &[Operand]) {
         let list = self[value].operands;
         if operands.len() <= list.len() {
@@ -289,9 +320,9 @@ impl Module {
         }
     }
 
+    #[inline]
     pub fn set_operand(&mut self, value: Value, index: usize, operand: Value) {
-        let list = self[value].operands;
-        self.operand_lists[list][index] = operand.into();
+        self.operands_mut(value)[index] = operand.into();
     }
 
     /// Makes an instruction another one with the same type, for all its uses.
@@ -304,10 +335,12 @@ impl Module {
         self.operands(value).iter().filter_map(|operand| operand.id())
     }
 
+    #[inline]
     pub fn id_at(&self, value: Value, index: usize) -> Option<Value> {
         self.operands(value).get(index)?.id()
     }
 
+    #[inline]
     pub fn literal_at(&self, value: Value, index: usize) -> Option<u32> {
         self.operands(value).get(index)?.literal()
     }
@@ -321,15 +354,18 @@ impl Module {
         self.id_at(inst, index).map_or(Value::VOID, |operand| self.type_of(operand))
     }
 
+    #[inline]
     pub fn op_of(&self, value: Value) -> Op {
         self[value].op()
     }
 
+    #[inline]
     pub fn has(&self, value: Value, flags: InstFlags) -> bool {
         self[value].flags.intersects(flags)
     }
 
     /// The type of a value. What has none, after an error, counts as `void`.
+    #[inline]
     pub fn type_of(&self, value: Value) -> Value {
         self[value].ty.unwrap_or(Value::VOID)
     }
@@ -395,6 +431,7 @@ impl Module {
     }
 
     /// The variable or other pointer that a chain of accesses starts from.
+    #[inline]
     pub fn root(&self, mut pointer: Value) -> Value {
         while let (Op::AccessChain | Op::CopyObject, Some(base)) = (self.op_of(pointer), self.id_at(pointer, 0)) {
             pointer = base;
@@ -408,6 +445,14 @@ impl Index<Value> for Module {
 
     fn index(&self, value: Value) -> &Inst {
         &self.insts[value]
+    }
+}
+
+impl Index<List<Operand>> for Module {
+    type Output = [Operand];
+
+    fn index(&self, list: List<Operand>) -> &[Operand] {
+        &self.operand_lists[list]
     }
 }
 

@@ -2,9 +2,13 @@
 
 use spirv::Op;
 
-use super::{Builder, Edge, InstFlags, Module, Node, Operand, Operands, Value};
+use super::{Builder, Edge, InstFlags, Module, Node, Operands, Value};
+
+/// A phi's value for each edge.
+pub type PhiInputs = smallvec::SmallVec<[(Edge, Value); 4]>;
 
 impl Module {
+    #[inline]
     pub fn as_phi(&self, node: &Node) -> Option<Value> {
         if let Node::Inst(inst) = *node { Some(inst).filter(|&inst| self.op_of(inst) == Op::Phi) } else { None }
     }
@@ -18,7 +22,11 @@ impl Module {
     }
 
     pub fn set_phi_inputs(&mut self, phi: Value, inputs: &[(Edge, Value)]) {
-        let operands: Operands = inputs.iter().flat_map(|&(edge, value)| [Operand::Id(value), edge.0.into()]).collect();
+        let mut operands = Operands::with_capacity(2 * inputs.len());
+        for &(edge, value) in inputs {
+            operands.push(value.into());
+            operands.push(edge.0.into());
+        }
         self.set_operands(phi, &operands);
     }
 

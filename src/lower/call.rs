@@ -26,7 +26,7 @@ pub(super) type ParameterForms = Vec<(VariableId, Form)>;
 pub(super) type Instance = (FunctionId, ParameterForms);
 
 impl Lowerer<'_> {
-    fn passing(&self, parameter: VariableId) -> Passing {
+    fn passing(&mut self, parameter: VariableId) -> Passing {
         let (ty, storage) = (self.cx.variables[parameter].ty, self.cx.variables[parameter].qualifiers.storage);
         if self.is_stateful(ty) {
             Passing::Original(StorageClass::Private)

@@ -58,6 +58,8 @@ struct Lowerer<'a> {
     types: HashMap<(TypeId, Form), Value>,
     /// The plain forms again, to spare a hash.
     plain_types: IdMap<TypeId, Value>,
+    /// The answers of [`Self::is_stateful`].
+    stateful_types: HashMap<TypeId, bool>,
     strided_arrays: HashMap<(Value, Option<Value>, u64), Value>,
     /// Large constants, by their expression.
     constants: HashMap<ExprId, Value>,
@@ -120,6 +122,7 @@ impl<'a> Lowerer<'a> {
             layouts: Layouts::default(),
             types: HashMap::default(),
             plain_types: IdMap::default(),
+            stateful_types: HashMap::default(),
             strided_arrays: HashMap::default(),
             constants: HashMap::default(),
             tables: HashMap::default(),

@@ -52,9 +52,10 @@ impl Lowerer<'_> {
 
     /// Whether a type holds a ray query or hit object. Those are never copied, and all live in `Private`, so that
     /// one parameter type serves locals and globals.
-    pub(super) fn is_stateful(&self, ty: TypeId) -> bool {
+    pub(super) fn is_stateful(&mut self, ty: TypeId) -> bool {
+        let search = || self.cx.types.contains(ty, &|ty| matches!(ty, Type::RayQuery | Type::HitObject { .. }));
         !matches!(self.cx.types[ty], Type::Scalar(_) | Type::Vector(..))
-            && self.cx.types.contains(ty, &|ty| matches!(ty, Type::RayQuery | Type::HitObject { .. }))
+            && *self.stateful_types.entry(ty).or_insert_with(search)
     }
 
     pub(super) fn variable_form(&self, id: VariableId) -> Form {

@@ -24,7 +24,7 @@ pub(super) fn run(ir: &mut Builder, version: SpirvVersion) {
 
 /// Lets `replace` append something in place of each construct, inner ones first. It gets the phis after the construct.
 fn reshape(ir: &mut Builder, block: &mut Block, replace: &mut dyn FnMut(&mut Builder, Node, &[Value])) {
-    let (outer, mut nodes) = (ir.open(), std::mem::take(&mut block.nodes).into_iter());
+    let (outer, mut nodes) = (ir.open(), ir.take_nodes(block).into_iter());
     while let Some(mut node) = nodes.next() {
         if !node.is_construct() {
             ir.append(node);

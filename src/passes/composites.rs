@@ -31,6 +31,9 @@ impl Part {
 /// Follows a part of a composite back to where it was put in.
 pub(super) fn trace(ir: &mut Builder, mut composite: Value, mut index: u32) -> Part {
     use Operand::{Id, Literal};
+    if let Some(&Id(part)) = listed_parts(ir, composite).and_then(|parts| parts.get(index as usize)) {
+        return Part::Known(part);
+    }
     // A resource must be found, however long that takes.
     for _ in 0..if ir.holds_resource(composite) { usize::MAX } else { LOOK_BACK } {
         let ty = ir.type_of(composite);
@@ -81,6 +84,15 @@ pub(super) fn component_count(module: &Module, value: Value) -> Option<u32> {
     }
 }
 
+/// The operands of a composite that has one for each part.
+#[inline]
+fn listed_parts(module: &Module, composite: Value) -> Option<&[Operand]> {
+    let is_list = matches!(module.op_of(composite), Op::CompositeConstruct | Op::ConstantComposite);
+    (is_list && !module.has(composite, InstFlags::DECORATED)).then_some(())?;
+    let parts = module.operands(composite);
+    (Some(parts.len() as u32) == module.part_count(module.type_of(composite))).then_some(parts)
+}
+
 /// Whether each part of a composite is a value already.
 fn has_parts(module: &Module, composite: Value) -> bool {
     match module.op_of(composite) {
@@ -116,8 +128,10 @@ pub(super) fn insert(ir: &mut Builder, composite: Value, index: u32, part: Value
     let is_apart = has_parts(ir, composite) || inserts(ir, composite).nth(MAX_INSERTS).is_some();
     match ir.part_count(ty).filter(|&count| is_apart && count <= MAX_PARTS) {
         Some(count) => {
-            let parts: Values =
-                (0..count).map(|at| if at == index { part } else { extract(ir, composite, at) }).collect();
+            let mut parts = Values::from_elem(part, count as usize);
+            for (at, other) in (0..).zip(&mut parts).filter(|&(at, _)| at != index) {
+                *other = extract(ir, composite, at);
+            }
             ir.construct(ty, &parts)
         }
         None => ir.insert(composite, index, part),
@@ -188,7 +202,8 @@ pub(super) fn join_extractions(module: &mut Module) {
         body.each_inst(&mut |inst| {
             let is_plain =
                 |value| module.op_of(value) == Op::CompositeExtract && !module.has(value, InstFlags::DECORATED);
-            let Some(inner) = module.id_at(inst, 0).filter(|&inner| is_plain(inst) && is_plain(inner)) else { return };
+            let inner = is_plain(inst).then(|| module.id_at(inst, 0)).flatten();
+            let Some(inner) = inner.filter(|&inner| is_plain(inner)) else { return };
             if !module.id_operands(inner).any(|whole| module.holds_resource(whole)) {
                 let operands = [module.operands(inner), &module.operands(inst)[1..]].concat();
                 module.set_operands(inst, &operands);

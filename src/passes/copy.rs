@@ -2,10 +2,10 @@
 
 use spirv::Op;
 
-use super::substitution::{Substitution, rebuild};
+use super::substitution::Substitution;
 use crate::base::HashMap;
 use crate::ir::debug::InlinedCallId;
-use crate::ir::{Block, Builder, Case, DebugScope, Edge, Exit, If, Loop, Node, Note, Operand, Operands, Switch, Value};
+use crate::ir::{Block, Builder, Case, DebugScope, Edge, Exit, If, Loop, Node, Note, Operand, Switch, Value};
 
 /// The latest copy of each value and edge.
 #[derive(Default)]
@@ -39,30 +39,30 @@ impl Copies {
 
     /// Appends a copy of an instruction that ends no block.
     pub fn append(&mut self, ir: &mut Builder, old: Value) {
-        let (operands, scope) = (self.operands(ir, old), self.scope(ir, ir[old].scope));
-        let new = rebuild(ir, old, &operands, scope);
-        self.values.set(old, new);
+        let new = self.create(ir, old);
+        if self.update(ir, new) {
+            ir.append(Node::Inst(new));
+        }
     }
 
-    fn operands(&self, ir: &mut Builder, old: Value) -> Operands {
-        let mut operands = self.values.operands(ir, old);
-        if ir.op_of(old) == Op::Phi {
-            for operand in &mut operands {
+    /// A copy that stands nowhere yet, and still has the original's operands.
+    fn create(&mut self, ir: &mut Builder, old: Value) -> Value {
+        let new = ir.duplicate(old);
+        ir[new].scope = self.scope(ir, ir[old].scope);
+        self.values.set(old, new);
+        new
+    }
+
+    /// Gives a copy the copies of its operands, as [`Substitution::update`] does.
+    fn update(&mut self, ir: &mut Builder, new: Value) -> bool {
+        if ir.op_of(new) == Op::Phi {
+            for operand in ir.operands_mut(new) {
                 if let Operand::Literal(edge) = operand {
                     *edge = self.edge(Edge(*edge)).0;
                 }
             }
         }
-        operands
-    }
-
-    /// A copy that stands nowhere yet.
-    fn create(&mut self, ir: &mut Builder, old: Value, operands: &[Operand]) -> Value {
-        let inst = ir[old];
-        let new = ir.create(inst.opcode, inst.ty, operands, inst.flags);
-        (ir[new].span, ir[new].scope) = (inst.span, self.scope(ir, inst.scope));
-        self.values.set(old, new);
-        new
+        self.values.update(ir, new)
     }
 }
 
@@ -95,8 +95,9 @@ pub(super) trait Copier {
         let (ir, copies) = self.state();
         let exit = match block.exit {
             Exit::End(end) => {
-                let operands = copies.operands(ir, end);
-                Exit::End(copies.create(ir, end, &operands))
+                let end = copies.create(ir, end);
+                copies.update(ir, end);
+                Exit::End(end)
             }
             exit => exit,
         };
@@ -105,6 +106,7 @@ pub(super) trait Copier {
 
     /// Appends a copy of each node.
     fn nodes(&mut self, nodes: &[Node]) {
+        self.state().0.expect_nodes(nodes.len());
         for node in nodes {
             let mut copy = match node {
                 Node::Inst(value) => {
@@ -140,13 +142,10 @@ pub(super) trait Copier {
     fn looped(&mut self, looped: &Loop) -> Loop {
         let (ir, copies) = self.state();
         let entry = copies.new_edge(ir, looped.entry);
-        let phis: Vec<Value> = looped.phis.iter().map(|&phi| copies.create(ir, phi, &[])).collect();
+        let phis: Vec<Value> = looped.phis.iter().map(|&phi| copies.create(ir, phi)).collect();
         let (body, continuing) = (self.block(&looped.body), self.continuing(&looped.continuing));
         let (ir, copies) = self.state();
-        for (&old, &new) in looped.phis.iter().zip(&phis) {
-            let operands = copies.operands(ir, old);
-            ir.set_operands(new, &operands);
-        }
+        phis.iter().for_each(|&phi| _ = copies.update(ir, phi));
         let (control_parameters, scope) = (looped.control_parameters.clone(), self.scope(looped.scope));
         Loop { entry, phis, body, continuing, control_parameters, scope, ..*looped }
     }

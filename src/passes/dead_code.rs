@@ -189,7 +189,9 @@ impl Liveness<'_> {
                 let (place, is_first, new) = (*place, *known == 0, parts & !*known);
                 *known |= parts;
                 if new != 0 && is_first {
-                    self.pending_places.extend((!self.constructs[place as usize].is_live).then_some(place));
+                    if !self.constructs[place as usize].is_live {
+                        self.pending_places.push(place);
+                    }
                     if self.module.op_of(value) == Op::Variable {
                         self.pending_values
                             .extend(self.stores.remove(&value).into_iter().flatten().map(|store| (store, ALL)));
@@ -213,9 +215,8 @@ impl Liveness<'_> {
 }
 
 fn own_target(module: &Module, store: Value) -> Option<Value> {
-    let variable = module.root(module.id_at(store, 0).filter(|_| module.op_of(store) == Op::Store)?);
-    let is_own = matches!(module.storage_class(variable), Some(StorageClass::Function | StorageClass::Private));
-    (is_own && module.op_of(variable) == Op::Variable).then_some(variable)
+    (module.op_of(store) == Op::Store).then_some(())?;
+    Some(module.root(module.id_at(store, 0)?)).filter(|&root| module.is_own_variable(root))
 }
 
 /// Adds what these parts of a value are made from.
@@ -254,7 +255,7 @@ fn needs(module: &Module, value: Value, parts: Parts, found: &mut Vec<(Value, Pa
                 module.id_operands(value).map(|operand| (operand, if is_alike(operand) { parts } else { ALL })),
             );
         }
-        _ => found.extend(module.id_operands(value).map(|operand| (operand, ALL))),
+        _ => module.id_operands(value).for_each(|operand| found.push((operand, ALL))),
     }
 }
 
@@ -325,12 +326,12 @@ impl Sweeper<'_> {
         if !self.is_live(inst) {
             return false;
         }
-        let original = self.module[inst];
-        for index in 0..original.operands.len() {
-            if let Operand::Id(operand) = self.module.operand_at(original, index)
-                && !self.is_live(operand)
-                && !self.module.has(operand, InstFlags::GLOBAL)
-            {
+        let is_gone = |this: &Self, operand| !this.is_live(operand) && !this.module.has(operand, InstFlags::GLOBAL);
+        if !self.module.id_operands(inst).any(|operand| is_gone(self, operand)) {
+            return true;
+        }
+        for index in 0..self.module.operands(inst).len() {
+            if let Some(operand) = self.module.id_at(inst, index).filter(|&operand| is_gone(self, operand)) {
                 let ty = self.module.type_of(operand);
                 let undefined = self.module.undefined(ty);
                 self.module.set_operand(inst, index, undefined);

@@ -133,7 +133,7 @@ fn place_of(module: &Module, pointer: Value) -> Source {
 
 fn forward(ir: &mut Builder, block: &mut Block, sources: &HashMap<Value, Source>, substitution: &mut Substitution) {
     let outer = ir.open();
-    for mut node in std::mem::take(&mut block.nodes) {
+    for mut node in ir.take_nodes(block) {
         if let Node::Inst(inst) = node {
             ir.locate_as(inst);
             let target = ir.id_at(inst, 0).filter(|_| ir.op_of(inst) == Op::Store);

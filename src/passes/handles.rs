@@ -18,9 +18,11 @@ pub(super) fn run(ir: &mut Builder) {
     let mut functions = std::mem::take(&mut ir.functions);
     let mut merger = Merger { ir, substitution: Substitution::default(), has_stale_uses: false };
     for body in functions.values_mut().filter_map(|function| function.body.as_mut()) {
-        merger.block(body);
-        while std::mem::take(&mut merger.has_stale_uses) {
+        let (ir, mut has_work) = (&*merger.ir, false);
+        body.each_inst(&mut |inst| has_work |= ir.op_of(inst) == Op::Phi && ir.holds_resource(inst));
+        while has_work {
             merger.block(body);
+            has_work = std::mem::take(&mut merger.has_stale_uses);
         }
     }
     ir.functions = functions;
@@ -29,7 +31,7 @@ pub(super) fn run(ir: &mut Builder) {
 impl Merger<'_> {
     fn block(&mut self, block: &mut Block) {
         let outer = self.ir.open();
-        for mut node in std::mem::take(&mut block.nodes) {
+        for mut node in self.ir.take_nodes(block) {
             if matches!(node, Node::Inst(inst) if !self.substitution.update(self.ir, inst)) {
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use spirv::Op;
 
-use crate::ir::{Module, Operand, Operands, Value};
+use crate::ir::{Module, Value};
 
 /// Gives each such index an unsigned type. Its bits stay, and so does what a device makes of it.
 pub(super) fn run(module: &mut Module) {
@@ -10,12 +10,10 @@ pub(super) fn run(module: &mut Module) {
         if module.op_of(chain) != Op::AccessChain {
             continue;
         }
-        let mut operands = Operands::from_slice(module.operands(chain));
-        for operand in &mut operands[1..] {
-            *operand = operand.id().and_then(|index| without_sign(module, index)).map_or(*operand, Operand::Id);
-        }
-        if operands[..] != *module.operands(chain) {
-            module.set_operands(chain, &operands);
+        for at in 1..module.operands(chain).len() {
+            if let Some(index) = module.id_at(chain, at).and_then(|index| without_sign(module, index)) {
+                module.set_operand(chain, at, index);
+            }
         }
     }
 }

@@ -95,9 +95,9 @@ fn summarize(module: &Module, functions: &IndexMap<Value, Function>) -> (HashMap
         let (mut size, mut callees) = (0, Vec::new());
         let mut visit = |inst| {
             size += 1;
-            match (module.op_of(inst), module.id_at(inst, 0)) {
-                (Op::FunctionCall, Some(callee)) if functions.contains_key(&callee) => callees.push(callee),
-                (Op::Store, Some(pointer)) => {
+            match module.op_of(inst) {
+                Op::FunctionCall => callees.extend(module.id_at(inst, 0).filter(|it| functions.contains_key(it))),
+                Op::Store if let Some(pointer) = module.id_at(inst, 0) => {
                     let root = module.root(pointer);
                     global_holds_resource |=
                         module.has(root, InstFlags::GLOBAL) && module.has(module.pointee(root), InstFlags::RESOURCE);
@@ -160,7 +160,9 @@ impl Copier for Inliner<'_> {
 
     fn inst(&mut self, old: Value) {
         self.copied += usize::from(self.depth > 0);
-        if let (Op::FunctionCall, Some(callee)) = (self.ir.op_of(old), self.ir.id_at(old, 0)) {
+        if self.ir.op_of(old) == Op::FunctionCall
+            && let Some(callee) = self.ir.id_at(old, 0)
+        {
             let operands = self.copies.values.operands(self.ir, old);
             let arguments: Values = operands.iter().skip(1).filter_map(|argument| argument.id()).collect();
             if self.should_inline(old, callee, &arguments) {
@@ -173,8 +175,9 @@ impl Copier for Inliner<'_> {
             }
         }
         // Some instructions other than calls name a function.
-        let ir = &*self.ir;
-        self.retained.extend(ir.id_operands(old).filter(|&operand| ir.op_of(operand) == Op::Function));
+        for function in self.ir.id_operands(old).filter(|&operand| self.ir.op_of(operand) == Op::Function) {
+            self.retained.insert(function);
+        }
         self.copies.append(self.ir, old);
     }
 }
@@ -238,9 +241,8 @@ impl Inliner<'_> {
 
 /// A new local variable like `old`, with its name and decorations.
 fn copy_local(ir: &mut Builder, old: Value) -> Value {
-    let ty = ir.pointee(old);
-    let new = ir.local(ty);
-    (ir[new].span, ir[new].flags) = (ir[old].span, ir[old].flags);
+    let new = ir.duplicate(old);
+    ir.locals.push(new);
     if let Some(name) = ir.names.get(old) {
         ir.names.insert(new, name);
     }

@@ -23,7 +23,7 @@ pub(super) fn run(ir: &mut Builder) -> bool {
 
 fn block(ir: &mut Builder, block: &Block, evaluator: &mut Evaluator) -> bool {
     let mut found = false;
-    for node in &block.nodes {
+    for node in block.constructs() {
         node.blocks().for_each(|inner| found |= self::block(ir, inner, evaluator));
         match node {
             Node::If(branch) => evaluator.add_branch(branch),

@@ -55,7 +55,7 @@ impl Scope {
 pub fn run(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnostics) {
     check(module, "lowering");
     guarantees::propagate(module);
-    let mut pipeline = Pipeline { ir: Builder::new(std::mem::take(module)), settings };
+    let mut pipeline = Pipeline { ir: Builder::new(std::mem::take(module)), settings, has_variables: true };
     let mut faults = pipeline.run().unwrap_or_else(|fault| vec![fault]);
     if faults.is_empty() && settings.bindings.split_samplers.is_some() {
         faults.extend(pipeline.pass("splitting samplers", samplers::run).err());
@@ -68,6 +68,8 @@ pub fn run(module: &mut Module, settings: &Settings, diagnostics: &mut Diagnosti
 struct Pipeline<'a> {
     ir: Builder,
     settings: &'a Settings,
+    /// The last promotion left some variable in memory.
+    has_variables: bool,
 }
 
 impl Pipeline<'_> {
@@ -122,7 +124,7 @@ impl Pipeline<'_> {
                 self.simplify();
             }
             // Indices that have become constant let more variables be promoted.
-            if self.promote(Scope::All) {
+            if self.has_variables && self.promote(Scope::All) {
                 self.simplify();
             } else if !has_changed {
                 break;
@@ -158,6 +160,7 @@ impl Pipeline<'_> {
         if self.pass("splitting", |ir| split::run(ir, &variables, scope)) {
             variables = Variables::of(&self.ir);
         }
+        self.has_variables = !variables.all.iter().all(|(_, variable)| variable.can_promote());
         self.pass("promotion", |ir| promote::run(ir, &variables, scope)) || has_forwarded
     }
 

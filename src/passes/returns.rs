@@ -75,7 +75,7 @@ impl Unifier<'_> {
     /// Says whether the block holds a `return`.
     fn block(&mut self, block: &mut Block, in_loop: bool) -> bool {
         let (outer, mut returns) = (self.ir.open(), false);
-        for mut node in std::mem::take(&mut block.nodes) {
+        for mut node in self.ir.take_nodes(block) {
             let (is_loop, mut inside) = (matches!(node, Node::Loop(_)), false);
             node.blocks_mut().for_each(|inner| inside |= self.block(inner, in_loop || is_loop));
             self.ir.append(node);

@@ -105,7 +105,7 @@ impl Splitter<'_> {
                 let mut operands = Operands::from_slice(self.ir.operands(handle));
                 let mut follow = |half: Value| {
                     operands[0] = half.into();
-                    rebuild(self.ir, handle, &operands, None)
+                    rebuild(self.ir, handle, &operands)
                 };
                 let halves = Halves { texture: follow(texture), sampler: sampler.map(follow) };
                 self.add_halves(handle, halves);

@@ -59,7 +59,7 @@ fn note_members(note: Note, members: &HashMap<Value, Option<Values>>, nodes: &mu
 impl Splitter<'_> {
     fn block(&mut self, block: &mut Block) {
         let outer = self.ir.open();
-        for mut node in std::mem::take(&mut block.nodes) {
+        for mut node in self.ir.take_nodes(block) {
             if let Node::Inst(inst) = node
                 && (self.inst(inst).is_some() || !self.substitution.update(self.ir, inst))
             {

@@ -8,7 +8,7 @@ use spirv::Op;
 use super::composites;
 use crate::base::IdMap;
 use crate::ir::debug::Storage;
-use crate::ir::{Block, Builder, DebugScope, Exit, InstFlags, Module, Node, Note, Operand, Operands, Value, Values};
+use crate::ir::{Block, Builder, Exit, InstFlags, Module, Node, Note, Operand, Operands, Value, Values};
 
 #[derive(Default)]
 pub(super) struct Substitution {
@@ -16,10 +16,12 @@ pub(super) struct Substitution {
 }
 
 impl Substitution {
+    #[inline]
     pub fn set(&mut self, old: Value, new: Value) {
         self.replacements.set(old, (old != new).then_some(new));
     }
 
+    #[inline]
     pub fn is_replaced(&self, value: Value) -> bool {
         self.replacements.get(value).is_some()
     }
@@ -50,7 +52,7 @@ impl Substitution {
                 original
             }
             _ if operands[..] == *ir.operands(handle) => handle,
-            _ => rebuild(ir, handle, &operands, None),
+            _ => rebuild(ir, handle, &operands),
         }
     }
 
@@ -65,9 +67,16 @@ impl Substitution {
     }
 
     /// Updates an instruction's operands, and says whether it still stands. If not, its replacement has been appended.
+    #[inline]
     pub fn update(&mut self, ir: &mut Builder, inst: Value) -> bool {
+        let may_change = |value| self.is_replaced(value) || ir.has(value, InstFlags::FLOATING);
+        let first = ir.operands(inst).iter().position(|operand| operand.id().is_some_and(may_change));
+        first.is_none_or(|first| self.update_from(ir, inst, first))
+    }
+
+    fn update_from(&mut self, ir: &mut Builder, inst: Value, first: usize) -> bool {
         let (original, mut is_stale) = (ir[inst], false);
-        for index in 0..original.operands.len() {
+        for index in first..original.operands.len() {
             let Operand::Id(old) = ir.operand_at(original, index) else { continue };
             let new = self.get(ir, old);
             if new != old {
@@ -80,9 +89,7 @@ impl Substitution {
             }
         }
         if is_stale {
-            let operands = Operands::from_slice(ir.operands(inst));
-            let new = rebuild(ir, inst, &operands, original.scope);
-            self.set(inst, new);
+            self.set(inst, rebuild(ir, inst, &Operands::from_slice(ir.operands(inst))));
         }
         !is_stale
     }
@@ -117,12 +124,15 @@ impl Substitution {
     /// Updates everything in a block.
     pub fn apply(&mut self, ir: &mut Builder, block: &mut Block) {
         let outer = ir.open();
-        for mut node in std::mem::take(&mut block.nodes) {
-            if matches!(node, Node::Inst(inst) if !self.update(ir, inst)) {
-                continue;
+        for mut node in ir.take_nodes(block) {
+            match node {
+                Node::Inst(inst) if !self.update(ir, inst) => continue,
+                Node::Inst(_) => {}
+                _ => {
+                    node.blocks_mut().for_each(|inner| self.apply(ir, inner));
+                    self.update_node(ir, &mut node);
+                }
             }
-            node.blocks_mut().for_each(|inner| self.apply(ir, inner));
-            self.update_node(ir, &mut node);
             ir.append(node);
         }
         self.update_exit(ir, block.exit);
@@ -131,10 +141,10 @@ impl Substitution {
 }
 
 /// Appends `old` with other operands. A pointer may now lead elsewhere, so types that follow from one are derived anew.
-pub(super) fn rebuild(ir: &mut Builder, old: Value, operands: &[Operand], scope: Option<DebugScope>) -> Value {
+pub(super) fn rebuild(ir: &mut Builder, old: Value, operands: &[Operand]) -> Value {
     let inst = ir[old];
     if !inst.span.is_none() {
-        (ir.span, ir.scope) = (inst.span, scope);
+        ir.locate_as(old);
     }
     ir.flags = inst.flags & (InstFlags::DECORATIONS | InstFlags::VOLATILE);
     let new = match (inst.op(), operands) {

@@ -5,7 +5,7 @@
 
 use spirv::{GroupOperation, Op, StorageClass};
 
-use crate::base::{HashMap, IndexMap};
+use crate::base::{Arena, HashMap, IdMap, define_id};
 use crate::ir::{self, Block, Effect, Exit, InstFlags, Module, Value};
 use crate::types::Flags;
 
@@ -48,6 +48,33 @@ impl Nodes {
     }
 }
 
+define_id! {
+    /// The position of a value in a [`NodeMap`].
+    Position
+}
+
+/// The nodes of some values, in the order of their coming.
+#[derive(Default)]
+struct NodeMap {
+    positions: IdMap<Value, Position>,
+    entries: Arena<Position, (Value, Nodes)>,
+}
+
+impl NodeMap {
+    fn get(&self, value: Value) -> Option<Nodes> {
+        Some(self.entries[self.positions.get(value)?].1)
+    }
+
+    fn add(&mut self, value: Value, nodes: Nodes) -> Nodes {
+        self.positions.insert(value, self.entries.push((value, nodes)));
+        nodes
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (Value, Nodes)> {
+        self.entries.iter().map(|(_, &entry)| entry)
+    }
+}
+
 /// The nodes that a search has reached.
 pub(super) struct Reached<'a> {
     flow: &'a Flow,
@@ -56,7 +83,7 @@ pub(super) struct Reached<'a> {
 
 impl Reached<'_> {
     pub fn contains(&self, value: Value) -> bool {
-        self.flow.values.get(&value).is_some_and(|nodes| self.nodes[nodes.all()].contains(&true))
+        self.flow.values.get(value).is_some_and(|nodes| self.nodes[nodes.all()].contains(&true))
     }
 
     pub fn values(&self) -> impl Iterator<Item = Value> {
@@ -67,9 +94,9 @@ impl Reached<'_> {
 #[derive(Default)]
 pub(super) struct Flow {
     /// A function stands for its result.
-    values: IndexMap<Value, Nodes>,
+    values: NodeMap,
     /// What each pointer points to.
-    contents: IndexMap<Value, Nodes>,
+    contents: NodeMap,
     /// The number of nodes for each structure type.
     widths: HashMap<Value, usize>,
     node_count: usize,
@@ -90,17 +117,17 @@ impl Flow {
 
     /// Every instruction, parameter and variable that the code uses.
     pub fn values(&self) -> impl Iterator<Item = Value> {
-        self.values.keys().copied()
+        self.values.iter().map(|(value, _)| value)
     }
 
     pub fn nodes_of(&self, value: Value) -> Option<Nodes> {
-        self.values.get(&value).copied()
+        self.values.get(value)
     }
 
     /// The nodes of every variable, parameter, result and member that is declared with `flag`.
     pub fn declared_with(&self, module: &Module, flag: Flags) -> Vec<Nodes> {
         let (mut found, mut masks) = (Vec::new(), HashMap::default());
-        let values = self.values.iter().map(|(&value, &nodes)| {
+        let values = self.values.iter().map(|(value, nodes)| {
             (
                 nodes,
                 module.type_of(value),
@@ -108,7 +135,7 @@ impl Flow {
             )
         });
         let contents = (self.contents.iter())
-            .map(|(&pointer, &nodes)| (nodes, module.pointee(pointer), module.is_qualified(pointer, None, flag)));
+            .map(|(pointer, nodes)| (nodes, module.pointee(pointer), module.is_qualified(pointer, None, flag)));
         for (nodes, ty, is_qualified) in values.chain(contents) {
             let mask = if is_qualified { u64::MAX } else { self.members_with(module, ty, flag, &mut masks) };
             let is_member =
@@ -141,7 +168,8 @@ impl Flow {
     }
 
     fn width(&self, module: &Module, ty: Value) -> usize {
-        self.widths.get(&module.innermost(ty)).copied().unwrap_or(1)
+        let ty = module.innermost(ty);
+        if module.op_of(ty) == Op::TypeStruct { self.widths.get(&ty).copied().unwrap_or(1) } else { 1 }
     }
 
     /// Everything that `start` leads to, or comes from, by the given kinds of edge.
@@ -354,14 +382,16 @@ impl FlowBuilder<'_> {
         if let Some(known) = self.flow.nodes_of(value) {
             return known;
         }
-        self.pending.extend(self.module.has(value, InstFlags::FLOATING).then_some(value));
+        if self.module.has(value, InstFlags::FLOATING) {
+            self.pending.push(value);
+        }
         let width = self.measure(self.module.type_of(value));
         let nodes = self.allocate(width);
-        *self.flow.values.entry(value).or_insert(nodes)
+        self.flow.values.add(value, nodes)
     }
 
     fn contents(&mut self, pointer: Value) -> Nodes {
-        if let Some(&known) = self.flow.contents.get(&pointer) {
+        if let Some(known) = self.flow.contents.get(pointer) {
             return known;
         }
         let module = self.module;
@@ -376,7 +406,7 @@ impl FlowBuilder<'_> {
                 self.allocate(width)
             }
         };
-        *self.flow.contents.entry(pointer).or_insert(nodes)
+        self.flow.contents.add(pointer, nodes)
     }
 
     /// Finds the number of nodes that a value of type `ty` has.

@@ -8,7 +8,7 @@ pub(super) mod variables;
 use spirv::Op;
 
 use self::slots::{Mark, Slots, Way};
-use self::variables::{Access, Slot, Variables};
+use self::variables::{Slot, Variables};
 use super::Scope;
 use super::composites::{self, LeafCounts};
 use super::substitution::Substitution;
@@ -44,9 +44,12 @@ struct Promoter<'a> {
 
 /// Says whether it promoted any variable.
 pub(super) fn run(ir: &mut Builder, variables: &Variables, scope: Scope) -> bool {
-    let is_promoted = Vec::from_iter(variables.all.iter().map(|(_, variable)| {
-        variable.access == Access::Direct && !variable.is_shared && scope.has_type(ir, ir.pointee(variable.pointer))
-    }));
+    let is_promoted = Vec::from_iter(
+        variables
+            .all
+            .iter()
+            .map(|(_, variable)| variable.can_promote() && scope.has_type(ir, ir.pointee(variable.pointer))),
+    );
     if !is_promoted.contains(&true) {
         return false;
     }
@@ -107,7 +110,7 @@ impl Promoter<'_> {
 
     fn nodes(&mut self, block: &mut Block, ways: &[Way]) {
         let mut joining = ways.to_vec();
-        for mut node in std::mem::take(&mut block.nodes) {
+        for mut node in self.ir.take_nodes(block) {
             // New phis go after the old ones.
             if !joining.is_empty() && self.ir.as_phi(&node).is_none() {
                 self.join(&std::mem::take(&mut joining));
@@ -239,8 +242,11 @@ impl Promoter<'_> {
     fn path(&mut self, pointer: Value, indices: &mut Values) {
         if let (Op::AccessChain, Some(base)) = (self.ir.op_of(pointer), self.ir.id_at(pointer, 0)) {
             self.path(base, indices);
-            let operands = self.substitution.operands(self.ir, pointer);
-            indices.extend(operands[1..].iter().filter_map(|index| index.id()));
+            let mut at = 1;
+            while let Some(index) = self.ir.id_at(pointer, at) {
+                indices.push(self.substitution.get(self.ir, index));
+                at += 1;
+            }
         }
     }
 

@@ -1,12 +1,13 @@
 //! Makes the phis of promoted variables. A structure or array gets one for each part that differs.
 
+use smallvec::SmallVec;
 use spirv::Op;
 
 use super::Promoter;
-use super::slots::{Inputs, Way};
+use super::slots::Way;
 use super::variables::Slot;
 use crate::base::HashMap;
-use crate::ir::{Block, Edge, InstFlags, Loop, Node, Value, Values};
+use crate::ir::{Block, Edge, InstFlags, Loop, Node, PhiInputs, Value, Values};
 use crate::passes::composites::{self, Part};
 
 /// A variable that a loop changes, with the first value and the phi of each of its parts.
@@ -43,7 +44,7 @@ impl Promoter<'_> {
         self.ir[self.variables.all[slot].pointer].flags & InstFlags::RELAXED
     }
 
-    fn merge(&mut self, mut inputs: Inputs, flags: InstFlags, phis: &mut Vec<Value>) -> Value {
+    fn merge(&mut self, mut inputs: PhiInputs, flags: InstFlags, phis: &mut Vec<Value>) -> Value {
         inputs.iter_mut().for_each(|input| input.1 = self.substitution.get(self.ir, input.1));
         if let Some(only) = self.ir.only_input(&inputs) {
             return only;
@@ -60,8 +61,9 @@ impl Promoter<'_> {
         *phis.push_mut(self.ir.create_phi(ty, &inputs, flags))
     }
 
-    fn merge_part(&mut self, inputs: &Inputs, index: u32, flags: InstFlags, phis: &mut Vec<Value>) -> Value {
-        let parts = Vec::from_iter(inputs.iter().map(|&(_, whole)| composites::trace(self.ir, whole, index)));
+    fn merge_part(&mut self, inputs: &PhiInputs, index: u32, flags: InstFlags, phis: &mut Vec<Value>) -> Value {
+        let mut parts = SmallVec::<[Part; 4]>::new();
+        inputs.iter().for_each(|&(_, whole)| parts.push(composites::trace(self.ir, whole, index)));
         if parts.iter().all(|&part| part == parts[0]) {
             return parts[0].value(self.ir);
         }
@@ -133,7 +135,8 @@ impl Promoter<'_> {
 
 /// Puts the code for each edge where control is about to take that edge.
 pub(super) fn insert_on_edges(block: &mut Block, code: &mut HashMap<Edge, Vec<Node>>) {
-    for mut node in std::mem::take(&mut block.nodes) {
+    let room = Vec::with_capacity(block.nodes.len());
+    for mut node in std::mem::replace(&mut block.nodes, room) {
         if let Node::Switch(switch) = &node {
             block.nodes.extend(code.remove(&switch.entry).into_iter().flatten());
         }

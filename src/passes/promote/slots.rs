@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::variables::Slot;
 use crate::base::Id;
-use crate::ir::{Edge, Value};
+use crate::ir::{Edge, PhiInputs, Value};
 
 #[derive(Clone, Copy)]
 struct State {
@@ -35,8 +35,6 @@ pub(super) struct Way {
     edge: Edge,
     changes: SmallVec<[(Slot, Value); 4]>,
 }
-
-pub(super) type Inputs = SmallVec<[(Edge, Value); 2]>;
 
 impl Slots {
     pub fn new(values: impl Iterator<Item = (Value, u32)>) -> Self {
@@ -84,14 +82,14 @@ impl Slots {
     }
 
     /// Each live slot that any way changes, with its value on every way. The slots must be rolled back first.
-    pub fn differences(&self, ways: &[Way], is_live: impl Fn(Slot) -> bool) -> Vec<(Slot, Inputs)> {
+    pub fn differences(&self, ways: &[Way], is_live: impl Fn(Slot) -> bool) -> Vec<(Slot, PhiInputs)> {
         let mut changes = Vec::new();
         for (index, way) in ways.iter().enumerate() {
             changes.extend(way.changes.iter().filter(|it| is_live(it.0)).map(|&(slot, value)| (slot, index, value)));
         }
         changes.sort_unstable_by_key(|change| change.0);
         let inputs = |changes: &[(Slot, usize, Value)]| {
-            let mut inputs: Inputs = ways.iter().map(|way| (way.edge, self.get(changes[0].0))).collect();
+            let mut inputs: PhiInputs = ways.iter().map(|way| (way.edge, self.get(changes[0].0))).collect();
             changes.iter().for_each(|&(_, way, value)| inputs[way].1 = value);
             (changes[0].0, inputs)
         };

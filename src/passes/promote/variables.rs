@@ -2,7 +2,7 @@
 //!
 //! Places in the code are told by a clock that starts at 1, and ticks where a construct begins and where it ends.
 
-use spirv::{Op, StorageClass};
+use spirv::Op;
 
 use crate::base::{Arena, HashMap, IdMap, define_id};
 use crate::ir::{Block, Exit, InstFlags, Module, Node, Value};
@@ -40,6 +40,12 @@ pub struct Variable {
     home: usize,
     /// The start of the loop in whose next iteration the last access may be repeated.
     last_loop: Option<u32>,
+}
+
+impl Variable {
+    pub fn can_promote(&self) -> bool {
+        self.access == Access::Direct && !self.is_shared
+    }
 }
 
 pub struct Variables {
@@ -145,15 +151,16 @@ impl Survey<'_> {
     fn block(&mut self, block: &Block) {
         let home = self.is_open.len();
         self.is_open.push(true);
-        for node in &block.nodes {
+        let mut size = 1;
+        for node in block.code() {
+            size += 1;
             match node {
                 Node::Inst(inst) => self.inst(*inst, home),
-                Node::Note(_) => {}
                 _ => self.construct(node),
             }
         }
         self.is_open[home] = false;
-        self.constructs.last_mut().into_iter().for_each(|construct| construct.size += block.code().count() + 1);
+        self.constructs.last_mut().into_iter().for_each(|construct| construct.size += size);
         match block.exit {
             Exit::End(end) => self.inst(end, home),
             Exit::Next | Exit::Unreachable => {}
@@ -183,26 +190,33 @@ impl Survey<'_> {
         self.clock += 1;
     }
 
+    #[inline]
     fn inst(&mut self, inst: Value, home: usize) {
         let module = self.module;
-        for (position, pointer) in module.id_operands(inst).enumerate() {
-            if !matches!(module.storage_class(pointer), Some(StorageClass::Function | StorageClass::Private)) {
-                continue;
+        for (position, operand) in module.id_operands(inst).enumerate() {
+            if matches!(module.op_of(operand), Op::Variable | Op::AccessChain | Op::CopyObject) {
+                self.used(operand, inst, position, home);
             }
-            let root = module.root(pointer);
-            if module.op_of(root) != Op::Variable || module.has(root, InstFlags::READ_ONLY) {
-                continue;
-            }
-            let is_store = position == 0 && module.op_of(inst) == Op::Store;
-            let slot = self.variables.slot(root).unwrap_or_else(|| self.add(root, is_store && pointer == root, home));
-            let variable = &mut self.variables.all[slot];
-            variable.access = variable.access.max(if position == 0 { access(module, inst) } else { Access::Escapes });
-            // An entry point runs once, so a global that no other function sees is as good as its local.
-            variable.is_shared |= !self.is_entry && module.has(root, InstFlags::GLOBAL);
-            variable.born = if self.is_open[variable.home] { variable.born } else { 0 };
-            variable.last = self.clock;
-            variable.last_loop = self.loops.get(self.loops.partition_point(|&start| start <= variable.born)).copied();
-            self.events.extend((is_store && !self.constructs.is_empty()).then_some(Event::Store(slot)));
+        }
+    }
+
+    fn used(&mut self, pointer: Value, inst: Value, position: usize, home: usize) {
+        let (module, root) = (self.module, self.module.root(pointer));
+        let is_store = position == 0 && module.op_of(inst) == Op::Store;
+        let slot = match self.variables.slot(root) {
+            Some(slot) => slot,
+            None if module.has(root, InstFlags::READ_ONLY) || !module.is_own_variable(root) => return,
+            None => self.add(root, is_store && pointer == root, home),
+        };
+        let variable = &mut self.variables.all[slot];
+        variable.access = variable.access.max(if position == 0 { access(module, inst) } else { Access::Escapes });
+        // An entry point runs once, so a global that no other function sees is as good as its local.
+        variable.is_shared |= !self.is_entry && module.has(root, InstFlags::GLOBAL);
+        variable.born = if self.is_open[variable.home] { variable.born } else { 0 };
+        variable.last = self.clock;
+        variable.last_loop = self.loops.get(self.loops.partition_point(|&start| start <= variable.born)).copied();
+        if is_store && !self.constructs.is_empty() {
+            self.events.push(Event::Store(slot));
         }
     }
 

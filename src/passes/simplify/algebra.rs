@@ -87,8 +87,8 @@ fn opposite(op: Op) -> Option<Op> {
 
 fn float_identity(module: &Module, op: Op, left: Value, right: Value) -> Option<Value> {
     let number = |value| {
-        let scalar = module.scalar_of(module.type_of(value))?;
-        Some(crate::consts::from_bits(uniform_bits(module, value)?, scalar).as_f64().to_bits())
+        let (bits, scalar) = (uniform_bits(module, value)?, module.scalar_of(module.type_of(value))?);
+        Some(crate::consts::from_bits(bits, scalar).as_f64().to_bits())
     };
     let is = |value, wanted: f64| number(value) == Some(wanted.to_bits());
     match op {

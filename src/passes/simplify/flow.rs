@@ -5,7 +5,7 @@
 use spirv::Op;
 
 use super::Simplifier;
-use crate::ir::{Block, Case, Edge, Exit, If, Loop, Module, Node, Switch, Value};
+use crate::ir::{Block, Case, Edge, Exit, If, Loop, Module, Node, PhiInputs, Switch, Value};
 
 /// How control leaves the block that is being built.
 type Ending = (Exit, Edge);
@@ -25,6 +25,7 @@ impl Simplifier<'_> {
 
     /// Appends what is left of a block.
     fn walk(&mut self, block: Block) -> Ending {
+        self.ir.expect_nodes(block.nodes.len());
         for node in block.nodes {
             let ending = match node {
                 Node::Inst(inst) => {
@@ -59,7 +60,8 @@ impl Simplifier<'_> {
         if self.substitution.is_replaced(phi) {
             return;
         }
-        let mut inputs = Vec::from_iter(self.ir.phi_inputs(phi).filter(|input| self.reached.contains(&input.0)));
+        let mut inputs = PhiInputs::new();
+        self.ir.phi_inputs(phi).filter(|input| self.reached.contains(&input.0)).for_each(|input| inputs.push(input));
         inputs.iter_mut().for_each(|input| input.1 = self.substitution.get(self.ir, input.1));
         self.ir.set_phi_inputs(phi, &inputs);
         match self.ir.only_input(&inputs).or_else(|| self.numbering.find_or_add(self.ir, phi)) {
@@ -75,20 +77,20 @@ impl Simplifier<'_> {
             condition = opposite;
         }
         let If { accept, reject, .. } = branch;
-        if let Some(bits) = self.ir.constant_bits(self.numbering.assumed(condition).unwrap_or(condition)) {
-            let (exit, edge) = self.walk(if bits == 0 { reject } else { accept });
+        let constant = self.ir.constant_bits(condition).map(|bits| bits != 0);
+        if let Some(truth) = constant.or_else(|| self.numbering.assumed(condition)) {
+            let (exit, edge) = self.walk(if truth { accept } else { reject });
             self.reached.insert(edge);
             return (exit != Exit::Next).then_some((exit, edge));
         }
-        let [yes, no] = [true, false].map(|truth| self.ir.bool(truth));
-        let [accept, reject] = [(accept, yes), (reject, no)].map(|(side, truth)| {
+        let [accept, reject] = [(accept, true), (reject, false)].map(|(side, truth)| {
             self.nested(|this| {
                 this.numbering.assume(condition, truth);
                 this.walk(side)
             })
         });
         if (accept.exit == Exit::Next) != (reject.exit == Exit::Next) {
-            self.numbering.assume(condition, if accept.exit == Exit::Next { yes } else { no });
+            self.numbering.assume(condition, accept.exit == Exit::Next);
         }
         self.keep(Node::If(Box::new(If { condition, accept, reject, ..branch })))
     }

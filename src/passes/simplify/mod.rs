@@ -1,6 +1,7 @@
 //! Folds each instruction, merges those that compute the same value, and removes the branches that are never taken.
 
 mod algebra;
+mod available;
 pub(super) mod constants;
 mod flow;
 mod numbering;
@@ -12,7 +13,7 @@ use self::numbering::Numbering;
 use super::composites::{self, Part};
 use super::substitution::Substitution;
 use crate::base::HashSet;
-use crate::ir::{Builder, Edge, InstFlags, Node, Operand, Value, Values, ids};
+use crate::ir::{Builder, Edge, InstFlags, Node, Operand, Operands, Value};
 
 /// Dropping a loop's phi may let code fold that was passed before. Further walks would find little.
 const WALKS: usize = 3;
@@ -118,10 +119,11 @@ impl Simplifier<'_> {
                 change(ir, inst, Op::AccessChain, &operands)
             }
             (Op::Load, &[Id(pointer)]) => constants::table_entry(ir, pointer).map(Folded::To),
-            _ => {
-                let operands = crate::ir::Operands::from_slice(ir.operands(inst));
-                let constant = constants::evaluate(ir, inst, &operands).map(Folded::To);
-                constant.or_else(|| algebra::simplify(ir, inst, self.flushes_denormals))
+            (_, operands) => {
+                let may_be_constant = matches!(*operands, [.., Id(last)] if ir.is_constant(last));
+                let operands = may_be_constant.then(|| Operands::from_slice(operands));
+                let constant = operands.and_then(|operands| constants::evaluate(ir, inst, &operands));
+                constant.map(Folded::To).or_else(|| algebra::simplify(ir, inst, self.flushes_denormals))
             }
         }
     }
@@ -157,23 +159,24 @@ fn extraction(ir: &mut Builder, inst: Value, whole: Value, index: u32) -> Option
 
 /// A constant, or a composite that was taken apart and is put together again.
 fn construction(ir: &mut Builder, inst: Value) -> Option<Value> {
-    let (ty, parts): (_, Values) = (ir.type_of(inst), ir.id_operands(inst).collect());
+    let (ty, parts) = (ir.type_of(inst), || ir.id_operands(inst));
     if ir.has(ty, InstFlags::RESOURCE) {
         return None;
     }
-    if parts.iter().all(|&part| ir.is_constant(part)) {
-        return Some(ir.global(Op::ConstantComposite, ty, &ids(&parts))).filter(|_| is_listed(ir, ty, &parts));
+    if parts().all(|part| ir.is_constant(part)) {
+        let parts = Operands::from_slice(ir.operands(inst));
+        return is_listed(ir, ty, &parts).then(|| ir.global(Op::ConstantComposite, ty, &parts));
     }
-    let mut defined = (0..).zip(parts).filter(|&(_, part)| ir.op_of(part) != Op::Undef).peekable();
-    let Some(&(_, first)) = defined.peek() else { return Some(ir.undefined(ty)) };
+    let defined = || (0..).zip(parts()).filter(|&(_, part)| ir.op_of(part) != Op::Undef);
+    let Some((_, first)) = defined().next() else { return Some(ir.undefined(ty)) };
     let whole = ir.id_at(first, 0).filter(|&whole| ir[whole].ty == Some(ty))?;
     let is_part = |(index, part): (u32, Value)| {
         ir.op_of(part) == Op::CompositeExtract && ir.operands(part) == [whole.into(), index.into()]
     };
-    defined.all(is_part).then_some(whole)
+    defined().all(is_part).then_some(whole)
 }
 
 /// Whether a constant of this type can have just these operands.
-fn is_listed(ir: &Builder, ty: Value, parts: &[Value]) -> bool {
+fn is_listed(ir: &Builder, ty: Value, parts: &[Operand]) -> bool {
     ir.op_of(ty) != Op::TypeVectorIdEXT || ir.part_count(ty) == Some(parts.len() as u32)
 }

@@ -4,22 +4,16 @@
 
 use spirv::{Op, StorageClass};
 
+use super::available::{Available, Key};
 use crate::base::{HashMap, IndexMap};
-use crate::ir::{Effect, InstFlags, Module, Opcode, Operands, Value};
+use crate::ir::{Effect, InstFlags, Module, Value};
 use crate::spv::opcodes::{self, Traits};
-
-#[derive(PartialEq, Eq, Hash)]
-struct Key {
-    opcode: Opcode,
-    ty: Value,
-    flags: InstFlags,
-    time: u32,
-    operands: Operands,
-}
 
 #[derive(Default)]
 pub(super) struct Numbering {
-    available: IndexMap<Key, Value>,
+    available: Available,
+    /// The conditions whose truth is known here, the latest last.
+    assumed: IndexMap<Value, bool>,
     /// Counts writes.
     clock: u32,
     /// When something last happened that may have changed any memory.
@@ -33,12 +27,15 @@ pub(super) struct Numbering {
 
 impl Numbering {
     /// Begins code that does not dominate what follows it. Hand the result to [`Self::leave`].
-    pub fn enter(&self) -> usize {
-        self.available.len()
+    pub fn enter(&self) -> (usize, usize) {
+        (self.available.len(), self.assumed.len())
     }
 
-    pub fn leave(&mut self, scope: usize) {
-        self.available.truncate(scope);
+    pub fn leave(&mut self, (available, assumed): (usize, usize)) {
+        self.available.truncate(available);
+        while self.assumed.len() > assumed {
+            self.assumed.pop();
+        }
     }
 
     pub fn forget_memory(&mut self) {
@@ -46,13 +43,13 @@ impl Numbering {
         self.any_write = self.clock;
     }
 
-    /// Notes that `condition` is `constant` in the code that is dominated by this place.
-    pub fn assume(&mut self, condition: Value, constant: Value) {
-        self.available.entry(Key::of_condition(condition)).or_insert(constant);
+    /// Notes the truth of `condition` in the code that is dominated by this place.
+    pub fn assume(&mut self, condition: Value, truth: bool) {
+        self.assumed.entry(condition).or_insert(truth);
     }
 
-    pub fn assumed(&self, condition: Value) -> Option<Value> {
-        self.available.get(&Key::of_condition(condition)).copied()
+    pub fn assumed(&self, condition: Value) -> Option<bool> {
+        self.assumed.get(&condition).copied()
     }
 
     pub fn find_or_add(&mut self, module: &Module, inst: Value) -> Option<Value> {
@@ -66,14 +63,11 @@ impl Numbering {
             }
         };
         let ty = module[inst].ty.filter(|_| !module.has(inst, InstFlags::DECORATED))?;
-        let (opcode, mut operands) = (module[inst].opcode, Operands::from_slice(module.operands(inst)));
-        if is_commutative(module.op_of(inst)) {
-            operands.sort_unstable_by_key(|operand| operand.id());
-        }
         // Neither precision nor `precise` changes what a load or a pointer gives.
         let is_memory = matches!(module.op_of(inst), Op::Load | Op::AccessChain);
         let flags = module[inst].flags & if is_memory { InstFlags::NONUNIFORM } else { InstFlags::all() };
-        Some(*self.available.entry(Key { opcode, ty, flags, time, operands }).or_insert(inst)).filter(|&it| it != inst)
+        let key = Key { opcode: module[inst].opcode, ty, flags, time, operands: module[inst].operands };
+        self.available.find_or_add(module, key, inst)
     }
 
     /// When what an instruction observes may last have changed. `None` if it may change at any time.
@@ -81,7 +75,7 @@ impl Numbering {
         let op = module.op_of(inst);
         if op == Op::Load {
             let root = module.root(module.id_at(inst, 0)?);
-            if is_own_variable(module, root) {
+            if module.is_own_variable(root) {
                 return Some(self.any_write.max(self.writes.get(&root).copied().unwrap_or(0)));
             }
             let is_fixed = *self.read_only_buffers.entry(root).or_insert_with(|| module.is_read_only_buffer(root));
@@ -101,33 +95,15 @@ impl Numbering {
         };
         let root = module.root(pointer);
         self.clock += 1;
-        if is_own_variable(module, root) {
+        if module.is_own_variable(root) {
             self.writes.insert(root, self.clock);
-            let (ty, operands) = (module.type_of(value), Operands::from_slice(&[pointer.into()]));
+            let (ty, operands) = (module.type_of(value), module[inst].operands.slice(0, 1));
             let load = Key { opcode: Op::Load.into(), ty, flags: InstFlags::empty(), time: self.clock, operands };
-            self.available.insert(load, value);
+            self.available.find_or_add(module, load, value);
         } else if matches!(module.storage_class(root), Some(StorageClass::Function | StorageClass::Private)) {
             self.any_write = self.clock;
         } else {
             self.outside_write = self.clock;
         }
     }
-}
-
-impl Key {
-    fn of_condition(condition: Value) -> Key {
-        let operands = Operands::from_slice(&[condition.into()]);
-        Key { opcode: Op::BranchConditional.into(), ty: Value::BOOL, flags: InstFlags::empty(), time: 0, operands }
-    }
-}
-
-fn is_own_variable(module: &Module, root: Value) -> bool {
-    module.op_of(root) == Op::Variable
-        && matches!(module.storage_class(root), Some(StorageClass::Function | StorageClass::Private))
-}
-
-fn is_commutative(op: Op) -> bool {
-    use Op::*;
-    matches!(op, IAdd | IMul | FAdd | FMul | Dot | IEqual | INotEqual)
-        || matches!(op, BitwiseAnd | BitwiseOr | BitwiseXor | LogicalAnd | LogicalOr)
 }

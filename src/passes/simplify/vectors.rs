@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use spirv::Op;
 
 use super::{Folded, change};
-use crate::ir::{Builder, InstFlags, Operand, Operands, Value, Values};
+use crate::ir::{Builder, InstFlags, Operand, Operands, Value, Values, ids};
 use crate::passes::composites::{self, Part};
 
 /// The ways to get a component. An undefined one has neither.
@@ -26,8 +26,10 @@ impl Source {
 
 pub(super) fn regroup(ir: &mut Builder, vector: Value) -> Option<Folded> {
     let ty = ir.type_of(vector);
-    let sources: SmallVec<[Source; 4]> =
-        (0..ir.part_count(ty)?).map(|at| source(ir, vector, at)).collect::<Option<_>>()?;
+    let mut sources = SmallVec::<[Source; 4]>::new();
+    for at in 0..ir.part_count(ty)? {
+        sources.push(source(ir, vector, at)?);
+    }
     if sources.iter().all(|source| source.is_undefined()) {
         return Some(Folded::To(ir.undefined(ty)));
     }
@@ -94,7 +96,9 @@ fn shuffle(ir: &mut Builder, ty: Value, sources: &[Source]) -> Option<Operands> 
             (None, Some(_)) => return None,
             (lane, _) => lane,
         };
-        vectors.extend(lane.map(|lane| lane.0).filter(|vector| !vectors.contains(vector)));
+        if let Some((vector, _)) = lane.filter(|lane| !vectors.contains(&lane.0)) {
+            vectors.push(vector);
+        }
         lanes.push(lane);
     }
     let (first, second) = (*vectors.first().filter(|_| vectors.len() <= 2)?, *vectors.last()?);
@@ -105,7 +109,9 @@ fn shuffle(ir: &mut Builder, ty: Value, sources: &[Source]) -> Option<Operands> 
         let (vector, at) = lane.unwrap_or(filler);
         Operand::Literal(if vector == first { at } else { offset + at })
     };
-    Some([first.into(), second.into()].into_iter().chain(lanes.into_iter().map(index)).collect())
+    let mut operands = ids(&[first, second]);
+    lanes.iter().for_each(|&lane| operands.push(index(lane)));
+    Some(operands)
 }
 
 /// The operands of a constructor, which takes whole vectors where it can. With `only_whole`, no scalar may be one that

@@ -95,7 +95,7 @@ impl Copier for Unroller<'_> {
 impl Unroller<'_> {
     /// Finds the number of copies for each loop to unroll, by its entry.
     fn plan(&mut self, block: &Block, plans: &mut HashMap<Edge, usize>) {
-        for node in &block.nodes {
+        for node in block.constructs() {
             match node {
                 Node::Loop(looped) if let Some(count) = self.copies_of(looped) => _ = plans.insert(looped.entry, count),
                 _ => node.blocks().for_each(|inner| self.plan(inner, plans)),
@@ -127,7 +127,7 @@ impl Unroller<'_> {
     }
 
     fn block(&mut self, block: &mut Block, plans: &HashMap<Edge, usize>) {
-        let (outer, mut nodes) = (self.ir.open(), std::mem::take(&mut block.nodes).into_iter());
+        let (outer, mut nodes) = (self.ir.open(), self.ir.take_nodes(block).into_iter());
         while let Some(mut node) = nodes.next() {
             if let Node::Note(note) = node {
                 self.note(*note);
