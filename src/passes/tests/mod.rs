@@ -3,15 +3,29 @@
 //! A case is a `#` line that says what it shows, the input, a line `=>`, and the functions that the pass must leave.
 //! Each input may use the declarations of `prelude.ir`.
 
+use spirv::Op;
+
 use super::*;
 use crate::base::HashMap;
 use crate::target::SpirvVersion;
+
+fn parse(input: &str) -> ir::Parsed {
+    ir::parse(&format!("{}{input}", include_str!("prelude.ir")))
+}
+
+fn count(module: &Module, op: Op) -> usize {
+    let mut count = 0;
+    for body in module.functions.values().filter_map(|function| function.body.as_ref()) {
+        body.each_inst(&mut |inst| count += usize::from(module.op_of(inst) == op));
+    }
+    count
+}
 
 fn test(cases: &str, pass: impl Fn(&mut Builder)) {
     for case in format!("\n{cases}").split("\n# ").skip(1) {
         let (title, rest) = case.split_once('\n').unwrap();
         let (input, expected) = rest.split_once("=>").unwrap();
-        let ir::Parsed { module, names } = ir::parse(&format!("{}{input}", include_str!("prelude.ir")));
+        let ir::Parsed { module, names } = parse(input);
         let mut ir = Builder::new(module);
         ir::verify(&ir).unwrap_or_else(|problem| panic!("the input of `{title}`: {problem}"));
         pass(&mut ir);
@@ -50,6 +64,28 @@ fn inlining() {
 }
 
 #[test]
+fn inlining_weighs_the_size_against_the_calls() {
+    let calls_left = |size: usize, calls: usize, inlining| {
+        let calls = String::from_iter((0..calls).map(|call| format!("%call{call} = FunctionCall void %work\n")));
+        let body = "Store %shared 1u\n".repeat(size);
+        let text = format!("function %main void {{\n{calls}Return\n}}\nfunction %work void {{\n{body}Return\n}}");
+        let mut ir = Builder::new(parse(&text).module);
+        assert!(inline::run(&mut ir, inlining).is_ok());
+        count(&ir, Op::FunctionCall)
+    };
+    assert_eq!(calls_left(200, 4, Inlining::Profitable), 0);
+    assert_eq!(calls_left(200, 40, Inlining::Profitable), 40);
+    assert_eq!(calls_left(20, 200, Inlining::Profitable), 0);
+    assert_eq!(calls_left(200, 1, Inlining::Shrinking), 0);
+    assert_eq!(calls_left(20, 2, Inlining::Shrinking), 2);
+}
+
+#[test]
+fn unifying_returns() {
+    test(include_str!("returns.ir"), |ir| returns::run(ir, Scope::All));
+}
+
+#[test]
 fn splitting() {
     test(include_str!("split.ir"), |ir| _ = split::run(ir, &Variables::of(ir), Scope::All));
 }
@@ -67,6 +103,17 @@ fn promotion() {
 #[test]
 fn simplification() {
     test(include_str!("simplify.ir"), simplify::run);
+}
+
+#[test]
+fn numbering_keeps_its_scopes_while_its_table_grows() {
+    let sums = |prefix| String::from_iter((1..=700).map(|n| format!("%{prefix}{n} = IAdd u32 %n {n}u\n")));
+    let (inside, after, again) = (sums("inside"), sums("after"), sums("again"));
+    let head = "function %main void {\n%c = FunctionParameter bool\n%n = FunctionParameter u32";
+    let text = format!("{head}\nif %c {{\n{inside}next @1\n}} else {{\nnext @2\n}}\n{after}{again}Return\n}}");
+    let mut ir = Builder::new(parse(&text).module);
+    simplify::run(&mut ir);
+    assert_eq!(count(&ir, Op::IAdd), 1400);
 }
 
 #[test]
@@ -97,4 +144,37 @@ fn reshaping_branches() {
 #[test]
 fn merging_handles() {
     test(include_str!("handles.ir"), handles::run);
+}
+
+#[test]
+fn joining_extractions() {
+    test(include_str!("extractions.ir"), |ir| composites::join_extractions(ir));
+}
+
+#[test]
+fn unsigned_indices() {
+    test(include_str!("indices.ir"), |ir| indices::run(ir));
+}
+
+#[test]
+fn legal_operands() {
+    test(include_str!("legal.ir"), |ir| {
+        ir.constant_offsets_only = true;
+        assert!(legal::finish(ir).is_empty());
+    });
+}
+
+#[test]
+fn deriving_guarantees() {
+    test(include_str!("guarantees.ir"), |ir| guarantees::derive(ir, SpirvVersion::V1_0));
+}
+
+#[test]
+fn the_passes_repeat_while_one_makes_work_for_another() {
+    test(include_str!("pipeline.ir"), |ir| {
+        let (settings, own) = (Settings::default(), std::mem::replace(ir, Builder::new(Module::new())));
+        let mut pipeline = Pipeline { ir: own, settings: &settings, has_variables: true };
+        assert!(pipeline.optimize(Inlining::Profitable, Unrolling::Profitable).is_ok());
+        *ir = pipeline.ir;
+    });
 }
