@@ -1,5 +1,6 @@
 //! Replaces calls with the bodies that they call, and drops the functions that are left uncalled.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use spirv::{FunctionControl, Op};
@@ -18,28 +19,36 @@ pub(super) enum Inlining {
     Required,
     /// Also functions that are tiny or called once.
     Shrinking,
-    /// Also those whose copies add no more than [`MAX_GROWTH`] instructions.
+    /// Also those that are small, or whose copies add no more than [`MAX_GROWTH`] instructions.
     Profitable,
     All,
 }
 
 /// A body of at most this many instructions is no larger than a call and its share of the definition.
 const TINY: usize = 12;
+const SMALL: usize = 8 * TINY;
 /// Counted before optimization, which leaves about a third.
 const MAX_GROWTH: usize = 2000;
 /// A call keeps in memory each structure that it takes a pointer to, so inlining such a function is worth more.
 const MAX_GROWTH_WITH_STRUCTURES: usize = 8 * MAX_GROWTH;
+/// Copies of copies multiply. So the limits above are halved, at most this often, while the module would be more than
+/// [`MAX_EXPANSION`] times as large as it can be made, and [`MAX_GROWTH`] instructions more.
+const MAX_HALVINGS: u32 = 4;
+const MAX_EXPANSION: usize = 2;
 /// Inlining by choice stops at this depth, and at this many copied instructions.
 const OPTIONAL_DEPTH: usize = 64;
 const OPTIONAL_INSTRUCTIONS: usize = limits::EXPANDED_INSTRUCTIONS / 4;
 
 #[derive(Default)]
 struct Summary {
-    /// In instructions. Once `is_wanted` is known, with the callees that are inlined.
+    /// In instructions.
+    own_size: usize,
+    /// With the callees that are inlined.
     size: usize,
     callers: usize,
     callees: Vec<Value>,
-    is_wanted: Option<bool>,
+    takes_structure: bool,
+    is_wanted: bool,
 }
 
 struct Inliner<'a> {
@@ -47,7 +56,7 @@ struct Inliner<'a> {
     sources: &'a IndexMap<Value, Function>,
     summaries: HashMap<Value, Summary>,
     /// The functions that have been inlined, each with a single `return`.
-    unified: HashMap<Value, Rc<Function>>,
+    unified: HashMap<Value, Rc<Cow<'a, Function>>>,
     /// A global variable holds a resource, so all code must be seen together.
     everything_required: bool,
     retained: IndexSet<Value>,
@@ -61,7 +70,7 @@ struct Inliner<'a> {
 pub(super) fn run(ir: &mut Builder, inlining: Inlining) -> Result<(), Fault> {
     let sources = std::mem::take(&mut ir.functions);
     let (mut summaries, everything_required) = summarize(ir, &sources);
-    choose(ir, &sources, &mut summaries, inlining);
+    choose(&sources, &mut summaries, inlining);
     let roots = ir.entry_points.iter().map(|entry| entry.function).chain(ir.kept.iter().copied());
     let mut inliner = Inliner {
         retained: roots.filter(|root| sources.contains_key(root)).collect(),
@@ -108,42 +117,72 @@ fn summarize(module: &Module, functions: &IndexMap<Value, Function>) -> (HashMap
         function.body.iter().for_each(|body| body.each_inst(&mut visit));
         callees.iter().for_each(|&callee| summaries.entry(callee).or_default().callers += 1);
         let summary = summaries.entry(id).or_default();
-        (summary.size, summary.callees) = (size, callees);
+        (summary.own_size, summary.callees) = (size, callees);
+        summary.takes_structure =
+            function.parameters.iter().any(|&it| module.op_of(module.pointee(it)) == Op::TypeStruct);
     }
     (summaries, global_holds_resource)
 }
 
-/// Decides for each function after its callees, since those that are inlined make it larger.
-fn choose(
-    module: &Module,
-    functions: &IndexMap<Value, Function>,
-    summaries: &mut HashMap<Value, Summary>,
-    inlining: Inlining,
-) {
+fn choose(functions: &IndexMap<Value, Function>, summaries: &mut HashMap<Value, Summary>, inlining: Inlining) {
+    let order = callees_first(functions, summaries);
+    let mut decide = |inlining, halvings| decide(functions, &order, summaries, inlining, halvings);
+    if inlining != Inlining::Profitable {
+        decide(inlining, 0);
+        return;
+    }
+    let most = decide(Inlining::Shrinking, 0).saturating_mul(MAX_EXPANSION).saturating_add(MAX_GROWTH);
+    for halvings in 0..=MAX_HALVINGS {
+        if decide(inlining, halvings) <= most {
+            return;
+        }
+    }
+}
+
+fn callees_first(functions: &IndexMap<Value, Function>, summaries: &HashMap<Value, Summary>) -> IndexSet<Value> {
     let (mut pending, mut entered) = (Vec::from_iter(functions.keys().copied()), HashSet::default());
+    let mut order = IndexSet::default();
     while let Some(&id) = pending.last() {
         if entered.insert(id) {
             pending.extend(summaries[&id].callees.iter().filter(|callee| !entered.contains(*callee)));
-            continue;
+        } else {
+            order.extend(pending.pop());
         }
-        pending.pop();
-        let Some(own) = summaries.get(&id).filter(|own| own.is_wanted.is_none()) else { continue };
-        let inlined = own.callees.iter().map(|callee| &summaries[callee]).filter(|it| it.is_wanted == Some(true));
-        let size = inlined.map(|callee| callee.size).fold(own.size, usize::saturating_add);
-        let (growth, control) = (size.saturating_mul(own.callers.saturating_sub(1)), functions[&id].control);
-        let takes_structure = |&parameter: &Value| module.op_of(module.pointee(parameter)) == Op::TypeStruct;
-        let allowed =
-            if functions[&id].parameters.iter().any(takes_structure) { MAX_GROWTH_WITH_STRUCTURES } else { MAX_GROWTH };
+    }
+    order
+}
+
+/// Decides for each function after its callees, since those that are inlined make it larger. Gives the module's size.
+fn decide(
+    functions: &IndexMap<Value, Function>,
+    order: &IndexSet<Value>,
+    summaries: &mut HashMap<Value, Summary>,
+    inlining: Inlining,
+    halvings: u32,
+) -> usize {
+    let mut total = 0usize;
+    for id in order {
+        let (own, control) = (&summaries[id], functions[id].control);
+        let inlined = own.callees.iter().map(|callee| &summaries[callee]).filter(|callee| callee.is_wanted);
+        let size = inlined.map(|callee| callee.size).fold(own.own_size, usize::saturating_add);
+        let growth = size.saturating_mul(own.callers.saturating_sub(1));
+        let allowed = if own.takes_structure { MAX_GROWTH_WITH_STRUCTURES } else { MAX_GROWTH };
         let is_wanted = match inlining {
-            _ if functions[&id].must_inline => true,
+            _ if functions[id].must_inline => true,
             _ if control.contains(FunctionControl::DONT_INLINE) => false,
             Inlining::Required => false,
             Inlining::Shrinking => growth == 0 || size <= TINY,
-            Inlining::Profitable => growth <= allowed || size <= 8 * TINY || control.contains(FunctionControl::INLINE),
+            Inlining::Profitable => {
+                growth <= allowed >> halvings
+                    || size <= TINY.max(SMALL >> halvings)
+                    || control.contains(FunctionControl::INLINE)
+            }
             Inlining::All => true,
         };
-        summaries.entry(id).and_modify(|own| (own.size, own.is_wanted) = (size, Some(is_wanted)));
+        total = total.saturating_add(if is_wanted && own.callers > 0 { 0 } else { size });
+        summaries.entry(*id).and_modify(|own| (own.size, own.is_wanted) = (size, is_wanted));
     }
+    total
 }
 
 impl Copier for Inliner<'_> {
@@ -160,19 +199,8 @@ impl Copier for Inliner<'_> {
 
     fn inst(&mut self, old: Value) {
         self.copied += usize::from(self.depth > 0);
-        if self.ir.op_of(old) == Op::FunctionCall
-            && let Some(callee) = self.ir.id_at(old, 0)
-        {
-            let operands = self.copies.values.operands(self.ir, old);
-            let arguments: Values = operands.iter().skip(1).filter_map(|argument| argument.id()).collect();
-            if self.should_inline(old, callee, &arguments) {
-                let (span, scope) = (self.ir[old].span, self.scope(self.ir[old].scope));
-                let call = scope.map(|scope| self.ir.debug.calls.push(InlinedCall { span, scope }));
-                let outer = std::mem::replace(&mut self.copies.call, call);
-                let result = self.expand(callee, &arguments);
-                self.copies.call = outer;
-                return self.copies.values.set(old, result);
-            }
+        if self.ir.op_of(old) == Op::FunctionCall && self.inline(old).is_some() {
+            return;
         }
         // Some instructions other than calls name a function.
         for function in self.ir.id_operands(old).filter(|&operand| self.ir.op_of(operand) == Op::Function) {
@@ -183,6 +211,20 @@ impl Copier for Inliner<'_> {
 }
 
 impl Inliner<'_> {
+    /// Appends the body that a call leads to. `None` if the call is to stay.
+    fn inline(&mut self, call: Value) -> Option<()> {
+        let (callee, operands) = (self.ir.id_at(call, 0)?, self.copies.values.operands(self.ir, call));
+        let arguments: Values = operands[1..].iter().filter_map(|argument| argument.id()).collect();
+        self.should_inline(call, callee, &arguments).then_some(())?;
+        let (span, scope) = (self.ir[call].span, self.scope(self.ir[call].scope));
+        let inlined = scope.map(|scope| self.ir.debug.calls.push(InlinedCall { span, scope }));
+        let outer = std::mem::replace(&mut self.copies.call, inlined);
+        let result = self.expand(callee, &arguments);
+        self.copies.call = outer;
+        self.copies.values.set(call, result);
+        Some(())
+    }
+
     fn should_inline(&mut self, call: Value, callee: Value, arguments: &[Value]) -> bool {
         let Some(function) = self.sources.get(&callee).filter(|_| self.fault.is_none()) else { return false };
         let Some(body) = &function.body else { return false };
@@ -207,7 +249,7 @@ impl Inliner<'_> {
         }
         // A continuing block may not end the invocation, as a callee with branches might.
         let is_straight = || !body.nodes.iter().any(Node::is_construct) && returns::is_unified(self.ir, body);
-        self.summaries[&callee].is_wanted == Some(true)
+        self.summaries[&callee].is_wanted
             && (!self.in_continuing || is_straight())
             && self.depth < OPTIONAL_DEPTH
             && self.ir.depth() < limits::NESTING
@@ -217,8 +259,10 @@ impl Inliner<'_> {
     /// Appends a function's body, and gives its result.
     fn expand(&mut self, callee: Value, arguments: &[Value]) -> Value {
         let function = Rc::clone(self.unified.entry(callee).or_insert_with(|| {
-            let mut function = self.sources[&callee].clone();
-            returns::unify(self.ir, &mut function);
+            let mut function = Cow::Borrowed(&self.sources[&callee]);
+            if function.body.as_ref().is_some_and(|body| !returns::is_unified(self.ir, body)) {
+                returns::unify(self.ir, function.to_mut());
+            }
             Rc::new(function)
         }));
         for (&parameter, &argument) in function.parameters.iter().zip(arguments) {

@@ -75,7 +75,9 @@ fn inlining_weighs_the_size_against_the_calls() {
     };
     assert_eq!(calls_left(200, 4, Inlining::Profitable), 0);
     assert_eq!(calls_left(200, 40, Inlining::Profitable), 40);
-    assert_eq!(calls_left(20, 200, Inlining::Profitable), 0);
+    assert_eq!(calls_left(20, 100, Inlining::Profitable), 0);
+    // Each copy is small, but together they would make the module nearly forty times as large.
+    assert_eq!(calls_left(60, 100, Inlining::Profitable), 100);
     assert_eq!(calls_left(200, 1, Inlining::Shrinking), 0);
     assert_eq!(calls_left(20, 2, Inlining::Shrinking), 2);
 }
