@@ -4,7 +4,7 @@ use spirv::{Decoration, Op, StorageClass};
 
 use super::{Emitter, Section, Words};
 use crate::base::{Id, Name};
-use crate::ir::{DebugScope, InstFlags, Value, string_words};
+use crate::ir::{DebugScope, InstFlags, Operands, Value, string_words};
 use crate::source::Span;
 use crate::spv::opcodes::{self, Traits};
 use crate::target::DebugInfo;
@@ -152,7 +152,7 @@ impl Emitter<'_> {
 
     fn write_decorations(&mut self, value: Value, id: u32) {
         for index in 0..self.module.decorations_of(value).len() {
-            let decoration = self.module.decorations_of(value)[index].clone();
+            let decoration = &self.module.decorations_of(value)[index];
             let has_ids = decoration.operands.iter().any(|operand| operand.id().is_some());
             let op = match (decoration.member.is_some(), decoration.strings, has_ids) {
                 (false, true, _) => Op::DecorateString,
@@ -162,8 +162,12 @@ impl Emitter<'_> {
                 (false, ..) => Op::Decorate,
                 (true, ..) => Op::MemberDecorate,
             };
-            let mut words: Words = [id].into_iter().chain(decoration.member).chain([decoration.number]).collect();
-            words.extend(decoration.operands.iter().map(|&operand| self.word(operand)));
+            let mut words = Words::from_slice(&[id]);
+            decoration.member.into_iter().for_each(|member| words.push(member));
+            words.push(decoration.number);
+            for operand in Operands::from_slice(&decoration.operands) {
+                words.push(self.word(operand));
+            }
             self.write(Section::Annotations, op as u32, &words);
         }
     }

@@ -2,7 +2,7 @@
 
 use spirv::Op;
 
-use super::{Builder, Edge, InstFlags, Module, Node, Operands, Value};
+use super::{Builder, Edge, InstFlags, Module, Node, Value};
 
 /// A phi's value for each edge.
 pub type PhiInputs = smallvec::SmallVec<[(Edge, Value); 4]>;
@@ -22,12 +22,12 @@ impl Module {
     }
 
     pub fn set_phi_inputs(&mut self, phi: Value, inputs: &[(Edge, Value)]) {
-        let mut operands = Operands::with_capacity(2 * inputs.len());
-        for &(edge, value) in inputs {
-            operands.push(value.into());
-            operands.push(edge.0.into());
+        if self.operands(phi).len() != 2 * inputs.len() {
+            self[phi].operands = self.operand_lists.add(std::iter::repeat_n(0.into(), 2 * inputs.len()));
         }
-        self.set_operands(phi, &operands);
+        for (pair, &(edge, value)) in self.operands_mut(phi).as_chunks_mut().0.iter_mut().zip(inputs) {
+            *pair = [value.into(), edge.0.into()];
+        }
     }
 
     /// The value that can stand for a phi with these inputs.

@@ -158,7 +158,8 @@ fn legalize_offset(module: &mut Module, inst: Value) -> Option<Problem> {
 
 /// An interpolation may be given a value in place of a pointer; that value must be read from an input.
 fn legalize_input(module: &mut Module, inst: Value) -> Option<Problem> {
-    let interpolant = module.id_at(inst, 2).filter(|_| module.glsl_op(inst).is_some_and(Module::is_interpolation))?;
+    module.glsl_op(inst).filter(|&op| Module::is_interpolation(op))?;
+    let interpolant = module.id_at(inst, 2)?;
     if module.storage_class(interpolant) == Some(StorageClass::Input) {
         return None;
     }

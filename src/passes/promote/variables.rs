@@ -232,9 +232,9 @@ impl Survey<'_> {
 
 /// How an instruction uses the pointer that is its first operand.
 fn access(module: &Module, inst: Value) -> Access {
-    match (module.op_of(inst), module.id_at(inst, 0)) {
-        (Op::Load | Op::Store, _) if !module.has(inst, InstFlags::VOLATILE) => Access::Direct,
-        (Op::AccessChain, Some(base)) => {
+    match module.op_of(inst) {
+        Op::Load | Op::Store if !module.has(inst, InstFlags::VOLATILE) => Access::Direct,
+        Op::AccessChain if let Some(base) = module.id_at(inst, 0) => {
             let mut ty = module.pointee(base);
             let is_direct = module.id_operands(inst).skip(1).all(|index| {
                 let (whole, constant) = (ty, module.constant_u32(index));

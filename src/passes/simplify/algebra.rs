@@ -30,8 +30,9 @@ pub(super) fn simplify(ir: &mut Builder, inst: Value, flushes_denormals: bool) -
 }
 
 /// The bits of a scalar constant, or of each component of a constant vector if they are the same.
+#[inline]
 fn uniform_bits(module: &Module, value: Value) -> Option<u64> {
-    let ty = module.type_of(value);
+    let ty = module[value].ty.filter(|_| module.has(value, InstFlags::GLOBAL))?;
     let bits = match module.op_of(value) {
         Op::ConstantNull if module.op_of(ty) == Op::TypeVector => 0,
         Op::ConstantComposite if module.op_of(ty) == Op::TypeVector => {
