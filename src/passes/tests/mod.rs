@@ -180,3 +180,12 @@ fn the_passes_repeat_while_one_makes_work_for_another() {
         *ir = pipeline.ir;
     });
 }
+
+#[test]
+fn splitting_samplers() {
+    test(include_str!("samplers.ir"), |ir| {
+        let variable = |op| ir.values().find(|&it| ir.op_of(it) == Op::Variable && ir.op_of(ir.pointee(it)) == op);
+        ir.split_samplers = vec![(variable(Op::TypeSampledImage).unwrap(), variable(Op::TypeSampler))];
+        assert!(samplers::run(ir).is_ok());
+    });
+}
