@@ -31,8 +31,8 @@ const SMALL: usize = 8 * TINY;
 const MAX_GROWTH: usize = 2000;
 /// A call keeps in memory each structure that it takes a pointer to, so inlining such a function is worth more.
 const MAX_GROWTH_WITH_STRUCTURES: usize = 8 * MAX_GROWTH;
-/// Copies of copies multiply. So the limits above are halved, at most this often, while the module would be more than
-/// [`MAX_EXPANSION`] times as large as it can be made, and [`MAX_GROWTH`] instructions more.
+/// Copies of copies multiply. So [`SMALL`] and [`MAX_GROWTH`] are halved, at most this often, while the module would pass
+/// [`MAX_EXPANSION`] times its least size by more than [`MAX_GROWTH`] instructions.
 const MAX_HALVINGS: u32 = 4;
 const MAX_EXPANSION: usize = 2;
 /// Inlining by choice stops at this depth, and at this many copied instructions.
@@ -166,16 +166,14 @@ fn decide(
         let inlined = own.callees.iter().map(|callee| &summaries[callee]).filter(|callee| callee.is_wanted);
         let size = inlined.map(|callee| callee.size).fold(own.own_size, usize::saturating_add);
         let growth = size.saturating_mul(own.callers.saturating_sub(1));
-        let allowed = if own.takes_structure { MAX_GROWTH_WITH_STRUCTURES } else { MAX_GROWTH };
+        let allowed = if own.takes_structure { MAX_GROWTH_WITH_STRUCTURES } else { MAX_GROWTH >> halvings };
         let is_wanted = match inlining {
             _ if functions[id].must_inline => true,
             _ if control.contains(FunctionControl::DONT_INLINE) => false,
             Inlining::Required => false,
             Inlining::Shrinking => growth == 0 || size <= TINY,
             Inlining::Profitable => {
-                growth <= allowed >> halvings
-                    || size <= TINY.max(SMALL >> halvings)
-                    || control.contains(FunctionControl::INLINE)
+                growth <= allowed || size <= TINY.max(SMALL >> halvings) || control.contains(FunctionControl::INLINE)
             }
             Inlining::All => true,
         };
