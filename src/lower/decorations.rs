@@ -45,7 +45,8 @@ impl Lowerer<'_> {
             }
             Storage::Uniform | Storage::Buffer => {
                 let is_image = matches!(self.cx.types[self.cx.types.innermost(ty)], Type::Image(_));
-                if qualifiers.storage == Storage::Buffer || is_image {
+                let is_tensor = self.ir.op_of(self.ir.innermost(pointee)) == spirv::Op::TypeTensorARM;
+                if qualifiers.storage == Storage::Buffer || is_image || is_tensor {
                     self.decorate_memory(target, qualifiers.flags);
                 }
                 self.decorate_resource(pointer, &qualifiers);
