@@ -32,7 +32,8 @@ const FEATURES: &str = "
     shaderRelaxedExtendedInstruction subgroupSizeControl computeFullSubgroups subgroupBroadcastDynamicId
     quadOperationsInAllStages shaderQuadControl shaderMaximalReconvergence shaderSubgroupExtendedTypes
     shaderSubgroupRotate shaderSubgroupRotateClustered shaderSubgroupUniformControlFlow computeDerivativeGroupQuads
-    computeDerivativeGroupLinear dynamicRenderingLocalRead maintenance4 maintenance5 maintenance8 maintenance9";
+    shaderResourceResidency computeDerivativeGroupLinear dynamicRenderingLocalRead maintenance4 maintenance5 maintenance8
+    maintenance9";
 
 /// It has every feature whose name begins with one of these.
 const FAMILIES: &str = "

@@ -89,12 +89,15 @@ impl Decoder<'_> {
         };
         let robustness: &[_] =
             if usage.is_image() { &["robustImageAccess", "robustImageAccess2"] } else { &["robustBufferAccess"] };
+        let is_read_only = self.has_throughout(variable, Decoration::NonWritable);
         Region {
             memory: Some(FIRST_RESOURCE + id.0),
             start,
             size,
             class: if view.is_some() { Class::Image } else { Class::Buffer },
-            is_writable: usage.writes() && !self.is_read_only(variable),
+            is_writable: usage.writes() && !is_read_only,
+            is_read_only,
+            is_write_only: self.has_throughout(variable, Decoration::NonReadable),
             is_robust: robustness.iter().any(|feature| self.setting.has(feature)),
             element: None,
             coherence: self.model.coherence(self.is_coherent((variable.id, None)), false, None),
@@ -103,9 +106,9 @@ impl Decoder<'_> {
         }
     }
 
-    fn is_read_only(&self, variable: &Variable) -> bool {
-        let (block, has) =
-            (self.module.innermost(variable.ty), |target| self.module.has(target, Decoration::NonWritable));
+    /// Whether a variable has a decoration, or else each of its members.
+    fn has_throughout(&self, variable: &Variable, decoration: Decoration) -> bool {
+        let (block, has) = (self.module.innermost(variable.ty), |target| self.module.has(target, decoration));
         has((variable.id, None))
             || matches!(self.module.ty(block), Type::Struct(members) if (0..members.len() as u32).all(|it| has((block, Some(it)))))
     }

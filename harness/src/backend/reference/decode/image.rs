@@ -9,6 +9,9 @@ use crate::backend::reference::memory::ordering::Scope;
 use crate::backend::reference::value::Slot;
 use crate::module::{ImageType, Type};
 
+/// The status of every sparse read, since no image here lacks memory.
+const RESIDENT: u64 = 0x5e51;
+
 impl Decoder<'_> {
     pub(super) fn image(&mut self, opcode: Opcode, name: &str) -> Decoded {
         let action = match opcode {
@@ -21,15 +24,19 @@ impl Decoder<'_> {
                 return Ok(vec![self.apply(integer::AND, [both[0], low])]);
             }
             Opcode::ImageTexelPointer => return self.texel_pointer(),
-            Opcode::ImageGather => Action::Gather(self.literal(2)? as usize),
-            Opcode::ImageDrefGather => Action::Gather(0),
-            Opcode::ImageFetch | Opcode::ImageRead => Action::Read,
+            Opcode::ImageSparseTexelsResident => {
+                let operands = [self.scalar(0)?, self.constant(RESIDENT, 32)];
+                return Ok(vec![self.emit(integer::EQUAL, 1, &operands)]);
+            }
+            Opcode::ImageGather | Opcode::ImageSparseGather => Action::Gather(self.literal(2)? as usize),
+            Opcode::ImageDrefGather | Opcode::ImageSparseDrefGather => Action::Gather(0),
+            Opcode::ImageFetch | Opcode::ImageRead | Opcode::ImageSparseFetch | Opcode::ImageSparseRead => Action::Read,
             Opcode::ImageWrite => Action::Write,
             Opcode::ImageQuerySize | Opcode::ImageQuerySizeLod => Action::Size,
             Opcode::ImageQueryLevels => Action::Levels,
             Opcode::ImageQuerySamples => Action::Samples,
             Opcode::ImageQueryLod => Action::Lod,
-            _ if name.starts_with("ImageSample") && name.ends_with("Lod") => Action::Sample,
+            _ if name.contains("Sample") && name.ends_with("Lod") => Action::Sample,
             _ => return Err(unsupported(format_args!("Op{name}"))),
         };
         let ty = self.module.image(self.module.type_of(self.word(0)?)).ok_or_else(|| self.invalid())?;
@@ -40,10 +47,14 @@ impl Decoder<'_> {
             Action::Size | Action::Levels | Action::Samples => {}
             _ => self.address(&mut op, ty, name)?,
         }
-        let texel_type = if action == Action::Write { self.module.type_of(self.word(2)?) } else { self.ty };
+        let (status, texel_type) = match self.module.ty(self.ty) {
+            _ if action == Action::Write => (None, self.module.type_of(self.word(2)?)),
+            Type::Struct(&[_, texel]) => (Some(self.constant(RESIDENT, 32)), texel),
+            _ => (None, self.ty),
+        };
         op.is_float = matches!(self.module.component(texel_type), Type::Float { .. });
-        op.texel = if action == Action::Write { self.operand(2)? } else { self.allocate_for(self.ty)?.into() };
-        let results = op.texel.to_vec();
+        op.texel = if action == Action::Write { self.operand(2)? } else { self.allocate_for(texel_type)?.into() };
+        let results = status.iter().chain(&*op.texel).copied().collect();
         self.push(Op::Image(Box::new(op)));
         Ok(results)
     }

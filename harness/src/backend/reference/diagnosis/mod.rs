@@ -18,6 +18,7 @@ use crate::Problem;
 pub enum Kind {
     OutOfBounds,
     Misaligned,
+    ForbiddenAccess,
     UndefinedValue,
     DataRace,
     DivergentBarrier,

@@ -40,6 +40,9 @@ impl<'a> Machine<'a, '_> {
             let handle = self.get(op.image.slot, lane);
             let origin = operands.fold(handle.origin, |origin, &slot| origin.or(self.get(slot, lane).origin));
             self.suspect(origin);
+            if origin.is_defined() && (writes || op.action == ImageAction::Read) {
+                self.check_direction(image_region(handle.bits), writes, lane)?;
+            }
             let result = match self.bound(handle.bits) {
                 _ if !origin.is_defined() && writes => {
                     return Err(Fault::value(origin, "is used in the address of a texel", self.site, lane).into());

@@ -64,7 +64,10 @@ impl Machine<'_, '_> {
                         Value::derived(region << SAMPLER_SHIFT | region, pointer.origin)
                     }
                     Space::Memory | Space::Physical => match self.locate(pointer, leaf, access.space, lane)? {
-                        Ok(location) => self.read(location, Action::Read, access.coherence, lane)?,
+                        Ok(location) => {
+                            self.check_direction(regions::split(pointer.bits).0, false, lane)?;
+                            self.read(location, Action::Read, access.coherence, lane)?
+                        }
                         Err(value) => value,
                     },
                 };
@@ -95,6 +98,7 @@ impl Machine<'_, '_> {
                 if access.space == Space::Registers {
                     self.set(self.register(pointer, leaf)?, lane, value);
                 } else if let Ok(location) = self.locate(pointer, leaf, access.space, lane)? {
+                    self.check_direction(regions::split(pointer.bits).0, true, lane)?;
                     self.write(location, value, Action::Write, access.coherence, lane)?;
                 }
             }
@@ -184,6 +188,16 @@ impl Machine<'_, '_> {
             }
         }
         if space == Space::Memory { self.check_descriptor(handle, |bits| regions::split(bits).0) } else { Ok(()) }
+    }
+
+    /// A module must keep its promise not to write a variable, or not to read it.
+    pub(super) fn check_direction(&self, region: usize, writes: bool, lane: usize) -> Result<(), Stop> {
+        let what = match self.code.regions.get(region) {
+            Some(region) if writes && region.is_read_only => "a variable that is decorated NonWritable is written",
+            Some(region) if !writes && region.is_write_only => "a variable that is decorated NonReadable is read",
+            _ => return Ok(()),
+        };
+        Err(self.fault(Kind::ForbiddenAccess, what.to_owned(), lane).into())
     }
 
     /// An element of an array of descriptors must be the same in all lanes, unless it is marked.

@@ -45,6 +45,9 @@ pub struct Region {
     pub size: usize,
     pub class: Class,
     pub is_writable: bool,
+    /// Whether its variable is decorated `NonWritable`, and whether `NonReadable`.
+    pub is_read_only: bool,
+    pub is_write_only: bool,
     /// An access beyond its end reads zeros and writes nothing.
     pub is_robust: bool,
     /// The index of a descriptor in its array.
