@@ -2,7 +2,7 @@
 
 use super::Model::{Each, Float, Integer, Whole};
 use super::Returns::{self, Component, Like};
-use super::{Binary, Builtin, Expr, Kind, Type};
+use super::{Binary, Builtin, Expr, Kind, Model, Type};
 use crate::test::{Scalar, Value};
 
 const SAME: Returns = Like(0);
@@ -67,6 +67,14 @@ pub const CEIL: Builtin = Builtin::new("ceil($0)", "ceil($0)", SAME, Float(|x| S
 pub const TRUNC: Builtin = Builtin::new("trunc($0)", "trunc($0)", SAME, Float(|x| Some(x[0].trunc())));
 pub const ROUND_EVEN: Builtin =
     Builtin::new("roundEven($0)", "round($0)", SAME, Float(|x| Some(x[0].round_ties_even())));
+/// A tie may go either way.
+pub const ROUND: Builtin =
+    Builtin::new("round($0)", "", SAME, Float(|x| (x[0].fract().abs() != 0.5).then(|| x[0].round())));
+/// Of floats and integers.
+pub const LDEXP: Builtin = Builtin::new("ldexp($0, $1)", "", SAME, Float(|x| Some(x[0] * x[1].exp2())));
+/// The evaluator has no such numbers, so these two have no model.
+pub const IS_NAN: Builtin = Builtin::new("isnan($0)", "isnan($0)", Returns::Each(Kind::Bool), Model::Absent);
+pub const IS_INFINITE: Builtin = Builtin::new("isinf($0)", "isinf($0)", Returns::Each(Kind::Bool), Model::Absent);
 pub const FRACT: Builtin = Builtin::new("fract($0)", "frac($0)", SAME, Float(|x| Some(x[0] - x[0].floor())));
 pub const STEP: Builtin = Builtin::new("step($0, $1)", "step($0, $1)", SAME, Float(|x| Some((x[1] >= x[0]).into())));
 pub const MIX: Builtin =

@@ -6,6 +6,7 @@ use super::{Declaration, Expr, Printer, Type, Variable};
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Access {
     Read,
+    Write,
     ReadWrite,
     /// Writes are visible to other workgroups.
     Coherent,
@@ -24,6 +25,7 @@ impl Access {
         }
         match self {
             Access::Read => printer.pick("readonly ", "").to_owned(),
+            Access::Write => printer.pick("writeonly ", "").to_owned(),
             Access::ReadWrite => String::new(),
             Access::Coherent => printer.pick("coherent ", "globallycoherent ").to_owned(),
             Access::Scoped(scope) => format!("{scope:?}coherent ").to_lowercase(),

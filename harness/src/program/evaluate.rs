@@ -174,6 +174,14 @@ impl<'a> Evaluator<'a> {
             Op::Call(signature) => self.call(signature, operands),
             _ => {
                 let values = operands.iter().map(|operand| self.value(operand)).collect::<Outcome<Vec<_>>>()?;
+                if let Op::Operation(operation) = &expr.op {
+                    for (output, place) in
+                        operation.outputs(expr, &values)?.into_iter().rev().zip(operands.iter().rev())
+                    {
+                        let place = self.place(place)?;
+                        self.store(&place, output)?;
+                    }
+                }
                 compute(expr, values)
             }
         }

@@ -7,24 +7,33 @@
 
 pub mod address;
 pub mod atomic;
+mod blocks;
 pub mod buffer;
 pub mod builtins;
+mod controls;
 mod data;
 mod declarations;
 mod evaluate;
 mod expr;
 pub mod fragment;
+pub mod geometry;
+pub mod hlsl;
 pub mod indexing;
+pub mod inexact;
 pub mod interface;
 mod operation;
 mod operators;
 pub mod ordering;
+pub mod outputs;
+pub mod packing;
+mod precision;
 pub mod primitives;
 mod print;
 pub mod ray;
 mod reduction;
 pub mod sampling;
 pub mod shrink;
+pub mod sparse;
 mod spelled;
 mod stmt;
 pub mod subgroup;
@@ -38,12 +47,15 @@ pub mod workgroup;
 
 use std::rc::Rc;
 
+pub use blocks::{BlockClass, PackedBlock, Placement};
+pub use controls::FloatControl;
 pub use data::{Data, Undefined};
 pub use declarations::{Access, Buffer, Shared, Specialization, StageBuiltin, Uniform};
 pub use evaluate::{Memory, evaluate};
 pub(crate) use expr::{Expr, Op};
 pub use operation::{Builtin, Model, Operation, Returns};
 pub use operators::{Binary, Unary};
+pub use precision::{Inexact, Tolerance};
 pub use print::{Language, Printer};
 pub use reduction::Reduction;
 pub use spelled::Spelled;
@@ -90,6 +102,8 @@ pub struct Signature {
     pub name: String,
     pub result: Type,
     pub parameters: Vec<Rc<Variable>>,
+    /// Of its result, as for a [`Variable`].
+    pub is_nonuniform: bool,
 }
 
 impl Mode {
@@ -121,7 +135,8 @@ impl Program {
     ) -> Rc<Signature> {
         let parameters = parameters.map(Rc::new);
         let body = Block::build(|block| body(block, parameters.each_ref().map(Expr::variable)));
-        let signature = Rc::new(Signature { name: name.to_owned(), result, parameters: parameters.into() });
+        let signature =
+            Rc::new(Signature { name: name.to_owned(), result, parameters: parameters.into(), is_nonuniform: false });
         self.functions.push(Function { signature: signature.clone(), body });
         signature
     }

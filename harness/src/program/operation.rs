@@ -2,7 +2,7 @@
 
 use super::data::componentwise;
 use super::{Data, Expr, Kind, Language, Printer, Type, Undefined};
-use crate::test::{Scalar, Value};
+use crate::test::{Rule, Scalar, Value};
 
 /// A built-in function or method, or a whole group of them. See [`Expr::apply`].
 pub trait Operation {
@@ -15,6 +15,16 @@ pub trait Operation {
     /// the device leaves this out, and its family has a model of its own.
     fn evaluate(&self, _call: &Expr, _operands: &[Data]) -> Result<Data, Undefined> {
         Err(Undefined("an operation has no model"))
+    }
+
+    /// What `call` leaves in its last operands, which are places.
+    fn outputs(&self, _call: &Expr, _operands: &[Data]) -> Result<Vec<Data>, Undefined> {
+        Ok(Vec::new())
+    }
+
+    /// What each scalar of `call` may be on a device.
+    fn allowed(&self, call: &Expr, operands: &[Data]) -> Result<Vec<Rule>, Undefined> {
+        Ok(self.evaluate(call, operands)?.values()?.into_iter().map(Rule::equal).collect())
     }
 }
 

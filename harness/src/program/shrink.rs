@@ -201,7 +201,7 @@ fn trim(program: &mut Program, index: usize) {
     }
     let kept: Vec<_> = (0..old.parameters.len()).filter(|&at| uses.contains_key(&old.parameters[at].name)).collect();
     let parameters = kept.iter().map(|&at| old.parameters[at].clone()).collect();
-    let new = Rc::new(Signature { name: old.name.clone(), result: old.result.clone(), parameters });
+    let new = Rc::new(Signature { name: old.name.clone(), result: old.result.clone(), parameters, ..*old });
     program.visit_exprs(&mut |expr, _| {
         if matches!(&expr.op, Op::Call(called) if called.name == new.name) {
             *expr = Expr::call(&new, kept.iter().map(|&at| &expr.operands[at]));

@@ -22,11 +22,7 @@ fn example() -> Program {
 }
 
 fn value_of(expr: Expr) -> Result<Vec<f64>, Undefined> {
-    let mut program = Program::compute([1, 1, 1]);
-    program.main.assign(Expr::declared("result", expr.ty.clone(), Shared), expr);
-    let mut memory = Memory::from([("result".to_owned(), Data::Unset)]);
-    evaluate(&program, &mut memory)?;
-    Ok(memory["result"].values()?.into_iter().map(Value::to_f64).collect())
+    Ok(Block::default().value_of(&expr)?.values()?.into_iter().map(Value::to_f64).collect())
 }
 
 #[test]

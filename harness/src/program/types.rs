@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::Placement;
 use crate::test::Scalar;
 
 /// The type of one component.
@@ -34,6 +35,7 @@ pub struct Struct {
 pub struct Field {
     pub name: String,
     pub ty: Type,
+    pub placement: Placement,
 }
 
 /// A type that only built-in operations look into, such as a texture, by its name in each language.
@@ -95,7 +97,10 @@ impl Type {
     }
 
     pub fn structure(name: &str, fields: impl IntoIterator<Item = (impl Into<String>, Type)>) -> Type {
-        let fields = fields.into_iter().map(|(name, ty)| Field { name: name.into(), ty }).collect();
+        let fields = fields
+            .into_iter()
+            .map(|(name, ty)| Field { name: name.into(), ty, placement: Placement::default() })
+            .collect();
         Type::Struct(Rc::new(Struct { name: name.to_owned(), fields }))
     }
 

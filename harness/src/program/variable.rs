@@ -38,7 +38,7 @@ pub trait Declaration {
     /// Called at the variable's first use. See [`Printer::global`] and [`Printer::parameter`].
     fn declare(&self, variable: &Variable, printer: &mut Printer);
 
-    /// The text of each use.
+    /// The text of each use. It is empty for a block whose members are globals.
     fn spell(&self, variable: &Variable, _printer: &mut Printer) -> String {
         variable.name.clone()
     }

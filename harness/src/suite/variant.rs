@@ -35,6 +35,12 @@ impl Variant {
         self.session_case(family, name, move |variant, random, session| session.play(&make(variant, random)))
     }
 
+    /// As [`Variant::case`], for the test `SUBJECT.LANGUAGE.LEVEL`.
+    pub fn case_of(self, subject: String, make: impl Fn(Variant, &mut Random) -> Test + Send + Sync + 'static) -> Case {
+        let name = format!("{subject}.{}.{}", self.language.name(), self.level());
+        Case::with_body(name, move |session| session.play(&make(self, &mut Random::new(&subject))))
+    }
+
     /// As [`Variant::case`], for a test that depends on the device.
     pub fn session_case(
         self,

@@ -140,7 +140,7 @@ impl Generator<'_> {
             self.finish(&mut body);
         }
         self.scope.leave(outer);
-        let signature = Rc::new(Signature { name: self.name('f'), result, parameters });
+        let signature = Rc::new(Signature { name: self.name('f'), result, parameters, is_nonuniform: false });
         self.callees.push(Callee { signature: signature.clone(), is_pure });
         Function { signature, body }
     }

@@ -11,7 +11,8 @@ impl Printer {
             Op::Variable(variable) => self.variable(variable),
             &Op::Member(index) => {
                 let Type::Struct(structure) = &operands[0].ty else { unreachable!("only a structure has members") };
-                format!("{}.{}", self.operand(&operands[0]), structure.fields[index].name)
+                let (whole, name) = (self.operand(&operands[0]), &structure.fields[index].name);
+                if whole.is_empty() { name.clone() } else { format!("{whole}.{name}") }
             }
             Op::Index => {
                 let whole = self.operand(&operands[0]);

@@ -140,19 +140,24 @@ impl Printer {
 
     fn function(&mut self, Function { signature, body }: &Function) {
         let parameters: Vec<_> = signature.parameters.iter().map(|parameter| self.local(parameter)).collect();
-        let result = self.result_type(&signature.result);
+        let result = self.nonuniform(signature.is_nonuniform).to_owned() + &self.result_type(&signature.result);
         self.braced(format!("{result} {}({})", signature.name, parameters.join(", ")), body);
+    }
+
+    /// The qualifier, where it applies and the language has it.
+    fn nonuniform(&mut self, applies: bool) -> &'static str {
+        if !applies {
+            return "";
+        }
+        self.extension("GL_EXT_nonuniform_qualifier");
+        self.pick("nonuniformEXT ", "")
     }
 
     /// The declaration of a local or a parameter.
     fn local(&mut self, variable: &Variable) -> String {
-        let is_nonuniform = variable.is_nonuniform && self.is_glsl();
-        if is_nonuniform {
-            self.extension("GL_EXT_nonuniform_qualifier");
-        }
         let qualifiers = [
             (variable.is_precise, "precise "),
-            (is_nonuniform, "nonuniformEXT "),
+            (true, self.nonuniform(variable.is_nonuniform)),
             (matches!(variable.storage, Storage::Constant), "const "),
             (variable.direction() == Direction::Out, "out "),
             (variable.direction() == Direction::InOut, "inout "),

@@ -47,7 +47,7 @@ impl Printer {
 
     fn structure(&mut self, Struct { name, fields }: &Struct) -> String {
         if self.declared.insert(name.clone()) {
-            let fields: String = fields.iter().map(|field| self.declarator(&field.ty, &field.name) + "; ").collect();
+            let fields = self.fields(fields);
             self.global(format!("struct {name} {{ {fields}}};"));
         }
         name.clone()

@@ -1,61 +1,65 @@
 //! Conversions between every two scalar types.
 
-use super::Variant;
-use super::evaluation::{self, Evaluation};
-use super::operations::integer_bits;
-use super::spelling::{Kind, Shape};
+use super::domain::Domain;
+use super::evaluation::Evaluations;
+use super::{Random, Variant, case, has_type};
 use crate::Case;
-use crate::suite::random::Random;
+use crate::program::{Kind, Type};
 use crate::test::Scalar::{self, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
-use crate::test::{Rule, Value};
-
-pub(super) fn cases(variant: Variant) -> Vec<Case> {
-    let numbers = [I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64].map(Kind::Number);
-    let kinds = || numbers.into_iter().chain([Kind::Bool]).filter(move |kind| kind.exists_in(variant));
-    let pairs = kinds().flat_map(|from| kinds().filter(move |&to| to != from).map(move |to| (from, to)));
-    let case = |(from, to): (Kind, Kind)| {
-        variant.case("conversion", &format!("{}_to_{}", from.name(), to.name()), move |variant, random| {
-            evaluation::test(variant, from, to, &[1, 2, 3, 4].map(|size| convert(variant, from, to, size, random)))
-        })
-    };
-    let inexact = |(from, to): (Scalar, Scalar)| {
-        let kinds = [from, to].map(Kind::Number);
-        variant.case(
-            "conversion",
-            &format!("{}_to_{}.inexact", kinds[0].name(), kinds[1].name()),
-            move |variant, random| {
-                evaluation::test(
-                    variant,
-                    kinds[0],
-                    kinds[1],
-                    &[1, 2, 3, 4].map(|size| round(variant, from, to, size, random)),
-                )
-            },
-        )
-    };
-    pairs.map(case).chain(INEXACT.map(inexact)).collect()
-}
+use crate::test::{Rule, Test, Value};
 
 /// Pairs where the first type has more digits than the second.
 const INEXACT: [(Scalar, Scalar); 8] =
     [(I32, F16), (I32, F32), (U32, F32), (I64, F32), (I64, F64), (U64, F64), (F32, F16), (F64, F32)];
 
-fn cast(variant: Variant, to: Kind, values: Vec<Value>, rules: Vec<Rule>) -> Evaluation {
-    let shape = Shape::vector(values.len());
-    let ty = variant.type_name(to, shape);
-    let expression = variant.pick(format!("{ty}(a)"), format!("({ty})a"));
-    Evaluation { expression, rules, operands: vec![(shape, values)], shape }
+/// Pairs where the float holds numbers that only an unsigned integer of the width can take.
+const HIGH: [(Scalar, Scalar); 4] = [(F16, U16), (F32, U32), (F32, U64), (F64, U32)];
+
+/// Gives a value to convert, and what may become of it.
+type Draw = fn(Kind, Kind, &mut Random) -> (Value, Rule);
+
+pub(super) fn cases(variant: Variant) -> Vec<Case> {
+    let numbers = [I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64].map(Kind::Number);
+    let kinds = || numbers.into_iter().chain([Kind::Bool]).filter(move |kind| has_type(variant, kind.stored()));
+    let case = |from: Kind, to: Kind, suffix: &str, draw: Draw| {
+        let name = format!("{}_to_{}{suffix}", from.name(), to.name());
+        case(variant, "conversion", &name, move |variant, random| test(variant, from, to, draw, random))
+    };
+    let pairs = kinds().flat_map(|from| kinds().filter(move |&to| to != from).map(move |to| case(from, to, "", exact)));
+    let high = HIGH.map(|(from, to)| case(from.into(), to.into(), ".high", high));
+    high.into_iter()
+        .chain(pairs)
+        .chain(INEXACT.map(|(from, to)| case(from.into(), to.into(), ".inexact", inexact)))
+        .collect()
 }
 
-fn round(variant: Variant, from: Scalar, to: Scalar, size: usize, random: &mut Random) -> Evaluation {
-    let mut draw = || match to {
+fn test(variant: Variant, from: Kind, to: Kind, draw: Draw, random: &mut Random) -> Test {
+    let mut evaluations = Evaluations::new(variant);
+    for size in 1..=4 {
+        let (values, rules): (Vec<_>, Vec<_>) = (0..size).map(|_| draw(from, to, random)).unzip();
+        evaluations.add(&[(Type::vector(from, size), values)], &|_, x| vec![x[0].to(to)], &rules);
+    }
+    evaluations.finish()
+}
+
+fn exact(from: Kind, to: Kind, random: &mut Random) -> (Value, Rule) {
+    let value = source(from, to, random);
+    (value, if to == Kind::Bool { Rule::equal(value.to_f64() != 0.0) } else { Rule::equal(to.stored().round(value)) })
+}
+
+fn high(_: Kind, to: Kind, random: &mut Random) -> (Value, Rule) {
+    let number = i128::from(random.within(128..=255)) << (8 * to.stored().size() - 8);
+    (Value::Float(number as f64), Rule::equal(Value::Int(number)))
+}
+
+fn inexact(from: Kind, to: Kind, random: &mut Random) -> (Value, Rule) {
+    let (from, to) = (from.stored(), to.stored());
+    let value = match to {
         _ if from.is_float() => from.round(Value::Float(f64::from(random.within(-60_000..=60_000)) / 7.0)),
         F16 => Value::Int(random.within(-60_000..=60_000).into()),
         _ => from.decode(random.bits()),
     };
-    let values: Vec<Value> = (0..size).map(|_| draw()).collect();
-    let rules = values.iter().map(|&value| neighbours(to, value)).collect();
-    cast(variant, Kind::Number(to), values, rules)
+    (value, neighbours(to, value))
 }
 
 /// Vulkan lets a device round up or down.
@@ -67,16 +71,6 @@ fn neighbours(to: Scalar, value: Value) -> Rule {
     };
     let other = to.decode(bits.wrapping_add_signed(-(magnitude as i64))).to_f64();
     Rule::Between(nearest.min(other), nearest.max(other))
-}
-
-fn convert(variant: Variant, from: Kind, to: Kind, size: usize, random: &mut Random) -> Evaluation {
-    let values: Vec<Value> = (0..size).map(|_| source(from, to, random)).collect();
-    let rule = |&value: &Value| match to {
-        Kind::Bool => Rule::equal(value.to_f64() != 0.0),
-        Kind::Number(scalar) => Rule::equal(scalar.round(value)),
-    };
-    let rules = values.iter().map(rule).collect();
-    cast(variant, to, values, rules)
 }
 
 /// A value whose conversion has one right answer: integers wrap, and floats are truncated but must be in range.
@@ -92,7 +86,7 @@ fn source(from: Kind, to: Kind, random: &mut Random) -> Value {
             let shift = if target == F16 { 0 } else { source.size() * 8 - 8 };
             source.round(Value::Int((sign as i128 * random.index(256) as i128) << shift))
         }
-        _ => integer_bits(source, random),
+        _ => Domain::Bits.draw(source, random),
     }
 }
 

@@ -1,131 +1,168 @@
 //! Builds a test that evaluates expressions twice: on values from a buffer, and on the same values as constants.
 
-use std::fmt::Write;
-
 use ash::vk::DescriptorType;
 
-use super::Variant;
-use super::spelling::{Kind, Shape};
-use crate::test::{Check, Pipeline, Probe, Resource, Rule, Scalar, Stage, Test, Value};
+use super::domain::Domain;
+use super::{Random, Variant};
+use crate::program::{Access, Block, Data, Expr, Kind, Program, Type};
+use crate::test::{Check, Pipeline, Probe, Resource, Rule, Scalar, Test, Value};
 
-/// How far a float may be from the exact result.
-#[derive(Clone, Copy)]
-pub(super) enum Tolerance {
-    Ulps(u64),
-    Absolute(f64),
-    /// This share of the result, or of 1 for a smaller one: a bound for precision that is inherited from a formula.
-    Inherited(f64),
-}
+/// A type, and its scalars.
+pub(super) type Operand = (Type, Vec<Value>);
 
-impl Tolerance {
-    pub fn rule(self, value: f64) -> Rule {
-        match self {
-            Tolerance::Ulps(0) => Rule::equal(value),
-            Tolerance::Ulps(ulps) => Rule::Ulps { value, ulps },
-            Tolerance::Absolute(tolerance) => Rule::Near { value, tolerance },
-            Tolerance::Inherited(share) => Rule::Near { value, tolerance: share * value.abs().max(1.0) },
-        }
-    }
-}
+/// Gives the results for some operands, and may add statements before them.
+pub(super) type Compute<'a> = &'a dyn Fn(&mut Block, &[Expr]) -> Vec<Expr>;
 
-/// An expression with its operands, named `a` to `d`, and a rule for each component of its result.
-pub(super) struct Evaluation {
-    pub expression: String,
-    pub operands: Vec<(Shape, Vec<Value>)>,
-    pub shape: Shape,
-    pub rules: Vec<Rule>,
-}
+/// How often operands are drawn before a model that has no result for any counts as a mistake.
+const DRAWS: usize = 1000;
 
-/// An execution mode for 32-bit floats, with its capability.
-pub(super) type FloatMode = (spirv::ExecutionMode, spirv::Capability);
-
-pub(super) fn test(variant: Variant, operand: Kind, result: Kind, evaluations: &[Evaluation]) -> Test {
-    test_under(None, variant, operand, result, evaluations)
-}
-
-pub(super) fn test_under(
-    mode: Option<FloatMode>,
-    variant: Variant,
-    operand: Kind,
-    result: Kind,
-    evaluations: &[Evaluation],
-) -> Test {
-    let mut writer = Writer { variant, operand, result, text: String::new(), inputs: Vec::new(), probes: Vec::new() };
-    for evaluation in evaluations {
-        writer.evaluate(evaluation, false);
-        writer.evaluate(evaluation, true);
-    }
-    let extensions = mode.map(|_| "GL_EXT_spirv_intrinsics");
-    let header = variant.compute_header_with(extensions.as_slice(), operand.stored(), result.stored());
-    let [before, inside] = mode.map(|mode| declare(variant, mode)).unwrap_or_default();
-    let text = format!("{header}{before}{} {{\n{inside}{}}}\n", variant.compute_main(), writer.text);
-    compute_test(variant, text, &writer.inputs, writer.probes)
-}
-
-/// What stands before `main` and inside it, to set an execution mode.
-fn declare(variant: Variant, (mode, capability): FloatMode) -> [String; 2] {
-    let (mode, capability, extension) = (mode as u32, capability as u32, "\"SPV_KHR_float_controls\"");
-    let glsl =
-        format!("spirv_execution_mode(extensions = [{extension}], capabilities = [{capability}], {mode}, 32);\n");
-    let attributes = format!("[[vk::ext_extension({extension})]] [[vk::ext_capability({capability})]]\n");
-    variant.pick([glsl, String::new()], [attributes, format!("    vk::ext_execution_mode({mode}, 32);\n")])
-}
-
-/// Runs one workgroup with `inputs`, and checks the outputs.
-pub(super) fn compute_test(variant: Variant, text: String, inputs: &[u8], probes: Vec<Probe>) -> Test {
-    let mut test = Test::default();
-    let shader = test.add_shader(variant.shader(Stage::Compute, text));
-    let size = probes.last().map_or(0, |last| last.offset + last.scalar.size());
-    let mut inputs = inputs.to_vec();
-    inputs.resize(inputs.len().next_multiple_of(4), 0);
-    let inputs = test.add_resource(Resource::buffer("inputs", &inputs));
-    let outputs = test.add_resource(Resource::buffer("outputs", &vec![0x5a_u8; size.next_multiple_of(4)]));
-    let storage = DescriptorType::STORAGE_BUFFER;
-    test.dispatch(Pipeline::compute(shader).bind(0, 0, storage, inputs).bind(0, 1, storage, outputs), [1, 1, 1]);
-    test.expect(outputs, Check::Values(probes));
-    test
-}
-
-struct Writer {
-    variant: Variant,
-    operand: Kind,
-    result: Kind,
-    text: String,
-    inputs: Vec<u8>,
+/// A buffer of one type of number. Its binding is its place among the others.
+struct Numbers {
+    scalar: Scalar,
+    access: Access,
+    bytes: Vec<u8>,
     probes: Vec<Probe>,
 }
 
-impl Writer {
-    fn evaluate(&mut self, evaluation: &Evaluation, constant: bool) {
-        let qualifier = if constant { "const " } else { "" };
-        let mut block = String::new();
-        for (name, (shape, values)) in ('a'..).zip(&evaluation.operands) {
-            let parts: Vec<String> = values.iter().map(|&value| self.operand_text(value, constant)).collect();
-            let ty = self.variant.type_name(self.operand, *shape);
-            _ = write!(block, "{qualifier}{ty} {name} = {ty}({}); ", parts.join(", "));
-        }
-        let (ty, stored) = (self.variant.type_name(self.result, evaluation.shape), self.result.stored());
-        _ = write!(block, "{ty} r = {}; ", evaluation.expression);
-        let shown =
-            |(_, values): &(Shape, Vec<Value>)| values.iter().map(Value::to_string).collect::<Vec<_>>().join(" ");
-        let operands = evaluation.operands.iter().map(shown).collect::<Vec<_>>().join(", ");
-        let origin = if constant { "constants" } else { "run-time values" };
-        for (component, rule) in evaluation.rules.iter().enumerate() {
-            let (index, subscript) = (self.probes.len(), evaluation.shape.subscript(component));
-            let to_number = if self.result == Kind::Bool { " ? 1u : 0u" } else { "" };
-            _ = write!(block, "outputs[{index}] = r{subscript}{to_number}; ");
-            let label = format!("({}){subscript} of the {origin} {operands}", evaluation.expression);
-            self.probes.push(Probe::new(index * stored.size(), stored, rule.clone()).with_label(label));
-        }
-        _ = writeln!(self.text, "    {{ {}}}", block);
+impl Numbers {
+    fn name(&self) -> String {
+        let role = if self.access == Access::Read { "inputs" } else { "outputs" };
+        format!("{role}_{}", Kind::from(self.scalar).name())
+    }
+}
+
+/// A compute shader of one invocation, with its buffers.
+pub(super) struct Evaluations {
+    variant: Variant,
+    pub program: Program,
+    buffers: Vec<Numbers>,
+}
+
+impl Evaluations {
+    pub fn new(variant: Variant) -> Evaluations {
+        Evaluations { variant, program: Program::compute([1; 3]), buffers: Vec::new() }
     }
 
-    fn operand_text(&mut self, value: Value, constant: bool) -> String {
-        if constant {
-            return self.variant.literal(self.operand, value);
+    /// Draws operands until the program model gives the results for them.
+    pub fn draw(&mut self, domains: &[(Type, Domain)], compute: Compute, random: &mut Random) {
+        for _ in 0..DRAWS {
+            let operand = |(ty, domain): &(Type, Domain)| {
+                (ty.clone(), (0..ty.components()).map(|_| domain.draw(ty.kind().stored(), random)).collect())
+            };
+            let operands: Vec<Operand> = domains.iter().map(operand).collect();
+            let mut block = Block::default();
+            let names = self.declare(&mut block, &operands, true);
+            let results = compute(&mut block, &names);
+            if let Ok(rules) = results.iter().map(|result| block.allowed(result)).collect::<Result<Vec<_>, _>>() {
+                return self.add(&operands, compute, &rules.concat());
+            }
         }
-        let (offset, stored): (usize, Scalar) = (self.inputs.len(), self.operand.stored());
-        stored.write(&mut self.inputs, offset, value);
-        format!("inputs[{}]{}", offset / stored.size(), if self.operand == Kind::Bool { " != 0u" } else { "" })
+        panic!("the model has no result for any operands");
     }
+
+    /// There is a rule for each scalar of the results.
+    pub fn add(&mut self, operands: &[Operand], compute: Compute, rules: &[Rule]) {
+        let shown = |(_, values): &Operand| values.iter().map(Value::to_string).collect::<Vec<_>>().join(" ");
+        let shown = operands.iter().map(shown).collect::<Vec<_>>().join(", ");
+        for (are_constant, origin) in [(false, "run-time values"), (true, "constants")] {
+            let (mut block, mut rules) = (Block::default(), rules.iter());
+            let names = self.declare(&mut block, operands, are_constant);
+            for (index, result) in compute(&mut block, &names).into_iter().enumerate() {
+                let text = result.text(self.variant.language);
+                for (component, scalar) in block.local(&format!("r{index}"), result).scalars().iter().enumerate() {
+                    let label = format!("scalar {component} of {text}, for the {origin} {shown}");
+                    self.check(&mut block, scalar, rules.next().expect("there is a rule for each scalar"), label);
+                }
+            }
+            self.program.main.scope(|scope| *scope = block);
+        }
+    }
+
+    /// The operands as locals, from `a` on.
+    fn declare(&mut self, block: &mut Block, operands: &[Operand], are_constant: bool) -> Vec<Expr> {
+        let declare = |(name, (ty, values)): (char, &Operand)| match are_constant {
+            true => {
+                let mut values = values.iter();
+                let data = Data::build(ty, &mut |_| Data::Scalar(*values.next().expect("there is a value")));
+                block.constant(&name.to_string(), Expr::from_data(ty, &data))
+            }
+            false => {
+                let parts: Vec<_> = values.iter().map(|&value| self.input(ty.kind(), value)).collect();
+                block.local(&name.to_string(), Expr::construct(ty, parts))
+            }
+        };
+        ('a'..).zip(operands).map(declare).collect()
+    }
+
+    /// A value that only the device knows.
+    pub fn input(&mut self, kind: Kind, value: Value) -> Expr {
+        let (element, _) = self.append(kind.stored(), Access::Read, value);
+        if kind == Kind::Bool { element.differs(0u32) } else { element }
+    }
+
+    /// Stores a scalar, which must then follow a rule.
+    pub fn check(&mut self, block: &mut Block, scalar: &Expr, rule: &Rule, label: String) {
+        let (kind, stored) = (scalar.ty.kind(), scalar.ty.kind().stored());
+        let (element, buffer) = self.append(stored, Access::ReadWrite, stored.decode(0x5a5a_5a5a_5a5a_5a5a));
+        buffer.probes.push(Probe::new(buffer.bytes.len() - stored.size(), stored, rule.clone()).with_label(label));
+        block.assign(element, if kind == Kind::Bool { scalar.choose(1u32, 0u32) } else { scalar.clone() });
+    }
+
+    fn append(&mut self, scalar: Scalar, access: Access, value: Value) -> (Expr, &mut Numbers) {
+        let found = self.buffers.iter().position(|it| (it.scalar, it.access) == (scalar, access));
+        let binding = found.unwrap_or_else(|| {
+            self.buffers.push(Numbers { scalar, access, bytes: Vec::new(), probes: Vec::new() });
+            self.buffers.len() - 1
+        });
+        let buffer = &mut self.buffers[binding];
+        let offset = buffer.bytes.len();
+        scalar.write(&mut buffer.bytes, offset, value);
+        let variable = Expr::buffer(&buffer.name(), &Type::scalar(scalar), binding as u32, access);
+        (variable.at((offset / scalar.size()) as u32), buffer)
+    }
+
+    pub fn finish(self) -> Test {
+        let mut test = Test::default();
+        let (mut pipeline, mut checks) =
+            (Pipeline::compute(test.add_shader(self.variant.shader(&self.program))), Vec::new());
+        for (binding, mut buffer) in (0..).zip(self.buffers) {
+            buffer.bytes.resize(buffer.bytes.len().next_multiple_of(4), 0);
+            let resource = test.add_resource(Resource::buffer(buffer.name(), &buffer.bytes));
+            pipeline = pipeline.bind(0, binding, DescriptorType::STORAGE_BUFFER, resource);
+            checks.extend((buffer.access != Access::Read).then_some((resource, Check::Values(buffer.probes))));
+        }
+        test.dispatch(pipeline, [1; 3]);
+        checks.into_iter().for_each(|(resource, check)| test.expect(resource, check));
+        test
+    }
+}
+
+/// One evaluation for each list of operands.
+pub(super) fn test(
+    variant: Variant,
+    random: &mut Random,
+    rounds: impl IntoIterator<Item = Vec<(Type, Domain)>>,
+    compute: Compute,
+) -> Test {
+    let mut evaluations = Evaluations::new(variant);
+    rounds.into_iter().for_each(|domains| evaluations.draw(&domains, compute, random));
+    evaluations.finish()
+}
+
+/// Runs one workgroup with words at binding 0, and checks the words that it leaves at binding 1.
+pub(super) fn word_test(variant: Variant, program: &Program, inputs: &[u32], outputs: Vec<(u32, String)>) -> Test {
+    let mut test = Test::default();
+    let shader = test.add_shader(variant.shader(program));
+    let inputs = test.add_resource(Resource::buffer("inputs", inputs));
+    let results = test.add_resource(Resource::buffer("outputs", &vec![0x5a5a_5a5a_u32; outputs.len()]));
+    let storage = DescriptorType::STORAGE_BUFFER;
+    test.dispatch(Pipeline::compute(shader).bind(0, 0, storage, inputs).bind(0, 1, storage, results), [1; 3]);
+    let probe = |(index, (word, label))| Probe::new(4 * index, Scalar::U32, Rule::equal(word)).with_label(label);
+    test.expect(results, Check::Values(outputs.into_iter().enumerate().map(probe).collect()));
+    test
+}
+
+/// The variables of a [`word_test`].
+pub(super) fn word_buffers() -> [Expr; 2] {
+    [Expr::buffer("inputs", &Type::UINT, 0, Access::Read), Expr::buffer("outputs", &Type::UINT, 1, Access::Write)]
 }

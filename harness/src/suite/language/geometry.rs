@@ -1,122 +1,92 @@
-//! Functions of whole vectors and matrices. The operands are small integers, so most results are exact.
+//! Functions of whole vectors and matrices. The operands are mostly small integers, so most results are exact.
 
-use super::Variant;
-use super::evaluation::{self, Evaluation, Tolerance};
-use super::spelling::{Kind, Shape};
+use super::domain::Domain::{self, Real, Whole};
+use super::{BOTH, GLSL, HLSL, Languages, Variant, case, evaluation};
 use crate::Case;
-use crate::suite::random::Random;
-use crate::test::{Scalar, Value};
+use crate::program::builtins::{ALL, ANY, CROSS, DOT, PRODUCT, TRANSPOSE};
+use crate::program::geometry::*;
+use crate::program::hlsl::intrinsics::{DISTANCE_VECTOR, DOT_2_ADD, LIGHTING};
+use crate::program::{Expr, Kind, Type};
+use crate::test::Scalar::{F16, F32, I32};
 
-/// A matrix by groups, as [`Shape`] counts them; a vector is one group.
-type Groups = Vec<Vec<f64>>;
+type Operand = (Type, Domain);
+/// A name, the operands for two sizes, and the result.
+type Row = (&'static str, Languages, fn(usize, usize) -> Vec<Operand>, fn(&[Expr]) -> Expr);
 
-/// A name, and the expression in GLSL and in HLSL; `-` where the language lacks it.
-type Spellings = [&'static str; 3];
-/// Gives the operands' shapes for two sizes.
-type Shapes = fn(usize, usize) -> Vec<Shape>;
-type Operation = (Spellings, Shapes, fn(&[Groups]) -> Groups, Tolerance);
+const SIZES: [(usize, usize); 6] = [(2, 2), (2, 3), (3, 4), (4, 2), (3, 3), (4, 4)];
 
-const EXACT: Tolerance = Tolerance::Ulps(0);
-const CLOSE: Tolerance = Tolerance::Inherited(2e-6);
-/// For a function to which Vulkan gives no precision.
-const SAME_INTEGER: Tolerance = Tolerance::Absolute(0.25);
-
-fn matrix(groups: usize, size: usize) -> Shape {
-    Shape { groups, size }
+fn vector(size: usize) -> Operand {
+    (Type::vector(F32, size), Domain::SMALL)
 }
 
-fn vectors<const COUNT: usize>(size: usize, _: usize) -> Vec<Shape> {
-    vec![Shape::vector(size); COUNT]
+fn matrix(vectors: usize, size: usize) -> Operand {
+    (Type::Matrix(F32, vectors, size), Domain::SMALL)
+}
+
+fn integers((ty, domain): Operand) -> Operand {
+    (ty.with_kind(I32), domain)
+}
+
+fn within((ty, _): Operand, domain: Domain) -> Operand {
+    (ty, domain)
+}
+
+/// Booleans, of which most are true or most are false.
+fn truths(size: usize, mostly: bool) -> Vec<Operand> {
+    let numbers = if mostly { &[0., 1., 1., 1.] } else { &[0., 0., 0., 1.] };
+    vec![(Type::vector(Kind::Bool, size), Domain::OneOf(numbers))]
+}
+
+fn swapped_product(x: &[Expr]) -> Expr {
+    PRODUCT.of([&x[1], &x[0]])
 }
 
 #[rustfmt::skip]
-const OPERATIONS: &[Operation] = &[
-    (["dot", "dot(a, b)", "dot(a, b)"], vectors::<2>, |x| scalar(dot(&x[0][0], &x[1][0])), EXACT),
-    (["length", "length(a)", "length(a)"], vectors::<1>, |x| scalar(length(&x[0][0])), CLOSE),
-    (["distance", "distance(a, b)", "distance(a, b)"], vectors::<2>, |x| scalar(length(&each(x, |a, b| a - b)[0])), CLOSE),
-    (["normalize", "normalize(a)", "normalize(a)"], vectors::<1>, |x| scaled(&x[0], 1.0 / length(&x[0][0])), CLOSE),
-    (["cross", "cross(a, b)", "cross(a, b)"], |_, _| vectors::<2>(3, 0), |x| cross(&x[0][0], &x[1][0]), EXACT),
-    (["reflect", "reflect(a, b)", "reflect(a, b)"], vectors::<2>, |x| each(x, |a, b| a - 2.0 * dot(&x[0][0], &x[1][0]) * b), EXACT),
-    (["face_forward", "faceforward(a, b, c)", "faceforward(a, b, c)"], vectors::<3>, |x| scaled(&x[0], if dot(&x[1][0], &x[2][0]) < 0.0 { 1.0 } else { -1.0 }), EXACT),
-    (["vector_times_scalar", "a * b", "a * b"], |n, _| vec![Shape::vector(n), Shape::SCALAR], |x| scaled(&x[0], x[1][0][0]), EXACT),
-    (["scalar_times_matrix", "a * b", "a * b"], |n, m| vec![Shape::SCALAR, matrix(n, m)], |x| scaled(&x[1], x[0][0][0]), EXACT),
-    (["matrix_difference", "a - b", "a - b"], |n, m| vec![matrix(n, m); 2], |x| each(x, |a, b| a - b), EXACT),
-    (["matrix_components", "matrixCompMult(a, b)", "a * b"], |n, m| vec![matrix(n, m); 2], |x| each(x, |a, b| a * b), EXACT),
-    (["matrix_product", "b * a", "mul(a, b)"], |n, m| vec![matrix(n, m), matrix(m, 3)], |x| product(&x[0], &x[1]), EXACT),
-    (["combine_groups", "b * a", "mul(a, b)"], |n, m| vec![Shape::vector(n), matrix(n, m)], |x| product(&x[0], &x[1]), EXACT),
-    (["dot_groups", "b * a", "mul(a, b)"], |n, m| vec![matrix(n, m), Shape::vector(m)], |x| product(&x[1], &transpose(&x[0])), EXACT),
-    (["outer_product", "outerProduct(b, a)", "-"], |n, m| vec![Shape::vector(n), Shape::vector(m)], |x| product(&transpose(&x[0]), &x[1]), EXACT),
-    (["transpose", "transpose(a)", "transpose(a)"], |n, m| vec![matrix(n, m)], |x| transpose(&x[0]), EXACT),
-    (["determinant", "determinant(a)", "determinant(a)"], |n, _| vec![matrix(n, n)], |x| scalar(determinant(&x[0])), SAME_INTEGER),
+const ROWS: &[Row] = &[
+    ("dot", BOTH, |n, _| vec![vector(n); 2], |x| DOT.of(x)),
+    ("length", BOTH, |n, _| vec![vector(n)], |x| LENGTH.of(x)),
+    ("distance", BOTH, |n, _| vec![vector(n); 2], |x| DISTANCE.of(x)),
+    ("normalize", BOTH, |n, _| vec![vector(n)], |x| NORMALIZE.of(x)),
+    ("cross", BOTH, |_, _| vec![vector(3); 2], |x| CROSS.of(x)),
+    ("reflect", BOTH, |n, _| vec![vector(n); 2], |x| REFLECT.of(x)),
+    ("refract", BOTH, |n, _| rays(n, Real(0.25, 1.0)), |x| REFRACT.of(x)),
+    ("refract_outward", BOTH, |n, _| rays(n, Real(1.0, 2.0)), |x| REFRACT.of(x)),
+    ("face_forward", BOTH, |n, _| vec![vector(n); 3], |x| FACE_FORWARD.of(x)),
+    ("any", BOTH, |n, _| truths(n, false), |x| ANY.of(x)),
+    ("all", BOTH, |n, _| truths(n, true), |x| ALL.of(x)),
+    ("vector_times_scalar", BOTH, |n, _| vec![vector(n), vector(1)], |x| &x[0] * &x[1]),
+    ("scalar_times_matrix", BOTH, |n, m| vec![vector(1), matrix(n, m)], |x| &x[0] * &x[1]),
+    ("matrix_difference", BOTH, |n, m| vec![matrix(n, m); 2], |x| &x[0] - &x[1]),
+    ("matrix_components", BOTH, |n, m| vec![matrix(n, m); 2], |x| &x[0] * &x[1]),
+    ("matrix_product", BOTH, |n, m| vec![matrix(n, m), matrix(m, 3)], swapped_product),
+    ("combine_groups", BOTH, |n, m| vec![vector(n), matrix(n, m)], swapped_product),
+    ("dot_groups", BOTH, |n, m| vec![matrix(n, m), vector(m)], swapped_product),
+    ("outer_product", GLSL, |n, m| vec![vector(n), vector(m)], |x| OUTER_PRODUCT.of([&x[1], &x[0]])),
+    ("transpose", BOTH, |n, m| vec![matrix(n, m)], |x| TRANSPOSE.of(x)),
+    ("determinant", BOTH, |n, _| vec![matrix(n, n)], |x| DETERMINANT.of(x)),
+    ("inverse", GLSL, |n, _| vec![matrix(n, n)], |x| INVERSE.of(x)),
+    ("integer_dot", HLSL, |n, _| vec![integers(vector(n)); 2], |x| DOT.of(x)),
+    ("integer_matrix_components", HLSL, |n, m| vec![integers(matrix(n, m)); 2], |x| &x[0] * &x[1] - &x[0]),
+    ("integer_matrix_product", HLSL, |n, m| vec![integers(matrix(n, m)), integers(matrix(m, 3))], swapped_product),
+    ("integer_combine_groups", HLSL, |n, m| vec![integers(vector(n)), integers(matrix(n, m))], swapped_product),
+    ("integer_dot_groups", HLSL, |n, m| vec![integers(matrix(n, m)), integers(vector(m))], swapped_product),
+    ("integer_transpose", HLSL, |n, m| vec![integers(matrix(n, m))], |x| TRANSPOSE.of(x)),
+    ("distance_vector", HLSL, |_, _| vec![vector(4); 2], |x| DISTANCE_VECTOR.of(x)),
+    ("dot2add", HLSL, |_, _| vec![vector(2), vector(2), vector(1)], |x| DOT_2_ADD.of([&x[0].to(F16), &x[1].to(F16), &x[2]])),
+    ("lighting", HLSL, |_, _| [Real(-0.5, 1.0), Real(-0.5, 1.0), Whole(1, 2)].map(|it| within(vector(1), it)).into(), |x| LIGHTING.of(x)),
 ];
 
+/// An incident ray, a normal, and the ratio of the indices.
+fn rays(size: usize, ratio: Domain) -> Vec<Operand> {
+    let direction = within(vector(size), Real(-1.0, 1.0));
+    vec![direction.clone(), direction, within(vector(1), ratio)]
+}
+
 pub(super) fn cases(variant: Variant) -> Vec<Case> {
-    let kind = Kind::Number(Scalar::F32);
-    let case = |operation: &'static Operation| {
-        variant.case("geometry", operation.0[0], move |variant, random| {
-            let sizes = [(2, 2), (2, 3), (3, 4), (4, 2), (3, 3), (4, 4)];
-            evaluation::test(variant, kind, kind, &sizes.map(|sizes| evaluate(variant, operation, sizes, random)))
+    let case = |&(name, _, operands, result): &'static Row| {
+        case(variant, "geometry", name, move |variant, random| {
+            evaluation::test(variant, random, SIZES.map(|(n, m)| operands(n, m)), &|_, x| vec![result(x)])
         })
     };
-    OPERATIONS.iter().filter(|([_, glsl, hlsl], ..)| *variant.pick(glsl, hlsl) != "-").map(case).collect()
-}
-
-fn evaluate(variant: Variant, operation: &Operation, (n, m): (usize, usize), random: &mut Random) -> Evaluation {
-    let &([_, glsl, hlsl], shapes, model, tolerance) = operation;
-    let mut group = |size| (0..size).map(|_| [-5.0, -3.0, -2.0, -1.0, 1.0, 2.0, 4.0, 7.0][random.index(8)]).collect();
-    let operands: Vec<Groups> =
-        shapes(n, m).iter().map(|shape| (0..shape.groups).map(|_| group(shape.size)).collect()).collect();
-    let result = model(&operands);
-    let described = |groups: &Groups| {
-        (matrix(groups.len(), groups[0].len()), groups.concat().into_iter().map(Value::Float).collect())
-    };
-    Evaluation {
-        expression: variant.pick(glsl, hlsl).to_owned(),
-        operands: operands.iter().map(described).collect(),
-        shape: described(&result).0,
-        rules: result.concat().into_iter().map(|value| tolerance.rule(value)).collect(),
-    }
-}
-
-fn scalar(value: f64) -> Groups {
-    vec![vec![value]]
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-fn length(a: &[f64]) -> f64 {
-    dot(a, a).sqrt()
-}
-
-fn cross(a: &[f64], b: &[f64]) -> Groups {
-    vec![(0..3).map(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]).collect()]
-}
-
-fn scaled(a: &Groups, factor: f64) -> Groups {
-    a.iter().map(|group| group.iter().map(|value| value * factor).collect()).collect()
-}
-
-/// Combines the first two operands component by component.
-fn each(x: &[Groups], combine: impl Fn(f64, f64) -> f64) -> Groups {
-    x[0].iter().zip(&x[1]).map(|(a, b)| a.iter().zip(b).map(|(&a, &b)| combine(a, b)).collect()).collect()
-}
-
-fn transpose(a: &Groups) -> Groups {
-    (0..a[0].len()).map(|index| a.iter().map(|group| group[index]).collect()).collect()
-}
-
-/// The product, with groups as rows.
-fn product(a: &Groups, b: &Groups) -> Groups {
-    a.iter().map(|row| transpose(b).iter().map(|column| dot(row, column)).collect()).collect()
-}
-
-fn determinant(a: &[Vec<f64>]) -> f64 {
-    let Some((first, rest)) = a.split_first() else { return 1.0 };
-    let term = |(skipped, value): (usize, &f64)| {
-        let minor: Groups = rest.iter().map(|row| [&row[..skipped], &row[skipped + 1..]].concat()).collect();
-        value * determinant(&minor) * if skipped % 2 == 0 { 1.0 } else { -1.0 }
-    };
-    first.iter().enumerate().map(term).sum()
+    ROWS.iter().filter(|row| row.1.contains(&variant.language)).map(case).collect()
 }

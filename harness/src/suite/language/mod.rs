@@ -1,75 +1,59 @@
-//! The *language* family: operators, built-in functions, conversions, control flow and indexing, from GLSL and HLSL,
+//! The `language` family: operators, built-in functions, conversions, control flow and indexing, from GLSL and HLSL,
 //! with and without optimization.
 
+mod bytes;
 mod conversions;
 mod descriptors;
+mod domain;
 mod evaluation;
 mod geometry;
+mod hlsl;
 mod interface;
 mod operations;
+mod packing;
 mod programs;
 mod special;
-mod spelling;
+mod variables;
 
 use super::random::Random;
+use super::variant::Variant;
 use crate::Case;
-use crate::test::{Shader, Stage, TargetEnv, Test};
+use crate::program::Language;
+use crate::test::{Scalar, Test};
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-enum Language {
-    Glsl,
-    Hlsl,
-}
-
-/// One way to compile a test.
-#[derive(Clone, Copy)]
-struct Variant {
-    language: Language,
-    optimized: bool,
-}
-
-impl Variant {
-    fn all() -> impl Iterator<Item = Variant> {
-        let both = |language| [false, true].map(|optimized| Variant { language, optimized });
-        [Language::Glsl, Language::Hlsl].into_iter().flat_map(both)
-    }
-
-    fn pick<T>(self, glsl: T, hlsl: T) -> T {
-        if self.language == Language::Glsl { glsl } else { hlsl }
-    }
-
-    fn case(
-        self,
-        group: &str,
-        name: &str,
-        make: impl Fn(Variant, &mut Random) -> Test + Send + Sync + 'static,
-    ) -> Case {
-        let (language, level) = (self.pick("glsl", "hlsl"), if self.optimized { "optimized" } else { "plain" });
-        let subject = format!("language.{group}.{name}");
-        Case::with_body(format!("{subject}.{language}.{level}"), move |session| {
-            session.play(&make(self, &mut Random::new(&subject)))
-        })
-    }
-
-    fn shader(self, stage: Stage, text: String) -> Shader {
-        let shader = match self.language {
-            Language::Glsl => Shader::glsl(stage, text).with_flags(self.optimized.then_some("-O")),
-            Language::Hlsl => Shader::hlsl(stage, text)
-                .with_flags([if self.optimized { "-O3" } else { "-Od" }, "-enable-16bit-types"]),
-        };
-        shader.with_target(TargetEnv::vulkan(1))
-    }
-}
+/// The languages that have something.
+type Languages = &'static [Language];
+const BOTH: Languages = &Language::ALL;
+const GLSL: Languages = &[Language::Glsl];
+const HLSL: Languages = &[Language::Hlsl];
 
 pub(super) fn cases() -> Vec<Case> {
     let groups = [
         operations::cases,
         geometry::cases,
+        packing::cases,
         conversions::cases,
         special::cases,
+        variables::cases,
+        hlsl::cases,
+        bytes::cases,
         programs::cases,
         interface::cases,
         descriptors::cases,
     ];
     Variant::all().flat_map(|variant| groups.into_iter().flat_map(move |cases| cases(variant))).collect()
+}
+
+fn case(
+    variant: Variant,
+    group: &str,
+    name: &str,
+    make: impl Fn(Variant, &mut Random) -> Test + Send + Sync + 'static,
+) -> Case {
+    variant.case_of(format!("language.{group}.{name}"), make)
+}
+
+/// HLSL has no 8-bit types.
+fn has_type(variant: Variant, scalar: Scalar) -> bool {
+    variant.language == Language::Glsl || scalar.size() > 1
 }

@@ -13,7 +13,8 @@ use ash::vk;
 
 use super::random::Random;
 use crate::layout::{self, Binding, Block, Shape, Sources};
-use crate::test::{Check, Dialect, Pipeline, Probe, Resource, Rule, Scalar, Shader, Stage, TargetEnv, Test, Value};
+use crate::program::{Language, Program};
+use crate::test::{Check, Dialect, Pipeline, Probe, Resource, Rule, Scalar, Shader, TargetEnv, Test, Value};
 use crate::{Case, Problem, Session};
 use generate::{Declaration, Widths};
 use model::Packing;
@@ -67,6 +68,12 @@ const KINDS: [Kind; 15] = {
     ]
 };
 
+impl Kind {
+    fn language(self) -> Language {
+        if self.dialect == Dialect::Glsl { Language::Glsl } else { Language::Hlsl }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Spec {
     kind: Kind,
@@ -97,7 +104,8 @@ fn opengl_agrees(specs: &[Spec]) -> Result<(), Problem> {
     };
     let (mut answers, mut refusal) = (0, String::new());
     for spec in specs.iter().filter(opengl_has_it) {
-        let (declaration, block, _, text) = spec.generate();
+        let (declaration, block, _, program) = spec.generate();
+        let text = program.text(Language::Glsl);
         if declaration.misleads_mesa() {
             continue;
         }
@@ -140,20 +148,20 @@ impl Spec {
     }
 
     /// The block as it is declared and as the model lays it out, its numbers, and the shader.
-    fn generate(&self) -> (Declaration, Block, Vec<Cell>, String) {
+    fn generate(&self) -> (Declaration, Block, Vec<Cell>, Program) {
         let mut random = Random::new(&self.name());
         let declaration = Declaration::random(self.kind, self.widths, &mut random);
         let shape = declaration.shape(self.kind);
         let cells = cells(&declaration, &shape, self.kind, &mut random);
-        let text = source::text(self, &declaration, &cells, &mut random);
+        let program = source::program(self, &declaration, &cells, &mut random);
         let slot = (self.kind.binding != Binding::PushConstants).then_some((0, 0));
         let block = Block { name: "Block".into(), binding: self.kind.binding, slot, shape };
-        (declaration, block, cells, text)
+        (declaration, block, cells, program)
     }
 
     fn run(&self, session: &mut Session) -> Result<(), Problem> {
-        let (_, block, cells, text) = self.generate();
-        let shader = self.shader(&text);
+        let (_, block, cells, program) = self.generate();
+        let (text, shader) = (program.text(self.kind.language()), self.shader(&program));
         let test = self.test(shader.clone(), &block.shape, &cells);
         // Playing the test fails in the same way, and keeps its source for the reports.
         let compiled = session.compile(&shader).inspect_err(|_| _ = session.play(&test))?;
@@ -169,15 +177,10 @@ impl Spec {
         on_paper.and(on_device)
     }
 
-    fn shader(&self, text: &str) -> Shader {
-        let hlsl = self.kind.dialect == Dialect::Hlsl;
-        let flags = [
-            (hlsl && !self.kind.selector.is_empty()).then_some(self.kind.selector),
-            (hlsl && self.widths == Widths::Small).then_some("-enable-16bit-types"),
-        ];
-        let shader = Shader::source(self.kind.dialect, Stage::Compute, text).with_flags(flags.into_iter().flatten());
+    fn shader(&self, program: &Program) -> Shader {
         // Vulkan 1.1 relaxes the alignment of vectors, and has the storage class that small types need.
-        shader.with_target(TargetEnv::vulkan(u8::from(hlsl || self.widths == Widths::Small)))
+        let minor = u8::from(self.kind.dialect == Dialect::Hlsl || self.widths == Widths::Small);
+        program.shader(self.kind.language(), false).with_target(TargetEnv::vulkan(minor))
     }
 
     fn test(&self, shader: Shader, shape: &Shape, cells: &[Cell]) -> Test {

@@ -36,6 +36,8 @@ pub fn all() -> Vec<Spec> {
             }
         }
     }
+    let sparse: Vec<_> = specs.iter().filter(|spec| spec.has_sparse_twin()).copied().collect();
+    specs.extend(sparse.into_iter().map(|spec| Spec { is_sparse: true, ..spec }));
     specs
 }
 
@@ -45,7 +47,16 @@ fn add_operation(specs: &mut Vec<Spec>, dialect: Dialect, stage: Stage, operatio
     for (texels_turn, &texels) in formats.iter().enumerate() {
         for (shape_turn, shape) in SHAPES.into_iter().enumerate() {
             for (offsets_turn, offsets) in offset_forms().enumerate() {
-                let spec = Spec { dialect, stage, operation, texels, shape, offsets, address: Address::Clamp };
+                let spec = Spec {
+                    dialect,
+                    stage,
+                    operation,
+                    texels,
+                    shape,
+                    offsets,
+                    address: Address::Clamp,
+                    is_sparse: false,
+                };
                 let first = turn + texels_turn + 2 * shape_turn + offsets_turn;
                 let modes = match operation {
                     _ if !spec.exists() => continue,
@@ -101,6 +112,16 @@ impl Spec {
             && (dialect != Dialect::GlslangHlsl || in_slice)
     }
 
+    fn has_sparse_twin(&self) -> bool {
+        let Offsets { count, constant, far } = self.offsets;
+        self.dialect != Dialect::GlslangHlsl
+            && (self.stage, self.shape) == (Stage::Fragment, Shape::Flat)
+            && matches!(self.texels, Texels::Float | Texels::Depth32)
+            && !matches!(self.operation, Operation::Projected | Operation::Gather(0 | 2 | 3))
+            && (self.operation != Operation::GatherCompare || self.address == Address::Border)
+            && (count == 1 && constant && !far)
+    }
+
     pub(super) fn name(&self) -> String {
         let row = OPERATIONS.iter().find(|row| row.0 == self.operation);
         let (_, family, operation) = row.expect("every test is made from a row");
@@ -113,7 +134,10 @@ impl Spec {
             0 => "no-offset".to_owned(),
             _ => format!("{}{count}{}", if constant { "const" } else { "runtime" }, if far { "-far" } else { "" }),
         };
-        let name = format!("{family}.{dialect}.{stage}.{operation}.{texels}.{shape}.{offsets}");
+        let name = match self.is_sparse {
+            true => format!("sparse.{dialect}.{stage}.{family}-{operation}.{texels}.{shape}.{offsets}"),
+            false => format!("{family}.{dialect}.{stage}.{operation}.{texels}.{shape}.{offsets}"),
+        };
         if self.shape.is_cube() || self.operation == Operation::Load {
             return name;
         }

@@ -1,9 +1,10 @@
-//! The `gather`, `sample` and `load` families: one texture operation, asked 64 questions in one pipeline.
+//! The `gather`, `sample`, `load` and `sparse` families: one texture operation, asked 64 questions in one pipeline.
 
 mod catalog;
 mod model;
 mod queries;
 mod source;
+mod storage;
 #[cfg(test)]
 mod tests;
 
@@ -28,7 +29,8 @@ const SUB_TEXEL_BITS: u8 = 8;
 const FILTER_TOLERANCE: f64 = 3.0 / 255.0;
 
 pub fn cases() -> impl Iterator<Item = Case> {
-    catalog::all().into_iter().map(|spec| Case::with_body(spec.name(), move |session| session.play(&spec.test())))
+    let case = |spec: Spec| Case::with_body(spec.name(), move |session| session.play(&spec.test()));
+    catalog::all().into_iter().map(case).chain(storage::cases())
 }
 
 /// Everything that tells one test from another.
@@ -41,6 +43,8 @@ struct Spec {
     shape: Shape,
     offsets: Offsets,
     address: Address,
+    /// The read also asks whether its texels have memory, which all do.
+    is_sparse: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]

@@ -4,8 +4,9 @@ use super::queries::OffsetList;
 use super::{Operation, SIDE, Spec, Stage};
 use crate::program::interface::Varying;
 use crate::program::sampling::{Level, Lookup};
-use crate::program::texture::{TextureType, Usage, sampler, sampler_type};
-use crate::program::{Access, Binary, Expr, Program, Type, Uniform};
+use crate::program::sparse::{IS_RESIDENT, Read};
+use crate::program::texture::{Texture, TextureType, Usage, sampler, sampler_type};
+use crate::program::{Access, Binary, Block, Expr, Program, Type, Uniform};
 use crate::test::Scalar;
 
 pub fn program(spec: &Spec, constants: OffsetList) -> Program {
@@ -34,7 +35,8 @@ pub fn program(spec: &Spec, constants: OffsetList) -> Program {
         main.update(at.swizzle(axes), Binary::Add, step.swizzle(axes));
     }
     let at = at.swizzle(&"xyzw"[..spec.shape.coordinates()]);
-    main.assign(result, read(spec, &query, at, offsets(spec, &query, constants)).convert(&texel));
+    let answer = read(main, spec, &query, at, offsets(spec, &query, constants));
+    main.assign(result, answer.convert(&texel));
     program
 }
 
@@ -46,7 +48,7 @@ fn offsets(spec: &Spec, query: &Expr, constants: OffsetList) -> Vec<Expr> {
     (0..spec.offsets.count).map(offset).collect()
 }
 
-fn read(spec: &Spec, query: &Expr, at: Expr, mut offsets: Vec<Expr>) -> Expr {
+fn read(block: &mut Block, spec: &Spec, query: &Expr, at: Expr, offsets: Vec<Expr>) -> Expr {
     let compares = spec.operation.compares();
     let ty = TextureType::new(spec.shape, spec.texels.scalar(), Usage::Sampled);
     let ty = TextureType { compares, channels: if compares { 1 } else { 4 }, ..ty };
@@ -57,20 +59,36 @@ fn read(spec: &Spec, query: &Expr, at: Expr, mut offsets: Vec<Expr>) -> Expr {
         Expr::join((0..spec.shape.dimensions()).map(part))
     };
     let level = match spec.operation {
-        Operation::Load => return texture.load(&at.to(Scalar::I32), Some(lod.to(Scalar::I32)), offsets.pop()),
-        Operation::Bias => Level::Bias(lod),
-        Operation::Level | Operation::Linear => Level::Explicit(lod),
+        Operation::Load => Level::Explicit(lod.to(Scalar::I32)),
+        Operation::Bias => Level::Bias(lod.clone()),
+        Operation::Level | Operation::Linear => Level::Explicit(lod.clone()),
         Operation::Gradient => Level::Gradients([gradient(0), gradient(1)]),
         Operation::CompareLevelZero => Level::Zero,
         _ => Level::Implicit,
     };
+    let at = if spec.operation == Operation::Load { at.to(Scalar::I32) } else { at };
     let lookup = Lookup { reference: compares.then(|| query.member("reference")), offsets, ..Lookup::new(at, level) };
     // The compute shaders try the forms without a channel.
     let red = (spec.stage != Stage::Compute).then_some(0);
     match spec.operation {
+        operation if spec.is_sparse => read_sparse(block, operation, &texture, &lookup),
+        Operation::Load => texture.load(&lookup.at, Some(lod.to(Scalar::I32)), lookup.offsets.first().cloned()),
         Operation::Gather(0) | Operation::GatherCompare => texture.gather(red, &lookup),
         Operation::Gather(channel) => texture.gather(Some(channel), &lookup),
         Operation::Projected => texture.sample(&Lookup { at: &lookup.at * 2f32, divisor: Some(2f32.into()), ..lookup }),
         _ => texture.sample(&lookup),
     }
+}
+
+/// A read that is said to lack memory gives -1.
+fn read_sparse(block: &mut Block, operation: Operation, texture: &Texture, lookup: &Lookup) -> Expr {
+    let (read, ty) = match operation {
+        Operation::Gather(channel) => (Read::Gather(channel), texture.ty.texel()),
+        Operation::GatherCompare => (Read::Gather(0), Type::vector(Scalar::F32, 4)),
+        Operation::Load => (Read::Load, texture.ty.texel()),
+        _ => (Read::Sample, texture.ty.texel()),
+    };
+    let (texel, status) = (block.unset("texel", &ty), block.unset("status", &Type::UINT));
+    block.run(texture.read_sparse(read, lookup, &texel, &status));
+    IS_RESIDENT.of([status]).choose(texel, Expr::filled(&ty, -1))
 }
