@@ -84,14 +84,31 @@ impl Instruction {
         ids
     }
 
+    /// The image operands, and where their mask is among the operands.
+    pub fn image_mask(&self) -> Option<(usize, ImageOperands)> {
+        let at = self.operand_kinds().iter().position(|operand| operand.kind == OperandKind::ImageOperands)?;
+        Some((at, ImageOperands::from_bits_retain(*self.operands.get(at)?)))
+    }
+
+    /// How many parameters some image operands have together.
+    pub fn image_parameters(mask: ImageOperands) -> usize {
+        let without = ImageOperands::NON_PRIVATE_TEXEL
+            | ImageOperands::VOLATILE_TEXEL
+            | ImageOperands::SIGN_EXTEND
+            | ImageOperands::ZERO_EXTEND
+            | ImageOperands::NONTEMPORAL;
+        (mask - without).bits().count_ones() as usize + usize::from(mask.contains(ImageOperands::GRAD))
+    }
+
+    /// Where the parameters of one image operand begin, if the instruction has that operand.
+    pub fn image_parameter_place(&self, wanted: ImageOperands) -> Option<usize> {
+        let (at, mask) = self.image_mask().filter(|(_, mask)| mask.contains(wanted))?;
+        Some(at + 1 + Instruction::image_parameters(ImageOperands::from_bits_retain(mask.bits() & (wanted.bits() - 1))))
+    }
+
     /// The parameter of one image operand, if the instruction has that operand.
     pub fn image_operand(&self, wanted: ImageOperands) -> Option<Id> {
-        let at = self.operand_kinds().iter().position(|operand| operand.kind == OperandKind::ImageOperands)?;
-        let mask = ImageOperands::from_bits_retain(*self.operands.get(at)?);
-        // Each lower bit has one parameter before it, and gradients have two.
-        let earlier = ImageOperands::from_bits_retain(mask.bits() & (wanted.bits() - 1));
-        let before = earlier.bits().count_ones() as usize + usize::from(earlier.contains(ImageOperands::GRAD));
-        self.operands.get(at + 1 + before).copied().filter(|_| mask.contains(wanted))
+        self.operands.get(self.image_parameter_place(wanted)?).copied()
     }
 }
 

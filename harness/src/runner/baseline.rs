@@ -101,10 +101,18 @@ impl Baseline {
         Ok(())
     }
 
+    fn entry(&self, name: &str) -> Option<&Entry> {
+        self.exact.get(name).or_else(|| self.patterns.iter().rev().find(|row| matches(&row.0, name)).map(|row| &row.1))
+    }
+
+    #[cfg(test)]
+    pub fn expects_a_pass(&self, name: &str) -> bool {
+        self.entry(name).is_none_or(|entry| entry.expected == Expected::Nothing)
+    }
+
     /// Marks a result that was known beforehand, or that should have been another.
     pub fn judge(&self, record: &mut Record) {
-        let by_pattern = || self.patterns.iter().rev().find(|row| matches(&row.0, &record.name)).map(|row| &row.1);
-        let Some(Entry { expected, reason }) = self.exact.get(&record.name).or_else(by_pattern) else { return };
+        let Some(Entry { expected, reason }) = self.entry(&record.name) else { return };
         let applies = match (record.status, *expected) {
             (Status::Skip, _) | (_, Expected::Nothing) => false,
             (Status::Pass, expected) => expected != Expected::Flake,

@@ -15,6 +15,8 @@ use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+#[cfg(test)]
+pub use baseline::Baseline;
 pub use baseline::write_baseline;
 pub use case::Case;
 use console::Console;

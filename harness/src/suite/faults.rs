@@ -13,7 +13,7 @@ use crate::{Problem, Session, SessionOptions};
 pub type Fault = fn(&mut Editor) -> bool;
 
 /// Adds a copy of an integer constant with each of its numbers changed.
-fn changed_constant(module: &mut Editor, id: Id, change: fn(u32) -> u32) -> Id {
+pub fn changed_constant(module: &mut Editor, id: Id, change: fn(u32) -> u32) -> Id {
     let constant = module.globals.iter().find(|it| it.result == Some(id)).expect("the operand is a constant").clone();
     let is_number = constant.op() == Op::Constant;
     let changed = |&word: &u32| if is_number { change(word) } else { changed_constant(module, word, change) };

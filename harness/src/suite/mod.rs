@@ -17,6 +17,8 @@ mod scene;
 mod sheet;
 mod stage;
 mod subgroup;
+#[cfg(test)]
+mod sweep;
 mod table;
 mod texture;
 #[allow(dead_code)]
