@@ -1,8 +1,8 @@
 //! The `fuzz` command: runs random programs against the evaluator, and reduces those that fail.
 
 mod generate;
+mod ingredients;
 mod reduce;
-mod symptom;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -11,11 +11,11 @@ mod world;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
+use ingredients::ingredients;
 use reduce::Reducer;
-use symptom::{Symptom, ingredients};
 use trial::{Subject, Trial};
 
-use crate::report::{Record, Status};
+use crate::report::{Record, Status, Symptom};
 use crate::runner::{self, OpenRun, RunOptions, Target};
 use crate::session::compilers::Choice;
 use crate::session::{Blame, Triage};
@@ -106,7 +106,7 @@ impl Campaign<'_> {
         let batch: Vec<_> = batch.iter().filter(|trial| !self.run.has_result(target, &trial.name())).collect();
         let records = self.run.probe(target, &batch.iter().map(|trial| trial.name()).collect::<Vec<_>>());
         for (trial, record) in batch.into_iter().zip(records) {
-            let attempts = match Symptom::of(&record) {
+            let attempts = match symptom_of(&record) {
                 Some(symptom) if record.known.is_none() => self.investigate(target, trial, record, symptom),
                 _ => vec![record],
             };
@@ -122,13 +122,13 @@ impl Campaign<'_> {
         // It runs alone this time, since another test may have taken the device from it.
         for _ in 0..=self.run.retries() {
             let again = self.run.probe(target, &[trial.name()]).remove(0);
-            if Symptom::of(&again).is_none() {
+            if symptom_of(&again).is_none() {
                 return vec![first, again];
             }
         }
         let reduced = self.reduce(target, trial, &symptom);
         let mut record = target.attempt_as(&reduced.full_name(), &trial.name());
-        if Symptom::of(&record).is_none() {
+        if symptom_of(&record).is_none() {
             return vec![first, record];
         }
         if let Some(triage) = record.triage.as_mut().filter(|triage| triage.blame == Blame::Shader) {
@@ -163,10 +163,16 @@ impl Campaign<'_> {
         let time = if self.is_over() && !self.findings.is_empty() { Duration::ZERO } else { REDUCTION_TIME };
         let fails = |trials: &[Trial]| {
             let records = self.run.probe(target, &trials.iter().map(Trial::full_name).collect::<Vec<_>>());
-            records.iter().position(|record| Symptom::of(record).as_ref() == Some(symptom))
+            records.iter().position(|record| symptom_of(record).as_ref() == Some(symptom))
         };
         Reducer::new(trial.clone(), self.run.workers, &fails, Instant::now() + time).run()
     }
+}
+
+/// `None` for a pass or a skip. All wrong results count as one symptom, since each smaller program has other values.
+fn symptom_of(record: &Record) -> Option<Symptom> {
+    let symptom = Symptom::of(record);
+    if symptom.is_wrong() { Some(Symptom::Wrong(String::new())) } else { Some(symptom).filter(Symptom::is_failure) }
 }
 
 /// It counts as a skip, so that each fault is one failure.

@@ -1,8 +1,8 @@
 use std::time::{Duration, Instant};
 
 use super::generate;
+use super::ingredients::ingredients;
 use super::reduce::Reducer;
-use super::symptom::ingredients;
 use super::trial::{Subject, Trial};
 use crate::program::shrink::PASSES;
 use crate::program::{Language, Undefined};

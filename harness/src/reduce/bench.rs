@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::saved;
-use super::symptom::Symptom;
 use crate::formats::{read_file, write_script};
-use crate::report::Record;
+use crate::report::{Record, Symptom};
 use crate::runner::{self, Pool};
 use crate::session::{Blame, Triage};
 use crate::test::{ResourceId, Test};

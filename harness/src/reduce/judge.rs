@@ -4,7 +4,7 @@ use super::bench::Bench;
 use super::expected::{self, Expected};
 use super::opinion::{Modules, Opinion};
 use super::script::pruned;
-use super::symptom::Symptom;
+use crate::report::Symptom;
 use crate::session::{Blame, Triage};
 use crate::test::{Command, Test};
 use crate::{DeviceInfo, Session, SessionOptions};

@@ -13,7 +13,6 @@ mod reducer;
 mod saved;
 mod script;
 mod source;
-mod symptom;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -22,9 +21,8 @@ use self::bench::Bench;
 use self::judge::Judge;
 use self::reducer::Reducer;
 use self::saved::{Notes, SCRIPT, Saved};
-use self::symptom::Symptom;
 use crate::formats::{read_file, words};
-use crate::report::write_file;
+use crate::report::{Symptom, write_file};
 use crate::session::compilers::Compiler;
 use crate::test::{Code, Dialect, Shader, Test};
 use crate::{DeviceInfo, Session, SessionOptions};

@@ -1,9 +1,9 @@
 //! The reference device with one way of compiling. Together, such opinions say whose a failure is.
 
 use super::bench;
-use super::symptom::Symptom;
 use crate::backend::reference::trace::{Noise, Tracing};
 use crate::backend::reference::{self, Kind};
+use crate::report::Symptom;
 use crate::session::compilers::Compiler;
 use crate::session::{Tracer, is_level};
 use crate::test::{Code, ResourceId, Test};

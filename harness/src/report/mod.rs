@@ -10,6 +10,7 @@ mod overwrite;
 mod plan;
 mod record;
 mod summary;
+mod symptom;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -22,6 +23,7 @@ pub use outcome::{Outcome, Verdict};
 pub use overwrite::{Content, check_outputs, resolve};
 pub use plan::{Plan, Settings, Shard, digest};
 pub use record::{DeviceRecord, Record, Status};
+pub use symptom::Symptom;
 
 /// The results of one run, or of several.
 #[derive(Default)]

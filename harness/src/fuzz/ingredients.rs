@@ -1,35 +1,8 @@
-//! Tells one fault from another.
+//! What a program is made of, by which findings are told apart.
 
 use std::collections::BTreeSet;
 
 use crate::program::{Direction, Expr, Kind, Language, Loop, Op, Program, Stmt};
-use crate::report::{Record, Status};
-
-/// How a test fails. A reduction keeps it.
-#[derive(Clone, PartialEq, Debug)]
-pub enum Symptom {
-    /// A compiler or a validator has said this, but for names and numbers.
-    Refused(String),
-    OnDevice(Status),
-}
-
-impl Symptom {
-    /// `None` for a pass or a skip.
-    pub fn of(record: &Record) -> Option<Symptom> {
-        match record.status {
-            Status::Pass | Status::Skip => None,
-            Status::Fail if record.triage.is_none() || record.message.contains("does not pass spirv-val") => {
-                let mut lines = record.message.lines();
-                let cause = lines.clone().skip(1).find(|line| line.to_lowercase().contains("error")).or(lines.next());
-                // Names stand in quotes, or have numbers in them.
-                let unquoted = cause.unwrap_or_default().split('\'').step_by(2).flat_map(str::split_whitespace);
-                let words: Vec<_> = unquoted.filter(|word| !word.contains(|it: char| it.is_ascii_digit())).collect();
-                Some(Symptom::Refused(words.join(" ")))
-            }
-            status => Some(Symptom::OnDevice(status)),
-        }
-    }
-}
 
 /// The kinds of statement and operation in a program. One that has all those of a reduced finding probably has its fault.
 pub fn ingredients(program: &Program) -> BTreeSet<String> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use crate::report::{Record, Status};
+use super::{Record, Status};
 
 static SCRIPT_LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"line \d+:? ?").expect("the pattern is valid"));
 
@@ -30,8 +30,7 @@ impl Symptom {
             let cause = rest.find(|line| marks.iter().any(|mark| line.to_lowercase().contains(mark)));
             without_numbers([first].into_iter().chain(cause))
         };
-        let is_broken =
-            ["validation error", "the driver returned", "the compiler's module"].map(|it| first.starts_with(it));
+        let is_broken = ["validation error", "the driver ", "the compiler's module"].map(|it| first.starts_with(it));
         match status {
             Status::Pass => Symptom::Pass,
             Status::Skip => Symptom::Skip(first.to_owned()),
