@@ -34,7 +34,6 @@ mod fuzz;
 mod layout;
 mod module;
 mod problem;
-#[allow(dead_code, unused_imports)]
 mod program;
 mod reduce;
 mod report;

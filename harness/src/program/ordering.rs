@@ -46,10 +46,6 @@ impl Semantics {
         Semantics { scope, order: Order::Relaxed, classes: [Class::Buffer; 2], flushes: false }
     }
 
-    pub fn with_order(self, order: Order) -> Semantics {
-        Semantics { order, ..self }
-    }
-
     /// Three arguments.
     pub(super) fn glsl(self) -> String {
         let Semantics { scope, order, classes: [one, other], flushes } = self;

@@ -21,7 +21,6 @@ mod subgroup;
 mod sweep;
 mod table;
 mod texture;
-#[allow(dead_code)]
 mod variant;
 
 use crate::Case;
