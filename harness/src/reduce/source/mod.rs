@@ -64,12 +64,12 @@ fn reduce_lines(source: &str, mut keep: impl FnMut(&str) -> Attempt) {
 mod tests {
     use super::*;
 
-    /// The smallest version that shaderproof compiles and that still has `needle`.
-    fn smallest(source: &str, needle: &str) -> String {
+    /// The smallest version that shaderproof compiles and whose text and module still show a fault.
+    fn smallest(source: &str, shows: fn(&str, &[u32]) -> bool) -> String {
         let (options, mut best) = (shaderproof::Options::from_glslang_flags(&["-S", "comp"]).unwrap(), String::new());
         reduce(source, "main", |text| {
-            let compiles = || shaderproof::compile(shaderproof::Source::new("shader", text), &options).is_ok();
-            let outcome = if text.contains(needle) && compiles() { Attempt::Kept } else { Attempt::Refused };
+            let module = shaderproof::compile(shaderproof::Source::new("shader", text), &options);
+            let outcome = if module.is_ok_and(|it| shows(text, it.words())) { Attempt::Kept } else { Attempt::Refused };
             outcome.then(|| best = text.to_owned())
         });
         best.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -86,8 +86,11 @@ mod tests {
                 int sum = spare(data.a), other = 5;
                 for (int i = 0; i < 4; ++i) { if (sum > other) { sum--; } else store(scale(i, data.a) ^ sum); }
             }";
-        let found = smallest(source, ">>");
-        assert!(found.starts_with("#version 450 void main() {") && found.len() < 55, "{found}");
+        let found = smallest(source, |_, words| words.contains(&(5 << 16 | spirv::Op::ShiftRightArithmetic as u32)));
+        assert!(
+            found.len() < 90 && ["scale", "spare", "data", "for", "if"].iter().all(|it| !found.contains(it)),
+            "{found}"
+        );
     }
 
     #[test]
@@ -102,7 +105,7 @@ mod tests {
     #[test]
     fn a_failure_in_a_comment_is_reduced_by_lines() {
         assert_eq!(
-            smallest("#version 450\nint a;\n// Here.\nvoid main() {}\n", "Here"),
+            smallest("#version 450\nint a;\n// Here.\nvoid main() {}\n", |text, _| text.contains("Here")),
             "#version 450 // Here. void main() {}"
         );
     }

@@ -89,11 +89,11 @@ impl fmt::Display for Fault {
 
 impl Sweep {
     /// The value is all that the modules have. The reference device goes first, since no module crashes or hangs it.
-    fn run(faults: &mut [Fault]) -> HashSet<Item> {
+    fn run(faults: &mut [Fault], with_driver: bool) -> HashSet<Item> {
         let options = SessionOptions { spirv_val: false, ..SessionOptions::default() };
         let (mut sweep, cases) = (Sweep { compiler: Session::new(&options).unwrap(), items: HashMap::new() }, cases());
         sweep.compiler.set_gate(|| Err(Problem::skip("only its modules are wanted")));
-        for options in [options.clone().with_device(REFERENCE), options] {
+        for options in std::iter::once(options.clone().with_device(REFERENCE)).chain(with_driver.then_some(options)) {
             let mut device = Session::new(&options).unwrap();
             let baseline = Baseline::load(Some(device.device()), &[]).unwrap();
             faults.iter_mut().for_each(|fault| fault.tries.clear());
@@ -160,20 +160,24 @@ fn names<'a>(faults: impl Iterator<Item = &'a Fault>) -> Vec<String> {
     faults.map(|fault| fault.item.name()).collect()
 }
 
-/// What the manual lists is left out, since each such fault runs on many tests.
+/// A wrong module may crash a driver, and with it all tests of this process. What the manual lists is left out, since
+/// each such fault runs on many tests.
 #[test]
-fn every_fault_that_the_manual_does_not_list_is_caught() {
+fn the_reference_device_alone_catches_most_faults() {
+    /// Those of rays, of the stages that it lacks and of descriptor heaps, and `NoContraction`.
+    const NEED_A_DRIVER: usize = 35;
     let mut faults = Fault::all();
     faults.retain(|fault| !fault.is_listed());
-    Sweep::run(&mut faults);
-    assert_eq!(names(faults.iter().filter(|fault| !fault.is_noticed)), [""; 0]);
+    Sweep::run(&mut faults, false);
+    let unnoticed = names(faults.iter().filter(|fault| !fault.is_noticed));
+    assert!(unnoticed.len() <= NEED_A_DRIVER, "{}: {unnoticed:?}", unnoticed.len());
 }
 
 #[test]
-#[ignore = "it also tries the faults that nothing notices, which takes longer"]
+#[ignore = "it takes longer, and gives a driver wrong modules"]
 fn the_whole_sweep() {
     let mut faults = Fault::all();
-    let met = Sweep::run(&mut faults);
+    let met = Sweep::run(&mut faults, true);
     for fault in faults.iter().filter(|fault| !fault.is_noticed) {
         let reason = if met.contains(&fault.item) { format!("in {} runs", fault.runs) } else { "in no module".into() };
         println!("{fault}: UNNOTICED, {reason}");
