@@ -83,16 +83,21 @@ fn validate(module: &Module, options: &Options, transcript: &mut Transcript) -> 
         (Client::OpenGl, 0) => "opengl4.5".into(),
         (_, spirv) => format!("spv1.{spirv}"),
     };
-    let mut command = Command::new("spirv-val");
     // Whether a device takes tighter layouts and run-time offsets is a matter of its features, which the shader has asked for.
-    command.args(["--target-env", &environment, "--scalar-block-layout", "--workgroup-scalar-block-layout"]);
-    command.arg("--allow-offset-texture-operand");
-    let run = |command: &mut Command| {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+    let run = |more: &[&str]| {
+        let mut command = Command::new("spirv-val");
+        command.args(["--target-env", &environment, "--scalar-block-layout", "--workgroup-scalar-block-layout"]);
+        command.args(more).arg("-").stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut child = command.spawn()?;
         child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(&module.to_bytes()))?;
         child.wait_with_output()
     };
-    match run(command.arg("-")) {
+    let outcome = run(&[]).map(|first| {
+        // Older versions lack this flag, and then only print their usage.
+        let again = (!first.status.success()).then(|| run(&["--allow-offset-texture-operand"]).ok()).flatten();
+        again.filter(|again| again.status.success() || !again.stderr.is_empty()).unwrap_or(first)
+    });
+    match outcome {
         Ok(output) if output.status.success() => Ok(()),
         Ok(output) => Err(format!("spirv-val rejects the module: {}", String::from_utf8_lossy(&output.stderr).trim())),
         // glslang has the validator built in, so a build that passes the flag need not have the program.

@@ -285,6 +285,16 @@ fn spirv_val_decides_the_status() {
     let valid = run("a.frag", &tools);
     assert_eq!((valid.status, valid.stderr.as_str()), (0, "a.frag\n"));
     assert_holds(&run("a.frag", folder.path("").as_os_str()).stderr, "warning: the module was NOT validated");
+
+    #[cfg(unix)]
+    {
+        // An old version prints its usage for a flag that it lacks. A copy can be run at once, unlike a file just written.
+        let old =
+            "#!/bin/sh\ncase \"$*\" in *--allow-offset*) echo usage; exit 1;; esac\nwhile read -r _; do :; done\n";
+        std::fs::write(folder.path("old"), old).unwrap();
+        assert!(folder.command("install").args(["old", "spirv-val"]).status().unwrap().success());
+        assert_eq!(run("a.frag", folder.path("").as_os_str()).status, 0);
+    }
 }
 
 fn json_diagnostics_trace_macros_and_includes() {
