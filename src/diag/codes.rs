@@ -76,7 +76,7 @@ codes! {
         ExtensionUsed = "extension-used",
         /// The module needs a SPIR-V extension that `-fspv-extension` leaves out.
         ExtensionNotAllowed = "extension-not-allowed",
-        /// A feature was removed before this `#version`.
+        /// The feature exists only below this `#version`.
         RemovedFeature = "removed-feature",
         /// A feature belongs to another profile, or to the other of GLSL and ESSL.
         WrongProfile = "wrong-profile",
