@@ -24,8 +24,12 @@ impl Printer {
             self.attribute("[patchconstantfunc(\"per_patch\")]");
             // `main` needs parameters of its own.
             self.declared.clear();
+            // DXC demands this one, even if nothing reads it.
+            self.expr(&Expr::invocation_index(self.stage));
         }
         let main = self.entry_point("main", &main);
+        // DXC takes no attribute in double brackets after one in single brackets.
+        self.attributes.sort_by_key(|line| !line.starts_with("[["));
         text + &self.attributes.iter().map(|line| format!("{line}\n")).collect::<String>() + &main
     }
 
