@@ -2,15 +2,16 @@
 
 use smallvec::SmallVec;
 
+use super::associated::Associated;
 use super::intrinsics::Values;
-use super::overloads::SetId;
-use super::scope::{Found, Moment, ScopeId, ScopeKind, Symbol};
+use super::overloads::{SetId, Sets};
+use super::scope::{Found, ScopeId, ScopeKind, Symbol};
 use super::templates::INSTANCE_STEPS;
 use super::tree::Loan;
 use super::{
-    Access, Call, Checked, Checker, FunctionRef, Ident, Modifiers, Numeric, Parameter, Reported, Shape, Ty, TyKind,
-    Value, ast,
+    Access, Call, Checked, Checker, FunctionRef, Ident, Modifiers, Numeric, Parameter, Reported, Ty, TyKind, Value, ast,
 };
+use crate::base::Name;
 use crate::diag::Code;
 use crate::hir::ExprKind;
 use crate::source::Span;
@@ -18,8 +19,6 @@ use crate::types::Storage;
 
 /// How many default arguments may call for one another.
 const DEFAULT_DEPTH: usize = 64;
-
-type Sets = SmallVec<[SetId; 1]>;
 
 fn sets_of(found: &[Symbol]) -> Sets {
     let mut sets = Sets::new();
@@ -34,6 +33,10 @@ fn sets_of(found: &[Symbol]) -> Sets {
 impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, callee: &'a ast::Expr, arguments: &'a [ast::Expr]) -> Checked<Value> {
         let (syntax, span) = (self.syntax, callee.span);
+        let (callee, is_enclosed) = match callee.kind {
+            ast::ExprKind::Comma(list) if syntax[list].len() == 1 => (&syntax[list][0], true),
+            _ => (callee, false),
+        };
         let (found, name, path) = match callee.kind {
             ast::ExprKind::Name(name) => (self.callable_named(name), name, None),
             ast::ExprKind::Path(path) => {
@@ -64,7 +67,7 @@ impl<'a> Checker<'a> {
         let sets = sets_of(&found);
         let arguments = self.call_arguments(&sets, arguments)?;
         let call = Call { name, template_arguments: &template_arguments, arguments: &arguments, span };
-        self.call_by_name(sets, &call, path.is_some_and(ast::Path::is_qualified))
+        self.call_by_name(sets, &call, is_enclosed || path.is_some_and(ast::Path::is_qualified))
     }
 
     /// glslang takes a list in braces as an argument. It needs a function without overloads to give it a type.
@@ -82,7 +85,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A variable that cannot be called does not hide a function, as in `float length = length(v)`.
-    fn callable_named(&self, name: crate::base::Name) -> Found {
+    fn callable_named(&self, name: Name) -> Found {
         let found = self.scopes.find(name, Symbol::is_any).map(|found| found.0).unwrap_or_default();
         let ty = match found.first() {
             Some(&(Symbol::Variable(_, ty, _) | Symbol::Value(Value { ty, .. }))) => ty,
@@ -108,51 +111,38 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// Adds the functions that are declared beside the types of the arguments. A template sees all of those, and of
-    /// the others only what came before it.
-    fn add_associated(&mut self, sets: &mut Sets, call: &Call) {
-        if !self.scopes.has_name(call.name) && sets.is_empty() {
-            return;
-        }
-        let in_template = self.scopes.horizon() != Moment::MAX;
-        let home_of = |argument: &Value| match self.tree.kind(argument.ty) {
-            TyKind::Record(id) => Some(self.scopes.namespace_around(self.tree.records[id].scope)),
-            TyKind::Enum(id) => Some(self.scopes.namespace_around(self.tree.enums[id].scope)),
-            // Vectors, matrices and objects are classes of the global namespace.
-            TyKind::Numeric(Numeric { shape: Shape::Scalar, .. }) => None,
-            _ => (in_template && sets.is_empty()).then_some(ScopeId::GLOBAL),
-        };
-        let own = |home| self.scopes.own(home, call.name, false).map(|own| own.0);
-        let associated = sets_of(&call.arguments.iter().filter_map(home_of).filter_map(own).collect::<Found>());
-        for set in sets.iter_mut().filter(|set| in_template && !associated.contains(set)) {
-            *set = self.overloads().visible_part(*set);
-        }
-        for set in associated {
-            sets.extend((!sets.contains(&set)).then_some(set));
-        }
+    fn names_a_method(&self, name: Name) -> bool {
+        let found = self.scopes.find(name, |symbol| matches!(symbol, Symbol::Functions(_)));
+        found.is_some_and(|found| matches!(self.scopes.all[found.1].kind, ScopeKind::Record(_)))
     }
 
-    /// In DXC an intrinsic that fits wins over any function but a method, even an exact one.
-    fn prefers_intrinsic(&mut self, call: &Call) -> bool {
-        let found = self.scopes.find(call.name, |symbol| matches!(symbol, Symbol::Functions(_)));
-        let is_method = found.is_some_and(|found| matches!(self.scopes.all[found.1].kind, ScopeKind::Record(_)));
-        self.tree.is_dxc() && !is_method && self.intrinsics().fits(call)
-    }
-
-    fn call_by_name(&mut self, mut sets: Sets, call: &Call, is_qualified: bool) -> Checked<Value> {
-        if !sets.is_empty() && !is_qualified && self.prefers_intrinsic(call) {
+    fn call_by_name(&mut self, named: Sets, call: &Call, is_qualified: bool) -> Checked<Value> {
+        let is_open = !is_qualified && (named.is_empty() || !self.names_a_method(call.name));
+        // In DXC an intrinsic that fits wins over any function but a method, even an exact one.
+        if is_open && !named.is_empty() && self.tree.is_dxc() && self.intrinsics().fits(call) {
             let call = Call { template_arguments: &[], ..*call };
             return self.intrinsics().call_intrinsic(&call).unwrap_or(Err(Reported));
         }
         let global = self.scopes.own(ScopeId::GLOBAL, call.name, false).map(|own| own.0);
         let beside_intrinsics =
-            sets.iter().all(|&set| matches!(global, Some(Symbol::Functions(other)) if other == set));
-        self.add_associated(&mut sets, call);
+            named.iter().all(|&set| matches!(global, Some(Symbol::Functions(other)) if other == set));
+        let Associated { declared, mut built_in } = if is_open { self.associated(call) } else { Associated::default() };
+        // glslang does not look beside a built-in type.
+        built_in.retain(|_| self.tree.is_dxc() || named.is_empty());
+        let sets = self.candidates(&named, &declared.iter().chain(&built_in).copied().collect());
         if sets.is_empty() {
             let ident = Ident { name: call.name, span: call.span };
             return self.intrinsics().call_intrinsic(call).unwrap_or_else(|| self.undeclared(ident, "function"));
         }
-        let choice = self.overloads().choose(&sets, call, None);
+        let mut choice = self.overloads().choose(&sets, call, None);
+        // DXC refuses a tie with a global function that the name hides, though the meaning is clear.
+        if choice.best.len() > 1 && !built_in.is_empty() {
+            let nearer = self.candidates(&named, &declared);
+            let nearer = self.overloads().choose(&nearer, call, None);
+            if nearer.best.len() == 1 && nearer.cost == choice.cost {
+                choice = nearer;
+            }
+        }
         if (choice.best.is_empty() || choice.cost > 0 && beside_intrinsics && !self.tree.is_dxc())
             && self.quietly(|checker| checker.intrinsics().call_intrinsic(call).unwrap_or(Err(Reported))).is_some()
             && let Some(result) = self.intrinsics().call_intrinsic(call)
@@ -220,8 +210,9 @@ impl<'a> Checker<'a> {
             return Some(self.call_among(&sets, Some(first), &call));
         }
         let call = Call { arguments: &[&[first], rest].concat(), ..call };
-        let mut sets = sets_of(&self.scopes.find_in(ScopeId::GLOBAL, name, Symbol::is_any));
-        self.add_associated(&mut sets, &call);
+        let named = sets_of(&self.scopes.find_in(ScopeId::GLOBAL, name, Symbol::is_any));
+        let Associated { declared, built_in } = self.associated(&call);
+        let sets = self.candidates(&named, &declared.into_iter().chain(built_in).collect());
         (!sets.is_empty()).then(|| self.call_among(&sets, None, &call))
     }
 

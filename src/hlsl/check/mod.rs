@@ -5,6 +5,7 @@
 //! can read. `docs/architecture.md` lists them.
 
 mod access;
+mod associated;
 mod attributes;
 mod bindings;
 mod calls;

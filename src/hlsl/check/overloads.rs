@@ -12,6 +12,8 @@ use crate::diag::Code;
 
 define_id!(SetId);
 
+pub(super) type Sets = SmallVec<[SetId; 1]>;
+
 /// How many candidates a message lists.
 const LISTED: usize = 8;
 /// In DXC another overload can tie with an exact one. Past this many the exact one wins, so that time stays linear.

@@ -391,6 +391,7 @@ pub enum ExprKind {
     },
     /// The condition and the two sides.
     Conditional([ExprId; 3]),
+    /// A callee in parentheses is a list of one, since they turn argument-dependent lookup off.
     Comma(List<Expr>),
     Cast(TypeNameId, ExprId),
     /// `type(arguments)`.

@@ -224,6 +224,9 @@ impl Parser<'_> {
         use Punct::{Dot, LeftBracket, LeftParen, PlusPlus};
         while let Some(punct) = self.suffix_ahead() {
             self.deepen()?;
+            if punct == LeftParen && self.is_punct_at(self.at - 1, Punct::RightParen) {
+                expr.kind = ExprKind::Comma(self.tree.expr_lists.add_slice(&[expr]));
+            }
             let (base_span, span) = (expr.span, self.advance());
             let base = self.tree.exprs.push(expr);
             let (kind, span) = match punct {
