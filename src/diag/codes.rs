@@ -116,6 +116,8 @@ codes! {
         ReservedName = "reserved-name",
         /// A name is not declared.
         UndeclaredName = "undeclared-name",
+        /// A name stands for different things in two namespaces or bases.
+        AmbiguousName = "ambiguous-name",
         /// A name, or a function with the same parameters, is defined twice.
         Redefinition = "redefinition",
         /// A redeclaration changes something that it must keep.

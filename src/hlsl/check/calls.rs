@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::associated::Associated;
 use super::intrinsics::Values;
-use super::overloads::{SetId, Sets};
+use super::overloads::{SetId, Sets, sets_of};
 use super::scope::{Found, ScopeId, ScopeKind, Symbol};
 use super::templates::INSTANCE_STEPS;
 use super::tree::Loan;
@@ -19,16 +19,6 @@ use crate::types::Storage;
 
 /// How many default arguments may call for one another.
 const DEFAULT_DEPTH: usize = 64;
-
-fn sets_of(found: &[Symbol]) -> Sets {
-    let mut sets = Sets::new();
-    for symbol in found {
-        if let &Symbol::Functions(set) = symbol {
-            sets.push(set);
-        }
-    }
-    sets
-}
 
 impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, callee: &'a ast::Expr, arguments: &'a [ast::Expr]) -> Checked<Value> {
@@ -210,7 +200,8 @@ impl<'a> Checker<'a> {
             return Some(self.call_among(&sets, Some(first), &call));
         }
         let call = Call { arguments: &[&[first], rest].concat(), ..call };
-        let named = sets_of(&self.scopes.find_in(ScopeId::GLOBAL, name, Symbol::is_any));
+        let found = self.scopes.find_outward(ScopeId::GLOBAL, name, Symbol::is_any);
+        let named = found.map(|found| sets_of(&found.0)).unwrap_or_default();
         let Associated { declared, built_in } = self.associated(&call);
         let sets = self.candidates(&named, &declared.into_iter().chain(built_in).collect());
         (!sets.is_empty()).then(|| self.call_among(&sets, None, &call))

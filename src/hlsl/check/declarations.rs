@@ -1,5 +1,6 @@
 //! The declarations of a file, namespace, structure or block.
 
+use super::overloads::sets_of;
 use super::placement::Place;
 use super::scope::{ScopeId, ScopeKind, Symbol};
 use super::{Checked, Checker, Declaration, Ident, Modifiers, Ty, TypeQualifiers, Value, ast};
@@ -215,8 +216,11 @@ impl<'a> Checker<'a> {
     }
 
     fn use_name(&mut self, path: &ast::Path) -> Checked<()> {
-        match self.find_path(path, Symbol::is_any)?.first() {
-            Some(&Symbol::Functions(set)) => self.overloads().import_overloads(path.last.ident, set),
+        let found = self.find_path(path, Symbol::is_any)?;
+        match found.first() {
+            Some(Symbol::Functions(_)) => {
+                sets_of(&found).into_iter().for_each(|set| self.overloads().import_overloads(path.last.ident, set));
+            }
             Some(&symbol) => self.declare(path.last.ident, symbol),
             None => return self.undeclared(path.last.ident, "declaration"),
         }

@@ -127,7 +127,9 @@ impl<'a> Checker<'a> {
         }
         for segment in segments {
             let wanted = if segment.arguments.is_some() { is_template } else { Symbol::is_type_or_namespace };
-            let Some(&symbol) = self.find_from(scope, segment.ident.name, wanted).first() else {
+            let found = self.find_from(scope, segment.ident.name, wanted);
+            self.require_one_meaning(&found, segment.ident)?;
+            let Some(&symbol) = found.first() else {
                 let is_builtin = matches!(self.tree.text(qualifiers[0].ident.name), "vk" | "dx" | "hlsl" | "HitObject");
                 return if is_builtin { Ok(None) } else { self.undeclared(segment.ident, "namespace or type") };
             };
@@ -165,11 +167,24 @@ impl<'a> Checker<'a> {
 
     /// Empty if the shader declares no such name.
     pub(super) fn find_path(&mut self, path: &ast::Path, wanted: fn(Symbol) -> bool) -> Checked<Found> {
-        if !path.is_qualified() {
-            return Ok(self.find_from(None, path.last.ident.name, wanted));
+        let ident = path.last.ident;
+        let found = if path.is_qualified() {
+            self.qualifier_scope(path)?.map_or_else(Found::new, |scope| self.scopes.find_in(scope, ident.name, wanted))
+        } else {
+            self.find_from(None, ident.name, wanted)
+        };
+        self.require_one_meaning(&found, ident).map(|()| found)
+    }
+
+    #[inline]
+    fn require_one_meaning(&mut self, found: &[Symbol], ident: Ident) -> Checked<()> {
+        if !found.iter().skip(1).any(|other| other.conflicts_with(found[0])) {
+            return Ok(());
         }
-        let scope = self.qualifier_scope(path)?;
-        Ok(scope.map_or_else(Found::new, |scope| self.scopes.find_in(scope, path.last.ident.name, wanted)))
+        let message = format!("`{}` has several meanings here", self.tree.text(ident.name));
+        let help = "qualify it with its namespace or its structure, or with `::` for a global";
+        self.tree.error(ident.span, Code::AmbiguousName, message).help = Some(help.to_owned());
+        Err(Reported)
     }
 
     pub(super) fn undeclared<T>(&mut self, ident: Ident, what: &str) -> Checked<T> {
@@ -193,6 +208,7 @@ impl<'a> Checker<'a> {
         let Some((found, scope)) = self.scopes.find(ident.name, Symbol::is_any) else {
             return if self.tree.text(ident.name) == "this" { self.this(ident.span) } else { self.builtin_name(ident) };
         };
+        self.require_one_meaning(&found, ident)?;
         if let Symbol::Variable(id, ..) = found[0]
             && self.body.scope.is_some_and(|body| scope < body)
             && self.scopes.all[scope].kind == ScopeKind::Block

@@ -19,6 +19,16 @@ const LISTED: usize = 8;
 /// In DXC another overload can tie with an exact one. Past this many the exact one wins, so that time stays linear.
 const RANKED: usize = 256;
 
+pub(super) fn sets_of(found: &[Symbol]) -> Sets {
+    let mut sets = Sets::new();
+    for symbol in found {
+        if let &Symbol::Functions(set) = symbol {
+            sets.extend((!sets.contains(&set)).then_some(set));
+        }
+    }
+    sets
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct OverloadSet {
     pub functions: Vec<FunctionRef>,

@@ -39,6 +39,19 @@ impl Symbol {
         true
     }
 
+    /// Whether the two are different things that one name cannot stand for, as it can for functions.
+    pub fn conflicts_with(self, other: Symbol) -> bool {
+        match (self, other) {
+            (Symbol::Variable(one, ..), Symbol::Variable(other, ..)) => one != other,
+            (Symbol::Value(one), Symbol::Value(other)) => one.expr != other.expr,
+            (Symbol::Variable(..), Symbol::Value(_)) | (Symbol::Value(_), Symbol::Variable(..)) => true,
+            (Symbol::Type(one), Symbol::Type(other)) => one != other,
+            (Symbol::Template(one), Symbol::Template(other)) => one != other,
+            (Symbol::Namespace(one), Symbol::Namespace(other)) => one != other,
+            _ => false,
+        }
+    }
+
     /// Such names live beside those of variables and functions, so that `Light Light;` hides nothing.
     pub fn is_type_or_namespace(self) -> bool {
         matches!(self, Symbol::Type(_) | Symbol::Template(_) | Symbol::Pattern(_) | Symbol::Namespace(_))
@@ -46,6 +59,9 @@ impl Symbol {
 }
 
 pub type Found = SmallVec<[Symbol; 1]>;
+
+/// Each symbol with the base or the namespace that declares it.
+type Imported = SmallVec<[(ScopeId, Symbol); 1]>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ScopeKind {
@@ -192,31 +208,38 @@ impl Scopes {
         visible(false).or_else(|| visible(true))
     }
 
-    /// In a scope and what it imports. There are several only where namespaces or bases share the name.
+    /// A name with a qualifier: in that scope, or else in what it imports. There are several only where namespaces or
+    /// bases share the name.
     pub fn find_in(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool) -> Found {
-        if !self.all[scope].imports.is_empty() {
-            return self.find_in_imports(scope, name, wanted, &[]);
+        match self.own_wanted(scope, name, wanted) {
+            Some(symbol) => Found::from_buf([symbol]),
+            None => self.imported(scope, name, wanted, true).into_iter().map(|(_, symbol)| symbol).collect(),
         }
-        self.own_wanted(scope, name, wanted).map_or_else(Found::new, |symbol| Found::from_buf([symbol]))
     }
 
-    /// As [`Self::find_in`], without the `skipped` imports.
-    fn find_in_imports(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool, skipped: &[ScopeId]) -> Found {
+    /// What the imports of a scope, and theirs, declare by a name.
+    fn imported(&self, scope: ScopeId, name: Name, wanted: fn(Symbol) -> bool, is_qualified: bool) -> Imported {
+        let Scope { imports, dependent_bases, .. } = &self.all[scope];
+        let declared = |home| Some((home, self.own_wanted(home, name, wanted)?));
+        if imports.is_empty() {
+            return Imported::new();
+        }
         // A file may use many namespaces, of which few have the name.
         let having = self.namespaces_with.get(&name).map_or(&[][..], |having| having);
         if scope == ScopeId::GLOBAL
-            && having.len() < self.all[scope].imports.len()
+            && having.len() < imports.len()
             && having.iter().all(|&namespace| self.uses.contains(&(scope, namespace)))
         {
-            return [scope].iter().chain(having).filter_map(|&scope| self.own_wanted(scope, name, wanted)).collect();
+            return having.iter().copied().filter_map(declared).collect();
         }
-        let (mut found, mut pending) = (Found::new(), vec![scope]);
-        let mut seen: HashSet<_> = skipped.iter().copied().collect();
-        while let Some(scope) = pending.pop() {
-            let own = self.own_wanted(scope, name, wanted);
+        let skipped = if is_qualified { &[][..] } else { dependent_bases };
+        let mut seen: HashSet<_> = skipped.iter().copied().chain([scope]).collect();
+        let (mut found, mut pending) = (Imported::new(), vec![scope]);
+        while let Some(home) = pending.pop() {
+            let own = declared(home).filter(|_| home != scope);
             found.extend(own);
-            if own.is_none() || self.all[scope].kind == ScopeKind::Namespace {
-                pending.extend(self.all[scope].imports.iter().filter(|&&import| seen.insert(import)));
+            if own.is_none() || (!is_qualified && self.all[home].kind == ScopeKind::Namespace) {
+                pending.extend(self.all[home].imports.iter().filter(|&&import| seen.insert(import)));
             }
         }
         found
@@ -230,15 +253,18 @@ impl Scopes {
     /// In the innermost scope that has the name, which is also given.
     #[inline]
     pub fn find(&self, name: Name, wanted: fn(Symbol) -> bool) -> Option<(Found, ScopeId)> {
+        self.find_outward(self.current, name, wanted)
+    }
+
+    /// As [`Self::find`], from another scope than the current one.
+    #[inline]
+    pub fn find_outward(&self, start: ScopeId, name: Name, wanted: fn(Symbol) -> bool) -> Option<(Found, ScopeId)> {
         // The language's own names are in no scope.
-        let mut id = self.bindings.has_name(name).then_some(self.current)?;
+        let mut id = self.bindings.has_name(name).then_some(start)?;
         loop {
             let scope = &self.all[id];
             if scope.imports.len() != scope.dependent_bases.len() {
-                let found = self.find_in_imports(id, name, wanted, &scope.dependent_bases);
-                if !found.is_empty() {
-                    return Some((found, id));
-                }
+                return self.find_through_imports(id, name, wanted);
             } else if self.bindings.may_have(id, name)
                 && let Some(symbol) = self.own_wanted(id, name, wanted)
             {
@@ -246,6 +272,28 @@ impl Scopes {
             }
             id = scope.parent?;
         }
+    }
+
+    /// The names of a namespace that is in use appear in the nearest one around both it and the `using`.
+    fn find_through_imports(&self, start: ScopeId, name: Name, wanted: fn(Symbol) -> bool) -> Option<(Found, ScopeId)> {
+        let mut used = Imported::new();
+        self.outward(start).find_map(|scope| {
+            let mut found: Found = self.own_wanted(scope, name, wanted).into_iter().collect();
+            match self.all[scope].kind {
+                ScopeKind::Record(_) if !found.is_empty() => {}
+                ScopeKind::Record(_) => found.extend(self.imported(scope, name, wanted, false).iter().map(|it| it.1)),
+                _ => used.extend(self.imported(scope, name, wanted, false)),
+            }
+            let appears = |it: &&(ScopeId, Symbol)| self.outward(it.0).any(|around| around == scope);
+            found.extend(used.iter().filter(appears).map(|it| it.1));
+            // A name that has leaked out of a namespace has no place of its own, and yields to any other.
+            if found.len() > 1
+                && self.own(scope, name, found[0].is_type_or_namespace()).is_some_and(|it| it.1 == Span::NONE)
+            {
+                found.remove(0);
+            }
+            (!found.is_empty()).then_some((found, scope))
+        })
     }
 
     /// The innermost scope that is not a template's own.
