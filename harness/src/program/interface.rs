@@ -122,11 +122,22 @@ impl Slot {
 
 struct Port(Direction, Slot);
 
+impl Port {
+    /// DXC takes an output with `vk::builtin` only as a member.
+    fn needs_structure(&self) -> bool {
+        matches!(self, Port(Direction::Out, Slot::System(value)) if !value.hlsl.starts_with("SV_"))
+    }
+}
+
 impl Declaration for Port {
     fn declare(&self, variable: &Variable, printer: &mut Printer) {
         let (is_input, declarator) = (self.0 == Direction::In, printer.declarator(&variable.ty, &variable.name));
         if printer.is_glsl() {
             self.1.declare_glsl(if is_input { "in" } else { "out" }, &declarator, printer);
+        } else if self.needs_structure() {
+            let (name, member) = (&variable.name, self.1.hlsl("", &declarator, printer.stage));
+            printer.global(format!("struct Holder_{name} {{ {member}; }};"));
+            printer.parameter(format!("out Holder_{name} holder_{name}"));
         } else {
             printer.parameter(self.1.hlsl(if is_input { "" } else { "out " }, &declarator, printer.stage));
         }
@@ -135,6 +146,7 @@ impl Declaration for Port {
     fn spell(&self, variable: &Variable, printer: &mut Printer) -> String {
         match self.1 {
             Slot::System(value) if printer.is_glsl() => value.glsl.to_owned(),
+            _ if self.needs_structure() => format!("holder_{0}.{0}", variable.name),
             _ => variable.name.clone(),
         }
     }

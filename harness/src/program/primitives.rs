@@ -300,9 +300,11 @@ impl Interface {
         let [name, ..] = self.words();
         let ty = name[..1].to_uppercase() + &name[1..];
         // HLSL has no word of its own for an input that is the same in the whole primitive.
-        let per_primitive =
-            "[[vk::ext_extension(\"SPV_EXT_mesh_shader\"), vk::ext_capability(5283), vk::ext_decorate(5271)]] ";
-        let mark = if self.role == Role::PrimitiveInput { per_primitive } else { "" };
+        let mut mark = "";
+        if self.role == Role::PrimitiveInput {
+            printer.attribute("[[vk::ext_extension(\"SPV_EXT_mesh_shader\"), vk::ext_capability(5283)]]");
+            mark = "[[vk::ext_decorate(5271)]] ";
+        }
         let mut text = format!("struct {ty} {{\n");
         for member in self.members.iter() {
             let declarator = printer.declarator(&member.ty, &member.name);

@@ -50,10 +50,10 @@ pub const ALL: &[Wrapper] = &[
     row("operator.subscript", &["struct Box_$T { $T a; $T operator[]($T b) { return $B; } };"], "((Box_$T)$0)[$1]"),
     row("operator.call", &["struct Box_$T { $T a; $T operator()($T b) { return $B; } };"], "((Box_$T)$0)($1)"),
     row("function.namespace", &[
-        "$T apply($T a, $T b) { return b; }",
-        "namespace outer { $T apply($T a, $T b) { return $B; } }",
-        "namespace outer { namespace inner { $T call($T a, $T b) { return apply(a, b); } } }",
-    ], "outer::inner::call($0, $1)"),
+        "namespace outer { $T apply($T a, $T b) { return b; } }",
+        "namespace outer { namespace middle { $T apply($T a, $T b) { return $B; } } }",
+        "namespace outer { namespace middle { namespace inner { $T call($T a, $T b) { return apply(a, b); } } } }",
+    ], "outer::middle::inner::call($0, $1)"),
     row("function.default", &["$T apply($T a, $T b, int choice = 7) { return choice == 7 ? $B : b; }"], "apply($0, $1)"),
 ];
 

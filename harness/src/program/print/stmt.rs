@@ -89,6 +89,10 @@ impl Printer {
             };
             self.braced(label, body);
         }
+        // glslang takes empty braces for no statement, and the last label needs one.
+        if self.is_glsl() && cases.last().is_some_and(|(_, body)| body.0.is_empty()) {
+            self.line("break;");
+        }
         self.line("}");
     }
 }

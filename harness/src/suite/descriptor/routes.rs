@@ -98,7 +98,8 @@ impl Builder<'_> {
             }
             Route::Argument => {
                 let element = self.element(block, "element", array, &marked);
-                self.call(block, Variable::parameter("handle", handle, Direction::In), element, access);
+                let parameter = Variable { is_nonuniform, ..Variable::parameter("handle", handle, Direction::In) };
+                self.call(block, parameter, element, access);
             }
             Route::Returned => {
                 let element = self.returned(block, array, &marked);

@@ -8,10 +8,10 @@ use crate::program::interface::{SystemValue, Varying};
 use crate::program::{Declaration, Expr, Mode, Printer, Program, Type, Variable};
 use crate::suite::operands;
 use crate::suite::random::Random;
-use crate::suite::scene::{PIXELS, SIDE, Scene, coverage, draws, floats, vertex_shader};
+use crate::suite::scene::{PIXELS, SIDE, Scene, coverage, draws, floats, pixel_index, vertex_shader};
 use crate::suite::table::Expected;
 use crate::suite::variant::Variant;
-use crate::test::{Attachment, Blend, Check, Format, Image, Probe, Resource, ResourceId, Rule, Scalar, Test};
+use crate::test::{Attachment, Blend, Check, Format, Image, Probe, Resource, ResourceId, Rule, Scalar, Stage, Test};
 
 /// Of the triangle in the tests of depth.
 const DEPTH: f32 = 0.5;
@@ -59,29 +59,31 @@ fn targets(variant: Variant, random: &mut Random) -> Test {
     test
 }
 
-/// The second source of the blending at location 0.
-struct SecondSource;
+/// One of the two sources of the blending at location 0.
+struct BlendSource(u32);
 
-impl Declaration for SecondSource {
+impl Declaration for BlendSource {
     fn declare(&self, variable: &Variable, printer: &mut Printer) {
-        let declarator = printer.declarator(&variable.ty, &variable.name);
+        let (index, declarator) = (self.0, printer.declarator(&variable.ty, &variable.name));
         if printer.is_glsl() {
-            printer.global(format!("layout(location = 0, index = 1) out {declarator};"));
+            printer.global(format!("layout(location = 0, index = {index}) out {declarator};"));
         } else {
-            printer.parameter(format!("[[vk::location(0), vk::index(1)]] out {declarator} : SV_Target1"));
+            printer.parameter(format!("[[vk::location(0), vk::index({index})]] out {declarator} : SV_Target{index}"));
         }
     }
 }
 
 /// White, times the complement of the second source.
 fn dual_source(variant: Variant, random: &mut Random) -> Test {
-    let (mut scene, mut fragment) = Scene::square(1);
+    let (mut scene, mut fragment) = (Scene::square(1).0, Program::new(Stage::Fragment));
+    fragment.main.assign(&scene.table.row, pixel_index());
+    fragment.main.assign(Expr::declared("first", floats(4), BlendSource(0)), Expr::filled(&floats(4), 1.0));
     let blend = Blend { source: BlendFactor::ONE_MINUS_SRC1_COLOR, destination: BlendFactor::ZERO, op: BlendOp::ADD };
     (scene.graphics().blend, scene.graphics().blend_equations) = (true, [blend; 2]);
     let bytes: Vec<_> = (0..4 * PIXELS).map(|_| f64::from(random.below(256))).collect();
     let second =
         scene.table.input(&floats(4), |pixel| bytes[4 * pixel..][..4].iter().map(|it| (it / 255.0).into()).collect());
-    fragment.main.assign(Expr::declared("second", floats(4), SecondSource), second);
+    fragment.main.assign(Expr::declared("second", floats(4), BlendSource(1)), second);
     let color = scene.color;
     let mut test = scene.cover(variant, fragment);
     let probe =
@@ -97,8 +99,9 @@ fn sample_mask(variant: Variant, random: &mut Random) -> Test {
     let resolved = scene.test.add_resource(resolved);
     scene.graphics().resolves.push(resolved);
     let masks: Vec<_> = (0..PIXELS).map(|_| random.below(16)).collect();
-    let output = Expr::output("mask", Type::INT, SystemValue::new("gl_SampleMask[0]", "SV_Coverage"));
-    fragment.main.assign(output, scene.table.numbers(|pixel| masks[pixel]).to(Scalar::I32));
+    let scalar = variant.language.pick(Scalar::I32, Scalar::U32);
+    let output = Expr::output("mask", Type::scalar(scalar), SystemValue::new("gl_SampleMask[0]", "SV_Coverage"));
+    fragment.main.assign(output, scene.table.numbers(|pixel| masks[pixel]).to(scalar));
     let mut test = scene.cover(variant, fragment);
     let probe = |(pixel, mask): (usize, &u32)| {
         Probe::new(

@@ -138,7 +138,7 @@ impl Sweep {
 
 /// A fault that the validator finds says nothing about the suite.
 fn is_valid(words: &[u32]) -> bool {
-    match tools::validate(words, &["--allow-offset-texture-operand"]) {
+    match tools::validate(words, &[tools::FREE_OFFSETS]) {
         Err(ToolError::Missing(cause)) => panic!("{cause}"),
         outcome => outcome.is_ok(),
     }
