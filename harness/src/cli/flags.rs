@@ -74,7 +74,7 @@ struct CompileFlags {
     /// A second one for a language, or any after `shaderproof`, gives triage a second opinion
     #[arg(long, value_name = "NAME[=PROGRAM]")]
     compiler: Vec<Choice>,
-    /// Check every compiled module with spirv-val
+    /// Check shaderproof's modules with spirv-val too
     #[arg(long)]
     spirv_val: bool,
 }

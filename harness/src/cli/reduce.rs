@@ -20,7 +20,7 @@ pub struct ReduceFlags {
     /// The program of a compiler that made the modules, or another compiler for a second opinion
     #[arg(long, value_name = "NAME[=PROGRAM]")]
     compiler: Vec<Choice>,
-    /// Check every compiled module with spirv-val
+    /// Check shaderproof's modules with spirv-val too
     #[arg(long)]
     spirv_val: bool,
     #[command(flatten)]

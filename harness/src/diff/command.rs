@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use super::{Settings, Side, Verdict, compare};
 use crate::session::compilers::{Compiler, Refusal};
-use crate::session::tools::{self, ToolError};
+use crate::session::tools;
 use crate::test::Dialect;
 use crate::{Session, SessionOptions, formats, layout};
 
@@ -234,9 +234,9 @@ impl Job {
             Refusal::Unsupported(reason) => reason,
             Refusal::Failed(message) => format!("{compiler} does not compile it:\n{message}"),
         })?;
-        match tools::validate(&words, &[]) {
-            Err(ToolError::Refused(cause)) => Err(format!("{compiler}'s module is invalid:\n{cause}")),
-            Ok(()) | Err(ToolError::Missing(_)) => Ok(Loaded { name: compiler.to_string(), words, lined: None }),
+        match tools::objection(&words) {
+            Some(cause) => Err(format!("{compiler}'s module is invalid:\n{cause}")),
+            None => Ok(Loaded { name: compiler.to_string(), words, lined: None }),
         }
     }
 }

@@ -131,7 +131,9 @@ impl Campaign<'_> {
         if symptom_of(&record).is_none() {
             return vec![first, record];
         }
-        if let Some(triage) = record.triage.as_mut().filter(|triage| triage.blame == Blame::Shader) {
+        if let Some(triage) =
+            record.triage.as_mut().filter(|it| matches!(it.blame, Blame::Shader | Blame::CompilerOrShader))
+        {
             let reason = format!("the evaluator finds no undefined behaviour in the source, yet {}", triage.reason);
             *triage = Triage::new(Blame::Compiler, reason);
         }

@@ -5,7 +5,7 @@ use crate::backend::reference::trace::{Noise, Tracing};
 use crate::backend::reference::{self, Kind};
 use crate::report::Symptom;
 use crate::session::compilers::Compiler;
-use crate::session::{Tracer, is_level};
+use crate::session::{Tracer, unoptimized};
 use crate::test::{Code, ResourceId, Test};
 use crate::{DeviceInfo, Problem, Session, SessionOptions};
 
@@ -107,15 +107,4 @@ impl Opinion {
             matches!(tracer.run(&test, settings, self.options.timeout, |_| false).0, Err(Problem::Fail(_)))
         })
     }
-}
-
-fn unoptimized(original: &Test) -> Test {
-    let mut test = original.clone();
-    for shader in &mut test.shaders {
-        if let Code::Source(source) = &mut shader.code {
-            source.flags.retain(|flag| !is_level(flag) || flag == "-Od");
-            shader.passes.clear();
-        }
-    }
-    test
 }

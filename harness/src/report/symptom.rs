@@ -18,7 +18,7 @@ pub enum Symptom {
     Undefined(String),
     /// A compiler or the harness has refused it before it ran.
     Refused(String),
-    /// A crash, a time-out, an error of the driver or of the validation layer, or an invalid module that ran.
+    /// A crash, a time-out, or an error of the driver or of the validation layer.
     Broken(String),
 }
 
@@ -30,7 +30,7 @@ impl Symptom {
             let cause = rest.find(|line| marks.iter().any(|mark| line.to_lowercase().contains(mark)));
             without_numbers([first].into_iter().chain(cause))
         };
-        let is_broken = ["validation error", "the driver ", "the compiler's module"].map(|it| first.starts_with(it));
+        let is_broken = ["validation error", "the driver "].map(|it| first.starts_with(it));
         match status {
             Status::Pass => Symptom::Pass,
             Status::Skip => Symptom::Skip(first.to_owned()),

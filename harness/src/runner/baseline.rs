@@ -9,6 +9,7 @@ use anstream::{eprintln, print};
 use crate::DeviceInfo;
 use crate::formats::{decode, read_file};
 use crate::report::{self, Content, Outcome, Record, Report, Status};
+use crate::session::Blame;
 
 /// Where a project keeps its known failures, from its root.
 const FOLDER: &str = "expected/drivers";
@@ -44,6 +45,8 @@ const STATUSES: [(&str, Expected); 11] = [
 struct Entry {
     expected: Expected,
     reason: String,
+    /// From one of our own lists, which hold only faults of drivers.
+    is_built_in: bool,
 }
 
 #[derive(Default)]
@@ -63,16 +66,16 @@ impl Baseline {
         }
         let mut baseline = Baseline::default();
         for (name, text) in names.iter().filter_map(|name| BUILT_IN.iter().find(|file| file.0 == name)) {
-            baseline.read(text, Path::new(name))?;
+            baseline.read(text, Path::new(name), true)?;
         }
         let local = names.iter().map(|name| Path::new(FOLDER).join(name)).filter(|path| path.is_file());
         for path in local.chain(own.iter().cloned()) {
-            baseline.read(&decode(&read_file(&path)?), &path)?;
+            baseline.read(&decode(&read_file(&path)?), &path, false)?;
         }
         Ok(baseline)
     }
 
-    fn read(&mut self, text: &str, path: &Path) -> Result<(), String> {
+    fn read(&mut self, text: &str, path: &Path, is_built_in: bool) -> Result<(), String> {
         let (mut reason, mut after_comment) = (String::new(), false);
         for (number, line) in (1..).zip(text.lines().map(str::trim)) {
             let comment = line.strip_prefix('#');
@@ -91,10 +94,11 @@ impl Baseline {
                 };
                 let (name, expected) = parse(line).ok_or_else(wrong)?;
                 let reason = if reason.is_empty() { format!("listed in {}", path.display()) } else { reason.clone() };
+                let entry = Entry { expected, reason, is_built_in };
                 if name.contains('*') {
-                    self.patterns.push((name.to_owned(), Entry { expected, reason }));
+                    self.patterns.push((name.to_owned(), entry));
                 } else {
-                    self.exact.insert(name.to_owned(), Entry { expected, reason });
+                    self.exact.insert(name.to_owned(), entry);
                 }
             }
         }
@@ -112,15 +116,21 @@ impl Baseline {
 
     /// Marks a result that was known beforehand, or that should have been another.
     pub fn judge(&self, record: &mut Record) {
-        let Some(Entry { expected, reason }) = self.entry(&record.name) else { return };
+        let Some(Entry { expected, reason, is_built_in }) = self.entry(&record.name) else { return };
         let applies = match (record.status, *expected) {
             (Status::Skip, _) | (_, Expected::Nothing) => false,
             (Status::Pass, expected) => expected != Expected::Flake,
+            _ if *is_built_in && !may_be_the_drivers(record) => false,
             (status, expected) => !record.mistake && [Expected::Flake, Expected::Failure(status)].contains(&expected),
         };
         record.known = applies.then(|| reason.clone());
         record.known_flake = applies && *expected == Expected::Flake;
     }
+}
+
+/// Whether the device had a part in a failure, and triage has not found another cause.
+fn may_be_the_drivers(record: &Record) -> bool {
+    record.triage.as_ref().is_some_and(|triage| matches!(triage.blame, Blame::Driver | Blame::Unknown))
 }
 
 /// `name,Status`, which deqp-runner follows with the seconds in its full results.
@@ -189,11 +199,12 @@ fn matches(pattern: &str, name: &str) -> bool {
 mod tests {
     use super::*;
     use crate::Problem;
+    use crate::session::Triage;
 
     fn judged(name: &str, outcome: Result<(), Problem>) -> Record {
         let mut baseline = Baseline::default();
         let text = "# Rounds the\n# wrong way.\nround.*.half,Fail\n\n# Races.\nrace,Flake\n";
-        baseline.read(text, Path::new("known.txt")).unwrap();
+        baseline.read(text, Path::new("known.txt"), false).unwrap();
         let mut record = Record::new(name, &outcome);
         baseline.judge(&mut record);
         record
@@ -215,10 +226,26 @@ mod tests {
     }
 
     #[test]
+    fn our_own_lists_excuse_only_what_may_be_the_drivers() {
+        let is_known = |is_built_in, blame: Option<Blame>| {
+            let mut baseline = Baseline::default();
+            baseline.read("a,Fail", Path::new("driver.txt"), is_built_in).unwrap();
+            let triage = blame.map(|blame| Triage::new(blame, ""));
+            let mut record = Record { triage, ..Record::new("a", &Err(Problem::fail("wrong"))) };
+            baseline.judge(&mut record);
+            record.known.is_some()
+        };
+        // A shader that another compiler refuses has no verdict.
+        let blames = [Some(Blame::Driver), Some(Blame::Unknown), Some(Blame::Compiler), Some(Blame::Shader), None];
+        assert_eq!(blames.map(|blame| is_known(true, blame)), [true, true, false, false, false]);
+        assert!(blames.iter().all(|&blame| is_known(false, blame)));
+    }
+
+    #[test]
     fn each_of_our_own_entries_has_a_reason() {
         for (file, text) in BUILT_IN {
             let mut baseline = Baseline::default();
-            baseline.read(text, Path::new(file)).unwrap();
+            baseline.read(text, Path::new(file), true).unwrap();
             for (name, entry) in baseline.exact.into_iter().chain(baseline.patterns) {
                 assert!(!entry.reason.starts_with("listed in"), "{name} in {file} has no reason");
             }

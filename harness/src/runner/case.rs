@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::formats::{Script, ScriptFormat, is_litter};
 use crate::report::resolve;
+use crate::session::check_given;
 use crate::session::compilers::Compiler;
 use crate::test::Command;
 use crate::{Problem, Session};
@@ -117,6 +118,7 @@ fn run_script(path: &Path, session: &mut Session) -> Result<(), Problem> {
     if let Some(reason) = script.unsupported {
         return Err(Problem::Skip(reason));
     }
+    script.test.shaders.iter().try_for_each(check_given)?;
     match (session.play(&script.test), script.expected_failure) {
         (Ok(()), _) if !script.test.commands.iter().any(Command::checks_something) => {
             Err(Problem::skip("the script ran, but it checks nothing: add an expectation"))

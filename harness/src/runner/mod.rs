@@ -15,6 +15,7 @@ use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use anstream::eprintln;
 #[cfg(test)]
 pub use baseline::Baseline;
 pub use baseline::write_baseline;
@@ -31,6 +32,7 @@ pub use worker::{assigned_device, serve};
 use crate::SessionOptions;
 use crate::report::{self, Content, Outputs, Plan, Report, Reporter, Settings, Shard};
 use crate::session::compilers::Compiler;
+use crate::session::tools;
 
 /// How a run is to go.
 pub struct RunOptions {
@@ -156,6 +158,9 @@ pub fn run(cases: &[Case], mut options: RunOptions) -> Result<bool, String> {
     }
     let targets = Target::select(&options)?;
     let mut report = options.report(&targets, &selected, &tests)?;
+    if !options.session.compilers.is_empty() && !tools::has_validator() {
+        eprintln!("warning: spirv-val is not installed, so another compiler's invalid module may reach the driver");
+    }
     if let Some(path) = &options.resume {
         resume::restore(path, &mut report)?;
     }

@@ -38,11 +38,9 @@ pub fn compile(shader: &Shader, options: &SessionOptions, extras: Extras) -> Res
     let mut compiled = match &shader.code {
         Code::Words(words) => Compiled { words: words.clone(), artifact: None },
         Code::Assembly(text) => {
-            let words = with_target_advice(target, |target| tools::assemble(text, target));
-            Compiled {
-                words: words.map_err(|cause| Problem::Mistake(message("does not assemble", cause)))?,
-                artifact: None,
-            }
+            let words = with_target_advice(target, |target| assemble(text, target))
+                .map_err(|cause| Problem::Mistake(message("does not assemble to a valid module", cause)))?;
+            Compiled { words, artifact: None }
         }
         // The passthrough shader is the harness's own, and no part of what is tested.
         Code::Source(source) if options.compilers.is_empty() || shader.is_passthrough() => {
@@ -69,13 +67,17 @@ pub fn compile(shader: &Shader, options: &SessionOptions, extras: Extras) -> Res
             ToolError::Refused(cause) => Problem::fail(message("does not pass spirv-opt", cause)),
         })?;
     }
-    if options.spirv_val {
-        validate(shader, &compiled.words).map_err(|error| match error {
-            ToolError::Missing(cause) => Problem::Mistake(cause),
-            ToolError::Refused(cause) => Problem::fail(message("does not pass spirv-val", cause)),
-        })?;
+    // shaderproof checks its own modules, and other compilers may not.
+    let validity = match &shader.code {
+        Code::Source(_) if compiled.artifact.is_none() => tools::validate_for_any_device(&compiled.words),
+        Code::Source(source) if options.spirv_val => validate_own(source, &compiled.words),
+        _ => Ok(()),
+    };
+    match validity {
+        Err(ToolError::Missing(cause)) if options.spirv_val => Err(Problem::Mistake(cause)),
+        Err(ToolError::Refused(cause)) => Err(Problem::fail(message("does not pass spirv-val", cause))),
+        _ => Ok(compiled),
     }
-    Ok(compiled)
 }
 
 /// The test with an HLSL shader compiled for images of any format, unless it already is. HLSL's element types name no
@@ -89,17 +91,23 @@ pub fn without_implied_formats(test: &Test, shader: ShaderId) -> Option<Test> {
     applies.then_some(test)
 }
 
-/// Runs `spirv-val` on a module that was compiled from source.
-fn validate(shader: &Shader, words: &[u32]) -> Result<(), ToolError> {
-    let Code::Source(source) = &shader.code else { return Ok(()) };
-    let has_free_offsets = source.text.contains("GL_EXT_texture_offset_non_const");
-    tools::validate(words, if has_free_offsets { &["--allow-offset-texture-operand"] } else { &[] })
+/// Refuses a module that a script gives as words, if `spirv-val` is installed and finds it invalid.
+pub fn check_given(shader: &Shader) -> Result<(), Problem> {
+    let Code::Words(words) = &shader.code else { return Ok(()) };
+    tools::objection(words).map_or(Ok(()), |cause| {
+        Err(Problem::Mistake(format!("{} does not pass spirv-val:\n{}", title(shader), cause.trim_end())))
+    })
 }
 
-/// Says so if `spirv-val` is installed, and refuses the module that a compiler made.
-pub fn invalidity(shader: &Shader, words: &[u32]) -> Option<String> {
-    let Err(ToolError::Refused(cause)) = validate(shader, words) else { return None };
-    Some(format!("the compiler's module for {} does not pass spirv-val:\n{}", title(shader), cause.trim_end()))
+fn assemble(text: &str, target: TargetEnv) -> Result<Vec<u32>, String> {
+    let words = tools::assemble(text, target).map_err(|error| error.to_string())?;
+    tools::objection(&words).map_or(Ok(words), Err)
+}
+
+/// shaderproof may use a feature only where the source asks for it.
+fn validate_own(source: &Source, words: &[u32]) -> Result<(), ToolError> {
+    let has_free_offsets = source.text.contains("GL_EXT_texture_offset_non_const");
+    tools::validate(words, if has_free_offsets { &[tools::FREE_OFFSETS] } else { &[] })
 }
 
 /// Where `attempt` fails only because `target` is too old, the error ends by naming the oldest Vulkan that will do.
@@ -150,8 +158,29 @@ fn flags(source: &Source, target: TargetEnv, optimize: bool) -> Vec<String> {
 }
 
 /// Whether a flag chooses a level of optimization.
-pub fn is_level(flag: &str) -> bool {
+fn is_level(flag: &str) -> bool {
     matches!(flag, "-Od" | "-Os" | "-O" | "-O0" | "-O1" | "-O2" | "-O3")
+}
+
+/// Whether a shader's script asks for any optimization of it.
+pub fn is_optimized(shader: &Shader) -> bool {
+    matches!(&shader.code, Code::Source(source) if !shader.passes.is_empty() || source.flags.iter().any(|it| optimizes(it)))
+}
+
+/// The test without the optimization that its script asks for.
+pub fn unoptimized(original: &Test) -> Test {
+    let mut test = original.clone();
+    for shader in &mut test.shaders {
+        if let Code::Source(source) = &mut shader.code {
+            source.flags.retain(|flag| !optimizes(flag));
+            shader.passes.clear();
+        }
+    }
+    test
+}
+
+fn optimizes(flag: &str) -> bool {
+    is_level(flag) && flag != "-Od"
 }
 
 fn names_a_level(flags: &[String]) -> bool {

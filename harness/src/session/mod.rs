@@ -14,7 +14,7 @@ use std::ops::Index;
 use std::time::Duration;
 
 use compile::Extras;
-pub use compile::{Compiled, is_level, preprocessed, profile};
+pub use compile::{Compiled, check_given, preprocessed, profile, unoptimized};
 use compilers::Compiler;
 pub(crate) use observe::BranchRecord;
 pub(crate) use tracer::Tracer;
@@ -59,10 +59,12 @@ pub struct SessionOptions {
     pub(crate) device: Option<String>,
     /// Errors of the Khronos validation layer fail a test.
     pub(crate) validate: bool,
-    /// Each compiled module must pass `spirv-val`. By default, whether `SHADERPROOF_SPIRV_VAL` is set.
+    /// shaderproof's own modules must pass `spirv-val` too. By default, whether `SHADERPROOF_SPIRV_VAL` is set.
     pub(crate) spirv_val: bool,
     /// Every source is compiled with `-O`.
     pub(crate) optimize: bool,
+    /// No source is optimized, whatever its flags say.
+    pub(crate) unoptimized: bool,
     /// Other compilers, to use in place of shaderproof.
     pub(crate) compilers: Vec<Compiler>,
     /// What triage compiles with for a second opinion. An empty list is shaderproof.
@@ -89,6 +91,7 @@ impl Default for SessionOptions {
             validate: false,
             spirv_val: std::env::var_os("SHADERPROOF_SPIRV_VAL").is_some(),
             optimize: false,
+            unoptimized: false,
             compilers: Vec::new(),
             target: TargetEnv::default(),
             timeout: Duration::from_secs(60),
@@ -241,8 +244,9 @@ impl Session {
     }
 
     fn execute(&mut self, test: &Test, read_back: bool) -> Result<ReadBacks, Problem> {
-        let is_compiled = |shader: &Shader| matches!(shader.code, Code::Source(_)) && !shader.is_passthrough();
-        self.last = LastTest { has_sources: test.shaders.iter().any(is_compiled), ..LastTest::default() };
+        let plain = self.options.unoptimized.then(|| unoptimized(test));
+        let test = plain.as_ref().unwrap_or(test);
+        self.last = LastTest::new(test, &self.options);
         self.observations = None;
         test.check().map_err(Problem::Mistake)?;
         needs::declared(test, &self.info)?;
@@ -262,22 +266,10 @@ impl Session {
         if let (Some(first), Ok(_) | Err(Problem::Fail(_))) = (errors.first(), &outcome) {
             outcome = Err(Problem::fail(format!("validation error 1 of {}: {first}", errors.len())));
         }
-        if let Err(Problem::Fail(failure)) = &mut outcome
-            && let Some(cause) = self.invalid_module(test, &progress.modules)
-        {
-            failure.message = format!("{cause}\nWith that module: {}", failure.message);
-        }
         if let Some(problem) = outcome.as_ref().err().filter(|problem| !matches!(problem, Problem::Skip(_))) {
             self.evidence = Some(Evidence { test: test.clone(), problem: problem.clone(), progress });
         }
         outcome
-    }
-
-    /// A driver is not to blame for what it does with an invalid module, and other compilers do not check theirs.
-    fn invalid_module(&self, test: &Test, modules: &[Vec<u32>]) -> Option<String> {
-        let is_unchecked = !self.options.compilers.is_empty() && !self.options.spirv_val;
-        let mut modules = test.shaders.iter().zip(modules).filter(|_| is_unchecked);
-        modules.find_map(|(shader, words)| compile::invalidity(shader, words))
     }
 
     /// A shader that no pipeline uses must still compile.

@@ -4,12 +4,26 @@ use std::fmt;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use crate::test::TargetEnv;
 
+/// Lets `spirv-val` take the offsets that `maintenance8` allows.
+pub const FREE_OFFSETS: &str = "--allow-offset-texture-operand";
+
+/// Its flags for `maintenance8` and `maintenance9`.
+const FEATURE_FLAGS: [&str; 2] = [FREE_OFFSETS, "--allow-vulkan-32-bit-bitwise"];
+
+/// How `spirv-val` answers a flag, an opcode or an enumerant that is newer than it is.
+static UNKNOWN_TO_IT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"USAGE: |^error: line \d+: Invalid (opcode|[\w -]+ operand): \d+").expect("the pattern is valid")
+});
+
 /// Why a program gave no result.
 pub enum ToolError {
-    /// It did not start.
+    /// It did not start, or is too old for its input.
     Missing(String),
     /// What it said of its input.
     Refused(String),
@@ -20,6 +34,10 @@ impl fmt::Display for ToolError {
         let (ToolError::Missing(text) | ToolError::Refused(text)) = self;
         out.write_str(text)
     }
+}
+
+pub fn has_validator() -> bool {
+    pipe("spirv-val", &["--version"], &[]).is_ok()
 }
 
 pub fn assemble(text: &str, target: TargetEnv) -> Result<Vec<u32>, ToolError> {
@@ -33,7 +51,33 @@ pub fn validate(words: &[u32], flags: &[&str]) -> Result<(), ToolError> {
     let env = environment(words);
     let relaxed = ["--scalar-block-layout", "--workgroup-scalar-block-layout", "--allow-localsizeid"];
     let arguments = [&["--target-env", &env][..], &relaxed, flags, &["-"]].concat();
-    pipe("spirv-val", &arguments, bytemuck::cast_slice(words)).map(drop)
+    pipe("spirv-val", &arguments, bytemuck::cast_slice(words)).map(drop).map_err(|error| match error {
+        ToolError::Refused(cause) if UNKNOWN_TO_IT.is_match(&cause) => ToolError::Missing(format!(
+            "spirv-val is too old for this module ({}): name a newer one's folder in SPIRV_TOOLS",
+            cause.lines().next().unwrap_or_default()
+        )),
+        error => error,
+    })
+}
+
+/// As [`validate`], for a device with every feature. Whether a device has them is checked later.
+pub fn validate_for_any_device(words: &[u32]) -> Result<(), ToolError> {
+    // A flag is given only when the program asks for it, since an older one would stop at it.
+    let mut flags = Vec::new();
+    loop {
+        let outcome = validate(words, &flags);
+        let Err(ToolError::Refused(cause)) = &outcome else { return outcome };
+        let Some(flag) = FEATURE_FLAGS.iter().find(|flag| cause.contains(**flag) && !flags.contains(*flag)) else {
+            return outcome;
+        };
+        flags.push(flag);
+    }
+}
+
+/// Why a module is invalid on every device, if there is a `spirv-val` that can tell.
+pub fn objection(words: &[u32]) -> Option<String> {
+    let Err(ToolError::Refused(cause)) = validate_for_any_device(words) else { return None };
+    Some(cause)
 }
 
 /// Runs `passes`, which are flags of spirv-opt.

@@ -4,10 +4,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Session;
-use super::tools::{self, ToolError};
+use super::compile::is_optimized;
+use super::{Session, SessionOptions, tools};
 use crate::Problem;
 use crate::session::compilers::Compiler;
+use crate::test::{Code, Shader, Test};
 
 /// The party that is at fault.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -18,6 +19,7 @@ pub enum Blame {
     Compiler,
     Expectation,
     CompilerOrExpectation,
+    CompilerOrShader,
     Unknown,
 }
 
@@ -46,6 +48,7 @@ impl fmt::Display for Triage {
             Blame::Compiler => "the compiler's fault",
             Blame::Expectation => "the expectation's fault",
             Blame::CompilerOrExpectation => "the compiler's or the expectation's fault",
+            Blame::CompilerOrShader => "the compiler's or the shader's fault",
             Blame::Unknown => "no verdict",
         };
         write!(out, "triage: {whose}, since {}", self.reason)
@@ -58,9 +61,20 @@ pub(super) struct LastTest {
     /// The device ran it, and the validation layer did not object.
     pub is_from_device: bool,
     pub has_sources: bool,
+    /// Its modules did what their sources say, step by step: neither an optimizer nor another compiler made them.
+    pub is_literal: bool,
     pub has_undefined_behaviour: bool,
     /// Kept only on the reference device.
     pub modules: Vec<Vec<u32>>,
+}
+
+impl LastTest {
+    pub fn new(test: &Test, options: &SessionOptions) -> LastTest {
+        let is_compiled = |shader: &Shader| matches!(shader.code, Code::Source(_)) && !shader.is_passthrough();
+        let has_sources = test.shaders.iter().any(is_compiled);
+        let is_plain = options.compilers.is_empty() && !options.optimize && !test.shaders.iter().any(is_optimized);
+        LastTest { has_sources, is_literal: !has_sources || is_plain, ..LastTest::default() }
+    }
 }
 
 type Work<'a> = &'a dyn Fn(&mut Session) -> Result<(), Problem>;
@@ -70,7 +84,7 @@ impl Session {
     /// no part in the failure.
     pub(crate) fn first_verdict(&mut self) -> Option<Triage> {
         let last = std::mem::take(&mut self.last);
-        let verdict = match last.has_undefined_behaviour {
+        let verdict = match last.has_undefined_behaviour && last.is_literal {
             true => Triage::new(Blame::Shader, "it has undefined behaviour"),
             false => Triage::pending(),
         };
@@ -88,9 +102,7 @@ impl Session {
             Ok(()) => twin.refused_module().unwrap_or_else(|| {
                 Triage::new(Blame::Driver, "the same modules pass on the reference device, without undefined behaviour")
             }),
-            Err(problem) if twin.last.has_undefined_behaviour => {
-                Triage::new(Blame::Shader, format!("the reference device finds {problem}"))
-            }
+            Err(problem) if twin.last.has_undefined_behaviour => self.undefined(work, &problem, twin.last.is_literal),
             Err(Problem::Fail(_)) if twin.last.is_from_device => self.second_opinion(work, twin.last.has_sources),
             Err(problem) => {
                 let cause = problem.to_string();
@@ -105,13 +117,25 @@ impl Session {
 
     /// The reference device forgives much that a driver need not, so a verdict against a driver asks `spirv-val` too.
     fn refused_module(&self) -> Option<Triage> {
-        self.last.modules.iter().find_map(|words| match tools::validate(words, &["--allow-offset-texture-operand"]) {
-            Err(ToolError::Refused(cause)) => {
-                let blame = if self.last.has_sources { Blame::Compiler } else { Blame::Shader };
-                Some(Triage::new(blame, format!("spirv-val refuses a module: {}", first_line(&cause))))
-            }
-            _ => None,
-        })
+        let cause = self.last.modules.iter().find_map(|words| tools::objection(words))?;
+        let blame = if self.last.has_sources { Blame::Compiler } else { Blame::Shader };
+        Some(Triage::new(blame, format!("spirv-val refuses a module: {}", first_line(&cause))))
+    }
+
+    /// A compiler can put undefined behaviour into a module, so the source is blamed only if shaderproof's unoptimized
+    /// modules do not clear it.
+    fn undefined(&self, work: Work, problem: &Problem, is_literal: bool) -> Triage {
+        let plain = SessionOptions { optimize: false, unoptimized: true, ..self.options.twin(&self.info, Vec::new()) };
+        let finding = match self.is_reference() {
+            true => "the modules have undefined behaviour".to_owned(),
+            false => format!("the reference device finds {problem}"),
+        };
+        if is_literal || work(&mut Session::on_reference(&plain)).is_err() {
+            return Triage::new(Blame::Shader, finding);
+        }
+        // shaderproof defines a little more than the languages do, which another compiler need not.
+        let blame = if self.options.compilers.is_empty() { Blame::Compiler } else { Blame::CompilerOrShader };
+        Triage::new(blame, format!("shaderproof's unoptimized modules pass, and {finding}"))
     }
 
     fn second_opinion(&self, work: Work, has_sources: bool) -> Triage {

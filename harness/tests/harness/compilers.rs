@@ -1,6 +1,6 @@
 //! Other compilers. Shell scripts stand in for them.
 
-use crate::support::{Folder, emit, failing, finish, passing, script};
+use crate::support::{Folder, emit, finish, passing, script};
 
 /// A shader that gives 1 as shaderproof compiles it, in a script that expects the 7 of the stand-in's module.
 fn glsl() -> String {
@@ -140,16 +140,42 @@ fn shader_optimization_runs_spirv_opt_or_is_a_skip() {
 }
 
 #[test]
-fn a_failure_with_an_invalid_module_names_the_compiler_first() {
-    let folder = Folder::with(&[("a.amber", failing())]);
-    folder.write_program("other", &emit(&folder, "data[0] = 7;"));
-    let run = || {
-        let mut command = folder.command("run a.amber --compiler glslang=./other");
-        finish(command.env_remove("SHADERPROOF_SPIRV_VAL").env("SPIRV_TOOLS", folder.path("")))
-    };
-    run().expect(false, &["----\nline 14: 'data'"]);
+fn an_invalid_module_fails_even_if_the_driver_would_pass_it() {
+    let folder = with_stand_in(&[("a.amber", glsl())]);
+    let run = || folder.run_with_own_tools("run a.amber --compiler glslang=./cc");
+    run().expect(true, &["warning: spirv-val is not installed"]);
     folder.write_program("spirv-val", "cat > /dev/null");
-    run().expect(false, &["----\nline 14: 'data'"]);
+    assert!(run().success && !run().text.contains("warning"));
     folder.write_program("spirv-val", "cat > /dev/null; echo 'error: a broken rule' >&2; exit 1");
-    run().expect(false, &["----\nthe compiler's module for", "a broken rule", "With that module: line 14"]);
+    run().expect(false, &["does not pass spirv-val:\nerror: a broken rule"]);
+}
+
+#[test]
+fn a_validator_that_is_too_old_accuses_no_one() {
+    let folder = with_stand_in(&[("a.amber", glsl())]);
+    folder
+        .write_program("spirv-val", "cat > /dev/null; echo 'error: line 2: Invalid capability operand: 5116'; exit 1");
+    folder.run_with_own_tools("run a.amber --compiler glslang=./cc").expect(true, &["1 passed"]);
+    folder.run_with_own_tools("run a.amber --spirv-val").expect(false, &["spirv-val is too old for this module"]);
+    folder.write_program("spirv-val", "cat > /dev/null; echo 'USAGE: spirv-val'; exit 1");
+    folder.run_with_own_tools("run a.amber --compiler glslang=./cc").expect(true, &["1 passed"]);
+}
+
+#[test]
+fn the_validator_gets_a_features_flag_only_when_it_asks() {
+    let (folder, flag) = (with_stand_in(&[("a.amber", glsl())]), "--allow-offset-texture-operand");
+    let asks = format!("case \"$*\" in *{flag}*) ;; *) echo 'error: use {flag}'; exit 1; esac");
+    folder.write_program("spirv-val", &format!("cat > /dev/null; echo \"$@\" >> \"$here/calls\"; {asks}"));
+    folder.run_with_own_tools("run a.amber --compiler glslang=./cc").expect(true, &["1 passed"]);
+    assert_eq!(folder.read("calls").lines().map(|call| call.contains(flag)).collect::<Vec<_>>(), [false, true]);
+}
+
+#[test]
+fn undefined_behaviour_that_only_another_compilers_module_has_is_not_laid_on_the_shader_alone() {
+    let unset = "int unset; data[0] = unset;";
+    let folder = Folder::with(&[("clean.amber", passing()), ("unset.amber", script(unset, 7))]);
+    folder.write_program("cc", &emit(&folder, unset));
+    let run = |file| folder.run(&format!("run {file} --device reference --compiler glslang=./cc"));
+    run("clean.amber").expect(false, &["the compiler's or the shader's fault, since shaderproof's unoptimized"]);
+    run("unset.amber").expect(false, &["triage: the shader's fault"]);
 }

@@ -1,6 +1,6 @@
 //! What counts as a pass, a failure and a skip.
 
-use crate::support::{Folder, failing, finish, own_script, passing, script, skipped};
+use crate::support::{Folder, Outcome, failing, finish, own_script, passing, script, skipped, tool};
 
 #[test]
 fn a_failure_names_its_line_and_both_values() {
@@ -50,20 +50,30 @@ EXPECT untouched IDX 0 EQ 1
     )
 }
 
+/// Runs where there is `spirv-as` but no `spirv-val`, so that an invalid module gets further.
+#[cfg(unix)]
+fn run_unchecked(folder: &Folder, arguments: &str) -> Outcome {
+    folder.write_program("spirv-as", &format!("exec '{}' \"$@\"", tool("spirv-as").display()));
+    folder.run_with_own_tools(arguments)
+}
+
+#[cfg(unix)]
 #[test]
 fn a_capability_that_no_device_has_is_a_skip() {
     let folder = Folder::with(&[("kernel.amber", assembled("OpCapability Kernel", ""))]);
-    folder.run("run .").expect(false, &["the capability Kernel", "0 failed; 1 ignored"]);
+    run_unchecked(&folder, "run .").expect(false, &["the capability Kernel", "0 failed; 1 ignored"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn validation_errors_fail_a_test() {
     // Declaring a type twice is invalid, and harmless to drivers.
     let folder = Folder::with(&[("twice.amber", assembled("", "%a = OpTypeInt 32 0\n%b = OpTypeInt 32 0"))]);
     let apis: &[&str] = if cfg!(feature = "wgpu") { &["vulkan", "wgpu"] } else { &["vulkan"] };
     for api in apis {
-        folder.run(&format!("run . --api {api}")).expect(true, &["1 passed"]);
-        folder.run(&format!("run . --api {api} --validate")).expect(false, &["validation error", "1 failed"]);
+        run_unchecked(&folder, &format!("run . --api {api}")).expect(true, &["1 passed"]);
+        run_unchecked(&folder, &format!("run . --api {api} --validate"))
+            .expect(false, &["validation error", "1 failed"]);
     }
 }
 
@@ -122,4 +132,19 @@ fn offload_conditions_decide_the_outcome() {
     folder.run("run . -j 1 --json out.json").expect(false, &["element 2", "unexpected pass", "the program touch"]);
     assert_eq!(folder.statuses("out.json"), ["fail", "skip", "fail", "skip", "skip"]);
     assert!(!folder.path("marker").exists());
+}
+
+#[test]
+fn a_scripts_invalid_module_does_not_reach_the_driver() {
+    // Before SPIR-V 1.3, this storage class needs an extension.
+    let too_new = assembled("", "%int = OpTypeInt 32 1\n%pointer = OpTypePointer StorageBuffer %int");
+    let only_a_header =
+        "#!amber\nSHADER compute shader SPIRV-HEX\n03 02 23 07 00 00 01 00 00 00 00 00 01 00 00 00 00 00 00 00\n";
+    let folder = Folder::with(&[
+        ("words.amber", only_a_header.to_owned() + &too_new[too_new.find("END").unwrap()..]),
+        ("assembly.amber", too_new),
+        ("known.txt", "*,Fail\n".into()),
+    ]);
+    let messages = ["does not assemble to a valid module", "Add `TARGET_ENV vulkan1.1`", "does not pass spirv-val"];
+    folder.run("run . --baseline known.txt").expect(false, &messages);
 }

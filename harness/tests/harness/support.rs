@@ -87,6 +87,11 @@ impl Folder {
         finish(&mut self.command(arguments))
     }
 
+    /// Runs with the programs of this folder for SPIRV-Tools.
+    pub fn run_with_own_tools(&self, arguments: &str) -> Outcome {
+        finish(self.command(arguments).env_remove("SHADERPROOF_SPIRV_VAL").env("SPIRV_TOOLS", self.path("")))
+    }
+
     /// The results in a JSON file, without its first and last line.
     pub fn results(&self, name: &str) -> Vec<Value> {
         let lines: Vec<Value> = self.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
