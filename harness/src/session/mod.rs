@@ -77,6 +77,8 @@ pub struct SessionOptions {
     pub(crate) subgroup_size: Option<u32>,
     /// The instructions after which the reference device calls a loop endless.
     pub(crate) budget: u64,
+    /// Set when the device opens, and kept for triage's run. See [`Session::fills_subgroups_by_version`].
+    pub(crate) fills_subgroups_by_version: bool,
     /// Keep the branches that each test takes on the reference device.
     pub(crate) coverage: bool,
     /// The library's failures end with a verdict. A worker leaves that to its runner.
@@ -98,6 +100,7 @@ impl Default for SessionOptions {
             second_compilers: None,
             subgroup_size: None,
             budget: reference::Settings::default().budget,
+            fills_subgroups_by_version: false,
             coverage: false,
             triages: true,
         }
@@ -181,7 +184,9 @@ impl Session {
             #[cfg(not(feature = "wgpu"))]
             Api::Wgpu => return Err("this build of the harness lacks the cargo feature `wgpu`".to_owned()),
         };
-        Ok(Session::on(backend, info, options))
+        let [least, greatest] = info.subgroup_size_range;
+        let fills_subgroups_by_version = options.api == Api::Wgpu && least == greatest;
+        Ok(Session::on(backend, info, &SessionOptions { fills_subgroups_by_version, ..options.clone() }))
     }
 
     fn on_reference(options: &SessionOptions) -> Session {
@@ -196,6 +201,12 @@ impl Session {
 
     pub(crate) fn is_reference(&self) -> bool {
         self.options.wants_reference()
+    }
+
+    /// wgpu has no flag for full subgroups, but SPIR-V 1.6 implies them. It also lets their size vary, so that serves only
+    /// on a device with one size.
+    pub(crate) fn fills_subgroups_by_version(&self) -> bool {
+        self.options.fills_subgroups_by_version
     }
 
     /// Every Vulkan device of this machine.

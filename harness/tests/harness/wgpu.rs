@@ -14,6 +14,11 @@ fn it_enables_features_that_wgpu_has_no_name_for() {
 }
 
 #[test]
+fn it_runs_subgroup_tests_where_subgroups_have_one_size() {
+    assert_passes("subgroup.glsl.arithmetic.u32.uniform.plain");
+}
+
+#[test]
 fn it_fills_an_image_of_32_bit_depths() {
     assert_passes("gather.hlsl.frag.compare.depth32.cube-array.no-offset");
 }

@@ -1,13 +1,12 @@
 //! Invocations pass numbers around in rounds, with a barrier between each write and the reads of it.
 
-use ash::vk::PipelineShaderStageCreateFlags as Flags;
-
 use super::{FAMILY, Model};
 use crate::Case;
 use crate::program::ordering::{self, Class, Order, Scope, Semantics, barrier, fence};
 use crate::program::{Access, Block, Expr, Language, Mode, Type};
 use crate::suite::cells::{Cells, Place};
 use crate::suite::random::Random;
+use crate::suite::subgroup::play_with_full_subgroups;
 use crate::suite::table::{Expected, FREE_BINDING, Table};
 use crate::suite::variant::Variant;
 use crate::test::{Scalar, Test};
@@ -58,7 +57,8 @@ pub fn cases(variant: Variant) -> Vec<Case> {
         let name = format!("barrier.{}.{:?}.{:?}", subject.place.name(), subject.style, subject.model).to_lowercase();
         variant.session_case(FAMILY, &name, move |variant, random, session| {
             let width = if subject.style == Subgroup { session.device().subgroup_size } else { 128 };
-            session.play(&test(subject, width, variant, random))
+            let test = test(subject, width, variant, random);
+            if subject.style == Subgroup { play_with_full_subgroups(session, test) } else { session.play(&test) }
         })
     };
     subjects.filter(|subject| subject.model == Model::Vulkan || !needs_vulkan(subject)).map(case).collect()
@@ -125,8 +125,5 @@ fn test(Subject { place, style, model }: Subject, width: u32, variant: Variant, 
     let mut test = Test::default();
     let binding = cells.add_to(&mut test, &[]).map(|(_, binding)| binding);
     table.dispatch(&mut test, variant.shader(&program), WORKGROUPS, binding);
-    if style == Style::Subgroup {
-        test.pipelines[0].stages[0].flags = Flags::REQUIRE_FULL_SUBGROUPS;
-    }
     test
 }

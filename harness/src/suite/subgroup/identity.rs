@@ -1,8 +1,6 @@
 //! The built-ins that place an invocation, in workgroups of several subgroups, and at each size that can be required.
 
-use ash::vk::PipelineShaderStageCreateFlags as Flags;
-
-use super::FAMILY;
+use super::{FAMILY, play_with_full_subgroups};
 use crate::program::subgroup::{COUNT, COUNT_VOTES, INDEX, LANE, SIZE};
 use crate::program::{Mode, Program};
 use crate::suite::table::{Expected, Table, workgroup_index};
@@ -23,7 +21,8 @@ pub fn cases(variant: Variant) -> impl Iterator<Item = Case> {
     sizes.into_iter().map(move |(name, required)| {
         variant.session_case(FAMILY, &format!("size.{name}"), move |variant, _, session| {
             let required = required(session.device());
-            session.play(&test(variant, required.unwrap_or(session.device().subgroup_size).max(1), required))
+            let size = required.unwrap_or(session.device().subgroup_size).max(1);
+            play_with_full_subgroups(session, test(variant, size, required))
         })
     })
 }
@@ -46,7 +45,6 @@ fn test(variant: Variant, size: u32, required: Option<u32>) -> Test {
     }
     let mut test = Test::default();
     table.dispatch(&mut test, variant.shader(&program), WORKGROUPS, []);
-    let stage = &mut test.pipelines[0].stages[0];
-    (stage.flags, stage.subgroup_size) = (Flags::REQUIRE_FULL_SUBGROUPS, required);
+    test.pipelines[0].stages[0].subgroup_size = required;
     test
 }

@@ -1,14 +1,14 @@
 //! A compute shader in which each workgroup is one full subgroup. An invocation takes its row from its lane, so nothing
 //! depends on how a device maps invocations to lanes.
 
-use ash::vk::PipelineShaderStageCreateFlags as Flags;
-
+use super::play_with_full_subgroups;
 use crate::program::subgroup::LANE;
 use crate::program::{Block, Expr, Kind, Language, Mode, Program, Type};
 use crate::suite::random::Random;
 use crate::suite::table::{Expected, Table, workgroup_index};
 use crate::suite::variant::Variant;
 use crate::test::{Test, Value};
+use crate::{Problem, Session};
 
 const SUBGROUPS: usize = 6;
 
@@ -165,7 +165,7 @@ impl Lanes<'_> {
         self.check(label, value, |lane| Some(vec![model(lane).into()]));
     }
 
-    pub fn into_test(mut self) -> Test {
+    pub fn play(mut self, session: &mut Session) -> Result<(), Problem> {
         match &self.masks {
             Some(masks) => {
                 let is_active = self.table.conditions(|row| masks[row / self.size] >> (row % self.size) & 1 == 1);
@@ -174,7 +174,6 @@ impl Lanes<'_> {
             None => self.program.main.0.extend(self.body.0),
         }
         self.table.dispatch(&mut self.test, self.variant.shader(&self.program), SUBGROUPS as u32, []);
-        self.test.pipelines[0].stages[0].flags = Flags::REQUIRE_FULL_SUBGROUPS;
-        self.test
+        play_with_full_subgroups(session, self.test)
     }
 }

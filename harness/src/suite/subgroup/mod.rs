@@ -9,9 +9,11 @@ mod votes;
 
 use super::operands;
 use super::variant::Variant;
-use crate::Case;
+use ash::vk;
+
 use crate::program::{Kind, Language};
-use crate::test::Scalar;
+use crate::test::{Scalar, TargetEnv, Test};
+use crate::{Case, Problem, Session};
 use lanes::{Flow, Lanes};
 
 const FAMILY: &str = "subgroup";
@@ -50,6 +52,16 @@ pub fn cases() -> impl Iterator<Item = Case> {
     })
 }
 
+/// Runs a test of one compute shader, whose width is a multiple of the size of a subgroup.
+pub fn play_with_full_subgroups(session: &mut Session, mut test: Test) -> Result<(), Problem> {
+    if session.fills_subgroups_by_version() {
+        test.shaders[0].target = Some(TargetEnv::vulkan(3));
+    } else {
+        test.pipelines[0].stages[0].flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+    }
+    session.play(&test)
+}
+
 fn operations(variant: Variant) -> Vec<Case> {
     let mut cases = Vec::new();
     for flow in [Flow::Uniform, Flow::Divergent] {
@@ -82,6 +94,6 @@ fn case(variant: Variant, name: &str, flow: Flow, checks: impl Fn(&mut Lanes) + 
             lanes.diverge(together);
         }
         checks(&mut lanes);
-        session.play(&lanes.into_test())
+        lanes.play(session)
     })
 }

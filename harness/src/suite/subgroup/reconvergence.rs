@@ -44,7 +44,7 @@ pub fn cases(variant: Variant) -> impl Iterator<Item = Case> {
             let records = generator.records;
             let mut lanes = Lanes::new(variant, session.device().subgroup_size, random);
             check(&mut lanes, &nodes, records);
-            session.play(&lanes.into_test())
+            lanes.play(session)
         })
     })
 }
