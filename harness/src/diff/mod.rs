@@ -4,6 +4,7 @@
 //! on the reference device. What they ask there becomes [`goals`] for later inputs. Some of those then go to a [`device`].
 
 mod bindings;
+mod blind;
 mod capture;
 pub mod command;
 mod constants;
@@ -118,7 +119,11 @@ fn investigate(sessions: &mut [Session], sides: &[Side; 2], settings: Settings) 
         Some(Ok(count)) => format!("\n  the device agrees on the {count} of them that it ran"),
         None => String::new(),
     };
-    Ok(Verdict::Equal(Summary { pair: &mut pair, sides, settings, findings }.evidence(&on_device)))
+    let mut summary = Summary { pair: &mut pair, sides, settings, findings };
+    Ok(match summary.blind_spot() {
+        Some(cause) => Verdict::Inconclusive(cause),
+        None => Verdict::Equal(summary.evidence(&on_device)),
+    })
 }
 
 impl fmt::Display for Verdict {

@@ -1,9 +1,9 @@
 //! Finds and names the numbers in which two results differ.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::pair::join;
-use super::plan::{Plan, Shape};
+use super::plan::{Layout, Plan, Shape};
 use crate::backend::reference::trace::Trace;
 use crate::session::ReadBacks;
 use crate::test::{ResourceId, Scalar, Test, Value};
@@ -16,6 +16,10 @@ pub(super) struct Place {
     offset: usize,
     channel: usize,
 }
+
+/// A channel of an image, or a member of a buffer in all elements of the arrays around it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Member(ResourceId, Option<usize>);
 
 /// The places whose bytes differ. `bytes` gives a resource's two versions.
 pub(super) fn changed<'a>(plan: &Plan, test: &Test, bytes: impl Fn(ResourceId) -> [&'a [u8]; 2]) -> Vec<Place> {
@@ -44,7 +48,23 @@ pub(super) fn written(plan: &Plan, test: &Test, results: &ReadBacks) -> Vec<Plac
     places
 }
 
+/// The places of outputs that a run has left undefined.
+pub(super) fn spoiled<'a>(plan: &'a Plan, test: &'a Test, trace: &'a Trace) -> impl Iterator<Item = Place> + 'a {
+    let of_outputs = trace.spoiled.keys().filter(|&&(resource, _)| plan[resource].is_output);
+    let places = of_outputs.flat_map(move |&(resource, offset)| {
+        let is_cell = plan[resource].shape.layout().is_some_and(|layout| layout.cells.contains_key(&offset));
+        let channels = test[resource].format.map_or(usize::from(is_cell), |format| format.components().len());
+        (0..channels).map(move |channel| Place { resource, offset, channel })
+    });
+    places.filter(|place| place.is_spoiled(trace))
+}
+
 impl Place {
+    pub fn member(self, plan: &Plan) -> Member {
+        let family = |layout: &Layout| layout.cell_at(self.offset).map(|(_, cell)| cell.family);
+        Member(self.resource, plan[self.resource].shape.layout().map_or(Some(self.channel), family))
+    }
+
     fn scalar(self, plan: &Plan) -> Scalar {
         plan[self.resource].scalar_at(self.offset).unwrap_or(Scalar::U32)
     }
@@ -62,7 +82,15 @@ impl Place {
     }
 
     pub fn is_spoiled(self, trace: &Trace) -> bool {
-        trace.spoiled.get(&(self.resource, self.offset)).is_some_and(|channels| channels >> self.channel & 1 != 0)
+        self.is_among(&trace.spoiled)
+    }
+
+    pub fn is_unset(self, trace: &Trace) -> bool {
+        self.is_among(&trace.unset)
+    }
+
+    fn is_among(self, places: &BTreeMap<(ResourceId, usize), u8>) -> bool {
+        places.get(&(self.resource, self.offset)).is_some_and(|channels| channels >> self.channel & 1 != 0)
     }
 
     pub fn is_address(self, plan: &Plan) -> bool {

@@ -5,6 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 use std::time::Instant;
 
+use super::blind::BlindSpots;
 use super::goals::{Goal, Goals};
 use super::guess::{self, Memory};
 use super::inputs::{Inputs, Reach};
@@ -60,6 +61,7 @@ pub(super) struct Findings {
     pub corpus: Vec<Entry>,
     /// By the sides that had undefined behaviour: how many inputs, and the first of them.
     pub undefined: BTreeMap<[bool; 2], (usize, Rc<Inputs>)>,
+    pub blind_spots: BlindSpots,
     pub is_out_of_time: bool,
 }
 
@@ -108,8 +110,9 @@ impl<'a, 'b> Search<'a, 'b> {
     fn is_exhausted(&mut self) -> bool {
         let (effort, tried) = (self.settings.effort, self.findings.tried);
         self.findings.is_out_of_time = self.start.elapsed() > self.settings.time;
-        // A search that has compared nothing has no reason to be content.
-        let idle = if self.findings.numbers == 0 { 0 } else { self.idle };
+        // A search that has left an output uncompared has no reason to be content.
+        let idle =
+            if self.findings.numbers == 0 || self.findings.blind_spots.first().is_some() { 0 } else { self.idle };
         let shares = [self.judge.work as f64 / MAX_WORK, tried as f64 / MAX_INPUTS, idle as f64 / MAX_IDLE_INPUTS];
         self.findings.is_out_of_time || (tried >= STYLES.len() && shares.iter().any(|&share| share >= effort))
     }
@@ -164,7 +167,8 @@ impl<'a, 'b> Search<'a, 'b> {
                 *count += if results.is_some() { taken } else { 0 };
             }
         }
-        let Some([results, _]) = results else { return };
+        let Some(both @ [results, _]) = results else { return };
+        is_new |= findings.blind_spots.note(plan, inputs, runs, both);
         let places = outputs::written(plan, &runs.experiment.test, results).into_iter();
         let written = places.filter(|&it| runs.is_defined_at(it) && !it.read(plan, results).to_f64().is_nan()).count();
         (findings.compared, findings.numbers) = (findings.compared + 1, findings.numbers + written);

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::blind::BlindSpot;
 use super::inputs::Inputs;
 use super::interface::Interface;
 use super::pair::Pair;
@@ -49,6 +50,14 @@ impl Summary<'_> {
             }
         }
         text
+    }
+
+    /// Says so if an output was undefined on every input that wrote it.
+    pub fn blind_spot(&mut self) -> Option<String> {
+        let BlindSpot { name, side, inputs } = self.findings.blind_spots.first()?;
+        let (whose, side, inputs) = (self.sides[*side].name, *side, inputs.clone());
+        let text = format!("no difference was found, but no input made {name} defined in {whose}");
+        Some(text + &self.explain(&inputs, side).map(|it| indented(&it, "  ")).unwrap_or_default())
     }
 
     pub fn why_nothing(mut self) -> String {

@@ -186,6 +186,7 @@ fn the_tolerance_follows_the_values_and_rounding_is_no_difference() {
     assert_different(Stage::Compute, &compute("result = x * «1e-9|1.001e-9»;"), "result: ");
     for body in [
         "result = «(x * 1000.1 + y * 0.001) - x * 1000.1|y * 0.001»;",
+        "float level = key & 15; result = «1 - level / 15|fma(-level, 1.0 / 15, 1)»;",
         "result = floor(«x / 10|x * 0.1» * 80);",
         "result = 0; for (int i = 0; i < 100; ++i) result += «1 - exp(-x / 3000)|1 - exp(-x / 6000) * exp(-x / 6000)»;",
         "result = «sqrt(x * x + y * y) > 0.7|x * x + y * y > 0.7 * 0.7» ? 1 : 2;",
@@ -207,6 +208,21 @@ fn inputs_with_undefined_behaviour_are_left_out() {
     let source = compute("float unset; result = unset;");
     let found = verdict(Stage::Compute, [&source; 2], None);
     assert!(matches!(&found, Verdict::Inconclusive(text) if text.contains("`unset`")), "{found}");
+}
+
+#[test]
+fn an_output_that_is_never_defined_is_not_called_equal() {
+    let unset = "float unset() { float value; return value; }";
+    for (stage, source, named) in [
+        (Stage::Fragment, fragment("", "at.xy, smoothstep(1.0, 0.0, at.z * «1|2»), 1"), "color.z at"),
+        (Stage::Fragment, fragment(unset, "at, «1|unset()»"), "color.w at (0, 0) defined in B"),
+        (Stage::Compute, compute("table[key % 4] = pow(-1 - abs(y), «2|3»);"), "table["),
+    ] {
+        let [one, other] = versions(&source);
+        let found = verdict(stage, [&one, &other], None);
+        assert!(matches!(&found, Verdict::Inconclusive(text) if text.contains(named)), "{found}\n{source}");
+    }
+    assert!(matches!(verdict(Stage::Fragment, [&fragment(unset, "at, unset()"); 2], None), Verdict::Equal(_)));
 }
 
 #[test]

@@ -184,7 +184,7 @@ impl Outputs<'_> {
         let values =
             ports.iter().zip(0..).filter_map(|(port, at)| Some((self.registers.get((*port)?.slot, self.lane), at)));
         values.filter(|(value, _)| !value.is_defined()).fold(0, |mask, (value, channel)| {
-            trace.spoil(memory, offset, 1 << channel, trace.cause_of(value.origin, &world.events));
+            trace.spoil(memory, offset, 1 << channel, value.origin, &world.events);
             mask | 1 << channel
         })
     }

@@ -2,7 +2,7 @@
 
 use spirv::{FPRoundingMode as Rounding, GlslStd450Op as Extended, Op};
 
-use super::{Alu, Kernel};
+use super::{Alu, Kernel, Quotient};
 use crate::backend::reference::diagnosis::Cause;
 use crate::backend::reference::number::{directed_bits, float, float_bits, signed};
 
@@ -16,7 +16,7 @@ macro_rules! floats {
 pub const ADD: Kernel = floats!(|a, b| a + b);
 pub const SUBTRACT: Kernel = floats!(|a, b| a - b);
 pub const MULTIPLY: Kernel = floats!(|a, b| a * b);
-pub const DIVIDE: Kernel = floats!(|a, b| a / b);
+pub const DIVIDE: Kernel = floats!(|a, b| Quotient { number: a / b, divisor: b });
 pub const NEGATE: Kernel = floats!(|a| -a);
 pub const ABS: Kernel = floats!(|a| a.abs());
 pub const SQRT: Kernel = floats!(|a| a.sqrt());

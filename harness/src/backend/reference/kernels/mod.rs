@@ -167,6 +167,24 @@ impl Output for f64 {
     }
 }
 
+/// The result of a division of floats.
+struct Quotient {
+    number: f64,
+    divisor: f64,
+}
+
+impl Output for Quotient {
+    #[inline]
+    fn encode(self, width: Width) -> Result<u64, Cause> {
+        self.number.encode(width)
+    }
+
+    #[inline]
+    fn disturb(self, rounding: &mut Rounding, width: Width) -> Quotient {
+        Quotient { number: rounding.quotient(self.number, self.divisor, width), ..self }
+    }
+}
+
 impl<T: Output> Output for Result<T, Cause> {
     #[inline]
     fn encode(self, width: Width) -> Result<u64, Cause> {

@@ -51,9 +51,10 @@ impl Machine<'_, '_> {
         let Some(trace) = self.world.trace.as_mut().filter(|_| at.class != Class::Shared) else {
             return Err(fault.into());
         };
-        let culprit = trace.cause_of(fault.origin, &self.world.events);
         let bytes = if at.class == Class::Image { 1 } else { at.size };
-        (at.offset..at.offset + bytes).for_each(|offset| trace.spoil(at.memory, offset, channels, culprit));
+        for offset in at.offset..at.offset + bytes {
+            trace.spoil(at.memory, offset, channels, fault.origin, &self.world.events);
+        }
         Ok(())
     }
 

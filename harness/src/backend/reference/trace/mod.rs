@@ -106,6 +106,8 @@ pub struct Trace {
     pub addresses: BTreeMap<Input, (u64, Id)>,
     /// The bytes of buffers and the texels that hold undefined values, with a bit for each such channel.
     pub spoiled: BTreeMap<(ResourceId, usize), u8>,
+    /// Those of them whose values nothing has set, as against those that an operation or a race has spoiled.
+    pub unset: BTreeMap<(ResourceId, usize), u8>,
     /// An input that had a part in the first undefined behaviour, or in the one that ended the run.
     pub culprit: Option<Input>,
     /// An access was outside its array or buffer.
@@ -146,11 +148,15 @@ impl Trace {
         self.tracing.input(operand).or(self.tracing.input(self.suspect))
     }
 
-    pub(super) fn spoil(&mut self, memory: usize, offset: usize, channels: u8, culprit: Option<Input>) {
-        if let Some(index) = memory.checked_sub(FIRST_RESOURCE) {
-            *self.spoiled.entry((ResourceId(index), offset)).or_default() |= channels;
-            self.culprit = self.culprit.or(culprit);
+    /// `origin` is that of the undefined value, if there is one.
+    pub(super) fn spoil(&mut self, memory: usize, offset: usize, channels: u8, origin: Origin, events: &Events) {
+        let Some(index) = memory.checked_sub(FIRST_RESOURCE) else { return };
+        let place = (ResourceId(index), offset);
+        *self.spoiled.entry(place).or_default() |= channels;
+        if matches!(origin.source(), Some(Source::Declared(_) | Source::Load(_))) {
+            *self.unset.entry(place).or_default() |= channels;
         }
+        self.culprit = self.culprit.or_else(|| self.cause_of(origin, events));
     }
 
     pub(super) fn is_spoiled(&self, memory: usize, offset: usize) -> bool {

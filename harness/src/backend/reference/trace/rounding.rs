@@ -27,6 +27,17 @@ impl Rounding {
     /// The result of an operation, before it is rounded to `width`.
     #[inline]
     pub fn result(&mut self, number: f64, width: Width) -> f64 {
+        self.disturb(number, width, true)
+    }
+
+    /// A compiler or a device may multiply by the divisor's reciprocal, which is exact only for a power of two.
+    #[inline]
+    pub fn quotient(&mut self, number: f64, divisor: f64, width: Width) -> f64 {
+        self.disturb(number, width, divisor.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1)
+    }
+
+    #[inline]
+    fn disturb(&mut self, number: f64, width: Width, may_be_exact: bool) -> f64 {
         let rounded = float(float_bits(number, width), width);
         self.has_non_finite |= !rounded.is_finite();
         let Some(noise) = self.noise else { return number };
@@ -41,7 +52,7 @@ impl Rounding {
         match (rounded.is_finite(), noise.roughness) {
             (false, _) if noise.doubts_non_finite => self.next(2.0),
             (true, Some(roughness)) => number * (1.0 + self.next(roughness) + 2.0 * ulp * error),
-            (true, None) if !is_exact => number * (1.0 + 2.0 * ulp * error),
+            (true, None) if !(is_exact && may_be_exact) => number * (1.0 + 2.0 * ulp * error),
             _ => number,
         }
     }
