@@ -12,6 +12,22 @@ use crate::target::DebugInfo;
 impl Emitter<'_> {
     /// Writes a global that has just been given its id.
     pub(super) fn global(&mut self, value: Value) {
+        if self.module[value].ty.is_some() {
+            return self.define(value);
+        }
+        self.open_types += 1;
+        self.define(value);
+        // Only types may refer to an address type that is merely announced. Its block may hold any type that is open, so
+        // it is defined when the outermost one has been written.
+        while self.open_types == 1
+            && let Some(pointer) = self.unfinished_pointers.pop()
+        {
+            self.instruction(Section::Globals, pointer, self.ids[pointer.index()]);
+        }
+        self.open_types -= 1;
+    }
+
+    fn define(&mut self, value: Value) {
         let id = self.ids[value.index()];
         let section = match self.module.op_of(value) {
             Op::Function => {
@@ -48,14 +64,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// Defines the announced device-address types. Only types may refer to one before that.
-    #[inline]
-    pub(super) fn finish_pointers(&mut self) {
-        while let Some(pointer) = self.unfinished_pointers.pop() {
-            self.instruction(Section::Globals, pointer, self.ids[pointer.index()]);
-        }
-    }
-
     pub(super) fn at(&mut self, value: Value) {
         self.locate(self.module[value].span, self.module[value].scope);
     }
@@ -75,7 +83,6 @@ impl Emitter<'_> {
         let mut words = Words::new();
         if let Some(ty) = inst.ty {
             words.push(self.id(ty));
-            self.finish_pointers();
         }
         if id != 0 {
             words.push(id);

@@ -38,6 +38,7 @@ pub fn emit(valid: Valid, settings: &Settings, names: &Names, sources: &Sources)
         scope: None,
         sections: Default::default(),
         unfinished_pointers: Vec::new(),
+        open_types: 0,
         edge_labels: Vec::new(),
         functions: Vec::new(),
         body: code::BodyState::default(),
@@ -77,6 +78,8 @@ struct Emitter<'a> {
     sections: [Vec<u32>; Section::Code as usize + 1],
     /// Device-address types that were declared ahead of their blocks.
     unfinished_pointers: Vec<Value>,
+    /// How many types have an id, and wait for their parts to be written.
+    open_types: usize,
     /// The block that each edge leaves, by its number.
     edge_labels: Vec<u32>,
     /// Every function referred to so far.
@@ -103,7 +106,6 @@ impl Emitter<'_> {
             written += 1;
         }
         entry_points.iter().for_each(|entry| self.entry_point(entry));
-        self.finish_pointers();
         if self.next_id > MAX_ID {
             self.over_limit(format!("{MAX_ID} ids in a module"));
         }
