@@ -117,10 +117,14 @@ impl Emitter<'_> {
         self.note_in_code(op, &arguments);
     }
 
-    /// A note must not bring in a specialization constant, or a type that needs a capability.
+    /// A note must not bring in a specialization constant, or a type or a use that needs a capability.
     fn can_name(&self, value: Value) -> bool {
-        let is_written = self.ids.get(value.index()).is_some_and(|&id| id != 0);
-        is_written || self.module.is_constant(value) && self.is_basic(self.module.type_of(value))
+        let (ty, is_written) = (self.module.type_of(value), self.ids.get(value.index()).is_some_and(|&id| id != 0));
+        if is_written {
+            !self.module[ty].flags.intersects(self.only_moved)
+        } else {
+            self.module.is_constant(value) && self.is_basic(ty)
+        }
     }
 
     fn is_basic(&self, ty: Value) -> bool {

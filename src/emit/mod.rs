@@ -32,6 +32,7 @@ pub fn emit(valid: Valid, settings: &Settings, names: &Names, sources: &Sources)
         settings,
         names,
         sources,
+        only_moved: only_moved(&capabilities),
         too_large: None,
         next_id: 1,
         span: Span::NONE,
@@ -46,6 +47,15 @@ pub fn emit(valid: Valid, settings: &Settings, names: &Names, sources: &Sources)
     };
     emitter.write_all();
     emitter.too_large.take().map_or_else(|| Ok(emitter.assemble(&capabilities, &extensions)), Err)
+}
+
+fn only_moved(capabilities: &[u32]) -> InstFlags {
+    let small = [
+        (Capability::Int8, InstFlags::HOLDS_INT8),
+        (Capability::Int16, InstFlags::HOLDS_INT16),
+        (Capability::Float16, InstFlags::HOLDS_FLOAT16),
+    ];
+    small.into_iter().filter(|&(capability, _)| !capabilities.contains(&(capability as u32))).map(|row| row.1).collect()
 }
 
 /// The parts of a module after its memory model, in order.
@@ -68,6 +78,8 @@ struct Emitter<'a> {
     settings: &'a Settings,
     names: &'a Names,
     sources: &'a Sources,
+    /// The small scalars that the module may load, store and convert, and use in no other way.
+    only_moved: InstFlags,
     too_large: Option<TooLarge>,
     /// The id of each value; 0 until it is first referred to.
     ids: Vec<u32>,
