@@ -9,6 +9,7 @@ use crate::ir::{Edge, PhiInputs, Value};
 #[derive(Clone, Copy)]
 struct State {
     value: Value,
+    initial: Value,
     /// Nothing outside a construct that began by then can read the variable, so that construct needs no trail of it.
     born: u32,
     /// The length of the trail after this slot's latest entry.
@@ -19,6 +20,8 @@ pub(super) struct Slots {
     states: Vec<State>,
     /// The first change of each slot in each enclosing construct, with the state before it.
     trail: Vec<(Slot, State)>,
+    /// The slots that were born in the enclosing constructs. Debug information may still ask for one after its end.
+    newborn: Vec<Slot>,
     /// Where the innermost construct begins.
     floor: Mark,
 }
@@ -26,6 +29,7 @@ pub(super) struct Slots {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mark {
     trail: usize,
+    newborn: usize,
     clock: u32,
 }
 
@@ -38,8 +42,8 @@ pub(super) struct Way {
 
 impl Slots {
     pub fn new(values: impl Iterator<Item = (Value, u32)>) -> Self {
-        let states = values.map(|(value, born)| State { value, born, logged: 0 }).collect();
-        Self { states, trail: Vec::new(), floor: Mark::default() }
+        let states = values.map(|(value, born)| State { value, initial: value, born, logged: 0 }).collect();
+        Self { states, trail: Vec::new(), newborn: Vec::new(), floor: Mark::default() }
     }
 
     pub fn get(&self, slot: Slot) -> Value {
@@ -48,7 +52,9 @@ impl Slots {
 
     pub fn set(&mut self, slot: Slot, value: Value) {
         let state = &mut self.states[slot.index()];
-        if state.logged <= self.floor.trail && state.born < self.floor.clock.max(1) {
+        if state.born >= self.floor.clock.max(1) {
+            self.newborn.extend((state.value == state.initial).then_some(slot));
+        } else if state.logged <= self.floor.trail {
             self.trail.push((slot, *state));
             state.logged = self.trail.len();
         }
@@ -57,7 +63,7 @@ impl Slots {
 
     /// Begins a construct. Hand the result to [`Self::leave`].
     pub fn enter(&mut self, clock: u32) -> Mark {
-        std::mem::replace(&mut self.floor, Mark { trail: self.trail.len(), clock })
+        std::mem::replace(&mut self.floor, Mark { trail: self.trail.len(), newborn: self.newborn.len(), clock })
     }
 
     pub fn mark(&self) -> Mark {
@@ -68,6 +74,10 @@ impl Slots {
     pub fn roll_back(&mut self) {
         for (slot, state) in self.trail.drain(self.floor.trail..).rev() {
             self.states[slot.index()] = state;
+        }
+        for slot in self.newborn.drain(self.floor.newborn..) {
+            let state = &mut self.states[slot.index()];
+            state.value = state.initial;
         }
     }
 
