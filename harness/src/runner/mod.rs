@@ -108,6 +108,9 @@ impl RunOptions {
             baselines: self.baselines.iter().map(|path| path.display().to_string()).collect(),
             default_baselines: self.default_baselines,
         };
+        if !session.compilers.is_empty() && !tools::has_validator() {
+            eprintln!("warning: spirv-val is not installed, so another compiler's invalid module may reach the driver");
+        }
         let plan = Plan {
             devices: targets.iter().map(|target| target.record.id.clone()).collect(),
             shard: self.selection.shard,
@@ -158,9 +161,6 @@ pub fn run(cases: &[Case], mut options: RunOptions) -> Result<bool, String> {
     }
     let targets = Target::select(&options)?;
     let mut report = options.report(&targets, &selected, &tests)?;
-    if !options.session.compilers.is_empty() && !tools::has_validator() {
-        eprintln!("warning: spirv-val is not installed, so another compiler's invalid module may reach the driver");
-    }
     if let Some(path) = &options.resume {
         resume::restore(path, &mut report)?;
     }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::overloads::Sets;
+use super::overloads::{Choice, Sets};
 use super::scope::{Moment, ScopeId, Symbol};
 use super::{Call, Checker, Numeric, Shape, TemplateArgument, Ty, TyKind};
 use crate::base::HashSet;
@@ -61,6 +61,24 @@ impl Checker<'_> {
         let global = functions(ScopeId::GLOBAL).filter(|set| has_built_in && !associated.declared.contains(set));
         associated.built_in.extend(global);
         associated
+    }
+
+    /// All candidates for a call of a function, and the best among them.
+    pub(super) fn choose_with(&mut self, named: &Sets, associated: Associated, call: &Call) -> (Sets, Choice) {
+        let Associated { declared, mut built_in } = associated;
+        // glslang does not look beside a built-in type.
+        built_in.retain(|_| self.tree.is_dxc() || named.is_empty());
+        let sets = self.candidates(named, &declared.iter().chain(&built_in).copied().collect());
+        let choice = self.overloads().choose(&sets, call, None);
+        // DXC refuses a tie with a global function that the name hides, though the meaning is clear.
+        if choice.best.len() > 1 && !built_in.is_empty() {
+            let nearer = self.candidates(named, &declared);
+            let nearer = self.overloads().choose(&nearer, call, None);
+            if nearer.best.len() == 1 && nearer.cost == choice.cost {
+                return (sets, nearer);
+            }
+        }
+        (sets, choice)
     }
 
     /// The functions that a name stands for, with `associated`. A template sees all of those, and of the others only

@@ -116,22 +116,11 @@ impl<'a> Checker<'a> {
         let global = self.scopes.own(ScopeId::GLOBAL, call.name, false).map(|own| own.0);
         let beside_intrinsics =
             named.iter().all(|&set| matches!(global, Some(Symbol::Functions(other)) if other == set));
-        let Associated { declared, mut built_in } = if is_open { self.associated(call) } else { Associated::default() };
-        // glslang does not look beside a built-in type.
-        built_in.retain(|_| self.tree.is_dxc() || named.is_empty());
-        let sets = self.candidates(&named, &declared.iter().chain(&built_in).copied().collect());
+        let associated = if is_open { self.associated(call) } else { Associated::default() };
+        let (sets, choice) = self.choose_with(&named, associated, call);
         if sets.is_empty() {
             let ident = Ident { name: call.name, span: call.span };
             return self.intrinsics().call_intrinsic(call).unwrap_or_else(|| self.undeclared(ident, "function"));
-        }
-        let mut choice = self.overloads().choose(&sets, call, None);
-        // DXC refuses a tie with a global function that the name hides, though the meaning is clear.
-        if choice.best.len() > 1 && !built_in.is_empty() {
-            let nearer = self.candidates(&named, &declared);
-            let nearer = self.overloads().choose(&nearer, call, None);
-            if nearer.best.len() == 1 && nearer.cost == choice.cost {
-                choice = nearer;
-            }
         }
         if (choice.best.is_empty() || choice.cost > 0 && beside_intrinsics && !self.tree.is_dxc())
             && self.quietly(|checker| checker.intrinsics().call_intrinsic(call).unwrap_or(Err(Reported))).is_some()

@@ -23,9 +23,12 @@ pub(super) fn sets_of(found: &[Symbol]) -> Sets {
     let mut sets = Sets::new();
     for symbol in found {
         if let &Symbol::Functions(set) = symbol {
-            sets.extend((!sets.contains(&set)).then_some(set));
+            sets.push(set);
         }
     }
+    // Two directives may lead to one namespace.
+    sets.sort_unstable();
+    sets.dedup();
     sets
 }
 
